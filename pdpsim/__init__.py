@@ -1,0 +1,50 @@
+"""pdpsim: train and examine the networks of Parallel Distributed Processing.
+
+>>> import pdpsim
+>>> pdpsim.train("xor-handbook").epochs
+289
+"""
+
+from importlib import import_module
+from typing import TYPE_CHECKING, Any
+
+if TYPE_CHECKING:
+    from pdpsim.data.generators import generate as generate
+    from pdpsim.display.plots import plot as plot
+    from pdpsim.display.report import report as report
+    from pdpsim.errors import PdpsimError as PdpsimError
+    from pdpsim.importers.project import import_project as import_project
+    from pdpsim.run import Interrupted as Interrupted
+    from pdpsim.run import Run as Run
+    from pdpsim.run import load as load
+    from pdpsim.run import train as train
+    from pdpsim.sweeps.results import Sweep as Sweep
+    from pdpsim.sweeps.running import sweep as sweep
+
+__version__ = "0.1.0"
+
+# Imported on first use, so that `pdpsim --help` does not wait for NumPy.
+_HOMES = {
+    "Interrupted": "run",
+    "PdpsimError": "errors",
+    "Run": "run",
+    "Sweep": "sweeps.results",
+    "generate": "data.generators",
+    "import_project": "importers.project",
+    "load": "run",
+    "plot": "display.plots",
+    "report": "display.report",
+    "sweep": "sweeps.running",
+    "train": "run",
+}
+__all__ = list(_HOMES)
+
+
+def __getattr__(name: str) -> Any:
+    if name not in _HOMES:
+        raise AttributeError(f"module 'pdpsim' has no attribute {name!r}")
+    return getattr(import_module(f"pdpsim.{_HOMES[name]}"), name)
+
+
+def __dir__() -> list[str]:
+    return [*__all__, "__version__"]

@@ -1,0 +1,3 @@
+from pdpsim.cli.main import main
+
+main(prog_name="pdpsim")

@@ -1,0 +1,51 @@
+"""Opening zip files (npz and xlsx) without trusting what they say of their size."""
+
+import math
+import zipfile
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+from numpy.lib import format as npy
+from numpy.typing import NDArray
+
+from pdpsim import limits
+from pdpsim.errors import PdpsimError
+from pdpsim.files import explained
+
+
+@contextmanager
+def opened(path: Path, kind: str, most_bytes: int) -> Iterator[zipfile.ZipFile]:
+    with explained(path, "read"), path.open("rb") as file:
+        try:
+            with zipfile.ZipFile(file) as archive:
+                unpacked = sum(member.file_size for member in archive.infolist())
+                limits.check(unpacked, most_bytes, "bytes once unpacked", path, "Split the file.")
+                yield archive
+        except PdpsimError:
+            raise
+        except Exception as error:  # damaged archives fail in a dozen different ways
+            remedy = "Save or copy it again."
+            raise PdpsimError(
+                f"this is not a whole {kind} file ({error}). {remedy}", path
+            ) from None
+
+
+def read_arrays(path: Path) -> dict[str, NDArray[Any]]:
+    arrays = {}
+    with opened(path, ".npz", limits.UNPACKED_BYTES) as archive:
+        for member in archive.infolist():
+            with archive.open(member) as file:
+                first_version = npy.read_magic(file) == (1, 0)
+                header = npy.read_array_header_1_0 if first_version else npy.read_array_header_2_0
+                shape, _, dtype = header(file)
+                if dtype.hasobject:
+                    message = "it holds Python objects, which are not safe to load."
+                    raise PdpsimError(f"{message} Save arrays of numbers or text.", path)
+                if math.prod(shape) * max(1, dtype.itemsize) > member.file_size:
+                    raise ValueError(f"{member.filename} is cut short")
+                file.seek(0)
+                arrays[member.filename.removesuffix(".npy")] = np.asarray(npy.read_array(file))
+    return arrays

@@ -1,0 +1,1 @@
+"""Arrays in, arrays out. The engine knows no files, names or terminals."""

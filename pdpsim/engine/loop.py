@@ -1,0 +1,184 @@
+"""The training loop. Runs go side by side in lanes, and a finished lane takes the next run."""
+
+from typing import Any
+
+from pdpsim.engine.epochs import clean_pass, draw_epoch, train_epoch
+from pdpsim.engine.packs import (
+    Pack,
+    Packs,
+    any_lane,
+    cell,
+    lanes_of,
+    like,
+    set_cell,
+    set_unit,
+    total,
+    unit,
+    view,
+    where,
+    width_of,
+)
+from pdpsim.engine.records import (
+    DIVERGED,
+    ECRIT,
+    EPOCH,
+    FINAL_TSS,
+    FIRST_TSS,
+    GCOR,
+    GCOR_SERIES,
+    HELD_OUT_SERIES,
+    LAG,
+    LAST_EPOCH,
+    LIMIT,
+    RUN,
+    RUNNING,
+    SEATED,
+    SIGNAL,
+    SOLVED,
+    STATUS,
+    TSS_SERIES,
+    VERDICT,
+    Logs,
+    Plan,
+    Runs,
+    Schedule,
+    State,
+    Work,
+)
+
+DIVERGENCE_FACTOR = 1e6
+NEVER = 2**62
+
+
+def train_runs(state: State, patterns: Packs, schedule: Schedule, runs: Runs, logs: Logs) -> None:
+    """Train each run to its end, and write it back. After a stop, unfinished runs are untouched."""
+    clock = 0
+    waiting, due = seat_runs(state, runs, 0, clock)
+    while due < NEVER:
+        signal = like(unit(state.dials, SIGNAL), RUNNING)
+        while clock < due and not any_lane(signal != RUNNING):
+            if state.plan.random:
+                draw_epoch(state, schedule, runs, clock)
+            tss = train_epoch(state, patterns, schedule, runs, logs)
+            if schedule.stop[0]:
+                return
+            clock += 1
+            signal = early_signal(state, tss)
+            log_epoch(state, runs, logs, clock, TSS_SERIES, tss)
+            if state.plan.tracks_gcor:
+                log_epoch(state, runs, logs, clock, GCOR_SERIES, unit(state.dials, GCOR))
+            if schedule.held_out > 0:
+                tss = clean_pass(state, patterns, schedule, runs, logs, True)
+                log_epoch(state, runs, logs, clock, HELD_OUT_SERIES, tss)
+        set_unit(state.dials, SIGNAL, signal)
+        if not runs.pausing or any_lane(signal != RUNNING):
+            tss = clean_pass(state, patterns, schedule, runs, logs, False)
+            set_unit(state.dials, FINAL_TSS, tss)
+            set_unit(state.dials, VERDICT, judge(state, tss))
+        if schedule.stop[0]:
+            return
+        release_runs(state, runs, clock)
+        waiting, due = seat_runs(state, runs, waiting, clock)
+
+
+def judge(state: State, tss: Pack) -> Pack:
+    """SOLVED, DIVERGED or RUNNING, by the pass that has just ended."""
+    if state.plan.has_tolerance:
+        solved = total(state.misses[0]) == 0.0
+    else:
+        solved = tss < unit(state.dials, ECRIT)
+    diverged = tss - tss != 0.0  # infinite or NaN
+    if state.plan.corrects_errors:
+        first = unit(state.dials, FIRST_TSS)  # NaN before the first epoch
+        diverged = diverged | (tss > DIVERGENCE_FACTOR * where(first < 1.0, 1.0, first))
+    return where(diverged, DIVERGED, where(solved, SOLVED, like(tss, RUNNING)))
+
+
+def early_signal(state: State, tss: Pack) -> Pack:
+    """What an epoch says about each lane. A clean pass has yet to confirm SOLVED."""
+    first = unit(state.dials, FIRST_TSS)
+    set_unit(state.dials, FIRST_TSS, where(first == first, first, tss))
+    signal = judge(state, tss) * unit(state.dials, SEATED)
+    return signal if state.plan.corrects_errors else where(signal == DIVERGED, signal, RUNNING)
+
+
+def seat_runs(state: State, runs: Runs, waiting: int, clock: int) -> tuple[int, int]:
+    """Fill the free lanes. Returns the next waiting run, and when a lane next reaches its limit."""
+    due = NEVER
+    for lane in range(lanes_of(state.dials)):
+        if runs.seats[lane, RUN] < 0 and waiting < len(runs.values):
+            for k in range(len(runs.slots)):
+                set_cell(state.dials, runs.slots[k], lane, runs.values[waiting, k])
+            runs.seats[lane, RUN] = waiting
+            runs.seats[lane, LAG] = runs.counters[waiting, EPOCH] - clock
+            waiting += 1
+        run = runs.seats[lane, RUN]
+        set_cell(state.dials, SEATED, lane, 1.0 if run >= 0 else 0.0)
+        if run >= 0:
+            due = min(due, int(runs.counters[run, LAST_EPOCH] - runs.seats[lane, LAG]))
+    return waiting, due
+
+
+def release_runs(state: State, runs: Runs, clock: int) -> None:
+    """Write back the runs that have ended or paused, and free their lanes."""
+    for lane in range(lanes_of(state.dials)):
+        run, epoch = runs.seats[lane, RUN], clock + runs.seats[lane, LAG]
+        if run < 0:
+            continue
+        signal, verdict = cell(state.dials, SIGNAL, lane), cell(state.dials, VERDICT, lane)
+        if signal == DIVERGED or (signal == SOLVED and verdict == SOLVED):
+            status = int(signal)
+        elif epoch < runs.counters[run, LAST_EPOCH]:
+            continue
+        elif runs.pausing:
+            status = RUNNING
+        else:
+            status = LIMIT if verdict == RUNNING else int(verdict)
+        for k in range(len(runs.slots)):
+            runs.values[run, k] = cell(state.dials, runs.slots[k], lane)
+        runs.counters[run, EPOCH] = epoch
+        runs.counters[run, STATUS] = status
+        runs.seats[lane, RUN] = -1
+
+
+def log_epoch(state: State, runs: Runs, logs: Logs, clock: int, series: int, value: Pack) -> None:
+    if logs.history.shape[1] > 0:
+        set_unit(state.dials, SIGNAL, value)  # free at this moment, and lets lanes be read singly
+        for lane in range(lanes_of(state.dials)):
+            run = runs.seats[lane, RUN]
+            if run >= 0:
+                done = clock + runs.seats[lane, LAG] - runs.counters[run, EPOCH]
+                logs.history[run, done - 1, series] = cell(state.dials, SIGNAL, lane)
+
+
+def begin(
+    plan: Plan, layers: Any, connections: Any, memory: Packs, patterns: Packs, work: Work
+) -> None:
+    """Name the regions of memory, and train. From one base address, the regions cannot overlap."""
+    at = plan.at
+    state = State(
+        plan,
+        layers,
+        connections,
+        width_of(memory),
+        work.keys,
+        view(memory, at.dials),
+        view(memory, at.weights),
+        view(memory, at.change),
+        view(memory, at.gradient),
+        view(memory, at.previous_gradient),
+        view(memory, at.free),
+        view(memory, at.low),
+        view(memory, at.high),
+        view(memory, at.fade),
+        view(memory, at.drift),
+        view(memory, at.net),
+        view(memory, at.act),
+        view(memory, at.error),
+        view(memory, at.delta),
+        view(memory, at.target),
+        view(memory, at.context),
+        view(memory, at.squares),
+        view(memory, at.misses),
+    )
+    train_runs(state, patterns, work.schedule, work.runs, work.logs)

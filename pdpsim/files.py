@@ -1,0 +1,133 @@
+"""Reading users' files, and writing so that nothing is lost."""
+
+import os
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import IO
+
+from pdpsim import limits
+from pdpsim.errors import PdpsimError
+
+PathLike = str | os.PathLike[str]
+
+
+@contextmanager
+def explained(path: PathLike, action: str) -> Iterator[None]:
+    try:
+        yield
+    except BrokenPipeError:
+        raise
+    except OSError as error:
+        reason = (error.strerror or str(error)).lower()
+        remedy = "Check the name, the folder's permissions and the free space."
+        raise PdpsimError(f"cannot {action} it: {reason}. {remedy}", path) from None
+
+
+def is_file(path: Path) -> bool:
+    """Anything that can be read from, a pipe included. A name that no file could have is none."""
+    return os.path.exists(path) and not os.path.isdir(path)  # noqa: PTH110, PTH112
+
+
+def find_file(path: Path) -> Path | None:
+    """Files that come from Windows or DOS are named in any letter case."""
+    if is_file(path):
+        return path
+    near = path.parent.glob("*") if os.path.isdir(path.parent) else []  # noqa: PTH112
+    alike = [each for each in near if each.name.casefold() == path.name.casefold()]
+    return alike[0] if len(alike) == 1 and is_file(alike[0]) else None
+
+
+def read_text(path: Path, most_bytes: int = limits.FILE_BYTES) -> str:
+    with explained(path, "read"), path.open("rb") as file:
+        limits.check(os.fstat(file.fileno()).st_size, most_bytes, "bytes", path, "Split the file.")
+        return decode(file.read(most_bytes), path)
+
+
+def decode(data: bytes, where: object) -> str:
+    """Text with plain spaces and line ends."""
+    from charset_normalizer import from_bytes
+
+    match = from_bytes(data, cp_isolation=["utf_8", "utf_16", "cp1252"]).best()
+    text = "\0" if match is None else str(match)
+    if "\0" in text:
+        raise PdpsimError("this is not a text file. Save it as plain text, in UTF-8.", where)
+    return plain_spaces(text)
+
+
+def plain_spaces(text: str) -> str:
+    if "\r" in text:
+        text = text.replace("\r\n", "\n").replace("\r", "\n")
+    if not text.isascii():
+        for spaces, plain in (("\xa0\u2009\u202f\u3000", " "), ("\ufeff\u200b", "")):
+            for space in spaces:
+                text = text.replace(space, plain)
+    return text.removesuffix("\x1a")  # DOS editors end a file with Ctrl-Z
+
+
+def check_output(path: Path, inputs: Iterable[Path] = ()) -> None:
+    """Fail now, not after the work, if `path` cannot be written or would replace an input."""
+    with explained(path, "write"):
+        if path.is_dir():
+            raise PdpsimError("this is a folder. Give the name of a file.", path)
+        if any(is_same_file(path, each) for each in inputs):
+            raise PdpsimError("this is one of the command's inputs. Choose another name.", path)
+        if path.exists() and not os.access(path, os.W_OK):
+            raise PdpsimError("this file is read-only. Choose another name.", path)
+        if not is_stream(path):
+            probe = beside(path.resolve())
+            probe.touch()
+            probe.unlink()
+
+
+def is_same_file(a: Path, b: Path) -> bool:
+    return a.samefile(b) if is_file(a) and is_file(b) else a.resolve() == b.resolve()
+
+
+def is_stream(path: Path) -> bool:
+    """A device or a pipe, such as /dev/stdout: it is written to, never replaced."""
+    return path.exists() and not path.is_file()
+
+
+def beside(path: Path) -> Path:
+    return path.with_name(f".{path.name[:100]}.{os.getpid()}.part")
+
+
+@contextmanager
+def replacing(path: Path) -> Iterator[IO[bytes]]:
+    """A file that takes the place of `path` only once it is whole and on the disk."""
+    with explained(path, "write"):
+        if is_stream(path):
+            with path.open("wb") as stream:
+                yield stream
+            return
+        target = path.resolve()
+        part = beside(target)
+        try:
+            with part.open("wb") as file:
+                yield file
+                file.flush()
+                os.fsync(file.fileno())
+            if target.exists():
+                part.chmod(target.stat().st_mode)
+            part.replace(target)
+        finally:
+            part.unlink(missing_ok=True)
+
+
+def write_text(path: Path, text: str) -> None:
+    with replacing(path) as file:
+        file.write(text.encode(errors="replace"))
+
+
+def write_new_files(texts: dict[Path, str], force: bool, inputs: Iterable[Path] = ()) -> None:
+    """Write them all; or none, if one exists already and `force` is not given."""
+    sources = list(inputs)
+    for path in texts:
+        with explained(path.parent, "create"):
+            path.parent.mkdir(parents=True, exist_ok=True)
+        check_output(path, sources)
+        if path.is_file() and not force:
+            raise PdpsimError("this file exists. Choose another place, or add --force.", path)
+    for path, text in texts.items():
+        write_text(path, text)

@@ -1,0 +1,17 @@
+"""Results as strict JSON holds them: plain lists, and null for what is not finite."""
+
+import math
+from typing import Any
+
+import numpy as np
+
+
+def jsonable(value: Any) -> Any:
+    if isinstance(value, np.ndarray | np.generic):
+        finite = np.isfinite(value) if value.dtype.kind == "f" else np.True_
+        return value.tolist() if finite.all() else np.where(finite, value, None).tolist()  # type: ignore[call-overload]
+    if isinstance(value, dict):
+        return {key: jsonable(item) for key, item in value.items()}
+    if isinstance(value, list | tuple):
+        return [jsonable(item) for item in value]
+    return None if isinstance(value, float) and not math.isfinite(value) else value

@@ -1,0 +1,27 @@
+"""How large an input may be. Each is checked before the memory is taken."""
+
+from pdpsim.errors import PdpsimError
+
+MB = 1_000_000
+
+SPEC_BYTES = 32 * MB
+SPEC_NESTING = 20
+SPEC_VALUES = 1_000_000  # with aliases expanded
+LAYERS = 100
+UNITS = 100_000
+WEIGHTS = 5_000_000
+FILE_BYTES = 300 * MB  # any other text file
+UNPACKED_BYTES = 1000 * MB  # npz
+WORKBOOK_BYTES = 200 * MB  # xlsx, unpacked
+WORKBOOK_CELLS = 10_000_000
+PATTERN_CELLS = 60_000_000
+COMPARED_PATTERNS = 5000  # the result is quadratic
+SWEEP_CELLS = 10_000
+SWEEP_RUNS = 10_000_000
+KEPT_VALUES = 100_000_000  # snapshots, traces, curves and other results held in memory
+
+
+def check(amount: float, limit: int, what: str, where: object = None, remedy: str = "") -> None:
+    if amount > limit:
+        message = f"too many {what}: {int(amount):,}, and the limit is {limit:,}."
+        raise PdpsimError(f"{message} {remedy or 'Use fewer.'}", where)
