@@ -1,0 +1,10 @@
+# 8 patterns must pass through 3 hidden units, which have to invent a code.
+description: The 8-3-8 encoder
+layers:
+  input: 8
+  hidden: 3
+  output: 8
+patterns: encoder-8.pat
+training:
+  update: pattern
+  epochs: 2000

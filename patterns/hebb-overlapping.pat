@@ -1,0 +1,5 @@
+# The third input overlaps the other two.
+# name   inputs    targets
+first    + - - +   - - + +
+second   - + - +   - + + -
+third    + - + +   + + - -

@@ -1,0 +1,1 @@
+"""Numbers about a net and its patterns. Nothing here draws or prints."""

@@ -1,0 +1,120 @@
+"""What a layer makes of the patterns: their similarity, their clusters, their main directions."""
+
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from pdpsim import limits
+from pdpsim.analysis.separability import cosines
+from pdpsim.engine.packs import Floats
+from pdpsim.errors import PdpsimError, find_name
+from pdpsim.jsonable import jsonable
+from pdpsim.simulation.testing import TestResult
+
+MEASURES = ("cosine", "correlation", "distance")
+LINKAGES = ("average", "single", "complete", "ward")
+
+
+@dataclass(frozen=True, eq=False)
+class Similarity:
+    layer: str
+    names: list[str]
+    measure: str
+    matrix: Floats
+
+    def to_dict(self) -> dict[str, Any]:
+        return jsonable(vars(self))
+
+
+@dataclass(frozen=True, eq=False)
+class Clusters:
+    """Patterns are clusters 0 to n - 1, and each merge makes the next."""
+
+    layer: str
+    names: list[str]
+    linkage: str
+    merges: Floats  # (n - 1, 4): left, right, distance, size
+    order: list[int]  # of the patterns, so that no branches cross
+
+    def merge_rows(self) -> list[dict[str, Any]]:
+        return [
+            {"cluster": number, "left": int(a), "right": int(b), "distance": d, "size": int(size)}
+            for number, (a, b, d, size) in enumerate(self.merges.tolist(), len(self.names))
+        ]
+
+    def to_dict(self) -> dict[str, Any]:
+        return vars(self) | {"merges": self.merge_rows()}
+
+
+@dataclass(frozen=True, eq=False)
+class Components:
+    layer: str
+    names: list[str]
+    explained: Floats  # each component's share of the variance
+    components: Floats  # (component, unit)
+    scores: Floats  # (pattern, component)
+
+    def to_dict(self) -> dict[str, Any]:
+        return jsonable(vars(self))
+
+
+@dataclass(frozen=True, eq=False)
+class Representations:
+    layer: str
+    names: list[str]
+    activations: Floats  # (pattern, unit)
+
+    def similarity(self, measure: str = "cosine") -> Similarity:
+        measure, rows = find_name("measure", measure, MEASURES), self.comparable()
+        if measure == "distance":
+            from scipy.spatial.distance import cdist
+
+            return Similarity(self.layer, self.names, measure, cdist(rows, rows))
+        rows = rows - rows.mean(axis=1, keepdims=True) if measure == "correlation" else rows
+        return Similarity(self.layer, self.names, measure, cosines(rows))
+
+    def cluster(self, linkage: str = "average") -> Clusters:
+        """By Euclidean distance."""
+        from scipy.cluster import hierarchy
+
+        linkage = find_name("linkage", linkage, LINKAGES)
+        merges = hierarchy.linkage(hierarchy.distance.pdist(self.comparable()), linkage)
+        return Clusters(
+            self.layer, self.names, linkage, merges, hierarchy.leaves_list(merges).tolist()
+        )
+
+    def pca(self, count: int | None = None) -> Components:
+        centred = self.activations - self.activations.mean(axis=0)
+        tall = np.linalg.qr(centred, mode="r") if len(centred) > centred.shape[1] else centred
+        _, lengths, directions = np.linalg.svd(tall, full_matrices=False)
+        directions = directions[:count]
+        largest = directions[np.arange(len(directions)), abs(directions).argmax(axis=1)]
+        directions = directions * np.sign(largest)[:, None]  # else the sign is the library's whim
+        explained = (lengths**2 / max((lengths**2).sum(), 1e-300))[:count]
+        return Components(self.layer, self.names, explained, directions, centred @ directions.T)
+
+    def comparable(self) -> Floats:
+        remedy = "Give a smaller --patterns file, or --average those that share a name."
+        limits.check(
+            len(self.names), limits.COMPARED_PATTERNS, "patterns to compare", remedy=remedy
+        )
+        return self.activations
+
+
+def representations(tested: TestResult, layer: str | None, average: bool) -> Representations:
+    """With `average`, patterns whose names agree up to the first full stop become one."""
+    model = tested.model
+    layer = find_name("layer", layer or model.representation_layer(), model.spec.layers, "--layer")
+    names, activations = tested.names, tested.activations[layer]
+    if not abs(activations).max() < 1e100:
+        raise PdpsimError("the activations have overflowed. Train with a lower lrate.", model.name)
+    if average:
+        groups: dict[str, list[int]] = {}
+        for row, name in enumerate(names):
+            groups.setdefault(name.partition(".")[0], []).append(row)
+        names = list(groups)
+        activations = np.array([activations[rows].mean(axis=0) for rows in groups.values()])
+    if len(names) < 2:
+        raise PdpsimError("it takes two patterns or more to compare them.", model.name)
+    return Representations(layer, names, activations)

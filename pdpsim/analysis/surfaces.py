@@ -1,0 +1,83 @@
+"""tss over one or two weights. Each point of the grid is a run in the engine's lanes."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from pdpsim import limits
+from pdpsim.engine.job import Job
+from pdpsim.engine.packs import Floats
+from pdpsim.errors import PdpsimError
+from pdpsim.simulation.model import Model
+from pdpsim.simulation.progress import Progress, fresh_start
+from pdpsim.simulation.testing import BATCH_VALUES, clean_passes
+from pdpsim.simulation.training import train_in_chunks
+from pdpsim.spec import values
+
+USUAL_POINTS = {1: 201, 2: 41}  # along each side, by the number of weights
+USUAL_WORK = 2e9  # weights times presentations
+PATH_POINTS = 200
+
+
+@dataclass(frozen=True, eq=False)
+class Surface:
+    names: list[str]
+    axes: list[Floats]
+    tss: Floats  # indexed by the first weight, then by the second
+    path: Floats  # (point, weight): where training went, from its start to its end
+
+
+def error_surface(
+    model: Model, progress: Progress, names: Sequence[str], points: int | None, span: float | None
+) -> Surface:
+    patterns = model.need_patterns(with_targets=True)
+    if not np.isfinite(progress.weights).all():
+        raise PdpsimError("some weights have overflowed. Train for fewer epochs.", model.name)
+    tied_to = model.network.wiring.tied_to
+    chosen = [model.find_weight(name) for name in names] or most_changed(model, progress)
+    if len(chosen) > 2 or len(set(tied_to[chosen])) < len(chosen):
+        raise PdpsimError("a surface takes one weight, or two different ones.", "--weight")
+    affordable = (USUAL_WORK / len(patterns) / len(tied_to)) ** (1 / len(chosen))
+    points = points or int(np.clip(affordable, 5, USUAL_POINTS[len(chosen)]))
+    points = values.checked("points", values.whole(2), points)
+    limits.check(points ** len(chosen), limits.SWEEP_RUNS, "points", "--points")
+    path = training_path(model, progress)[:, chosen]
+    if span is None:
+        margins = np.maximum(1.0, np.ptp(path, axis=0) / 2)
+        ends = zip(path.min(axis=0) - margins, path.max(axis=0) + margins, strict=True)
+    else:
+        span = values.checked("span", values.between(0, 1e100, without=0), span)
+        ends = zip(path[-1] - span, path[-1] + span, strict=True)
+    axes = [np.linspace(low, high, points) for low, high in ends]
+    grid = np.column_stack([values.ravel() for values in np.meshgrid(*axes, indexing="ij")])
+    job, found = Job(model.problem(patterns)), []
+    for part in np.array_split(grid, 1 + len(grid) * len(tied_to) // BATCH_VALUES):
+        weights = np.tile(progress.weights, (len(part), 1))
+        for index, column in zip(chosen, part.T, strict=True):
+            weights[:, tied_to == tied_to[index]] = column[:, None]
+        found.append(clean_passes(model, job, weights)[0])
+    tss = np.concatenate(found).reshape([points] * len(chosen))
+    return Surface([model.weight_name(index) for index in chosen], axes, tss, path)
+
+
+def most_changed(model: Model, progress: Progress) -> list[int]:
+    network = model.network
+    own = np.flatnonzero(
+        network.exists & (network.wiring.tied_to == np.arange(len(network.exists)))
+    )
+    moved = abs(progress.weights - progress.snapshots[0])[own]
+    return sorted(own[np.argsort(-moved, kind="stable")[:2]].tolist())
+
+
+def training_path(model: Model, progress: Progress) -> Floats:
+    """From the snapshots. With none, a small run is made again, and used if it ends the same."""
+    snapshots = progress.snapshots
+    work = progress.epochs * len(progress.weights) * len(model.need_patterns())
+    if len(snapshots) == 1 and 0 < work < USUAL_WORK / 10:
+        every = 1 + progress.epochs // PATH_POINTS
+        *_, again = train_in_chunks(model, fresh_start(model), progress.epochs, every)
+        snapshots = (
+            again.snapshots if np.array_equal(again.weights, progress.weights) else snapshots
+        )
+    return np.array([*(snapshots[epoch] for epoch in sorted(snapshots)), progress.weights])

@@ -1,0 +1,1 @@
+"""Pattern sets: reading them from files, and generating them."""

@@ -1,0 +1,155 @@
+"""Standard pattern sets, made to order."""
+
+import inspect
+from collections.abc import Callable
+from dataclasses import replace
+from typing import Any
+
+import numpy as np
+
+from pdpsim import limits
+from pdpsim.data.patterns import Patterns, make_patterns
+from pdpsim.engine.chance import branch, uniform
+from pdpsim.engine.packs import Floats
+from pdpsim.errors import PdpsimError, find_name, listed
+
+
+def check_size(rows: float, columns: int) -> None:
+    limits.check(rows * columns, limits.PATTERN_CELLS, "values", remedy="Ask for a smaller set.")
+
+
+def digits(numbers: Any, places: int) -> Floats:
+    return ((numbers[:, None] >> np.arange(places)[::-1]) & 1).astype(float)
+
+
+def truth_table(size: int, function: Callable[[Floats], Any]) -> Patterns:
+    check_size(2.0 ** min(size, 60), size + 1)
+    inputs = digits(np.arange(2**size), size)
+    targets = np.asarray(function(inputs), dtype=float).reshape(len(inputs), -1)
+    return make_patterns(inputs, targets, given_names=[f"p{n:0{size}b}" for n in range(2**size)])
+
+
+def draws(seed: int, stream: int, rows: int, columns: int) -> Floats:
+    check_size(rows, 2 * columns)
+    numbers = np.arange(rows * columns, dtype=np.uint64)
+    return uniform(branch(seed, stream), numbers).reshape(rows, columns)
+
+
+def and_(size: int = 2) -> Patterns:
+    """1 when every input is on."""
+    return truth_table(size, lambda bits: bits.all(axis=1))
+
+
+def or_(size: int = 2) -> Patterns:
+    """1 when any input is on."""
+    return truth_table(size, lambda bits: bits.any(axis=1))
+
+
+def nand(size: int = 2) -> Patterns:
+    """0 when every input is on."""
+    return truth_table(size, lambda bits: ~bits.all(axis=1))
+
+
+def nor(size: int = 2) -> Patterns:
+    """0 when any input is on."""
+    return truth_table(size, lambda bits: ~bits.any(axis=1))
+
+
+def xor(size: int = 2) -> Patterns:
+    """1 when an odd number of inputs is on."""
+    return parity(size)
+
+
+def xnor(size: int = 2) -> Patterns:
+    """1 when an even number of inputs is on."""
+    return truth_table(size, lambda bits: 1 - bits.sum(axis=1) % 2)
+
+
+def majority(size: int = 3) -> Patterns:
+    """1 when more than half of the inputs are on."""
+    return truth_table(size, lambda bits: 2 * bits.sum(axis=1) > size)
+
+
+def boolean(table: str = "0110") -> Patterns:
+    """Any Boolean function, given as its column of targets."""
+    size = len(table).bit_length() - 1
+    if size < 1 or len(table) != 2**size or set(table) - {"0", "1"}:
+        raise PdpsimError("the table must be 2, 4, 8, ... digits 0 and 1, such as 0110 for XOR.")
+    return truth_table(size, lambda bits: [int(digit) for digit in table])
+
+
+def parity(size: int = 4) -> Patterns:
+    """1 when an odd number of inputs is on."""
+    return truth_table(size, lambda bits: bits.sum(axis=1) % 2)
+
+
+def symmetry(size: int = 6) -> Patterns:
+    """1 when the input reads the same in both directions."""
+    return truth_table(size, lambda bits: (bits == bits[:, ::-1]).all(axis=1))
+
+
+def addition(size: int = 2) -> Patterns:
+    """Two binary numbers of this many digits each, and their sum."""
+
+    def sums(bits: Floats) -> Floats:
+        numbers = np.arange(len(bits))
+        return digits((numbers >> size) + numbers % 2**size, size + 1)
+
+    return truth_table(2 * size, sums)
+
+
+def encoder(size: int = 8) -> Patterns:
+    """One unit on at a time, and the target is the input."""
+    check_size(size, 2 * size)
+    return make_patterns(np.eye(size), np.eye(size))
+
+
+def orthogonal(size: int = 8, count: int = 0, outputs: int = 0, seed: int = 1) -> Patterns:
+    """Orthogonal inputs of +1 and -1, with random targets."""
+    count = count or size
+    if size & (size - 1) or count > size:
+        raise PdpsimError("the size must be a power of 2, and the count at most the size.")
+    check_size(count, 2 * size)
+    rows = np.argsort(draws(seed, 0, 1, size)[0], kind="stable")[:count]
+    inputs = 1.0 - 2.0 * (np.bitwise_count(rows[:, None] & np.arange(size)) % 2)  # Hadamard rows
+    return make_patterns(inputs, np.where(draws(seed, 1, count, outputs or size) < 0.5, 1.0, -1.0))
+
+
+def random(
+    size: int = 8, count: int = 8, outputs: int = 0, density: float = 0.5, seed: int = 1
+) -> Patterns:
+    """Random inputs and targets, each on with the given probability."""
+    sides = (draws(seed, 0, count, size), draws(seed, 1, count, outputs or size))
+    inputs, targets = ((side < density).astype(float) for side in sides)
+    return make_patterns(inputs, targets)
+
+
+def xor_stream(count: int = 3000, seed: int = 1) -> Patterns:
+    """Two random bits, then their XOR, and so on; the target is the next bit."""
+    pairs = draws(seed, 0, count // 3 + 1, 2) < 0.5
+    stream = np.column_stack([pairs, pairs[:, 0] ^ pairs[:, 1]]).astype(float).reshape(-1, 1)
+    names = ["xor" if position % 3 == 1 else "random" for position in range(count)]
+    return make_patterns(stream[:count], stream[1 : count + 1], given_names=names)
+
+
+MAKERS: tuple[Callable[..., Patterns], ...] = (
+    *(and_, or_, nand, nor, xor, xnor, majority, boolean, parity),
+    *(symmetry, addition, encoder, orthogonal, random, xor_stream),
+)
+KINDS = {maker.__name__.rstrip("_").replace("_", "-"): maker for maker in MAKERS}
+
+
+def generate(kind: str, *, bipolar: bool = False, **options: Any) -> Patterns:
+    """A standard set, such as `generate("parity", size=4)`. `bipolar` writes -1 in place of 0."""
+    kind = find_name("kind", kind, KINDS)
+    accepted = inspect.signature(KINDS[kind]).parameters
+    for name, value in options.items():
+        if name not in accepted:
+            raise PdpsimError(f"{kind} has no {name}. It takes {listed(accepted)}.")
+        if name in ("size", "count", "outputs") and not (isinstance(value, int) and value > 0):
+            raise PdpsimError(f"the {name} must be a whole number of 1 or more, not {value}.")
+    patterns = replace(KINDS[kind](**options), source=kind)
+    if bipolar:
+        inputs, targets = (np.where(t == 0, -1.0, t) for t in (patterns.inputs, patterns.targets))
+        return replace(patterns, inputs=inputs, targets=targets)
+    return patterns

@@ -1,0 +1,87 @@
+"""LENS examples as patterns: each event is a pattern, and an example of several is a sequence."""
+
+import logging
+
+import numpy as np
+
+from pdpsim import limits
+from pdpsim.data.lens_syntax import Event, Parser, Range
+from pdpsim.data.patterns import Expected, Patterns, Side, make_patterns
+from pdpsim.engine.packs import Floats
+from pdpsim.errors import PdpsimError, listed, quoted
+
+warn = logging.getLogger("pdpsim").warning
+
+
+def read_lens(text: str, expected: Expected, source: str) -> Patterns:
+    parser = Parser(text, source)
+    examples = parser.examples()
+    if not examples:
+        raise PdpsimError(
+            "there are no examples here. Each looks like `I: 0 1 T: 1;`.", f"{source}:1"
+        )
+    steps = [(example, k, event) for example in examples for k, event in enumerate(example.events)]
+    limits.check(len(steps) * expected.size, limits.PATTERN_CELLS, "values", source)
+    events = [event for _, _, event in steps]
+    inputs, targets = (
+        values_of(events, letter, side, parser) for letter, side in zip("it", expected, strict=True)
+    )
+    if np.isnan(inputs).any():
+        warn(f"{source}: LENS leaves an input of - unclamped; here it is 0.")
+    return make_patterns(
+        np.nan_to_num(inputs),
+        targets,
+        np.array([k == 0 and len(steps) > len(examples) for _, k, _ in steps]),
+        np.array([example.frequency for example, _, _ in steps]),
+        given_names=[e.name + f".{k + 1}" * bool(e.name and e.events[1:]) for e, k, _ in steps],
+        source=source,
+        notes=("Tcl in proc: skipped",) * parser.skipped_tcl,
+    )
+
+
+def values_of(events: list[Event], letter: str, side: Side, parser: Parser) -> Floats:
+    ranges = [each for event in events for each in event.ranges.get(letter, ())]
+    groups = places_of(ranges, side)
+    if strays := dict.fromkeys(
+        each.group for each in ranges if each.group.casefold() not in groups
+    ):
+        remedy = f"Name the layers as the groups are named; they are now {listed(side.layers)}."
+        warn(
+            f"{parser.source}: as in LENS, values for the unknown groups {listed(map(quoted, strays))} are dropped. {remedy}"
+        )
+    table = np.empty((len(events), side.size))
+    for row, event in zip(table, events, strict=True):
+        row[:] = event.options[f"def{letter}"]
+        for each in event.ranges.get(letter, ()):
+            if (place := groups.get(each.group.casefold())) is None:
+                continue
+            units = row[place]
+            spans = [
+                span or (0, len(units) - 1)
+                for span in each.spans or [(each.first, extent(each) - 1)]
+            ]
+            if (needed := 1 + max(last for _, last in spans)) > len(units):
+                kind = "inputs" if letter == "i" else "targets"
+                message = f"this example has {needed} {kind} where the net has {len(units)}."
+                raise parser.fault(f"{message} Mend the layer sizes.", each.position)
+            for first, last in spans:
+                units[first : last + 1] = each.values or each.value
+    return table
+
+
+def extent(each: Range) -> int:
+    return each.first + len(each.values or ())
+
+
+def places_of(ranges: list[Range], side: Side) -> dict[str, slice]:
+    """Groups are layers. If none is, but their dense values fill the side exactly, they lie in order."""
+    sizes = {name.casefold(): size for name, size in side.layers.items()}
+    used: dict[str, int] = {}
+    for each in ranges:
+        used[each.group.casefold()] = max(used.get(each.group.casefold(), 0), extent(each))
+    if not used.keys() & {"", *sizes} and sum(used.values()) == side.size:
+        sizes = used
+    ends = np.cumsum(list(sizes.values()))
+    return {name: slice(end - sizes[name], end) for name, end in zip(sizes, ends, strict=True)} | {
+        "": slice(None)
+    }

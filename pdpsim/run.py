@@ -1,0 +1,378 @@
+"""The public face of one network: `train`, `load`, and the Run that both give."""
+
+import os
+import time
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, replace
+from functools import cached_property
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+
+from pdpsim.engine.packs import Floats
+from pdpsim.engine.records import GCOR_SERIES, HELD_OUT_SERIES, TSS_SERIES
+from pdpsim.errors import PdpsimError, listed
+from pdpsim.files import PathLike, check_output
+from pdpsim.jsonable import jsonable
+from pdpsim.simulation.model import Model, build_model
+from pdpsim.simulation.probes import chosen_patterns
+from pdpsim.simulation.progress import UNTRAINED, Progress, carried_over, fresh_start
+from pdpsim.simulation.sources import open_spec
+from pdpsim.simulation.testing import TestResult, test_net
+from pdpsim.simulation.training import check_ready, train_in_chunks
+from pdpsim.spec import values
+from pdpsim.spec.document import from_mapping
+from pdpsim.spec.overrides import as_options
+
+if TYPE_CHECKING:
+    from pdpsim.analysis.diagnosis import Finding
+    from pdpsim.analysis.facts import Description
+    from pdpsim.analysis.representations import Representations
+    from pdpsim.analysis.surfaces import Surface
+    from pdpsim.simulation.tracing import Trace
+
+CHECKPOINT_SECONDS = 30.0
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Run:
+    """A network and its training so far. Methods return new runs, and never change this one."""
+
+    model: Model
+    progress: Progress
+    # What `pdpsim train` would be given to make it: a source and options for each stage of
+    # training. The last has yet to run. Empty, if it was made in a way that no command could.
+    commands: tuple[tuple[str, ...], ...] = ()
+
+    def __repr__(self) -> str:
+        return f"<Run of {self.model.name}: {self.status}, epoch {self.epochs}>"
+
+    @property
+    def status(self) -> str:
+        """solved, limit, diverged, interrupted or untrained."""
+        return self.progress.status
+
+    @property
+    def epochs(self) -> int:
+        return self.progress.epochs
+
+    @property
+    def seed(self) -> int:
+        return self.model.training.seed
+
+    @property
+    def settings(self) -> dict[str, Any]:
+        """Every training key, with the value that is used."""
+        return self.model.settings
+
+    @property
+    def tss(self) -> Floats:
+        """One per epoch, from epoch 1."""
+        return self.progress.history[:, TSS_SERIES]
+
+    @property
+    def test_tss(self) -> Floats | None:
+        """tss on the held-out patterns after each epoch, if there are any."""
+        return self._series(HELD_OUT_SERIES)
+
+    @property
+    def gcor(self) -> Floats | None:
+        """The correlation of each epoch's last gradient with the one before, if it was tracked."""
+        return self._series(GCOR_SERIES)
+
+    def _series(self, index: int) -> Floats | None:
+        kept = self.progress.history[:, index:][:, :1]
+        return None if np.isnan(kept).all() else kept[:, 0]
+
+    @cached_property
+    def final_tss(self) -> float:
+        """From a clean pass with the present weights."""
+        return self.test().tss if self.progress.final_tss is None else self.progress.final_tss
+
+    @property
+    def weights(self) -> dict[str, Floats]:
+        """By connection, such as "input->hidden": a row per receiver, a column per sender."""
+        return self.model.network.weights(self.progress.weights)
+
+    @property
+    def biases(self) -> dict[str, Floats]:
+        return self.model.network.biases(self.progress.weights)
+
+    @property
+    def snapshots(self) -> list[int]:
+        """The epochs that `at` can go back to."""
+        return sorted({*self.progress.snapshots, self.epochs})
+
+    @property
+    def is_set_by_hand(self) -> bool:
+        """Untrained, but not as drawn: the spec gives every weight, or some were set."""
+        network, weights = self.model.network, self.progress.weights
+        as_drawn = np.isnan(network.start).any() and np.array_equal(
+            weights, self.progress.snapshots[0]
+        )
+        return self.status == UNTRAINED and not as_drawn
+
+    def check_trained(self) -> None:
+        if self.status == UNTRAINED and not self.is_set_by_hand:
+            raise PdpsimError(
+                "this net is untrained, so the result would be of its start weights. Add --train, or"
+                " name a run from `pdpsim train --save`; --at 0 looks at the start on purpose.",
+                self.model.name,
+            )
+
+    @cached_property
+    def diagnosis(self) -> "list[Finding]":
+        """Why the run is not solved."""
+        if self.status not in ("limit", "diverged"):
+            return []
+        from pdpsim.analysis.diagnosis import diagnose
+
+        return diagnose(self.model, self.progress)
+
+    def changed(self, set: Mapping[str, Any] | None = None, **settings: Any) -> "Run":
+        """The same net under other settings or patterns. An untrained one is drawn afresh."""
+        overrides = {**(set or {}), **settings}
+        if not overrides:
+            return self
+        if self.status == UNTRAINED and self.progress.weights is self.progress.snapshots[0]:
+            model = self.model.changed(overrides)
+            progress = fresh_start(model)
+        else:
+            model = self.model.settled().changed(overrides)
+            progress = carried_over(self.progress, self.model, model)
+        return Run(model, progress, with_options(self.commands, overrides))
+
+    def restarted(self, **settings: Any) -> "Run":
+        """Untrained again, with the present settings."""
+        model = self.model.changed(settings)
+        return Run(model, fresh_start(model))
+
+    def train(
+        self,
+        *,
+        snapshots: int = 0,
+        gcor: bool = False,
+        save: PathLike | None = None,
+        watch: "Callable[[Run], object] | None" = None,
+        watch_every: int = 0,
+        set: Mapping[str, Any] | None = None,
+        **settings: Any,
+    ) -> "Run":
+        """Go on for up to `epochs` more. See `pdpsim.train` for the arguments."""
+        start = self.changed(set, **settings)
+        model, saved_at = start.model, time.monotonic()
+        snapshots = values.checked("snapshots", values.whole(0), snapshots)
+        check_ready(model)
+        if save is not None:
+            start.check_saving_to(Path(save))
+        run = replace(start, progress=replace(start.progress, status="interrupted"))
+        epochs = model.training.epochs
+        try:
+            for progress in train_in_chunks(
+                model, start.progress, epochs, snapshots, gcor, watch_every
+            ):
+                run = Run(model, progress, after_training(start, progress))
+                if save is not None and time.monotonic() > saved_at + CHECKPOINT_SECONDS:
+                    run.save(save)
+                    saved_at = time.monotonic()
+                if watch:
+                    watch(run)
+        except KeyboardInterrupt:
+            raise Interrupted(run) from None
+        finally:
+            if save is not None and (run.epochs or run.status != "interrupted"):
+                run.save(save)
+        return run
+
+    def test(
+        self,
+        patterns: Any = None,
+        *,
+        inputs: Any = None,
+        only: Sequence[str] = (),
+        held_out: bool = False,
+        noise: float = 0.0,
+        lesion: str | Sequence[str] = (),
+        repeats: int | None = None,
+    ) -> TestResult:
+        """A clean pass through the training patterns, or others, or `inputs` with no targets.
+
+        `only` names some of the patterns. With `noise` or a `lesion` of a random share, results
+        are means over `repeats` (100 unless given).
+        """
+        model = self.model if patterns is None else self.changed(patterns=patterns).model
+        noise = values.checked("noise", values.between(0), noise)
+        repeats = (
+            repeats if repeats is None else values.checked("repeats", values.whole(1), repeats)
+        )
+        lesions = [lesion] if isinstance(lesion, str) else lesion
+        chosen = chosen_patterns(model, inputs, held_out)
+        result = test_net(model, self.progress.weights, chosen, noise, lesions, repeats)
+        return result.part([chosen.index(name) for name in only]) if only else result
+
+    def trace(self, steps: int | None = None) -> "Trace":
+        """The arithmetic of the presentations that training would make next."""
+        from pdpsim.simulation.tracing import trace_net
+
+        steps = steps if steps is None else values.checked("steps", values.whole(1), steps)
+        return trace_net(self.model, self.progress, steps)
+
+    def describe(self) -> "Description":
+        """The layers, the settings, and facts about the patterns."""
+        from pdpsim.analysis.facts import describe
+
+        return describe(self.model)
+
+    def representations(self, layer: str | None = None, average: bool = False) -> "Representations":
+        """A layer's activations by pattern, with `similarity()`, `cluster()` and `pca()`."""
+        from pdpsim.analysis.representations import representations
+
+        return representations(self.test(), layer, average)
+
+    def surface(
+        self, weights: Sequence[str] = (), points: int | None = None, span: float | None = None
+    ) -> "Surface":
+        """tss over one or two weights, such as "i1->h1", with the others held as they are."""
+        from pdpsim.analysis.surfaces import error_surface
+
+        return error_surface(self.model, self.progress, weights, points, span)
+
+    def at(self, epoch: int) -> "Run":
+        """The net as it was at a snapshot, to look at. Momentum and context start afresh."""
+        if epoch == self.epochs:
+            return self
+        if epoch not in self.progress.snapshots:
+            kept = f"only at {listed(self.snapshots)}. Train with --snapshots N to keep more."
+            raise PdpsimError(f"there is no snapshot at epoch {epoch}, {kept}", self.model.name)
+        progress = replace(
+            fresh_start(self.model),
+            weights=self.progress.snapshots[epoch].copy(),
+            history=self.progress.history[:epoch],
+            snapshots={e: kept for e, kept in self.progress.snapshots.items() if e <= epoch},
+            status="interrupted" if epoch else UNTRAINED,
+        )
+        return Run(self.model, progress)
+
+    def with_weights(self, weights: Mapping[str, float]) -> "Run":
+        """With single weights set by hand: {"i1->h1": 0.5, "bias->o1": -1}."""
+        vector, tied_to = self.progress.weights.copy(), self.model.network.wiring.tied_to
+        for name, value in weights.items():
+            fellows = tied_to == tied_to[self.model.find_weight(name)]
+            vector[fellows] = values.checked(name, values.number, value)
+        return self.holding(vector)
+
+    def plus(self, other: "Run") -> "Run":
+        """Two nets of one shape, superposed: each weight is the sum of theirs."""
+        mine, theirs = (
+            [(b.sender is None, b.shape) for b in r.model.network.blocks] for r in (self, other)
+        )
+        if mine != theirs:
+            message = f"its layers differ from those of {self.model.name}, so their weights cannot be added."
+            raise PdpsimError(message, other.model.name)
+        return self.holding(self.progress.weights + other.progress.weights)
+
+    def holding(self, weights: Floats) -> "Run":
+        """With this vector of weights, of which nothing is known yet."""
+        status = UNTRAINED if self.status == UNTRAINED else "interrupted"
+        return Run(
+            self.model, replace(self.progress, weights=weights, status=status, final_tss=None)
+        )
+
+    def to_dict(self) -> dict[str, Any]:
+        """What `pdpsim train --format json` prints."""
+        always = ("status", "epochs", "seed", "tss", "final_tss", "weights", "biases", "settings")
+        found = {key: getattr(self, key) for key in (*always, "test_tss", "gcor")}
+        found["diagnosis"] = [finding._asdict() for finding in self.diagnosis]
+        return jsonable({key: value for key, value in found.items() if value is not None})
+
+    def to_spec(self) -> str:
+        """YAML that holds the present weights as its start values, and the patterns too."""
+        from pdpsim.simulation.export import spec_with_weights
+
+        return spec_with_weights(self.model, self.progress.weights)
+
+    def save(self, path: PathLike) -> None:
+        from pdpsim.simulation.saving import save_run
+
+        self.check_saving_to(Path(path))
+        save_run(Path(path), self.model, self.progress, self.commands)
+
+    def check_saving_to(self, path: Path) -> None:
+        if path.suffix.lower() != ".npz":
+            raise PdpsimError("the name of a saved run must end in .npz.", path)
+        sets = (self.model.patterns, self.model.test_patterns)
+        check_output(path, [patterns.path for patterns in sets if patterns and patterns.path])
+
+
+class Interrupted(KeyboardInterrupt):
+    """Ctrl-C during training. `run` has all the epochs that were finished."""
+
+    def __init__(self, run: Run) -> None:
+        super().__init__()
+        self.run = run
+
+
+Source = PathLike | Mapping[str, Any] | Run
+
+
+def load(source: Source, *, set: Mapping[str, Any] | None = None, **settings: Any) -> Run:
+    """A saved run; or from a spec (a path, a bundled name or a dict), its untrained net."""
+    overrides = {**(set or {}), **settings}
+    if isinstance(source, Run):
+        return source.changed(overrides)
+    if isinstance(source, Mapping):
+        model = build_model(from_mapping(source), overrides)
+        return Run(model, fresh_start(model))
+    name = os.fspath(source)
+    if name.lower().endswith(".npz"):
+        from pdpsim.simulation.saving import load_run
+
+        return Run(*load_run(Path(name), name)).changed(overrides)
+    model = build_model(open_spec(name), overrides)
+    return Run(model, fresh_start(model), with_options(((name,),), overrides))
+
+
+def load_trained(source: Source) -> Run:
+    """A Run is taken as it is, but a spec's random weights are not mistaken for a result."""
+    run = load(source)
+    if run is not source:
+        run.check_trained()
+    return run
+
+
+def train(
+    source: Source,
+    *,
+    snapshots: int = 0,
+    gcor: bool = False,
+    save: PathLike | None = None,
+    watch: Callable[[Run], object] | None = None,
+    set: Mapping[str, Any] | None = None,
+    **settings: Any,
+) -> Run:
+    """Train a spec, or go on with a run.
+
+    `settings` are training keys, `patterns` and `test_patterns`; `set` reaches any key, as in
+    {"layers.hidden.size": 4}. `snapshots` keeps the weights every so many epochs. `save` writes the
+    run at the end, on Ctrl-C, and every half minute. `watch` is called with the run as it grows.
+    """
+    return load(source, set=set, **settings).train(
+        snapshots=snapshots, gcor=gcor, save=save, watch=watch
+    )
+
+
+def with_options(
+    commands: tuple[tuple[str, ...], ...], overrides: Mapping[str, Any]
+) -> tuple[tuple[str, ...], ...]:
+    options = as_options(overrides)
+    return (*commands[:-1], commands[-1] + options) if commands and options is not None else ()
+
+
+def after_training(start: Run, progress: Progress) -> tuple[tuple[str, ...], ...]:
+    cut_short = (
+        {"epochs": progress.epochs - start.epochs} if progress.status == "interrupted" else {}
+    )
+    done = with_options(start.commands, cut_short)
+    pending = as_options({"epochs": start.model.training.epochs} if cut_short else {}) or ()
+    return (*done, ("run.npz", *pending)) if done else ()

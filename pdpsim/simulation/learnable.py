@@ -1,0 +1,88 @@
+"""What a rule can learn: which weights, and which targets."""
+
+import numpy as np
+
+from pdpsim.engine.activations import ACTIVATIONS
+from pdpsim.engine.packs import Flags, Floats
+from pdpsim.engine.records import HIDDEN, OUTPUT
+from pdpsim.engine.rules import RULES
+from pdpsim.errors import PdpsimError, listed, quoted
+from pdpsim.simulation.network import Network
+from pdpsim.spec.document import Document
+from pdpsim.spec.schema import LayerSpec, Spec
+
+PROBABILITIES = ("logistic", "softmax", "stochastic")
+
+
+def has_no_delta(layer: LayerSpec, spec: Spec) -> bool:
+    if RULES[spec.training.rule].backpropagates:
+        return layer.activation == "threshold"
+    return layer.role == HIDDEN
+
+
+def learning_weights(spec: Spec, network: Network) -> Flags:
+    """A hidden layer that the rule cannot reach keeps its biases along with its frozen weights."""
+    free = network.wiring.free.copy()
+    for block in network.blocks:
+        if has_no_delta(spec.layers[block.receiver], spec):
+            free[block.span] = False
+    return free
+
+
+def check_trainable(spec: Spec, network: Network, document: Document) -> None:
+    training, reached = spec.training, set[str]()
+    backpropagates = RULES[training.rule].backpropagates
+    learning = learning_weights(spec, network)
+    for block in network.blocks:
+        layer = spec.layers[block.receiver]
+        asked = block.sender is not None and network.wiring.free[block.span].any()
+        if has_no_delta(layer, spec) and (asked or block.sender in reached):
+            message = (
+                f"backprop cannot learn through the threshold units of {quoted(layer.name)}: their"
+                " slope is 0, so no error passes. Use logistic units, or rule: perceptron."
+                if backpropagates
+                else f"the {training.rule} rule cannot train the hidden layer {quoted(layer.name)}:"
+                " it needs a target for each unit that learns. Use rule: backprop, or freeze the"
+                " connections into that layer."
+            )
+            raise PdpsimError(message, document.where("layers", layer.name))
+        if learning[block.span].any() or block.sender in reached:
+            reached.add(layer.name)
+    if training.loss == "cross-entropy":
+        for layer in spec.having(OUTPUT):
+            if layer.activation not in PROBABILITIES:
+                message = (
+                    f"cross-entropy needs outputs that are probabilities, not {layer.activation}"
+                )
+                remedy = "units. Use logistic or softmax outputs, or loss: squared."
+                raise PdpsimError(f"{message} {remedy}", document.where("training", "loss"))
+
+
+def nearest_reachable(spec: Spec, targets: Floats) -> Floats:
+    """For each target, the nearest value that its unit can give or approach."""
+    layers = spec.having(OUTPUT)
+    kinds = [layer.activation for layer in layers for _ in range(layer.size)]
+    low, high = np.array([(ACTIVATIONS[kind].low, ACTIVATIONS[kind].high) for kind in kinds]).T
+    nearest = np.clip(targets, low, high)
+    two_valued = np.array([kind == "threshold" for kind in kinds])
+    return np.where(two_valued, nearest.round(), nearest) if two_valued.any() else nearest
+
+
+def unreachable_message(spec: Spec, targets: Floats) -> str | None:
+    gaps = np.nan_to_num(abs(targets - nearest_reachable(spec, targets)), copy=False)
+    if not gaps.any():
+        return None
+    row, column = np.unravel_index(gaps.argmax(), gaps.shape)
+    layer = [layer for layer in spec.having(OUTPUT) for _ in range(layer.size)][column]
+    own = ACTIVATIONS[layer.activation]
+    gives = "only 0 or 1" if layer.activation == "threshold" else f"{own.low:g} to {own.high:g}"
+    least, most = np.nanmin(targets), np.nanmax(targets)
+    able = [
+        name
+        for name in ("logistic", "tanh", "relu", "linear")
+        if ACTIVATIONS[name].low <= least and most <= ACTIVATIONS[name].high
+    ]
+    return (
+        f"The target {targets[row, column]:g} cannot be reached: the {layer.activation} units of"
+        f" {quoted(layer.name)} give {gives}. Use {listed(able, 'or')} units, or recode the targets."
+    )

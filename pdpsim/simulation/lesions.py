@@ -1,0 +1,84 @@
+"""Damage for a test: named units, or a random share of a layer or of a connection."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from pdpsim.data.cells import value_of
+from pdpsim.engine.chance import branch, epoch_key, uniform
+from pdpsim.engine.packs import Flags, Ints
+from pdpsim.errors import PdpsimError, find_name, quoted
+from pdpsim.simulation.model import Model
+
+LESION_EPOCH = -1  # a stream of draws that training never uses
+
+
+@dataclass(frozen=True)
+class Site:
+    layer: str | None  # None: the candidates are weights, not units
+    candidates: Ints
+    count: int
+
+
+@dataclass(frozen=True)
+class Lesion:
+    model: Model
+    sites: tuple[Site, ...]
+
+    @property
+    def is_random(self) -> bool:
+        return any(0 < site.count < len(site.candidates) for site in self.sites)
+
+    def draw(self, repeat: int) -> tuple[Flags, dict[str, Flags]]:
+        """The weights that are cut, and by layer, the units that are silenced."""
+        model = self.model
+        cut = np.zeros(len(model.network.start), dtype=bool)
+        dead: dict[str, Flags] = {}
+        for number, site in enumerate(self.sites):
+            key = branch(branch(epoch_key(model.training.seed, LESION_EPOCH), repeat), number)
+            order = np.argsort(uniform(key, site.candidates.astype(np.uint64)), kind="stable")
+            chosen = site.candidates[order[: site.count]]
+            if site.layer is None:
+                cut[chosen] = True
+            for name in self.with_copies(site.layer) if site.layer else ():
+                dead.setdefault(name, np.zeros(model.spec.layers[name].size, dtype=bool))[
+                    chosen
+                ] = True
+                for block in model.network.out_of(name):
+                    block.of(cut)[:, chosen] = True
+        return cut, dead
+
+    def with_copies(self, name: str) -> list[str]:
+        copies = [layer.name for layer in self.model.spec.layers.values() if layer.copy == name]
+        return [name, *(further for copy in copies for further in self.with_copies(copy))]
+
+
+def read_lesions(model: Model, lesions: Sequence[str]) -> Lesion:
+    """Each is `h1`, `h1,h2`, `i1->h2`, `hidden`, `hidden:25%` or `input->hidden:0.1`."""
+    sites = []
+    for text in lesions:
+        name, colon, amount = text.replace("=", ":").rpartition(":")
+        share = value_of(amount.strip()) if colon else None
+        if share is None:
+            sites += [site_of(model, part.strip(), 1.0) for part in text.split(",")]
+        elif 0 <= share <= 1:
+            sites.append(site_of(model, name.strip(), share))
+        else:
+            raise PdpsimError(f"a share must be from 0 to 1, or 0% to 100%, not {quoted(amount)}.")
+    return Lesion(model, tuple(sites))
+
+
+def site_of(model: Model, name: str, share: float) -> Site:
+    blocks = {block.name: block for block in model.network.blocks}
+    groups = [*model.spec.layers, *blocks]
+    if share < 1 or name.casefold() in map(str.casefold, groups):
+        name = find_name("layer or connection", name, groups)
+        if name in blocks:
+            span = blocks[name].span
+            layer, candidates = None, span.start + np.flatnonzero(model.network.exists[span])
+        else:
+            layer, candidates = name, np.arange(model.spec.layers[name].size)
+        return Site(layer, candidates, int(share * len(candidates) + 0.5))
+    layer, index = (None, model.find_weight(name)) if "->" in name else model.find_unit(name)
+    return Site(layer, np.array([index]), 1)

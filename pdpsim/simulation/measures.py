@@ -1,0 +1,60 @@
+"""How near outputs are to their targets. Outputs may have a leading axis of runs or repeats."""
+
+import numpy as np
+
+from pdpsim.engine.packs import Floats
+
+
+def squared_errors(outputs: Floats, targets: Floats) -> Floats:
+    """pss, by pattern."""
+    with np.errstate(all="ignore"):
+        return (np.where(np.isnan(targets), 0.0, targets - outputs) ** 2).sum(axis=-1)
+
+
+def two_levels(targets: Floats) -> tuple[float, float] | None:
+    """The off and on values of targets that take no others."""
+    cared = targets[~np.isnan(targets)]
+    if not cared.size:
+        return None
+    low, high = float(cared.min()), float(cared.max())
+    if low == high:
+        return {0.0: (0.0, 1.0), 1.0: (0.0, 1.0), -1.0: (-1.0, 1.0)}.get(low)
+    return (low, high) if ((cared == low) | (cared == high)).all() else None
+
+
+def is_one_of_n(targets: Floats) -> bool:
+    levels = two_levels(targets)
+    cared = targets[~np.isnan(targets).all(axis=1)]
+    return bool(levels and targets.shape[1] > 1 and ((cared == levels[1]).sum(axis=1) == 1).all())
+
+
+def correctness(outputs: Floats, targets: Floats, tolerance: float | None) -> Floats:
+    """1 or 0 by pattern; NaN where it has no targets, or where "correct" has no meaning.
+
+    With a tolerance, every output is within it. With one unit on in each target, that unit is the
+    most active. With other two-valued targets, every output is on the right side of the midpoint.
+    """
+    ignored, levels = np.isnan(targets), two_levels(targets)
+    if tolerance is not None:
+        right = abs(targets - outputs) <= tolerance
+    elif levels is None:
+        return np.full(outputs.shape[:-1], np.nan)
+    elif is_one_of_n(targets):
+        on = targets == levels[1]
+        right = on | (outputs < np.where(on, outputs, -np.inf).max(axis=-1, keepdims=True))
+    else:
+        middle = sum(levels) / 2
+        right = np.where(targets > middle, outputs > middle, outputs < middle)
+    return np.where(ignored.all(axis=1), np.nan, (right | ignored).all(axis=-1))
+
+
+def association(outputs: Floats, targets: Floats) -> dict[str, Floats]:
+    cared = ~np.isnan(targets)
+    cared |= ~cared.any(axis=1, keepdims=True)  # with no targets, the length still has a meaning
+    outputs, targets = np.where(cared, outputs, 0.0), np.where(cared, targets, 0.0)
+    with np.errstate(all="ignore"):
+        dot, count = (outputs * targets).sum(axis=1), cared.sum(axis=1)
+        output_square, target_square = (outputs**2).sum(axis=1), (targets**2).sum(axis=1)
+        lengths = np.sqrt(output_square * target_square)
+        vcor = np.where(lengths == 0, 0.0, dot / lengths)
+    return {"ndp": dot / count, "nvl": np.sqrt(output_square / count), "vcor": vcor}

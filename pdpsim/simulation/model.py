@@ -1,0 +1,239 @@
+"""A model: a spec, its network and its patterns, ready to be put to the engine."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, replace
+from functools import cached_property
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from pdpsim.data.patterns import Expected, Patterns, Side
+from pdpsim.data.reading import read_given
+from pdpsim.engine.job import Batch
+from pdpsim.engine.packs import Floats
+from pdpsim.engine.problem import Examples, Method, Problem
+from pdpsim.engine.records import (
+    ECRIT,
+    HIDDEN,
+    INPUT,
+    LRATE,
+    MOMENTUM,
+    NOISE,
+    OUTPUT,
+    TOLERANCE,
+    WEIGHT_DECAY,
+)
+from pdpsim.errors import PdpsimError, unknown
+from pdpsim.simulation.learnable import learning_weights
+from pdpsim.simulation.lrate import default_lrate
+from pdpsim.simulation.network import Network, build_network
+from pdpsim.simulation.sources import open_patterns
+from pdpsim.spec.document import Document, from_mapping
+from pdpsim.spec.overrides import PATTERN_KEYS, full_key, overridden
+from pdpsim.spec.reading import read_spec
+from pdpsim.spec.schema import Spec, Training
+from pdpsim.spec.writing import spec_content
+
+STOPPING_KEYS = {"epochs", "ecrit", "tolerance"}
+
+
+@dataclass(frozen=True, eq=False)
+class Model:
+    document: Document
+    spec: Spec
+    network: Network
+    patterns: Patterns | None
+    test_patterns: Patterns | None = None
+    known_lrate: float | None = None  # a default that was worked out earlier, and saved
+
+    @property
+    def name(self) -> str:
+        return self.document.name
+
+    @property
+    def training(self) -> Training:
+        return self.spec.training
+
+    @cached_property
+    def lrate(self) -> float:
+        given = self.known_lrate if self.training.lrate is None else self.training.lrate
+        return default_lrate(self.spec, self.patterns) if given is None else given
+
+    @property
+    def settings(self) -> dict[str, Any]:
+        return vars(self.training) | {"lrate": self.lrate}
+
+    @property
+    def is_random(self) -> bool:
+        """Does anything depend on the seed?"""
+        training = self.training
+        random_start = training.init_range > 0 and bool(np.isnan(self.network.start).any())
+        return random_start or self.draws_while_training
+
+    @property
+    def draws_while_training(self) -> bool:
+        stochastic = any(layer.activation == "stochastic" for layer in self.spec.layers.values())
+        return stochastic or self.training.order != "sequential" or self.training.noise > 0
+
+    @property
+    def paths(self) -> list[Path]:
+        """The files that it was read from."""
+        parts = (self.document, self.patterns, self.test_patterns)
+        return [part.path for part in parts if part is not None and part.path]
+
+    @cached_property
+    def unit_names(self) -> dict[str, list[str]]:
+        """From the spec; else from the pattern file; else i1, h1, o1 and so on."""
+        initials = [name[0].lower() for name in self.spec.layers]
+        names = {}
+        for (name, layer), initial in zip(self.spec.layers.items(), initials, strict=True):
+            stem = initial if initials.count(initial) == 1 and initial.isalpha() else name
+            stem += "." if stem[-1].isdigit() else ""
+            names[name] = [f"{stem}{k + 1}" for k in range(layer.size)]
+        headings = (self.patterns.input_names, self.patterns.target_names) if self.patterns else ()
+        for role, given in zip((INPUT, OUTPUT), headings, strict=False):
+            if given and all(given) and len(set(given)) == len(given):
+                rest = iter(given)
+                names |= {
+                    u.name: [next(rest) for _ in range(u.size)] for u in self.spec.having(role)
+                }
+        return names | {name: list(u.units) for name, u in self.spec.layers.items() if u.units}
+
+    def units_having(self, role: int) -> list[str]:
+        return [unit for layer in self.spec.having(role) for unit in self.unit_names[layer.name]]
+
+    def find_unit(self, name: str) -> tuple[str, int]:
+        """The layer and index of a unit that is given as NAME, LAYER.NAME or LAYER.NUMBER."""
+        units = [
+            (layer, k, u) for layer, names in self.unit_names.items() for k, u in enumerate(names)
+        ]
+        for spell in (str, str.casefold):
+            found = [
+                (layer, k)
+                for layer, k, unit in units
+                if spell(name) in (spell(unit), spell(f"{layer}.{unit}"), spell(f"{layer}.{k + 1}"))
+            ]
+            if len(found) == 1:
+                return found[0]
+            if found:
+                raise PdpsimError(f"several layers have a unit {name}. Write {found[0][0]}.{name}.")
+        raise PdpsimError(unknown("unit", name, [unit for _, _, unit in units]))
+
+    def find_weight(self, name: str) -> int:
+        """The index of a weight that is given as SENDER->RECEIVER or bias->RECEIVER."""
+        sender, arrow, receiver = (part.strip() for part in name.partition("->"))
+        if not arrow:
+            raise PdpsimError(f"{name} is not a weight. Write it like {self.weight_name(-1)}.")
+        layer, row = self.find_unit(receiver)
+        source, column = (None, 0) if sender.lower() == "bias" else self.find_unit(sender)
+        for block in self.network.into(layer):
+            index = block.span.start + row * block.shape[1] + column
+            if block.sender == source and self.network.exists[index]:
+                return index
+        raise PdpsimError(f"the net has no weight {name}. `pdpsim weights` shows those it has.")
+
+    def weight_name(self, index: int) -> str:
+        index %= len(self.network.start)
+        block = next(block for block in self.network.blocks if index < block.span.stop)
+        row, column = divmod(index - block.span.start, block.shape[1])
+        sender = self.unit_names[block.sender][column] if block.sender else "bias"
+        return f"{sender}->{self.unit_names[block.receiver][row]}"
+
+    def need_patterns(self, with_targets: bool = False) -> Patterns:
+        if self.patterns is None:
+            remedy = "Add `patterns: FILE` to the spec, or give --patterns FILE."
+            raise PdpsimError(f"there are no patterns. {remedy}", self.name)
+        for patterns in filter(None, (self.patterns, self.test_patterns)):
+            if with_targets and not patterns.has_targets:
+                read = f" (read with {', '.join(patterns.notes)})" if patterns.notes else ""
+                message = f"no row has targets{read}, but this net needs {expected_by(self.spec)}."
+                remedy = (
+                    "Add targets or mend the layer sizes; as they are, they can only be tested."
+                )
+                raise PdpsimError(f"{message} {remedy}", f"{patterns.source}:1")
+        return self.patterns
+
+    def targets_of(self, patterns: Patterns) -> Floats:
+        """As `tmax` leaves them."""
+        targets, tmax = patterns.targets, self.training.tmax
+        if tmax == 1:
+            return targets
+        return np.where(targets == 1, tmax, np.where(targets == 0, 1 - tmax, targets))
+
+    def examples(self, patterns: Patterns) -> Examples:
+        targets = self.targets_of(patterns)
+        return Examples(patterns.inputs, targets, patterns.resets, patterns.frequencies)
+
+    def problem(
+        self, patterns: Patterns, held_out: Patterns | None = None, **method: Any
+    ) -> Problem:
+        t = self.training
+        batch = {"pattern": 1, "epoch": len(patterns)}.get(str(t.update)) or int(t.update)
+        usual = Method(
+            rule=t.rule,
+            batch=min(batch, len(patterns)),
+            order=t.order,
+            precision=t.precision,
+            cross_entropy=t.loss == "cross-entropy",
+            slope_offset=t.slope_offset,
+            noisy=t.noise > 0,
+            decays=t.weight_decay > 0,
+            has_tolerance=t.tolerance is not None,
+        )
+        wiring = replace(self.network.wiring, free=learning_weights(self.spec, self.network))
+        held = None if held_out is None else self.examples(held_out)
+        return Problem(wiring, usual._replace(**method), self.examples(patterns), held)
+
+    def set_dials(self, batch: Batch, rows: Any = slice(None)) -> None:
+        t = self.training
+        settings = {LRATE: self.lrate, MOMENTUM: t.momentum, WEIGHT_DECAY: t.weight_decay}
+        settings |= {NOISE: t.noise, ECRIT: t.ecrit, TOLERANCE: t.tolerance or 0.0}
+        for dial, value in settings.items():
+            batch.dials[rows, dial] = value
+
+    def settled(self) -> "Model":
+        """With every default written in, so that a later change of rule leaves the net alone."""
+        content = from_mapping(spec_content(self.spec)).content
+        return replace(self, document=replace(self.document, content=content, places={}))
+
+    def changed(self, overrides: Mapping[str, Any]) -> "Model":
+        return build_model(self.document, overrides, self) if overrides else self
+
+    def representation_layer(self) -> str:
+        return (self.spec.having(HIDDEN) or self.spec.having(OUTPUT))[0].name
+
+
+def expected_by(spec: Spec, patterns: Patterns | None = None) -> Expected:
+    """Unnamed units take the training patterns' names, so that other files' columns agree."""
+    sides = []
+    headings = (patterns.input_names, patterns.target_names) if patterns else ((), ())
+    for role, heading in zip((INPUT, OUTPUT), headings, strict=True):
+        layers = spec.having(role)
+        names = tuple(unit for layer in layers for unit in layer.units)
+        side = Side({layer.name: layer.size for layer in layers})
+        fitting = [each for each in (names, heading) if len(each) == side.size]
+        sides.append(side._replace(names=fitting[0]) if fitting else side)
+    return Expected(*sides)
+
+
+def build_model(
+    document: Document, overrides: Mapping[str, Any], old: Model | None = None
+) -> Model:
+    """Patterns that `old` has read are kept, unless they are overridden or no longer fit."""
+    keys = {full_key(key) for key in overrides}
+    document = overridden(document, overrides) if overrides else document
+    spec = read_spec(document)
+    network = build_network(spec, document)
+    sets: list[Patterns | None] = []
+    for key in PATTERN_KEYS:
+        kept = getattr(old, key) if old and key not in keys else None
+        expected = expected_by(spec, sets[0] if sets else old.patterns if old else None)
+        if old and kept is not None and expected_by(spec) == expected_by(old.spec):
+            sets.append(kept)
+        elif kept is not None and key not in document.content:
+            sets.append(read_given(kept, expected, kept.source))
+        else:
+            sets.append(open_patterns(document, key, expected))
+    known_lrate = old.known_lrate if old and keys <= STOPPING_KEYS else None
+    return Model(document, spec, network, sets[0], sets[1], known_lrate)

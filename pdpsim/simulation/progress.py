@@ -1,0 +1,82 @@
+"""How far a model has been trained: all that is needed to go on exactly."""
+
+from dataclasses import dataclass, field, replace
+
+import numpy as np
+
+from pdpsim.engine.job import Batch, Job
+from pdpsim.engine.packs import Floats
+from pdpsim.engine.records import CONTEXT, EPOCH, FIRST_TSS, SEED
+from pdpsim.errors import PdpsimError
+from pdpsim.simulation.learnable import learning_weights
+from pdpsim.simulation.model import Model
+
+UNTRAINED = "untrained"
+
+
+@dataclass(frozen=True, eq=False)
+class Progress:
+    weights: Floats
+    change: Floats  # the last one, for momentum
+    context: Floats
+    previous_gradient: Floats  # empty unless gcor is tracked
+    history: Floats  # (epoch, series): tss; then held-out tss and gcor, if either was ever kept
+    snapshots: dict[int, Floats] = field(default_factory=dict)
+    status: str = UNTRAINED
+    first_tss: float = np.nan  # what divergence is measured against
+    final_tss: float | None = None  # None until a clean pass has been made
+
+    @property
+    def epochs(self) -> int:
+        return len(self.history)
+
+
+def fresh_start(model: Model) -> Progress:
+    seeds = np.array([model.training.seed])
+    weights = model.network.start_weights(seeds, model.training.init_range)[0]
+    context = [layer.start for layer in model.spec.having(CONTEXT) for _ in range(layer.size)]
+    return Progress(
+        weights,
+        np.zeros_like(weights),
+        np.array(context),
+        np.empty(0),
+        np.empty((0, 1)),
+        {0: weights},
+    )
+
+
+def seated(model: Model, job: Job, progress: Progress) -> Batch:
+    """A batch of this one run."""
+    batch = job.new_batch(1)
+    model.set_dials(batch)
+    batch.counters[0, SEED], batch.counters[0, EPOCH] = model.training.seed, progress.epochs
+    batch.dials[0, FIRST_TSS] = progress.first_tss
+    batch.weights[0], batch.change[0] = progress.weights, progress.change
+    batch.context[0] = progress.context
+    if batch.previous_gradient.size == progress.previous_gradient.size:
+        batch.previous_gradient[0] = progress.previous_gradient
+    return batch
+
+
+def carried_over(progress: Progress, old: Model, new: Model) -> Progress:
+    """The same weights under other settings or patterns."""
+    if new is old:
+        return progress
+    if new.network.blocks != old.network.blocks or len(fresh_start(new).context) != len(
+        progress.context
+    ):
+        message = "the layers and connections of a trained net cannot change."
+        raise PdpsimError(f"{message} Train its spec afresh, with the same options.", new.name)
+    start = new.network.start
+    newly_set = ~np.isnan(start) & (start != old.network.start)
+    weights = np.where(newly_set, start, progress.weights)
+    tied_to = new.network.wiring.tied_to
+    change = np.where(learning_weights(new.spec, new.network), progress.change, 0.0)
+    first_tss = progress.first_tss if new.patterns is old.patterns else np.nan
+    return replace(
+        progress,
+        weights=weights[tied_to],
+        change=change[tied_to],
+        first_tss=first_tss,
+        final_tss=None,
+    )

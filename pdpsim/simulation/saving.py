@@ -1,0 +1,110 @@
+"""A run as one .npz file, with no pickle. docs/scripting.md lists what is in it."""
+
+import json
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from pdpsim import __version__
+from pdpsim.archives import read_arrays
+from pdpsim.data.patterns import Patterns, from_arrays
+from pdpsim.engine.records import STATUSES
+from pdpsim.errors import PdpsimError
+from pdpsim.files import replacing
+from pdpsim.simulation.model import Model, build_model, expected_by
+from pdpsim.simulation.progress import UNTRAINED, Progress, fresh_start
+from pdpsim.spec.document import Document
+from pdpsim.spec.writing import spec_content
+
+FORMAT_VERSION = 1
+PREFIXES = {"patterns": "", "test_patterns": "test_"}
+PATTERN_ARRAYS = ("inputs", "targets", "resets", "frequencies")
+PATTERN_FACTS = ("given_names", "source", "notes", "input_names", "target_names")
+STATE_ARRAYS = ("weights", "change", "context", "previous_gradient", "history")
+
+Commands = tuple[tuple[str, ...], ...]
+
+
+def save_run(path: Path, model: Model, progress: Progress, commands: Commands) -> None:
+    facts: dict[str, Any] = {
+        "written_by": f"pdpsim {__version__}",
+        "spec": spec_content(model.spec),
+        "lrate": model.lrate,
+        "status": progress.status,
+        "commands": commands,
+    }
+    arrays = {name: getattr(progress, name) for name in STATE_ARRAYS}
+    arrays["first_tss"] = progress.first_tss
+    arrays["final_tss"] = [] if progress.final_tss is None else [progress.final_tss]
+    arrays["snapshot_epochs"] = list(progress.snapshots)
+    arrays["snapshots"] = list(progress.snapshots.values())
+    for key, prefix in PREFIXES.items():
+        if (patterns := getattr(model, key)) is not None:
+            arrays |= {prefix + name: getattr(patterns, name) for name in PATTERN_ARRAYS}
+            facts[key] = {name: getattr(patterns, name) for name in PATTERN_FACTS}
+    text = np.frombuffer(json.dumps(facts, default=list).encode(), dtype=np.uint8)
+    with replacing(path) as file:
+        np.savez(file, format_version=FORMAT_VERSION, facts=text, **arrays)
+
+
+def load_run(path: Path, name: str) -> tuple[Model, Progress, Commands]:
+    arrays = read_arrays(path)
+    if "format_version" not in arrays:
+        remedy = "If it holds patterns, name a spec and give this file to --patterns."
+        raise PdpsimError(f"this is not a run that pdpsim saved. {remedy}", name)
+    try:
+        if (version := int(arrays["format_version"])) > FORMAT_VERSION:
+            message = f"a newer pdpsim saved this run, in format {version}."
+            raise PdpsimError(f"{message} Upgrade pdpsim to open it.", name)
+        facts = json.loads(arrays["facts"].tobytes())
+        model = read_model(arrays, facts, Document(dict(facts["spec"]), name, path))
+        commands = tuple(tuple(map(str, words)) for words in facts["commands"])
+        return model, read_progress(arrays, facts, model), commands
+    except (KeyError, IndexError, TypeError, ValueError, OverflowError, RecursionError) as error:
+        raise PdpsimError(f"this saved run is damaged ({error}). Train it again.", name) from None
+
+
+def read_model(arrays: dict[str, Any], facts: dict[str, Any], document: Document) -> Model:
+    if document.content.keys() & PREFIXES.keys():
+        raise ValueError("its spec names other files")
+    bare = build_model(document, {})
+    sets: list[Patterns | None] = []
+    for key, prefix in PREFIXES.items():
+        if key not in facts:
+            sets.append(None)
+            continue
+        given = {name: arrays[prefix + name] for name in PATTERN_ARRAYS}
+        checked = from_arrays(given, expected_by(bare.spec), document.name)
+        names, source, *rest = (facts[key][name] for name in PATTERN_FACTS)
+        notes, inputs, targets = (tuple(map(str, each)) for each in rest)
+        sizes = (len(checked), checked.inputs.shape[1], checked.targets.shape[1])
+        if any(len(t) not in (0, n) for t, n in zip((names, inputs, targets), sizes, strict=True)):
+            raise ValueError("its names do not fit its patterns")
+        values = [getattr(checked, name) for name in PATTERN_ARRAYS]
+        sets.append(
+            Patterns(*values, list(map(str, names)), str(source), None, notes, inputs, targets)
+        )  # type: ignore[call-arg]
+    return Model(document, bare.spec, bare.network, sets[0], sets[1], float(facts["lrate"]))
+
+
+def read_progress(arrays: dict[str, Any], facts: dict[str, Any], model: Model) -> Progress:
+    state = {name: np.array(arrays[name], dtype=float) for name in STATE_ARRAYS}
+    fresh, snapshots = fresh_start(model), arrays["snapshots"].astype(float)
+    fits = all(state[name].shape == getattr(fresh, name).shape for name in STATE_ARRAYS[:3])
+    fits &= (
+        state["history"].shape[1:] in ((1,), (3,)) and snapshots.shape[1:] == fresh.weights.shape
+    )
+    if (
+        not fits
+        or facts["status"] not in (*STATUSES, UNTRAINED)
+        or 0 not in arrays["snapshot_epochs"]
+    ):
+        raise ValueError("its arrays do not fit its spec")
+    return Progress(
+        **state,
+        snapshots=dict(zip(map(int, arrays["snapshot_epochs"]), snapshots, strict=True)),
+        status=facts["status"],
+        first_tss=float(arrays["first_tss"]),
+        final_tss=next(map(float, arrays["final_tss"]), None),
+    )

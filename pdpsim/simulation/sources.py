@@ -1,0 +1,70 @@
+"""Finding the spec and the patterns that a user has named."""
+
+import os
+from dataclasses import replace
+from pathlib import Path
+
+from pdpsim import bundled
+from pdpsim.data.patterns import Expected, Patterns
+from pdpsim.data.reading import read_file, read_given
+from pdpsim.errors import PdpsimError, listed, quoted, unknown
+from pdpsim.files import PathLike, find_file, is_file
+from pdpsim.spec.document import Document, read_document
+from pdpsim.spec.values import NOTHING, word
+
+PATTERN_SUFFIXES = (".pat", ".csv", ".tsv", ".xlsx", ".ex")
+
+
+def open_spec(given: PathLike) -> Document:
+    """A bare name that is not in the working folder may be a bundled example's."""
+    name = os.fspath(given)
+    if name.lower().endswith(PATTERN_SUFFIXES):
+        remedy = f"Name a spec, and add --patterns {name}."
+        raise PdpsimError(f"this is a pattern file, not a network spec. {remedy}", name)
+    for candidate in (name, f"{name}.yaml", f"{name}.yml"):
+        if is_file(Path(candidate)):
+            return read_document(Path(candidate), candidate)
+    examples = bundled.networks()
+    stem = name.lower().removesuffix(".yaml")
+    if stem in examples:
+        return replace(read_document(examples[stem], f"{stem}.yaml"), bundled=True)
+    remedy = "Check the name and the folder."
+    if Path(name).name == name:
+        here = [path.name for path in Path().glob("*.y*ml")]
+        hint = unknown("spec", name, here + [f"{example}.yaml" for example in examples])
+        close = hint[hint.find("Did you mean") :] if "Did you mean" in hint else ""
+        remedy = close or "`pdpsim examples` lists the bundled networks."
+    raise PdpsimError(f"there is no such file. {remedy}", name)
+
+
+def open_patterns(document: Document, key: str, expected: Expected) -> Patterns | None:
+    given, where = document.content.get(key), document.where(key)
+    if word(given) in NOTHING:
+        return None
+    by_option = where.startswith("--")
+    if isinstance(given, os.PathLike) or (isinstance(given, str) and "\n" not in given):
+        name = os.fspath(given)
+        return read_file(find_patterns(name, document, by_option, where), expected, name)
+    if by_option or document.path is None:
+        return read_given(given, expected, key)
+    first_line = int(where.rpartition(":")[2]) + 1
+    return read_given(given, expected, document.name, first_line)
+
+
+def find_patterns(name: str, document: Document, by_option: bool, where: str) -> Path:
+    beside = [] if document.path is None else [document.path.parent]
+    beside += [Path(os.path.normpath(folder / ".." / "patterns")) for folder in beside]
+    folders = [Path(), *beside] if by_option else [*beside, Path()]
+    for folder in folders:
+        # A spec written on Windows may have backslashes.
+        if path := find_file(folder / os.path.expanduser(name.replace("\\", "/"))):  # noqa: PTH111
+            return path
+    places = listed(
+        dict.fromkeys("the working folder" if f == Path() else f for f in folders), "or"
+    )
+    remedy = "Check the name."
+    if len(name.split()) > 2:
+        remedy = "To give rows in the spec itself, write `patterns: |` above them."
+    elif is_file(bundled.PATTERNS / name):
+        remedy = "`pdpsim examples --copy .` copies the bundled one here."
+    raise PdpsimError(f"there is no pattern file {quoted(name)} in {places}. {remedy}", where)

@@ -1,0 +1,104 @@
+"""Training one run, in chunks of epochs: between them come progress, snapshots and faster tiers."""
+
+import logging
+import time
+from collections.abc import Iterator
+
+import numpy as np
+
+from pdpsim import limits
+from pdpsim.engine.driver import drive
+from pdpsim.engine.job import NO_LOGS, Job
+from pdpsim.engine.packs import Floats
+from pdpsim.engine.records import (
+    EPOCH,
+    FINAL_TSS,
+    FIRST_TSS,
+    INTERRUPTED,
+    LAST_EPOCH,
+    RUNNING,
+    STATUS,
+    STATUSES,
+)
+from pdpsim.engine.rules import RULES
+from pdpsim.engine.tiers import choose_kernel, note_work
+from pdpsim.simulation.learnable import check_trainable, unreachable_message
+from pdpsim.simulation.model import Model
+from pdpsim.simulation.progress import Progress, seated
+
+CHUNK_SECONDS = 0.2
+USUAL_EPOCHS = 100  # a run that may stop early is expected to last at least this long
+
+
+def check_ready(model: Model) -> None:
+    """Raise what would stop training, and warn of what would make it fail."""
+    patterns = model.need_patterns(with_targets=True)
+    if model.training.epochs > 0:
+        check_trainable(model.spec, model.network, model.document)
+    if message := unreachable_message(model.spec, model.targets_of(patterns)):
+        logging.getLogger("pdpsim").warning(message)
+
+
+def may_stop_early(model: Model) -> bool:
+    training = model.training
+    has_criterion = training.ecrit > 0 or training.tolerance is not None
+    return has_criterion and RULES[training.rule].corrects_errors
+
+
+def train_in_chunks(
+    model: Model,
+    progress: Progress,
+    epochs: int,
+    snapshots: int = 0,
+    gcor: bool = False,
+    most_at_once: int = 0,
+) -> Iterator[Progress]:
+    """Yield the run after each chunk. Until the last, its status is `interrupted`."""
+    job = Job(model.problem(model.need_patterns(), model.test_patterns, tracks_gcor=gcor))
+    batch = seated(model, job, progress)
+    first = epoch = progress.epochs
+    last, kept = first + epochs, dict(progress.snapshots)
+    series = 3 if gcor or model.test_patterns else progress.history.shape[1]
+    history = with_room(progress.history, first, first, series)
+    chosen_at = -np.inf
+    while batch.counters[0, STATUS] == RUNNING:
+        if time.monotonic() > chosen_at + CHUNK_SECONDS / 2:
+            ahead = max(epoch - first, USUAL_EPOCHS) if may_stop_early(model) else epochs
+            kernel = choose_kernel(job, min(ahead, last - epoch) + 0.5)
+            chosen_at = time.monotonic()
+        end = min(last, epoch + (most_at_once or 1 + int(CHUNK_SECONDS / kernel.epoch_seconds)))
+        end = min(end, epoch - epoch % snapshots + snapshots) if snapshots else end
+        history = with_room(history, epoch, end, series)
+        batch.counters[0, LAST_EPOCH] = end
+        drive(job, kernel, batch, NO_LOGS._replace(history=history[None, epoch:end]), end < last)
+        epoch, status = int(batch.counters[0, EPOCH]), int(batch.counters[0, STATUS])
+        weights = batch.weights[0].copy()
+        if snapshots and (epoch % snapshots == 0 or status != RUNNING):
+            kept[epoch] = weights
+            remedy = "Take snapshots less often."
+            limits.check(
+                len(kept) * len(weights), limits.KEPT_VALUES, "weights kept", remedy=remedy
+            )
+        if status != RUNNING:
+            note_work(job, epoch - first)
+        yield Progress(
+            weights,
+            batch.change[0].copy(),
+            batch.context[0].copy(),
+            batch.previous_gradient[0].copy(),
+            history[:epoch],
+            kept,
+            STATUSES[status or INTERRUPTED],
+            float(batch.dials[0, FIRST_TSS]),
+            None if status == RUNNING else float(batch.dials[0, FINAL_TSS]),
+        )
+
+
+def with_room(history: Floats, filled: int, needed: int, series: int) -> Floats:
+    """Grown by doubling, so that a high epoch limit takes no memory until it is used."""
+    if filled < needed <= len(history):
+        return history
+    grown = np.empty((max(needed, 2 * filled), series))
+    grown[:, 1:] = np.nan
+    grown[:filled, : history.shape[1]] = history[:filled]
+    return grown

@@ -1,0 +1,1 @@
+"""What a user writes: YAML with line numbers, its schema, and overrides from the command line."""

@@ -1,0 +1,97 @@
+"""Changes to a document from outside it: `--lrate 0.25`, `--set layers.hidden.size=4`."""
+
+import os
+from collections.abc import Mapping
+from dataclasses import replace
+from typing import Any
+
+from pdpsim.errors import PdpsimError, find_name, quoted, unknown
+from pdpsim.spec.document import Document, Keys, from_mapping, plain_key
+from pdpsim.spec.reading import layer_mapping, read_connections, read_layers
+from pdpsim.spec.schema import TOP_KEYS, TRAINING_KEYS
+from pdpsim.spec.writing import flow, plain
+
+PATTERN_KEYS = ("patterns", "test_patterns")
+RIVALS = {"ecrit": "tolerance", "bias": "threshold", "threshold": "bias"}
+
+
+def full_key(key: str) -> str:
+    """One spelling for each key: `training.LRate` is `lrate`."""
+    head, _, rest = key.strip().partition(".")
+    head = plain_key(head)
+    if head == "training" and rest:
+        return plain_key(rest)
+    return f"{head}.{rest}" if rest else head
+
+
+def option_for(key: str) -> str:
+    has_own = key in TRAINING_KEYS or key in PATTERN_KEYS
+    return f"--{key.replace('_', '-')}" if has_own else f"--set {key}"
+
+
+def as_options(overrides: Mapping[str, Any]) -> tuple[str, ...] | None:
+    """The same changes as words of a command line; None if one is an array or a table."""
+    words: list[str] = []
+    for key, value in overrides.items():
+        value = os.fspath(value) if isinstance(value, os.PathLike) else value
+        is_file_name = isinstance(value, str) and "\n" not in value
+        if isinstance(value, dict) or (full_key(key) in PATTERN_KEYS and not is_file_name):
+            return None
+        text = value if isinstance(value, str) else flow(plain(value))
+        option, _, path = option_for(full_key(key)).partition(" ")
+        words += [option, f"{path}={text}" if path else text]
+    return tuple(words)
+
+
+def overridden(document: Document, overrides: Mapping[str, Any]) -> Document:
+    document = replace(
+        document, content=from_mapping(document.content).content, places=dict(document.places)
+    )
+    changes = {full_key(key): value for key, value in overrides.items()}
+    set_here: set[Keys] = set()
+    for key, value in changes.items():
+        keys, section = locate(document, key)
+        name = str(keys[-1])
+        if name in RIVALS and (*keys[:-1], RIVALS[name]) not in set_here:
+            section.pop(RIVALS[name], None)  # else the spec's would silently win
+        section[name] = value
+        set_here.add(keys)
+        for place in [place for place in document.places if place[: len(keys)] == keys]:
+            del document.places[place]
+        document.places[keys] = option_for(key)
+    return replace(document, content=from_mapping(document.content).content)
+
+
+def locate(document: Document, key: str) -> tuple[Keys, dict[str, Any]]:
+    """The way to a key, and the mapping that holds it."""
+    content, where = document.content, option_for(key)
+    head, _, rest = key.partition(".")
+    if key in TRAINING_KEYS:
+        if not isinstance(content.get("training"), dict):
+            content["training"] = {}
+        return ("training", key), content["training"]
+    if key in TOP_KEYS:
+        return (key,), content
+    name, _, last = rest.rpartition(".")
+    if head == "layers" and rest:
+        layers = read_layers(document)
+        name, last = (rest, "size") if rest in layers or not name else (name, plain_key(last))
+        name = find_name("layer", name, layers, where)
+        content["layers"][name] = layer_mapping(content["layers"][name])
+        return ("layers", name, last), content["layers"][name]
+    if head == "connections" and name:
+        connections = read_connections(document, read_layers(document))
+        if not isinstance(content.get("connections"), list):
+            content["connections"] = [{"from": c.from_, "to": c.to} for c in connections]
+        names = [c.name for c in connections]
+        indices = {str(index): index for index in range(len(names))}
+        index = (
+            indices[name]
+            if name in indices
+            else names.index(find_name("connection", name, names, where))
+        )
+        return ("connections", index, plain_key(last)), content["connections"][index]
+    if head == "connections":
+        message = f"{quoted(key)} names no key. Write it like connections.input->hidden.frozen."
+        raise PdpsimError(message, where)
+    raise PdpsimError(unknown("key", key, [*TRAINING_KEYS, *TOP_KEYS]), where)

@@ -1,0 +1,220 @@
+"""From a document to a Spec: every value read, every default filled in, the layers joined up."""
+
+from collections.abc import Iterable
+from dataclasses import replace
+from typing import Any
+
+from pdpsim import limits
+from pdpsim.engine.records import CONTEXT, HIDDEN, INPUT, OUTPUT
+from pdpsim.engine.rules import RULES
+from pdpsim.errors import PdpsimError, find_name, quoted, unknown
+from pdpsim.spec import values
+from pdpsim.spec.document import Document, Keys
+from pdpsim.spec.schema import TOP_KEYS, ConnectionSpec, LayerSpec, Spec, Training, keys_of
+
+HOMES = {"training": Training, "a layer": LayerSpec, "a connection": ConnectionSpec}
+OTHER_NAMES = {"learning_rate": "lrate", "lr": "lrate", "nepochs": "epochs", "lgrain": "update"}
+CONTEXT_KEYS = {"copy", "decay", "start"}
+
+
+def read_spec(document: Document) -> Spec:
+    check_keys(document, (), document.content, TOP_KEYS)
+    training = read_training(document)
+    given = read_layers(document)
+    connections = read_connections(document, given)
+    layers = {name: finish_layer(document, name, given, connections, training) for name in given}
+    if not {INPUT, OUTPUT} <= {layer.role for layer in layers.values()}:
+        raise PdpsimError("a net needs an input and an output layer.", document.where("layers"))
+    size = {name: layer.size for name, layer in layers.items()}
+    limits.check(sum(size.values()), limits.UNITS, "units", document.where("layers"))
+    weight_count = sum(size[c.from_] * size[c.to] for c in connections)
+    limits.check(weight_count, limits.WEIGHTS, "weights", document.where("layers"))
+    description = document.content.get("description") or ""
+    description = read_value(document, ("description",), values.text, description)
+    return Spec(" ".join(description.split()), layers, connections, training)
+
+
+def check_keys(document: Document, keys: Keys, section: Any, known: Iterable[str]) -> None:
+    if not isinstance(section, dict):
+        message = (
+            f"{keys[0]} must hold lines of the form `key: value`, not {values.shown(section)}."
+        )
+        raise PdpsimError(message, document.where(*keys))
+    for name in section:
+        if name in known:
+            continue
+        message = unknown("key", name, known)
+        homes = [home for home, kind in HOMES.items() if name in keys_of(kind)]
+        if OTHER_NAMES.get(name) in known:
+            message = f"unknown key {quoted(name)}. Did you mean {quoted(OTHER_NAMES[name])}?"
+        elif homes or name in TOP_KEYS:
+            home = f"under {homes[0]}" if homes else "at the left margin"
+            message = f"the key {quoted(name)} belongs {home}. Move it, or check its indentation."
+        elif name.isdecimal():
+            message = f"unknown key {quoted(name)}. Within braces, write decimals with a point."
+        raise PdpsimError(message, document.where(*keys, name))
+
+
+def read_value(document: Document, keys: Keys, read: values.Reader, value: Any) -> Any:
+    return values.checked(keys[-1], read, value, document.where(*keys))
+
+
+def read_section(document: Document, keys: Keys, section: Any, kind: type) -> dict[str, Any]:
+    """The values that the user gave, by field name."""
+    known = keys_of(kind)
+    section = {} if values.word(section) in values.NOTHING else section
+    check_keys(document, keys, section, known)
+    given = {}
+    for name, value in section.items():
+        if values.word(value) == "none" and name in ("bias", "threshold"):
+            value = False
+        if values.word(value) not in values.NOTHING or name in ("from", "to"):
+            read = known[name].metadata["read"]
+            given[known[name].name] = read_value(document, (*keys, name), read, value)
+    return {name: value for name, value in given.items() if value is not None}
+
+
+def read_training(document: Document) -> Training:
+    given = read_section(document, ("training",), document.content.get("training"), Training)
+    rule = RULES[given.get("rule", Training.rule)]
+    by_rule = {"momentum": rule.momentum, "epochs": rule.epochs, "init_range": rule.init_range}
+    return Training(**by_rule | given)
+
+
+def read_layers(document: Document) -> dict[str, dict[str, Any]]:
+    section = document.content.get("layers")
+    if not isinstance(section, dict) or len(section) < 2:
+        message = "a spec needs `layers:` with two or more lines under it, such as `input: 2`."
+        raise PdpsimError(message, document.where("layers"))
+    limits.check(len(section), limits.LAYERS, "layers", document.where("layers"))
+    layers = {}
+    for name, value in section.items():
+        if not name or "->" in name:
+            message = "a layer needs a name without -> in it."
+            raise PdpsimError(message, document.where("layers", name))
+        layer = read_section(document, ("layers", name), layer_mapping(value), LayerSpec)
+        if "copy" in layer:
+            where = document.where("layers", name, "copy")
+            layer["copy"] = find_name("layer", layer["copy"], section, where)
+        layers[name] = layer
+    return layers
+
+
+def layer_mapping(value: Any) -> dict[str, Any]:
+    """`hidden: 2` is short for `hidden: {size: 2}`, and a list names the units."""
+    return (
+        value if isinstance(value, dict) else {"units" if values.is_list(value) else "size": value}
+    )
+
+
+def read_connections(
+    document: Document, layers: dict[str, dict[str, Any]]
+) -> tuple[ConnectionSpec, ...]:
+    section = document.content.get("connections")
+    if values.word(section) in values.NOTHING:
+        return implied_connections(document, layers)
+    if not isinstance(section, list) or not section:
+        message = "connections must be a list, each item like `- {from: input, to: hidden}`."
+        raise PdpsimError(message, document.where("connections"))
+    order, connections = list(layers), {}
+    for index, item in enumerate(section):
+        keys = ("connections", index)
+        c = ConnectionSpec(**read_section(document, keys, item, ConnectionSpec))
+        if not (c.from_ and c.to):
+            raise PdpsimError("a connection needs both `from` and `to`.", document.where(*keys))
+        sender = find_name("layer", c.from_, layers, document.where(*keys, "from"))
+        c = replace(
+            c, from_=sender, to=find_name("layer", c.to, layers, document.where(*keys, "to"))
+        )
+        fault = None
+        if c.name in connections:
+            fault = "is given twice. Remove one."
+        elif "copy" in layers[c.to]:
+            fault = "goes into a context layer, which only copies. Remove it."
+        elif order.index(sender) >= order.index(c.to) and "copy" not in layers[sender]:
+            fault = (
+                "does not go forward. List the layers in processing order; for feedback, add a"
+                f" context layer with `copy: {sender}` and connect that."
+            )
+        if fault:
+            raise PdpsimError(f"the connection {c.name} {fault}", document.where(*keys))
+        connections[c.name] = c
+    return tuple(connections.values())
+
+
+def implied_connections(
+    document: Document, layers: dict[str, dict[str, Any]]
+) -> tuple[ConnectionSpec, ...]:
+    """Each layer feeds the next. A context layer feeds the hidden layer that it copies, if any."""
+    order = list(layers)
+    chain = [name for name in order if "copy" not in layers[name]]
+    if len(chain) < 2:
+        raise PdpsimError("a net needs an input and an output layer.", document.where("layers"))
+    pairs = list(zip(chain, chain[1:], strict=False))
+    for name in (name for name in order if name not in chain):
+        source = layers[name]["copy"]
+        later = [each for each in chain[1:] if order.index(each) > order.index(name)]
+        if source in chain[1:-1]:
+            pairs.append((name, source))
+        else:
+            pairs.append((name, later[0] if later and later[0] != chain[-1] else chain[1]))
+    pairs.sort(key=lambda pair: order.index(pair[1]))
+    return tuple(ConnectionSpec(sender, receiver) for sender, receiver in pairs)
+
+
+def finish_layer(
+    document: Document,
+    name: str,
+    layers: dict[str, dict[str, Any]],
+    connections: tuple[ConnectionSpec, ...],
+    training: Training,
+) -> LayerSpec:
+    given = layers[name]
+
+    def refuse(message: str, *keys: str) -> PdpsimError:
+        return PdpsimError(f"layer {quoted(name)} {message}", document.where("layers", name, *keys))
+
+    sends, receives = (any(name == end for end in ends) for ends in ends_of(connections))
+    if not sends and not receives and not any(each.get("copy") == name for each in layers.values()):
+        raise refuse("is not connected to anything. Connect it, or remove it.")
+    computed = OUTPUT if given.get("output", not sends) else HIDDEN
+    role = CONTEXT if "copy" in given else computed if receives else INPUT
+    for key in given.keys() - {"size", "units"}:
+        harmless = given[key] is False or (key == "activation" and given[key] == "linear")
+        if key in CONTEXT_KEYS and role != CONTEXT:
+            raise refuse(f"has `{key}`, which needs `copy: LAYER` beside it.", key)
+        if key not in CONTEXT_KEYS and role in (INPUT, CONTEXT) and not harmless:
+            raise refuse(f"receives no connection, so `{key}` would do nothing. Remove it.", key)
+    if "bias" in given and "threshold" in given:
+        raise refuse("has both `bias` and `threshold`, which is minus the bias. Keep one.", "bias")
+
+    sizes = {layer_size(each) for each in copy_chain(layers, name, refuse)} - {0}
+    if len(sizes) != 1:
+        raise refuse("must be as large as the layer it copies." if sizes else "needs a `size`.")
+    size = sizes.pop()
+    if len(given.get("units", range(size))) != size:
+        raise refuse(f"has size {size}, but `units` names {len(given['units'])}.", "size")
+    rule = RULES[training.rule]
+    by_rule = {"activation": rule.activation, "bias": rule.bias} if receives else {}
+    layer = LayerSpec(name, role, **by_rule | given | {"size": size})
+    if layer.fires_at_tie and layer.activation != "threshold":
+        raise refuse("has `fires_at_tie`, which needs `activation: threshold`.", "fires_at_tie")
+    return layer
+
+
+def ends_of(connections: tuple[ConnectionSpec, ...]) -> tuple[list[str], list[str]]:
+    return [c.from_ for c in connections], [c.to for c in connections]
+
+
+def layer_size(given: dict[str, Any]) -> int:
+    return given.get("size", len(given.get("units", ())))
+
+
+def copy_chain(layers: dict[str, dict[str, Any]], name: str, refuse: Any) -> list[dict[str, Any]]:
+    """A layer, the layer that it copies, and so on."""
+    chain = [layers[name]]
+    while "copy" in chain[-1]:
+        if len(chain) > len(layers):
+            raise refuse("copies itself in the end. Copy a hidden or output layer.", "copy")
+        chain.append(layers[chain[-1]["copy"]])
+    return chain

@@ -1,0 +1,123 @@
+"""Every key of a spec, with how it is read and what it means.
+
+Plain dataclasses, since importing a validation library takes longer than training XOR does.
+"""
+
+from collections.abc import Callable
+from dataclasses import dataclass, field, fields
+from typing import Any
+
+from pdpsim.engine.activations import ACTIVATIONS, THRESHOLD_AT_TIE
+from pdpsim.engine.packs import Flags, Floats
+from pdpsim.engine.records import HIDDEN, ORDERS
+from pdpsim.engine.rules import RULES
+from pdpsim.spec import values as v
+
+TOP_KEYS = (
+    "description",
+    "layers",
+    "connections",
+    "patterns",
+    "test_patterns",
+    "training",
+    "sweep",
+)
+UNIT_TYPES = [name for name in ACTIVATIONS if name != THRESHOLD_AT_TIE]
+
+start_values, flags, labels = (
+    v.array_of(v.start_value),
+    v.array_of(v.flag, bool),
+    v.array_of(v.label, object),
+)
+
+
+def key(read: Callable[[Any], Any], default: Any = None, about: str = "") -> Any:
+    return field(default=default, metadata={"read": read, "about": about})
+
+
+@dataclass(frozen=True, eq=False)
+class LayerSpec:
+    name: str
+    role: int = HIDDEN
+    size: int = key(v.whole(1), 0)
+    units: tuple[str, ...] = key(v.names, ())
+    activation: str = key(v.one_of(UNIT_TYPES, sigmoid="logistic"), "linear")
+    temperature: float = key(v.between(0, without=0), 1.0)
+    bias: bool | Floats = key(v.bias, False)
+    threshold: bool | Floats | None = key(v.bias)
+    frozen_bias: Flags | None = key(flags)
+    bias_limits: tuple[Floats, Floats] | None = key(v.bounds)
+    bias_tied: Any = key(labels)
+    fires_at_tie: bool = key(v.flag, False)
+    output: bool | None = key(v.flag)
+    copy: str | None = key(v.text)
+    decay: float = key(v.number, 0.0)
+    start: float = key(v.number, 0.5)
+
+    @property
+    def has_bias(self) -> bool:
+        return (self.bias if self.threshold is None else self.threshold) is not False
+
+
+@dataclass(frozen=True, eq=False)
+class ConnectionSpec:
+    from_: str = key(v.text, "")
+    to: str = key(v.text, "")
+    weights: Floats | None = key(start_values)
+    frozen: Flags | None = key(flags)
+    links: str | Flags | None = key(v.links)
+    limits: tuple[Floats, Floats] | None = key(v.bounds)
+    tied: Any = key(labels)
+
+    @property
+    def name(self) -> str:
+        return f"{self.from_}->{self.to}"
+
+
+@dataclass(frozen=True)
+class Training:
+    """The defaults of momentum, epochs and init_range come from the rule."""
+
+    rule: str = key(
+        v.one_of(RULES, lms="delta", hebbian="hebb", backpropagation="backprop"),
+        "backprop",
+        f"{', '.join(RULES)}.",
+    )
+    update: str | int = key(v.update, "pattern", "Change weights by pattern, by epoch, or every N.")
+    order: str = key(v.one_of(ORDERS), "sequential", f"{', '.join(ORDERS)}.")
+    lrate: float | None = key(v.between(0), None, "Learning rate.")
+    momentum: float = key(v.between(0, 1, without=1), 0.0, "Share of the last change to repeat.")
+    epochs: int = key(v.whole(0), 0, "Most epochs to run.")
+    ecrit: float = key(v.between(0), 0.04, "Stop when tss is below this; 0 never stops.")
+    tolerance: float | None = key(
+        v.off_or(v.between(0)), None, "Stop instead when every output is this near its target."
+    )
+    seed: int = key(v.whole(0), 1, "Fixes the start weights, the order and the noise.")
+    init_range: float = key(v.between(0, 1e30), 0.0, "Random weights start within +- this.")
+    loss: str = key(v.one_of(("squared", "cross-entropy")), "squared", "squared, cross-entropy.")
+    tmax: float = key(
+        v.off_or(v.between(0.5, 1, without=0.5)), 1.0, "Targets 1 and 0 become tmax and 1 - tmax."
+    )
+    noise: float = key(v.off_or(v.between(0)), 0.0, "Standard deviation of noise on the inputs.")
+    weight_decay: float = key(v.off_or(v.between(0)), 0.0, "Pull of each weight towards 0.")
+    slope_offset: float = key(v.off_or(v.between(0)), 0.0, "Added to every slope, in backprop.")
+    precision: str = key(v.one_of(("float64", "float32")), "float64", "float64, float32.")
+
+
+@dataclass(frozen=True, eq=False)
+class Spec:
+    description: str
+    layers: dict[str, LayerSpec]
+    connections: tuple[ConnectionSpec, ...]
+    training: Training
+
+    def having(self, *roles: int) -> list[LayerSpec]:
+        return [layer for layer in self.layers.values() if layer.role in roles]
+
+
+def keys_of(section: type) -> dict[str, Any]:
+    """The fields that a user may write, under the names that they write."""
+    return {each.name.rstrip("_"): each for each in fields(section) if each.metadata}
+
+
+TRAINING_KEYS = keys_of(Training)

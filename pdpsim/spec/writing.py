@@ -1,0 +1,102 @@
+"""From a Spec back to plain values and to YAML that a person can read."""
+
+import math
+import re
+from typing import Any
+
+import numpy as np
+
+from pdpsim.engine.records import CONTEXT, HIDDEN, OUTPUT
+from pdpsim.notation import shortest
+from pdpsim.spec.schema import Spec, keys_of
+from pdpsim.spec.values import RANDOM
+
+BARE_WORD = re.compile(r"(?!-$)[\w.+-][\w.+/ ,()-]*(?<! )")
+
+
+def spec_content(spec: Spec) -> dict[str, Any]:
+    """A document that reads back as this spec, whatever the defaults of a later version."""
+    layers = {}
+    for name, layer in spec.layers.items():
+        always = ["size"]
+        if layer.role in (HIDDEN, OUTPUT):
+            always += ["activation", "bias"]
+        elif layer.role == CONTEXT:
+            always = ["decay", "start"]
+        layers[name] = section_content(layer, always)
+        if layer.role == CONTEXT:
+            del layers[name]["size"]  # it follows from the layer that is copied
+        if layer.threshold is not None:
+            del layers[name]["bias"]
+    return {
+        "description": spec.description,
+        "layers": layers,
+        "connections": [section_content(c, []) for c in spec.connections],
+        "training": section_content(spec.training, list(keys_of(type(spec.training)))),
+    }
+
+
+def section_content(section: Any, always: list[str]) -> dict[str, Any]:
+    content = {}
+    for name, field in keys_of(type(section)).items():
+        value = getattr(section, field.name)
+        usual = type(value) is type(field.default) and value == field.default
+        if value is not None and (name in always or not usual):
+            content[name] = plain(value)
+    return content
+
+
+def plain(value: Any) -> Any:
+    if isinstance(value, np.ndarray):
+        if value.dtype == float and np.isfinite(value).all():
+            return value.tolist()
+        return plain((value.astype(int) if value.dtype == bool and value.ndim else value).tolist())
+    if isinstance(value, list | tuple):
+        return [plain(item) for item in value]
+    if isinstance(value, float) and not math.isfinite(value):
+        return RANDOM if math.isnan(value) else "none"
+    return "." if value == "" else value
+
+
+def as_yaml(content: dict[str, Any], comments: tuple[str, ...] = ()) -> str:
+    """Block style, with each row of a matrix on a line of its own.
+
+    yaml.dump would do, but for its speed: a second for every 20,000 weights.
+    """
+    lines = [f"# {' '.join(comment.split())}" for comment in comments]
+    return "\n".join(lines + block({k: v for k, v in content.items() if v != ""})) + "\n"
+
+
+def block(content: dict[str, Any] | list[Any]) -> list[str]:
+    lines = []
+    if isinstance(content, list):
+        for item in content:
+            first, *rest = block(item) if is_nested(item) else [flow(item)]
+            lines += [f"- {first}", *(f"  {line}" for line in rest)]
+        return lines
+    for name, value in content.items():
+        if isinstance(value, str) and value.endswith("\n"):
+            lines += [f"{flow(name)}: |", *(f"  {line}" for line in value.splitlines())]
+        elif is_nested(value):
+            lines += [f"{flow(name)}:", *(f"  {line}" for line in block(value))]
+        else:
+            lines.append(f"{flow(name)}: {flow(value, alone=True)}")
+    return lines
+
+
+def is_nested(value: Any) -> bool:
+    has_rows = isinstance(value, list) and any(isinstance(item, list | dict) for item in value)
+    return has_rows or (isinstance(value, dict) and bool(value))
+
+
+def flow(value: Any, alone: bool = False) -> str:
+    if isinstance(value, float):
+        return shortest(value)
+    if isinstance(value, list):
+        return f"[{', '.join(map(flow, value))}]"
+    if not isinstance(value, str):
+        return str(value).lower()
+    if BARE_WORD.fullmatch(value) and not value.startswith("- ") and (alone or "," not in value):
+        return value
+    escaped = (c if c.isprintable() and c not in '"\\' else f"\\U{ord(c):08x}" for c in value)
+    return f'"{"".join(escaped)}"'
