@@ -1,0 +1,1 @@
+"""Other simulators' projects, as specs and pattern files."""

@@ -1,0 +1,211 @@
+"""Following a 1988 .str script as far as its first training command. Nothing in it is executed."""
+
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from pdpsim.engine.packs import Floats
+from pdpsim.errors import PdpsimError, listed, quoted
+from pdpsim.files import find_file
+from pdpsim.importers.pdp_net import BIAS, Net, read_net, read_patterns, read_weights
+from pdpsim.importers.words import Words
+from pdpsim.notation import read_number
+
+COMMANDS = (
+    "strain ptrain tall test cycle reset newstart get save set exam do log disp clear run quit ?"
+)
+MENUS = {
+    "": "nepochs ecrit lflag seed single stepsize dlevel slevel weight bias ncycles param mode config env state",
+    "param": "lrate momentum tmax wrange mu crate noise temp",
+    "mode": "lgrain follow cascade linear lt cs hebb",
+    "config": "nunits ninputs noutputs uname epsilon bepsilon",
+    "env": "npatterns maxpatterns pname ipattern tpattern",
+    "state": "epochno patno cpname tss pss netinput error target cycleno gcor activation delta bed"
+    " dbias wed dweight ndp nvl vcor input output",
+}
+VARIABLES = {name for names in MENUS.values() for name in names.split()}
+MOST_SCRIPTS = 50
+
+
+@dataclass
+class Session:
+    """What the program would hold by now."""
+
+    folder: Path
+    net: Net | None = None
+    settings: dict[str, float] = field(default_factory=dict)
+    by_epoch: bool | None = None
+    drawn_with: float | None = None  # wrange, when the weights were last drawn
+    was_reset: bool = False
+    values: dict[tuple[int, int], float] = field(default_factory=dict)  # loaded, or set by hand
+    rates: dict[tuple[int, int], float] = field(default_factory=dict)  # single weights' own
+    unit_names: dict[int, str] = field(default_factory=dict)
+    patterns: tuple[list[str], Floats] | None = None
+    training: str = ""  # strain or ptrain, once one is reached
+    notes: list[str] = field(default_factory=list)
+    files: list[Path] = field(default_factory=list)
+
+    def need_net(self) -> Net:
+        if self.net is None:
+            raise PdpsimError("no network has been loaded. Put `get network FILE` first.")
+        return self.net
+
+    def get(self, kind: str, path: Path) -> None:
+        self.files.append(path)
+        if kind == "network":
+            self.net = read_net(path)
+            for name, value in self.net.definitions.items():
+                if name not in VARIABLES:
+                    raise PdpsimError(
+                        f"unknown variable {quoted(name)} in definitions. Mend or remove it.", path
+                    )
+                self.assign(name, value)
+            self.redraw(was_reset=False)
+        elif kind == "patterns":
+            self.patterns = read_patterns(path, self.need_net())
+        else:
+            self.values |= read_weights(path, self.need_net(), self.notes)
+
+    def redraw(self, was_reset: bool) -> None:
+        self.values, self.drawn_with, self.was_reset = {}, self.settings.get("wrange"), was_reset
+
+    def assign(self, name: str, word: str) -> None:
+        if name == "lgrain":
+            self.by_epoch = meant(word, "epoch pattern") == "epoch"
+        elif name not in ("stepsize", "cpname"):
+            if (value := read_number(word)) is None:
+                raise PdpsimError(f"{name} must be a number, not {quoted(word)}.")
+            self.settings[name] = value
+            if name == "lrate":
+                self.rates = {slot: rate and value for slot, rate in self.rates.items()}
+
+
+def meant(word: str, choices: str) -> str:
+    """A word stands for the one choice that it begins, and a menu's name may have a tail."""
+    names, said = choices.split(), word.lower()
+    found = [name for name in names if name == said.partition("/")[0]]
+    found = found or [name for name in names if name.startswith(said.rstrip("/"))]
+    found = found or [
+        name
+        for name in names
+        if name in (*MENUS, "get", "set", "save", "disp", "exam") and said.startswith(name)
+    ]
+    if len(found) != 1:
+        kind = "is ambiguous" if found else "is not known here"
+        raise PdpsimError(f"{quoted(word)} {kind}. Write {listed(found or names, 'or', 20)}.")
+    return found[0]
+
+
+def follow(path: Path, session: Session) -> None:
+    session.files.append(path)
+    words = Words(path)
+    with words.locating():
+        if len(session.files) > MOST_SCRIPTS:
+            raise PdpsimError("the scripts call one another without end. Remove a `do`.")
+        while words and not session.training:
+            command = meant(words.take("a command"), COMMANDS)
+            if command == "quit":
+                return
+            obey(command, words, session)
+        later = set(map(str.lower, words)) & {
+            "set",
+            "get",
+            "strain",
+            "ptrain",
+            "do",
+            "reset",
+            "newstart",
+        }
+        if later:
+            session.notes.append(
+                f"{path.name} goes on after its first {session.training}; that part is not imported."
+            )
+
+
+def obey(command: str, words: Words, session: Session) -> None:
+    if command == "get":
+        kind = meant(words.take("what to get"), "network patterns weights unames")
+        if kind == "unames":
+            session.unit_names = dict(enumerate(until_end(words)))
+        else:
+            session.get(kind, named_file(words, session))
+    elif command in ("set", "exam"):
+        set_variable(words, session)
+    elif command in ("strain", "ptrain"):
+        session.training = command
+    elif command in ("reset", "newstart"):
+        session.redraw(was_reset=True)
+    elif command == "do":
+        follow(named_file(words, session), session)
+        words.number("how many times")
+    elif command == "run":
+        session.notes.append(
+            f"A `run` line was skipped, and not executed: {quoted(' '.join(until_end(words)))}."
+        )
+    elif command in ("save", "log", "test", "disp"):
+        words.rest_of_line()  # these only show or write things
+
+
+def until_end(words: Words) -> list[str]:
+    found = []
+    while words and not words.skip("end"):
+        found.append(words.take("`end`"))
+    return found
+
+
+def named_file(words: Words, session: Session) -> Path:
+    name = words.take("a file's name").replace("\\", "/")
+    path = find_file(session.folder / name) or find_file(session.folder / name.rpartition("/")[2])
+    if path is None:
+        raise PdpsimError(f"there is no file {quoted(name)}. Put it beside the script.")
+    return path
+
+
+def set_variable(words: Words, session: Session) -> None:
+    name = meant(words.take("a variable"), MENUS[""])
+    menu = name if name in MENUS else ""
+    name = meant(words.take("a variable"), MENUS[menu]) if menu else name
+
+    def unit() -> int:
+        return index(words, session.unit_names, session.need_net().units)
+
+    if name in ("weight", "epsilon", "bias", "bepsilon"):
+        slot = (unit(), unit() if name in ("weight", "epsilon") else BIAS)
+        if read_number(words.peek()) is not None:
+            (session.rates if "epsilon" in name else session.values)[slot] = words.number("a value")
+    elif name == "uname":
+        number = unit()
+        session.unit_names[number] = words.take("a name")
+    elif name in ("ipattern", "tpattern", "pname"):
+        edit_pattern(name, words, session)
+    elif menu == "state":
+        words.rest_of_line()
+    elif name in ("lgrain", "stepsize") or not words.peek().isalpha():  # else it is only examined
+        if words:
+            session.assign(name, words.take("a value"))
+
+
+def index(words: Words, names: dict[int, str], count: int) -> int:
+    """A number from 0, or the beginning of a name."""
+    if words.peek()[:1].isdigit():
+        return words.whole("an index", 0, count - 1)
+    word = words.take("an index")
+    found = next((number for number, name in names.items() if name.startswith(word)), count)
+    if found >= count:
+        raise PdpsimError(f"nothing is named {quoted(word)}. Give its number.")
+    return found
+
+
+def edit_pattern(name: str, words: Words, session: Session) -> None:
+    if session.patterns is None:
+        raise PdpsimError("no patterns have been loaded. Put `get patterns FILE` first.")
+    (names, rows), net = session.patterns, session.need_net()
+    row = index(words, dict(enumerate(names)), len(names))
+    if name == "pname":
+        names[row] = words.take("a name")
+        return
+    first, count = (0, net.inputs) if name == "ipattern" else (net.inputs, net.outputs)
+    column = first + index(
+        words, {k - first: n for k, n in session.unit_names.items() if not first}, count
+    )
+    if read_number(words.peek()) is not None:
+        rows[row, column] = words.number("a value")

@@ -1,0 +1,1 @@
+"""Batch experiments: many seeds, by many settings."""

@@ -1,0 +1,169 @@
+"""The plan of a sweep: its seeds, and a model for each combination of settings."""
+
+import hashlib
+import math
+import re
+from collections.abc import Mapping
+from dataclasses import dataclass
+from decimal import Decimal
+from functools import cached_property
+from itertools import product
+from typing import Any
+
+import numpy as np
+
+from pdpsim import limits
+from pdpsim.engine.packs import Ints
+from pdpsim.errors import PdpsimError, quoted
+from pdpsim.notation import MINUS_SIGNS, read_number
+from pdpsim.simulation.learnable import check_trainable
+from pdpsim.simulation.model import Model
+from pdpsim.spec import values
+from pdpsim.spec.document import parse_yaml
+from pdpsim.spec.overrides import PATTERN_KEYS, full_key
+from pdpsim.spec.reading import check_keys
+from pdpsim.spec.writing import flow, plain, spec_content
+
+USUAL_SEEDS = 10
+NUMBER = r"-?(?:\d+\.?\d*|\.\d+)(?:e-?\d{1,3})?"
+WHOLE_RANGE = re.compile(r"(\d{1,18}) ?(?:-|\.\.) ?(\d{1,18})", re.ASCII)
+STEPPED_RANGE = re.compile(rf"({NUMBER}):({NUMBER})(?::({NUMBER}))?", re.ASCII)
+
+
+@dataclass(frozen=True, eq=False)
+class Cell:
+    settings: dict[str, Any]
+    model: Model
+
+    @cached_property
+    def fingerprint(self) -> str:
+        """Differs if anything does that could change a run, other than its seed."""
+        content = spec_content(self.model.spec) | {"description": self.settings}
+        content["training"]["seed"] = None
+        digest = hashlib.sha256(repr(content).encode())
+        for patterns in (self.model.patterns, self.model.test_patterns):
+            digest.update(patterns.digest if patterns else b"")
+        return f"x{digest.hexdigest()[:11]}"  # the letter keeps it from being read as a number
+
+
+@dataclass(frozen=True, eq=False)
+class Grid:
+    model: Model
+    keys: list[str]
+    cells: list[Cell]
+    seeds: Ints
+
+    @property
+    def has_held_out(self) -> bool:
+        return any(cell.model.test_patterns for cell in self.cells)
+
+
+def make_grid(model: Model, vary: Mapping[str, Any] | None, seeds: Any) -> Grid:
+    """Arguments add to the spec's own `sweep:` section, and win over it. Every cell is checked."""
+    document = model.document
+    section = document.content.get("sweep") or {}
+    check_keys(document, ("sweep",), section, ("seeds", "vary"))
+    in_spec = section.get("vary") or {}
+    check_keys(document, ("sweep", "vary"), in_spec, in_spec)
+    fixed = {place.removeprefix("--set ").removeprefix("--") for place in document.places.values()}
+    given = {
+        full_key(key): (listed, document.where("sweep", "vary", key))
+        for key, listed in in_spec.items()
+        if not {full_key(key), full_key(key).replace("_", "-")} & fixed
+    }
+    given |= {full_key(key): (listed, f"--vary {key}") for key, listed in (vary or {}).items()}
+    if "seed" in given:
+        raise PdpsimError(
+            "seeds are not varied as a setting. Give them to --seeds.", given["seed"][1]
+        )
+    choices = {key: read_choices(*given[key]) for key in given}
+    where = document.where("sweep", "seeds") if seeds is None else "--seeds"
+    seeds = read_seeds(section.get("seeds", USUAL_SEEDS) if seeds is None else seeds, where)
+    count = math.prod(map(len, choices.values()))
+    limits.check(count, limits.SWEEP_CELLS, "combinations of settings", "--vary")
+    limits.check(count * len(seeds), limits.SWEEP_RUNS, "runs", where)
+    limits.check(
+        count * len(model.network.start), limits.KEPT_VALUES // 4, "weights in all", "--vary"
+    )
+    settings = (dict(zip(choices, chosen, strict=True)) for chosen in product(*choices.values()))
+    return Grid(model, list(choices), [make_cell(model, each) for each in settings], seeds)
+
+
+def make_cell(base: Model, settings: dict[str, Any]) -> Cell:
+    try:
+        model = base.changed(settings)
+        model.need_patterns(with_targets=True)
+        if model.training.epochs:
+            check_trainable(model.spec, model.network, model.document)
+    except PdpsimError as error:
+        if not settings:
+            raise
+        cell = ", ".join(f"{key}={value}" for key, value in settings.items())
+        reason = re.sub(r"^--[^:]*: ", "", str(error))
+        raise PdpsimError(reason, f"with {cell}") from None
+    shown = {
+        key: str(value) if key in PATTERN_KEYS else plain(value) for key, value in settings.items()
+    }
+    return Cell(shown, model)
+
+
+def read_choices(given: Any, where: str, most: int = limits.SWEEP_CELLS) -> list[Any]:
+    """A list; or text such as `0.1,0.5,1`, `2-8` or `0.1:1:0.1`."""
+    if isinstance(given, str):
+        text = given.translate(MINUS_SIGNS).strip()
+        listed = text.split(";") if ";" in text else parse_yaml(f"[{text}]", where)
+        given = listed[0] if len(listed) == 1 and isinstance(listed[0], list) else listed
+    given = given if values.is_list(given) else [given]
+    limits.check(len(given), most, "values", where)
+    choices: list[Any] = []
+    for item in given:
+        choices += expanded(item.strip(), where, most) if isinstance(item, str) else [item]
+        limits.check(len(choices), most, "values", where)
+    choices = [choice.item() if isinstance(choice, np.generic) else choice for choice in choices]
+    texts = [flow(plain(choice)) for choice in choices]
+    if not choices or len(set(texts)) < len(texts):
+        remedy = "List each once, with a point for decimals: 0.1,0.5,1."
+        raise PdpsimError(
+            f"{'a value is repeated' if choices else 'there are no values'}. {remedy}", where
+        )
+    return choices
+
+
+def expanded(text: str, where: str, most: int) -> list[Any]:
+    match = WHOLE_RANGE.fullmatch(text) or STEPPED_RANGE.fullmatch(text)
+    if not match:
+        return [typed(text)]
+    first, last, step, *_ = (Decimal(part or 1) for part in (*match.groups(), None))
+    if step <= 0 or last < first:
+        raise PdpsimError(
+            f"the range {quoted(text)} is empty. Write first:last:step, rising.", where
+        )
+    limits.check(min((last - first) / step + 1, Decimal("1e30")), most, "values", where)  # type: ignore[arg-type]
+    return [typed(str(first + k * step)) for k in range(int((last - first) / step) + 1)]
+
+
+def typed(text: str) -> Any:
+    """Numbers and flags as JSON should show them. The schema checks them later."""
+    if re.fullmatch(r"-?\d{1,18}", text, re.ASCII):
+        return int(text)
+    number = read_number(text)
+    return {"true": True, "false": False}.get(text.lower(), text) if number is None else number
+
+
+def read_seeds(given: Any, where: str) -> Ints:
+    """A count N, for 1 to N; a range such as `5-20`; or a list."""
+    text = given.translate(MINUS_SIGNS).strip() if isinstance(given, str) else ""
+    if match := WHOLE_RANGE.fullmatch(text):
+        given = range(int(match[1]), int(match[2]) + 1)
+    elif "," in text and not re.fullmatch(r"[1-9]\d{0,2}(,000)+", text):
+        given = read_choices(text, where, limits.SWEEP_RUNS)
+    elif not values.is_list(given):
+        given = range(1, values.checked("seeds", values.whole(1), given, where) + 1)
+    limits.check(len(given), limits.SWEEP_RUNS, "seeds", where)
+    if isinstance(given, range) and given and min(given[0], given[-1]) >= 0:
+        values.checked("a seed", values.whole(0), max(given[0], given[-1]), where)
+        return np.arange(given.start, given.stop, given.step)
+    seeds = [values.checked("a seed", values.whole(0), seed, where) for seed in given]
+    if not seeds or len(set(seeds)) < len(seeds):
+        raise PdpsimError("give a count, a rising range such as 5-20, or distinct seeds.", where)
+    return np.array(seeds)

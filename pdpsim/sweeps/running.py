@@ -1,0 +1,93 @@
+"""`pdpsim.sweep`: every seed at every combination of settings."""
+
+from collections.abc import Callable, Iterator, Mapping
+from contextlib import ExitStack
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from pdpsim.engine.packs import Flags
+from pdpsim.engine.records import RUNNING
+from pdpsim.engine.tiers import presentation_seconds
+from pdpsim.files import PathLike
+from pdpsim.run import Source, load
+from pdpsim.simulation.training import check_ready
+from pdpsim.spec import values
+from pdpsim.sweeps import runs_file, workers
+from pdpsim.sweeps.grid import make_grid
+from pdpsim.sweeps.results import Sweep
+from pdpsim.sweeps.tasks import OUTCOME, Finished, Group, Task, groups_of, tasks_of
+
+LEAST_SHARED_SECONDS = 0.02  # a job shorter than this is not worth a second core
+
+
+def sweep(
+    source: Source,
+    *,
+    vary: Mapping[str, Any] | None = None,
+    seeds: Any = None,
+    jobs: int | None = None,
+    out: PathLike | None = None,
+    curves: bool = False,
+    scheduler: str | None = None,
+    watch: Callable[[Sweep], object] | None = None,
+    set: Mapping[str, Any] | None = None,
+    **settings: Any,
+) -> Sweep:
+    """Train from the start with each seed, at each combination of the values in `vary`.
+
+    `seeds` is a count (1 to N), a range or a list. `out` is a CSV file that gets each run as it
+    ends; if it has some of these runs already, only the rest are made. `jobs` is the number of
+    cores to use, and `scheduler` the address of a Dask cluster to use instead.
+    """
+    run = load(source, set=set, **settings)
+    grid = make_grid(run.model, vary, seeds)
+    check_ready(grid.cells[0].model)
+    jobs = values.checked("jobs", values.whole(1), workers.usable_cores() if jobs is None else jobs)
+    outcomes = np.zeros((len(grid.cells), len(grid.seeds)), dtype=OUTCOME)
+    result = Sweep(grid, outcomes, run.commands[0] if len(run.commands) == 1 else ())
+    with ExitStack() as stack:
+        file = stack.enter_context(runs_file.continuing(Path(out), result)) if out else None
+        # Curves are not kept in the file, so they need every run again.
+        pending = (outcomes["status"] == RUNNING) | curves
+        pool = stack.enter_context(
+            workers.cluster(scheduler) if scheduler else workers.threads(min(jobs, 256))
+        )
+        if watch:
+            watch(result)
+        for finished in pool.results(shares(result, pending, pool.count, curves, not scheduler)):
+            news = take(result, finished)
+            if file:
+                runs_file.append(file, "".join(runs_file.lines(result, *piece) for piece in news))
+            if watch:
+                watch(result)
+    return result
+
+
+def shares(
+    result: Sweep, pending: Flags, worker_count: int, curves: bool, local: bool
+) -> Iterator[tuple[Group, Task]]:
+    for group in groups_of(result.grid, pending):
+        job = group.job()
+        if local:  # compile here, where Ctrl-C is heard
+            kernel = group.kernel(job)
+            epoch_seconds, shared = kernel.epoch_seconds, kernel.frees_other_threads
+        else:
+            epoch_seconds, shared = job.count * presentation_seconds(job, "compiled"), True
+        run_seconds = epoch_seconds * group.usual_epochs
+        shared &= run_seconds * group.runs > LEAST_SHARED_SECONDS
+        for task in tasks_of(
+            group, result.grid, pending, run_seconds, worker_count if shared else 1, curves
+        ):
+            yield group, task
+
+
+def take(result: Sweep, finished: Finished) -> list[tuple[int, Any]]:
+    """Enter a task's outcomes. Returns those that are new, as cells and places."""
+    task = finished.task
+    new = result.outcomes["status"][task.cells, task.places] == RUNNING
+    result.outcomes[task.cells, task.places] = finished.outcomes
+    for cell, sums in finished.curve_sums.items():
+        result.curve_sums[cell] = result.curve_sums.get(cell, 0.0) + sums
+    return [(int(cell), task.places[new & (task.cells == cell)]) for cell in np.unique(task.cells)]

@@ -1,0 +1,160 @@
+"""runs.csv: a row per run, written as results arrive, and read again to go on or to plot."""
+
+import csv
+import io
+import os
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import IO, Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from pdpsim.data.cells import find_separator, split
+from pdpsim.engine.records import STATUSES
+from pdpsim.errors import PdpsimError
+from pdpsim.files import check_output, explained, read_text
+from pdpsim.notation import read_number, spreadsheet_text
+from pdpsim.spec.writing import flow
+from pdpsim.sweeps.grid import typed
+from pdpsim.sweeps.results import Sweep, summarise
+from pdpsim.sweeps.tasks import OUTCOME
+
+CODES = {name: code for code, name in enumerate(STATUSES) if name != "running"}
+
+
+def setting_keys(sweep: Sweep) -> list[str]:
+    return [key for key in sweep.grid.keys if key != "epochs"]  # that one is `epoch_limit`
+
+
+def csv_line(cells: list[Any]) -> str:
+    line = io.StringIO()
+    texts = (spreadsheet_text(cell if isinstance(cell, str) else flow(cell)) for cell in cells)
+    csv.writer(line, lineterminator="\n").writerow(texts)
+    return line.getvalue()
+
+
+def header(sweep: Sweep) -> str:
+    return csv_line(["seed", *setting_keys(sweep), *sweep.fields, "epoch_limit", "experiment"])
+
+
+def lines(sweep: Sweep, index: int, places: NDArray[Any]) -> str:
+    cell, outcomes = sweep.grid.cells[index], sweep.outcomes[index, places]
+    settings = [cell.settings[key] for key in setting_keys(sweep)]
+    before = csv_line(["", *settings]).rstrip("\n") if settings else ""
+    after = f"{cell.model.training.epochs},{cell.fingerprint}"
+    columns = [[STATUSES[status] for status in outcomes["status"].tolist()]]
+    for name in sweep.fields[1:]:
+        texts = map(repr, outcomes[name].tolist())
+        columns.append(["" if text in ("nan", "inf") else text for text in texts])
+    seeds = sweep.grid.seeds[places].tolist()
+    rows = map(",".join, zip(*columns, strict=True))
+    return "".join(f"{seed}{before},{row},{after}\n" for seed, row in zip(seeds, rows, strict=True))
+
+
+@contextmanager
+def continuing(path: Path, sweep: Sweep) -> Iterator[IO[bytes]]:
+    """Take in the rows that the file has, and open it for more. A row cut short is dropped."""
+    check_output(path, [each for cell in sweep.grid.cells for each in cell.model.paths])
+    with explained(path, "write"):
+        whole = take_in(path, sweep) if path.is_file() else 0
+        if path.is_file():
+            os.truncate(path, whole)
+        file = path.open("ab", buffering=0)
+    with file:
+        append(file, "" if whole else header(sweep))
+        yield file
+
+
+def append(file: IO[bytes], text: str) -> None:
+    with explained(file.name, "write"):
+        data = memoryview(text.encode(errors="replace"))
+        while data:
+            data = data[file.write(data) :]
+
+
+def take_in(path: Path, sweep: Sweep) -> int:
+    """Returns the length of the whole lines."""
+
+    def refuse(reason: str, line: int) -> PdpsimError:
+        return PdpsimError(
+            f"{reason}, so it is left as it is. Give another --out.", f"{path}:{line}"
+        )
+
+    heading, grid = header(sweep).encode(errors="replace"), sweep.grid
+    cells = {cell.fingerprint.encode(): index for index, cell in enumerate(grid.cells)}
+    order, count = np.argsort(grid.seeds), len(sweep.fields)
+    with path.open("rb") as file:
+        first = file.readline(len(heading) + 1)
+        if first.replace(b"\r", b"") != heading:
+            if heading.startswith(first):
+                return 0
+            raise refuse("this file is not from this experiment: its columns differ", 1)
+        whole, number = len(first), 2
+        while batch := [line for line in file.readlines(1 << 22) if line.endswith(b"\n")]:
+            rows = [line.rstrip().rsplit(b",", count + 2) for line in batch]
+            found = np.array([cells.get(row[-1], -1) for row in rows])
+            if (found < 0).any():
+                reason = (
+                    "this file has runs from a different experiment (other settings or patterns)"
+                )
+                raise refuse(reason, number + int(found.argmin()))
+            try:
+                seeds = np.array([int(line.partition(b",")[0]) for line in batch], dtype=np.int64)
+                outcomes = np.array([outcome(row[1:-2]) for row in rows], dtype=OUTCOME)
+            except (ValueError, KeyError, OverflowError):
+                raise refuse("this file has been edited or damaged", number) from None
+            places = order[np.searchsorted(grid.seeds, seeds, sorter=order) % len(order)]
+            if (strangers := grid.seeds[places] != seeds).any():
+                raise refuse(
+                    "this file has seeds that this sweep has not", number + int(strangers.argmax())
+                )
+            sweep.outcomes[found, places] = outcomes
+            whole, number = whole + sum(map(len, batch)), number + len(batch)
+    return whole
+
+
+def outcome(cells: list[bytes]) -> tuple[Any, ...]:
+    status, epochs, *figures = cells
+    return (
+        CODES[status.decode()],
+        int(epochs),
+        *(float(f or "nan") for f in [*figures, b"", b""][:3]),
+    )
+
+
+def read_summary(path: Path) -> list[dict[str, Any]]:
+    """The summary of a runs.csv, which may have been through a spreadsheet since."""
+    text = read_text(path).split("\n")
+    separator = find_separator(text, tabular=True)
+    rows = ((number, split(line, separator)) for number, line in enumerate(text, 1))
+    needed = {"seed", "status", "epochs", "epoch_limit"}
+    names = next((n for _, cells in rows if needed <= set(n := [c.lower() for c in cells])), None)
+    if names is None:
+        raise PdpsimError("this is not a file from `pdpsim sweep --out`.", f"{path}:1")
+    status, epochs, limit = (names.index(name) for name in ("status", "epochs", "epoch_limit"))
+    keyed = range(names.index("seed") + 1, status)
+    groups: dict[tuple[str, ...], list[tuple[Any, ...]]] = {}
+    for number, cells in rows:
+        try:
+            if cells:
+                count = (
+                    int(cells[epochs])
+                    if cells[epochs].isdecimal()
+                    else int(read_number(cells[epochs]))
+                )  # type: ignore[arg-type]
+                found = (CODES[cells[status].lower()], min(count, 2**62), 0, 0, 0)
+                groups.setdefault(tuple(cells[k] for k in (*keyed, limit)), []).append(found)
+        except (IndexError, KeyError, TypeError, ValueError):
+            raise PdpsimError(
+                "this row is damaged. Mend or delete it.", f"{path}:{number}"
+            ) from None
+    if not groups:
+        raise PdpsimError("there are no runs here yet. Run the sweep first.", path)
+    keys = [names[k] for k in keyed] + ["epochs"] * (len({key[-1] for key in groups}) > 1)
+    return [
+        {"settings": dict(zip(keys, map(typed, key), strict=False)), "epoch_limit": typed(key[-1])}
+        | summarise(np.array(found, dtype=OUTCOME))
+        for key, found in groups.items()
+    ]

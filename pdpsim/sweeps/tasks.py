@@ -1,0 +1,171 @@
+"""A share of a sweep's runs, small enough to finish soon and large enough to fill the lanes."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from pdpsim import limits
+from pdpsim.engine.job import NO_LOGS, Batch, Job, Kernel
+from pdpsim.engine.packs import Flags, Floats, Ints
+from pdpsim.engine.records import DIVERGED, EPOCH, FINAL_TSS, LAST_EPOCH, OUTPUT, SEED, STATUS
+from pdpsim.engine.tiers import choose_kernel
+from pdpsim.simulation.measures import correctness
+from pdpsim.simulation.model import Model
+from pdpsim.simulation.testing import BATCH_VALUES, clean_passes
+from pdpsim.simulation.training import may_stop_early
+from pdpsim.sweeps.grid import Grid
+
+OUTCOME = np.dtype(
+    [
+        ("status", "i1"),
+        ("epochs", "i8"),
+        ("final_tss", "f8"),
+        ("test_tss", "f8"),
+        ("test_percent_correct", "f8"),
+    ]
+)
+# Runs may differ in these and still go side by side, so long as the same features are on.
+LANE_KEYS = {
+    "lrate",
+    "momentum",
+    "epochs",
+    "ecrit",
+    "tolerance",
+    "init_range",
+    "noise",
+    "weight_decay",
+}
+TASK_SECONDS = 0.4
+MOST_TASK_RUNS = 20_000
+MOST_CURVE_EPOCHS = 1_000_000
+
+
+@dataclass(frozen=True, eq=False)
+class Group:
+    """Cells whose runs can share lanes."""
+
+    models: dict[int, Model]  # by cell
+    runs: int
+    groups: int  # in the whole sweep
+
+    @property
+    def model(self) -> Model:
+        return next(iter(self.models.values()))
+
+    def job(self) -> Job:
+        return Job(self.model.problem(self.model.need_patterns()))
+
+    def kernel(self, job: Job) -> Kernel:
+        return choose_kernel(job, self.usual_epochs, self.runs, self.groups)
+
+    @property
+    def epoch_limit(self) -> int:
+        return max(model.training.epochs for model in self.models.values())
+
+    @property
+    def usual_epochs(self) -> float:
+        """A guess: most runs that can stop early do, and a few go on to the limit."""
+        limit = self.epoch_limit
+        return 1 + (min(limit, 300 + limit / 10) if may_stop_early(self.model) else limit)
+
+
+@dataclass(frozen=True, eq=False)
+class Task:
+    cells: Ints
+    places: Ints  # of each run's seed, among the sweep's seeds
+    seeds: Ints
+    curves: bool
+
+
+@dataclass(frozen=True, eq=False)
+class Finished:
+    task: Task
+    outcomes: NDArray[Any]
+    curve_sums: dict[int, Floats]  # by cell: over the runs that did not diverge
+
+
+def groups_of(grid: Grid, pending: Flags) -> list[Group]:
+    members: dict[str, dict[int, Model]] = {}
+    for index, cell in enumerate(grid.cells):
+        t = cell.model.training
+        others = [value for key, value in cell.settings.items() if key not in LANE_KEYS]
+        features = (t.noise > 0, t.weight_decay > 0, t.tolerance is None)
+        members.setdefault(repr((others, features)), {})[index] = cell.model
+    groups = [Group(m, int(pending[list(m)].sum()), len(members)) for m in members.values()]
+    return [group for group in groups if group.runs]
+
+
+def tasks_of(
+    group: Group, grid: Grid, pending: Flags, run_seconds: float, workers: int, curves: bool
+) -> Iterator[Task]:
+    model, cells = group.model, np.array(list(group.models))
+    rows, places = np.nonzero(pending[cells])
+    values = 2 * len(model.network.start) + (
+        model.test_patterns.targets.size if model.test_patterns else 0
+    )
+    if curves:
+        limits.check(group.epoch_limit, MOST_CURVE_EPOCHS, "epochs for a curve", "--curves")
+        values += group.epoch_limit
+    # In lanes, the last runs of a task leave the others idle: a task holds many, to dilute that.
+    least = 1 if len(model.network.start) > 256 else min(256, -(-group.runs // workers))
+    size = int(np.clip(TASK_SECONDS / run_seconds, least, MOST_TASK_RUNS))
+    size = min(size, max(1, 2 * BATCH_VALUES // values))
+    count = -(-group.runs // size)
+    count = min(group.runs, -(-count // workers) * workers)
+    for part in np.array_split(np.arange(group.runs), count):
+        yield Task(cells[rows[part]], places[part], grid.seeds[places[part]], curves)
+
+
+def run_task(group: Group, task: Task, stop: Flags | None = None) -> Finished:
+    job = group.job()
+    batch = job.new_batch(len(task.seeds))
+    batch.counters[:, SEED] = task.seeds
+    rows_of = {int(cell): np.flatnonzero(task.cells == cell) for cell in np.unique(task.cells)}
+    for cell, rows in rows_of.items():
+        model = group.models[cell]
+        model.set_dials(batch, rows)
+        batch.counters[rows, LAST_EPOCH] = model.training.epochs
+        batch.weights[rows] = model.network.start_weights(
+            task.seeds[rows], model.training.init_range
+        )
+    history = np.zeros((len(batch), group.epoch_limit if task.curves else 0, 1))
+    job.run(group.kernel(job), batch, NO_LOGS._replace(history=history), stop=stop)
+    outcomes = np.zeros(len(batch), dtype=OUTCOME)
+    outcomes["status"], outcomes["epochs"] = batch.counters[:, STATUS], batch.counters[:, EPOCH]
+    outcomes["final_tss"] = batch.dials[:, FINAL_TSS]
+    outcomes["test_tss"] = outcomes["test_percent_correct"] = np.nan
+    if group.model.test_patterns and (stop is None or not stop[0]):
+        test_held_out(group, batch, rows_of, outcomes)
+    sums = {
+        c: curve_sum(history[rows, :, 0], outcomes[rows])
+        for c, rows in rows_of.items()
+        if task.curves
+    }
+    return Finished(task, outcomes, sums)
+
+
+def test_held_out(
+    group: Group, batch: Batch, rows_of: dict[int, Any], outcomes: NDArray[Any]
+) -> None:
+    model, patterns = group.model, group.model.test_patterns
+    assert patterns is not None
+    layers = [layer.name for layer in model.spec.having(OUTPUT)]
+    outcomes["test_tss"], found = clean_passes(
+        model, Job(model.problem(patterns)), batch.weights, layers
+    )
+    outputs = np.concatenate(list(found.values()), axis=2)
+    for cell, rows in rows_of.items():
+        tolerance = group.models[cell].training.tolerance
+        correct = correctness(outputs[rows], model.targets_of(patterns), tolerance)
+        if (judged := ~np.isnan(correct[0])).any():
+            outcomes["test_percent_correct"][rows] = 100 * correct[:, judged].mean(axis=1)
+
+
+def curve_sum(history: Floats, outcomes: NDArray[Any]) -> Floats:
+    """A run that has stopped keeps the tss of its last epoch."""
+    kept = (outcomes["status"] != DIVERGED) & (outcomes["epochs"] > 0)
+    epochs = np.minimum(np.arange(history.shape[1]), outcomes["epochs"][kept, None] - 1)
+    return np.take_along_axis(history[kept], epochs, axis=1).sum(axis=0)
