@@ -1,0 +1,70 @@
+from typing import Any
+
+import click
+
+from pdpsim.analysis.representations import LINKAGES, MEASURES
+from pdpsim.cli.options import (
+    COUNT,
+    MORE_OPTIONS,
+    emit,
+    format_option,
+    layer_options,
+    open_trained,
+    spec_options,
+    trained_options,
+)
+from pdpsim.display import analysis, sketches, subjects
+from pdpsim.display.heading import state
+from pdpsim.display.page import Page, Paragraph
+from pdpsim.display.terminal import console
+
+
+@click.command("analyze", epilog=MORE_OPTIONS)
+@click.argument("kind", type=click.Choice(["similarity", "cluster", "pca"], case_sensitive=False))
+@click.argument("model")
+@layer_options
+@click.option("--measure", type=click.Choice(MEASURES), default="cosine", help="For similarity.")
+@click.option("--linkage", type=click.Choice(LINKAGES), default="average", help="For cluster.")
+@click.option("--components", type=COUNT, help="For pca: how many to keep; by default, all.")
+@trained_options
+@format_option()
+@spec_options()
+def command(
+    kind: str, model: str, layer: str | None, average: bool, form: str, **options: Any
+) -> None:
+    """Compare what a layer makes of the patterns.
+
+    MODEL is a saved run, or a spec with --train.
+
+    \b
+    Examples:
+      pdpsim analyze similarity encoder-424 --train
+      pdpsim analyze cluster xor --train --linkage ward
+    """
+    run = open_trained(model, options, form, insist=True)
+    found, width = run.representations(layer, average), console().width
+    top: Page = [*state(run), Paragraph("")]
+    if kind == "similarity":
+        alike = found.similarity(options["measure"])
+        emit(
+            form,
+            lambda: state(run) + analysis.similarity_page(alike),
+            lambda: analysis.similarity_rows(alike),
+            alike.to_dict,
+        )
+    elif kind == "cluster":
+        tree = found.cluster(options["linkage"])
+        emit(
+            form,
+            lambda: top + sketches.cluster(tree, width),
+            lambda: analysis.cluster_rows(tree),
+            tree.to_dict,
+        )
+    else:
+        axes = found.pca(options["components"])
+        emit(
+            form,
+            lambda: [*top, *sketches.space(subjects.pca(axes), width), *analysis.pca_page(axes)],
+            lambda: analysis.pca_rows(axes),
+            axes.to_dict,
+        )

@@ -1,0 +1,56 @@
+from pathlib import Path
+
+import click
+
+from pdpsim import bundled
+from pdpsim.cli.options import emit, format_option, notice
+from pdpsim.display.page import QUIET, Page, Paragraph, Verbatim
+from pdpsim.files import write_new_files
+from pdpsim.spec.document import read_document
+
+
+@click.command("examples")
+@click.option(
+    "--copy",
+    "folder",
+    type=Path,
+    metavar="DIR",
+    help="Copy the specs and patterns into this folder.",
+)
+@click.option("--force", is_flag=True, help="Replace files that are there, even edited ones.")
+@format_option()
+def command(folder: Path | None, force: bool, form: str) -> None:
+    """List the bundled networks, or copy them out to edit.
+
+    \b
+    Examples:
+      pdpsim examples
+      pdpsim examples --copy labs
+    """
+    if folder:
+        texts = bundled.copies(folder)
+        new = {path: text for path, text in texts.items() if force or not path.exists()}
+        write_new_files(new, force)
+        kept = (
+            f"; {len(texts) - len(new)} were there already, and are kept"
+            if len(new) < len(texts)
+            else ""
+        )
+        notice(f"Copied {len(new)} files to {folder}{kept}.")
+        return
+    found = {
+        name: read_document(path, name).content["description"]
+        for name, path in bundled.networks().items()
+    }
+    width = max(map(len, found))
+    page: Page = [
+        Verbatim([f"{name:{width}}  {description}" for name, description in found.items()]),
+        Paragraph("Run one from any folder: pdpsim train xor", QUIET),
+    ]
+    listing = [{"name": name, "description": description} for name, description in found.items()]
+    emit(
+        form,
+        lambda: page,
+        lambda: [("name", "description"), *found.items()],
+        lambda: {"examples": listing},
+    )

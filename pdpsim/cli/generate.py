@@ -1,0 +1,61 @@
+from pathlib import Path
+from typing import Any
+
+import click
+
+from pdpsim.cli.options import COUNT, EPOCH, Value, emit, format_option, notice
+from pdpsim.data.generators import KINDS, generate
+from pdpsim.data.patterns import as_rows, as_text
+from pdpsim.display.formats import csv_text
+from pdpsim.display.heading import what_was_read
+from pdpsim.errors import PdpsimError
+from pdpsim.files import write_new_files
+from pdpsim.jsonable import jsonable
+from pdpsim.spec.values import between
+
+LISTING = "\b\nKINDs:\n" + "\n".join(
+    f"  {name:11} {maker.__doc__}" for name, maker in KINDS.items()
+)
+
+
+@click.command("generate", epilog=LISTING)
+@click.argument("kind", type=click.Choice(list(KINDS), case_sensitive=False), metavar="KIND")
+@click.option(
+    "--size", "--bits", type=COUNT, help="Inputs; for addition, the digits of each number."
+)
+@click.option("--count", type=COUNT, help="orthogonal, random, xor-stream: how many patterns.")
+@click.option(
+    "--outputs", type=COUNT, help="orthogonal, random: targets; by default as many as inputs."
+)
+@click.option(
+    "--density", type=Value("x", between(0, 1)), help="random: the chance that a unit is on."
+)
+@click.option("--table", metavar="BITS", help="boolean: the targets, such as 0110.")
+@click.option("--seed", type=EPOCH, metavar="N", help="For the random kinds; by default 1.")
+@click.option("--bipolar", is_flag=True, help="Write -1 in place of 0.")
+@click.option("--out", type=Path, metavar="FILE", help="Write a .pat or a .csv, and print nothing.")
+@click.option("--force", is_flag=True, help="Replace that file if it exists.")
+@format_option()
+def command(kind: str, out: Path | None, force: bool, form: str, **options: Any) -> None:
+    """Write a standard set of patterns.
+
+    \b
+    Examples:
+      pdpsim generate parity --size 3
+      pdpsim generate orthogonal --size 8 --count 4 --out pairs.pat
+    """
+    patterns = generate(kind, **{key: value for key, value in options.items() if value is not None})
+    comment = f"{kind}: {KINDS[kind].__doc__}"
+    if out:
+        if out.suffix.lower() not in (".pat", ".txt", ".csv", ""):
+            raise PdpsimError("the name must end in .pat or .csv.", out)
+        as_csv = out.suffix.lower() == ".csv"
+        write_new_files(
+            {out: csv_text(as_rows(patterns)) if as_csv else as_text(patterns, comment)}, force
+        )
+        notice(f"Wrote {out}: {what_was_read(patterns)}.")
+    elif form == "table":
+        click.echo(as_text(patterns, comment), nl=False)
+    else:
+        content = {"names": patterns.names, "inputs": patterns.inputs, "targets": patterns.targets}
+        emit(form, list, lambda: as_rows(patterns), lambda: jsonable(content))

@@ -1,0 +1,1 @@
+"""The interactive shell's commands and its prompt."""

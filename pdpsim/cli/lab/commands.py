@@ -1,0 +1,258 @@
+"""The shell's commands. Those that only look at the net are the command line's own."""
+
+from collections.abc import Callable
+from pathlib import Path
+
+import click
+
+from pdpsim.cli.lab.bench import Bench
+from pdpsim.cli.main import COMMANDS, find_command
+from pdpsim.cli.options import IN_MEMORY, notice, spec_value
+from pdpsim.cli.train import train_in_view
+from pdpsim.display.heading import heading, settings_line, what_was_read
+from pdpsim.display.page import QUIET, Page, Paragraph, Verbatim, tss_text
+from pdpsim.display.terminal import show
+from pdpsim.display.testing import patterns_table
+from pdpsim.display.trace import conventions, trace_page
+from pdpsim.display.training import progress_page
+from pdpsim.errors import PdpsimError, counted, find_name, listed, quoted, unknown
+from pdpsim.files import check_output, write_text
+from pdpsim.run import Run, load
+from pdpsim.simulation.tracing import Trace
+from pdpsim.spec import values
+from pdpsim.spec.overrides import full_key
+from pdpsim.spec.reading import OTHER_NAMES
+from pdpsim.spec.writing import flow
+
+Action = Callable[[Bench, list[str]], None]
+MOST_STEPS = 1000
+
+
+class Quit(Exception):
+    pass
+
+
+def only_word(words: list[str], usage: str) -> str:
+    if len(words) != 1:
+        raise PdpsimError(f"write it like `{usage}`, with quotes around a name that has spaces.")
+    return words[0]
+
+
+def train(bench: Bench, words: list[str], **settings: str) -> None:
+    """train [N]|Train for N more epochs, or for `epochs`. Takes --watch, --every, --snapshots."""
+    words = ["--epochs", *words] if words and not words[0].startswith("--") else words
+    options = find_command("train").make_context("train", [*words, IN_MEMORY]).params
+    usual = bench.start.settings
+    if (
+        options["set"]
+        or options["patterns"]
+        or options["test_patterns"]
+        or options["form"] != "table"
+    ):
+        raise PdpsimError("in the shell, use `set` and `patterns` for that, and then `train`.")
+    passing = {key: options[key] for key in usual if options[key] is not None} | settings
+    before = {key: getattr(bench.start.model.training, key) for key in (*passing, "tolerance")}
+    start = bench.start.changed(passing)
+    run, interrupted = train_in_view(start, **options)
+    bench.hold(run.changed(before))
+    show(progress_page(run, start.epochs, options["every"], diagnose="epochs" not in passing))
+    if interrupted:
+        raise KeyboardInterrupt
+
+
+def step(bench: Bench, words: list[str]) -> None:
+    """step [N]|Present the next pattern, or N of them, and show the arithmetic."""
+    count = values.checked(
+        "the number of steps", values.whole(1), only_word(words or ["1"], "step 4")
+    )
+    if not bench.steps and not bench.start.epochs:
+        show([conventions(bench.start.model), Paragraph("")])
+    first = bench.steps + 1
+    steps = [bench.step() for _ in range(min(count, MOST_STEPS))]
+    show(trace_page(Trace(bench.start.model, steps), first))
+
+
+def looking(name: str) -> Action:
+    def action(bench: Bench, words: list[str]) -> None:
+        if name == "test" and words and not words[0].startswith("-"):
+            words = ["--only", *words]
+        needs_net = not (name == "plot" and words[:1] in (["activation"], ["sweep"]))
+        command = find_command(name)
+        given = [*words, IN_MEMORY] if needs_net else words
+        run = bench.run if needs_net and "--help" not in words else None
+        with command.make_context(name, given, obj=run) as context:
+            command.invoke(context)
+
+    usage = {
+        "test": "test [PATTERN]",
+        "plot": "plot KIND",
+        "analyze": "analyze KIND",
+        "report": "report --out F",
+    }
+    action.__doc__ = f"{usage.get(name, name)}|{COMMANDS[name]}"
+    return action
+
+
+def set_(bench: Bench, words: list[str]) -> None:
+    """set KEY VALUE|Change a setting; or `set i1->h1 0.5`, `set bias h1 -1`, `set threshold o1 1`."""
+    words = [part for word in words for part in word.split("=", 1) if part]
+    words = (
+        words[1:] if words and words[0].lower() in ("param", "mode") else words
+    )  # the handbook's menus
+    if len(words) < 2:
+        raise PdpsimError("write it like `set lrate 0.25`, `set i1->h1 0.5` or `set bias h1 -1`.")
+    kind, run = words[0].lower(), bench.run
+    if kind in ("bias", "threshold") and len(words) == 3:
+        value = values.checked(kind, values.number, words[2])
+        changed = run.with_weights({f"bias->{words[1]}": value if kind == "bias" else -value})
+    elif kind == "weight" or ("->" in kind and not kind.startswith("connections.")):
+        ends = [word for word in words[kind == "weight" : -1] if word != "->"]
+        changed = run.with_weights({"->".join(ends): words[-1]})
+    else:
+        key = OTHER_NAMES.get(kind, full_key(words[0]))
+        changed = run.changed({key: spec_value(key, " ".join(words[1:]))})
+        show([settings_line(changed.model)])
+    replace_run(bench, changed)
+
+
+def replace_run(bench: Bench, run: Run) -> None:
+    if bench.steps:
+        notice("The weights keep the steps taken so far; the epoch will begin again.")
+    bench.hold(run)
+
+
+def show_(bench: Bench, words: list[str]) -> None:
+    """show [KEY]|Show the settings and how far training has come, or one setting or weight."""
+    run = bench.run
+    if words and "->" in (name := "".join(words)):
+        show(
+            [Paragraph(f"{name} {flow(float(run.progress.weights[run.model.find_weight(name)]))}")]
+        )
+    elif words:
+        key = find_name("setting", full_key(only_word(words, "show lrate")), run.settings)
+        show([Paragraph(f"{key} {flow(run.settings[key])}")])
+    else:
+        where = counted(run.epochs, "epoch") + f" and {counted(bench.steps, 'step')}" * bool(
+            bench.steps
+        )
+        tss = (
+            f"; tss is now {tss_text(run.final_tss)}"
+            if run.model.patterns and run.model.patterns.has_targets
+            else ""
+        )
+        limit = counted(run.model.training.epochs, "epoch")
+        show(
+            [
+                *heading(run.model),
+                Paragraph(f"Trained for {where}{tss}. `train` runs up to {limit}."),
+            ]
+        )
+
+
+def reset(bench: Bench, words: list[str], seeds_on: int = 0) -> None:
+    """reset|Go back to the start weights of this seed."""
+    if words:
+        raise PdpsimError(
+            "this command takes no arguments. For another seed: `set seed 5`, then `reset`."
+        )
+    bench.hold(bench.start.restarted(seed=bench.start.seed + seeds_on))
+    same = (
+        " The spec sets every weight, so they are as before."
+        if seeds_on and not bench.start.model.is_random
+        else ""
+    )
+    show([Paragraph(f"Untrained again, with seed {bench.start.seed}.{same}")])
+
+
+def load_(bench: Bench, words: list[str]) -> None:
+    """load MODEL|Load a spec or a saved run, in place of this net."""
+    bench.hold(load(only_word(words, "load xor.yaml")))
+    show(heading(bench.run.model))
+
+
+def patterns(bench: Bench, words: list[str]) -> None:
+    """patterns [FILE]|List the patterns, or load others and keep the weights."""
+    if words:
+        replace_run(bench, bench.run.changed(patterns=only_word(words, "patterns and.pat")))
+    model = bench.run.model
+    page: Page = [Paragraph(what_was_read(model.need_patterns()), QUIET)]
+    show(page if words else [*page, patterns_table(model)])
+
+
+def save(bench: Bench, words: list[str]) -> None:
+    """save FILE|Save the run as .npz, or its weights as a .yaml spec."""
+    path = Path(only_word(words, "save xor.npz"))
+    if path.suffix.lower() in (".yaml", ".yml"):
+        check_output(path, bench.run.model.paths)
+        write_text(path, bench.run.to_spec())
+    else:
+        bench.run.save(path)
+    show([Paragraph(f"Saved to {path}.")])
+
+
+def help_(bench: Bench, words: list[str]) -> None:
+    """help [COMMAND]|List the commands, or show one's options."""
+    names = [meant(only_word(words, "help test"))] if words else list(ACTIONS)
+    page = Page()
+    for name in names:
+        usage, _, about = str(ACTIONS[name].__doc__).partition("|")
+        page.append(Paragraph(about, hanging=f"{usage:17}"))
+    show(page)
+    if words and names[0] in COMMANDS:
+        command = find_command(names[0])
+        formatter = click.HelpFormatter()
+        command.format_options(click.Context(command), formatter)
+        show([Verbatim(formatter.getvalue().splitlines())])
+
+
+def quit_(bench: Bench, words: list[str]) -> None:
+    """quit|Leave the shell."""
+    raise Quit
+
+
+def documented(action: Action, about: str) -> Action:
+    def same(bench: Bench, words: list[str]) -> None:
+        action(bench, words)
+
+    same.__doc__ = about
+    return same
+
+
+ACTIONS: dict[str, Action] = {
+    "train": train,
+    "step": step,
+    **{
+        name: looking(name) for name in ("test", "weights", "plot", "analyze", "describe", "report")
+    },
+    "set": set_,
+    "show": show_,
+    "reset": reset,
+    "newstart": documented(
+        lambda bench, words: reset(bench, words, 1), "newstart|Start again with the next seed."
+    ),
+    "load": load_,
+    "patterns": patterns,
+    "save": save,
+    "strain": documented(
+        lambda bench, words: train(bench, words, order="sequential"),
+        "strain [N]|Train in the file's order.",
+    ),
+    "ptrain": documented(
+        lambda bench, words: train(bench, words, order="shuffled"),
+        "ptrain [N]|Train in shuffled order.",
+    ),
+    "tall": documented(looking("test"), "tall|Test all the patterns."),
+    "help": help_,
+    "quit": quit_,
+}
+
+
+def meant(word: str) -> str:
+    """A command, or the beginning of only one."""
+    said = {"exit": "quit", "?": "help"}.get(word.lower(), word.lower())
+    found = [said] if said in ACTIONS else [name for name in ACTIONS if name.startswith(said)]
+    if len(found) > 1:
+        raise PdpsimError(f"{quoted(word)} could be {listed(found, 'or')}. Type more of it.")
+    if not found:
+        raise PdpsimError(unknown("command", word, ACTIONS))
+    return found[0]

@@ -1,0 +1,109 @@
+"""The `pdpsim` command. Subcommands are imported when they are called, to start quickly."""
+
+import io
+import os
+import sys
+from collections.abc import Iterator
+from contextlib import contextmanager
+from importlib import import_module
+from typing import Any
+
+import click
+
+from pdpsim import __version__
+from pdpsim.errors import PdpsimError, unknown
+from pdpsim.notation import visible
+
+NOT_SOLVED, BAD_INPUT, INTERRUPTED = 1, 2, 130
+
+COMMANDS = {
+    "train": "Train a net, and print tss by epoch, a verdict and the weights.",
+    "test": "Show what a net does with each pattern.",
+    "weights": "Print or export a net's weights.",
+    "describe": "Show a net's layers, its settings and facts about its patterns.",
+    "trace": "Show the arithmetic of each presentation.",
+    "sweep": "Train many seeds at many settings.",
+    "analyze": "Compare what a layer makes of the patterns.",
+    "plot": "Draw a net or its training, in the terminal or to a file.",
+    "report": "Write one HTML page about a run.",
+    "shell": "Explore a net step by step.",
+    "examples": "List the bundled networks, or copy them out.",
+    "generate": "Write a standard set of patterns.",
+    "import": "Convert a 1988 PDP or a tlearn project.",
+}
+
+
+def find_command(name: str) -> click.Command:
+    command = import_module(f"pdpsim.cli.{name}{'_' * (name == 'import')}").command
+    command.short_help = COMMANDS[name]
+    return command
+
+
+@contextmanager
+def errors_as_messages() -> Iterator[None]:
+    """The one place where an error becomes a message and an exit status."""
+    try:
+        yield
+    except (PdpsimError, MemoryError) as error:
+        message = (
+            str(error) if isinstance(error, PdpsimError) else "out of memory. Try a smaller job."
+        )
+        click.echo(f"Error: {visible(message)}", err=True)
+        raise click.exceptions.Exit(BAD_INPUT) from None
+    except KeyboardInterrupt:
+        click.echo("Interrupted.", err=True)
+        raise click.exceptions.Exit(INTERRUPTED) from None
+
+
+class Commands(click.Group):
+    def list_commands(self, ctx: click.Context) -> list[str]:
+        return list(COMMANDS)
+
+    def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
+        if cmd_name in COMMANDS:
+            return find_command(cmd_name)
+        return None if ctx.resilient_parsing else ctx.fail(unknown("command", cmd_name, COMMANDS))
+
+    def format_commands(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
+        with formatter.section("Commands"):
+            formatter.write_dl(list(COMMANDS.items()))
+
+    def invoke(self, ctx: click.Context) -> Any:
+        for stream in (sys.stdout, sys.stderr):
+            if isinstance(stream, io.TextIOWrapper):
+                stream.reconfigure(errors="backslashreplace")
+        with errors_as_messages():
+            try:
+                try:
+                    return super().invoke(ctx)
+                finally:
+                    sys.stdout.flush()
+            except OSError as error:
+                # Else Python tries the same write again as it exits, and complains.
+                os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+                if isinstance(error, BrokenPipeError):  # `| head` has seen all that it wants
+                    raise click.exceptions.Exit(0) from None
+                raise PdpsimError(
+                    f"{error.strerror or error}.", error.filename or "output"
+                ) from None
+
+
+@click.group(cls=Commands, context_settings={"help_option_names": ["-h", "--help"]})
+@click.version_option(__version__, prog_name="pdpsim", message="%(prog)s %(version)s")
+def main() -> None:
+    """Train and examine the networks of Parallel Distributed Processing.
+
+    \b
+    Example:
+      pdpsim train xor.yaml
+    """
+    import logging
+
+    class Notices(logging.Handler):
+        def emit(self, record: logging.LogRecord) -> None:
+            prefix = "Warning: " if record.levelno >= logging.WARNING else ""
+            click.echo(prefix + visible(record.getMessage()), err=True)
+
+    logger = logging.getLogger("pdpsim")
+    logger.handlers, logger.propagate = [Notices()], False
+    logger.setLevel(logging.INFO)

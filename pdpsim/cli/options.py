@@ -1,0 +1,170 @@
+"""Options that several commands share, and what is done with them."""
+
+import io
+import logging
+import sys
+from collections.abc import Callable
+from typing import Any
+
+import click
+
+from pdpsim.display.formats import Rows, write_csv, write_json
+from pdpsim.display.heading import untrained_notice
+from pdpsim.display.live import training_bar
+from pdpsim.display.page import Page
+from pdpsim.display.terminal import show
+from pdpsim.errors import PdpsimError, quoted
+from pdpsim.run import Run, load
+from pdpsim.spec import values
+from pdpsim.spec.document import parse_yaml
+from pdpsim.spec.overrides import PATTERN_KEYS, full_key, option_for
+from pdpsim.spec.schema import TRAINING_KEYS
+
+IN_MEMORY = "(the net in memory)"  # the MODEL that the shell gives; the run is the context's object
+MORE_OPTIONS = "Every training key is an option here too: see `pdpsim train --help`."
+
+Decorator = Callable[[Any], Any]
+notice = logging.getLogger("pdpsim").info
+
+
+class Value(click.ParamType):  # type: ignore[type-arg]
+    """An option that is read as a spec's values are: 0,5 and 1e3 included."""
+
+    def __init__(self, name: str, read: values.Reader) -> None:
+        self.name, self.read = name, read
+
+    def convert(self, value: Any, param: click.Parameter | None, ctx: click.Context | None) -> Any:
+        return values.checked(param.opts[0] if param else self.name, self.read, value)
+
+
+COUNT, EPOCH = Value("n", values.whole(1)), Value("epoch", values.whole(0))
+AMOUNT = Value("x", values.between(0))
+
+
+def stacked(*decorators: Decorator) -> Decorator:
+    def decorate(function: Any) -> Any:
+        for decorator in reversed(decorators):
+            function = decorator(function)
+        return function
+
+    return decorate
+
+
+def spec_options(listed_in_help: bool = False, without: str = "") -> Decorator:
+    """They reach the command as keyword arguments, for `overrides_from`."""
+    return stacked(
+        *(
+            click.option(
+                option_for(key),
+                metavar="X",
+                help=field.metadata["about"],
+                hidden=not listed_in_help,
+            )
+            for key, field in TRAINING_KEYS.items()
+            if key != without
+        ),
+        click.option(
+            "--patterns", metavar="FILE", help="Use these patterns in place of the spec's."
+        ),
+        click.option(
+            "--test-patterns", metavar="FILE", help="Held-out patterns.", hidden=not listed_in_help
+        ),
+        click.option(
+            "--set",
+            multiple=True,
+            metavar="KEY=VALUE",
+            help="Set any key, such as layers.hidden.size=4.",
+        ),
+    )
+
+
+def format_option(*more: str) -> Decorator:
+    choices = click.Choice(["table", "csv", "json", *more], case_sensitive=False)
+    return click.option(
+        "--format", "form", type=choices, default="table", help="How to print the results."
+    )
+
+
+trained_options = stacked(
+    click.option("--train", is_flag=True, help="Train first."),
+    click.option("--at", type=EPOCH, help="Look at the snapshot from this epoch."),
+)
+layer_options = stacked(
+    click.option(
+        "--layer", metavar="NAME", help="The layer to look at; by default the first hidden one."
+    ),
+    click.option(
+        "--average", is_flag=True, help="Average patterns whose names agree up to a full stop."
+    ),
+)
+
+
+def assignment(text: str, option: str, example: str) -> tuple[str, str]:
+    key, equals, value = text.partition("=")
+    if not (key.strip() and equals):
+        raise PdpsimError(f"{quoted(text)} is not KEY=VALUE. Write it like {example}.", option)
+    return full_key(key), value.strip()
+
+
+def spec_value(key: str, text: str) -> Any:
+    """Lists and mappings are in YAML's brackets; all else is text, for the schema to read."""
+    bracketed = text.startswith(("[", "{")) and key not in PATTERN_KEYS
+    return parse_yaml(text, f"--set {key}") if bracketed else text
+
+
+def overrides_from(options: dict[str, Any]) -> dict[str, Any]:
+    pairs = [assignment(text, "--set", "layers.hidden.size=4") for text in options["set"]]
+    overrides = {key: spec_value(key, value) for key, value in pairs}
+    return overrides | {
+        key: options[key] for key in (*TRAINING_KEYS, *PATTERN_KEYS) if options.get(key) is not None
+    }
+
+
+def open_model(model: str, options: dict[str, Any], form: str = "table") -> Run:
+    run = load(
+        click.get_current_context().obj if model == IN_MEMORY else model,
+        set=overrides_from(options),
+    )
+    if (
+        run.model.document.bundled and form != "table" and model != IN_MEMORY
+    ):  # a table says so itself
+        notice(f"Using the bundled example {run.model.name}.")
+    return run
+
+
+def open_trained(
+    model: str, options: dict[str, Any], form: str = "table", insist: bool = False
+) -> Run:
+    """Obeys --train and --at. With `insist`, random start weights are refused."""
+    run, at = open_model(model, options, form), options["at"]
+    if options["train"]:
+        with training_bar(run) as watch:
+            run = run.train(snapshots=at or 0, watch=watch)
+    if at is not None:
+        return run.at(at)
+    if insist and model != IN_MEMORY:
+        run.check_trained()
+    if run.status == "untrained" and not run.is_set_by_hand and form != "table":
+        notice(untrained_notice(run))
+    return run
+
+
+def as_utf8() -> None:
+    """Data goes out in UTF-8, whatever the terminal would show."""
+    if isinstance(sys.stdout, io.TextIOWrapper) and not sys.stdout.isatty():
+        sys.stdout.reconfigure(encoding="utf-8", errors="backslashreplace")
+
+
+def emit(
+    form: str,
+    page: Callable[[], Page],
+    rows: Callable[[], Rows],
+    content: Callable[[], dict[str, Any]],
+) -> None:
+    if form == "table":
+        show(page())
+    elif form == "csv":
+        as_utf8()
+        write_csv(rows())
+    else:
+        write_json(content())

@@ -1,0 +1,98 @@
+from pathlib import Path
+from typing import Any
+
+import click
+
+from pdpsim.analysis.representations import LINKAGES
+from pdpsim.cli.options import (
+    AMOUNT,
+    COUNT,
+    IN_MEMORY,
+    MORE_OPTIONS,
+    layer_options,
+    notice,
+    open_trained,
+    spec_options,
+    trained_options,
+)
+from pdpsim.display.heading import state
+from pdpsim.display.page import Page, Paragraph
+from pdpsim.display.plots import KINDS, check_figure_path, plot, sketch
+from pdpsim.display.terminal import console, show
+
+OWN_OPTIONS = (
+    "layer",
+    "average",
+    "linkage",
+    "unit",
+    "weights",
+    "points",
+    "span",
+    "temperature",
+    "log",
+)
+
+
+@click.command("plot", epilog=MORE_OPTIONS)
+@click.argument("kind", type=click.Choice(list(KINDS), case_sensitive=False), metavar="KIND")
+@click.argument("models", nargs=-1, metavar="MODEL...")
+@click.option("--out", type=Path, metavar="FILE", help="Write a .png, .svg or .pdf.")
+@layer_options
+@click.option("--linkage", type=click.Choice(LINKAGES), help="cluster: how clusters are joined.")
+@click.option(
+    "--unit", metavar="NAME", help="boundary: the unit to map; by default the first output."
+)
+@click.option(
+    "--weight",
+    "weights",
+    multiple=True,
+    metavar="FROM->TO",
+    help="surface: once or twice; by default the two that moved most.",
+)
+@click.option("--points", type=COUNT, help="surface: points along each side.")
+@click.option("--span", type=AMOUNT, help="surface: how far to go each way from the final weights.")
+@click.option("--temperature", type=AMOUNT, help="activation: the units' temperature.")
+@click.option("--log", is_flag=True, help="error: a logarithmic scale.")
+@trained_options
+@spec_options()
+def command(kind: str, models: tuple[str, ...], out: Path | None, **options: Any) -> None:
+    """Draw a net or its training, in the terminal or, with --out, to a file.
+
+    \b
+    KIND        shows
+    error       tss by epoch, of one run or several
+    weights     a Hinton diagram
+    network     units, weights and biases
+    boundary    the output over the plane of two inputs
+    hidden      input space beside hidden space
+    surface     tss over one or two weights, with the path of training
+    cluster     a tree of the patterns, as a layer has them
+    pca         the patterns in a layer's two main directions
+    activation  functions and slopes; name some in place of MODEL
+    sweep       success and epochs by setting; MODEL is a runs.csv
+
+    \b
+    Examples:
+      pdpsim plot error xor --train
+      pdpsim plot hidden xor-hand-folded --out fold.png
+    """
+    if out:
+        check_figure_path(out, [Path(model) for model in models])
+    own = {
+        key: options[key]
+        for key in OWN_OPTIONS
+        if options[key] not in (None, ()) and options[key] is not False
+    }
+    sources: list[Any] = [model for model in models if model != IN_MEMORY]
+    top: Page = []
+    if kind not in ("activation", "sweep"):
+        sources = [
+            open_trained(model, options, "figure" if out else "table", insist=True)
+            for model in models
+        ]
+        top = [*state(sources[0]), Paragraph("")] if len(sources) == 1 else []
+    if out:
+        plot(kind, *sources, out=out, **own)
+        notice(f"Wrote {out}.")
+    else:
+        show(top + sketch(kind, sources, console().width, **own))

@@ -1,0 +1,98 @@
+import shlex
+import sys
+from collections.abc import Iterator
+from contextlib import suppress
+from pathlib import Path
+from typing import Any
+
+import click
+
+from pdpsim.cli.lab.bench import Bench
+from pdpsim.cli.lab.commands import ACTIONS, Quit, meant
+from pdpsim.cli.main import errors_as_messages
+from pdpsim.cli.options import MORE_OPTIONS, open_model, spec_options
+from pdpsim.display.heading import heading
+from pdpsim.display.page import STRONG, Paragraph
+from pdpsim.display.terminal import show
+from pdpsim.errors import PdpsimError
+from pdpsim.files import decode, read_text
+
+STRAIGHT_QUOTES = str.maketrans("“”„", '"""')
+
+
+@click.command("shell", epilog=MORE_OPTIONS)
+@click.argument("model", required=False)
+@click.option(
+    "--script",
+    type=Path,
+    metavar="FILE",
+    help="Take the commands from a file, and stop at the first error.",
+)
+@spec_options()
+def command(model: str | None, script: Path | None, **options: Any) -> None:
+    """Explore a net step by step: train a little, look, change something, go on.
+
+    Type `help` in the shell for its commands. They can also come from a file or a pipe.
+
+    \b
+    Example:
+      pdpsim shell xor
+    """
+    bench = Bench()
+    if model:
+        bench.hold(open_model(model, options))
+        show(heading(bench.run.model))
+    with suppress(Quit):
+        if script or not sys.stdin.isatty():
+            follow(bench, script)
+        else:
+            converse(bench)
+
+
+def converse(bench: Bench) -> None:
+    from pdpsim.cli.lab.prompt import typed_lines
+
+    show([Paragraph("Type `help` for the commands, and `quit` to leave.")])
+    for line in typed_lines(bench):
+        with suppress(click.exceptions.Exit), errors_as_messages():  # the net outlives any mistake
+            obey(bench, line)
+
+
+def script_lines(script: Path | None) -> Iterator[str]:
+    if script:
+        yield from read_text(script).split("\n")
+        return
+    for data in sys.stdin.buffer:  # a line at a time, so that another program can hold a dialogue
+        data += sys.stdin.buffer.read() if b"\0" in data else b""  # UTF-16 cannot be cut by line
+        yield from decode(data, "stdin").removesuffix("\n").split("\n")
+
+
+def follow(bench: Bench, script: Path | None) -> None:
+    for number, line in enumerate(script_lines(script), 1):
+        try:
+            if words_of(line):
+                show([Paragraph(""), Paragraph(f"pdp> {line.strip()}", STRONG)])
+                obey(bench, line)
+                sys.stdout.flush()
+        except PdpsimError as error:
+            raise PdpsimError(str(error), f"{script or 'stdin'}:{number}") from None
+
+
+def words_of(line: str) -> list[str]:
+    lexer = shlex.shlex(line.translate(STRAIGHT_QUOTES), posix=True)
+    lexer.whitespace_split, lexer.escape = True, ""  # a backslash is part of a Windows path
+    try:
+        return list(lexer)
+    except ValueError:
+        raise PdpsimError("a quote is not closed. Close it.") from None
+
+
+def obey(bench: Bench, line: str) -> None:
+    if not (words := words_of(line)):
+        return
+    try:
+        ACTIONS[meant(words[0])](bench, words[1:])
+    except click.ClickException as error:
+        raise PdpsimError(f"{error.format_message()} See `help {meant(words[0])}`.") from None
+    except click.exceptions.Exit:  # after --help
+        pass

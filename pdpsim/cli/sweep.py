@@ -1,0 +1,109 @@
+import sys
+from pathlib import Path
+from typing import Any
+
+import click
+
+from pdpsim.cli.main import INTERRUPTED
+from pdpsim.cli.options import (
+    COUNT,
+    MORE_OPTIONS,
+    as_utf8,
+    assignment,
+    format_option,
+    notice,
+    open_model,
+    spec_options,
+)
+from pdpsim.display.formats import csv_text, write_json
+from pdpsim.display.live import progress_bar
+from pdpsim.display.sweep import curve_rows, sameness_notice, sweep_page
+from pdpsim.display.terminal import show
+from pdpsim.errors import PdpsimError
+from pdpsim.files import check_output, write_text
+from pdpsim.sweeps import runs_file
+from pdpsim.sweeps.results import Sweep
+from pdpsim.sweeps.running import sweep
+
+
+@click.command("sweep", epilog=MORE_OPTIONS)
+@click.argument("model")
+@click.option("--seeds", metavar="N", help="Seeds 1 to N, or a range such as 5-20; by default 10.")
+@click.option(
+    "--vary",
+    multiple=True,
+    metavar="KEY=VALUES",
+    help="Such as lrate=0.1,0.5 or lrate=0.1:1:0.1 or layers.hidden.size=2-8.",
+)
+@click.option(
+    "--out",
+    type=Path,
+    metavar="RUNS.csv",
+    help="Write a row per run. Given again, the sweep goes on from what is there.",
+)
+@click.option(
+    "--curves", type=Path, metavar="CURVES.csv", help="Write each cell's mean tss by epoch."
+)
+@click.option("--jobs", type=COUNT, help="Cores to use; by default, all.")
+@click.option("--scheduler", metavar="ADDRESS", help="Run on this Dask cluster.")
+@format_option()
+@spec_options()
+def command(
+    model: str, vary: tuple[str, ...], curves: Path | None, form: str, **options: Any
+) -> None:
+    """Train every seed at every combination of settings, and summarise each.
+
+    \b
+    Example:
+      pdpsim sweep xor --seeds 20 --vary lrate=0.25,0.5 --out runs.csv
+    """
+    run, out = open_model(model, options, form), options["out"]
+    varied = dict(assignment(text, "--vary", "lrate=0.1,0.5") for text in vary)
+    if len(varied) < len(vary):
+        raise PdpsimError("a key is given twice. List all its values at once.", "--vary")
+    if options["seed"] is not None:
+        raise PdpsimError("a sweep has many seeds. Give them to --seeds.", "--seed")
+    if curves:
+        check_output(curves, run.model.paths + [out] * bool(out))
+    seen: list[Sweep] = []
+    try:
+        with progress_bar() as update:
+
+            def watch(result: Sweep) -> None:
+                if not seen and result.done:
+                    notice(
+                        f"{out} has {result.done:,} of the {result.outcomes.size:,} runs already."
+                    )
+                seen[:] = [result]
+                update(result.done, result.outcomes.size, f"{result.done:,} runs")
+
+            passed = {key: options[key] for key in ("seeds", "jobs", "out", "scheduler")}
+            result = sweep(run, vary=varied, curves=bool(curves), watch=watch, **passed)
+    except KeyboardInterrupt:
+        if seen and form == "table":
+            show(sweep_page(seen[0]))
+        notice(
+            f"Interrupted. The same command goes on from what is in {out}."
+            if out
+            else "Interrupted."
+        )
+        raise click.exceptions.Exit(INTERRUPTED) from None
+    if curves:
+        write_text(curves, csv_text(curve_rows(result)))
+    print_sweep(result, form)
+
+
+def print_sweep(result: Sweep, form: str) -> None:
+    if form == "table":
+        show(sweep_page(result))
+        return
+    if sameness := sameness_notice(result):
+        notice(sameness)
+    if form == "json":
+        write_json(
+            {"runs": (result.rows(*piece) for piece in result.pieces()), "summary": result.summary}
+        )
+    else:
+        as_utf8()
+        sys.stdout.write(runs_file.header(result))
+        sys.stdout.writelines(runs_file.lines(result, *piece) for piece in result.pieces())

@@ -1,0 +1,77 @@
+from typing import Any
+
+import click
+
+from pdpsim.cli.options import (
+    AMOUNT,
+    COUNT,
+    MORE_OPTIONS,
+    emit,
+    format_option,
+    open_trained,
+    spec_options,
+    trained_options,
+)
+from pdpsim.display.formats import pieces
+from pdpsim.display.heading import state
+from pdpsim.display.testing import test_page, test_rows
+
+
+@click.command("test", epilog=MORE_OPTIONS)
+@click.argument("model")
+@click.option(
+    "--only", multiple=True, metavar="PATTERN", help="Show just this pattern; may be repeated."
+)
+@click.option(
+    "--input",
+    "inputs",
+    multiple=True,
+    metavar="VALUES",
+    help='A probe: "0 1", or the names of the inputs that are on.',
+)
+@click.option("--held-out", is_flag=True, help="Test the held-out patterns.")
+@click.option(
+    "--noise",
+    "test_noise",
+    type=AMOUNT,
+    default=0,
+    help="Add Gaussian noise of this sd to the inputs.",
+)
+@click.option(
+    "--lesion",
+    multiple=True,
+    metavar="WHAT",
+    help="Silence h1,h2 or hidden:25%; cut i1->h1 or input->hidden:25%.",
+)
+@click.option(
+    "--repeats", type=COUNT, help="Tests to average, for noise or a random lesion; by default 100."
+)
+@click.option("--measures", is_flag=True, help="Show ndp, nvl and vcor, as for an associator.")
+@click.option(
+    "--all", "everything", is_flag=True, help="Show every pattern and unit, however many."
+)
+@trained_options
+@format_option()
+@spec_options(without="noise")
+def command(model: str, form: str, everything: bool, measures: bool, **options: Any) -> None:
+    """Show what a net does with each pattern, with no learning.
+
+    MODEL is a saved run or a spec.
+
+    \b
+    Examples:
+      pdpsim test xor-hand-folded
+      pdpsim test xor --train --noise 0.2 --repeats 500
+    """
+    run = open_trained(model, options, form)
+    result = run.test(
+        inputs=options["inputs"] or None,
+        noise=options["test_noise"],
+        **{key: options[key] for key in ("only", "held_out", "lesion", "repeats")},
+    )
+    emit(
+        form,
+        lambda: state(run) + test_page(result, everything, measures),
+        lambda: test_rows(result),
+        lambda: result.totals() | {"patterns": map(result.rows, pieces(len(result.patterns)))},
+    )

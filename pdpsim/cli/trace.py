@@ -1,0 +1,33 @@
+from typing import Any
+
+import click
+
+from pdpsim.cli.options import COUNT, MORE_OPTIONS, emit, format_option, open_model, spec_options
+from pdpsim.display.heading import heading
+from pdpsim.display.page import Paragraph
+from pdpsim.display.trace import conventions, trace_page, trace_rows
+
+
+@click.command("trace", epilog=MORE_OPTIONS)
+@click.argument("model")
+@click.option(
+    "--steps", type=COUNT, help="Presentations to show; by default one epoch, or its first 16."
+)
+@format_option()
+@spec_options()
+def command(model: str, steps: int | None, form: str, **options: Any) -> None:
+    """Show the arithmetic of each presentation, as training would do it next.
+
+    \b
+    Examples:
+      pdpsim trace or --steps 8
+      pdpsim trace backprop-step
+    """
+    run = open_model(model, options, form)
+    trace = run.trace(steps)
+    emit(
+        form,
+        lambda: [*heading(run.model), Paragraph(""), conventions(run.model), *trace_page(trace)],
+        lambda: trace_rows(trace),
+        trace.to_dict,
+    )

@@ -1,0 +1,71 @@
+from pathlib import Path
+from typing import Any
+
+import click
+
+from pdpsim.cli.main import INTERRUPTED, NOT_SOLVED
+from pdpsim.cli.options import COUNT, Value, emit, format_option, notice, open_model, spec_options
+from pdpsim.display.live import FRAMES_PER_SECOND, live_screen, training_bar, usual_pace
+from pdpsim.display.training import history_rows, training_page
+from pdpsim.run import Interrupted, Run
+from pdpsim.spec.values import between
+
+
+@click.command("train")
+@click.argument("model")
+@click.option("--every", type=COUNT, help="Show tss every N epochs; by default, in about 20 rows.")
+@click.option("--save", type=Path, metavar="RUN.npz", help="Save the run, to look at or to resume.")
+@click.option("--check", is_flag=True, help="Exit with status 1 unless the run is solved.")
+@click.option("--snapshots", type=COUNT, help="Keep the weights every N epochs, for --at.")
+@click.option("--gcor", is_flag=True, help="Report the correlation of successive gradients.")
+@click.option("--watch", is_flag=True, help="Show the net live, as it learns.")
+@click.option("--pace", type=Value("x", between(0.01)), help="Epochs a second, for --watch.")
+@format_option()
+@spec_options(listed_in_help=True)
+def command(model: str, form: str, every: int | None, check: bool, **options: Any) -> None:
+    """Train a net, and print tss by epoch, a verdict and the weights.
+
+    MODEL is a spec, or a saved run, which goes on for --epochs more.
+
+    \b
+    Examples:
+      pdpsim train xor.yaml
+      pdpsim train xor.yaml --lrate 0.25 --set layers.hidden.size=4 --save xor.npz
+    """
+    start = open_model(model, options, form)
+    run, interrupted = train_in_view(start, **options)
+    emit(
+        form,
+        lambda: training_page(run, start.epochs, every),
+        lambda: history_rows(run),
+        run.to_dict,
+    )
+    if form == "csv" and run.status == "diverged":
+        notice(f"Diverged: {run.diagnosis[0].message}")
+    if options["save"] and (run.epochs or not interrupted):
+        notice(f"Saved the run to {options['save']}.")
+    if interrupted:
+        raise click.exceptions.Exit(INTERRUPTED)
+    if run.status == "diverged" or (check and run.status != "solved"):
+        raise click.exceptions.Exit(NOT_SOLVED)
+
+
+def train_in_view(
+    start: Run,
+    save: Path | None = None,
+    snapshots: int | None = None,
+    gcor: bool = False,
+    watch: bool = False,
+    pace: float | None = None,
+    **others: Any,
+) -> tuple[Run, bool]:
+    """The run, and whether Ctrl-C cut it short."""
+    watch, pace = watch or pace is not None, pace or usual_pace(start)
+    every = max(1, round(pace / FRAMES_PER_SECOND)) if watch else 0
+    try:
+        with live_screen(pace) if watch else training_bar(start) as show:
+            return start.train(
+                snapshots=snapshots or 0, gcor=gcor, save=save, watch=show, watch_every=every
+            ), False
+    except Interrupted as interruption:
+        return interruption.run, True

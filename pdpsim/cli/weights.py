@@ -1,0 +1,63 @@
+import math
+from typing import Any
+
+import click
+
+from pdpsim.cli.options import (
+    MORE_OPTIONS,
+    as_utf8,
+    emit,
+    format_option,
+    open_trained,
+    spec_options,
+    trained_options,
+)
+from pdpsim.display.heading import state, title
+from pdpsim.display.page import Page, Paragraph
+from pdpsim.display.weights import MOST_SHOWN_WEIGHTS, weight_rows, weights_page
+from pdpsim.jsonable import jsonable
+
+
+@click.command("weights", epilog=MORE_OPTIONS)
+@click.argument("model")
+@click.option("--add", multiple=True, metavar="OTHER", help="Add another net's weights to these.")
+@click.option("--all", "everything", is_flag=True, help="Show every weight of a large net.")
+@trained_options
+@format_option("yaml")
+@spec_options()
+def command(model: str, add: tuple[str, ...], everything: bool, form: str, **options: Any) -> None:
+    """Print a net's weights: a row per receiver, a column per sender.
+
+    MODEL is a saved run or a spec. --format yaml gives a spec that holds the weights.
+
+    \b
+    Examples:
+      pdpsim weights xor --train
+      pdpsim weights hebb-first --add hebb-second --train
+    """
+    runs = [open_trained(name, options, form) for name in (model, *add)]
+    total = runs[0]
+    for other in runs[1:]:
+        total = total.plus(other)
+    most = math.inf if everything else MOST_SHOWN_WEIGHTS
+
+    def page() -> Page:
+        parts = [
+            [*state(run), *weights_page(run.model, run.progress.weights, most)] for run in runs
+        ]
+        if add:
+            superposed = title(total.model)._replace(text="Superposed: the sum of the above")
+            parts.append([superposed, *weights_page(total.model, total.progress.weights, most)])
+        return [part for each in parts for part in [*each, Paragraph("")]][:-1]
+
+    if form == "yaml":
+        as_utf8()
+        click.echo(total.to_spec(), nl=False)
+    else:
+        content = {"weights": total.weights, "biases": total.biases}
+        emit(
+            form,
+            page,
+            lambda: weight_rows(total.model, total.progress.weights),
+            lambda: jsonable(content),
+        )

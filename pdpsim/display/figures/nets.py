@@ -1,0 +1,226 @@
+"""Figures of the net itself: a Hinton diagram, and units joined by their weights."""
+
+from typing import Any
+
+import numpy as np
+from matplotlib.collections import LineCollection, PolyCollection
+from matplotlib.colors import LinearSegmentedColormap
+from matplotlib.figure import Figure
+from matplotlib.lines import Line2D
+from matplotlib.patches import Patch
+from matplotlib.transforms import Bbox
+
+from pdpsim.display.figures.style import NEGATIVE, POSITIVE, label, new_figure
+from pdpsim.display.weights import as_shown, blocks_into
+from pdpsim.engine.packs import Floats
+from pdpsim.engine.records import CONTEXT, HIDDEN, OUTPUT
+from pdpsim.run import Run
+
+MOST_SQUARES = 5000  # beyond these, colour stands for size
+MOST_TICKS = 34
+MOST_NUMBERED_WEIGHTS = 20
+MOST_NAMED_UNITS = 12
+MOST_DRAWN_LINKS = 1500
+CORNERS = np.array([[-1, -1], [1, -1], [1, 1], [-1, 1]]) / 2
+
+
+def weights(run: Run) -> Figure:
+    model, vector = run.model, run.progress.weights
+    panels = []
+    for layer in model.spec.having(HIDDEN, OUTPUT):
+        blocks = blocks_into(model, layer.name)
+        matrix = np.hstack([as_shown(model, block)[1] * block.of(vector) for block in blocks])
+        panels.append(
+            (layer.name, matrix, [name for block in blocks for name in as_shown(model, block)[0]])
+        )
+    largest, as_squares = abs(vector).max() or 1.0, len(vector) <= MOST_SQUARES
+    cell = min(
+        0.55,
+        8.5 / max(matrix.shape[1] for _, matrix, _ in panels),
+        8 / sum(len(m) for _, m, _ in panels),
+    )
+    heights = [len(matrix) * cell if as_squares else 2.5 for _, matrix, _ in panels]
+    width = 1.6 + max(matrix.shape[1] for _, matrix, _ in panels) * cell
+    figure = new_figure(
+        max(5.0, width) if as_squares else 9, sum(heights) + 1.15 * len(panels) + 0.5
+    )
+    all_axes = figure.subplots(len(panels), squeeze=False, height_ratios=heights)[:, 0]
+    for axes, (name, matrix, senders) in zip(all_axes, panels, strict=True):
+        if as_squares:
+            draw_squares(axes, matrix / largest)
+        else:
+            shades = LinearSegmentedColormap.from_list("sign", [NEGATIVE, "white", POSITIVE])
+            own = abs(matrix).max() or 1.0
+            figure.colorbar(
+                axes.imshow(matrix, cmap=shades, vmin=-own, vmax=own, aspect="auto"), label="weight"
+            )
+        rows_that_fit = int((len(matrix) * cell if as_squares else 2.5) / 0.15)
+        name_ticks(
+            axes.xaxis,
+            senders,
+            MOST_TICKS,
+            90 if cell < 0.5 or max(map(len, senders[:-1] or [""])) > 5 else 0,
+        )
+        name_ticks(axes.yaxis, model.unit_names[name], max(1, rows_that_fit), 0)
+        axes.set(title=f"Weights into {label(name)}", xlabel="sender", ylabel="receiver")
+    if as_squares:
+        keys = [
+            Patch(color=POSITIVE, label="positive"),
+            Patch(facecolor="white", edgecolor=NEGATIVE, label="negative"),
+        ]
+        figure.legend(
+            handles=keys,
+            loc="outside lower center",
+            ncols=2,
+            title=f"Area is size; the largest is {largest:.3g}",
+        )
+    return figure
+
+
+def draw_squares(axes: Any, shares: Floats) -> None:
+    rows, columns = np.nonzero(shares)
+    sides = 0.9 * np.sqrt(abs(shares[rows, columns]))
+    squares = np.column_stack([columns, rows])[:, None] + sides[:, None, None] * CORNERS
+    positive = shares[rows, columns] > 0
+    axes.add_collection(PolyCollection(squares[positive], facecolors=POSITIVE, linewidths=0))
+    axes.add_collection(
+        PolyCollection(squares[~positive], facecolors="white", edgecolors=NEGATIVE, linewidths=1.0)
+    )
+    axes.set(
+        xlim=(-0.5, shares.shape[1] - 0.5),
+        ylim=(len(shares) - 0.5, -0.5),
+        aspect="equal",
+        facecolor="#f0f0f0",
+    )
+
+
+def name_ticks(axis: Any, names: list[str], most: int, rotation: int) -> None:
+    """Counted back from the last, which is the bias."""
+    places = range(len(names) - 1, -1, -(1 + (len(names) - 1) // most))
+    axis.set_ticks(
+        list(places), [label(names[k], 14) for k in places], rotation=rotation, fontsize=9
+    )
+
+
+def unit_places(run: Run) -> dict[str, Floats]:
+    """Inputs at the bottom; each other layer a level above its highest sender, side by side."""
+    spec, levels = run.model.spec, dict.fromkeys(run.model.spec.layers, 0)
+    for block in run.model.network.blocks:
+        if block.sender:
+            levels[block.receiver] = max(levels[block.receiver], levels[block.sender] + 1)
+    places = {}
+    for level in set(levels.values()):
+        layers = [layer for name, layer in spec.layers.items() if levels[name] == level]
+        total, first = sum(layer.size + 1 for layer in layers) - 1, 0
+        for layer in layers:
+            across = (first + np.arange(layer.size) + 0.5) / total
+            places[layer.name] = np.column_stack([across, np.full(layer.size, float(level))])
+            first += layer.size + 1
+    return places
+
+
+def network(run: Run) -> Figure:
+    model, vector, places = run.model, run.progress.weights, unit_places(run)
+    top = max(place[0, 1] for place in places.values())
+    crowd = max(
+        sum(len(p) for p in places.values() if p[0, 1] == level) for level in range(int(top) + 1)
+    )
+    figure = new_figure(min(10, max(6, 1.5 + 0.75 * crowd)), min(12, 1.9 + 1.8 * top))
+    axes = figure.subplots()
+    axes.set(xlim=(-0.03, 1.03), ylim=(-0.3, top + 0.3), xticks=[], xlabel="units")
+    axes.spines[:].set_visible(False)
+    links = drawn_links(run, places)
+    largest = max((abs(weight) for *_, weight in links), default=0) or 1.0
+    thickest = 4.0 if len(links) <= 100 else 1.2
+    for sign, shade, dash in ((1, POSITIVE, "-"), (-1, NEGATIVE, "--")):
+        chosen = [(ends, abs(w) / largest) for *ends, w in links if (w >= 0) == (sign > 0)]
+        widths = [0.15 + thickest * share for _, share in chosen]
+        axes.add_collection(
+            LineCollection(
+                [e for e, _ in chosen], colors=shade, linewidths=widths, linestyles=dash, alpha=0.8
+            )
+        )
+    named, rows = crowd <= MOST_NAMED_UNITS, dict[float, list[str]]()
+    for name, layer in model.spec.layers.items():
+        face = "#e8e8e8" if layer.role == CONTEXT else "white"
+        axes.scatter(
+            *places[name].T,
+            1500 if named else min(200, (450 / crowd) ** 2),
+            face,
+            edgecolors="black",
+            linewidths=0.8,
+            zorder=3,
+        )
+        sign = 1 if layer.threshold is None else -1
+        for k, point in enumerate(places[name] if named else ()):
+            bias = (
+                f"\n{'' if sign > 0 else 'θ '}{sign * run.biases[name][k]:z.3g}"
+                if layer.has_bias
+                else ""
+            )
+            axes.text(
+                *point,
+                label(model.unit_names[name][k], 7) + bias,
+                ha="center",
+                va="center",
+                fontsize=8,
+                zorder=4,
+            )
+        copies = f",\ncopy of {label(layer.copy, 12)}" if layer.copy else ""
+        rows.setdefault(places[name][0, 1], []).append(f"{label(name, 16)} ({layer.size}){copies}")
+    axes.set_yticks(list(rows), ["\n".join(names) for names in rows.values()])
+    axes.tick_params(length=0)
+    keys = [
+        Line2D([], [], color=POSITIVE, label="positive weight"),
+        Line2D([], [], color=NEGATIVE, ls="--", label="negative weight"),
+    ]
+    total = sum(int(model.network.exists[b.span].sum()) for b in model.network.blocks if b.sender)
+    notes = ["A unit shows its bias, or threshold θ."] * named + [
+        f"The strongest {len(links):,} of {total:,} links."
+    ] * (len(links) < total)
+    figure.legend(handles=keys, loc="outside lower center", ncols=2, title=" ".join(notes) or None)
+    if len(vector) <= MOST_NUMBERED_WEIGHTS:
+        number_links(figure, axes, links, np.vstack(list(places.values())))
+    return figure
+
+
+def drawn_links(run: Run, places: dict[str, Floats]) -> list[tuple[Floats, Floats, float]]:
+    network, links = run.model.network, []
+    blocks = [block for block in network.blocks if block.sender]
+    for block in blocks:
+        matrix, exists = block.of(run.progress.weights), block.of(network.exists)
+        strongest = np.argsort(-abs(matrix), axis=None, kind="stable")[
+            : MOST_DRAWN_LINKS // len(blocks)
+        ]
+        for row, column in zip(*np.unravel_index(strongest, block.shape), strict=True):
+            if exists[row, column]:
+                links.append(
+                    (
+                        places[str(block.sender)][column],
+                        places[block.receiver][row],
+                        matrix[row, column],
+                    )
+                )
+    return links
+
+
+def number_links(
+    figure: Figure, axes: Any, links: list[tuple[Floats, Floats, float]], units: Floats
+) -> None:
+    """Each weight goes at the first place along its link that is free."""
+    figure.draw_without_rendering()
+    figure.set_layout_engine("none")
+    taken = [Bbox([pixel - 34, pixel + 34]) for pixel in axes.transData.transform(units)]
+    backing = {"facecolor": "white", "edgecolor": "none", "pad": 1}
+    for start, end, weight in links:
+        text = axes.text(
+            *start, f"{weight:z.3g}", ha="center", va="center", fontsize=9, bbox=backing, zorder=5
+        )
+        for share in (0.33, 0.67, 0.45, 0.25, 0.75, 0.55):
+            text.set_position(start + share * (end - start))
+            box = text.get_window_extent().padded(3)
+            if not box.count_overlaps(taken):
+                taken.append(box)
+                break
+        else:
+            text.remove()

@@ -1,0 +1,62 @@
+"""The look that all figures share, and writing them out."""
+
+import io
+import warnings
+from collections.abc import Iterator
+from contextlib import contextmanager
+from typing import Any
+
+import matplotlib
+from matplotlib.backends.backend_agg import FigureCanvasAgg
+from matplotlib.figure import Figure
+
+from pdpsim.notation import visible
+
+# Okabe and Ito's colours, which stay distinct under colour blindness; shape and dash vary too.
+COLOURS = ["#0072B2", "#D55E00", "#009E73", "#CC79A7", "#E69F00", "#56B4E9", "#000000", "#999999"]
+MARKERS = "os^DvP*X<>"
+POSITIVE, NEGATIVE = COLOURS[:2]
+SETTINGS: dict[Any, Any] = {
+    "text.parse_math": False,  # a unit may be named $x$
+    "font.size": 10,
+    "axes.spines.top": False,
+    "axes.spines.right": False,
+    "legend.frameon": False,
+    "svg.hashsalt": "pdpsim",
+}
+LONGEST_LABEL = 28
+
+
+@contextmanager
+def styled() -> Iterator[None]:
+    with matplotlib.rc_context(SETTINGS), warnings.catch_warnings():
+        warnings.filterwarnings("ignore", "Glyph .* missing")
+        yield
+
+
+def new_figure(width: float, height: float) -> Figure:
+    figure = Figure(figsize=(width, height), dpi=120, layout="constrained")
+    FigureCanvasAgg(figure)
+    return figure
+
+
+def colour(index: int) -> str:
+    return COLOURS[index % len(COLOURS)]
+
+
+def marker(index: int) -> str:
+    return MARKERS[index % len(MARKERS)]
+
+
+def label(text: str, longest: int = LONGEST_LABEL) -> str:
+    """Safe and short. A legend would leave out a label that begins with an underscore."""
+    text = visible(text)
+    text = text if len(text) <= longest else text[: longest - 1] + "…"
+    return f" {text}" if text.startswith("_") else text
+
+
+def rendered(figure: Figure, kind: str) -> bytes:
+    data = io.BytesIO()
+    with styled():
+        figure.savefig(data, format=kind, metadata={"Date": None} if kind == "svg" else None)
+    return data.getvalue()

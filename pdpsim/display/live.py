@@ -1,0 +1,106 @@
+"""What is shown while work goes on: a progress bar, or the live screen of `train --watch`."""
+
+import sys
+import time
+from collections.abc import Callable, Iterator
+from contextlib import ExitStack, contextmanager
+from typing import Any
+
+from pdpsim.display.heading import settings_line, title
+from pdpsim.display.page import STRONG, Page, Paragraph, tss_text
+from pdpsim.display.terminal import console, page_lines
+from pdpsim.run import Run
+
+PATIENCE_SECONDS = 0.6  # a job that ends sooner shows no bar
+FRAMES_PER_SECOND = 10
+USUAL_WATCH_SECONDS = 20
+
+
+@contextmanager
+def progress_bar() -> Iterator[Callable[[int, int, str], None]]:
+    """Gives a function of (done, total, note). The bar is on stderr, and only on a terminal."""
+    began, shown = time.monotonic(), list[Any]()
+    with ExitStack() as stack:
+
+        def update(done: int, total: int, note: str) -> None:
+            if not shown and sys.stderr.isatty() and time.monotonic() > began + PATIENCE_SECONDS:
+                from rich.progress import BarColumn, Progress, TextColumn, TimeRemainingColumn
+
+                columns = BarColumn(25), TextColumn("{task.description}"), TimeRemainingColumn()
+                bar = Progress(
+                    *columns, console=console(stderr=True), transient=True, redirect_stdout=False
+                )
+                shown.extend([stack.enter_context(bar), bar.add_task(note)])
+            if shown:
+                shown[0].update(shown[1], completed=done, total=total, description=note)
+
+        yield update
+
+
+@contextmanager
+def training_bar(start: Run) -> Iterator[Callable[[Run], None]]:
+    def watch(run: Run) -> None:
+        note = f"epoch {run.epochs:,}, tss {tss_text(run.tss[-1] if run.epochs else None)}"
+        update(run.epochs - start.epochs, run.model.training.epochs, note)
+
+    with progress_bar() as update:
+        yield watch
+
+
+def usual_pace(run: Run) -> float:
+    """Epochs a second: slow enough for a class to follow, and done within a minute or so."""
+    return (
+        2.0
+        if run.model.training.rule in ("hebb", "perceptron")
+        else max(2.0, run.model.training.epochs / (3 * USUAL_WATCH_SECONDS))
+    )
+
+
+def frame(run: Run, width: int, height: int) -> tuple[Page, Page, Page]:
+    """The top lines, and below them two halves: tss and activations, and the weights."""
+    from pdpsim.display import sketches, subjects
+    from pdpsim.display.testing import layer_columns, outputs_table
+    from pdpsim.display.weights import weights_page
+    from pdpsim.engine.records import HIDDEN
+
+    now = f"epoch {run.epochs:,}   tss {tss_text(run.tss[-1] if run.epochs else None)}"
+    top: Page = [title(run.model), settings_line(run.model), Paragraph(now, STRONG)]
+    left: Page = []
+    if run.epochs and run.status != "diverged":
+        left += sketches.chart(subjects.error([run]), width, max(4, height // 5))[1:]
+    tested = run.test()
+    shown = tested.part(list(range(min(len(tested.patterns), max(4, height - 24)))))
+    table = outputs_table(shown, "", layer_columns(shown, (HIDDEN,), width // 12), width // 24)
+    left.append(
+        table._replace(columns=[c for c in table.columns if c.heading != "pss" or width > 50])
+    )
+    return top, left, weights_page(run.model, run.progress.weights, most=width * height // 12)
+
+
+@contextmanager
+def live_screen(pace: float) -> Iterator[Callable[[Run], None]]:
+    """Redraws the net after each chunk of epochs, and holds training to `pace` epochs a second."""
+    from rich.console import Group
+    from rich.live import Live
+    from rich.table import Table as Grid
+    from rich.text import Text
+
+    screen, last = console(stderr=True), list[tuple[int, float]]()
+
+    def drawn(page: Page, width: int) -> Group:
+        lines = page_lines(page, width, styled=True)
+        return Group(
+            *(Text(line, no_wrap=True) if isinstance(line, str) else line for line in lines)
+        )
+
+    def watch(run: Run) -> None:
+        top, left, right = frame(run, screen.width // 2 - 1, screen.height)
+        halves = Grid.grid(padding=(0, 2))
+        halves.add_row(drawn(left, screen.width // 2 - 1), drawn(right, screen.width // 2 - 1))
+        live.update(Group(drawn(top, screen.width), Text(), halves), refresh=True)
+        epoch, then = last[-1] if last else (run.epochs - 1, time.monotonic())
+        time.sleep(max(0.0, then + (run.epochs - epoch) / pace - time.monotonic()))
+        last[:] = [(run.epochs, time.monotonic())]
+
+    with Live(console=screen, transient=True, auto_refresh=False, vertical_overflow="crop") as live:
+        yield watch

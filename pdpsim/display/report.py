@@ -1,0 +1,167 @@
+"""One HTML page about a run, which needs nothing else: no network, no script, no other file."""
+
+import base64
+import html
+import shlex
+from itertools import groupby
+from pathlib import Path
+
+from pdpsim import __version__
+from pdpsim.display.heading import heading
+from pdpsim.display.page import Column, Page, Paragraph, Table, Verbatim
+from pdpsim.display.plots import plot
+from pdpsim.display.subjects import has_boundary
+from pdpsim.display.testing import score, test_page
+from pdpsim.display.training import tss_table, verdict
+from pdpsim.display.weights import weights_page
+from pdpsim.engine.records import HIDDEN
+from pdpsim.errors import PdpsimError
+from pdpsim.files import PathLike, check_output, write_text
+from pdpsim.notation import visible
+from pdpsim.run import Run, Source, load_trained
+from pdpsim.spec.writing import as_yaml, spec_content
+
+MOST_SPEC_LINES, LONGEST_SPEC_LINE = 200, 200
+MOST_CLUSTERED = 120
+CAPTIONS = {
+    "error": "tss by epoch.",
+    "network": "The units and their weights.",
+    "weights": "Hinton diagram of the weights.",
+    "boundary": "The output over the plane of inputs, and the line where each unit's net input is 0.",
+    "hidden": "The patterns as inputs, and as the hidden layer has them.",
+    "cluster": "Which patterns the hidden layer treats alike.",
+}
+STYLE = """
+body { font: 16px/1.5 system-ui, sans-serif; color: #1b1b1b; max-width: 54rem; margin: 2rem auto; padding: 0 1rem }
+h1 { margin-bottom: .3rem; font-size: 1.6rem } h2 { margin-top: 2rem; border-bottom: 1px solid #ccc }
+p { margin: .3rem 0 } .quiet, figcaption, footer { color: #555 } footer { margin-top: 2rem }
+.good, .bad, .strong, caption { font-weight: 600 } .good { color: #00664a } .bad { color: #a04000 }
+.scroll { overflow-x: auto } caption { text-align: left; white-space: nowrap }
+table { border-collapse: collapse; margin: 1rem 0; font-variant-numeric: tabular-nums }
+td, th { padding: .1rem .6rem; text-align: right; white-space: nowrap } .text { text-align: left }
+thead { border-bottom: 1px solid #888 } th[colspan] { text-align: center; font-weight: 400; color: #555 }
+.positive { color: #005a8e } .negative { color: #b04a00 }
+pre { background: #f4f4f4; padding: .8rem; overflow-x: auto }
+figure { margin: 1.5rem 0; break-inside: avoid } img { max-width: 100% }
+"""
+
+
+def escaped(text: str) -> str:
+    return html.escape(visible(text))
+
+
+def table_html(table: Table) -> str:
+    def cell(column: Column, text: str) -> str:
+        kind = {1: "positive", -1: "negative", 0: column.kind}[column.sign_of(text)]
+        return f'<td class="{kind}">{escaped(text)}</td>'
+
+    columns = table.columns
+    groups = [(name, len(list(members))) for name, members in groupby(c.group for c in columns)]
+    above = "".join(f'<th colspan="{count}">{escaped(name)}</th>' for name, count in groups)
+    headings = "".join(f'<th class="{c.kind}">{escaped(c.heading)}</th>' for c in columns)
+    head = f"<tr>{above}</tr>" * any(name for name, _ in groups) + f"<tr>{headings}</tr>"
+    rows = zip(*(column.cells for column in columns), strict=True)
+    body = "\n".join(f"<tr>{''.join(map(cell, columns, row))}</tr>" for row in rows)
+    caption = f"<caption>{escaped(table.title)}</caption>" if table.title else ""
+    return f'<div class="scroll"><table>{caption}<thead>{head}</thead><tbody>{body}</tbody></table></div>'
+
+
+def page_html(page: Page) -> str:
+    def part_html(part: Paragraph | Verbatim | Table) -> str:
+        if isinstance(part, Table):
+            return table_html(part)
+        if isinstance(part, Verbatim):
+            return "<pre>" + "\n".join(map(escaped, part.lines)) + "</pre>"
+        return f'<p class="{part.tone}">{escaped(part.text)}</p>'
+
+    return "\n".join(map(part_html, page))
+
+
+def figure_html(kind: str, run: Run) -> str:
+    from pdpsim.display.figures.style import rendered
+
+    try:
+        figure = plot(kind, run)
+    except PdpsimError:  # this figure does not apply to this run
+        return ""
+    data = base64.b64encode(rendered(figure, "png")).decode()
+    width, caption = round(96 * figure.get_figwidth()), escaped(CAPTIONS[kind])
+    image = f'<img alt="{caption}" width="{width}" src="data:image/png;base64,{data}">'
+    return f"<figure>{image}<figcaption>{caption}</figcaption></figure>"
+
+
+def reproduction(run: Run) -> Page:
+    stages = run.commands[:-1] or run.commands
+    if not stages:
+        return [
+            Paragraph(
+                "This run was made or changed from Python or the shell, so no one command repeats it."
+            )
+        ]
+    lines = [f"pdpsim train {shlex.join(words)} --save run.npz" for words in stages]
+    return [Verbatim([*lines[:-1], lines[-1].removesuffix(" --save run.npz")])]
+
+
+def spec_listing(run: Run) -> Page:
+    content = spec_content(run.model.spec)
+    content["training"]["lrate"] = run.model.lrate
+    sets = {"patterns": run.model.patterns, "test_patterns": run.model.test_patterns}
+    content |= {
+        key: patterns.source
+        for key, patterns in sets.items()
+        if patterns and patterns.source != run.model.name
+    }
+    lines = as_yaml(content).splitlines()
+    if len(lines) > MOST_SPEC_LINES:
+        lines = [*lines[: MOST_SPEC_LINES - 30], "# ... rows of weights left out ...", *lines[-30:]]
+    return [
+        Verbatim(
+            [
+                line if len(line) < LONGEST_SPEC_LINE else line[:LONGEST_SPEC_LINE] + " ..."
+                for line in lines
+            ]
+        )
+    ]
+
+
+def report_html(run: Run) -> str:
+    model, (title, *settings) = run.model, heading(run.model)
+    tested = test_page(run.test())
+    if model.test_patterns:
+        tested.append(Paragraph(f"Held-out patterns: {score(run.test(held_out=True))}"))
+    inside = ["boundary"] * has_boundary(run)
+    if model.spec.having(HIDDEN):
+        inside += ["hidden"] + ["cluster"] * (len(model.need_patterns()) <= MOST_CLUSTERED)
+    sections = {
+        "Verdict": page_html(verdict(run)),
+        "To reproduce it": page_html(reproduction(run)),
+        "Training": figure_html("error", run)
+        + page_html([tss_table(run, 0, None)] if run.epochs else []),
+        "Outputs": page_html(tested),
+        "Weights": page_html(weights_page(model, run.progress.weights))
+        + figure_html("network", run)
+        + figure_html("weights", run),
+        "Inside": "".join(figure_html(kind, run) for kind in inside),
+        "Spec, with every default filled in": page_html(spec_listing(run)),
+    }
+    name = escaped(title[0])  # type: ignore[arg-type]
+    body = "\n".join(
+        f"<h2>{topic}</h2>\n{content}" for topic, content in sections.items() if content
+    )
+    return f"""<!DOCTYPE html>
+<html lang="en"><head><meta charset="utf-8"><meta name="viewport" content="width=device-width">
+<title>{name}</title><style>{STYLE}</style></head>
+<body><h1>{name}</h1>
+{page_html(settings)}
+{body}
+<footer>Made by pdpsim {__version__}</footer></body></html>
+"""
+
+
+def report(source: Source, out: PathLike) -> None:
+    """Write a run's spec, command, verdict, tables and figures as one HTML page."""
+    run = load_trained(source)
+    check_output(Path(out), run.model.paths)
+    if run.status == "untrained" and run.model.need_patterns().has_targets:
+        run = run.train(epochs=0)  # a net set by hand gets its verdict too
+    write_text(Path(out), report_html(run))

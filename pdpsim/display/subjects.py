@@ -1,0 +1,258 @@
+"""What each kind of plot shows, as numbers and labels. A figure or a sketch then draws it."""
+
+from collections.abc import Sequence
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from pdpsim.analysis.representations import Components, Representations
+from pdpsim.display.sweep import setting_text, short_key
+from pdpsim.engine.activations import ACTIVATIONS
+from pdpsim.engine.packs import Floats
+from pdpsim.engine.records import CONTEXT, HIDDEN, INPUT, OUTPUT
+from pdpsim.errors import PdpsimError, find_name
+from pdpsim.run import Run
+from pdpsim.simulation.measures import is_one_of_n
+from pdpsim.simulation.testing import TestResult
+from pdpsim.spec.schema import UNIT_TYPES
+
+MOST_CURVE_POINTS = 2000
+MOST_POINTS = 3000
+MOST_CLASSES = 10
+MOST_LINES = 8
+MAP_POINTS = 81
+PLOTTED_UNIT_TYPES = [name for name in UNIT_TYPES if name not in ("softmax", "stochastic")]
+
+
+class Curve(NamedTuple):
+    label: str
+    x: Floats
+    y: Floats
+    secondary: bool = False  # drawn dashed, in the colour of the curve before
+
+
+class Chart(NamedTuple):
+    title: str
+    x_label: str
+    y_label: str
+    curves: list[Curve]
+    log: bool = False
+
+
+class Line(NamedTuple):
+    """Where a unit's net input is 0: a x + b y + c = 0."""
+
+    label: str
+    a: float
+    b: float
+    c: float
+
+
+class Space(NamedTuple):
+    """Patterns as points in a plane."""
+
+    title: str
+    labels: Sequence[str]  # of the axes
+    points: Floats
+    names: list[str]
+    classes: list[str]  # by point; all alike where the targets fall into no few classes
+    lines: Sequence[Line] = ()
+    shading: Floats | None = None  # (x, y): an output, over `bounds`
+    shading_label: str = ""
+
+    @property
+    def bounds(self) -> Floats:
+        """(axis, 2)"""
+        low, high = self.points.min(axis=0), self.points.max(axis=0)
+        margin = np.where(
+            high - low > 1e-9 * np.maximum(1, abs(high)),
+            0.25 * (high - low),
+            np.maximum(0.5, abs(high)),
+        )
+        return np.column_stack([low - margin, high + margin])
+
+
+def thinned(label: str, values: Floats, secondary: bool = False) -> Curve:
+    """Each stretch of a long curve keeps its least and greatest points, so no spike is lost."""
+    epochs = np.flatnonzero(values < 1e300)
+    if len(epochs) > MOST_CURVE_POINTS:
+        parts = np.array_split(epochs, MOST_CURVE_POINTS // 2)
+        extremes = [part[pick(values[part])] for part in parts for pick in (np.argmin, np.argmax)]
+        epochs = np.unique([epochs[0], *extremes, epochs[-1]])
+    return Curve(label, epochs + 1.0, values[epochs], secondary)
+
+
+def error(runs: Sequence[Run], log: bool = False) -> Chart:
+    curves = []
+    for run in runs:
+        label = run.model.name if len(runs) > 1 else "training"
+        curves.append(thinned(label, run.tss))
+        if not len(curves[-1].x):
+            raise PdpsimError("it has no epochs of training to plot. Add --train.", run.model.name)
+        if run.test_tss is not None:
+            curves.append(
+                thinned(f"{label}, held out" if len(runs) > 1 else "held out", run.test_tss, True)
+            )
+    log |= any(run.status == "diverged" for run in runs)
+    if log:
+        curves = [
+            c._replace(y=np.maximum(c.y, min(c.y[c.y > 0], default=1e-9) / 2)) for c in curves
+        ]
+    return Chart("Error by epoch", "epoch", "tss", [curve for curve in curves if len(curve.x)], log)
+
+
+def activation(names: Sequence[str], temperature: float = 1.0) -> list[Chart]:
+    net = np.linspace(-4, 4, 401)
+    charts = []
+    for name in (
+        find_name("activation", name, PLOTTED_UNIT_TYPES) for name in names or PLOTTED_UNIT_TYPES
+    ):
+        act = ACTIVATIONS[name].function(net / temperature)
+        slope = ACTIVATIONS[name].slope(net / temperature, act) / temperature
+        title = name if temperature == 1 else f"{name}, temperature {temperature:g}"
+        charts.append(
+            Chart(
+                title,
+                "net input",
+                "activation",
+                [Curve("activation", net, act), Curve("slope", net, slope, True)],
+            )
+        )
+    return charts
+
+
+def classes_of(tested: TestResult) -> list[str]:
+    targets = tested.targets
+    if is_one_of_n(targets) and targets.shape[1] <= MOST_CLASSES:
+        names = tested.model.units_having(OUTPUT)
+        return [names[k] for k in np.nan_to_num(targets, nan=-np.inf).argmax(axis=1)]
+    if targets.shape[1] <= 3 and tested.patterns.has_targets:
+        labels = [
+            f"target {' '.join(f'{t:g}' for t in row)}".replace("nan", "*")
+            for row in targets.tolist()
+        ]
+        if len(set(labels)) <= MOST_CLASSES:
+            return labels
+    return [""] * len(targets)
+
+
+def sampled(run: Run) -> TestResult:
+    tested = run.test()
+    if not all(abs(values).max() < 1e100 for values in tested.activations.values()):
+        raise PdpsimError(
+            "the activations have overflowed. Train with a lower lrate.", run.model.name
+        )
+    count = len(tested.patterns)
+    return (
+        tested
+        if count <= MOST_POINTS
+        else tested.part(np.linspace(0, count - 1, MOST_POINTS).astype(int).tolist())
+    )
+
+
+def lines_over(run: Run, senders: list[str]) -> list[Line]:
+    """Of the units that hear from these layers alone, which have two units between them."""
+    lines = []
+    for layer in run.model.spec.having(HIDDEN, OUTPUT):
+        if {block.sender for block in run.model.network.into(layer.name)} - {None} == set(senders):
+            weights = np.hstack([run.weights[f"{sender}->{layer.name}"] for sender in senders])
+            biases = run.biases.get(layer.name, np.zeros(layer.size))
+            units = zip(
+                run.model.unit_names[layer.name], weights.tolist(), biases.tolist(), strict=True
+            )
+            lines += [Line(unit, *row, bias) for unit, row, bias in units if any(row)]  # type: ignore[call-arg]
+    return lines if len(lines) <= MOST_LINES else []
+
+
+def space_of(run: Run, tested: TestResult, title: str, layers: list[str]) -> Space:
+    """Two units are the axes themselves; more are shown by their first two components."""
+    units = [unit for layer in layers for unit in run.model.unit_names[layer]]
+    points = np.hstack([tested.activations[layer] for layer in layers])
+    if len(units) > 2:
+        return pca(Representations("", tested.names, points).pca(2), classes_of(tested))._replace(
+            title=title
+        )
+    lines = lines_over(run, layers) if len(units) == 2 else []
+    return Space(
+        title,
+        [*units, "(one unit only)"][:2],
+        in_plane(points),
+        tested.names,
+        classes_of(tested),
+        lines,
+    )
+
+
+def in_plane(points: Floats) -> Floats:
+    return np.column_stack([points, np.zeros(len(points))])[:, :2]
+
+
+def pca(found: Components, classes: list[str] | None = None) -> Space:
+    labels = [
+        f"PC{k + 1} ({100 * share:.0f}% of variance)"
+        for k, share in enumerate([*found.explained, 0][:2])
+    ]
+    rows = np.unique(np.linspace(0, len(found.names) - 1, MOST_POINTS).astype(int))
+    names, kinds = [found.names[k] for k in rows], [classes[k] if classes else "" for k in rows]
+    return Space(
+        f"Principal components of layer {found.layer}",
+        labels,
+        in_plane(found.scores[rows]),
+        names,
+        kinds,
+    )
+
+
+def has_boundary(run: Run) -> bool:
+    return len(run.model.units_having(INPUT)) == 2 and not run.model.spec.having(CONTEXT)
+
+
+def boundary(run: Run, unit: str | None = None) -> Space:
+    model = run.model
+    if not has_boundary(run):
+        raise PdpsimError(
+            "a boundary is drawn for two inputs and no context. Try `plot hidden`.", model.name
+        )
+    layer, index = model.find_unit(unit) if unit else (model.spec.having(OUTPUT)[0].name, 0)
+    space = space_of(
+        run, sampled(run), "Input space", [layer.name for layer in model.spec.having(INPUT)]
+    )
+    axes = np.meshgrid(*(np.linspace(*ends, MAP_POINTS) for ends in space.bounds), indexing="ij")
+    mapped = run.test(inputs=np.column_stack([axis.ravel() for axis in axes])).activations[layer]
+    label = f"activation of {model.unit_names[layer][index]}"
+    return space._replace(shading=mapped[:, index].reshape(MAP_POINTS, -1), shading_label=label)
+
+
+def hidden(run: Run, layer: str | None = None) -> list[Space]:
+    spec = run.model.spec
+    if not layer and not spec.having(HIDDEN):
+        raise PdpsimError("this net has no hidden layer. Try `plot boundary`.", run.model.name)
+    layer, tested = (
+        find_name("layer", layer or spec.having(HIDDEN)[0].name, spec.layers, "--layer"),
+        sampled(run),
+    )
+    inputs = space_of(run, tested, "Input space", [each.name for each in spec.having(INPUT)])
+    return [inputs, space_of(run, tested, f"The same patterns in layer {layer}", [layer])]
+
+
+class Outcomes(NamedTuple):
+    """A sweep's summary: its first setting along the axis, and a series for each of the rest."""
+
+    x_label: str
+    ticks: list[str]
+    series: dict[str, dict[int, dict[str, Any]]]  # by label, then by tick
+    epoch_limits: list[Any]
+
+
+def sweep(summary: list[dict[str, Any]]) -> Outcomes:
+    keys = list(summary[0]["settings"])
+    places = [setting_text(row["settings"][keys[0]]) if keys else "all runs" for row in summary]
+    ticks = {place: index for index, place in enumerate(dict.fromkeys(places))}
+    series: dict[str, dict[int, dict[str, Any]]] = {}
+    for place, row in zip(places, summary, strict=True):
+        label = ", ".join(
+            f"{short_key(key)} {setting_text(row['settings'][key])}" for key in keys[1:]
+        )
+        series.setdefault(label, {})[ticks[place]] = row
+    limits = list(dict.fromkeys(row["epoch_limit"] for row in summary))
+    return Outcomes(short_key(keys[0]) if keys else "setting", list(ticks), series, limits)

@@ -1,0 +1,113 @@
+"""What `sweep` prints: a row for each combination of settings."""
+
+import shlex
+from collections.abc import Iterator
+from typing import Any
+
+from pdpsim.display.heading import heading
+from pdpsim.display.page import (
+    BAD,
+    QUIET,
+    Column,
+    Page,
+    Paragraph,
+    Table,
+    Verbatim,
+    text_column,
+    tss_text,
+)
+from pdpsim.errors import counted, listed
+from pdpsim.spec.writing import flow
+from pdpsim.sweeps.results import Sweep
+
+
+def short_key(key: str) -> str:
+    return key.removeprefix("layers.").removeprefix("connections.")
+
+
+def setting_text(value: Any) -> str:
+    return value if isinstance(value, str) else flow(value)
+
+
+def whole(value: float | None) -> str:
+    return "-" if value is None else f"{value:.0f}"
+
+
+def summary_table(summary: list[dict[str, Any]]) -> Table:
+    def column(heading: str, group: str, text: Any) -> Column:
+        return Column(heading, [text(row) for row in summary], group)
+
+    def between(key: str, scale: int) -> Any:
+        return lambda row: (
+            "-" if None in row[key] else "-".join(whole(scale * end) for end in row[key])
+        )
+
+    keys = list(summary[0]["settings"])
+    columns = [
+        text_column(short_key(key), (setting_text(row["settings"][key]) for row in summary))
+        for key in keys
+    ]
+    columns += [
+        column("runs", "", lambda row: str(row["runs"])),
+        column("n", "solved", lambda row: str(row["solved"])),
+        column("95% CI", "solved", lambda row: between("solved_interval", 100)(row) + "%"),
+        column("div.", "", lambda row: str(row["diverged"])),
+        column("median", "epochs if solved", lambda row: whole(row["median_epochs"])),
+        column("Q1-Q3", "epochs if solved", between("quartile_epochs", 1)),
+        column("tss", "median", lambda row: tss_text(row["median_final_tss"])),
+    ]
+    if "median_test_tss" in summary[0]:
+        columns.append(
+            column("tss", "held-out median", lambda row: tss_text(row["median_test_tss"]))
+        )
+        percents = [row["median_test_percent_correct"] for row in summary]
+        columns.append(
+            Column(
+                "correct", ["-" if p is None else f"{p:.1f}%" for p in percents], "held-out median"
+            )
+        )
+    return Table("", columns, fixed=len(keys))
+
+
+def sweep_page(sweep: Sweep) -> Page:
+    grid, summary = sweep.grid, sweep.summary
+    limits = sorted({row["epoch_limit"] for row in summary})
+    seeds = f"{counted(len(grid.seeds), 'seed')}" + f" ({grid.seeds[0]} to {grid.seeds[-1]})" * (
+        len(grid.seeds) > 1
+    )
+    page = heading(
+        grid.cells[0].model if grid.model.patterns is None else grid.model, ("seed", *grid.keys)
+    )
+    page.append(
+        Paragraph(
+            f"{seeds}, with a limit of {listed((f'{n:,}' for n in limits), 'or')} epochs", QUIET
+        )
+    )
+    page.append(summary_table(summary))
+    if sweep.done < sweep.outcomes.size:
+        page.append(
+            Paragraph(f"Interrupted after {sweep.done:,} of {sweep.outcomes.size:,} runs.", BAD)
+        )
+    if notice := sameness_notice(sweep):
+        page.append(Paragraph(notice, BAD))
+    if replay := sweep.replay():
+        page += [
+            Paragraph("To replay a run that was not solved:"),
+            Verbatim([f"  pdpsim train {shlex.join(replay)}"]),
+        ]
+    return page
+
+
+def sameness_notice(sweep: Sweep) -> str | None:
+    alike = sum(not cell.model.is_random for cell in sweep.grid.cells)
+    if not alike or len(sweep.grid.seeds) == 1:
+        return None
+    where = "" if alike == len(sweep.grid.cells) else f" in {alike} of these rows"
+    return f"Nothing is random{where} (start weights, order, noise), so the seeds cannot differ: each gives the same run."
+
+
+def curve_rows(sweep: Sweep) -> Iterator[tuple[Any, ...]]:
+    yield *sweep.grid.keys, "epoch", "mean_tss"
+    for cell, curve in zip(sweep.grid.cells, sweep.curves, strict=False):
+        settings = [setting_text(value) for value in cell.settings.values()]
+        yield from ((*settings, epoch, tss) for epoch, tss in enumerate(curve.tolist(), 1))

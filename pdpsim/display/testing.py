@@ -1,0 +1,134 @@
+"""The table of a test: inputs, hidden activations, outputs and targets, by pattern."""
+
+from collections.abc import Iterator
+from typing import Any
+
+import numpy as np
+
+from pdpsim.display.formats import pieces
+from pdpsim.display.page import (
+    QUIET,
+    Column,
+    Page,
+    Paragraph,
+    Table,
+    fixed_point,
+    matrix_columns,
+    text_column,
+    tss_text,
+)
+from pdpsim.engine.records import CONTEXT, HIDDEN, INPUT, OUTPUT
+from pdpsim.errors import listed
+from pdpsim.simulation.measures import is_one_of_n
+from pdpsim.simulation.model import Model
+from pdpsim.simulation.testing import TestResult
+
+MOST_SHOWN_UNITS = 16  # of one layer
+MOST_SHOWN_PATTERNS = 200
+WORST_SHOWN = 10
+
+
+def output_columns(result: TestResult, most_units: float) -> list[Column]:
+    """Outputs beside targets; for a wide layer of which one unit should be on, just that unit."""
+    names, has_targets = result.model.units_having(OUTPUT), result.patterns.has_targets
+    if len(names) <= most_units:
+        columns = matrix_columns(names, result.outputs, "output")
+        return columns + matrix_columns(names, result.targets, "target", missing="*") * has_targets
+    if has_targets and not is_one_of_n(result.targets):
+        return []
+    columns = [
+        text_column(
+            "unit", (names[k] for k in result.outputs.argmax(axis=1)), "most active output"
+        ),
+        Column("act", fixed_point(result.outputs.max(axis=1), 3), "most active output"),
+    ]
+    wanted = (
+        names[int(np.nanargmax(row))] if not np.isnan(row).all() else "*" for row in result.targets
+    )
+    return columns + [text_column("target", wanted)] * has_targets
+
+
+def outputs_table(
+    result: TestResult, title: str, before: list[Column], most_units: float, measures: bool = False
+) -> Table:
+    columns = [text_column("pattern", result.names), *before, *output_columns(result, most_units)]
+    if result.patterns.has_targets:
+        columns.append(Column("pss", [tss_text(value) for value in result.pss.tolist()]))
+    if measures:
+        columns += [
+            Column(name, fixed_point(values, 3)) for name, values in result.measures.items()
+        ]
+    if result.correct is not None and len(result.repeats) > 1:
+        columns.append(Column("% correct", fixed_point(100 * result.correct, 1, "-")))
+    return Table(title, columns)
+
+
+def layer_columns(result: TestResult, roles: tuple[int, ...], most_units: float) -> list[Column]:
+    names = result.model.unit_names
+    return [
+        column
+        for layer in result.model.spec.having(*roles)
+        if layer.size <= most_units
+        for column in matrix_columns(names[layer.name], result.activations[layer.name], layer.name)
+    ]
+
+
+def patterns_table(model: Model) -> Table:
+    every = model.need_patterns()
+    shown = every.part(list(range(min(len(every), MOST_SHOWN_PATTERNS))))
+    columns = [text_column("pattern", shown.names)]
+    for role, group, values in ((INPUT, "input", shown.inputs), (OUTPUT, "target", shown.targets)):
+        columns += matrix_columns(model.units_having(role), values, group, missing="*")[
+            : 4 * MOST_SHOWN_UNITS
+        ]
+    return Table("" if len(shown) == len(every) else f"The first {len(shown)}", columns)
+
+
+def worst(result: TestResult) -> tuple[TestResult, str]:
+    rows = np.sort(np.argsort(-result.pss, kind="stable")[:WORST_SHOWN]).tolist()
+    which = "with most error" if result.patterns.has_targets else "first"
+    return result.part(rows), f"The {len(rows)} patterns {which}, of {len(result.patterns):,}"
+
+
+def score(result: TestResult) -> str:
+    parts = [f"tss {tss_text(result.tss)}"]
+    if result.percent_correct is not None:
+        parts.append(f"{result.percent_correct:.1f}% correct")
+    if len(result.repeats) > 1:
+        spreads = result.repeats.std(axis=0, ddof=1)
+        parts = [f"{part} (sd {spread:.3g})" for part, spread in zip(parts, spreads, strict=False)]
+        return f"Mean of {len(result.repeats):,} repeats: {', '.join(parts)}"
+    return ", ".join(parts)
+
+
+def test_page(result: TestResult, everything: bool = False, measures: bool = False) -> Page:
+    model, most_units = result.model, np.inf if everything else MOST_SHOWN_UNITS
+    shown, title = result, f"Test on {result.patterns.source}"
+    if len(result.patterns) > MOST_SHOWN_PATTERNS and not everything:
+        shown, title = worst(result)
+    title += f", with {listed(result.conditions)}" if result.conditions else ""
+    before = layer_columns(shown, (INPUT, CONTEXT, HIDDEN), most_units)
+    is_associator = model.training.rule in ("hebb", "delta") and len(model.units_having(OUTPUT)) > 1
+    measures |= is_associator and result.patterns.has_targets
+    page: Page = [outputs_table(shown, title, before, most_units, measures)]
+    if result.patterns.has_targets:
+        page.append(Paragraph(score(result)))
+    if shown is not result or any(layer.size > most_units for layer in model.spec.layers.values()):
+        page.append(
+            Paragraph("Some patterns or wide layers are left out: --all shows them.", QUIET)
+        )
+    return page
+
+
+def test_rows(result: TestResult) -> Iterator[list[Any]]:
+    model, columns = result.model, result.columns()
+    groups = [(name, model.unit_names[name], acts) for name, acts in result.activations.items()]
+    groups.append(("target", model.units_having(OUTPUT), result.targets))
+    figures = [key for key, values in columns.items() if values.ndim == 1]
+    yield ["name", *(f"{group}.{unit}" for group, units, _ in groups for unit in units), *figures]
+    tables = [values for _, _, values in groups] + [columns[key] for key in figures]
+    for piece in pieces(len(result.patterns)):
+        rows = np.column_stack([table[piece] for table in tables]).tolist()
+        yield from (
+            [result.patterns.name(index), *row] for index, row in enumerate(rows, piece.start)
+        )
