@@ -9,7 +9,7 @@ import numpy as np
 def jsonable(value: Any) -> Any:
     if isinstance(value, np.ndarray | np.generic):
         finite = np.isfinite(value) if value.dtype.kind == "f" else np.True_
-        return value.tolist() if finite.all() else np.where(finite, value, None).tolist()  # type: ignore[call-overload]
+        return (value if finite.all() else np.where(finite, value, np.array(None))).tolist()
     if isinstance(value, dict):
         return {key: jsonable(item) for key, item in value.items()}
     if isinstance(value, list | tuple):

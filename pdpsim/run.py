@@ -116,7 +116,8 @@ class Run:
     def check_trained(self) -> None:
         if self.status == UNTRAINED and not self.is_set_by_hand:
             raise PdpsimError(
-                "this net is untrained, so the result would be of its start weights. Add --train, or"
+                "this net is untrained, so the result would be of its start weights. Add"
+                " --train, or"
                 " name a run from `pdpsim train --save`; --at 0 looks at the start on purpose.",
                 self.model.name,
             )
@@ -268,7 +269,10 @@ class Run:
             [(b.sender is None, b.shape) for b in r.model.network.blocks] for r in (self, other)
         )
         if mine != theirs:
-            message = f"its layers differ from those of {self.model.name}, so their weights cannot be added."
+            message = (
+                f"its layers differ from those of {self.model.name}, so their weights cannot be"
+                " added."
+            )
             raise PdpsimError(message, other.model.name)
         return self.holding(self.progress.weights + other.progress.weights)
 

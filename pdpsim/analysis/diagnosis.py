@@ -103,7 +103,8 @@ def saturated(evidence: Evidence) -> Finding | None:
         return Finding(
             "saturated",
             f"{counted(int(stuck.sum()), 'output')} stuck at the wrong end, where the slope is near"
-            f" 0: for {evidence.tested.patterns.name(row)}, {unit} gives {value:.3f} and should give"
+            f" 0: for {evidence.tested.patterns.name(row)}, {unit} gives {value:.3f} and"
+            " should give"
             f" {evidence.tested.targets[row, column]:g}. Try a lower lrate, less momentum,"
             " or slope_offset 0.1.",
         )
@@ -113,8 +114,10 @@ def saturated(evidence: Evidence) -> Finding | None:
     if dead and all(model.spec.layers[name].activation != "threshold" for name in dead):
         return Finding(
             "saturated",
-            f"The units of {listed(map(quoted, dead))} have a slope near 0 for nearly every pattern,"
-            " so no error passes back. Try a lower lrate or init_range, or scale the inputs to about 1.",
+            f"The units of {listed(map(quoted, dead))} have a slope near 0 for nearly every"
+            " pattern,"
+            " so no error passes back. Try a lower lrate or init_range, or scale the inputs"
+            " to about 1.",
         )
     return None
 

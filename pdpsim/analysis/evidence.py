@@ -45,7 +45,7 @@ class Evidence:
         ]
         names = self.model.units_having(OUTPUT)
         order = np.argsort(-(self.errors**2).sum(axis=0), kind="stable")
-        return [OutputUnit(names[k], *places[k], int(k)) for k in order]
+        return [OutputUnit(names[k], places[k][0], places[k][1], int(k)) for k in order]
 
     @property
     def is_one_layer(self) -> bool:

@@ -49,7 +49,8 @@ def contradictory_patterns(evidence: Evidence) -> Finding | None:
     return Finding(
         "contradictory-patterns",
         f"Patterns {first} and {second} have the same input but different targets, so tss cannot go"
-        f" below {(errors**2).sum():.4g}. Mend the patterns, or add an input that tells them apart.",
+        f" below {(errors**2).sum():.4g}. Mend the patterns, or add an input that tells them"
+        " apart.",
     )
 
 
@@ -133,14 +134,16 @@ def interference(evidence: Evidence) -> Finding | None:
     overlaps[(tested.pss[rows, None] + tested.pss[rows]) < 1e-12] = 0
     order = np.argsort(-abs(overlaps), axis=None, kind="stable")[:3]
     pairs = [
-        f"{tested.patterns.name(rows[a])} and {tested.patterns.name(rows[b])} (cosine {overlaps[a, b]:.2g})"
+        f"{tested.patterns.name(rows[a])} and {tested.patterns.name(rows[b])} (cosine"
+        f" {overlaps[a, b]:.2g})"
         for a, b in zip(*np.unravel_index(order, overlaps.shape), strict=True)
         if abs(overlaps[a, b]) > 1e-9
     ]
     if pairs:
         return Finding(
             "interference",
-            f"The inputs are not orthogonal, so each recalls some of the others' targets: {'; '.join(pairs)}."
+            "The inputs are not orthogonal, so each recalls some of the others' targets:"
+            f" {'; '.join(pairs)}."
             " Use orthogonal inputs, or rule: delta.",
         )
     targets = np.nan_to_num(tested.targets)

@@ -47,7 +47,8 @@ def values_of(events: list[Event], letter: str, side: Side, parser: Parser) -> F
     ):
         remedy = f"Name the layers as the groups are named; they are now {listed(side.layers)}."
         warn(
-            f"{parser.source}: as in LENS, values for the unknown groups {listed(map(quoted, strays))} are dropped. {remedy}"
+            f"{parser.source}: as in LENS, values for the unknown groups"
+            f" {listed(map(quoted, strays))} are dropped. {remedy}"
         )
     table = np.empty((len(events), side.size))
     for row, event in zip(table, events, strict=True):
@@ -74,7 +75,7 @@ def extent(each: Range) -> int:
 
 
 def places_of(ranges: list[Range], side: Side) -> dict[str, slice]:
-    """Groups are layers. If none is, but their dense values fill the side exactly, they lie in order."""
+    """Groups are layers. Unknown ones that fill the side exactly lie in it in order."""
     sizes = {name.casefold(): size for name, size in side.layers.items()}
     used: dict[str, int] = {}
     for each in ranges:

@@ -9,7 +9,7 @@ from pdpsim.errors import PdpsimError, quoted
 from pdpsim.notation import MINUS_SIGNS
 
 NUMBER = r"[-+]?(?:\d+(?:[.,]\d*)?|\.\d+)(?:[eE][-+]?\d+)?"
-BLANK = re.compile(r"(?:\s+|#[^\n]*)*+")
+BLANK = re.compile(r"(?:\s+|#[^\n]*)++")
 VALUE = re.compile(rf"{NUMBER}|-(?![\d.])", re.ASCII)
 VALUES = re.compile(rf"(?:(?:{NUMBER}|-)(?:\s+|(?=[;(){{}}\[\]A-Za-z#])|\Z))++", re.ASCII)
 SPAN = re.compile(r"(\d{1,9})(?:\s*-(\d{1,9}))?(?![\d.,])|\*", re.ASCII)
@@ -56,11 +56,13 @@ class Parser:
     def unexpected(self, wanted: str) -> PdpsimError:
         found = self.text[self.position : self.position + 30].split()
         return self.fault(
-            f"expected {wanted}, but found {quoted(found[0]) if found else 'the end'}. Mend the example."
+            f"expected {wanted}, but found {quoted(found[0]) if found else 'the end'}. Mend"
+            " the example."
         )
 
     def peek(self) -> str:
-        self.position = BLANK.match(self.text, self.position).end()  # type: ignore[union-attr]
+        if blank := BLANK.match(self.text, self.position):
+            self.position = blank.end()
         return self.text[self.position : self.position + 1]
 
     def take(self, pattern: re.Pattern[str]) -> re.Match[str] | None:

@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -79,10 +79,14 @@ class Patterns:
         return hashlib.sha256(b"".join(array.tobytes() for array in arrays)).digest()
 
     def part(self, rows: list[int]) -> "Patterns":
-        arrays = (self.inputs, self.targets, self.resets, self.frequencies)
-        return Patterns(
-            *(array[rows] for array in arrays), [self.name(row) for row in rows], self.source
-        )  # type: ignore[call-arg]
+        return replace(
+            self,
+            inputs=self.inputs[rows],
+            targets=self.targets[rows],
+            resets=self.resets[rows],
+            frequencies=self.frequencies[rows],
+            given_names=[self.name(row) for row in rows],
+        )
 
     def index(self, name: str) -> int:
         return self.names.index(find_name("pattern", name, dict.fromkeys(self.names)))

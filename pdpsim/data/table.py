@@ -173,7 +173,10 @@ def check_widths(body: list[Row], separator: str, expected: Expected, source: st
             word = next((cell for cell in values if cell and not is_value(cell)), None)
             remedy = "Mend the row, and write * for a target to ignore."
             if word:
-                remedy = f"{quoted(word)} is not a number. Begin a note with #; quote a name with spaces."
+                remedy = (
+                    f"{quoted(word)} is not a number. Begin a note with #; quote a name with"
+                    " spaces."
+                )
             raise PdpsimError(f"{message}. {remedy}", f"{source}:{row.line}")
     return width
 

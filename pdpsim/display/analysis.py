@@ -20,7 +20,10 @@ MOST_SHOWN_COMPONENTS = 6
 
 
 def left_out(count: int) -> Page:
-    notice = f"Only the first {MOST_SHOWN_PATTERNS} of {count:,} patterns are shown: --format csv has them all."
+    notice = (
+        f"Only the first {MOST_SHOWN_PATTERNS} of {count:,} patterns are shown: --format csv has"
+        " them all."
+    )
     return [Paragraph(notice, QUIET)] if count > MOST_SHOWN_PATTERNS else []
 
 

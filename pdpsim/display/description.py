@@ -3,6 +3,8 @@
 from collections.abc import Iterator
 from typing import Any
 
+import numpy as np
+
 from pdpsim.analysis.facts import Description, PatternFacts
 from pdpsim.display.heading import title, what_was_read
 from pdpsim.display.page import STRONG, Column, Page, Paragraph, Table, matrix_columns, text_column
@@ -77,12 +79,13 @@ def patterns_page(model: Model, facts: PatternFacts) -> Page:
     ]:
         page.append(
             Paragraph(
-                f"Separability is untested for {listed(untested, most=4)}: graded targets, or a large set."
+                f"Separability is untested for {listed(untested, most=4)}: graded targets, or"
+                " a large set."
             )
         )
     separated = [each for each in facts.separability if each.weights is not None]
     if separated and max(len(separated), patterns.inputs.shape[1]) <= MOST_SHOWN_WEIGHTS:
-        rows = [[*each.weights, each.bias] for each in separated]  # type: ignore[misc]
+        rows = [np.r_[each.weights, each.bias] for each in separated]
         columns = matrix_columns([*model.units_having(INPUT), "bias"], rows, "", kind="signed")
         page.append(
             Table("Separating weights", [text_column("to", (e.unit for e in separated)), *columns])

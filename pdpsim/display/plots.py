@@ -1,4 +1,4 @@
-"""Every kind of plot: what it is of, and which drawing serves it, in a figure or in the terminal."""
+"""Every kind of plot: what it is of, and which figure and sketch draw it."""
 
 from collections.abc import Callable, Sequence
 from importlib import import_module

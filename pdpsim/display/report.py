@@ -7,7 +7,7 @@ from itertools import groupby
 from pathlib import Path
 
 from pdpsim import __version__
-from pdpsim.display.heading import heading
+from pdpsim.display.heading import heading, title
 from pdpsim.display.page import Column, Page, Paragraph, Table, Verbatim
 from pdpsim.display.plots import plot
 from pdpsim.display.subjects import has_boundary
@@ -27,23 +27,10 @@ CAPTIONS = {
     "error": "tss by epoch.",
     "network": "The units and their weights.",
     "weights": "Hinton diagram of the weights.",
-    "boundary": "The output over the plane of inputs, and the line where each unit's net input is 0.",
+    "boundary": "The output over the plane of inputs, and where each unit's net input is 0.",
     "hidden": "The patterns as inputs, and as the hidden layer has them.",
     "cluster": "Which patterns the hidden layer treats alike.",
 }
-STYLE = """
-body { font: 16px/1.5 system-ui, sans-serif; color: #1b1b1b; max-width: 54rem; margin: 2rem auto; padding: 0 1rem }
-h1 { margin-bottom: .3rem; font-size: 1.6rem } h2 { margin-top: 2rem; border-bottom: 1px solid #ccc }
-p { margin: .3rem 0 } .quiet, figcaption, footer { color: #555 } footer { margin-top: 2rem }
-.good, .bad, .strong, caption { font-weight: 600 } .good { color: #00664a } .bad { color: #a04000 }
-.scroll { overflow-x: auto } caption { text-align: left; white-space: nowrap }
-table { border-collapse: collapse; margin: 1rem 0; font-variant-numeric: tabular-nums }
-td, th { padding: .1rem .6rem; text-align: right; white-space: nowrap } .text { text-align: left }
-thead { border-bottom: 1px solid #888 } th[colspan] { text-align: center; font-weight: 400; color: #555 }
-.positive { color: #005a8e } .negative { color: #b04a00 }
-pre { background: #f4f4f4; padding: .8rem; overflow-x: auto }
-figure { margin: 1.5rem 0; break-inside: avoid } img { max-width: 100% }
-"""
 
 
 def escaped(text: str) -> str:
@@ -63,7 +50,8 @@ def table_html(table: Table) -> str:
     rows = zip(*(column.cells for column in columns), strict=True)
     body = "\n".join(f"<tr>{''.join(map(cell, columns, row))}</tr>" for row in rows)
     caption = f"<caption>{escaped(table.title)}</caption>" if table.title else ""
-    return f'<div class="scroll"><table>{caption}<thead>{head}</thead><tbody>{body}</tbody></table></div>'
+    content = f"{caption}<thead>{head}</thead><tbody>{body}</tbody>"
+    return f'<div class="scroll"><table>{content}</table></div>'
 
 
 def page_html(page: Page) -> str:
@@ -95,7 +83,8 @@ def reproduction(run: Run) -> Page:
     if not stages:
         return [
             Paragraph(
-                "This run was made or changed from Python or the shell, so no one command repeats it."
+                "This run was made or changed from Python or the shell, so no one command"
+                " repeats it."
             )
         ]
     lines = [f"pdpsim train {shlex.join(words)} --save run.npz" for words in stages]
@@ -125,7 +114,7 @@ def spec_listing(run: Run) -> Page:
 
 
 def report_html(run: Run) -> str:
-    model, (title, *settings) = run.model, heading(run.model)
+    model = run.model
     tested = test_page(run.test())
     if model.test_patterns:
         tested.append(Paragraph(f"Held-out patterns: {score(run.test(held_out=True))}"))
@@ -144,15 +133,16 @@ def report_html(run: Run) -> str:
         "Inside": "".join(figure_html(kind, run) for kind in inside),
         "Spec, with every default filled in": page_html(spec_listing(run)),
     }
-    name = escaped(title[0])  # type: ignore[arg-type]
+    name = escaped(title(model).text)
+    style = Path(__file__).with_name("report.css").read_text(encoding="utf-8")
     body = "\n".join(
         f"<h2>{topic}</h2>\n{content}" for topic, content in sections.items() if content
     )
     return f"""<!DOCTYPE html>
 <html lang="en"><head><meta charset="utf-8"><meta name="viewport" content="width=device-width">
-<title>{name}</title><style>{STYLE}</style></head>
+<title>{name}</title><style>{style}</style></head>
 <body><h1>{name}</h1>
-{page_html(settings)}
+{page_html(heading(model)[1:])}
 {body}
 <footer>Made by pdpsim {__version__}</footer></body></html>
 """

@@ -20,18 +20,17 @@ MARGIN = 10  # for the numbers of the y axis
 WIDEST = 100
 SHADES = " ·:░"
 MARKS = "ox+*#@%&=~"
+NO_DOTS = "\u2800"
 MOST_LABELLED = 40
 MOST_LEAVES = 200
 MOST_EQUATION_WEIGHTS = 300
 
 
-def framed(
-    rows: list[str], x_ends: Sequence[float], y_ends: Sequence[float], labels: Sequence[str]
-) -> Verbatim:
+def framed(rows: list[str], bounds: Floats, labels: Sequence[str]) -> Verbatim:
     def tick(value: float) -> str:
         return f"{value:.0f}" if 1000 <= abs(value) < 1e8 else f"{value + 0.0:.3g}"
 
-    width = len(rows[0])
+    width, (x_ends, y_ends) = len(rows[0]), bounds
     ticks = {0: tick(y_ends[1]), len(rows) - 1: tick(y_ends[0])}
     lines = [
         f"{ticks.get(k, ''):>{MARGIN - 1}}{'┤' if k in ticks else '│'}{row}"
@@ -62,7 +61,8 @@ def chart(subject: Chart, width: int, height: int = 14) -> Page:
     x_ends = (x.min(), max(x.max(), x.min() + 1e-9 * max(1, abs(x.min()))))
     low = y.min() if subject.log else min(0, y.min())
     y_ends = (low, y.max() if y.max() > low else low + 1)
-    canvas = Canvas(room(width), height, 0, 0, 1.001, 1.001)
+    dots = (2 * room(width), 4 * height)  # the canvas leaves out its last row and column of them
+    canvas = Canvas(room(width), height, 0, 0, *(count / (count - 1) for count in dots))
     for number, curve in enumerate(curves, 1):
         across, up = (
             (v - ends[0]) / (ends[1] - ends[0])
@@ -79,7 +79,7 @@ def chart(subject: Chart, width: int, height: int = 14) -> Page:
     labels = (subject.x_label, subject.y_label + " (log)" * subject.log)
     page: Page = [
         Paragraph(subject.title, STRONG),
-        framed(canvas.plot("\n").split("\n"), x_ends, shown, labels),
+        framed(canvas.plot("\n").replace(NO_DOTS, " ").split("\n"), np.array([x_ends, shown]), labels),
     ]
     key = ", ".join(f"{number} {curve.label}" for number, curve in enumerate(curves, 1))
     return page + [Paragraph(key, QUIET)] * (len(curves) > 1)
@@ -142,7 +142,7 @@ def space(subject: Space, width: int) -> Page:
             grid[r][c] = letter
     notes += [", ".join(f"{mark} {kind}" for kind, mark in marks.items()) + "."] * (len(marks) > 1)
     notes += [f"{unplaced} labels had no room: --out draws a figure."] * bool(unplaced)
-    picture = framed(["".join(row) for row in grid], *subject.bounds.tolist(), subject.labels)  # type: ignore[call-arg]
+    picture = framed(["".join(row) for row in grid], subject.bounds, subject.labels)
     return [Paragraph(subject.title, STRONG), picture, *(Paragraph(note, QUIET) for note in notes)]
 
 
@@ -174,8 +174,11 @@ def surface(subject: Surface, width: int) -> Page:
         row, column = place(point, bounds, grid)
         grid[row][column] = mark
     steps = np.quantile(subject.tss[finite], np.arange(1, len(SHADES)) / len(SHADES))
-    key = f"Darker is higher: the shade changes at tss {listed(f'{step:.3g}' for step in steps)}. Training went from S to E."
-    picture = framed(["".join(row) for row in grid], *bounds.tolist(), subject.names)  # type: ignore[call-arg]
+    key = (
+        f"Darker is higher: the shade changes at tss {listed(f'{step:.3g}' for step in steps)}."
+        " Training went from S to E."
+    )
+    picture = framed(["".join(row) for row in grid], bounds, subject.names)
     return [Paragraph("Error surface", STRONG), picture, Paragraph(key, QUIET)]
 
 
@@ -183,7 +186,10 @@ def cluster(found: Clusters, width: int) -> Page:
     """A leaf per line, and each merge at its distance."""
     count, title = len(found.names), f"Clusters in layer {found.layer} ({found.linkage} linkage)"
     if count > MOST_LEAVES:
-        notice = f"{count:,} patterns are too many for a tree here. Use --average, --format csv or `plot cluster --out`."
+        notice = (
+            f"{count:,} patterns are too many for a tree here. Use --average, --format csv or"
+            " `plot cluster --out`."
+        )
         return [Paragraph(title, STRONG), Paragraph(notice)]
     names = [visible(found.names[leaf])[: width // 3] for leaf in found.order]
     margin, top = max(map(len, names)), max(found.merges[-1, 2], 1e-300)

@@ -79,7 +79,7 @@ def thinned(label: str, values: Floats, secondary: bool = False) -> Curve:
         parts = np.array_split(epochs, MOST_CURVE_POINTS // 2)
         extremes = [part[pick(values[part])] for part in parts for pick in (np.argmin, np.argmax)]
         epochs = np.unique([epochs[0], *extremes, epochs[-1]])
-    return Curve(label, epochs + 1.0, values[epochs], secondary)
+    return Curve(label, epochs.astype(float) + 1, values[epochs], secondary)
 
 
 def error(runs: Sequence[Run], log: bool = False) -> Chart:
@@ -160,7 +160,7 @@ def lines_over(run: Run, senders: list[str]) -> list[Line]:
             units = zip(
                 run.model.unit_names[layer.name], weights.tolist(), biases.tolist(), strict=True
             )
-            lines += [Line(unit, *row, bias) for unit, row, bias in units if any(row)]  # type: ignore[call-arg]
+            lines += [Line(unit, a, b, bias) for unit, (a, b), bias in units if a or b]
     return lines if len(lines) <= MOST_LINES else []
 
 
@@ -217,7 +217,8 @@ def boundary(run: Run, unit: str | None = None) -> Space:
     space = space_of(
         run, sampled(run), "Input space", [layer.name for layer in model.spec.having(INPUT)]
     )
-    axes = np.meshgrid(*(np.linspace(*ends, MAP_POINTS) for ends in space.bounds), indexing="ij")
+    across, up = (np.linspace(low, high, MAP_POINTS) for low, high in space.bounds)
+    axes = np.meshgrid(across, up, indexing="ij")
     mapped = run.test(inputs=np.column_stack([axis.ravel() for axis in axes])).activations[layer]
     label = f"activation of {model.unit_names[layer][index]}"
     return space._replace(shading=mapped[:, index].reshape(MAP_POINTS, -1), shading_label=label)

@@ -103,7 +103,10 @@ def sameness_notice(sweep: Sweep) -> str | None:
     if not alike or len(sweep.grid.seeds) == 1:
         return None
     where = "" if alike == len(sweep.grid.cells) else f" in {alike} of these rows"
-    return f"Nothing is random{where} (start weights, order, noise), so the seeds cannot differ: each gives the same run."
+    return (
+        f"Nothing is random{where} (start weights, order, noise), so the seeds cannot differ: each"
+        " gives the same run."
+    )
 
 
 def curve_rows(sweep: Sweep) -> Iterator[tuple[Any, ...]]:

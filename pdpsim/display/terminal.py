@@ -1,7 +1,7 @@
 """Putting a page on the terminal. Users' text is never read as markup."""
 
 import sys
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from functools import cache
 
 from rich.cells import cell_len, set_cell_size
@@ -89,7 +89,7 @@ def fitted(column: Column, longest: int) -> tuple[Column, int]:
 
 
 def spacing(columns: list[tuple[Column, int]]) -> list[int]:
-    """Each column's width with the gap before it. A group's first takes up what its heading needs."""
+    """Each column's width, with the gap before it, and room for its group's heading."""
     widths: list[int] = []
     first = 0
     for index, (column, width) in enumerate(columns):
@@ -142,7 +142,7 @@ def block_lines(sized: list[tuple[Column, int]], styled: bool) -> Iterator[Text 
 
 
 @cache
-def ascii_stand_ins() -> dict[int, str]:
+def ascii_stand_ins() -> Mapping[int, int | str]:
     dots = {0x2800 + bits: "*" if bits else " " for bits in range(256)}
     return dots | str.maketrans("─│┌└├┤┬┴┼┐┘█░·●○", "-|+++++++++#:.#o")
 

@@ -43,7 +43,8 @@ def conventions(model: Model) -> Paragraph:
     lines = [f"net = sum(weight * sender) {'- threshold' if by_threshold else '+ bias'}."]
     if "threshold" in kinds:
         lines.append(
-            f"A threshold unit fires when net {'>=' if any(u.fires_at_tie for u in layers) else '>'} 0."
+            "A threshold unit fires when net"
+            f" {'>=' if any(u.fires_at_tie for u in layers) else '>'} 0."
         )
     if any(layer.temperature != 1 for layer in layers):
         lines.append("A unit's activation function is given net / temperature.")
@@ -174,9 +175,7 @@ def units_table(
     return Table(title, columns)
 
 
-def weight_lines(
-    model: Model, step: Step
-) -> Iterator[tuple[str, float, float, float, float, float]]:
+def weight_lines(model: Model, step: Step) -> Iterator[tuple[Any, ...]]:
     """Each weight's name, old value, delta * sender, momentum's share, change and new value."""
     for layer in reversed(step.deltas):
         for block in blocks_into(model, layer):

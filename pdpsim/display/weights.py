@@ -66,11 +66,11 @@ def weights_page(model: Model, vector: Floats, most: float = MOST_SHOWN_WEIGHTS)
     blocks = [block for block in model.network.blocks if model.network.exists[block.span].any()]
     values = [vector[block.span][model.network.exists[block.span]] for block in blocks]
     with np.errstate(all="ignore"):
-        figures = {"mean": np.mean, "sd": np.std, "min": np.min, "max": np.max}
+        figures: dict[str, Any] = {"mean": np.mean, "sd": np.std, "min": np.min, "max": np.max}
         columns = [
             Column(name, fixed_point([f(each) for each in values], 3))
             for name, f in figures.items()
-        ]  # type: ignore[operator]
+        ]
     counts = Column("weights", [f"{len(each):,}" for each in values])
     return [
         Table(

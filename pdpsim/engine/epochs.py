@@ -45,8 +45,8 @@ def train_epoch(state: State, patterns: Packs, schedule: Schedule, runs: Runs, l
     if plan.recurrent:
         each(state.layers, copy_context, state.width, state.context, state.act)
     taping = logs.tapes_learning and logs.tape.shape[1] > 0
-    position, batch_end = 0, min(schedule.batch, schedule.count)
-    while position < schedule.count and not schedule.stop[0]:
+    position, batch_end = 0, min(schedule.batch, schedule.size)
+    while position < schedule.size and not schedule.stop[0]:
         alone = plan.immediate or plan.block == 1
         turn = Turn(position, 1 if alone else min(plan.block, batch_end - position), True)
         present(state, patterns, schedule, turn)
@@ -55,10 +55,10 @@ def train_epoch(state: State, patterns: Packs, schedule: Schedule, runs: Runs, l
         position += turn.rows
         if not plan.immediate and position == batch_end:
             update_weights(state, schedule.ties)
-            batch_end = min(position + schedule.batch, schedule.count)
+            batch_end = min(position + schedule.batch, schedule.size)
         if taping:
             record(state, schedule, runs, logs, turn)
-            schedule.stop[0] = position == logs.tape.shape[1] < schedule.count
+            schedule.stop[0] = position == logs.tape.shape[1] < schedule.size
         if plan.recurrent:
             each(state.layers, advance_context, state)
     each(state.connections, catch_up_all, state)
@@ -76,8 +76,8 @@ def clean_pass(
     if plan.recurrent:
         each(state.layers, restart_context, state)
     taping = not logs.tapes_learning and logs.tape.shape[1] > 0
-    position = schedule.count if held_out else 0
-    end = position + (schedule.held_out if held_out else schedule.count)
+    position = schedule.size if held_out else 0
+    end = position + (schedule.held_out if held_out else schedule.size)
     while position < end and not schedule.stop[0]:
         turn = Turn(position, 1 if plan.block == 1 else min(plan.block, end - position), False)
         present(state, patterns, schedule, turn)

@@ -139,7 +139,7 @@ class Job:
         tied_to, slots = self.problem.wiring.tied_to, self.layout.weight_slots
         members = np.flatnonzero(tied_to != np.arange(len(tied_to))) if plan.tied else starts[:0]
         return Schedule(
-            count=self.count,
+            size=self.count,
             held_out=len(resets) - self.count,
             batch=self.problem.method.batch,
             resets=resets,

@@ -24,7 +24,7 @@ def arrange(schedule: Schedule, order: int, lane: int, key: Key) -> None:
     for k in range(len(deck)):
         deck[k] = k
     position = draw = 0
-    while position < schedule.count:
+    while position < schedule.size:
         if order == SAMPLED:
             chosen = draw_by_frequency(schedule, uniform(key, draw))
         else:  # one step of a Fisher-Yates shuffle
@@ -33,7 +33,7 @@ def arrange(schedule: Schedule, order: int, lane: int, key: Key) -> None:
             deck[other] = deck[draw]
         draw += 1
         for pattern in range(sequences[chosen], sequences[chosen + 1]):
-            if position < schedule.count:  # a sampled epoch may end within a sequence
+            if position < schedule.size:  # a sampled epoch may end within a sequence
                 schedule.order[lane, position] = pattern
                 position += 1
 

@@ -137,13 +137,13 @@ class Turn(NamedTuple):
 
 
 class Schedule(NamedTuple):
-    """The patterns: `count` to train on, then `held_out` more."""
+    """The patterns: `size` to train on, then `held_out` more."""
 
-    count: int
+    size: int
     held_out: int
     batch: int  # patterns between updates
     resets: Flags  # by pattern: context goes back to its start first
-    sequences: Ints  # where each sequence begins, and at the end, `count`
+    sequences: Ints  # where each sequence begins, and at the end, `size`
     cumulative_frequency: Floats  # by sequence
     deck: Ints  # scratch space for shuffling sequences
     order: Ints  # (lane, position): the pattern presented there in this epoch

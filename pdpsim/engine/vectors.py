@@ -17,6 +17,7 @@ from numba.extending import lower_builtin, models, register_model
 from pdpsim.engine import packs
 
 INT32 = ir.IntType(32)
+SYMBOLS = {"lt": "<", "le": "<=", "gt": ">", "ge": ">=", "eq": "==", "ne": "!="}
 
 
 class Shaped(types.Type):
@@ -158,7 +159,7 @@ def define_operators() -> None:
         arithmetic(getattr(operator, name), instruction)
     arithmetic(operator.mul, "fmul")
     arithmetic(operator.truediv, "fdiv")
-    for name, symbol in dict(lt="<", le="<=", gt=">", ge=">=", eq="==", ne="!=").items():
+    for name, symbol in SYMBOLS.items():
         comparison(getattr(operator, name), symbol)
     twin(operator.neg, widest, (Pack,))(lambda c: c.builder.fneg(*c.values))
     twin(operator.and_, lambda a, b: a, (Mask, Mask))(lambda c: c.builder.and_(*c.values))

@@ -122,7 +122,8 @@ def make_units(session: Session, program: str, settings: dict[str, float]) -> di
             continue
         if link.tie and repr(leaders.setdefault(link.tie, link)) != repr(link):
             session.notes.append(
-                f"The weights linked as '{link.tie}' differ in value or in being frozen; all are now like the first."
+                f"The weights linked as '{link.tie}' differ in value or in being frozen; all"
+                " are now like the first."
             )
             link = leaders[link.tie]
         if sender == BIAS:
@@ -183,7 +184,7 @@ def make_context(
     inputs: Floats, columns: list[int], units: dict[int, Unit], mu: float, path: Path
 ) -> Flags:
     """bp reads a negative input as the number of a unit to copy. Plain values there restart it."""
-    resets = (inputs[:, columns] >= 0).any(axis=1)
+    resets = np.asarray((inputs[:, columns] >= 0).any(axis=1))
     for column in columns:
         sources, starts = (
             set(np.floor(-inputs[~resets, column])),
@@ -197,7 +198,8 @@ def make_context(
             or not column < source < len(units)
         ):
             raise PdpsimError(
-                f"bp reads the negative values of input {column} as the number of a unit to copy, and"
+                f"bp reads the negative values of input {column} as the number of a unit to"
+                " copy, and"
                 " these patterns do not use them as a context layer would. If the values are meant"
                 " as they stand, use --program pa.",
                 path,
@@ -217,7 +219,8 @@ def delay_backward_links(session: Session, program: str, units: dict[int, Unit])
     backward = [(receiver, sender) for receiver, sender in links if sender >= receiver]
     if any(not units[receiver].links[sender].frozen for receiver, sender in backward):
         session.notes.append(
-            "Links from later units go through a context layer. They act as in bp, but learn from the"
+            "Links from later units go through a context layer. They act as in bp, but learn"
+            " from the"
             " activation that they carried, where bp used the sender's newer one."
         )
     if any(units[sender].role == OUTPUT and sender < receiver for receiver, sender in links):
@@ -260,6 +263,7 @@ def make_training(session: Session, program: str, settings: dict[str, float]) ->
     if settings.get("noise"):
         training["noise"] = round(settings["noise"] / math.sqrt(3), 6)
         session.notes.append(
-            "pa's noise was uniform, on inputs and targets. Here it is Gaussian with the same sd, on inputs only."
+            "pa's noise was uniform, on inputs and targets. Here it is Gaussian with the same"
+            " sd, on inputs only."
         )
     return training

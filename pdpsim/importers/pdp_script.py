@@ -14,7 +14,8 @@ COMMANDS = (
     "strain ptrain tall test cycle reset newstart get save set exam do log disp clear run quit ?"
 )
 MENUS = {
-    "": "nepochs ecrit lflag seed single stepsize dlevel slevel weight bias ncycles param mode config env state",
+    "": "nepochs ecrit lflag seed single stepsize dlevel slevel weight bias ncycles"
+    " param mode config env state",
     "param": "lrate momentum tmax wrange mu crate noise temp",
     "mode": "lgrain follow cascade linear lt cs hebb",
     "config": "nunits ninputs noutputs uname epsilon bepsilon",
@@ -117,7 +118,8 @@ def follow(path: Path, session: Session) -> None:
         }
         if later:
             session.notes.append(
-                f"{path.name} goes on after its first {session.training}; that part is not imported."
+                f"{path.name} goes on after its first {session.training}; that part is not"
+                " imported."
             )
 
 
@@ -179,9 +181,8 @@ def set_variable(words: Words, session: Session) -> None:
         edit_pattern(name, words, session)
     elif menu == "state":
         words.rest_of_line()
-    elif name in ("lgrain", "stepsize") or not words.peek().isalpha():  # else it is only examined
-        if words:
-            session.assign(name, words.take("a value"))
+    elif words and (name in ("lgrain", "stepsize") or not words.peek().isalpha()):
+        session.assign(name, words.take("a value"))  # with no value, it is only examined
 
 
 def index(words: Words, names: dict[int, str], count: int) -> int:

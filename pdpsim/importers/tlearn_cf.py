@@ -60,7 +60,7 @@ def number_list(words: Words, what: str, inputs: int, nodes: int) -> list[int]:
 
 
 def read_config(path: Path) -> Config:
-    words, config, counts = spaced_words(path), Config(), {}
+    words, config, counts = spaced_words(path), Config(), dict[str, int]()
 
     def nodes(what: str) -> list[int]:
         found = number_list(words, what, config.inputs, config.nodes)

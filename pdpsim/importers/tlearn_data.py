@@ -2,6 +2,7 @@
 
 import math
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 
@@ -37,7 +38,8 @@ def read_inputs(path: Path, size: int, notes: list[str]) -> Floats:
             row[:] = [words.number("an input") for _ in range(size)]
     if words:
         notes.append(
-            f"{path.name} has more than the {count} patterns that it announces; as in tlearn, the rest are unused."
+            f"{path.name} has more than the {count} patterns that it announces; as in tlearn,"
+            " the rest are unused."
         )
     return inputs
 
@@ -53,7 +55,7 @@ def read_targets(path: Path, size: int, patterns: int, notes: list[str]) -> Floa
         all(map(str.isdecimal, stamps)) and sorted(set(stamps), key=lambda s: (len(s), s)) == stamps
     )
     stamped = len(body) == count * (width + 1) or (len(body) > count * (width + 1) and rising)
-    rows, due = [], []
+    rows, due = list[Any](), list[int]()
     for number in range(count):
         due.append(
             max(words.whole("a time stamp", 0, 2**53), due[-1] + 1 if due else 0)
@@ -70,7 +72,8 @@ def read_targets(path: Path, size: int, patterns: int, notes: list[str]) -> Floa
         )
     if not stamped and count < patterns:
         notes.append(
-            f"{path.name} has {count} rows for {patterns} patterns; as in tlearn, the last stays in force."
+            f"{path.name} has {count} rows for {patterns} patterns; as in tlearn, the last"
+            " stays in force."
         )
     table = np.vstack([np.full(size, np.nan), *rows])
     return table[np.searchsorted(due, np.arange(patterns), side="right")]

@@ -84,5 +84,6 @@ def unreachable_message(spec: Spec, targets: Floats) -> str | None:
     ]
     return (
         f"The target {targets[row, column]:g} cannot be reached: the {layer.activation} units of"
-        f" {quoted(layer.name)} give {gives}. Use {listed(able, 'or')} units, or recode the targets."
+        f" {quoted(layer.name)} give {gives}. Use {listed(able, 'or')} units, or recode the"
+        " targets."
     )

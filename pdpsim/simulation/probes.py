@@ -1,4 +1,4 @@
-"""Which patterns a test is to use: the model's own, its held-out set, or inputs typed as a probe."""
+"""Which patterns a test is to use: the model's own, its held-out set, or a typed probe."""
 
 import re
 from dataclasses import replace

@@ -1,6 +1,7 @@
 """A run as one .npz file, with no pickle. docs/scripting.md lists what is in it."""
 
 import json
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
@@ -20,7 +21,7 @@ from pdpsim.spec.writing import spec_content
 FORMAT_VERSION = 1
 PREFIXES = {"patterns": "", "test_patterns": "test_"}
 PATTERN_ARRAYS = ("inputs", "targets", "resets", "frequencies")
-PATTERN_FACTS = ("given_names", "source", "notes", "input_names", "target_names")
+PATTERN_TEXTS = ("given_names", "input_names", "target_names", "notes")
 STATE_ARRAYS = ("weights", "change", "context", "previous_gradient", "history")
 
 Commands = tuple[tuple[str, ...], ...]
@@ -42,7 +43,7 @@ def save_run(path: Path, model: Model, progress: Progress, commands: Commands) -
     for key, prefix in PREFIXES.items():
         if (patterns := getattr(model, key)) is not None:
             arrays |= {prefix + name: getattr(patterns, name) for name in PATTERN_ARRAYS}
-            facts[key] = {name: getattr(patterns, name) for name in PATTERN_FACTS}
+            facts[key] = {name: getattr(patterns, name) for name in ("source", *PATTERN_TEXTS)}
     text = np.frombuffer(json.dumps(facts, default=list).encode(), dtype=np.uint8)
     with replacing(path) as file:
         np.savez(file, format_version=FORMAT_VERSION, facts=text, **arrays)
@@ -69,23 +70,22 @@ def read_model(arrays: dict[str, Any], facts: dict[str, Any], document: Document
     if document.content.keys() & PREFIXES.keys():
         raise ValueError("its spec names other files")
     bare = build_model(document, {})
-    sets: list[Patterns | None] = []
-    for key, prefix in PREFIXES.items():
-        if key not in facts:
-            sets.append(None)
-            continue
-        given = {name: arrays[prefix + name] for name in PATTERN_ARRAYS}
-        checked = from_arrays(given, expected_by(bare.spec), document.name)
-        names, source, *rest = (facts[key][name] for name in PATTERN_FACTS)
-        notes, inputs, targets = (tuple(map(str, each)) for each in rest)
-        sizes = (len(checked), checked.inputs.shape[1], checked.targets.shape[1])
-        if any(len(t) not in (0, n) for t, n in zip((names, inputs, targets), sizes, strict=True)):
-            raise ValueError("its names do not fit its patterns")
-        values = [getattr(checked, name) for name in PATTERN_ARRAYS]
-        sets.append(
-            Patterns(*values, list(map(str, names)), str(source), None, notes, inputs, targets)
-        )  # type: ignore[call-arg]
-    return Model(document, bare.spec, bare.network, sets[0], sets[1], float(facts["lrate"]))
+    patterns, held_out = (
+        read_patterns(arrays, prefix, facts[key], bare) if key in facts else None
+        for key, prefix in PREFIXES.items()
+    )
+    lrate = float(facts["lrate"])
+    return replace(bare, patterns=patterns, test_patterns=held_out, known_lrate=lrate)
+
+
+def read_patterns(arrays: dict[str, Any], prefix: str, facts: Any, model: Model) -> Patterns:
+    given = {name: arrays[prefix + name] for name in PATTERN_ARRAYS}
+    patterns = from_arrays(given, expected_by(model.spec), model.name)
+    texts: dict[str, Any] = {name: tuple(map(str, facts[name])) for name in PATTERN_TEXTS}
+    sizes = (len(patterns), patterns.inputs.shape[1], patterns.targets.shape[1])
+    if any(len(names) not in (0, size) for names, size in zip(texts.values(), sizes, strict=False)):
+        raise ValueError("its names do not fit its patterns")
+    return replace(patterns, source=str(facts["source"]), **texts)
 
 
 def read_progress(arrays: dict[str, Any], facts: dict[str, Any], model: Model) -> Progress:

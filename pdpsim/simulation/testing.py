@@ -118,14 +118,15 @@ def clean_passes(
         -2 - first - np.arange(len(weights))
     )  # draws that training never makes
     numbers = [1 + list(model.spec.layers).index(name) for name in layers]
-    watched = job.layout.unit_slots(numbers) + [job.shape.plan.at.act, 0]
+    watched = job.layout.unit_slots(numbers)
+    watched[:, 0] += job.shape.plan.at.act
     tape = examine(job, batch, watched if layers else None, job.count if noise else 0)
     ends = np.cumsum([model.spec.layers[name].size for name in layers], dtype=int)
     return batch.dials[:, FINAL_TSS], dict(zip(layers, np.split(tape, ends, axis=2), strict=False))
 
 
 def noisy_job(model: Model, patterns: Patterns) -> Job:
-    """Noise belongs to training passes, so this is one in which nothing learns or fires by chance."""
+    """Noise belongs to training passes, so this is one in which nothing learns or is drawn."""
     problem = model.problem(patterns, order="sequential", noisy=True, batch=len(patterns))
     layers = tuple(
         units._replace(activation=CODES["logistic"]) if units.activation == STOCHASTIC else units

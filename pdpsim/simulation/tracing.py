@@ -6,6 +6,7 @@ from typing import Any
 import numpy as np
 
 from pdpsim import limits
+from pdpsim.engine.activations import SOFTMAX
 from pdpsim.engine.driver import examine
 from pdpsim.engine.job import Job
 from pdpsim.engine.packs import Floats
@@ -17,6 +18,7 @@ from pdpsim.simulation.model import Model
 from pdpsim.simulation.progress import Progress, seated
 
 MOST_USUAL_STEPS = 16
+UNIT_FIELDS = ("net", "activations", "targets", "errors", "slopes", "deltas")
 UNIT_REGIONS = ("net", "act", "target", "error", "delta")
 
 
@@ -50,9 +52,8 @@ class Trace:
         def named(vector: Floats) -> dict[str, Any]:
             return {"weights": network.weights(vector), "biases": network.biases(vector)}
 
-        shown = ("epoch", "pattern", "net", "activations", "targets", "errors", "slopes", "deltas")
         steps = [
-            {key: getattr(step, key) for key in (*shown, "updated")}
+            {key: getattr(step, key) for key in ("epoch", "pattern", *UNIT_FIELDS, "updated")}
             | {"change": named(step.change), "momentum_share": named(step.momentum_share)}
             | named(step.after)
             for step in self.steps
@@ -60,6 +61,7 @@ class Trace:
         return jsonable({"steps": steps})
 
 
+@np.errstate(all="ignore")  # a diverging run is traced as it is
 def trace_net(model: Model, progress: Progress, steps: int | None = None) -> Trace:
     """The next presentations of training: by default one epoch, or the start of a long one."""
     patterns = model.need_patterns(with_targets=True)
@@ -84,34 +86,38 @@ def trace_net(model: Model, progress: Progress, steps: int | None = None) -> Tra
                 values, np.cumsum([len(p) for p in parts[:-1]])
             )
             updated = position % job.problem.method.batch == 0 or position == job.count
-            moved = (latest, model.training.momentum * change) if updated else (0 * latest,) * 2
-            name = patterns.name(int(index[0]))
-            found.append(
-                Step(
-                    epoch, name, *unit_values(model, job, regions), updated, weights, *moved, after
-                )
-            )  # type: ignore[call-arg]
+            step = Step(
+                epoch=epoch,
+                pattern=patterns.name(int(index[0])),
+                **unit_values(model, job, regions),
+                updated=updated,
+                before=weights,
+                change=latest * updated,
+                momentum_share=model.training.momentum * change * updated,
+                after=after,
+            )
+            found.append(step)
             weights, change = after, latest
     return Trace(model, found)
 
 
-def unit_values(model: Model, job: Job, regions: list[Floats]) -> tuple[dict[str, Floats], ...]:
-    """net, activations, targets, errors, slopes and deltas, for the layers that have each."""
+def unit_values(model: Model, job: Job, regions: list[Floats]) -> dict[str, dict[str, Floats]]:
+    """Each of UNIT_FIELDS, for the layers that have it."""
     ends = np.cumsum([layer.size for layer in model.spec.layers.values()])
     by_layer = zip(*(np.split(region + 0.0, ends[:-1]) for region in regions), strict=True)
-    nets, acts, targets, errors, slopes, deltas = ({} for _ in range(6))  # type: ignore[var-annotated]
+    found: dict[str, dict[str, Floats]] = {field: {} for field in UNIT_FIELDS}
+    plan = job.shape.plan
     for name, layer, values in zip(model.spec.layers, job.layout.layers[1:], by_layer, strict=True):
-        net, acts[name], target, error, delta = values
+        net, act, target, error, delta = values
+        found["activations"][name] = act
         if layer.role in (HIDDEN, OUTPUT):
-            nets[name] = net
+            found["net"][name] = net
         if layer.role == OUTPUT:
-            targets[name] = target
-            error = np.where(np.isnan(target), 0.0, target - acts[name])
-        if layer.role == OUTPUT or layer.needs_delta:
-            errors[name] = error
+            found["targets"][name] = target
+            found["errors"][name] = np.where(np.isnan(target), 0.0, target - act)
         if layer.needs_delta:
-            deltas[name] = delta
-            if job.shape.plan.backpropagates and model.spec.layers[name].activation != "softmax":
-                with np.errstate(all="ignore"):
-                    slopes[name] = unit_slope(job.shape.plan, layer, net, acts[name])
-    return nets, acts, targets, errors, slopes, deltas
+            found["errors"].setdefault(name, error)
+            found["deltas"][name] = delta
+            if plan.backpropagates and layer.activation != SOFTMAX:
+                found["slopes"][name] = unit_slope(plan, layer, net, act)
+    return found

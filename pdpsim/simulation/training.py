@@ -63,7 +63,7 @@ def train_in_chunks(
     chosen_at = -np.inf
     while batch.counters[0, STATUS] == RUNNING:
         if time.monotonic() > chosen_at + CHUNK_SECONDS / 2:
-            ahead = max(epoch - first, USUAL_EPOCHS) if may_stop_early(model) else epochs
+            ahead = max(3 * (epoch - first), USUAL_EPOCHS) if may_stop_early(model) else epochs
             kernel = choose_kernel(job, min(ahead, last - epoch) + 0.5)
             chosen_at = time.monotonic()
         end = min(last, epoch + (most_at_once or 1 + int(CHUNK_SECONDS / kernel.epoch_seconds)))

@@ -87,6 +87,10 @@ def parse_yaml(text: str, name: str, places: dict[Keys, str] | None = None) -> A
         raise PdpsimError("a control character is here. Delete it.", f"{name}:{line}") from None
 
 
+def line_of(event: Any) -> int:
+    return event.start_mark.line + 1
+
+
 class Reader:
     """Builds values from YAML's events, and counts them as it goes."""
 
@@ -96,7 +100,7 @@ class Reader:
         self.count = 0
 
     def at(self, event: Any) -> str:
-        return self.name if self.places is None else f"{self.name}:{event.start_mark.line + 1}"
+        return self.name if self.places is None else f"{self.name}:{line_of(event)}"
 
     def document(self) -> Any:
         content = ""
@@ -144,7 +148,7 @@ class Reader:
         while not isinstance(event := next(self.events), yaml.MappingEndEvent):
             if not isinstance(event, yaml.ScalarEvent):
                 raise PdpsimError("a key must be a word. Check the brackets.", self.at(event))
-            key, line = plain_key(event.value, keys), event.start_mark.line + 1
+            key, line = plain_key(event.value, keys), line_of(event)
             if key in lines:
                 message = f"{quoted(key)} is given twice, on line {lines[key]} and line {line}."
                 raise PdpsimError(f"{message} Remove one.", self.at(event))

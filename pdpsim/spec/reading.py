@@ -1,6 +1,6 @@
 """From a document to a Spec: every value read, every default filled in, the layers joined up."""
 
-from collections.abc import Iterable
+from collections.abc import Collection
 from dataclasses import replace
 from typing import Any
 
@@ -34,7 +34,7 @@ def read_spec(document: Document) -> Spec:
     return Spec(" ".join(description.split()), layers, connections, training)
 
 
-def check_keys(document: Document, keys: Keys, section: Any, known: Iterable[str]) -> None:
+def check_keys(document: Document, keys: Keys, section: Any, known: Collection[str]) -> None:
     if not isinstance(section, dict):
         message = (
             f"{keys[0]} must hold lines of the form `key: value`, not {values.shown(section)}."
@@ -77,7 +77,11 @@ def read_section(document: Document, keys: Keys, section: Any, kind: type) -> di
 def read_training(document: Document) -> Training:
     given = read_section(document, ("training",), document.content.get("training"), Training)
     rule = RULES[given.get("rule", Training.rule)]
-    by_rule = {"momentum": rule.momentum, "epochs": rule.epochs, "init_range": rule.init_range}
+    by_rule: dict[str, Any] = {
+        "momentum": rule.momentum,
+        "epochs": rule.epochs,
+        "init_range": rule.init_range,
+    }
     return Training(**by_rule | given)
 
 
@@ -195,8 +199,8 @@ def finish_layer(
     if len(given.get("units", range(size))) != size:
         raise refuse(f"has size {size}, but `units` names {len(given['units'])}.", "size")
     rule = RULES[training.rule]
-    by_rule = {"activation": rule.activation, "bias": rule.bias} if receives else {}
-    layer = LayerSpec(name, role, **by_rule | given | {"size": size})
+    by_rule: dict[str, Any] = {"activation": rule.activation, "bias": rule.bias} if receives else {}
+    layer = replace(LayerSpec(name, role, **by_rule | given), size=size)
     if layer.fires_at_tie and layer.activation != "threshold":
         raise refuse("has `fires_at_tie`, which needs `activation: threshold`.", "fires_at_tie")
     return layer

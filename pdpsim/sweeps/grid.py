@@ -138,7 +138,7 @@ def expanded(text: str, where: str, most: int) -> list[Any]:
         raise PdpsimError(
             f"the range {quoted(text)} is empty. Write first:last:step, rising.", where
         )
-    limits.check(min((last - first) / step + 1, Decimal("1e30")), most, "values", where)  # type: ignore[arg-type]
+    limits.check(min(float((last - first) / step + 1), 1e30), most, "values", where)
     return [typed(str(first + k * step)) for k in range(int((last - first) / step) + 1)]
 
 

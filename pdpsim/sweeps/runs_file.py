@@ -15,7 +15,8 @@ from pdpsim.data.cells import find_separator, split
 from pdpsim.engine.records import STATUSES
 from pdpsim.errors import PdpsimError
 from pdpsim.files import check_output, explained, read_text
-from pdpsim.notation import read_number, spreadsheet_text
+from pdpsim.notation import spreadsheet_text
+from pdpsim.spec import values
 from pdpsim.spec.writing import flow
 from pdpsim.sweeps.grid import typed
 from pdpsim.sweeps.results import Sweep, summarise
@@ -139,14 +140,10 @@ def read_summary(path: Path) -> list[dict[str, Any]]:
     for number, cells in rows:
         try:
             if cells:
-                count = (
-                    int(cells[epochs])
-                    if cells[epochs].isdecimal()
-                    else int(read_number(cells[epochs]))
-                )  # type: ignore[arg-type]
-                found = (CODES[cells[status].lower()], min(count, 2**62), 0, 0, 0)
+                count = values.whole(0)(cells[epochs])
+                found = (CODES[cells[status].lower()], count, 0, 0, 0)
                 groups.setdefault(tuple(cells[k] for k in (*keyed, limit)), []).append(found)
-        except (IndexError, KeyError, TypeError, ValueError):
+        except (IndexError, KeyError, ValueError):
             raise PdpsimError(
                 "this row is damaged. Mend or delete it.", f"{path}:{number}"
             ) from None

@@ -94,7 +94,7 @@ def looking(name: str) -> Action:
 
 
 def set_(bench: Bench, words: list[str]) -> None:
-    """set KEY VALUE|Change a setting; or `set i1->h1 0.5`, `set bias h1 -1`, `set threshold o1 1`."""
+    """set KEY VALUE|Change a setting; or a weight: `set i1->h1 0.5`, `set bias h1 -1`."""
     words = [part for word in words for part in word.split("=", 1) if part]
     words = (
         words[1:] if words and words[0].lower() in ("param", "mode") else words
@@ -107,7 +107,9 @@ def set_(bench: Bench, words: list[str]) -> None:
         changed = run.with_weights({f"bias->{words[1]}": value if kind == "bias" else -value})
     elif kind == "weight" or ("->" in kind and not kind.startswith("connections.")):
         ends = [word for word in words[kind == "weight" : -1] if word != "->"]
-        changed = run.with_weights({"->".join(ends): words[-1]})
+        changed = run.with_weights(
+            {"->".join(ends): values.checked("a weight", values.number, words[-1])}
+        )
     else:
         key = OTHER_NAMES.get(kind, full_key(words[0]))
         changed = run.changed({key: spec_value(key, " ".join(words[1:]))})

@@ -62,7 +62,7 @@ def history() -> History:
 
 def typed_lines(bench: Bench) -> Iterator[str]:
     session: PromptSession[str] = PromptSession(
-        "pdp> ", history(), completer=Words(bench), complete_while_typing=False
+        "pdp> ", history=history(), completer=Words(bench), complete_while_typing=False
     )
     while True:
         try:

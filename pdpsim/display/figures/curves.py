@@ -7,12 +7,11 @@ from matplotlib.figure import Figure
 from matplotlib.ticker import FuncFormatter, MaxNLocator, NullFormatter
 
 from pdpsim.analysis.surfaces import Surface
-from pdpsim.display.figures.style import colour, label, marker, new_figure
+from pdpsim.display.figures.style import add_legend, colour, label, marker, new_figure
 from pdpsim.display.subjects import Chart, Curve, Outcomes
 from pdpsim.errors import listed
 
 MOST_TICKS = 12
-MOST_LEGEND_ENTRIES = 16
 
 
 def draw_chart(axes: Any, subject: Chart) -> None:
@@ -32,13 +31,6 @@ def draw_chart(axes: Any, subject: Chart) -> None:
         plain = FuncFormatter(lambda value, _: f"{value:g}")
         axes.yaxis.set_minor_formatter(plain if high < 12 * low else NullFormatter())
     axes.grid(alpha=0.25)
-
-
-def add_legend(figure: Figure, axes: Any) -> None:
-    handles, labels = axes.get_legend_handles_labels()
-    if 1 < len(labels) <= MOST_LEGEND_ENTRIES:
-        columns = max(1, min(len(labels), 70 // (6 + max(map(len, labels)))))
-        figure.legend(handles, labels, loc="outside lower center", ncols=columns)
 
 
 def chart(subject: Chart) -> Figure:

@@ -120,68 +120,56 @@ def unit_places(run: Run) -> dict[str, Floats]:
 
 
 def network(run: Run) -> Figure:
-    model, vector, places = run.model, run.progress.weights, unit_places(run)
-    top = max(place[0, 1] for place in places.values())
-    crowd = max(
-        sum(len(p) for p in places.values() if p[0, 1] == level) for level in range(int(top) + 1)
-    )
+    places = unit_places(run)
+    units = np.vstack(list(places.values()))
+    top, crowd = units[:, 1].max(), np.bincount(units[:, 1].astype(int)).max()
     figure = new_figure(min(10, max(6, 1.5 + 0.75 * crowd)), min(12, 1.9 + 1.8 * top))
     axes = figure.subplots()
-    axes.set(xlim=(-0.03, 1.03), ylim=(-0.3, top + 0.3), xticks=[], xlabel="units")
+    axes.set(xlim=(-0.03, 1.03), ylim=(-0.3, top + 0.3), xticks=[], xlabel="units", ylabel="layer")
     axes.spines[:].set_visible(False)
     links = drawn_links(run, places)
-    largest = max((abs(weight) for *_, weight in links), default=0) or 1.0
-    thickest = 4.0 if len(links) <= 100 else 1.2
-    for sign, shade, dash in ((1, POSITIVE, "-"), (-1, NEGATIVE, "--")):
-        chosen = [(ends, abs(w) / largest) for *ends, w in links if (w >= 0) == (sign > 0)]
-        widths = [0.15 + thickest * share for _, share in chosen]
-        axes.add_collection(
-            LineCollection(
-                [e for e, _ in chosen], colors=shade, linewidths=widths, linestyles=dash, alpha=0.8
-            )
-        )
-    named, rows = crowd <= MOST_NAMED_UNITS, dict[float, list[str]]()
-    for name, layer in model.spec.layers.items():
-        face = "#e8e8e8" if layer.role == CONTEXT else "white"
-        axes.scatter(
-            *places[name].T,
-            1500 if named else min(200, (450 / crowd) ** 2),
-            face,
-            edgecolors="black",
-            linewidths=0.8,
-            zorder=3,
-        )
-        sign = 1 if layer.threshold is None else -1
-        for k, point in enumerate(places[name] if named else ()):
-            bias = (
-                f"\n{'' if sign > 0 else 'θ '}{sign * run.biases[name][k]:z.3g}"
-                if layer.has_bias
-                else ""
-            )
-            axes.text(
-                *point,
-                label(model.unit_names[name][k], 7) + bias,
-                ha="center",
-                va="center",
-                fontsize=8,
-                zorder=4,
-            )
-        copies = f",\ncopy of {label(layer.copy, 12)}" if layer.copy else ""
-        rows.setdefault(places[name][0, 1], []).append(f"{label(name, 16)} ({layer.size}){copies}")
-    axes.set_yticks(list(rows), ["\n".join(names) for names in rows.values()])
-    axes.tick_params(length=0)
+    draw_links(axes, links)
+    draw_units(axes, run, places, crowd)
     keys = [
         Line2D([], [], color=POSITIVE, label="positive weight"),
         Line2D([], [], color=NEGATIVE, ls="--", label="negative weight"),
     ]
-    total = sum(int(model.network.exists[b.span].sum()) for b in model.network.blocks if b.sender)
-    notes = ["A unit shows its bias, or threshold θ."] * named + [
-        f"The strongest {len(links):,} of {total:,} links."
-    ] * (len(links) < total)
+    net = run.model.network
+    total = sum(int(net.exists[block.span].sum()) for block in net.blocks if block.sender)
+    notes = ["A unit shows its bias, or threshold θ."] if crowd <= MOST_NAMED_UNITS else []
+    notes += [f"The strongest {len(links):,} of {total:,} links."] if len(links) < total else []
     figure.legend(handles=keys, loc="outside lower center", ncols=2, title=" ".join(notes) or None)
-    if len(vector) <= MOST_NUMBERED_WEIGHTS:
-        number_links(figure, axes, links, np.vstack(list(places.values())))
+    if len(links) <= MOST_NUMBERED_WEIGHTS:
+        number_links(figure, axes, links, units)
     return figure
+
+
+def draw_links(axes: Any, links: list[tuple[Floats, Floats, float]]) -> None:
+    largest = max((abs(weight) for *_, weight in links), default=0) or 1.0
+    thickest = 4.0 if len(links) <= 100 else 1.2
+    for positive, shade, dash in ((True, POSITIVE, "-"), (False, NEGATIVE, "--")):
+        chosen = [link for link in links if (link[2] >= 0) == positive]
+        widths = [0.15 + thickest * abs(weight) / largest for *_, weight in chosen]
+        ends = [link[:2] for link in chosen]
+        axes.add_collection(LineCollection(ends, colors=shade, linewidths=widths, linestyles=dash))
+
+
+def draw_units(axes: Any, run: Run, places: dict[str, Floats], crowd: int) -> None:
+    named, captions = crowd <= MOST_NAMED_UNITS, dict[float, list[str]]()
+    area = 1500 if named else min(200, (450 / crowd) ** 2)
+    for name, layer in run.model.spec.layers.items():
+        face = "#e8e8e8" if layer.role == CONTEXT else "white"
+        axes.scatter(*places[name].T, area, face, edgecolors="black", linewidths=0.8, zorder=3)
+        sign, symbol = (1, "") if layer.threshold is None else (-1, "θ ")
+        for k, point in enumerate(places[name] if named else ()):
+            text = label(run.model.unit_names[name][k], 7)
+            text += f"\n{symbol}{sign * run.biases[name][k]:z.3g}" if layer.has_bias else ""
+            axes.text(*point, text, ha="center", va="center", fontsize=8, zorder=4)
+        copies = f",\ncopy of {label(layer.copy, 12)}" if layer.copy else ""
+        caption = f"{label(name, 16)} ({layer.size}){copies}"
+        captions.setdefault(places[name][0, 1], []).append(caption)
+    axes.set_yticks(list(captions), ["\n".join(texts) for texts in captions.values()])
+    axes.tick_params(length=0)
 
 
 def drawn_links(run: Run, places: dict[str, Floats]) -> list[tuple[Floats, Floats, float]]:

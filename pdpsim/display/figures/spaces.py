@@ -8,7 +8,7 @@ from matplotlib.figure import Figure
 from matplotlib.transforms import Bbox
 
 from pdpsim.analysis.representations import Clusters
-from pdpsim.display.figures.style import colour, label, marker, new_figure
+from pdpsim.display.figures.style import add_legend, colour, label, marker, new_figure
 from pdpsim.display.subjects import Space
 
 MOST_LABELLED = 64
@@ -96,16 +96,10 @@ def label_points(axes: Any, subject: Space) -> None:
 
 def spaces(subjects: list[Space]) -> Figure:
     figure = new_figure(1.6 + 4.4 * len(subjects), 5.4)
-    panels, entries = figure.subplots(1, len(subjects), squeeze=False)[0], {}
+    panels = figure.subplots(1, len(subjects), squeeze=False)[0]
     for index, (axes, subject) in enumerate(zip(panels, subjects, strict=True)):
         draw_space(figure, axes, subject, sum(len(each.lines) for each in subjects[:index]))
-        handles, labels = axes.get_legend_handles_labels()
-        entries |= dict(zip(labels, handles, strict=True))
-    if entries:
-        columns = max(
-            1, min(len(entries), int(11 * figure.get_figwidth()) // (7 + max(map(len, entries))))
-        )
-        figure.legend(entries.values(), entries.keys(), loc="outside lower center", ncols=columns)
+    add_legend(figure, *panels)
     figure.draw_without_rendering()  # labels are placed in pixels, so the layout must be final
     figure.set_layout_engine("none")
     for axes, subject in zip(panels, subjects, strict=True):

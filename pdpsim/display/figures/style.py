@@ -25,6 +25,7 @@ SETTINGS: dict[Any, Any] = {
     "svg.hashsalt": "pdpsim",
 }
 LONGEST_LABEL = 28
+MOST_LEGEND_ENTRIES = 24
 
 
 @contextmanager
@@ -53,6 +54,20 @@ def label(text: str, longest: int = LONGEST_LABEL) -> str:
     text = visible(text)
     text = text if len(text) <= longest else text[: longest - 1] + "…"
     return f" {text}" if text.startswith("_") else text
+
+
+def add_legend(figure: Figure, *panels: Any) -> None:
+    """Below the panels, where it hides nothing."""
+    entries: dict[str, Any] = {}
+    for axes in panels:
+        handles, labels = axes.get_legend_handles_labels()
+        entries |= dict(zip(labels, handles, strict=True))
+    if 1 < len(entries) <= MOST_LEGEND_ENTRIES:
+        fitting = int(11 * figure.get_figwidth()) // (7 + max(map(len, entries)))
+        columns = max(1, min(len(entries), fitting))
+        figure.legend(
+            list(entries.values()), list(entries), loc="outside lower center", ncols=columns
+        )
 
 
 def rendered(figure: Figure, kind: str) -> bytes:
