@@ -20,9 +20,10 @@ def linear_slope(net: Pack, act: Pack) -> Pack:
 
 
 def logistic(net: Pack) -> Pack:
-    """1 / (1 + e**-net)"""
-    scale, even, odd = exp_parts(-net)
-    return (even - odd) / ((even - odd) + scale * (even + odd))
+    """1 / (1 + e**-net), as e**net / (e**net + 1)"""
+    scale, even, odd = exp_parts(net)
+    above = scale * (even + odd)
+    return above / (above + (even - odd))
 
 
 def logistic_slope(net: Pack, act: Pack) -> Pack:
@@ -31,7 +32,7 @@ def logistic_slope(net: Pack, act: Pack) -> Pack:
 
 def tanh(net: Pack) -> Pack:
     """(e**(2 net) - 1) / (e**(2 net) + 1)"""
-    scale, even, odd = exp_parts(clip(net + net, -40.0, 40.0))
+    scale, even, odd = exp_parts(net + net)
     less, more = scale - 1.0, scale + 1.0
     return clip((less * even + more * odd) / (more * even + less * odd), -1.0, 1.0)
 

@@ -30,7 +30,7 @@ from pdpsim.engine import (
     vectors,
 )
 from pdpsim.engine.fragments import allow_calls_to
-from pdpsim.engine.layout import Shape
+from pdpsim.engine.layout import ALIGNMENT, Shape
 from pdpsim.engine.loop import begin
 from pdpsim.engine.records import Connection, Layer, Plan
 
@@ -38,7 +38,8 @@ ARITHMETIC = (
     *(activations, chance, elementary, epochs, loop, matrix),
     *(passes, presenting, rules, softmax, sparse, update),
 )
-OPTIONS = {"_nrt": False, "error_model": "numpy", "no_cfunc_wrapper": True}
+MOST_STACKED_VALUES = 10_000  # it must fit the smallest stack that a thread is given
+OPTIONS =  {"_nrt": False, "error_model": "numpy", "no_cfunc_wrapper": True}
 
 for module in ARITHMETIC:
     for _, function in inspect.getmembers(module, inspect.isfunction):
@@ -88,11 +89,29 @@ def as_tuple(typing: Any, table: Any, count: Any) -> Any:
     return types.UniTuple(table.dtype, count.literal_value)(table, count), emit
 
 
+@intrinsic
+def on_stack(typing: Any, memory: Any, count: Any) -> Any:
+    """A private copy, which LLVM may keep in registers; with a count of 0, the memory itself."""
+    if not isinstance(count, types.IntegerLiteral):
+        return None
+
+    def emit(context: Any, builder: Any, signature: Any, values: Any) -> Any:
+        if not count.literal_value:
+            return values[0]
+        copy = cgutils.alloca_once(builder, memory.number, count.literal_value)
+        copy.align = ALIGNMENT
+        size = cgutils.intp_t(count.literal_value)
+        cgutils.raw_memcpy(builder, copy, values[0], size, memory.bits // 8)
+        return copy
+
+    return memory(memory, count), emit
+
+
 def general_entry(lanes: int, width: int) -> Callable[..., None]:
     def entry(tables: Any, memory: Any, patterns: Any, work: Any) -> None:
         plan, layers, connections = tables
         packs = as_packs(memory, lanes, width), as_packs(patterns, 1, width)
-        begin(plan[0], layers, connections, packs[0], packs[1], work)
+        begin(plan[0], layers, connections, packs[0], packs[0], packs[1], work)
 
     return entry
 
@@ -101,11 +120,14 @@ def tailored_entry(lanes: int, shape: Shape) -> Callable[..., None]:
     """numba freezes the arrays that a closure holds, so LLVM sees the shape as constants."""
     plan, layers, connections = tables(shape)
     width, layer_count, connection_count = shape.width, len(layers), len(connections)
+    size = (shape.plan.at.misses + width) * lanes
+    stacked = size if size <= MOST_STACKED_VALUES and not shape.plan.taped else 0
 
     def entry(tables: Any, memory: Any, patterns: Any, work: Any) -> None:
         rows = as_tuple(layers, layer_count), as_tuple(connections, connection_count)
-        packs = as_packs(memory, lanes, width), as_packs(patterns, 1, width)
-        begin(plan[0], rows[0], rows[1], packs[0], packs[1], work)
+        packs = as_packs(memory, lanes, width)
+        scratch = on_stack(packs, stacked)
+        begin(plan[0], rows[0], rows[1], packs, scratch, as_packs(patterns, 1, width), work)
 
     return entry
 

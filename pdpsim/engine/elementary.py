@@ -18,25 +18,26 @@ def clip(x: Pack, low: Pack, high: Pack) -> Pack:
 
 
 def exp_parts(x: Pack) -> tuple[Pack, Pack, Pack]:
-    """Three numbers such that e**x = scale * (even + odd) / (even - odd).
+    """Three numbers such that e**x = scale * (even + odd) / (even - odd), for x up to 40.
 
-    x = k ln 2 + r with k whole, so scale = 2**k, and the fraction is a Padé approximant of e**r.
-    Callers fold its division into their own.
+    x = k ln 2 + r with k whole, so scale = 2**k. The fraction is e**r: odd / even is a rational
+    function that meets tanh(r / 2) at Chebyshev nodes, to 2e-18 (2e-10 in float32). Callers fold
+    the division into their own. Beyond 40 no caller's result changes; far below, scale is 0.
     """
     single = is_single(x)
-    x = clip(x, -87.0 if single else -708.0, 89.0 if single else 710.0)
-    rounder = 1.5 * 2.0**23 if single else 1.5 * 2.0**52  # adding it drops all of a fraction
-    k = (x * LOG2_E + rounder) - rounder
+    x = clip(x, -88.0 if single else -709.0, 40.0)
+    rounder = 1.5 * 2.0**23 + 127 if single else 1.5 * 2.0**52 + 1023  # see two_to
+    rounded = x * LOG2_E + rounder  # a sum this large has no room for a fraction
+    k = rounded - rounder
     r = (x - k * LN2_HIGH) - k * LN2_LOW
     r2 = r * r
     if single:
-        even = 1.0 + r2 * (1 / 10)
-        odd = r * 0.5 + (r * (1 / 120)) * r2
+        even = r2 + 10.002241726260428
+        odd = (r * 0.08324034368423826) * (r2 + 60.080492724793814)
     else:
-        r4 = r2 * r2
-        even = (1.0 + r2 * (5 / 44)) + r4 * (1 / 792 + r2 * (1 / 665280))
-        odd = r * ((0.5 + r2 * (1 / 66)) + r4 * (1 / 15840))
-    return two_to(k), even, odd
+        even = (r2 + 102.1633382810162) * (r2 + 9.8697541877442)
+        odd = (r * 0.03331712968519528) * (r2 + 380.5251120696776) * (r2 + 39.766788032472995)
+    return two_to(k, rounded), even, odd
 
 
 def exp(x: Pack) -> Pack:

@@ -1,7 +1,7 @@
 """A pass through the patterns: a training epoch, or a clean pass that only tests."""
 
 from pdpsim.engine.chance import branch, epoch_key
-from pdpsim.engine.packs import Pack, Packs, cell, each, lanes_of, set_cell, total
+from pdpsim.engine.packs import Pack, Packs, cell, each, is_set, lanes_of, set_cell, total
 from pdpsim.engine.passes import backward, forward
 from pdpsim.engine.presenting import (
     advance_context,
@@ -44,9 +44,9 @@ def train_epoch(state: State, patterns: Packs, schedule: Schedule, runs: Runs, l
     state.squares[0] = state.misses[0] = 0.0
     if plan.recurrent:
         each(state.layers, copy_context, state.width, state.context, state.act)
-    taping = logs.tapes_learning and logs.tape.shape[1] > 0
+    taping = plan.taped and logs.tapes_learning and logs.tape.shape[1] > 0
     position, batch_end = 0, min(schedule.batch, schedule.size)
-    while position < schedule.size and not schedule.stop[0]:
+    while position < schedule.size and not is_set(schedule.stop):
         alone = plan.immediate or plan.block == 1
         turn = Turn(position, 1 if alone else min(plan.block, batch_end - position), True)
         present(state, patterns, schedule, turn)
@@ -75,10 +75,10 @@ def clean_pass(
     state.squares[0] = state.misses[0] = 0.0
     if plan.recurrent:
         each(state.layers, restart_context, state)
-    taping = not logs.tapes_learning and logs.tape.shape[1] > 0
+    taping = plan.taped and not logs.tapes_learning and logs.tape.shape[1] > 0
     position = schedule.size if held_out else 0
     end = position + (schedule.held_out if held_out else schedule.size)
-    while position < end and not schedule.stop[0]:
+    while position < end and not is_set(schedule.stop):
         turn = Turn(position, 1 if plan.block == 1 else min(plan.block, end - position), False)
         present(state, patterns, schedule, turn)
         forward(state, turn)

@@ -59,7 +59,7 @@ class Job:
         self.layout = lay_out(problem)
         self.shape = self.layout.shape
         self.count = len(problem.examples.inputs)
-        self.sets = [problem.examples] + ([problem.held_out] if problem.held_out else [])
+        
         self.patterns = self.pattern_table()
         at, weights = self.shape.plan.at, self.layout.weight_slots
         self.parts = [
@@ -101,10 +101,10 @@ class Job:
 
     def pattern_table(self) -> NDArray[Any]:
         """A row per pattern, laid out as the layers are. Padding is 0, or an ignored target."""
-        rows, columns = sum(len(each.inputs) for each in self.sets), self.shape.plan.columns
+        rows, columns = sum(len(each.inputs) for each in self.problem.sets), self.shape.plan.columns
         flat = aligned_zeros(rows * columns, self.shape.precision)
         parts = np.split(flat.reshape(rows, columns), [self.count])
-        for table, examples in zip(parts, self.sets, strict=False):
+        for table, examples in zip(parts, self.problem.sets, strict=False):
             for role, given in ((INPUT, examples.inputs), (OUTPUT, examples.targets)):
                 for layer, values in split_columns(self.layout.layers, role, given):
                     place = table[:, layer.column : layer.column + layer.padded]
@@ -130,7 +130,7 @@ class Job:
 
     def schedule(self, lanes: int, stop: Flags) -> Schedule:
         examples, plan = self.problem.examples, self.shape.plan
-        resets = np.concatenate([each.resets for each in self.sets])
+        resets = np.concatenate([each.resets for each in self.problem.sets])
         moves = plan.order != SEQUENTIAL
         starts = np.arange(self.count if moves else 0)
         if moves and examples.resets.any():

@@ -95,6 +95,8 @@ def lay_out(problem: Problem) -> Layout:
         has_tolerance=method.has_tolerance,
         tracks_gcor=method.tracks_gcor,
         recurrent=recurrent,
+ ignores=width > 1 or any(np.isnan(each.targets).any() for each in problem.sets),
+ taped=method.taped or method.stepwise,
         columns=sum(layer.padded for layer in layers if layer.role in (INPUT, OUTPUT)),
         weight_count=padded_weights,
         at=place_regions(padded_weights, block * sum(layer.padded for layer in layers), width),

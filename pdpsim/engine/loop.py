@@ -8,6 +8,7 @@ from pdpsim.engine.packs import (
     Packs,
     any_lane,
     cell,
+    is_set,
     lanes_of,
     like,
     set_cell,
@@ -60,7 +61,7 @@ def train_runs(state: State, patterns: Packs, schedule: Schedule, runs: Runs, lo
             if state.plan.random:
                 draw_epoch(state, schedule, runs, clock)
             tss = train_epoch(state, patterns, schedule, runs, logs)
-            if schedule.stop[0]:
+            if is_set(schedule.stop):
                 return
             clock += 1
             signal = early_signal(state, tss)
@@ -75,7 +76,7 @@ def train_runs(state: State, patterns: Packs, schedule: Schedule, runs: Runs, lo
             tss = clean_pass(state, patterns, schedule, runs, logs, False)
             set_unit(state.dials, FINAL_TSS, tss)
             set_unit(state.dials, VERDICT, judge(state, tss))
-        if schedule.stop[0]:
+        if is_set(schedule.stop):
             return
         release_runs(state, runs, clock)
         waiting, due = seat_runs(state, runs, waiting, clock)
@@ -152,9 +153,12 @@ def log_epoch(state: State, runs: Runs, logs: Logs, clock: int, series: int, val
 
 
 def begin(
-    plan: Plan, layers: Any, connections: Any, memory: Packs, patterns: Packs, work: Work
+    plan: Plan, layers: Any, connections: Any, memory: Packs, scratch: Packs, patterns: Packs, work: Work
 ) -> None:
-    """Name the regions of memory, and train. From one base address, the regions cannot overlap."""
+    """Name the regions of memory, and train.
+
+    `scratch` is the same memory, or a copy of it for values that no one looks at afterwards.
+    """
     at = plan.at
     state = State(
         plan,
@@ -165,20 +169,20 @@ def begin(
         view(memory, at.dials),
         view(memory, at.weights),
         view(memory, at.change),
-        view(memory, at.gradient),
+        view(scratch, at.gradient),
         view(memory, at.previous_gradient),
         view(memory, at.free),
         view(memory, at.low),
         view(memory, at.high),
         view(memory, at.fade),
         view(memory, at.drift),
-        view(memory, at.net),
-        view(memory, at.act),
-        view(memory, at.error),
-        view(memory, at.delta),
-        view(memory, at.target),
+        view(scratch, at.net),
+        view(scratch, at.act),
+        view(scratch, at.error),
+        view(scratch, at.delta),
+        view(scratch, at.target),
         view(memory, at.context),
-        view(memory, at.squares),
-        view(memory, at.misses),
+        view(scratch, at.squares),
+        view(scratch, at.misses),
     )
     train_runs(state, patterns, work.schedule, work.runs, work.logs)

@@ -5,7 +5,6 @@ sweep), or WIDTH neighbouring units of one large net. Read the arithmetic as if 
 number. These are the plain Python definitions; vectors.py gives each its compiled twin.
 """
 
-import math
 from collections.abc import Callable, Sequence
 from typing import Any, NamedTuple
 
@@ -117,11 +116,20 @@ def is_single(pack: Pack) -> bool:
     return type(pack) is not float and pack.dtype == np.float32
 
 
-def two_to(power: Pack) -> Pack:
-    """2 ** power, for a whole number from the least exponent to one past the greatest."""
+def two_to(power: Pack, biased: Pack) -> Pack:
+    """2 ** power for a whole number, or 0 just below the least exponent.
+
+    The low bits of `biased` hold the power plus the exponent's bias, for the compiled twin to use.
+    """
     if type(power) is float:
-        return math.inf if power > 1023 else 2.0**power
-    return np.ldexp(np.ones_like(power), power.astype(np.int32))
+        return 0.0 if power < -1022 else 2.0**power
+    least = np.finfo(power.dtype).minexp
+    return np.where(power < least, 0, np.ldexp(np.ones_like(power), power.astype(np.int32)))
+
+
+def is_set(flag: Flags) -> bool:
+    """Read a flag that another thread may set at any time."""
+    return bool(flag[0])
 
 
 def word(number: Any) -> Any:

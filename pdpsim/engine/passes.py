@@ -63,10 +63,10 @@ def activate(layer: Layer, state: State, turn: Turn) -> None:
 
 
 def score(layer: Layer, state: State, rows: int) -> None:
-    """Add this layer's squared errors to tss. A target of NaN is ignored."""
+    """Add this layer's squared errors to tss. """
     for j in range(layer.start, layer.start + rows * layer.padded, state.width):
         target = state.target[j]
-        error = where(target == target, target - state.act[j], 0.0)
+        error = unless_ignored(state.plan, target, target - state.act[j])
         state.squares[0] += error * error
         if state.plan.has_tolerance:
             tolerance = unit(state.dials, TOLERANCE)
@@ -83,9 +83,14 @@ def find_deltas(layer: Layer, state: State, rows: int) -> None:
         else:
             target = state.target[j]
             delta = pick(OUTPUT_DELTAS, state.plan.rule, target, act, slope)
-            state.delta[j] = where(target == target, delta, 0.0)
+            state.delta[j] = unless_ignored(state.plan, target, delta)
     if layer.activation == SOFTMAX and state.plan.backpropagates:
         couple_deltas(layer, state, rows)
+
+
+def unless_ignored(plan: Plan, target: Pack, value: Pack) -> Pack:
+    """0 where the target is NaN."""
+    return where(target == target, value, 0.0) if plan.ignores else value
 
 
 def unit_slope(plan: Plan, layer: Layer, net: Pack, act: Pack) -> Pack:

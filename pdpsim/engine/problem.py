@@ -43,6 +43,7 @@ class Method(NamedTuple):
     decays: bool = False
     has_tolerance: bool = False
     tracks_gcor: bool = False
+    taped: bool = False  # values are recorded as patterns are presented
     stepwise: bool = False  # every presentation is to be seen whole, so take no short cut
 
 
@@ -60,3 +61,7 @@ class Problem:
     method: Method
     examples: Examples
     held_out: Examples | None = None
+
+    @property
+    def sets(self) -> list[Examples]:
+        return [self.examples, self.held_out] if self.held_out else [self.examples]

@@ -92,6 +92,8 @@ class Plan(NamedTuple):
     has_tolerance: bool
     tracks_gcor: bool
     recurrent: bool
+    ignores: bool  # some targets are NaN
+    taped: bool
     columns: int  # the length of a pattern
     weight_count: int  # with padding
     at: Regions

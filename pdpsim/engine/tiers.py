@@ -111,7 +111,7 @@ def setup_seconds(variant: Variant) -> float:
 def interpret(shape: Shape, memory: Any, patterns: Any, work: Work) -> None:
     memory, patterns = as_packs(memory, shape.width), as_packs(patterns, shape.width)
     with np.errstate(all="ignore"):  # overflow is divergence, and is reported as that
-        loop.begin(shape.plan, shape.layers, shape.connections, memory, patterns, work)
+        loop.begin(shape.plan, shape.layers, shape.connections, memory, memory, patterns, work)
 
 
 def compiled_kernel(job: Job, variant: Variant) -> Kernel:

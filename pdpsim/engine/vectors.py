@@ -220,10 +220,14 @@ def any_lane(call: Call) -> Any:
 
 @twin(packs.two_to, widest)
 def two_to(call: Call) -> Any:
-    """Add a number so large that the biased power lands in the low bits, and shift it up."""
     shape, builder = call.result, call.builder
-    fraction_bits, bias = (52, 1023) if shape.bits == 64 else (23, 127)
     integers = shape.of(ir.IntType(shape.bits))
-    shifted = builder.fadd(call.values[0], shape.llvm()(2.0**fraction_bits + bias))
-    exponent = builder.shl(builder.bitcast(shifted, integers), integers(fraction_bits))
+    fraction_bits = integers(52 if shape.bits == 64 else 23)
+    exponent = builder.shl(builder.bitcast(call.values[1], integers), fraction_bits)
     return builder.bitcast(exponent, shape.llvm())
+
+
+@twin(packs.is_set, lambda flag: types.boolean)
+def is_set(call: Call) -> Any:
+    flag = call.context.make_array(call.types[0])(call.context, call.builder, call.values[0])
+    return cgutils.as_bool_bit(call.builder, call.builder.load_atomic(flag.data, "monotonic", 1))

@@ -127,7 +127,7 @@ def clean_passes(
 
 def noisy_job(model: Model, patterns: Patterns) -> Job:
     """Noise belongs to training passes, so this is one in which nothing learns or is drawn."""
-    problem = model.problem(patterns, order="sequential", noisy=True, batch=len(patterns))
+    problem = model.problem(patterns, order="sequential", noisy=True, taped=True, batch=len(patterns))
     layers = tuple(
         units._replace(activation=CODES["logistic"]) if units.activation == STOCHASTIC else units
         for units in problem.wiring.layers
@@ -146,7 +146,7 @@ def test_net(
 ) -> TestResult:
     lesion = read_lesions(model, lesions)
     repeats = (repeats or USUAL_REPEATS) if noise or lesion.is_random else 1
-    job = noisy_job(model, patterns) if noise else Job(model.problem(patterns))
+    job = noisy_job(model, patterns) if noise else Job(model.problem(patterns, taped=True))
     targets, count = model.targets_of(patterns), len(patterns)
     recorded = [name for name, layer in model.spec.layers.items() if layer.role != INPUT]
     size = count * sum(model.spec.layers[name].size for name in recorded)

@@ -154,7 +154,7 @@ def test_held_out(
     assert patterns is not None
     layers = [layer.name for layer in model.spec.having(OUTPUT)]
     outcomes["test_tss"], found = clean_passes(
-        model, Job(model.problem(patterns)), batch.weights, layers
+        model, Job(model.problem(patterns, taped=True)), batch.weights, layers
     )
     outputs = np.concatenate(list(found.values()), axis=2)
     for cell, rows in rows_of.items():
