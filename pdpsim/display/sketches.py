@@ -79,7 +79,9 @@ def chart(subject: Chart, width: int, height: int = 14) -> Page:
     labels = (subject.x_label, subject.y_label + " (log)" * subject.log)
     page: Page = [
         Paragraph(subject.title, STRONG),
-        framed(canvas.plot("\n").replace(NO_DOTS, " ").split("\n"), np.array([x_ends, shown]), labels),
+        framed(
+            canvas.plot("\n").replace(NO_DOTS, " ").split("\n"), np.array([x_ends, shown]), labels
+        ),
     ]
     key = ", ".join(f"{number} {curve.label}" for number, curve in enumerate(curves, 1))
     return page + [Paragraph(key, QUIET)] * (len(curves) > 1)

@@ -7,7 +7,7 @@ from collections.abc import Callable
 from math import inf
 from typing import NamedTuple
 
-from pdpsim.engine.elementary import clip, exp_parts
+from pdpsim.engine.elementary import clip, exp_parts, exp_reach
 from pdpsim.engine.packs import Choices, Pack, is_single, like, where
 
 
@@ -23,7 +23,9 @@ def logistic(net: Pack) -> Pack:
     """1 / (1 + e**-net), as e**net / (e**net + 1)"""
     scale, even, odd = exp_parts(net)
     above = scale * (even + odd)
-    return above / (above + (even - odd))
+    act = above / (above + (even - odd))
+    reach = exp_reach(net)
+    return where(net > reach, 1.0, where(net < -reach, 0.0, act))
 
 
 def logistic_slope(net: Pack, act: Pack) -> Pack:
@@ -32,7 +34,7 @@ def logistic_slope(net: Pack, act: Pack) -> Pack:
 
 def tanh(net: Pack) -> Pack:
     """(e**(2 net) - 1) / (e**(2 net) + 1)"""
-    scale, even, odd = exp_parts(net + net)
+    scale, even, odd = exp_parts(clip(net + net, -40.0, 40.0))
     less, more = scale - 1.0, scale + 1.0
     return clip((less * even + more * odd) / (more * even + less * odd), -1.0, 1.0)
 

@@ -39,7 +39,7 @@ ARITHMETIC = (
     *(passes, presenting, rules, softmax, sparse, update),
 )
 MOST_STACKED_VALUES = 10_000  # it must fit the smallest stack that a thread is given
-OPTIONS =  {"_nrt": False, "error_model": "numpy", "no_cfunc_wrapper": True}
+OPTIONS = {"_nrt": False, "error_model": "numpy", "no_cfunc_wrapper": True}
 
 for module in ARITHMETIC:
     for _, function in inspect.getmembers(module, inspect.isfunction):

@@ -17,15 +17,20 @@ def clip(x: Pack, low: Pack, high: Pack) -> Pack:
     return where(x > high, high, x)
 
 
+def exp_reach(x: Pack) -> float:
+    """e**-reach is about the least normal number."""
+    return 85.0 if is_single(x) else 700.0
+
+
 def exp_parts(x: Pack) -> tuple[Pack, Pack, Pack]:
-    """Three numbers such that e**x = scale * (even + odd) / (even - odd), for x up to 40.
+    """Three numbers such that e**x = scale * (even + odd) / (even - odd), for |x| up to exp_reach.
 
     x = k ln 2 + r with k whole, so scale = 2**k. The fraction is e**r: odd / even is a rational
     function that meets tanh(r / 2) at Chebyshev nodes, to 2e-18 (2e-10 in float32). Callers fold
-    the division into their own. Beyond 40 no caller's result changes; far below, scale is 0.
+    the division into their own.
     """
     single = is_single(x)
-    x = clip(x, -88.0 if single else -709.0, 40.0)
+
     rounder = 1.5 * 2.0**23 + 127 if single else 1.5 * 2.0**52 + 1023  # see two_to
     rounded = x * LOG2_E + rounder  # a sum this large has no room for a fraction
     k = rounded - rounder
@@ -41,5 +46,6 @@ def exp_parts(x: Pack) -> tuple[Pack, Pack, Pack]:
 
 
 def exp(x: Pack) -> Pack:
+    """For x of 0 or less."""
     scale, even, odd = exp_parts(x)
-    return scale * ((even + odd) / (even - odd))
+    return where(x < -exp_reach(x), 0.0, scale * ((even + odd) / (even - odd)))

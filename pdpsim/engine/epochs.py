@@ -53,7 +53,7 @@ def train_epoch(state: State, patterns: Packs, schedule: Schedule, runs: Runs, l
         forward(state, turn)
         backward(state, turn)
         position += turn.rows
-        if not plan.immediate and position == batch_end:
+        if plan.gathers and position == batch_end:
             update_weights(state, schedule.ties)
             batch_end = min(position + schedule.batch, schedule.size)
         if taping:

@@ -11,9 +11,9 @@ from pdpsim.engine.layout import aligned_zeros, lay_out, split_columns
 from pdpsim.engine.packs import Flags, Floats, Ints
 from pdpsim.engine.problem import Problem
 from pdpsim.engine.records import (
+    CEILING,
     CONTEXT,
     DIALS,
-    FIRST_TSS,
     INPUT,
     OUTPUT,
     SEQUENTIAL,
@@ -59,7 +59,7 @@ class Job:
         self.layout = lay_out(problem)
         self.shape = self.layout.shape
         self.count = len(problem.examples.inputs)
-        
+
         self.patterns = self.pattern_table()
         at, weights = self.shape.plan.at, self.layout.weight_slots
         self.parts = [
@@ -76,7 +76,7 @@ class Job:
         values = np.zeros((runs, len(self.slots)))
         parts = np.split(values, np.cumsum([len(part) for part in self.parts[:-1]]), axis=1)
         batch = Batch(values, np.zeros((runs, 4), dtype=np.int64), *parts)
-        batch.dials[:, FIRST_TSS] = np.nan
+        batch.dials[:, CEILING] = np.inf
         contexts = [layer for layer in self.layout.layers if layer.role == CONTEXT]
         batch.context[:] = [layer.start_act for layer in contexts for _ in range(layer.size)]
         return batch

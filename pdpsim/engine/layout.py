@@ -28,7 +28,7 @@ from pdpsim.engine.rules import RULES
 # alone, never on the machine or the tier.
 MOST_NARROW_WEIGHTS = 256  # larger nets go WIDTH units at a time, and smaller ones in lanes
 LEAST_BLAS_WEIGHTS = 2000
-BLAS_BLOCK, BLOCK_UNITS = 256, 2**20  # most patterns in a block, and most activations
+MOST_BLOCK_UNITS = 2**20
 MOST_SPARSE_SHARE = 0.15
 
 ALIGNMENT = 64  # bytes: a cache line, and the widest vector register
@@ -67,14 +67,14 @@ def lay_out(problem: Problem) -> Layout:
     recurrent = any(units.role == CONTEXT for units in wiring.layers)
     by_blas = weight_count >= LEAST_BLAS_WEIGHTS and not (recurrent or method.stepwise)
     unit_count = sum(units.size for units in wiring.layers)
-    block = min(BLAS_BLOCK, BLOCK_UNITS // unit_count) if by_blas else 1
+    block = block_size(weight_count, unit_count) if by_blas else 1
     tied = bool((wiring.tied_to != np.arange(weight_count)).any())
 
     layers = place_layers(wiring, width, block, rule.backpropagates)
     connections = place_connections(wiring, layers)
     constrained = tied or any(c.masked or c.limited for c in connections)
-    immediate = method.batch == 1 and not (constrained or method.decays or method.tracks_gcor)
-    if immediate and width > 1 and not (method.noisy or method.stepwise):
+    immediate = method.batch == 1 and not (constrained or method.decays)
+    if width > 1 and not (method.noisy or method.stepwise):
         connections = mark_sparse(connections, layers, problem)
 
     stochastic = any(layer.activation == STOCHASTIC for layer in layers)
@@ -87,6 +87,7 @@ def lay_out(problem: Problem) -> Layout:
         slope_offset=method.slope_offset,
         order=ORDERS.index(method.order),
         immediate=immediate,
+        gathers=method.tracks_gcor or not immediate,
         block=block,
         random=method.noisy or stochastic or method.order != "sequential",
         noisy=method.noisy,
@@ -95,14 +96,19 @@ def lay_out(problem: Problem) -> Layout:
         has_tolerance=method.has_tolerance,
         tracks_gcor=method.tracks_gcor,
         recurrent=recurrent,
- ignores=width > 1 or any(np.isnan(each.targets).any() for each in problem.sets),
- taped=method.taped or method.stepwise,
+        ignores=width > 1 or any(np.isnan(each.targets).any() for each in problem.sets),
+        taped=method.taped or method.stepwise,
         columns=sum(layer.padded for layer in layers if layer.role in (INPUT, OUTPUT)),
         weight_count=padded_weights,
         at=place_regions(padded_weights, block * sum(layer.padded for layer in layers), width),
     )
     shape = Shape(plan, in_copying_order(layers, wiring), connections, width, method.precision)
     return Layout(shape, layers, np.concatenate([weight_slots(c) for c in connections]))
+
+
+def block_size(weights: int, units: int) -> int:
+    """Small enough to stay in the cache, or large enough to repay reading many weights."""
+    return min(96 if weights < 50_000 else 384, MOST_BLOCK_UNITS // units)
 
 
 def weight_spans(wiring: Wiring) -> list[slice]:

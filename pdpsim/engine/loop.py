@@ -1,5 +1,6 @@
 """The training loop. Runs go side by side in lanes, and a finished lane takes the next run."""
 
+from math import inf
 from typing import Any
 
 from pdpsim.engine.epochs import clean_pass, draw_epoch, train_epoch
@@ -20,11 +21,11 @@ from pdpsim.engine.packs import (
     width_of,
 )
 from pdpsim.engine.records import (
+    CEILING,
     DIVERGED,
     ECRIT,
     EPOCH,
     FINAL_TSS,
-    FIRST_TSS,
     GCOR,
     GCOR_SERIES,
     HELD_OUT_SERIES,
@@ -88,17 +89,16 @@ def judge(state: State, tss: Pack) -> Pack:
         solved = total(state.misses[0]) == 0.0
     else:
         solved = tss < unit(state.dials, ECRIT)
-    diverged = tss - tss != 0.0  # infinite or NaN
-    if state.plan.corrects_errors:
-        first = unit(state.dials, FIRST_TSS)  # NaN before the first epoch
-        diverged = diverged | (tss > DIVERGENCE_FACTOR * where(first < 1.0, 1.0, first))
-    return where(diverged, DIVERGED, where(solved, SOLVED, like(tss, RUNNING)))
+    bounded = tss < unit(state.dials, CEILING)  # which NaN is not
+    return where(bounded, where(solved, SOLVED, like(tss, RUNNING)), DIVERGED)
 
 
 def early_signal(state: State, tss: Pack) -> Pack:
     """What an epoch says about each lane. A clean pass has yet to confirm SOLVED."""
-    first = unit(state.dials, FIRST_TSS)
-    set_unit(state.dials, FIRST_TSS, where(first == first, first, tss))
+    ceiling = unit(state.dials, CEILING)
+    if state.plan.corrects_errors and any_lane(ceiling == inf):
+        from_first = DIVERGENCE_FACTOR * where(tss > 1.0, tss, 1.0)
+        set_unit(state.dials, CEILING, where(ceiling == inf, from_first, ceiling))
     signal = judge(state, tss) * unit(state.dials, SEATED)
     return signal if state.plan.corrects_errors else where(signal == DIVERGED, signal, RUNNING)
 
@@ -153,7 +153,13 @@ def log_epoch(state: State, runs: Runs, logs: Logs, clock: int, series: int, val
 
 
 def begin(
-    plan: Plan, layers: Any, connections: Any, memory: Packs, scratch: Packs, patterns: Packs, work: Work
+    plan: Plan,
+    layers: Any,
+    connections: Any,
+    memory: Packs,
+    scratch: Packs,
+    patterns: Packs,
+    work: Work,
 ) -> None:
     """Name the regions of memory, and train.
 

@@ -9,6 +9,12 @@ from pdpsim.engine.records import LRATE, MOMENTUM, Connection, Layer, State
 from pdpsim.engine.sparse import catch_up, fall_behind, is_silent
 from pdpsim.engine.update import change_weight
 
+LEAST_BLAS_ROWS = 4
+
+
+def units_of(values: Packs, layer: Layer, row: int) -> Packs:
+    return view(values, layer.start + row * layer.padded)
+
 
 def unit_block(values: Packs, layer: Layer, rows: int) -> Block:
     return Block(view(values, layer.start), rows, layer.size, layer.padded)
@@ -18,62 +24,80 @@ def weight_block(values: Packs, c: Connection) -> Block:
     return Block(view(values, c.start), c.sender.size, c.receiver.size, c.receiver.padded)
 
 
+def suits_blas(c: Connection, rows: int) -> bool:
+    return rows >= LEAST_BLAS_ROWS and c.sender.size > 1 and not c.sparse
+
+
 def add_net_input(c: Connection, state: State, rows: int) -> None:
     """net += sum(weight * sender)"""
-    if rows > 1:
+    if state.width > 1 and suits_blas(c, rows):
         net, act = unit_block(state.net, c.receiver, rows), unit_block(state.act, c.sender, rows)
         add_product(net, act, False, weight_block(state.weights, c), False)
         return
     weights, stride, senders = view(state.weights, c.start), c.receiver.padded, c.sender.size
-    sent, nets = view(state.act, c.sender.start), view(state.net, c.receiver.start)
-    if state.width > 1 and c.sparse:
-        for i in range(senders):
-            if not is_silent(unit(sent, i)):
-                catch_up(c, state, i)
-                for j in range(0, stride, state.width):
-                    nets[j] += weights[i * stride + j] * unit(sent, i)
-        return
-    for j in range(0, stride, state.width):
-        summed = nets[j]
-        for i in range(senders):
-            summed = summed + weights[i * stride + j] * unit(sent, i)
-        nets[j] = summed
+    for row in range(rows):
+        sent, nets = units_of(state.act, c.sender, row), units_of(state.net, c.receiver, row)
+        if state.width > 1 and c.sparse:
+            for i in range(senders):
+                if not is_silent(unit(sent, i)):
+                    catch_up(c, state, i)
+                    for j in range(0, stride, state.width):
+                        nets[j] += weights[i * stride + j] * unit(sent, i)
+            continue
+        for j in range(0, stride, state.width):
+            summed = nets[j]
+            for i in range(senders):
+                summed = summed + weights[i * stride + j] * unit(sent, i)
+            nets[j] = summed
 
 
 def pass_error_back(c: Connection, state: State, rows: int) -> None:
     """sender's error += sum(delta * weight)"""
-    if rows > 1:
+    if state.width > 1 and suits_blas(c, rows):
         error = unit_block(state.error, c.sender, rows)
         delta = unit_block(state.delta, c.receiver, rows)
         add_product(error, delta, False, weight_block(state.weights, c), True)
         return
     weights, stride = view(state.weights, c.start), c.receiver.padded
-    deltas, errors = view(state.delta, c.receiver.start), view(state.error, c.sender.start)
-    for i in range(c.sender.size):
-        summed = like(deltas[0], -0.0)
-        for j in range(0, stride, state.width):
-            summed = summed + deltas[j] * weights[i * stride + j]
-        set_unit(errors, i, unit(errors, i) + total(summed))
+    for row in range(rows):
+        deltas, errors = (
+            units_of(state.delta, c.receiver, row),
+            units_of(state.error, c.sender, row),
+        )
+        for i in range(c.sender.size):
+            summed = like(deltas[0], -0.0)
+            for j in range(0, stride, state.width):
+                summed = summed + deltas[j] * weights[i * stride + j]
+            set_unit(errors, i, unit(errors, i) + total(summed))
 
 
 def add_gradient(c: Connection, state: State, rows: int) -> None:
-    """gradient += delta * sender; or, in an immediate plan, the weight changes by it at once."""
-    if rows > 1:
+    """gradient += delta * sender"""
+    if state.width > 1 and suits_blas(c, rows):
         act = unit_block(state.act, c.sender, rows)
         delta = unit_block(state.delta, c.receiver, rows)
         add_product(weight_block(state.gradient, c), act, True, delta, False)
         return
-    sent, deltas = view(state.act, c.sender.start), view(state.delta, c.receiver.start)
-    lrate, momentum = unit(state.dials, LRATE), unit(state.dials, MOMENTUM)
-    start, stride, immediate = c.start, c.receiver.padded, state.plan.immediate
+    gradient, stride = view(state.gradient, c.start), c.receiver.padded
     sparse = state.width > 1 and c.sparse
+    for row in range(rows):
+        sent, deltas = units_of(state.act, c.sender, row), units_of(state.delta, c.receiver, row)
+        for i in range(c.sender.size):
+            sender = unit(sent, i)
+            if not (sparse and is_silent(sender)):
+                for j in range(0, stride, state.width):
+                    gradient[i * stride + j] += deltas[j] * sender
+
+
+def change_weights(c: Connection, state: State) -> None:
+    """The outer product for one pattern, put straight into the weights."""
+    sent, deltas = units_of(state.act, c.sender, 0), units_of(state.delta, c.receiver, 0)
+    lrate, momentum = unit(state.dials, LRATE), unit(state.dials, MOMENTUM)
+    start, stride, sparse = c.start, c.receiver.padded, state.width > 1 and c.sparse
     for i in range(c.sender.size):
-        sender, row = unit(sent, i), start + i * stride
+        sender = unit(sent, i)
         if sparse and is_silent(sender):
             fall_behind(c, state, i, momentum)
-        elif immediate:
-            for j in range(0, stride, state.width):
-                change_weight(state, row + j, deltas[j] * sender, lrate, momentum)
         else:
             for j in range(0, stride, state.width):
-                state.gradient[row + j] += deltas[j] * sender
+                change_weight(state, start + i * stride + j, deltas[j], sender, lrate, momentum)

@@ -117,14 +117,13 @@ def is_single(pack: Pack) -> bool:
 
 
 def two_to(power: Pack, biased: Pack) -> Pack:
-    """2 ** power for a whole number, or 0 just below the least exponent.
+    """2 ** power, for a whole number within the range of exponents; else anything.
 
     The low bits of `biased` hold the power plus the exponent's bias, for the compiled twin to use.
     """
     if type(power) is float:
-        return 0.0 if power < -1022 else 2.0**power
-    least = np.finfo(power.dtype).minexp
-    return np.where(power < least, 0, np.ldexp(np.ones_like(power), power.astype(np.int32)))
+        return 2.0**power if power < 1024 else 1.0
+    return np.ldexp(np.ones_like(power), power.astype(np.int32))
 
 
 def is_set(flag: Flags) -> bool:

@@ -2,7 +2,7 @@
 
 from pdpsim.engine.activations import FUNCTIONS, SLOPES, SOFTMAX, STOCHASTIC
 from pdpsim.engine.chance import Key, branch, uniform
-from pdpsim.engine.matrix import add_gradient, add_net_input, pass_error_back
+from pdpsim.engine.matrix import add_gradient, add_net_input, change_weights, pass_error_back
 from pdpsim.engine.packs import (
     Pack,
     Packs,
@@ -45,8 +45,10 @@ def feed_back(c: Connection, state: State, turn: Turn) -> None:
         find_deltas(c.receiver, state, turn.rows)
     if c.sender.needs_delta and c.sender.role == HIDDEN:
         pass_error_back(c, state, turn.rows)  # first, while the weights are as yet unchanged
-    if c.learns:
+    if c.learns and state.plan.gathers:
         add_gradient(c, state, turn.rows)
+    if c.learns and state.plan.immediate:
+        change_weights(c, state)
 
 
 def activate(layer: Layer, state: State, turn: Turn) -> None:
@@ -63,7 +65,7 @@ def activate(layer: Layer, state: State, turn: Turn) -> None:
 
 
 def score(layer: Layer, state: State, rows: int) -> None:
-    """Add this layer's squared errors to tss. """
+    """Add this layer's squared errors to tss."""
     for j in range(layer.start, layer.start + rows * layer.padded, state.width):
         target = state.target[j]
         error = unless_ignored(state.plan, target, target - state.act[j])

@@ -1,6 +1,7 @@
 """What the net is shown: the order of patterns, their values, noise, and context."""
 
 from pdpsim.engine.chance import Key, branch, gaussian, uniform
+from pdpsim.engine.matrix import units_of
 from pdpsim.engine.packs import Packs, cell, each, lanes_of, set_cell, view
 from pdpsim.engine.passes import fill, layer_key
 from pdpsim.engine.records import (
@@ -73,7 +74,7 @@ def load_layer(layer: Layer, state: State, patterns: Packs, schedule: Schedule, 
         values = state.act if layer.role == INPUT else state.target
         lanes_differ = lanes_of(values) > 1 and state.plan.order != SEQUENTIAL and turn.learning
         for row in range(turn.rows):
-            units = view(values, layer.start + row * layer.padded)
+            units = units_of(values, layer, row)
             for lane in range(lanes_of(values) if lanes_differ else 1):
                 pattern = pattern_at(state, schedule, turn, lane, row)
                 given = view(patterns, pattern * state.plan.columns + layer.column)
@@ -91,7 +92,7 @@ def add_noise(layer: Layer, state: State, turn: Turn) -> None:
         deviation = cell(state.dials, NOISE, lane)
         for row in range(turn.rows):
             key = layer_key(layer, state, lane, turn.position + row)
-            units = view(state.act, layer.start + row * layer.padded)
+            units = units_of(state.act, layer, row)
             for j in range(layer.size):
                 noise = deviation * gaussian(branch(key, j))
                 set_cell(units, j, lane, cell(units, j, lane) + noise)

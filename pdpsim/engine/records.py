@@ -16,8 +16,9 @@ STATUSES = ("running", "solved", "limit", "diverged", "interrupted")
 RUNNING, SOLVED, LIMIT, DIVERGED, INTERRUPTED = range(5)
 
 # Numbers that each run has its own value of: its settings, then its results.
+# tss at or above CEILING is divergence; it is infinite until the first epoch has set it.
 LRATE, MOMENTUM, WEIGHT_DECAY, NOISE, ECRIT, TOLERANCE = range(6)
-FIRST_TSS, FINAL_TSS, GCOR, SEATED, SIGNAL, VERDICT, PATTERN = range(6, 13)
+CEILING, FINAL_TSS, GCOR, SEATED, SIGNAL, VERDICT, PATTERN = range(6, 13)
 DIALS = 13
 SEED, EPOCH, LAST_EPOCH, STATUS = range(4)  # the columns of Runs.counters
 RUN, LAG = range(2)  # the columns of Runs.seats; a run's epoch is the clock plus its lag
@@ -83,7 +84,8 @@ class Plan(NamedTuple):
     cross_entropy: bool
     slope_offset: float
     order: int
-    immediate: bool  # weights change as each gradient is found, so none is stored
+    immediate: bool  # each weight changes as soon as its receiver has a delta
+    gathers: bool  # gradients are summed, for an update after the pass or the batch
     block: int  # most patterns that go through the net together; above 1, by BLAS
     random: bool  # training draws random numbers
     noisy: bool

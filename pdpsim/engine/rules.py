@@ -32,9 +32,9 @@ def hidden_delta(error: Pack, slope: Pack) -> Pack:
     return error * slope
 
 
-def weight_change(gradient: Pack, previous_change: Pack, lrate: Pack, momentum: Pack) -> Pack:
-    """`gradient` is sum(delta * sender) over the patterns since the last update."""
-    return lrate * gradient + momentum * previous_change
+def weight_change(delta: Pack, sender: Pack, previous: Pack, lrate: Pack, momentum: Pack) -> Pack:
+    """For a batch of patterns, sum(delta * sender) comes as `delta`, with a sender of 1."""
+    return lrate * sender * delta + momentum * previous
 
 
 class Rule(NamedTuple):

@@ -13,7 +13,7 @@ def normalise(layer: Layer, state: State, rows: int) -> None:
         for j in range(first + 1, first + layer.size):
             greatest = where(unit(act, j) > greatest, unit(act, j), greatest)
         for j in range(first, first + layer.padded, state.width):
-            act[j] = exp(act[j] - greatest)  # less the greatest, so that nothing overflows
+            act[j] = exp(act[j] - greatest)  # less the greatest, so that no unit overflows
         summed = like(greatest, 0.0)
         for j in range(first, first + layer.size):
             summed = summed + unit(act, j)

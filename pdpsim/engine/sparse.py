@@ -1,6 +1,7 @@
-"""A short cut for inputs that are mostly 0, in a large net that learns by pattern.
+"""A short cut for inputs that are mostly 0, in a large net.
 
-While a sender is silent its weights only coast on momentum. After n updates,
+A silent sender adds nothing to any sum. By pattern, its weights only coast on momentum, and after
+n updates,
 
     weight += change * (m + m**2 + ... + m**n)        change *= m**n
 
@@ -22,6 +23,8 @@ def fall_behind(c: Connection, state: State, i: int, momentum: Pack) -> None:
 
 
 def catch_up(c: Connection, state: State, i: int) -> None:
+    if not state.plan.immediate:
+        return
     fade, drift = unit(state.fade, c.start + i), unit(state.drift, c.start + i)
     row = c.start + i * c.receiver.padded
     for k in range(row, row + c.receiver.padded, state.width):

@@ -31,21 +31,30 @@ def update_connection(c: Connection, state: State) -> None:
     if not c.learns:
         return
     lrate, momentum = unit(state.dials, LRATE), unit(state.dials, MOMENTUM)
-    decays, masked, limited = state.plan.decays, c.masked, c.limited
+    immediate, decays, masked, limited = (
+        state.plan.immediate,
+        state.plan.decays,
+        c.masked,
+        c.limited,
+    )
     for k in range(c.start, c.start + c.sender.size * c.receiver.padded, state.width):
         gradient = state.gradient[k]
         state.gradient[k] = 0.0
+        if immediate:  # the change is made, and the gradient was gathered only for gcor
+            continue
         if decays:
             gradient = gradient - unit(state.dials, WEIGHT_DECAY) * state.weights[k]
         if masked:
             gradient = where(state.free[k] > 0.0, gradient, 0.0)
-        change_weight(state, k, gradient, lrate, momentum)
+        change_weight(state, k, gradient, 1.0, lrate, momentum)
         if limited:
             state.weights[k] = clip(state.weights[k], state.low[k], state.high[k])
 
 
-def change_weight(state: State, k: int, gradient: Pack, lrate: Pack, momentum: Pack) -> None:
-    change = weight_change(gradient, state.change[k], lrate, momentum)
+def change_weight(
+    state: State, k: int, delta: Pack, sender: Pack, lrate: Pack, momentum: Pack
+) -> None:
+    change = weight_change(delta, sender, state.change[k], lrate, momentum)
     state.weights[k] += change
     state.change[k] = change
 

@@ -6,7 +6,7 @@ import numpy as np
 
 from pdpsim.engine.job import Batch, Job
 from pdpsim.engine.packs import Floats
-from pdpsim.engine.records import CONTEXT, EPOCH, FIRST_TSS, SEED
+from pdpsim.engine.records import CEILING, CONTEXT, EPOCH, SEED
 from pdpsim.errors import PdpsimError
 from pdpsim.simulation.learnable import learning_weights
 from pdpsim.simulation.model import Model
@@ -23,7 +23,7 @@ class Progress:
     history: Floats  # (epoch, series): tss; then held-out tss and gcor, if either was ever kept
     snapshots: dict[int, Floats] = field(default_factory=dict)
     status: str = UNTRAINED
-    first_tss: float = np.nan  # what divergence is measured against
+    ceiling: float = np.inf  # tss this high is divergence; the first epoch sets it
     final_tss: float | None = None  # None until a clean pass has been made
 
     @property
@@ -50,7 +50,7 @@ def seated(model: Model, job: Job, progress: Progress) -> Batch:
     batch = job.new_batch(1)
     model.set_dials(batch)
     batch.counters[0, SEED], batch.counters[0, EPOCH] = model.training.seed, progress.epochs
-    batch.dials[0, FIRST_TSS] = progress.first_tss
+    batch.dials[0, CEILING] = progress.ceiling
     batch.weights[0], batch.change[0] = progress.weights, progress.change
     batch.context[0] = progress.context
     if batch.previous_gradient.size == progress.previous_gradient.size:
@@ -72,11 +72,12 @@ def carried_over(progress: Progress, old: Model, new: Model) -> Progress:
     weights = np.where(newly_set, start, progress.weights)
     tied_to = new.network.wiring.tied_to
     change = np.where(learning_weights(new.spec, new.network), progress.change, 0.0)
-    first_tss = progress.first_tss if new.patterns is old.patterns else np.nan
+    alike = new.patterns is old.patterns and new.training.rule == old.training.rule
+    ceiling = progress.ceiling if alike else np.inf
     return replace(
         progress,
         weights=weights[tied_to],
         change=change[tied_to],
-        first_tss=first_tss,
+        ceiling=ceiling,
         final_tss=None,
     )

@@ -36,7 +36,7 @@ def save_run(path: Path, model: Model, progress: Progress, commands: Commands) -
         "commands": commands,
     }
     arrays = {name: getattr(progress, name) for name in STATE_ARRAYS}
-    arrays["first_tss"] = progress.first_tss
+    arrays["ceiling"] = progress.ceiling
     arrays["final_tss"] = [] if progress.final_tss is None else [progress.final_tss]
     arrays["snapshot_epochs"] = list(progress.snapshots)
     arrays["snapshots"] = list(progress.snapshots.values())
@@ -105,6 +105,6 @@ def read_progress(arrays: dict[str, Any], facts: dict[str, Any], model: Model) -
         **state,
         snapshots=dict(zip(map(int, arrays["snapshot_epochs"]), snapshots, strict=True)),
         status=facts["status"],
-        first_tss=float(arrays["first_tss"]),
+        ceiling=float(arrays["ceiling"]),
         final_tss=next(map(float, arrays["final_tss"]), None),
     )

@@ -127,7 +127,9 @@ def clean_passes(
 
 def noisy_job(model: Model, patterns: Patterns) -> Job:
     """Noise belongs to training passes, so this is one in which nothing learns or is drawn."""
-    problem = model.problem(patterns, order="sequential", noisy=True, taped=True, batch=len(patterns))
+    problem = model.problem(
+        patterns, order="sequential", noisy=True, taped=True, batch=len(patterns)
+    )
     layers = tuple(
         units._replace(activation=CODES["logistic"]) if units.activation == STOCHASTIC else units
         for units in problem.wiring.layers

@@ -11,9 +11,9 @@ from pdpsim.engine.driver import drive
 from pdpsim.engine.job import NO_LOGS, Job
 from pdpsim.engine.packs import Floats
 from pdpsim.engine.records import (
+    CEILING,
     EPOCH,
     FINAL_TSS,
-    FIRST_TSS,
     INTERRUPTED,
     LAST_EPOCH,
     RUNNING,
@@ -27,6 +27,7 @@ from pdpsim.simulation.model import Model
 from pdpsim.simulation.progress import Progress, seated
 
 CHUNK_SECONDS = 0.2
+MOST_RESERVED_EPOCHS = 20_000_000
 USUAL_EPOCHS = 100  # a run that may stop early is expected to last at least this long
 
 
@@ -59,7 +60,8 @@ def train_in_chunks(
     first = epoch = progress.epochs
     last, kept = first + epochs, dict(progress.snapshots)
     series = 3 if gcor or model.test_patterns else progress.history.shape[1]
-    history = with_room(progress.history, first, first, series)
+    expected = 0 if may_stop_early(model) else min(epochs, MOST_RESERVED_EPOCHS)
+    history = with_room(progress.history, first, first + expected, series)
     chosen_at = -np.inf
     while batch.counters[0, STATUS] == RUNNING:
         if time.monotonic() > chosen_at + CHUNK_SECONDS / 2:
@@ -89,7 +91,7 @@ def train_in_chunks(
             history[:epoch],
             kept,
             STATUSES[status or INTERRUPTED],
-            float(batch.dials[0, FIRST_TSS]),
+            float(batch.dials[0, CEILING]),
             None if status == RUNNING else float(batch.dials[0, FINAL_TSS]),
         )
 

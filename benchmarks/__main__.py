@@ -1,0 +1,16 @@
+"""python -m benchmarks [throughput | shapes | processes | scale] [ROW ...]
+
+Each prints a Markdown table for docs/performance.md. With no name, all four run.
+"""
+
+import sys
+from importlib import import_module
+
+SUITES = ("throughput", "shapes", "processes", "scale")
+
+chosen, rows = sys.argv[1:2] or SUITES, sys.argv[2:]
+if not set(chosen) <= set(SUITES):
+    sys.exit(__doc__)
+for suite in chosen:
+    print(f"\n## {suite}\n", flush=True)
+    import_module(f"benchmarks.{suite}").main(rows)

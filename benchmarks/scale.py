@@ -1,0 +1,99 @@
+"""Large inputs, and inputs a tenth their size, through the command line and through Python."""
+
+import tempfile
+from pathlib import Path
+
+import numpy as np
+
+import pdpsim
+from benchmarks.timing import heading, pdpsim_words, process, row, seconds
+from benchmarks.workloads import clusters
+
+SPEC = "layers: {input: 784, hidden: 128, output: 10}\npatterns: wide.npz\n"
+SPEC += "training: {update: 100, lrate: 0.001, epochs: 1}\n"
+LONG = "train xor --ecrit 0 --epochs {epochs}"
+COMMANDS = [
+    "train wide.yaml --save wide-run.npz",
+    "train wide-run.npz",
+    "train wide.yaml --update pattern",
+    "train wide.yaml --patterns wide.csv",
+    "test wide-run.npz",
+    "test wide-run.npz --format csv",
+    "weights wide-run.npz --all",
+    "weights wide-run.npz --format yaml",
+    "describe wide.yaml",
+    "trace wide.yaml --steps 2",
+    "analyze pca wide-run.npz",
+    "plot weights wide-run.npz --out f.png",
+    "plot hidden wide-run.npz --out f.png",
+    "report wide-run.npz --out r.html",
+    f"{LONG} --save long.npz",
+    f"{LONG} --every 1",
+    f"{LONG} --format json",
+    "plot error long.npz --out f.png",
+    "import old/net.cf --out new --force",
+]
+CALLS = {
+    "load": lambda run, folder: pdpsim.load(folder / "wide-run.npz"),
+    "train": lambda run, folder: run.train(),
+    "test": lambda run, folder: run.test(),
+    "trace": lambda run, folder: run.trace(2),
+    "representations().pca": lambda run, folder: run.representations().pca(),
+    "save": lambda run, folder: run.save(folder / "copy.npz"),
+}
+
+
+def prepare(folder: Path, count: int) -> None:
+    inputs, targets = clusters(count, 784, 10)
+    np.savez(folder / "wide.npz", inputs=inputs, targets=targets)
+    np.savetxt(folder / "wide.csv", np.hstack([inputs, targets]), "%.2g", ",")
+    (folder / "wide.yaml").write_text(SPEC)
+    (folder / "old").mkdir()
+    nodes = "NODES: nodes = 42 inputs = 64 outputs = 10 output nodes are 33-42"
+    links = "CONNECTIONS: groups = 0 1-42 from 0 1-32 from i1-i64 33-42 from 1-32 SPECIAL:"
+    (folder / "old/net.cf").write_text(f"{nodes}\n{links}\n")
+    for suffix, table in (("data", inputs[:, :64] > 0), ("teach", targets)):
+        np.savetxt(
+            folder / f"old/net.{suffix}", table, "%d", header=f"distributed {count}", comments=""
+        )
+
+
+def million_rows(folder: Path) -> None:
+    table = np.random.default_rng(1).random((1_000_000, 5)).round(3)
+    table[:, 4] = table[:, 4] > 0.5
+    np.savetxt(folder / "plain.pat", table, "%g")
+    lines = (folder / "plain.pat").read_text().splitlines()
+    (folder / "named.pat").write_text("".join(f"p{k} {line}\n" for k, line in enumerate(lines)))
+    (folder / "header.csv").write_text("a,b,c,d,out\n" + "\n".join(lines).replace(" ", ","))
+    base = min(seconds(lambda: np.loadtxt(folder / "plain.pat")) for _ in range(5))
+    heading("a million rows of five values", "seconds", "times `numpy.loadtxt`")
+    for name in ("plain.pat", "named.pat", "header.csv"):
+        spec = {"layers": {"input": 4, "output": 1}, "patterns": folder / name}
+        taken = min(seconds(lambda: pdpsim.load(spec)) for _ in range(5))  # noqa: B023
+        row(name, f"{taken:.2f}", f"{taken / base:.1f}")
+
+
+def main(rows: list[str]) -> None:
+    with tempfile.TemporaryDirectory() as name:
+        million_rows(Path(name))
+        folders = {count: Path(name) / str(count) for count in (6000, 60_000)}
+        for count, folder in folders.items():
+            folder.mkdir()
+            prepare(folder, count)
+        print()
+        heading("", "a tenth", "full size")
+        for command in COMMANDS:
+            cells = []
+            for count, folder in folders.items():
+                words = pdpsim_words(command.format(epochs=count * 100 // 6))
+                taken, megabytes = min(
+                    process(words, folder) for _ in range(2 if count < 10_000 else 1)
+                )
+                cells.append(f"{taken:.2f} s, {megabytes:.0f} MB")
+            row(f"`{command.format(epochs='N')}`", *cells)
+        runs = [(pdpsim.load(folder / "wide-run.npz"), folder) for folder in folders.values()]
+        for label, call in CALLS.items():
+            row(
+                f"Python: `{label}`",
+                *(f"{min(seconds(lambda: call(*each)) for _ in range(2)):.2f} s" for each in runs),
+            )  # noqa: B023

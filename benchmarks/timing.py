@@ -1,0 +1,91 @@
+"""Measuring, and printing the results."""
+
+import json
+import os
+import subprocess
+import sys
+import tempfile
+import time
+from collections.abc import Callable
+from pathlib import Path
+from typing import Any
+
+ROOT = Path(__file__).parent.parent
+ONE_THREAD = {"OMP_NUM_THREADS": "1", "OPENBLAS_NUM_THREADS": "1", "MKL_NUM_THREADS": "1"}
+
+
+def seconds(action: Callable[[], object]) -> float:
+    began = time.perf_counter()
+    action()
+    return time.perf_counter() - began
+
+
+def epochs_for(train: Callable[[int], object], goal: float) -> int:
+    """How many epochs take about `goal` seconds."""
+    epochs = 1
+    train(epochs)
+    while True:
+        train(epochs)  # JAX compiles anew for each count
+        taken = seconds(lambda: train(epochs))  # noqa: B023
+        if taken > goal / 5:
+            return max(1, round(epochs * goal / taken))
+        epochs *= max(2, min(100, int(goal / 3 / taken)))
+
+
+def environment(**extra: str) -> dict[str, str]:
+    """Without settings that hold OpenBLAS to an older processor's kernels."""
+    kept = {key: value for key, value in os.environ.items() if not key.startswith("OPENBLAS_")}
+    return kept | {"PYTHONPATH": str(ROOT)} | extra
+
+
+def on_one_core(module: str, *arguments: str, **extra: str) -> Any:
+    """Run a module in a process of its own, and return the JSON that it prints."""
+
+    def pin() -> None:
+        os.sched_setaffinity(0, {max(os.sched_getaffinity(0))})
+
+    done = subprocess.run(
+        [sys.executable, "-m", module, *arguments],
+        env=environment(**ONE_THREAD, **extra),
+        preexec_fn=pin if hasattr(os, "sched_setaffinity") else None,
+        stdout=subprocess.PIPE,
+        check=True,
+    )
+    return json.loads(done.stdout)
+
+
+def process(words: list[str], folder: Path, **extra: str) -> tuple[float, float]:
+    """The seconds and the peak megabytes of a whole process."""
+    began = time.perf_counter()
+    with tempfile.TemporaryFile() as errors:
+        child = subprocess.Popen(
+            words, cwd=folder, env=environment(**extra), stdout=subprocess.DEVNULL, stderr=errors
+        )
+        _, child.returncode, usage = os.wait4(child.pid, 0)
+        if child.returncode:
+            errors.seek(0)
+            raise RuntimeError(f"{words} failed: {errors.read().decode()}")
+    return time.perf_counter() - began, usage.ru_maxrss / (1e6 if sys.platform == "darwin" else 1e3)
+
+
+def pdpsim_words(command: str) -> list[str]:
+    return [str(Path(sys.executable).with_name("pdpsim")), *command.split()]
+
+
+def rate(value: float) -> str:
+    return (
+        f"{value / 1e6:.3g}M"
+        if 1e6 <= value < 1e9
+        else f"{value / 1e9:.3g}G"
+        if value >= 1e9
+        else f"{value / 1e3:.0f}k"
+    )
+
+
+def row(*cells: object) -> None:
+    print("| " + " | ".join(map(str, cells)) + " |", flush=True)
+
+
+def heading(*cells: str) -> None:
+    row(*cells)
+    row(*["---"] * len(cells))
