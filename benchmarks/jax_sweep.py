@@ -1,4 +1,4 @@
-"""The table of `pdpsim sweep xor --seeds 10000 --epochs 5000`, as a tuned JAX script would make it."""
+"""The table of `pdpsim sweep xor --seeds 10000 --epochs 5000`, from tuned JAX."""
 
 import os
 

@@ -1,4 +1,4 @@
-"""The same training in NumPy, FANN and JAX. Each peer maps a count of epochs to final parameters."""
+"""The same training in NumPy, FANN and JAX. A peer maps a count of epochs to final weights."""
 
 import ctypes
 import ctypes.util

@@ -19,6 +19,7 @@ COMMANDS = [
     "train wide.yaml --patterns wide.csv",
     "test wide-run.npz",
     "test wide-run.npz --format csv",
+    "test wide-run.npz --format json",
     "weights wide-run.npz --all",
     "weights wide-run.npz --format yaml",
     "describe wide.yaml",
@@ -69,7 +70,7 @@ def million_rows(folder: Path) -> None:
     heading("a million rows of five values", "seconds", "times `numpy.loadtxt`")
     for name in ("plain.pat", "named.pat", "header.csv"):
         spec = {"layers": {"input": 4, "output": 1}, "patterns": folder / name}
-        taken = min(seconds(lambda: pdpsim.load(spec)) for _ in range(5))  # noqa: B023
+        taken = min(seconds(pdpsim.load, spec) for _ in range(5))
         row(name, f"{taken:.2f}", f"{taken / base:.1f}")
 
 
@@ -95,5 +96,5 @@ def main(rows: list[str]) -> None:
         for label, call in CALLS.items():
             row(
                 f"Python: `{label}`",
-                *(f"{min(seconds(lambda: call(*each)) for _ in range(2)):.2f} s" for each in runs),
-            )  # noqa: B023
+                *(f"{min(seconds(call, *each) for _ in range(2)):.2f} s" for each in runs),
+            )

@@ -57,8 +57,8 @@ def measure(size: str) -> dict[str, float]:
         sizes = {layer["name"]: layer["size"] for layer in pdpsim.load(spec).describe().layers}
         inputs, targets = clusters(PATTERNS, sizes["input"], sizes["output"])
         net = pdpsim.load(spec, patterns=(np.tanh(inputs), targets))
-        epochs = epochs_for(lambda count: net.train(epochs=count), 0.2)  # noqa: B023
-        taken = min(seconds(lambda: net.train(epochs=epochs)) for _ in range(3))  # noqa: B023
+        epochs = epochs_for(lambda count, net=net: net.train(epochs=count), 0.2)
+        taken = min(seconds(net.train, epochs=epochs) for _ in range(3))
         found[name] = epochs * PATTERNS * net.model.network.parameter_count / taken
     return found
 

@@ -52,7 +52,7 @@ def measure(name: str, precision: str) -> dict[str, float]:
     for _ in range(ROUNDS):  # in turn, so that a busy moment hurts all alike
         for tool, train in tools.items():
             presented = counts[tool] * len(patterns) * (1 if tool == "NumPy loop" else work.seeds)
-            best[tool] = max(best[tool], presented / seconds(lambda: train(counts[tool])))  # noqa: B023
+            best[tool] = max(best[tool], presented / seconds(train, counts[tool]))
     return best
 
 

@@ -4,7 +4,6 @@ import json
 import os
 import subprocess
 import sys
-import tempfile
 import time
 from collections.abc import Callable
 from pathlib import Path
@@ -14,9 +13,18 @@ ROOT = Path(__file__).parent.parent
 ONE_THREAD = {"OMP_NUM_THREADS": "1", "OPENBLAS_NUM_THREADS": "1", "MKL_NUM_THREADS": "1"}
 
 
-def seconds(action: Callable[[], object]) -> float:
+# A child's peak memory counts its parent's, so a small process stands between.
+STOPWATCH = """
+import resource, subprocess, sys, time
+began = time.perf_counter()
+subprocess.run(sys.argv[1:], stdout=subprocess.DEVNULL, check=True)
+print(time.perf_counter() - began, resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss)
+"""
+
+
+def seconds(action: Callable[..., object], *arguments: Any, **options: Any) -> float:
     began = time.perf_counter()
-    action()
+    action(*arguments, **options)
     return time.perf_counter() - began
 
 
@@ -26,7 +34,7 @@ def epochs_for(train: Callable[[int], object], goal: float) -> int:
     train(epochs)
     while True:
         train(epochs)  # JAX compiles anew for each count
-        taken = seconds(lambda: train(epochs))  # noqa: B023
+        taken = seconds(train, epochs)
         if taken > goal / 5:
             return max(1, round(epochs * goal / taken))
         epochs *= max(2, min(100, int(goal / 3 / taken)))
@@ -56,16 +64,17 @@ def on_one_core(module: str, *arguments: str, **extra: str) -> Any:
 
 def process(words: list[str], folder: Path, **extra: str) -> tuple[float, float]:
     """The seconds and the peak megabytes of a whole process."""
-    began = time.perf_counter()
-    with tempfile.TemporaryFile() as errors:
-        child = subprocess.Popen(
-            words, cwd=folder, env=environment(**extra), stdout=subprocess.DEVNULL, stderr=errors
-        )
-        _, child.returncode, usage = os.wait4(child.pid, 0)
-        if child.returncode:
-            errors.seek(0)
-            raise RuntimeError(f"{words} failed: {errors.read().decode()}")
-    return time.perf_counter() - began, usage.ru_maxrss / (1e6 if sys.platform == "darwin" else 1e3)
+    done = subprocess.run(
+        [sys.executable, "-S", "-c", STOPWATCH, *words],
+        cwd=folder,
+        env=environment(**extra),
+        capture_output=True,
+        text=True,
+    )
+    if done.returncode:
+        raise RuntimeError(f"{words} failed: {done.stderr}")
+    taken, peak = map(float, done.stdout.split())
+    return taken, peak / (1e6 if sys.platform == "darwin" else 1e3)
 
 
 def pdpsim_words(command: str) -> list[str]:

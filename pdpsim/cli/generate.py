@@ -6,11 +6,10 @@ import click
 from pdpsim.cli.options import COUNT, EPOCH, Value, emit, format_option, notice
 from pdpsim.data.generators import KINDS, generate
 from pdpsim.data.patterns import as_rows, as_text
-from pdpsim.display.formats import csv_text
+from pdpsim.display.formats import csv_pieces
 from pdpsim.display.heading import what_was_read
 from pdpsim.errors import PdpsimError
 from pdpsim.files import write_new_files
-from pdpsim.jsonable import jsonable
 from pdpsim.spec.values import between
 
 LISTING = "\b\nKINDs:\n" + "\n".join(
@@ -51,11 +50,12 @@ def command(kind: str, out: Path | None, force: bool, form: str, **options: Any)
             raise PdpsimError("the name must end in .pat or .csv.", out)
         as_csv = out.suffix.lower() == ".csv"
         write_new_files(
-            {out: csv_text(as_rows(patterns)) if as_csv else as_text(patterns, comment)}, force
+            {out: "".join(csv_pieces(as_rows(patterns))) if as_csv else as_text(patterns, comment)},
+            force,
         )
         notice(f"Wrote {out}: {what_was_read(patterns)}.")
     elif form == "table":
         click.echo(as_text(patterns, comment), nl=False)
     else:
         content = {"names": patterns.names, "inputs": patterns.inputs, "targets": patterns.targets}
-        emit(form, list, lambda: as_rows(patterns), lambda: jsonable(content))
+        emit(form, list, lambda: as_rows(patterns), lambda: content)

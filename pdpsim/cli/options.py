@@ -3,12 +3,12 @@
 import io
 import logging
 import sys
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from typing import Any
 
 import click
 
-from pdpsim.display.formats import Rows, write_csv, write_json
+from pdpsim.display.formats import Rows, csv_pieces, json_pieces
 from pdpsim.display.heading import untrained_notice
 from pdpsim.display.live import training_bar
 from pdpsim.display.page import Page
@@ -149,10 +149,11 @@ def open_trained(
     return run
 
 
-def as_utf8() -> None:
-    """Data goes out in UTF-8, whatever the terminal would show."""
+def print_data(pieces: Iterable[str]) -> None:
+    """In UTF-8, whatever a terminal would show."""
     if isinstance(sys.stdout, io.TextIOWrapper) and not sys.stdout.isatty():
         sys.stdout.reconfigure(encoding="utf-8", errors="backslashreplace")
+    sys.stdout.writelines(pieces)
 
 
 def emit(
@@ -163,8 +164,5 @@ def emit(
 ) -> None:
     if form == "table":
         show(page())
-    elif form == "csv":
-        as_utf8()
-        write_csv(rows())
     else:
-        write_json(content())
+        print_data(csv_pieces(rows()) if form == "csv" else json_pieces(content()))

@@ -1,4 +1,3 @@
-import sys
 from pathlib import Path
 from typing import Any
 
@@ -8,14 +7,14 @@ from pdpsim.cli.main import INTERRUPTED
 from pdpsim.cli.options import (
     COUNT,
     MORE_OPTIONS,
-    as_utf8,
     assignment,
     format_option,
     notice,
     open_model,
+    print_data,
     spec_options,
 )
-from pdpsim.display.formats import csv_text, write_json
+from pdpsim.display.formats import csv_pieces, json_pieces
 from pdpsim.display.live import progress_bar
 from pdpsim.display.sweep import curve_rows, sameness_notice, sweep_page
 from pdpsim.display.terminal import show
@@ -89,7 +88,7 @@ def command(
         )
         raise click.exceptions.Exit(INTERRUPTED) from None
     if curves:
-        write_text(curves, csv_text(curve_rows(result)))
+        write_text(curves, "".join(csv_pieces(curve_rows(result))))
     print_sweep(result, form)
 
 
@@ -100,10 +99,8 @@ def print_sweep(result: Sweep, form: str) -> None:
     if sameness := sameness_notice(result):
         notice(sameness)
     if form == "json":
-        write_json(
-            {"runs": (result.rows(*piece) for piece in result.pieces()), "summary": result.summary}
-        )
+        runs = (result.rows(*piece) for piece in result.pieces())
+        print_data(json_pieces({"runs": runs, "summary": result.summary}))
     else:
-        as_utf8()
-        sys.stdout.write(runs_file.header(result))
-        sys.stdout.writelines(runs_file.lines(result, *piece) for piece in result.pieces())
+        print_data([runs_file.header(result)])
+        print_data(runs_file.lines(result, *piece) for piece in result.pieces())

@@ -5,17 +5,16 @@ import click
 
 from pdpsim.cli.options import (
     MORE_OPTIONS,
-    as_utf8,
     emit,
     format_option,
     open_trained,
+    print_data,
     spec_options,
     trained_options,
 )
 from pdpsim.display.heading import state, title
 from pdpsim.display.page import Page, Paragraph
 from pdpsim.display.weights import MOST_SHOWN_WEIGHTS, weight_rows, weights_page
-from pdpsim.jsonable import jsonable
 
 
 @click.command("weights", epilog=MORE_OPTIONS)
@@ -51,13 +50,12 @@ def command(model: str, add: tuple[str, ...], everything: bool, form: str, **opt
         return [part for each in parts for part in [*each, Paragraph("")]][:-1]
 
     if form == "yaml":
-        as_utf8()
-        click.echo(total.to_spec(), nl=False)
+        print_data([total.to_spec()])
     else:
         content = {"weights": total.weights, "biases": total.biases}
         emit(
             form,
             page,
             lambda: weight_rows(total.model, total.progress.weights),
-            lambda: jsonable(content),
+            lambda: content,
         )

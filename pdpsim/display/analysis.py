@@ -1,9 +1,7 @@
 """What `analyze` prints."""
 
-from collections.abc import Iterator
-from typing import Any
-
 from pdpsim.analysis.representations import Clusters, Components, Similarity
+from pdpsim.display.formats import NamedRows, Rows, pieces
 from pdpsim.display.page import (
     QUIET,
     Column,
@@ -39,12 +37,12 @@ def similarity_page(found: Similarity) -> Page:
     return [Table(title, [text_column("", names), *columns]), *left_out(len(found.names))]
 
 
-def similarity_rows(found: Similarity) -> Iterator[list[Any]]:
+def similarity_rows(found: Similarity) -> Rows:
     yield ["name", *found.names]
-    yield from ([name, *row.tolist()] for name, row in zip(found.names, found.matrix, strict=True))
+    yield from (NamedRows(found.names[p], found.matrix[p]) for p in pieces(len(found.names)))
 
 
-def cluster_rows(found: Clusters) -> Iterator[list[Any]]:
+def cluster_rows(found: Clusters) -> Rows:
     def name(number: int) -> str:
         return found.names[number] if number < len(found.names) else ""
 
@@ -79,6 +77,6 @@ def pca_page(found: Components) -> Page:
     ]
 
 
-def pca_rows(found: Components) -> Iterator[list[Any]]:
+def pca_rows(found: Components) -> Rows:
     yield ["name", *component_names(found)]
-    yield from ([name, *row] for name, row in zip(found.names, found.scores.tolist(), strict=True))
+    yield from (NamedRows(found.names[p], found.scores[p]) for p in pieces(len(found.names)))

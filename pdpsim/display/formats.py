@@ -1,48 +1,75 @@
-"""Results as CSV and JSON on standard output, at full precision, a piece at a time."""
+"""Results as CSV and JSON, at full precision, a piece at a time.
+
+orjson writes numbers ten times as fast as Python does, and null for those that are not finite.
+"""
 
 import csv
 import io
-import json
 import math
-import sys
 from collections.abc import Iterable, Iterator, Sequence
-from typing import IO, Any
+from typing import Any, NamedTuple
 
+import numpy as np
+
+from pdpsim.engine.packs import Floats
 from pdpsim.notation import spreadsheet_text
 
-Rows = Iterable[Sequence[Any]]
 ROWS_AT_ONCE = 2000
 
 
-def write_csv(rows: Rows, stream: IO[str] | None = None) -> None:
-    """The first row is the header. What is missing or not finite is left empty."""
+class NamedRows(NamedTuple):
+    """Many rows at once: in each, a name and then numbers."""
+
+    names: Iterable[object]
+    values: Floats
+
+
+Rows = Iterable[Sequence[Any] | NamedRows]
+
+
+def json_text(value: Any) -> str:
+    import orjson
+
+    return orjson.dumps(
+        value, default=np.ndarray.tolist, option=orjson.OPT_SERIALIZE_NUMPY
+    ).decode()
+
+
+def csv_line(row: Iterable[Any]) -> str:
+    """What is missing or not finite is left empty."""
 
     def cell(value: Any) -> Any:
         if isinstance(value, float):
             return value if math.isfinite(value) else ""
         return spreadsheet_text(value) if isinstance(value, str) else value
 
-    csv.writer(stream or sys.stdout, lineterminator="\n").writerows(map(cell, row) for row in rows)
+    line = io.StringIO()
+    csv.writer(line, lineterminator="\n").writerow(map(cell, row))
+    return line.getvalue()
 
 
-def csv_text(rows: Rows) -> str:
-    text = io.StringIO()
-    write_csv(rows, text)
-    return text.getvalue()
+def csv_pieces(rows: Rows) -> Iterator[str]:
+    """The first row is the header."""
+    for row in rows:
+        if not isinstance(row, NamedRows):
+            yield csv_line(row)
+            continue
+        numbers = json_text(np.ascontiguousarray(row.values))[2:-2].replace("null", "").split("],[")
+        names = (name if isinstance(name, int) else csv_line([name])[:-1] for name in row.names)
+        yield "".join(f"{name},{line}\n" for name, line in zip(names, numbers, strict=True))
 
 
-def write_json(content: dict[str, Any]) -> None:
+def json_pieces(content: dict[str, Any]) -> Iterator[str]:
     """A value that is an iterator of lists becomes one list, and is never all in memory."""
     for index, (key, value) in enumerate(content.items()):
-        sys.stdout.write(f"{', ' if index else '{'}{json.dumps(key)}: ")
+        yield f"{',' if index else '{'}{json_text(key)}:"
         if isinstance(value, Iterator):
-            sys.stdout.write("[")
-            for number, piece in enumerate(value):
-                sys.stdout.write(", " * bool(number) + json.dumps(piece, allow_nan=False)[1:-1])
-            sys.stdout.write("]")
+            yield "["
+            yield from ("," * bool(k) + json_text(piece)[1:-1] for k, piece in enumerate(value))
+            yield "]"
         else:
-            sys.stdout.write(json.dumps(value, allow_nan=False))
-    sys.stdout.write("}\n")
+            yield json_text(value)
+    yield "}\n"
 
 
 def pieces(count: int) -> Iterator[slice]:

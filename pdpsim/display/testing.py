@@ -1,11 +1,8 @@
 """The table of a test: inputs, hidden activations, outputs and targets, by pattern."""
 
-from collections.abc import Iterator
-from typing import Any
-
 import numpy as np
 
-from pdpsim.display.formats import pieces
+from pdpsim.display.formats import NamedRows, Rows, pieces
 from pdpsim.display.page import (
     QUIET,
     Column,
@@ -120,7 +117,7 @@ def test_page(result: TestResult, everything: bool = False, measures: bool = Fal
     return page
 
 
-def test_rows(result: TestResult) -> Iterator[list[Any]]:
+def test_rows(result: TestResult) -> Rows:
     model, columns = result.model, result.columns()
     groups = [(name, model.unit_names[name], acts) for name, acts in result.activations.items()]
     groups.append(("target", model.units_having(OUTPUT), result.targets))
@@ -128,7 +125,5 @@ def test_rows(result: TestResult) -> Iterator[list[Any]]:
     yield ["name", *(f"{group}.{unit}" for group, units, _ in groups for unit in units), *figures]
     tables = [values for _, _, values in groups] + [columns[key] for key in figures]
     for piece in pieces(len(result.patterns)):
-        rows = np.column_stack([table[piece] for table in tables]).tolist()
-        yield from (
-            [result.patterns.name(index), *row] for index, row in enumerate(rows, piece.start)
-        )
+        names = map(result.patterns.name, range(len(result.patterns))[piece])
+        yield NamedRows(names, np.column_stack([table[piece] for table in tables]))

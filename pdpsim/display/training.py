@@ -1,11 +1,8 @@
 """What `train` prints: tss by epoch, the verdict, the outputs and the weights."""
 
-from collections.abc import Iterator
-from typing import Any
-
 import numpy as np
 
-from pdpsim.display.formats import pieces
+from pdpsim.display.formats import NamedRows, Rows, pieces
 from pdpsim.display.heading import criterion, heading
 from pdpsim.display.page import BAD, GOOD, Column, Page, Paragraph, Table, fixed_point, tss_text
 from pdpsim.display.testing import MOST_SHOWN_UNITS, layer_columns, outputs_table, score, worst
@@ -102,9 +99,9 @@ def training_page(run: Run, after: int = 0, every: int | None = None) -> Page:
     return [*heading(run.model), *progress_page(run, after, every), *results_page(run)]
 
 
-def history_rows(run: Run) -> Iterator[Any]:
+def history_rows(run: Run) -> Rows:
     kept = series(run)
     yield "epoch", *kept
     for piece in pieces(run.epochs):
         epochs = range(1, run.epochs + 1)[piece]
-        yield from zip(epochs, *(values[piece].tolist() for values in kept.values()), strict=True)
+        yield NamedRows(epochs, np.column_stack([values[piece] for values in kept.values()]))

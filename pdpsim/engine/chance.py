@@ -8,7 +8,9 @@ or in a sweep, whole or resumed, under any version of NumPy. Keys may be arrays.
 import math
 from typing import Any
 
-from pdpsim.engine.packs import word
+import numpy as np
+
+from pdpsim.engine.packs import Floats, word
 
 Key = Any
 
@@ -31,15 +33,43 @@ def uniform(key: Key, number: Any) -> Any:
     return (branch(key, number) >> 11) * 2.0**-53
 
 
-def gaussian(key: Key) -> float:
-    """A standard normal draw, by Kinderman and Monahan's ratio of uniforms.
+def bell(x: float) -> float:
+    return math.exp(-0.5 * x * x)
 
-    The logarithm only accepts or rejects, so its last bit never reaches the result.
+
+def ziggurat_edges() -> Floats:
+    """Half-widths of 256 strips of equal area under the bell, from the base up.
+
+    They are rounded, so that no library's last bit reaches a run.
     """
-    attempt = 0
+    area, edges = 0.00492867323399, [3.6541528853610088]
+    for _ in range(254):
+        edges.append(math.sqrt(-2 * math.log(bell(edges[-1]) + area / edges[-1])))
+    return np.array([area / bell(edges[0]), *edges, 0], dtype=np.float32).astype(float)
+
+
+EDGES = ziggurat_edges()
+
+
+def gaussian(key: Key) -> float:
+    """A standard normal draw, by Marsaglia and Tsang's ziggurat. `bell` only accepts or rejects."""
     while True:
-        u = 1.0 - uniform(key, attempt)
-        x = 1.7156 * (uniform(key, attempt + 1) - 0.5) / u
-        if x * x <= 4.0 * (1.0 - u) or x * x <= -4.0 * math.log(u):
+        strip = int(key & word(255))
+        x = ((key >> 11) * 2.0**-52 - 1.0) * EDGES[strip]
+        if abs(x) < EDGES[strip + 1]:  # 99 times in 100
             return float(x)
-        attempt += 2
+        if strip == 0:
+            return math.copysign(tail(key), x)
+        floor, ceiling = bell(EDGES[strip]), bell(EDGES[strip + 1])
+        if floor + uniform(key, 0) * (ceiling - floor) < bell(x):
+            return float(x)
+        key = branch(key, 1)
+
+
+def tail(key: Key) -> float:
+    """A draw from beyond the base strip, up to where the bell is below any float's precision."""
+    while True:
+        x = EDGES[1] + 5.0 * uniform(key, 0)
+        if uniform(key, 1) * bell(EDGES[1]) < bell(x):
+            return float(x)
+        key = branch(key, 2)

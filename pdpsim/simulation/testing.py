@@ -80,8 +80,9 @@ class TestResult:
         return found | {"pss": self.pss, "correct": correct} | self.measures
 
     def rows(self, chosen: slice = slice(None)) -> list[dict[str, Any]]:
-        columns = {key: jsonable(values[chosen]) for key, values in self.columns().items()}
-        layers = {name: jsonable(values[chosen]) for name, values in self.activations.items()}
+        """A row per pattern, of arrays and numbers."""
+        columns = {key: values[chosen] for key, values in self.columns().items()}
+        layers = {name: values[chosen] for name, values in self.activations.items()}
         return [
             {"name": self.patterns.name(index)}
             | {key: values[k] for key, values in columns.items()}
@@ -96,7 +97,7 @@ class TestResult:
         return jsonable(totals)
 
     def to_dict(self) -> dict[str, Any]:
-        return self.totals() | {"patterns": self.rows()}
+        return self.totals() | {"patterns": jsonable(self.rows())}
 
 
 def clean_passes(

@@ -1,0 +1,52 @@
+import os
+import shlex
+
+import pytest
+from click.testing import CliRunner
+from hypothesis import HealthCheck, settings
+
+from pdpsim.cli.main import main
+
+settings.register_profile(
+    "seeded",
+    derandomize=True,
+    database=None,
+    deadline=None,
+    suppress_health_check=list(HealthCheck),
+)
+settings.load_profile("seeded")
+
+
+@pytest.fixture(scope="session", autouse=True)
+def private_folders(tmp_path_factory):
+    """One kernel cache for all the workers of a run, and none of the user's own files."""
+    base = tmp_path_factory.getbasetemp()
+    shared = base.parent if "PYTEST_XDIST_WORKER" in os.environ else base
+    os.environ.setdefault("PDPSIM_CACHE", str(shared / "kernels"))
+    os.environ |= {"XDG_STATE_HOME": str(base / "state"), "COLUMNS": "80"}
+    for name in ("FORCE_COLOR", "NO_COLOR", "PDPSIM_ENGINE"):
+        os.environ.pop(name, None)
+
+
+@pytest.fixture(autouse=True)
+def in_empty_folder(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+
+
+@pytest.fixture
+def cli():
+    """Runs a command in this process, and checks its exit status."""
+
+    def run(command, status=0, input=None):
+        result = CliRunner().invoke(
+            main, shlex.split(command), input=input, catch_exceptions=False, prog_name="pdpsim"
+        )
+        assert result.exit_code == status, result.output
+        return result
+
+    return run
+
+
+@pytest.fixture
+def engine(monkeypatch):
+    return lambda tier: monkeypatch.setenv("PDPSIM_ENGINE", tier)

@@ -1,0 +1,70 @@
+import os
+import subprocess
+from pathlib import Path
+
+import pytest
+from helpers import COMMAND, assert_same_bits, featured_nets, net, process, random_patterns, refusal
+
+import pdpsim
+
+NETS = {f"narrow {name}": spec for name, spec in featured_nets(4).items()}
+NETS |= {f"wide {name}": spec for name, spec in featured_nets(35).items()}
+NETS["sparse"] = net(60, 20, 3, patterns=random_patterns(9, 60, 3, density=0.05), epochs=3)
+NETS["blocks"] = net(
+    70, 37, 9, patterns=random_patterns(100, 70, 9), epochs=2, update="epoch", lrate=0.01
+)
+
+
+@pytest.mark.parametrize("precision", ["float64", "float32"])
+@pytest.mark.parametrize("name", NETS)
+def test_every_tier_gives_the_same_bits(engine, name, precision):
+    runs = []
+    for tier in ("interpreted", "compiled", "tailored"):
+        engine(tier)
+        runs.append(pdpsim.train(NETS[name], precision=precision))
+    assert_same_bits(runs[0], runs[1])
+    assert_same_bits(runs[0], runs[2])
+
+
+@pytest.mark.parametrize("name", ["narrow plain", "narrow constrained", "sparse"])
+def test_watching_a_run_does_not_change_it(name):
+    watched = pdpsim.train(NETS[name], gcor=True, snapshots=1, test_patterns=NETS[name]["patterns"])
+    assert (watched.progress.weights == pdpsim.train(NETS[name]).progress.weights).all()
+
+
+def test_float32_follows_float64():
+    single = pdpsim.train("xor-handbook", precision="float32")
+    assert single.epochs == 289
+    assert 0 < abs(single.tss - pdpsim.train("xor-handbook").tss).max() < 1e-4
+
+
+def test_an_unknown_tier_is_named(engine):
+    engine("complied")
+    assert "Did you mean 'compiled'" in refusal(pdpsim.train, "xor")
+
+
+WORDS = ("train", "xor-handbook", "--format", "json")
+
+
+def test_the_cache_survives_a_race_and_damage():
+    expected = process(*WORDS).stdout
+    env = {"PDPSIM_CACHE": "kernels", "PDPSIM_ENGINE": "tailored"}
+    racers = [
+        subprocess.Popen([*COMMAND, *WORDS], env=os.environ | env, stdout=subprocess.PIPE)
+        for _ in range(2)
+    ]
+    assert [racer.communicate()[0] for racer in racers] == [expected] * 2
+    process(*WORDS, env=env)  # the racers may have cleared each other's work
+    warm = process(*WORDS, env=env)
+    assert (warm.stdout, b"Compiling" in warm.stderr) == (expected, False)
+    (kernel,) = Path("kernels").rglob("*.nbc")
+    data = kernel.read_bytes()
+    kernel.write_bytes(data[:2000] + bytes(500) + data[2500:])
+    mended = process(*WORDS, env=env)
+    assert (mended.stdout, b"Compiling" in mended.stderr) == (expected, True)
+
+
+def test_compiling_needs_no_writable_cache():
+    Path("file").touch()
+    done = process(*WORDS, env={"PDPSIM_CACHE": "file/kernels", "PDPSIM_ENGINE": "compiled"})
+    assert done.stdout == process(*WORDS).stdout

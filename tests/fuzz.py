@@ -1,0 +1,28 @@
+"""Coverage-guided fuzzing of one reader, with atheris: python tests/fuzz.py a.pat -max_total_time=60"""
+
+import logging
+import os
+import sys
+import tempfile
+import warnings
+from pathlib import Path
+
+import atheris
+
+with atheris.instrument_imports(include=["pdpsim"], exclude=["pdpsim.engine"]):
+    from readers import READERS, read_or_refuse
+
+    import pdpsim.data.lens  # noqa: F401
+    import pdpsim.importers.project  # noqa: F401
+
+name, *options = sys.argv[1:]
+found = f"-artifact_prefix={Path.cwd()}/"
+logging.disable(logging.WARNING)
+warnings.simplefilter("error", RuntimeWarning)
+os.environ["PDPSIM_ENGINE"] = "interpreted"
+with tempfile.TemporaryDirectory() as folder:
+    os.chdir(folder)
+    Path("corpus").mkdir()
+    Path("corpus/sample").write_bytes(READERS[name][0])
+    atheris.Setup([sys.argv[0], "corpus", found, *options], lambda data: read_or_refuse(name, data))
+    atheris.Fuzz()

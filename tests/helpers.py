@@ -1,0 +1,111 @@
+import json
+import os
+import subprocess
+import sys
+from pathlib import Path
+from textwrap import dedent
+
+import numpy as np
+import pytest
+
+import pdpsim
+
+ROOT = Path(__file__).parent.parent
+REFERENCE = ROOT / "tests" / "reference"
+COMMAND = [sys.executable, "-m", "pdpsim"]
+XOR_INPUTS = [[0, 0], [0, 1], [1, 0], [1, 1]]
+XOR = (XOR_INPUTS, [[0], [1], [1], [0]])
+AND = (XOR_INPUTS, [[0], [0], [0], [1]])
+OR = (XOR_INPUTS, [[0], [1], [1], [1]])
+
+posix_only = pytest.mark.skipif(os.name != "posix", reason="needs POSIX signals or terminals")
+
+
+def write(name, text):
+    path = Path(name)
+    path.parent.mkdir(parents=True, exist_ok=True)
+    path.write_bytes(text if isinstance(text, bytes) else dedent(text).lstrip("\n").encode())
+    return path
+
+
+def net(*sizes, patterns=None, output=None, **training):
+    """A spec for a plain chain of layers."""
+    names = ["input", *(f"hidden{k or ''}" for k in range(len(sizes) - 2)), "output"]
+    layers = dict(zip(names, sizes, strict=True))
+    layers["output"] = {"size": sizes[-1], **(output or {})}
+    return {"layers": layers, "patterns": patterns, "training": training}
+
+
+def random_patterns(count, inputs, outputs, seed=0, density=None):
+    draw = np.random.default_rng(seed)
+    given = draw.uniform(-1, 1, (count, inputs))
+    given *= 1 if density is None else draw.random(given.shape) < density
+    return given, np.eye(outputs)[draw.integers(outputs, size=count)]
+
+
+def refusal(action, *arguments, **options):
+    with pytest.raises(pdpsim.PdpsimError) as caught:
+        action(*arguments, **options)
+    return str(caught.value)
+
+
+def strict_json(result):
+    def refuse(constant):
+        raise AssertionError(f"{constant} is not JSON")
+
+    return json.loads(result.stdout, parse_constant=refuse)
+
+
+def process(*words, env=None, **options):
+    return subprocess.run(
+        [*COMMAND, *words],
+        env=os.environ | (env or {}),
+        capture_output=True,
+        timeout=200,
+        **options,
+    )
+
+
+def assert_same_bits(a, b):
+    assert (a.status, a.epochs) == (b.status, b.epochs)
+    np.testing.assert_array_equal(a.progress.history, b.progress.history)
+    np.testing.assert_array_equal(a.progress.weights, b.progress.weights)
+    np.testing.assert_array_equal(a.final_tss, b.final_tss)
+
+
+def featured_nets(hidden, count=7):
+    """Between them, every rule, order, unit type, loss and constraint."""
+    inputs, targets = random_patterns(count, 5, 3)
+    ignoring = np.where(np.arange(count)[:, None] == 2, np.nan, targets)
+    sequences = {"inputs": inputs, "targets": targets, "resets": np.arange(count) % 3 == 0}
+    plain = (inputs, targets)
+
+    def deep(middle, output=None, patterns=plain, **training):
+        spec = net(5, {"size": hidden, **middle}, 3, patterns=patterns, output=output, **training)
+        spec["training"] = {"lrate": 0.05, "epochs": 4} | training
+        return spec
+
+    constrained = deep({"bias_tied": "b", "bias_limits": [-0.1, 0.1]}, weight_decay=0.01, update=3)
+    constrained["connections"] = [
+        {"from": "input", "to": "hidden", "limits": [0, None], "frozen": np.eye(hidden, 5)},
+        {"from": "hidden", "to": "output", "links": 1 - np.eye(3, hidden)},
+        {"from": "input", "to": "output", "tied": [["a", "b", ".", "a", "c"]] * 3},
+    ]
+    elman = deep({}, patterns=sequences, order="shuffled")
+    elman["layers"] = {"context": {"copy": "hidden", "decay": 0.3}, **elman["layers"]}
+    wide = 3 if hidden < 10 else 60
+    flat = random_patterns(count, 5, wide)
+    return {
+        "plain": deep({}),
+        "by epoch": deep({"activation": "tanh", "temperature": 2}, update="epoch", tolerance=0.1),
+        "softmax": deep({"activation": "relu"}, {"activation": "softmax"}, loss="cross-entropy"),
+        "noisy": deep(
+            {"activation": "ramp"}, patterns=ignoring, noise=0.2, order="sampled", tmax=0.9
+        ),
+        "stochastic": deep({"activation": "stochastic"}, slope_offset=0.1, order="shuffled"),
+        "constrained": constrained,
+        "elman": elman,
+        "hebb": net(5, wide, patterns=flat, rule="hebb", epochs=2, init_range=0.1),
+        "perceptron": net(5, wide, patterns=flat, rule="perceptron", epochs=4, order="shuffled"),
+        "delta": net(5, wide, patterns=flat, rule="delta", epochs=4, momentum=0.5, update=2),
+    }

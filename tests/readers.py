@@ -1,0 +1,117 @@
+"""Every parser, with a sample that it reads. The property tests and the fuzzer share these."""
+
+import io
+import shutil
+from contextlib import suppress
+from pathlib import Path
+
+import numpy as np
+import openpyxl
+from click.testing import CliRunner
+from helpers import REFERENCE, net
+
+import pdpsim
+from pdpsim.cli.main import main
+
+SPEC = """\
+description: all
+layers:
+  input: [a, b]
+  context: {copy: hidden, decay: 0.5}
+  hidden: {size: 2, activation: tanh, bias: [0, random], bias_tied: [x, x]}
+  output: &o {size: 1, threshold: 1, frozen_bias: yes}
+connections:
+  - {from: input, to: hidden, links: one-to-one, limits: [0, none]}
+  - {from: context, to: hidden, tied: [[a, .], [., a]]}
+  - from: hidden
+    to: output
+    weights:
+      - [1e-3, -.5]
+patterns: |
+  ---
+  p 0 1 | 1
+  q + . *
+training: {order: shuffled, update: 2, noise: 0.1, tmax: 0.9}
+sweep: {seeds: 2, vary: {lrate: [0.1, "1:2"]}}
+"""
+
+
+def patterns(path):
+    pdpsim.load(net(2, 2), patterns=path).test()
+
+
+def spec(path):
+    run = pdpsim.load(path)
+    if len(run.progress.weights) < 200:
+        run.train(epochs=1).to_dict()
+        pdpsim.sweep(run, seeds=1, epochs=1)
+
+
+def project(source, main_file, **options):
+    def read(path):
+        for file in source.iterdir():
+            if file.name != path.name:
+                shutil.copyfile(file, file.name)
+        pdpsim.load(pdpsim.import_project(main_file, "new", force=True, **options))
+
+    return read
+
+
+def command(*words):
+    def read(path):
+        result = CliRunner().invoke(main, [*words, str(path)], catch_exceptions=False)
+        assert result.exit_code in (0, 2)
+
+    return read
+
+
+def written(write):
+    data = io.BytesIO()
+    write(data)
+    return data.getvalue()
+
+
+def workbook():
+    book = openpyxl.Workbook()
+    for row in (["x", "y", "class"], [0, 1.5, "a"], [1, 1, "b"]):
+        book.active.append(row)
+    return written(book.save)
+
+
+PDP, TLEARN = REFERENCE / "pdp/xor-skip/pdp", REFERENCE / "tlearn/srn-reset-timestamped"
+# By file name: a sample, and what reads it.
+READERS = {
+    "a.yaml": (SPEC.encode(), spec),
+    "a.pat": (b"Title\n# c\n---\np 0 1 | 1 *\nq\n + -\n . 0,5\n", patterns),
+    "a.csv": (b'name;x;y;class;sequence;frequency\n"p";0,5;1;a;1;2\nq;1;50%;b;2;1\n', patterns),
+    "a.tsv": (b"\t0\t1\t2\t3\n" + b"1\t0\t1\t1\t0\n" * 250, patterns),
+    "a.ex": (
+        b"defT:- proc:{x};\nname:{a} freq:2 2 [0-1 actI:.5] i:0 {output 1} * T:(1) 1;\nB:1 -;",
+        patterns,
+    ),
+    "a.xlsx": (workbook(), patterns),
+    "a.npz": (written(lambda file: np.savez(file, inputs=np.eye(2), targets=np.eye(2))), patterns),
+    "run.npz": ((Path(__file__).parent / "simulation/format-1.npz").read_bytes(), spec),
+    "runs.csv": (
+        b"seed,lrate,status,epochs,final_tss,epoch_limit,experiment\n1,0.5,solved,9,0.1,10,x\n",
+        command("plot", "sweep"),
+    ),
+    "script": (
+        b"load or\nset lrate 1\nset i1->o1 2\nstep 2\ntest p01 --lesion o1\nshow seed\nreset\npat\n",
+        command("shell", "--script"),
+    ),
+    **{file.name: (file.read_bytes(), project(PDP, "case.str")) for file in sorted(PDP.iterdir())},
+    **{
+        name: ((TLEARN / name).read_bytes(), project(TLEARN, "net.cf", weights="start.wts"))
+        for name in ("net.cf", "net.data", "net.teach", "net.reset", "start.wts")
+    },
+}
+
+
+def read_or_refuse(name, data):
+    """True if it was read. Any exception but a PdpsimError goes through."""
+    Path(name).write_bytes(data)
+    with suppress(pdpsim.PdpsimError):
+        READERS[name][1](Path(name))
+        return True
+    return False

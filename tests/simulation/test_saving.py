@@ -1,0 +1,114 @@
+import os
+from pathlib import Path
+
+import numpy as np
+import pytest
+from helpers import ROOT, assert_same_bits, featured_nets, refusal, write
+
+import pdpsim
+
+NETS = featured_nets(4)
+
+
+def test_the_handbook_xor_resumes_to_the_same_end():
+    pdpsim.train("xor-handbook", epochs=200, save="a.npz")
+    assert_same_bits(pdpsim.train("a.npz"), pdpsim.train("xor-handbook"))
+
+
+@pytest.mark.parametrize("name", NETS)
+def test_every_feature_resumes_bit_for_bit(name):
+    pdpsim.train(NETS[name], epochs=2, gcor=True, save="a.npz")
+    assert_same_bits(
+        pdpsim.train("a.npz", epochs=3, gcor=True), pdpsim.train(NETS[name], epochs=5, gcor=True)
+    )
+
+
+@pytest.mark.parametrize("name", NETS)
+def test_an_exported_spec_is_the_same_net(name):
+    run = pdpsim.train(NETS[name])
+    again = pdpsim.load(write("a.yaml", run.to_spec()))
+    assert (again.test().tss, again.settings) == (run.final_tss, run.settings)
+    assert (again.progress.weights == run.progress.weights).all()
+
+
+def test_a_second_list_wipes_out_the_first():
+    pdpsim.train("forgetting", save="a.npz")
+    write("ac.pat", (ROOT / "patterns/list-ac.pat").read_text())
+    first = pdpsim.load("a.npz").model.patterns
+    second = pdpsim.train("a.npz", patterns="ac.pat")
+    assert second.status == "solved"
+    assert second.test(first).percent_correct < 50
+
+
+def test_a_change_of_rule_leaves_the_units_alone_and_a_change_of_shape_is_refused():
+    run = pdpsim.train("lms", epochs=2)
+    assert run.train(rule="backprop").model.spec.layers["output"].activation == "linear"
+    assert "cannot change" in refusal(pdpsim.train("xor").train, set={"layers.hidden.size": 3})
+
+
+def test_a_run_of_format_1_opens_whole_and_goes_on():
+    run = pdpsim.load(ROOT / "tests/simulation/format-1.npz")
+    settings = {
+        "epochs": 4,
+        "noise": 0.1,
+        "patterns": "---\na 0 1\nb 1 *\n---\nc 1 0\n",
+        "test_patterns": "d 0 1\n",
+        "order": "shuffled",
+        "momentum": 0.5,
+    }
+    again = pdpsim.train("elman-xor", snapshots=2, gcor=True, **settings)
+    assert_same_bits(run, again)
+    assert (run.snapshots, run.test().names) == ([0, 2, 4], ["a", "b", "c"])
+    assert_same_bits(run.train(gcor=True), again.train(gcor=True))
+
+
+def test_a_run_that_is_cut_short_altered_or_newer_is_explained():
+    pdpsim.train("or", save="a.npz")
+    data, arrays = Path("a.npz").read_bytes(), dict(np.load("a.npz"))
+    for length in range(0, len(data), 97):
+        assert "not a whole .npz file" in refusal(pdpsim.load, write("b.npz", data[:length]))
+    for change, message in (
+        ({"format_version": 2}, "Upgrade pdpsim"),
+        ({"weights": [1.0]}, "damaged"),
+        ({"facts": [1]}, "damaged"),
+    ):
+        np.savez("b.npz", **arrays | change)
+        assert message in refusal(pdpsim.load, "b.npz")
+
+
+def test_a_full_disk_leaves_the_old_file_whole(monkeypatch):
+    def full(descriptor):
+        raise OSError(28, "No space left on device")
+
+    pdpsim.train("or", save="a.npz")
+    monkeypatch.setattr(os, "fsync", full)
+    assert "no space left" in refusal(pdpsim.train("and").save, "a.npz")
+    assert (pdpsim.load("a.npz").epochs, [path.name for path in Path().iterdir()]) == (2, ["a.npz"])
+
+
+def test_a_path_that_cannot_be_written_is_reported_before_training():
+    assert "cannot write" in refusal(pdpsim.train, "xor", save="nowhere/a.npz", watch=pytest.fail)
+
+
+def test_a_run_never_replaces_its_patterns():
+    np.savez("data.npz", inputs=[[0, 1]], targets=[[1]])
+    assert "one of the command's inputs" in refusal(
+        pdpsim.train, "xor", patterns="data.npz", save="data.npz"
+    )
+
+
+def test_a_long_run_leaves_checkpoints(monkeypatch):
+    monkeypatch.setattr("pdpsim.run.CHECKPOINT_SECONDS", -1)
+    seen = []
+    pdpsim.train(
+        "xor-handbook",
+        snapshots=100,
+        save="a.npz",
+        watch=lambda run: seen.append(pdpsim.load("a.npz")),
+    )
+    assert [(run.epochs, run.status) for run in seen] == [
+        (100, "interrupted"),
+        (200, "interrupted"),
+        (289, "solved"),
+    ]
+    assert_same_bits(seen[0].train(), seen[-1])

@@ -1,0 +1,138 @@
+"""The manual is run as it is printed.
+
+A `console` block holds commands after `$ ` (and after `pdp> ` for the shell), each followed by
+lines that it prints, in order; `...` stands for lines left out. A block with `title="NAME"` is
+written to that file first, and `pycon` blocks are doctests.
+"""
+
+import doctest
+import re
+import shlex
+import shutil
+from pathlib import Path
+
+import click
+import pytest
+from helpers import REFERENCE, ROOT, write
+
+import pdpsim
+from pdpsim.cli.lab.commands import ACTIONS
+from pdpsim.cli.main import COMMANDS, find_command
+from pdpsim.spec.schema import TOP_KEYS, UNIT_TYPES, ConnectionSpec, LayerSpec, Training, keys_of
+
+PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").rglob("*.md"))]
+BLOCK = re.compile(r'^```(\w*)(?: title="(.*?)")?\n(.*?)^```$', re.M | re.S)
+NUMBER = re.compile(r"(?<![\w.-])\d[\d,]*\d(?:\.\d+)?(?![\w-])|(?<![\w.])\d\.\d+")
+# Commands in `sh` blocks set a machine up, or time it: .ci/run and the benchmarks cover those.
+NOT_RUN = (
+    "python3 -m venv",
+    "pip install",
+    "python -m benchmarks",
+    "python tests/fuzz.py",
+    "eval ",
+    "_PDPSIM_COMPLETE",
+    ".ci/run",
+    "source ",
+)
+
+every_page = pytest.mark.parametrize("page", PAGES, ids=lambda page: page.stem)
+
+
+def text_of(name):
+    return (ROOT / name).read_text(encoding="utf-8")
+
+
+def add_old_projects():
+    for file in (REFERENCE / "pdp/xor-by-epoch/pdp").iterdir():
+        write(f"XOR{file.suffix.upper()}", file.read_text().replace("case.", "xor."))
+    shutil.copytree(REFERENCE / "tlearn/srn", "srn")
+
+
+def check_session(cli, session):
+    command, *shown = session.rstrip("\n").split("\n")
+    command, _, comment = command.partition("  # exits with ")
+    command, _, file = command.partition(" > ")
+    assert command.startswith("pdpsim ")
+    typed = "".join(f"{line[5:]}\n" for line in shown if line.startswith("pdp> "))
+    result = cli(command.removeprefix("pdpsim "), int(comment or 0), typed)
+    if file:
+        write(file, result.stdout)
+    printed = iter(result.output.splitlines())
+    for line in shown:
+        assert line in ("...", "") or line in printed, f"{command} does not print {line!r}"
+
+
+@every_page
+def test_commands_print_what_the_page_shows(cli, page):
+    add_old_projects()
+    variables = {}
+    for kind, title, body in BLOCK.findall(text_of(page)):
+        if title:
+            write(title, body.encode())
+        elif kind == "console":
+            for session in re.split(r"(?m)^\$ ", body)[1:]:
+                check_session(cli, session)
+        elif kind == "pycon":
+            test = doctest.DocTestParser().get_doctest(body, variables, page.name, None, 0)
+            assert not doctest.DocTestRunner().run(test, clear_globs=False).failed
+            variables = test.globs
+        elif kind == "sh":
+            assert all(line.startswith(NOT_RUN) for line in body.splitlines())
+    for command in re.findall(r"\| `pdpsim ([^`]*)` \|", text_of(page)):
+        cli(command)
+
+
+@pytest.mark.parametrize(
+    "page", [p for p in PAGES if p.parent.name == "labs"], ids=lambda page: page.stem
+)
+def test_numbers_in_a_labs_prose_come_from_its_output(page):
+    text = text_of(page)
+    shown = {
+        float(n.replace(",", ""))
+        for _, _, body in BLOCK.findall(text)
+        for n in re.findall(r"\d[\d,]*\d(?:\.\d+)?|\d(?:\.\d+)?", body)
+    }
+    for quoted in NUMBER.findall(
+        re.sub(r"`.*?`|\(19\d\d\)|\]\(.*?\)|\b1988\b", "", BLOCK.sub("", text))
+    ):
+        digits = len(quoted.partition(".")[2])
+        assert float(quoted.replace(",", "")) in {round(value, digits) for value in shown}, quoted
+
+
+@every_page
+def test_links_lead_somewhere(page):
+    for target in re.findall(r"\]\(([^)#]+)", text_of(page)):
+        assert (page.parent / target).exists(), target
+
+
+@pytest.mark.parametrize("name", COMMANDS)
+def test_each_command_is_documented_and_its_examples_run(cli, name):
+    add_old_projects()
+    section = text_of("docs/commands.md").partition(f"\n## {name}\n")[2].partition("\n## ")[0]
+    shared = text_of("docs/commands.md").partition("\n## train\n")[0]
+    for option in find_command(name).params:
+        if isinstance(option, click.Option) and option.name not in keys_of(Training):
+            assert f"`{option.opts[0]}" in section + shared
+    examples = re.findall(r"(?m)^ +pdpsim (.*)$", cli(f"{name} --help").stdout)
+    assert examples
+    for example in examples:
+        assert cli(shlex.join(shlex.split(example)), input="").output
+
+
+def test_every_key_shell_command_and_public_name_is_documented():
+    keys = [key for section in (LayerSpec, ConnectionSpec, Training) for key in keys_of(section)]
+    methods = [name for name in vars(pdpsim.Run) if not name.startswith("_")]
+    sources = "".join(
+        path.read_text(encoding="utf-8") for path in Path(ROOT, "pdpsim/analysis").glob("*.py")
+    )
+    for page, names in (
+        ("spec", [*TOP_KEYS, *keys, *UNIT_TYPES]),
+        ("shell", ACTIONS),
+        ("python", [*pdpsim.__all__, *methods]),
+        ("diagnosis", re.findall(r'Finding\(\s*"([a-z-]+)"', sources)),
+    ):
+        assert [
+            name
+            for name in names
+            if not re.search(rf"`(\w+\.)?{name}\b", text_of(f"docs/{page}.md"))
+        ] == []

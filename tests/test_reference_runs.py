@@ -1,0 +1,51 @@
+import json
+import shlex
+
+import numpy as np
+import pytest
+from helpers import REFERENCE, strict_json
+
+import pdpsim
+
+
+def assert_matches(found, folder):
+    expected = json.loads((folder / "expected.json").read_text())
+    assert found["epochs"] == expected["epochs"]
+    np.testing.assert_allclose(found["tss"], expected["tss"], atol=2e-4, rtol=0)
+    assert found["final_tss"] == pytest.approx(expected["final_tss"], abs=2e-4)
+    for kind in ("weights", "biases"):
+        for ours, theirs in zip(found[kind].values(), expected[kind].values(), strict=True):
+            np.testing.assert_allclose(ours, theirs, atol=2e-4, rtol=0)
+
+
+def cases(program):
+    return pytest.mark.parametrize(
+        "folder", sorted((REFERENCE / program).iterdir()), ids=lambda p: p.name
+    )
+
+
+@cases("pdp")
+@pytest.mark.parametrize("tier", ["interpreted", "compiled"])
+def test_a_spec_gives_what_the_1988_program_gave(cli, engine, folder, tier):
+    engine(tier)
+    assert_matches(
+        strict_json(cli(f"train {shlex.quote(str(folder))}/case.yaml --format json")), folder
+    )
+
+
+@cases("pdp")
+def test_an_imported_script_gives_what_the_1988_program_gave(cli, folder):
+    cli(f"import {shlex.quote(str(folder))}/pdp/case.str --out new")
+    assert_matches(strict_json(cli("train new/case.yaml --format json")), folder)
+
+
+@cases("tlearn")
+def test_an_imported_project_gives_what_tlearn_gave(folder):
+    expected = json.loads((folder / "expected.json").read_text())
+    spec = pdpsim.import_project(folder / "net.cf", "new", weights=folder / "start.wts")
+    run = pdpsim.train(spec, **expected["training"])
+    np.testing.assert_allclose(run.tss, expected["tss"], atol=2e-3, rtol=0)
+    final = pdpsim.load(
+        pdpsim.import_project(folder / "net.cf", "end", weights=folder / "final.wts")
+    )
+    np.testing.assert_allclose(run.progress.weights, final.progress.weights, atol=2e-3, rtol=0)
