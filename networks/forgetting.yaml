@@ -12,5 +12,6 @@ connections:
   - {from: hidden, to: response}
 patterns: list-ab.pat
 training:
-  lrate: 0.25
+  lrate: 0.1
+  loss: cross-entropy   # with squared error, old responses can stay stuck
   ecrit: 0.1

@@ -14,10 +14,10 @@ if TYPE_CHECKING:
     from pdpsim.display.report import report as report
     from pdpsim.errors import PdpsimError as PdpsimError
     from pdpsim.importers.project import import_project as import_project
+    from pdpsim.loading import load as load
+    from pdpsim.loading import train as train
     from pdpsim.run import Interrupted as Interrupted
     from pdpsim.run import Run as Run
-    from pdpsim.run import load as load
-    from pdpsim.run import train as train
     from pdpsim.sweeps.results import Sweep as Sweep
     from pdpsim.sweeps.running import sweep as sweep
 
@@ -31,11 +31,11 @@ _HOMES = {
     "Sweep": "sweeps.results",
     "generate": "data.generators",
     "import_project": "importers.project",
-    "load": "run",
+    "load": "loading",
     "plot": "display.plots",
     "report": "display.report",
     "sweep": "sweeps.running",
-    "train": "run",
+    "train": "loading",
 }
 __all__ = list(_HOMES)
 

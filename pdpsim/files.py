@@ -1,5 +1,6 @@
 """Reading users' files, and writing so that nothing is lost."""
 
+import math
 import os
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
@@ -10,6 +11,8 @@ from pdpsim import limits
 from pdpsim.errors import PdpsimError
 
 PathLike = str | os.PathLike[str]
+
+ENCODINGS = ["utf_8", "utf_16", "cp1252"]
 
 
 @contextmanager
@@ -48,8 +51,11 @@ def decode(data: bytes, where: object) -> str:
     """Text with plain spaces and line ends."""
     from charset_normalizer import from_bytes
 
-    match = from_bytes(data, cp_isolation=["utf_8", "utf_16", "cp1252"]).best()
-    text = "\0" if match is None else str(match)
+    # The first that fits, not the library's favourite: that takes UTF-8's minus sign for cp1252.
+    fitting = from_bytes(
+        data, cp_isolation=ENCODINGS, threshold=math.inf, preemptive_behaviour=False
+    )
+    text = str(min(fitting, key=lambda match: ENCODINGS.index(match.encoding), default="\0"))
     if "\0" in text:
         raise PdpsimError("this is not a text file. Save it as plain text, in UTF-8.", where)
     return plain_spaces(text)

@@ -1,6 +1,5 @@
-"""The public face of one network: `train`, `load`, and the Run that both give."""
+"""The public face of one network."""
 
-import os
 import time
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, replace
@@ -15,15 +14,13 @@ from pdpsim.engine.records import GCOR_SERIES, HELD_OUT_SERIES, TSS_SERIES
 from pdpsim.errors import PdpsimError, listed
 from pdpsim.files import PathLike, check_output
 from pdpsim.jsonable import jsonable
-from pdpsim.simulation.model import Model, build_model
+from pdpsim.simulation.model import Model
 from pdpsim.simulation.probes import chosen_patterns
 from pdpsim.simulation.progress import UNTRAINED, Progress, carried_over, fresh_start
-from pdpsim.simulation.sources import open_spec
+from pdpsim.simulation.recipe import Recipe
 from pdpsim.simulation.testing import TestResult, test_net
 from pdpsim.simulation.training import check_ready, train_in_chunks
 from pdpsim.spec import values
-from pdpsim.spec.document import from_mapping
-from pdpsim.spec.overrides import as_options
 
 if TYPE_CHECKING:
     from pdpsim.analysis.diagnosis import Finding
@@ -41,9 +38,7 @@ class Run:
 
     model: Model
     progress: Progress
-    # What `pdpsim train` would be given to make it: a source and options for each stage of
-    # training. The last has yet to run. Empty, if it was made in a way that no command could.
-    commands: tuple[tuple[str, ...], ...] = ()
+    recipe: Recipe = Recipe()
 
     def __repr__(self) -> str:
         return f"<Run of {self.model.name}: {self.status}, epoch {self.epochs}>"
@@ -142,7 +137,7 @@ class Run:
         else:
             model = self.model.settled().changed(overrides)
             progress = carried_over(self.progress, self.model, model)
-        return Run(model, progress, with_options(self.commands, overrides))
+        return Run(model, progress, self.recipe.with_options(overrides))
 
     def restarted(self, **settings: Any) -> "Run":
         """Untrained again, with the present settings."""
@@ -166,14 +161,15 @@ class Run:
         snapshots = values.checked("snapshots", values.whole(0), snapshots)
         check_ready(model)
         if save is not None:
-            start.check_saving_to(Path(save))
+            start._check_saving_to(Path(save))
         run = replace(start, progress=replace(start.progress, status="interrupted"))
         epochs = model.training.epochs
         try:
             for progress in train_in_chunks(
                 model, start.progress, epochs, snapshots, gcor, watch_every
             ):
-                run = Run(model, progress, after_training(start, progress))
+                cut = progress.epochs - start.epochs if progress.status == "interrupted" else None
+                run = Run(model, progress, start.recipe.trained(epochs, cut))
                 if save is not None and time.monotonic() > saved_at + CHECKPOINT_SECONDS:
                     run.save(save)
                     saved_at = time.monotonic()
@@ -229,7 +225,7 @@ class Run:
         """A layer's activations by pattern, with `similarity()`, `cluster()` and `pca()`."""
         from pdpsim.analysis.representations import representations
 
-        return representations(self.test(), layer, average)
+        return representations(self.test().averaged() if average else self.test(), layer)
 
     def surface(
         self, weights: Sequence[str] = (), points: int | None = None, span: float | None = None
@@ -299,10 +295,10 @@ class Run:
     def save(self, path: PathLike) -> None:
         from pdpsim.simulation.saving import save_run
 
-        self.check_saving_to(Path(path))
-        save_run(Path(path), self.model, self.progress, self.commands)
+        self._check_saving_to(Path(path))
+        save_run(Path(path), self.model, self.progress, self.recipe)
 
-    def check_saving_to(self, path: Path) -> None:
+    def _check_saving_to(self, path: Path) -> None:
         if path.suffix.lower() != ".npz":
             raise PdpsimError("the name of a saved run must end in .npz.", path)
         sets = (self.model.patterns, self.model.test_patterns)
@@ -315,68 +311,3 @@ class Interrupted(KeyboardInterrupt):
     def __init__(self, run: Run) -> None:
         super().__init__()
         self.run = run
-
-
-Source = PathLike | Mapping[str, Any] | Run
-
-
-def load(source: Source, *, set: Mapping[str, Any] | None = None, **settings: Any) -> Run:
-    """A saved run; or from a spec (a path, a bundled name or a dict), its untrained net."""
-    overrides = {**(set or {}), **settings}
-    if isinstance(source, Run):
-        return source.changed(overrides)
-    if isinstance(source, Mapping):
-        model = build_model(from_mapping(source), overrides)
-        return Run(model, fresh_start(model))
-    name = os.fspath(source)
-    if name.lower().endswith(".npz"):
-        from pdpsim.simulation.saving import load_run
-
-        return Run(*load_run(Path(name), name)).changed(overrides)
-    model = build_model(open_spec(name), overrides)
-    return Run(model, fresh_start(model), with_options(((name,),), overrides))
-
-
-def load_trained(source: Source) -> Run:
-    """A Run is taken as it is, but a spec's random weights are not mistaken for a result."""
-    run = load(source)
-    if run is not source:
-        run.check_trained()
-    return run
-
-
-def train(
-    source: Source,
-    *,
-    snapshots: int = 0,
-    gcor: bool = False,
-    save: PathLike | None = None,
-    watch: Callable[[Run], object] | None = None,
-    set: Mapping[str, Any] | None = None,
-    **settings: Any,
-) -> Run:
-    """Train a spec, or go on with a run.
-
-    `settings` are training keys, `patterns` and `test_patterns`; `set` reaches any key, as in
-    {"layers.hidden.size": 4}. `snapshots` keeps the weights every so many epochs. `save` writes the
-    run at the end, on Ctrl-C, and every half minute. `watch` is called with the run as it grows.
-    """
-    return load(source, set=set, **settings).train(
-        snapshots=snapshots, gcor=gcor, save=save, watch=watch
-    )
-
-
-def with_options(
-    commands: tuple[tuple[str, ...], ...], overrides: Mapping[str, Any]
-) -> tuple[tuple[str, ...], ...]:
-    options = as_options(overrides)
-    return (*commands[:-1], commands[-1] + options) if commands and options is not None else ()
-
-
-def after_training(start: Run, progress: Progress) -> tuple[tuple[str, ...], ...]:
-    cut_short = (
-        {"epochs": progress.epochs - start.epochs} if progress.status == "interrupted" else {}
-    )
-    done = with_options(start.commands, cut_short)
-    pending = as_options({"epochs": start.model.training.epochs} if cut_short else {}) or ()
-    return (*done, ("run.npz", *pending)) if done else ()

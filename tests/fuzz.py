@@ -1,4 +1,7 @@
-"""Coverage-guided fuzzing of one reader, with atheris: python tests/fuzz.py a.pat -max_total_time=60"""
+"""Coverage-guided fuzzing of one reader, with atheris.
+
+python tests/fuzz.py a.pat -max_total_time=60
+"""
 
 import logging
 import os

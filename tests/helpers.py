@@ -76,7 +76,7 @@ def assert_same_bits(a, b):
 def featured_nets(hidden, count=7):
     """Between them, every rule, order, unit type, loss and constraint."""
     inputs, targets = random_patterns(count, 5, 3)
-    ignoring = np.where(np.arange(count)[:, None] == 2, np.nan, targets)
+    ignoring = (inputs, np.where(np.arange(count)[:, None] == 2, np.nan, targets))
     sequences = {"inputs": inputs, "targets": targets, "resets": np.arange(count) % 3 == 0}
     plain = (inputs, targets)
 

@@ -97,7 +97,8 @@ READERS = {
         command("plot", "sweep"),
     ),
     "script": (
-        b"load or\nset lrate 1\nset i1->o1 2\nstep 2\ntest p01 --lesion o1\nshow seed\nreset\npat\n",
+        b"load or\nset lrate 1\nset i1->o1 2\nstep 2\ntest p01 --lesion o1\n"
+        b"show seed\nreset\npat\n",
         command("shell", "--script"),
     ),
     **{file.name: (file.read_bytes(), project(PDP, "case.str")) for file in sorted(PDP.iterdir())},

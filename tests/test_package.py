@@ -18,6 +18,7 @@ LAYERS = [
     "simulation",
     "analysis",
     "run",
+    "loading",
     "sweeps",
     "importers",
     "display",

@@ -102,19 +102,12 @@ class Representations:
         return self.activations
 
 
-def representations(tested: TestResult, layer: str | None, average: bool) -> Representations:
-    """With `average`, patterns whose names agree up to the first full stop become one."""
+def representations(tested: TestResult, layer: str | None) -> Representations:
     model = tested.model
     layer = find_name("layer", layer or model.representation_layer(), model.spec.layers, "--layer")
     names, activations = tested.names, tested.activations[layer]
     if not abs(activations).max() < 1e100:
         raise PdpsimError("the activations have overflowed. Train with a lower lrate.", model.name)
-    if average:
-        groups: dict[str, list[int]] = {}
-        for row, name in enumerate(names):
-            groups.setdefault(name.partition(".")[0], []).append(row)
-        names = list(groups)
-        activations = np.array([activations[rows].mean(axis=0) for rows in groups.values()])
     if len(names) < 2:
         raise PdpsimError("it takes two patterns or more to compare them.", model.name)
     return Representations(layer, names, activations)

@@ -14,7 +14,8 @@ from pdpsim.display.live import training_bar
 from pdpsim.display.page import Page
 from pdpsim.display.terminal import show
 from pdpsim.errors import PdpsimError, quoted
-from pdpsim.run import Run, load
+from pdpsim.loading import load
+from pdpsim.run import Run
 from pdpsim.spec import values
 from pdpsim.spec.document import parse_yaml
 from pdpsim.spec.overrides import PATTERN_KEYS, full_key, option_for
@@ -89,13 +90,14 @@ trained_options = stacked(
     click.option("--train", is_flag=True, help="Train first."),
     click.option("--at", type=EPOCH, help="Look at the snapshot from this epoch."),
 )
+average_option = click.option(
+    "--average", is_flag=True, help="Average patterns whose names agree up to a full stop."
+)
 layer_options = stacked(
     click.option(
         "--layer", metavar="NAME", help="The layer to look at; by default the first hidden one."
     ),
-    click.option(
-        "--average", is_flag=True, help="Average patterns whose names agree up to a full stop."
-    ),
+    average_option,
 )
 
 

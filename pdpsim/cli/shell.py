@@ -91,7 +91,7 @@ def obey(bench: Bench, line: str) -> None:
     if not (words := words_of(line)):
         return
     try:
-        ACTIONS[meant(words[0])](bench, words[1:])
+        ACTIONS[meant(words[0])].action(bench, words[1:])
     except click.ClickException as error:
         raise PdpsimError(f"{error.format_message()} See `help {meant(words[0])}`.") from None
     except click.exceptions.Exit:  # after --help

@@ -6,6 +6,7 @@ from pdpsim.cli.options import (
     AMOUNT,
     COUNT,
     MORE_OPTIONS,
+    average_option,
     emit,
     format_option,
     open_trained,
@@ -50,6 +51,7 @@ from pdpsim.display.testing import test_page, test_rows
 @click.option(
     "--all", "everything", is_flag=True, help="Show every pattern and unit, however many."
 )
+@average_option
 @trained_options
 @format_option()
 @spec_options(without="noise")
@@ -69,6 +71,7 @@ def command(model: str, form: str, everything: bool, measures: bool, **options: 
         noise=options["test_noise"],
         **{key: options[key] for key in ("only", "held_out", "lesion", "repeats")},
     )
+    result = result.averaged() if options["average"] else result
     emit(
         form,
         lambda: state(run) + test_page(result, everything, measures),

@@ -199,7 +199,7 @@ def check_decimal_marks(table: Table, indices: list[int], notes: list[str]) -> N
     for index in texts:
         for cell in dict.fromkeys(table.columns[index]):
             mark = doubtful_mark(cell)
-            if mark and mark not in marks:
+            if mark and mark not in marks:  # it would be read as decimals
                 forms = f"{cell.replace(mark, '')} or {cell.replace(',', '.')}0"
                 message = f"{cell} in column {table.places[index]} is ambiguous. Write {forms}."
                 raise PdpsimError(message, table.at(list(table.columns[index]).index(cell)))

@@ -10,9 +10,11 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from pdpsim import limits
+from pdpsim.data.cells import is_value
 from pdpsim.engine.packs import Flags, Floats
 from pdpsim.errors import PdpsimError, counted, find_name
-from pdpsim.notation import read_number, shortest
+from pdpsim.files import plain_spaces
+from pdpsim.notation import shortest, visible
 
 
 class Side(NamedTuple):
@@ -191,6 +193,5 @@ def column_names(patterns: Patterns) -> list[str]:
 
 def writable_name(name: str) -> str:
     """A name that cannot be taken for a value, a comment or a separator."""
-    name = re.sub(r"[\s#|,;\"]", "_", name)
-    looks_like_value = read_number(name.rstrip("%")) is not None or not name.strip("+-.*—–−")
-    return f"p{name}" if looks_like_value or name.lower() in ("true", "false") else name
+    name = re.sub(r"[\s#|,;\"“”]", "_", visible(plain_spaces(name)))
+    return f"p{name}" if is_value(name) or not name.strip("-—–'") else name

@@ -115,7 +115,7 @@ def unwrapped(body: list[Row], expected: Expected) -> list[Row]:
     for row in body:
         count = len(row.cells) - row.cells.count(BAR)
         named = not is_value(row.cells[0]) and row.cells[0] != BAR
-        if missing > 0 and not named and not row.reset:
+        if missing >= count and not named and not row.reset:
             joined[-1].cells.extend(row.cells)
             missing -= count
         else:

@@ -28,7 +28,12 @@ def read_workbook(path: Path, expected: Expected, source: str) -> Patterns:
                 limits.check(extent(archive.read(name)), limits.WORKBOOK_CELLS, "cells", source)
         with CalamineWorkbook.from_path(path) as book:
             names = [s.name for s in book.sheets_metadata if s.visible == SheetVisibleEnum.Visible]
-            sheets = {n: book.get_sheet_by_name(n).to_python(skip_empty_area=False) for n in names}
+            sheets = {
+                n: book.get_sheet_by_name(n, load_merged_cells=False).to_python(
+                    skip_empty_area=False
+                )
+                for n in names
+            }
     tables = {name: rows for name, grid in sheets.items() if (rows := sheet_rows(grid))}
     faults = []
     for name, rows in tables.items():

@@ -64,13 +64,12 @@ def patterns_page(model: Model, facts: PatternFacts) -> Page:
     ]
     if model.test_patterns:
         page.append(Paragraph(f"Held out: {what_was_read(model.test_patterns)}."))
-    qualities = {"orthogonal": facts.orthogonal, "linearly independent": facts.independent}
-    known = [
-        f"{'' if holds else 'not '}{name}" for name, holds in qualities.items() if holds is not None
-    ]
-    if known:
+    if facts.orthogonal is not None:
+        page.append(Paragraph(f"The inputs are {'' if facts.orthogonal else 'not '}orthogonal."))
+    if facts.independent is not None:
         rank = "" if facts.rank is None else f" (rank {facts.rank})"
-        page.append(Paragraph(f"The inputs are {listed(known)}{rank}."))
+        kind = "independent" if facts.independent else "dependent"
+        page.append(Paragraph(f"The inputs are linearly {kind}{rank}."))
     for holds, verdict in ((True, "Linearly separable"), (False, "Not linearly separable")):
         if units := [each.unit for each in facts.separability if each.separable is holds]:
             page.append(Paragraph(f"{verdict} for {listed(units)}."))

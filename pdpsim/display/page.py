@@ -26,6 +26,7 @@ class Column(NamedTuple):
     cells: list[str]
     group: str = ""  # a heading above several columns
     kind: str = "number"  # or "text", or "signed": coloured by its sign
+    together: str = ""  # columns that share this go in one block if they can, as a group does
 
     def sign_of(self, cell: str) -> int:
         if self.kind != "signed" or not cell.strip(" 0."):

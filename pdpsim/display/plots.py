@@ -12,7 +12,8 @@ from pdpsim.display import sketches, subjects
 from pdpsim.display.page import Page
 from pdpsim.errors import PdpsimError, find_name, listed
 from pdpsim.files import PathLike, check_output, replacing
-from pdpsim.run import Run, load_trained
+from pdpsim.loading import load_trained
+from pdpsim.run import Run
 from pdpsim.spec import values
 from pdpsim.sweeps.results import Sweep
 from pdpsim.sweeps.runs_file import read_summary

@@ -2,7 +2,6 @@
 
 import base64
 import html
-import shlex
 from itertools import groupby
 from pathlib import Path
 
@@ -17,8 +16,9 @@ from pdpsim.display.weights import weights_page
 from pdpsim.engine.records import HIDDEN
 from pdpsim.errors import PdpsimError
 from pdpsim.files import PathLike, check_output, write_text
+from pdpsim.loading import Source, load_trained
 from pdpsim.notation import visible
-from pdpsim.run import Run, Source, load_trained
+from pdpsim.run import Run
 from pdpsim.spec.writing import as_yaml, spec_content
 
 MOST_SPEC_LINES, LONGEST_SPEC_LINE = 200, 200
@@ -79,16 +79,9 @@ def figure_html(kind: str, run: Run) -> str:
 
 
 def reproduction(run: Run) -> Page:
-    stages = run.commands[:-1] or run.commands
-    if not stages:
-        return [
-            Paragraph(
-                "This run was made or changed from Python or the shell, so no one command"
-                " repeats it."
-            )
-        ]
-    lines = [f"pdpsim train {shlex.join(words)} --save run.npz" for words in stages]
-    return [Verbatim([*lines[:-1], lines[-1].removesuffix(" --save run.npz")])]
+    if commands := run.recipe.commands():
+        return [Verbatim(commands)]
+    return [Paragraph("This run was made or changed in a way that no command line repeats.")]
 
 
 def spec_listing(run: Run) -> Page:

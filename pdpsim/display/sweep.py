@@ -1,6 +1,5 @@
 """What `sweep` prints: a row for each combination of settings."""
 
-import shlex
 from collections.abc import Iterator
 from typing import Any
 
@@ -93,7 +92,7 @@ def sweep_page(sweep: Sweep) -> Page:
     if replay := sweep.replay():
         page += [
             Paragraph("To replay a run that was not solved:"),
-            Verbatim([f"  pdpsim train {shlex.join(replay)}"]),
+            Verbatim([f"  {replay}"]),
         ]
     return page
 

@@ -18,6 +18,9 @@ LONGEST_NAME = 32
 MOST_STYLED_CELLS = 20_000  # rich takes about a second for these; beyond, the text is plain
 
 
+Sized = tuple[Column, int]  # with its width
+
+
 def console(stderr: bool = False) -> Console:
     return Console(stderr=stderr, markup=False, emoji=False, highlight=False)
 
@@ -58,24 +61,26 @@ def table_lines(table: Table, width: int, styled: bool) -> Iterator[Text | str]:
     styled &= len(columns) * len(columns[0][0].cells) <= MOST_STYLED_CELLS
     fixed, rest = columns[: table.fixed], columns[table.fixed :]
     while True:
-        count = min(1, len(rest))
-        while count < len(rest) and sum(spacing(fixed + rest[: count + 1])) <= width:
-            count += 1
-        # Keep a group together, if it has only just begun and would fit in the next block.
-        begun = (
-            sum(column.group == rest[count][0].group != "" for column, _ in rest[:count])
-            if rest[count:]
-            else 0
-        )
-        whole = [each for each in rest if rest[count:] and each[0].group == rest[count][0].group]
-        count -= begun if 0 < begun < count and sum(spacing(fixed + whole)) <= width else 0
+        count = columns_that_fit(fixed, rest, width)
         yield from block_lines(fixed + rest[:count], styled)
         if not (rest := rest[count:]):
             return
         yield ""
 
 
-def fitted(column: Column, longest: int) -> tuple[Column, int]:
+def columns_that_fit(fixed: list[Sized], rest: list[Sized], width: int) -> int:
+    """At least one. Columns that belong together wait for the next block, if they fit there."""
+    count = min(1, len(rest))
+    while count < len(rest) and sum(spacing(fixed + rest[: count + 1])) <= width:
+        count += 1
+    bonds = [column.together or column.group for column, _ in rest]
+    if count < len(rest) and bonds[count] and (first := bonds.index(bonds[count])):
+        bound = rest[first : first + bonds.count(bonds[count])]
+        return first if sum(spacing(fixed + bound)) <= width else count
+    return count
+
+
+def fitted(column: Column, longest: int) -> Sized:
     """The column with its names made safe and short, and its width."""
 
     def short(text: str) -> str:
@@ -83,12 +88,12 @@ def fitted(column: Column, longest: int) -> tuple[Column, int]:
         return text if cell_len(text) <= longest else set_cell_size(text, longest - 3) + "..."
 
     cells = [short(cell) for cell in column.cells] if column.kind == "text" else column.cells
-    column = Column(short(column.heading), cells, short(column.group), column.kind)
+    column = column._replace(heading=short(column.heading), cells=cells, group=short(column.group))
     widths = map(cell_len if column.kind == "text" else len, cells)
     return column, max(cell_len(column.heading), max(widths, default=0))
 
 
-def spacing(columns: list[tuple[Column, int]]) -> list[int]:
+def spacing(columns: list[Sized]) -> list[int]:
     """Each column's width, with the gap before it, and room for its group's heading."""
     widths: list[int] = []
     first = 0
@@ -102,7 +107,7 @@ def spacing(columns: list[tuple[Column, int]]) -> list[int]:
     return widths
 
 
-def block_lines(sized: list[tuple[Column, int]], styled: bool) -> Iterator[Text | str]:
+def block_lines(sized: list[Sized], styled: bool) -> Iterator[Text | str]:
     widths, columns = spacing(sized), [column for column, _ in sized]
 
     def placed(index: int, cells: list[str]) -> list[str]:

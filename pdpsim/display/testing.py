@@ -45,19 +45,20 @@ def output_columns(result: TestResult, most_units: float) -> list[Column]:
     return columns + [text_column("target", wanted)] * has_targets
 
 
-def outputs_table(
-    result: TestResult, title: str, before: list[Column], most_units: float, measures: bool = False
-) -> Table:
-    columns = [text_column("pattern", result.names), *before, *output_columns(result, most_units)]
+def outputs_table(result: TestResult, title: str, before: list[Column], most_units: float) -> Table:
+    columns = output_columns(result, most_units)
     if result.patterns.has_targets:
-        columns.append(Column("pss", [tss_text(value) for value in result.pss.tolist()]))
-    if measures:
-        columns += [
-            Column(name, fixed_point(values, 3)) for name, values in result.measures.items()
-        ]
-    if result.correct is not None and len(result.repeats) > 1:
+        columns.append(Column("pss", fixed_point(result.pss, 4)))
+    if result.correct is not None and result.is_mean:
         columns.append(Column("% correct", fixed_point(100 * result.correct, 1, "-")))
-    return Table(title, columns)
+    beside = [column._replace(together="outputs and targets") for column in columns]
+    return Table(title, [text_column("pattern", result.names), *before, *beside])
+
+
+def measures_table(result: TestResult) -> Table:
+    columns = [Column(name, fixed_point(values, 3)) for name, values in result.measures.items()]
+    title = "Normalised dot product, normalised length, and vector correlation"
+    return Table(title, [text_column("pattern", result.names), *columns])
 
 
 def layer_columns(result: TestResult, roles: tuple[int, ...], most_units: float) -> list[Column]:
@@ -107,7 +108,8 @@ def test_page(result: TestResult, everything: bool = False, measures: bool = Fal
     before = layer_columns(shown, (INPUT, CONTEXT, HIDDEN), most_units)
     is_associator = model.training.rule in ("hebb", "delta") and len(model.units_having(OUTPUT)) > 1
     measures |= is_associator and result.patterns.has_targets
-    page: Page = [outputs_table(shown, title, before, most_units, measures)]
+    page: Page = [outputs_table(shown, title, before, most_units)]
+    page += [measures_table(shown)] if measures else []
     if result.patterns.has_targets:
         page.append(Paragraph(score(result)))
     if shown is not result or any(layer.size > most_units for layer in model.spec.layers.values()):

@@ -40,7 +40,9 @@ def conventions(model: Model) -> Paragraph:
     t, layers = model.training, model.spec.having(HIDDEN, OUTPUT)
     kinds = {layer.activation for layer in layers}
     by_threshold = any(layer.threshold is not None for layer in layers)
-    lines = [f"net = sum(weight * sender) {'- threshold' if by_threshold else '+ bias'}."]
+    has_bias = any(layer.has_bias for layer in layers)
+    offset = " - threshold" if by_threshold else " + bias" if has_bias else ""
+    lines = [f"net = sum(weight * sender){offset}."]
     if "threshold" in kinds:
         lines.append(
             "A threshold unit fires when net"
@@ -62,7 +64,7 @@ def conventions(model: Model) -> Paragraph:
     gradient = f"({gradient} - {t.weight_decay:g} * weight)" if t.weight_decay else gradient
     momentum = f" + {t.momentum:g} * previous change" if t.momentum else ""
     lines.append(f"change = {model.lrate:g} * {gradient}{momentum}.")
-    if any(layer.has_bias for layer in layers):
+    if has_bias:
         lines.append(f"The sender of a {'threshold is -1' if by_threshold else 'bias is 1'}.")
     return Paragraph(" ".join(lines))
 

@@ -49,10 +49,10 @@ for module in ARITHMETIC:
 
 @cache
 def record_type(record: type) -> np.dtype[Any]:
+    """Not aligned: padding would hold stray bytes, and numba's cache key is made of the bytes."""
     fields = get_type_hints(record).items()
     return np.dtype(
-        [(name, record_type(kind) if issubclass(kind, tuple) else kind) for name, kind in fields],
-        align=True,
+        [(name, record_type(kind) if issubclass(kind, tuple) else kind) for name, kind in fields]
     )
 
 

@@ -85,9 +85,10 @@ class Model:
     @cached_property
     def unit_names(self) -> dict[str, list[str]]:
         """From the spec; else from the pattern file; else i1, h1, o1 and so on."""
-        initials = [name[0].lower() for name in self.spec.layers]
+        initials = [name[0].lower() for name, u in self.spec.layers.items() if not u.units]
         names = {}
-        for (name, layer), initial in zip(self.spec.layers.items(), initials, strict=True):
+        for name, layer in self.spec.layers.items():
+            initial = name[0].lower()
             stem = initial if initials.count(initial) == 1 and initial.isalpha() else name
             stem += "." if stem[-1].isdigit() else ""
             names[name] = [f"{stem}{k + 1}" for k in range(layer.size)]
@@ -169,10 +170,10 @@ class Model:
         self, patterns: Patterns, held_out: Patterns | None = None, **method: Any
     ) -> Problem:
         t = self.training
-        batch = {"pattern": 1, "epoch": len(patterns)}.get(str(t.update)) or int(t.update)
+
         usual = Method(
             rule=t.rule,
-            batch=min(batch, len(patterns)),
+            batch=t.batch(len(patterns)),
             order=t.order,
             precision=t.precision,
             cross_entropy=t.loss == "cross-entropy",

@@ -15,6 +15,7 @@ from pdpsim.errors import PdpsimError
 from pdpsim.files import replacing
 from pdpsim.simulation.model import Model, build_model, expected_by
 from pdpsim.simulation.progress import UNTRAINED, Progress, fresh_start
+from pdpsim.simulation.recipe import Recipe
 from pdpsim.spec.document import Document
 from pdpsim.spec.writing import spec_content
 
@@ -24,16 +25,14 @@ PATTERN_ARRAYS = ("inputs", "targets", "resets", "frequencies")
 PATTERN_TEXTS = ("given_names", "input_names", "target_names", "notes")
 STATE_ARRAYS = ("weights", "change", "context", "previous_gradient", "history")
 
-Commands = tuple[tuple[str, ...], ...]
 
-
-def save_run(path: Path, model: Model, progress: Progress, commands: Commands) -> None:
+def save_run(path: Path, model: Model, progress: Progress, recipe: Recipe) -> None:
     facts: dict[str, Any] = {
         "written_by": f"pdpsim {__version__}",
         "spec": spec_content(model.spec),
         "lrate": model.lrate,
         "status": progress.status,
-        "commands": commands,
+        "commands": recipe.stages,
     }
     arrays = {name: getattr(progress, name) for name in STATE_ARRAYS}
     arrays["ceiling"] = progress.ceiling
@@ -49,7 +48,7 @@ def save_run(path: Path, model: Model, progress: Progress, commands: Commands) -
         np.savez(file, format_version=FORMAT_VERSION, facts=text, **arrays)
 
 
-def load_run(path: Path, name: str) -> tuple[Model, Progress, Commands]:
+def load_run(path: Path, name: str) -> tuple[Model, Progress, Recipe]:
     arrays = read_arrays(path)
     if "format_version" not in arrays:
         remedy = "If it holds patterns, name a spec and give this file to --patterns."
@@ -61,7 +60,7 @@ def load_run(path: Path, name: str) -> tuple[Model, Progress, Commands]:
         facts = json.loads(arrays["facts"].tobytes())
         model = read_model(arrays, facts, Document(dict(facts["spec"]), name, path))
         commands = tuple(tuple(map(str, words)) for words in facts["commands"])
-        return model, read_progress(arrays, facts, model), commands
+        return model, read_progress(arrays, facts, model), Recipe(commands)
     except (KeyError, IndexError, TypeError, ValueError, OverflowError, RecursionError) as error:
         raise PdpsimError(f"this saved run is damaged ({error}). Train it again.", name) from None
 

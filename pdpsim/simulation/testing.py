@@ -38,6 +38,7 @@ class TestResult:
     tss: float
     repeats: Floats  # (repeat, 2): each one's tss and percent correct
     conditions: tuple[str, ...] = ()
+    groups: tuple[int, ...] = ()  # how many patterns each row is the mean of, once averaged
 
     @property
     def names(self) -> list[str]:
@@ -53,7 +54,13 @@ class TestResult:
 
     @property
     def percent_correct(self) -> float | None:
-        return None if self.correct is None else 100 * float(np.nanmean(self.correct))
+        if self.correct is None:
+            return None
+        return 100 * float(np.nanmean(np.repeat(self.correct, self.groups or 1)))
+
+    @property
+    def is_mean(self) -> bool:
+        return len(self.repeats) > 1 or bool(self.groups)
 
     @cached_property
     def measures(self) -> dict[str, Floats]:
@@ -72,6 +79,27 @@ class TestResult:
             correct=None if correct is None or np.isnan(correct).all() else correct,
             tss=float(pss.sum()),
             repeats=self.repeats[:0],
+            groups=tuple(self.groups[row] for row in rows if self.groups),
+        )
+
+    def averaged(self) -> "TestResult":
+        """Patterns whose names agree up to the first full stop become one row, their mean."""
+        groups: dict[str, list[int]] = {}
+        for row, name in enumerate(self.names):
+            groups.setdefault(name.partition(".")[0], []).append(row)
+
+        def means(values: Floats) -> Floats:
+            return np.array([values[rows].mean(axis=0) for rows in groups.values()])
+
+        firsts = self.patterns.part([rows[0] for rows in groups.values()])
+        return replace(
+            self,
+            patterns=replace(firsts, inputs=means(self.inputs), given_names=list(groups)),
+            activations={name: means(values) for name, values in self.activations.items()},
+            targets=means(self.targets),
+            pss=means(self.pss),
+            correct=None if self.correct is None else means(self.correct),
+            groups=tuple(map(len, groups.values())),
         )
 
     def columns(self) -> dict[str, Any]:

@@ -103,6 +103,17 @@ class Training:
     slope_offset: float = key(v.off_or(v.between(0)), 0.0, "Added to every slope, in backprop.")
     precision: str = key(v.one_of(("float64", "float32")), "float64", "float64, float32.")
 
+    def batch(self, patterns: int) -> int:
+        """Presentations between updates."""
+        size = (
+            self.update
+            if isinstance(self.update, int)
+            else 1
+            if self.update == "pattern"
+            else patterns
+        )
+        return min(size, patterns)
+
 
 @dataclass(frozen=True, eq=False)
 class Spec:

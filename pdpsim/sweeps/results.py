@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 from pdpsim.engine.packs import Floats
 from pdpsim.engine.records import DIVERGED, RUNNING, SOLVED, STATUSES
 from pdpsim.jsonable import jsonable
-from pdpsim.spec.overrides import as_options
+from pdpsim.simulation.recipe import Recipe
 from pdpsim.sweeps.grid import Grid
 
 Z_95 = 1.959963984540054
@@ -23,7 +23,7 @@ ROWS_AT_ONCE = 20_000
 class Sweep:
     grid: Grid
     outcomes: NDArray[Any]  # (cell, seed), of tasks.OUTCOME; a status of RUNNING means not yet run
-    command: tuple[str, ...] = ()  # the source and options that `pdpsim train` would need
+    recipe: Recipe
     curve_sums: dict[int, Floats] = field(default_factory=dict)
 
     def __repr__(self) -> str:
@@ -75,14 +75,14 @@ class Sweep:
             curves.append(sums[: kept["epochs"].max(initial=0)] / max(1, len(kept)))
         return curves
 
-    def replay(self) -> tuple[str, ...] | None:
-        """The arguments of `pdpsim train` for the first run that was not solved."""
-        failed = np.argwhere(~np.isin(self.outcomes["status"], (RUNNING, SOLVED)))
-        if not len(failed) or not self.command:
+    def replay(self) -> str | None:
+        """The command that makes again the first run that was not solved."""
+        failed = ~np.isin(self.outcomes["status"], (RUNNING, SOLVED))
+        if not failed.any():
             return None
-        cell, place = failed[0]
-        options = as_options(self.grid.cells[cell].settings | {"seed": int(self.grid.seeds[place])})
-        return None if options is None else self.command + options
+        cell, place = np.unravel_index(failed.argmax(), failed.shape)
+        settings = self.grid.cells[cell].settings | {"seed": int(self.grid.seeds[place])}
+        return self.recipe.with_options(settings).next_command()
 
     def to_dict(self) -> dict[str, Any]:
         return {"runs": self.runs, "summary": self.summary}

@@ -11,7 +11,7 @@ from pdpsim.engine.packs import Flags
 from pdpsim.engine.records import RUNNING
 from pdpsim.engine.tiers import presentation_seconds
 from pdpsim.files import PathLike
-from pdpsim.run import Source, load
+from pdpsim.loading import Source, load
 from pdpsim.simulation.training import check_ready
 from pdpsim.spec import values
 from pdpsim.sweeps import runs_file, workers
@@ -46,7 +46,7 @@ def sweep(
     check_ready(grid.cells[0].model)
     jobs = values.checked("jobs", values.whole(1), workers.usable_cores() if jobs is None else jobs)
     outcomes = np.zeros((len(grid.cells), len(grid.seeds)), dtype=OUTCOME)
-    result = Sweep(grid, outcomes, run.commands[0] if len(run.commands) == 1 else ())
+    result = Sweep(grid, outcomes, run.recipe)
     with ExitStack() as stack:
         file = stack.enter_context(runs_file.continuing(Path(out), result)) if out else None
         # Curves are not kept in the file, so they need every run again.

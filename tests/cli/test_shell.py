@@ -54,7 +54,8 @@ def test_the_handbooks_commands(cli):
 def test_looking_gives_what_the_command_line_gives(cli):
     text = cli(
         "shell",
-        input="lo xor\ntr\nsa a.npz\nte p01\nw\npl error\nan cluster\npat\nsh\nhelp\nhelp test\nq\nnever run",
+        input="lo xor\ntr\nsa a.npz\nte p01\nw\npl error\nan cluster\n"
+        "pat\nsh\nhelp\nhelp test\nq\nnever run",
     ).stdout
     for command in (
         "test a.npz --only p01",

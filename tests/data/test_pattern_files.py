@@ -85,7 +85,7 @@ def test_a_file_as_people_save_it_reads_as_the_clean_one(suffix, separator, layo
         (",0,1,2\n0,0,1,1\n1,1,1,0\n", [[0, 1, 1], [1, 1, 0]]),
         ('"x" "y" "t"\n"1" 0 1 1\n"2" 1 1 0\n', [[0, 1, 1], [1, 1, 0]]),
         ("sep=;\n1,234;1;0\n", [[1.234, 1, 0]]),
-        ('"1,234.5",1,0\n"2,000",1,0.5\n', [[1234.5, 1, 0], [2000, 1, 0.5]]),
+        ('"1,234.5",1,0\n"2,000.0",1,0.5\n', [[1234.5, 1, 0], [2000, 1, 0.5]]),
         ("x,y,ok\n0,1,yes\n1,1,no\n", [[0, 1, 1], [1, 1, 0]]),
     ],
 )
@@ -105,7 +105,10 @@ def test_each_notation(text, expected):
         ("a 0 0\nb 0 1 1\nc 1 1 0\n", "a.txt:1: expected 3 values"),
         ("a 0 0\n0 1 1\n", "a.txt:1: expected 3 values"),
         ("a 0 O 0\nb 0 1 1\nc 1 1 0\n", "a.txt:1: column 3 is 'O', not a number"),
-        ("O 0 0\n0 1 1\n1 1 0\n", "a.txt:1: column 1 is 'O', not a number"),
+        (
+            "O 0 0\n0 1 1\n1 1 0\n",
+            "a.txt:1: expected 3 values (2 inputs and 1 target), but found 2",
+        ),
         (
             "0 0 0 0\n0 0 1 1\n1 1 0 0\n",
             "a.txt:1: expected 3 values (2 inputs and 1 target), but found 4",

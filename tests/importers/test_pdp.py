@@ -119,7 +119,7 @@ def test_any_wiring_with_context_and_feedback_computes_as_bp_does(seed):
     exists = draw.random((9, 9)) < 0.5
     matrix, biases = draw.normal(size=(9, 9)).round(3) * exists, draw.normal(size=9).round(3)
     pointers = -draw.integers(4, 9, 2)
-    rows = [[draw.random().round(2), *pointers, draw.integers(2)] for _ in range(6)]
+    rows = [[round(draw.random(), 2), *pointers, draw.integers(2)] for _ in range(6)]
     letters = "\n".join("".join("r" if link else "." for link in row) for row in exists)
     patterns = "".join(f"p {' '.join(map(str, row))} 1 -1\n" for row in rows)
     tested = imported(

@@ -87,3 +87,11 @@ def test_patterns_without_targets_can_be_tested_but_not_trained():
     run = pdpsim.load("xor", patterns="0 1\n1 1\n")
     assert run.test().outputs.shape == (2, 1)
     assert "no row has targets" in refusal(run.train)
+
+
+def test_averaging_by_name_keeps_the_totals():
+    whole = pdpsim.load("elman-xor").test()
+    mean = whole.averaged()
+    assert (mean.names, mean.tss) == (["random", "xor"], whole.tss)
+    assert mean.pss[1] == pytest.approx(whole.pss[1::3].mean())
+    assert mean.percent_correct == pytest.approx(whole.percent_correct)

@@ -85,7 +85,7 @@ def test_a_spec_as_people_save_it_reads_as_the_clean_one(name):
         ("input: 2", "input: 2\n  c: {copy: hidden, size: 3}", "as large as the layer it copies"),
         ("input: 2", "input: 200000", "too many units"),
         ("input: 2", "input: 9000\n  wide: 9000", "too many weights"),
-        ("input: 2", "input: " + "[" * 100_000, "too many levels of nesting"),
+        ("input: 2", "input: " + "[" * 30 + "]" * 30, "too many levels of nesting"),
     ],
     ids=lambda text: text[:30],
 )

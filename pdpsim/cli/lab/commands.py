@@ -1,7 +1,9 @@
 """The shell's commands. Those that only look at the net are the command line's own."""
 
 from collections.abc import Callable
+from functools import partial
 from pathlib import Path
+from typing import NamedTuple
 
 import click
 
@@ -17,7 +19,8 @@ from pdpsim.display.trace import conventions, trace_page
 from pdpsim.display.training import progress_page
 from pdpsim.errors import PdpsimError, counted, find_name, listed, quoted, unknown
 from pdpsim.files import check_output, write_text
-from pdpsim.run import Run, load
+from pdpsim.loading import load
+from pdpsim.run import Run
 from pdpsim.simulation.tracing import Trace
 from pdpsim.spec import values
 from pdpsim.spec.overrides import full_key
@@ -39,7 +42,6 @@ def only_word(words: list[str], usage: str) -> str:
 
 
 def train(bench: Bench, words: list[str], **settings: str) -> None:
-    """train [N]|Train for N more epochs, or for `epochs`. Takes --watch, --every, --snapshots."""
     words = ["--epochs", *words] if words and not words[0].startswith("--") else words
     options = find_command("train").make_context("train", [*words, IN_MEMORY]).params
     usual = bench.start.settings
@@ -61,7 +63,6 @@ def train(bench: Bench, words: list[str], **settings: str) -> None:
 
 
 def step(bench: Bench, words: list[str]) -> None:
-    """step [N]|Present the next pattern, or N of them, and show the arithmetic."""
     count = values.checked(
         "the number of steps", values.whole(1), only_word(words or ["1"], "step 4")
     )
@@ -83,18 +84,10 @@ def looking(name: str) -> Action:
         with command.make_context(name, given, obj=run) as context:
             command.invoke(context)
 
-    usage = {
-        "test": "test [PATTERN]",
-        "plot": "plot KIND",
-        "analyze": "analyze KIND",
-        "report": "report --out F",
-    }
-    action.__doc__ = f"{usage.get(name, name)}|{COMMANDS[name]}"
     return action
 
 
 def set_(bench: Bench, words: list[str]) -> None:
-    """set KEY VALUE|Change a setting; or a weight: `set i1->h1 0.5`, `set bias h1 -1`."""
     words = [part for word in words for part in word.split("=", 1) if part]
     words = (
         words[1:] if words and words[0].lower() in ("param", "mode") else words
@@ -124,7 +117,6 @@ def replace_run(bench: Bench, run: Run) -> None:
 
 
 def show_(bench: Bench, words: list[str]) -> None:
-    """show [KEY]|Show the settings and how far training has come, or one setting or weight."""
     run = bench.run
     if words and "->" in (name := "".join(words)):
         show(
@@ -152,7 +144,6 @@ def show_(bench: Bench, words: list[str]) -> None:
 
 
 def reset(bench: Bench, words: list[str], seeds_on: int = 0) -> None:
-    """reset|Go back to the start weights of this seed."""
     if words:
         raise PdpsimError(
             "this command takes no arguments. For another seed: `set seed 5`, then `reset`."
@@ -167,13 +158,11 @@ def reset(bench: Bench, words: list[str], seeds_on: int = 0) -> None:
 
 
 def load_(bench: Bench, words: list[str]) -> None:
-    """load MODEL|Load a spec or a saved run, in place of this net."""
     bench.hold(load(only_word(words, "load xor.yaml")))
     show(heading(bench.run.model))
 
 
 def patterns(bench: Bench, words: list[str]) -> None:
-    """patterns [FILE]|List the patterns, or load others and keep the weights."""
     if words:
         replace_run(bench, bench.run.changed(patterns=only_word(words, "patterns and.pat")))
     model = bench.run.model
@@ -182,7 +171,6 @@ def patterns(bench: Bench, words: list[str]) -> None:
 
 
 def save(bench: Bench, words: list[str]) -> None:
-    """save FILE|Save the run as .npz, or its weights as a .yaml spec."""
     path = Path(only_word(words, "save xor.npz"))
     if path.suffix.lower() in (".yaml", ".yml"):
         check_output(path, bench.run.model.paths)
@@ -193,13 +181,9 @@ def save(bench: Bench, words: list[str]) -> None:
 
 
 def help_(bench: Bench, words: list[str]) -> None:
-    """help [COMMAND]|List the commands, or show one's options."""
     names = [meant(only_word(words, "help test"))] if words else list(ACTIONS)
-    page = Page()
-    for name in names:
-        usage, _, about = str(ACTIONS[name].__doc__).partition("|")
-        page.append(Paragraph(about, hanging=f"{usage:17}"))
-    show(page)
+    usages = {name: f"{name} {ACTIONS[name].arguments}" for name in names}
+    show([Paragraph(ACTIONS[name].about, hanging=f"{usage:17}") for name, usage in usages.items()])
     if words and names[0] in COMMANDS:
         command = find_command(names[0])
         formatter = click.HelpFormatter()
@@ -208,44 +192,38 @@ def help_(bench: Bench, words: list[str]) -> None:
 
 
 def quit_(bench: Bench, words: list[str]) -> None:
-    """quit|Leave the shell."""
     raise Quit
 
 
-def documented(action: Action, about: str) -> Action:
-    def same(bench: Bench, words: list[str]) -> None:
-        action(bench, words)
-
-    same.__doc__ = about
-    return same
+class Entry(NamedTuple):
+    action: Action
+    about: str
+    arguments: str = ""
 
 
-ACTIONS: dict[str, Action] = {
-    "train": train,
-    "step": step,
-    **{
-        name: looking(name) for name in ("test", "weights", "plot", "analyze", "describe", "report")
-    },
-    "set": set_,
-    "show": show_,
-    "reset": reset,
-    "newstart": documented(
-        lambda bench, words: reset(bench, words, 1), "newstart|Start again with the next seed."
+ACTIONS = {
+    "train": Entry(train, "Train for N more epochs; with no N, for up to `epochs`.", "[N]"),
+    "step": Entry(step, "Present the next pattern, and show the arithmetic.", "[N]"),
+    "test": Entry(looking("test"), COMMANDS["test"], "[PATTERN]"),
+    "weights": Entry(looking("weights"), COMMANDS["weights"]),
+    "plot": Entry(looking("plot"), COMMANDS["plot"], "KIND"),
+    "analyze": Entry(looking("analyze"), COMMANDS["analyze"], "KIND"),
+    "describe": Entry(looking("describe"), COMMANDS["describe"]),
+    "report": Entry(looking("report"), COMMANDS["report"], "--out F"),
+    "set": Entry(set_, "Such as `set lrate 0.1`, `set i1->h1 2` or `set bias h1 -1`.", "KEY VALUE"),
+    "show": Entry(show_, "Show the settings and the state, or one setting or weight.", "[KEY]"),
+    "reset": Entry(reset, "Go back to the start weights of this seed."),
+    "newstart": Entry(partial(reset, seeds_on=1), "Start again with the next seed."),
+    "load": Entry(load_, "Load a spec or a saved run, in place of this net.", "MODEL"),
+    "patterns": Entry(
+        patterns, "List the patterns, or load others and keep the weights.", "[FILE]"
     ),
-    "load": load_,
-    "patterns": patterns,
-    "save": save,
-    "strain": documented(
-        lambda bench, words: train(bench, words, order="sequential"),
-        "strain [N]|Train in the file's order.",
-    ),
-    "ptrain": documented(
-        lambda bench, words: train(bench, words, order="shuffled"),
-        "ptrain [N]|Train in shuffled order.",
-    ),
-    "tall": documented(looking("test"), "tall|Test all the patterns."),
-    "help": help_,
-    "quit": quit_,
+    "save": Entry(save, "Save the run as .npz, or its weights as a .yaml spec.", "FILE"),
+    "strain": Entry(partial(train, order="sequential"), "Train in the file's order.", "[N]"),
+    "ptrain": Entry(partial(train, order="shuffled"), "Train in shuffled order.", "[N]"),
+    "tall": Entry(looking("test"), "Test all the patterns."),
+    "help": Entry(help_, "List the commands, or show one's options.", "[COMMAND]"),
+    "quit": Entry(quit_, "Leave the shell."),
 }
 
 

@@ -37,7 +37,7 @@ def weights(run: Run) -> Figure:
     cell = min(
         0.55,
         8.5 / max(matrix.shape[1] for _, matrix, _ in panels),
-        8 / sum(len(m) for _, m, _ in panels),
+        11 / sum(len(m) for _, m, _ in panels),
     )
     heights = [len(matrix) * cell if as_squares else 2.5 for _, matrix, _ in panels]
     width = 1.6 + max(matrix.shape[1] for _, matrix, _ in panels) * cell
@@ -54,7 +54,7 @@ def weights(run: Run) -> Figure:
             figure.colorbar(
                 axes.imshow(matrix, cmap=shades, vmin=-own, vmax=own, aspect="auto"), label="weight"
             )
-        rows_that_fit = int((len(matrix) * cell if as_squares else 2.5) / 0.15)
+        rows_that_fit = int((len(matrix) * cell if as_squares else 2.5) / 0.125)
         name_ticks(
             axes.xaxis,
             senders,

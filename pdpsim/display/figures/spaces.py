@@ -38,7 +38,7 @@ def draw_space(figure: Figure, axes: Any, subject: Space, first_line: int) -> No
             interpolation="bilinear",
         )
         figure.colorbar(image, label=label(subject.shading_label, 50))
-    size = 70 if len(subject.points) <= MOST_LABELLED else 14
+    size = 70 if len(subject.points) <= MOST_LABELLED else 20
     for index, kind in enumerate(sorted(set(subject.classes))):
         points = subject.points[np.array(subject.classes) == kind]
         style = {

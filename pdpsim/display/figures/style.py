@@ -52,7 +52,7 @@ def marker(index: int) -> str:
 def label(text: str, longest: int = LONGEST_LABEL) -> str:
     """Safe and short. A legend would leave out a label that begins with an underscore."""
     text = visible(text)
-    text = text if len(text) <= longest else text[: longest - 1] + "…"
+    text = text if len(text) <= longest else f"{text[: longest - 3]}…{text[-2:]}"
     return f" {text}" if text.startswith("_") else text
 
 
