@@ -112,7 +112,7 @@ def test_each_command_is_documented_and_its_examples_run(cli, name):
     shared = text_of("docs/commands.md").partition("\n## train\n")[0]
     for option in find_command(name).params:
         if isinstance(option, click.Option) and option.name not in keys_of(Training):
-            assert f"`{option.opts[0]}" in section + shared
+            assert re.search(rf"{option.opts[0]}\b(?!-)", section + shared), option.opts
     examples = re.findall(r"(?m)^ +pdpsim (.*)$", cli(f"{name} --help").stdout)
     assert examples
     for example in examples:
