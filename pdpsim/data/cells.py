@@ -13,7 +13,8 @@ SHORTHANDS = {"+": 1.0, "-": -1.0, ".": 0.0, "*": math.nan, "true": 1.0, "false"
 SEQUENCE_MARK = re.compile(r"[\s\"']*(-{3,}|—-*|–-+)[\s\"',;]*(#.*)?")
 QUOTED_OR_WORD = re.compile(r"[\"“]([^\"“”]*)[\"”]|(\||[^\s|]+)")
 TRAILING_COMMENT = re.compile(r"\s#\s[^\"]*$")
-SAMPLE_ROWS = 60
+OPEN_QUOTE, CLOSE_QUOTE = re.compile(r'(^|[,;\t])"[^"]*$'), re.compile(r'^[^"]*"([,;\t]|$)')
+SAMPLE_ROWS, MOST_CELL_LINES = 60, 20
 
 
 class Row(NamedTuple):
@@ -54,8 +55,9 @@ def split(line: str, separator: str) -> list[str]:
 
 
 def is_comment(line: str, separator: str) -> bool:
-    """`#1,0,1,1` is a pattern named #1, and `# a note` a comment."""
-    return bool(re.match(r'\s*"?#', line)) and not re.match(rf'\s*"?#\d+"?{separator}', line)
+    """`# a note` is one, but not a pattern named #1, nor a spreadsheet's #N/A or #DIV/0!."""
+    cell = rf'\s*"?#(\d+|N/A|NV|[A-ZÜ/0]+[!?])"?({separator}|$)'
+    return bool(re.match(r'\s*"?#', line)) and not re.match(cell, line)
 
 
 def trimmed(cells: list[str]) -> list[str]:
@@ -81,7 +83,22 @@ def find_separator(lines: list[str], tabular: bool) -> str:
         return values - scraps, separator == SPACE or tabular or even
 
     present = [mark for mark in "\t;," if any(mark in line for line in sample)]
-    return max([*present, SPACE], key=merit)
+    best = max([*present, SPACE], key=merit)
+    # In a .csv or .tsv whose rows all have tabs, spaces are part of the cells.
+    rows = [line for line in sample if re.search(r"\d", line)][1:]
+    tabbed = tabular and bool(rows) and all("\t" in row for row in rows)
+    return "\t" if best == SPACE and tabbed else best
+
+
+def with_quoted_breaks_joined(lines: list[str]) -> list[str]:
+    """A spreadsheet's cell may hold line breaks. Empty lines keep the count of lines right."""
+    for first, line in enumerate(lines):
+        if line.count('"') % 2 and OPEN_QUOTE.search(line) and not line.lstrip().startswith("#"):
+            ahead = lines[first + 1 : first + MOST_CELL_LINES]
+            count = next((k for k, rest in enumerate(ahead, 1) if rest.count('"') % 2), 0)
+            if count and CLOSE_QUOTE.search(ahead[count - 1]):
+                lines[first : first + count + 1] = [" ".join([line, *ahead[:count]]), *[""] * count]
+    return lines
 
 
 def cut_rows(lines: list[str], separator: str, first_line: int) -> list[Row]:

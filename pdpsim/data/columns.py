@@ -2,6 +2,7 @@
 
 import re
 from typing import Any
+from unicodedata import normalize
 
 import numpy as np
 
@@ -19,7 +20,7 @@ MISSING = ("", "na", "n/a", "nan", "null", "none", "?", "inf", "-inf")
 
 
 def folded(name: str) -> str:
-    return re.sub(r"[\s_]+", " ", name.strip().casefold())
+    return re.sub(r"[\s_]+", " ", normalize("NFKC", name).strip().casefold())
 
 
 def read_columns(table: Table, expected: Expected) -> Patterns:
@@ -86,7 +87,9 @@ def is_read(column: Any) -> bool:
 
 def texts_of(table: Table, index: int) -> list[str]:
     column = table.columns[index]
-    return [shortest(cell) if is_read(column) else cell.strip() for cell in column]
+    return [
+        shortest(cell) if is_read(column) else normalize("NFC", cell.strip()) for cell in column
+    ]
 
 
 def holds_values(table: Table, index: int) -> bool:

@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 
 from pdpsim import limits
-from pdpsim.data.cells import SAMPLE_ROWS, cut_rows, find_separator
+from pdpsim.data.cells import SAMPLE_ROWS, cut_rows, find_separator, with_quoted_breaks_joined
 from pdpsim.data.columns import read_columns
 from pdpsim.data.patterns import Expected, Patterns, from_arrays
 from pdpsim.data.table import make_table, quick_table
@@ -47,6 +47,7 @@ def read_rows(
     most_cells = min((text.count("\n") + 1) * expected.size, len(text) // 2)
     limits.check(most_cells, limits.PATTERN_CELLS, "values", source, "Split the file.")
     lines = text.split("\n")
+    lines = with_quoted_breaks_joined(lines) if '"' in text else lines
     separator = find_separator(lines, tabular)
     if len(lines) >= LEAST_QUICK_LINES and "—" not in text:
         with suppress(PdpsimError):  # the careful reading below will find the line

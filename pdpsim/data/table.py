@@ -74,6 +74,7 @@ def split_heading(
     with_values = [row for row in rows[: 2 * SAMPLE_ROWS] if any(map(is_value, row.cells))]
     widths = Counter(len(row.cells) for row in with_values[1:] or with_values)
     width = widths.most_common(1)[0][0] if widths else 0
+    usual = sum(map(is_value, with_values[-1].cells)) if with_values else 0
 
     def is_heading(index: int) -> bool:
         cells = rows[index].cells
@@ -82,7 +83,8 @@ def split_heading(
         if not values or is_numbered_header(cells, rows[index + 1 :][:SAMPLE_ROWS], separator):
             return True
         names_units = set(cells) >= set(expected.inputs.names or [None]) and bool(words)
-        return names_units or (len(cells) != width and len(words) > max(values, 1))
+        few_values = values < len(words) and (values == 1 < usual or values <= usual // 2)
+        return names_units or (len(cells) != width and few_values)
 
     count = next((index for index in range(len(rows)) if not is_heading(index)), len(rows))
     if separator == SPACE and 0 < count < len(rows) and len(rows[count - 1].cells) == 1:
