@@ -9,8 +9,7 @@ FULL_WIDTH = str.maketrans("０１２３４５６７８９．－＋", "012345678
 DECIMAL = re.compile(r"[-+]?(\d+[.,]?\d*|[.,]\d+)([eE][-+]?\d+)?", re.ASCII)
 # 1,234.5 and 1.234,5 and 1 234 and 1,234,567: the grouping leaves no doubt.
 GROUPED = re.compile(r"[-+]?[1-9]\d{0,2}([,.' _])\d{3}(\1\d{3})*((?!\1)[.,]\d+)?", re.ASCII)
-THOUSAND_OR_FULL_WIDTH = str.maketrans("０１２３４５６７８９．－＋", "0123456789.-+")
-DECIMAL = re.compile(r"[-+]?[1-9]\d{0,2}([.,])\d{3}", re.ASCII)
+THOUSAND_OR_DECIMAL = re.compile(r"[-+]?[1-9]\d{0,2}([.,])\d{3}", re.ASCII)
 CONTROLS = re.compile("[\x00-\x1f\x7f-\x9f\u2028\u2029\u202a-\u202e\u2066-\u2069\ud800-\udfff]")
 
 

@@ -40,14 +40,14 @@ def diagnose(model: Model, progress: Progress) -> list[Finding]:
 
 
 def diverged(model: Model, progress: Progress) -> Finding:
-    lower = min(stable_lrate(model.spec, model.need_patterns()), float(f"{model.lrate / 2:.2g}"))
+    lower = min(3 * stable_lrate(model.spec, model.need_patterns()), model.lrate / 2)
     last = progress.history[-1:, TSS_SERIES]
     grew = f"grew to {last[0]:.3g}" if len(last) and np.isfinite(last[0]) else "overflowed"
     momentum = ", or less momentum" if model.training.momentum else ""
     return Finding(
         "diverged",
         f"tss {grew}: each change overshoots by more than the last. Try a lower lrate than"
-        f" {model.lrate:g}, such as {lower:g}{momentum}.",
+        f" {model.lrate:g}, such as {lower:.2g}{momentum}.",
     )
 
 
@@ -132,14 +132,14 @@ def trend(evidence: Evidence) -> Finding:
     improving = earlier.mean() - recent.mean() > max(LEAST_GAIN * earlier.mean(), 2 * scatter)
     later = lookahead(evidence, 1000)
     solved_at = later.epochs if later and later.status == "solved" else None
-    span = f"over the last {counted(min(2 * window, evidence.progress.epochs), 'epoch')}"
-    course = f"from {earlier.mean():.4g} to {recent.mean():.4g} {span}"
+    course = f"{earlier.mean():.4g}, and then {recent.mean():.4g}"
+    course = f"its mean over the last two spans of {counted(window, 'epoch')} was {course}"
     advice = (
         f"Train on: it is solved in epoch {solved_at}." if solved_at else "Train for more epochs."
     )
     if improving or (solved_at and not evidence.model.spec.having(HIDDEN)):
-        verb = "is still falling" if improving else "went"
-        return Finding("still-improving", f"tss {verb}, {course}. {advice}")
+        verb = "is still falling" if improving else "has yet to fall"
+        return Finding("still-improving", f"tss {verb} ({course}). {advice}")
     if not solved_at:
         hidden = "another seed, more hidden units, " if evidence.model.spec.having(HIDDEN) else ""
         advice = f"Try {hidden}another lrate, or many more epochs."

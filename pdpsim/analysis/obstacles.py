@@ -75,7 +75,7 @@ def not_separable(evidence: Evidence) -> Finding | None:
             failing.append(unit)
     if not failing:
         return None
-    cure = "Add a hidden layer, and use rule: backprop."
+    cure = "Add a hidden layer to the spec, and use rule: backprop."
     cure = (
         cure
         if failing[0].layer.has_bias
@@ -121,7 +121,8 @@ def not_linear(evidence: Evidence) -> Finding | None:
     return Finding(
         "not-linear",
         f"The targets are not a linear function of the inputs: the least tss that linear units can"
-        f" reach is {least:.4g}. Use threshold or logistic outputs, or add logistic hidden units.",
+        f" reach is {least:.4g}. Threshold or logistic outputs will do if `pdpsim describe` finds"
+        " the patterns separable; otherwise add logistic hidden units.",
     )
 
 

@@ -77,9 +77,10 @@ class Representations:
     def cluster(self, linkage: str = "average") -> Clusters:
         """By Euclidean distance."""
         from scipy.cluster import hierarchy
+        from scipy.spatial.distance import pdist
 
         linkage = find_name("linkage", linkage, LINKAGES)
-        merges = hierarchy.linkage(hierarchy.distance.pdist(self.comparable()), linkage)
+        merges = hierarchy.linkage(pdist(self.comparable()), linkage)
         return Clusters(
             self.layer, self.names, linkage, merges, hierarchy.leaves_list(merges).tolist()
         )

@@ -26,6 +26,11 @@ class Surface:
     axes: list[Floats]
     tss: Floats  # indexed by the first weight, then by the second
     path: Floats  # (point, weight): where training went, from its start to its end
+    whole: bool  # the net has no other weights
+
+    @property
+    def was_trained(self) -> bool:
+        return bool(np.ptp(self.path, axis=0).any())
 
 
 def error_surface(
@@ -58,7 +63,9 @@ def error_surface(
             weights[:, tied_to == tied_to[index]] = column[:, None]
         found.append(clean_passes(model, job, weights)[0])
     tss = np.concatenate(found).reshape([points] * len(chosen))
-    return Surface([model.weight_name(index) for index in chosen], axes, tss, path)
+    return Surface(
+        [model.weight_name(index) for index in chosen], axes, tss, path, len(chosen) == len(tied_to)
+    )
 
 
 def most_changed(model: Model, progress: Progress) -> list[int]:

@@ -146,7 +146,8 @@ def open_trained(
         return run.at(at)
     if insist and model != IN_MEMORY:
         run.check_trained()
-    if run.status == "untrained" and not run.is_set_by_hand and form != "table":
+    unexpected = not run.is_set_by_hand or (form == "figure" and run.model.training.epochs > 0)
+    if run.status == "untrained" and unexpected and form != "table":
         notice(untrained_notice(run))
     return run
 

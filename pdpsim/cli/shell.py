@@ -1,5 +1,6 @@
 import shlex
 import sys
+import traceback
 from collections.abc import Iterator
 from contextlib import suppress
 from pathlib import Path
@@ -54,8 +55,11 @@ def converse(bench: Bench) -> None:
 
     show([Paragraph("Type `help` for the commands, and `quit` to leave.")])
     for line in typed_lines(bench):
-        with suppress(click.exceptions.Exit), errors_as_messages():  # the net outlives any mistake
-            obey(bench, line)
+        try:
+            with suppress(click.exceptions.Exit), errors_as_messages():
+                obey(bench, line)
+        except Exception:  # the net outlives any mistake, even one of pdpsim's own
+            traceback.print_exc()
 
 
 def script_lines(script: Path | None) -> Iterator[str]:

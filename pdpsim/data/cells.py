@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from pdpsim.notation import MINUS_SIGNS, read_number
 
-SPACE = " "
+SPACE, BAR = " ", "|"
 SHORTHANDS = {"+": 1.0, "-": -1.0, ".": 0.0, "*": math.nan, "true": 1.0, "false": 0.0}
 SEQUENCE_MARK = re.compile(r"[\s\"']*(-{3,}|—-*|–-+)[\s\"',;]*(#.*)?")
 QUOTED_OR_WORD = re.compile(r"[\"“]([^\"“”]*)[\"”]|(\||[^\s|]+)")
@@ -56,7 +56,7 @@ def split(line: str, separator: str) -> list[str]:
 
 def is_comment(line: str, separator: str) -> bool:
     """`# a note` is one, but not a pattern named #1, nor a spreadsheet's #N/A or #DIV/0!."""
-    cell = rf'\s*"?#(\d+|N/A|NV|[A-ZÜ/0]+[!?])"?({separator}|$)'
+    cell = rf'\s*"?#(\d*|N/A|NV|[A-ZÜ/0]+[!?])"?{separator}'
     return bool(re.match(r'\s*"?#', line)) and not re.match(cell, line)
 
 

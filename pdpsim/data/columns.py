@@ -7,15 +7,16 @@ from unicodedata import normalize
 import numpy as np
 
 from pdpsim.data.cells import SPACE, is_value, value_of
+from pdpsim.data.headings import NAME_HEADINGS
 from pdpsim.data.patterns import Expected, Patterns, Side, make_patterns, no_targets
 from pdpsim.data.table import Table
 from pdpsim.engine.packs import Floats
 from pdpsim.errors import PdpsimError, counted, find_name, listed, quoted
 from pdpsim.notation import doubtful_mark, shortest
 
-NAME_HEADINGS = ("name", "names", "pattern", "pname")
-INDEX_HEADINGS = ("", "unnamed: 0", "index", "id")
-CLASS_HEADINGS = ("class", "label", "category", "species", "digit")
+TARGET_HEADING = re.compile(r"(target|output|out)s? ?\d*")
+INDEX_HEADINGS = ("", "unnamed: 0", "index", "id", "#")
+CLASS_HEADINGS = ("class", "label", "category", "species", "digit", "target")
 MISSING = ("", "na", "n/a", "nan", "null", "none", "?", "inf", "-inf")
 
 
@@ -38,6 +39,9 @@ def read_columns(table: Table, expected: Expected) -> Patterns:
         return None
 
     sequence, frequency = take("sequence", "seq"), take("frequency", "freq")
+    notes += [
+        f"column {table.header[k]} weights the patterns" for k in (frequency,) if k is not None
+    ]
     name = take(*NAME_HEADINGS)
     if (
         left
@@ -48,6 +52,9 @@ def read_columns(table: Table, expected: Expected) -> Patterns:
         name = first if name is None else name
         notes += ["first column taken as names"] if holds_values(table, first) else []
     inputs, outputs = assign(table, left, expected, notes)
+    outputs = (
+        outputs if any(is_read(table.columns[k]) or any(table.columns[k]) for k in outputs) else []
+    )
     check_decimal_marks(table, inputs + outputs, notes)
 
     named = bool(table.header) and table.separator != SPACE
@@ -129,6 +136,9 @@ def assign(
     if inputs and outputs and set(inputs) & set(outputs):  # an autoencoder, with one set of names
         outputs = by_name(table, [k for k in left if k not in inputs], expected.outputs) or outputs
     rest = [k for k in left if k not in inputs and k not in outputs]
+    headed = [k for k in rest if table.header and TARGET_HEADING.fullmatch(folded(table.header[k]))]
+    if not outputs and len(headed) == expected.outputs.size == len(left) - expected.inputs.size:
+        outputs, rest = headed, [k for k in rest if k not in headed]
     classes = [k for k in rest if table.header and folded(table.header[k]) in CLASS_HEADINGS]
     classes = classes or [k for k in rest if not holds_values(table, k)]
     if not outputs and len(classes) == 1 and (inputs or len(rest) == expected.inputs.size + 1):

@@ -10,6 +10,7 @@ import numpy as np
 from pdpsim import limits
 from pdpsim.data.cells import SAMPLE_ROWS, cut_rows, find_separator, with_quoted_breaks_joined
 from pdpsim.data.columns import read_columns
+from pdpsim.data.headings import uncover_header
 from pdpsim.data.patterns import Expected, Patterns, from_arrays
 from pdpsim.data.table import make_table, quick_table
 from pdpsim.errors import PdpsimError
@@ -49,6 +50,7 @@ def read_rows(
     lines = text.split("\n")
     lines = with_quoted_breaks_joined(lines) if '"' in text else lines
     separator = find_separator(lines, tabular)
+    uncover_header(lines, separator, expected)
     if len(lines) >= LEAST_QUICK_LINES and "—" not in text:
         with suppress(PdpsimError):  # the careful reading below will find the line
             table = quick_table(lines, separator, expected, source, has_marks="--" in text)

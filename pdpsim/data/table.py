@@ -8,12 +8,19 @@ from typing import Any
 import numpy as np
 
 from pdpsim import limits
-from pdpsim.data.cells import SAMPLE_ROWS, SEQUENCE_MARK, SPACE, Row, cut_rows, is_value, value_of
+from pdpsim.data.cells import (
+    BAR,
+    SAMPLE_ROWS,
+    SEQUENCE_MARK,
+    SPACE,
+    Row,
+    cut_rows,
+    is_value,
+)
+from pdpsim.data.headings import find_header, split_heading
 from pdpsim.data.patterns import Expected
 from pdpsim.engine.packs import Flags
 from pdpsim.errors import PdpsimError, counted, quoted
-
-BAR = "|"
 
 
 @dataclass(frozen=True)
@@ -37,10 +44,12 @@ def make_table(rows: list[Row], separator: str, expected: Expected, source: str)
         example = "Each row should be a name, the inputs and the targets, like `p01 0 1 1`."
         raise PdpsimError(f"there are no patterns here. {example}", f"{source}:1")
     if separator == SPACE:
-        body = named_alike(unwrapped(body, expected))
+        body = named_alike(unwrapped(body, expected), expected)
     body = [without_bars(row, expected, source) for row in body]
-    width = check_widths(body, separator, expected, source)
-    header = find_header(heading, width)
+    header = find_header(heading, body, separator)
+    spreadsheet = bool(header and header[0]) and separator != SPACE
+    width = len(header) if spreadsheet else check_widths(body, separator, expected, source)
+    header = header if len(header) == width else []
     if heading and heading[0].reset:
         body[0] = body[0]._replace(reset=True)
     limits.check(len(body) * expected.size, limits.PATTERN_CELLS, "values", source)
@@ -67,56 +76,15 @@ def without_empty_columns(rows: list[Row], separator: str) -> tuple[list[Row], l
     return rows, [k + 1 for k in used]
 
 
-def split_heading(
-    rows: list[Row], separator: str, expected: Expected
-) -> tuple[list[Row], list[Row]]:
-    """The titles and the header, and the patterns. A mistyped first pattern is never a title."""
-    with_values = [row for row in rows[: 2 * SAMPLE_ROWS] if any(map(is_value, row.cells))]
-    widths = Counter(len(row.cells) for row in with_values[1:] or with_values)
-    width = widths.most_common(1)[0][0] if widths else 0
-    usual = sum(map(is_value, with_values[-1].cells)) if with_values else 0
-
-    def is_heading(index: int) -> bool:
-        cells = rows[index].cells
-        words = [cell for cell in cells if cell and cell != BAR and not is_value(cell)]
-        values = sum(map(is_value, cells))
-        if not values or is_numbered_header(cells, rows[index + 1 :][:SAMPLE_ROWS], separator):
-            return True
-        names_units = set(cells) >= set(expected.inputs.names or [None]) and bool(words)
-        few_values = values < len(words) and (values == 1 < usual or values <= usual // 2)
-        return names_units or (len(cells) != width and few_values)
-
-    count = next((index for index in range(len(rows)) if not is_heading(index)), len(rows))
-    if separator == SPACE and 0 < count < len(rows) and len(rows[count - 1].cells) == 1:
-        # A lone word above the values is a title, unless it names a pattern that wraps.
-        wraps = is_value(rows[count].cells[0]) and (
-            len(rows[count].cells) < expected.inputs.size
-            or any(len(row.cells) == 1 and not is_value(row.cells[0]) for row in rows[count:])
-        )
-        count -= wraps
-    return rows[:count], rows[count:]
-
-
-def is_numbered_header(cells: list[str], below: list[Row], separator: str) -> bool:
-    """pandas writes `,0,1,2` above columns that have no names; people write `name,1,2,3,out`."""
-    numbers = [cell for cell in cells if is_value(cell)]
-    counts_up = any(numbers == [str(k + first) for k in range(len(numbers))] for first in (0, 1))
-    if separator == SPACE or not counts_up or len(numbers) < 2 or not below:
-        return False
-    if not cells[0] and all(row.cells[0] for row in below):
-        return True
-    last = cells.index(numbers[-1])
-    column = [value_of(row.cells[last]) for row in below if last < len(row.cells)]
-    return int(numbers[-1]) > 1 and len(below) > 2 and all(abs(v or 0) <= 1 for v in column)
-
-
 def unwrapped(body: list[Row], expected: Expected) -> list[Row]:
     """A named pattern that is short goes on in the unnamed lines below it."""
     joined: list[Row] = []
     missing = 0
+    numbered = len(body) > 1 and len(body[0].cells) == 1 < len(body[1].cells) < expected.size
     for row in body:
         count = len(row.cells) - row.cells.count(BAR)
         named = not is_value(row.cells[0]) and row.cells[0] != BAR
+        named |= numbered and not missing and count == 1
         if missing >= count and not named and not row.reset:
             joined[-1].cells.extend(row.cells)
             missing -= count
@@ -127,12 +95,13 @@ def unwrapped(body: list[Row], expected: Expected) -> list[Row]:
     return joined
 
 
-def named_alike(body: list[Row]) -> list[Row]:
+def named_alike(body: list[Row], expected: Expected) -> list[Row]:
     """Where only some patterns have names, the others get an empty one."""
     named = [not is_value(row.cells[0]) and row.cells[0] != BAR for row in body]
     lengths = {len(row.cells) for row, has_name in zip(body, named, strict=True) if has_name}
     if not lengths or all(named):
         return body
+    lengths -= {expected.size}  # that is a whole pattern with no name
     return [
         # A row as long as the named ones has a name too, such as 010.
         row if has_name or len(row.cells) in lengths else row._replace(cells=["", *row.cells])
@@ -167,7 +136,8 @@ def check_widths(body: list[Row], separator: str, expected: Expected, source: st
         if len(row.cells) != width:
             has_name = not is_value(row.cells[0])
             values = row.cells[has_name:]
-            needed = width - has_name
+            good = next(other for other in body if len(other.cells) == width)
+            needed = width - (not is_value(good.cells[0]))
             fits = f" ({expected})" if needed == expected.size else ", as in the other rows"
             message = f"expected {counted(needed, 'value')}{fits}, but found {len(values)}"
             if separator != SPACE and len(row.cells) < width:
@@ -183,16 +153,6 @@ def check_widths(body: list[Row], separator: str, expected: Expected, source: st
     return width
 
 
-def find_header(heading: list[Row], width: int) -> list[str]:
-    for row in reversed(heading):
-        cells = [cell for cell in row.cells if cell != BAR]
-        if len(cells) == width:
-            return cells
-        if len(cells) == width - 1 > 1:
-            return ["", *cells]  # R writes no heading above the names
-    return []
-
-
 def quick_table(
     lines: list[str], separator: str, expected: Expected, source: str, has_marks: bool
 ) -> Table | None:
@@ -200,7 +160,7 @@ def quick_table(
     head = cut_rows(lines[: 2 * SAMPLE_ROWS], separator, 1)
     sample = make_table(head, separator, expected, source)
     first = next(row for row in head if row.line == sample.lines[0])
-    if len(first.cells) != len(sample.columns) and BAR not in first.cells:
+    if len(first.cells) - first.cells.count(BAR) != len(sample.columns):
         return None
     body, marks = lines[first.line - 1 :], []
     if has_marks:

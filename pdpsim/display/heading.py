@@ -67,15 +67,19 @@ def heading(model: Model, without: tuple[str, ...] = ()) -> Page:
 
 def state(run: Run) -> Page:
     """For commands that look at a net as it stands."""
-    if run.status != "untrained":
-        return [
-            title(run.model),
-            Paragraph(f"Weights after {counted(run.epochs, 'epoch')}.", QUIET),
-        ]
-    if run.is_set_by_hand:
-        return [title(run.model), Paragraph("Weights as they were set, with no training.", QUIET)]
-    return [title(run.model), Paragraph(untrained_notice(run), BAD)]
+    if run.status == "untrained":
+        line = Paragraph(untrained_notice(run), QUIET if run.is_set_by_hand else BAD)
+    else:
+        ending = {"solved": ", solved", "limit": ", not solved", "diverged": ", diverged"}
+        ending["limit"] *= run.model.training.ecrit > 0
+        line = Paragraph(
+            f"Weights after {counted(run.epochs, 'epoch')}{ending.get(run.status, '')}.", QUIET
+        )
+    return [title(run.model), line]
 
 
 def untrained_notice(run: Run) -> str:
-    return f"Untrained: these are the start weights (seed {run.seed}). Add --train to train first."
+    offer = " Add --train to train first." if run.model.training.epochs else ""
+    if run.is_set_by_hand:
+        return f"Weights as they were set, with no training.{offer}"
+    return f"Untrained: these are the start weights (seed {run.seed}).{offer}"

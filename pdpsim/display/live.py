@@ -1,5 +1,6 @@
 """What is shown while work goes on: a progress bar, or the live screen of `train --watch`."""
 
+import math
 import sys
 import time
 from collections.abc import Callable, Iterator
@@ -7,7 +8,7 @@ from contextlib import ExitStack, contextmanager
 from typing import Any
 
 from pdpsim.display.heading import settings_line, title
-from pdpsim.display.page import STRONG, Page, Paragraph, tss_text
+from pdpsim.display.page import STRONG, Page, Paragraph, Table, text_column, tss_text
 from pdpsim.display.terminal import console, page_lines
 from pdpsim.run import Run
 
@@ -59,21 +60,26 @@ def usual_pace(run: Run) -> float:
 def frame(run: Run, width: int, height: int) -> tuple[Page, Page, Page]:
     """The top lines, and below them two halves: tss and activations, and the weights."""
     from pdpsim.display import sketches, subjects
-    from pdpsim.display.testing import layer_columns, outputs_table
+    from pdpsim.display.testing import layer_columns
     from pdpsim.display.weights import weights_page
-    from pdpsim.engine.records import HIDDEN
+    from pdpsim.engine.records import HIDDEN, OUTPUT
 
     now = f"epoch {run.epochs:,}   tss {tss_text(run.tss[-1] if run.epochs else None)}"
+    now += "" if run.test_tss is None else f"   held-out tss {tss_text(run.test_tss[-1])}"
     top: Page = [title(run.model), settings_line(run.model), Paragraph(now, STRONG)]
     left: Page = []
     if run.epochs and run.status != "diverged":
-        left += sketches.chart(subjects.error([run]), width, max(4, height // 5))[1:]
+        curves = subjects.error([run])
+        left += sketches.chart(
+            curves._replace(curves=curves.curves[:1]), width, max(3, height // 6)
+        )[1:]
     tested = run.test()
-    shown = tested.part(list(range(min(len(tested.patterns), max(4, height - 24)))))
-    table = outputs_table(shown, "", layer_columns(shown, (HIDDEN,), width // 12), width // 24)
-    left.append(
-        table._replace(columns=[c for c in table.columns if c.heading != "pss" or width > 50])
-    )
+    shown = tested.part(list(range(min(len(tested.patterns), max(4, height * 2 // 3 - 12)))))
+    hidden, outputs = (layer_columns(shown, (role,), math.inf) for role in (HIDDEN, OUTPUT))
+    room = max(2, (width - 12) // 7)
+    outputs = outputs[: max(room // 2, room - len(hidden))]
+    names = text_column("pattern", (name[:10] for name in shown.names))
+    left.append(Table("", [names, *hidden[: room - len(outputs)], *outputs]))
     return top, left, weights_page(run.model, run.progress.weights, most=width * height // 12)
 
 

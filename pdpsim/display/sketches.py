@@ -159,6 +159,7 @@ def surface(subject: Surface, width: int) -> Page:
         ends = (
             f"Training took the weight from {subject.path[0, 0]:.3g} to {subject.path[-1, 0]:.3g}."
         )
+        ends = ends if subject.was_trained else f"The weight is at {subject.path[0, 0]:.3g}."
         return [
             *chart(Chart("Error surface", subject.names[0], "tss", [curve]), width),
             Paragraph(ends, QUIET),
@@ -178,7 +179,7 @@ def surface(subject: Surface, width: int) -> Page:
     steps = np.quantile(subject.tss[finite], np.arange(1, len(SHADES)) / len(SHADES))
     key = (
         f"Darker is higher: the shade changes at tss {listed(f'{step:.3g}' for step in steps)}."
-        " Training went from S to E."
+        + (" Training went from S to E." if subject.was_trained else " The weights are at E.")
     )
     picture = framed(["".join(row) for row in grid], bounds, subject.names)
     return [Paragraph("Error surface", STRONG), picture, Paragraph(key, QUIET)]

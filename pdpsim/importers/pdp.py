@@ -113,7 +113,9 @@ def make_units(session: Session, program: str, settings: dict[str, float]) -> di
             else HIDDEN
         )
         units[number] = Unit(
-            role, {} if role == INPUT else dict(keys), session.unit_names.get(number, "")
+            role,
+            {} if role == INPUT else dict(keys),
+            session.unit_names.get(number, f"u{number}" if session.unit_names else ""),
         )
     leaders: dict[str, Link] = {}
     for (receiver, sender), letter in net.slots().items():
@@ -171,6 +173,8 @@ def read_values(
         return make_patterns(inputs, targets, given_names=names)
     pointers = (inputs < 0).any(axis=0)
     resets = make_context(inputs, np.flatnonzero(pointers).tolist(), units, mu, path)
+    if resets.any() and session.training == "ptrain":
+        session.notes.append("ptrain shuffled single patterns; here whole sequences are shuffled.")
     if resets.any() and not resets[0] and inputs[resets][:, pointers].any():
         session.notes.append(
             "The context began at 0 for the very first pattern; here it begins at `start`."
@@ -198,10 +202,9 @@ def make_context(
             or not column < source < len(units)
         ):
             raise PdpsimError(
-                f"bp reads the negative values of input {column} as the number of a unit to"
-                " copy, and"
-                " these patterns do not use them as a context layer would. If the values are meant"
-                " as they stand, use --program pa.",
+                f"bp reads the negative values of input {column} as the number of a unit to copy."
+                " A context layer copies one later unit, and restarts from one value, but these"
+                " patterns vary. Make them alike; or if this is a pa net, use --program pa.",
                 path,
             )
         units[column] = Unit(

@@ -24,6 +24,10 @@ MENUS = {
     " dbias wed dweight ndp nvl vcor input output",
 }
 VARIABLES = {name for names in MENUS.values() for name in names.split()}
+WORD_VALUES = {
+    "lgrain": "epoch pattern",
+    "stepsize": "update cycle ncycles pattern epoch nepochs default",
+}
 MOST_SCRIPTS = 50
 
 
@@ -71,7 +75,7 @@ class Session:
 
     def assign(self, name: str, word: str) -> None:
         if name == "lgrain":
-            self.by_epoch = meant(word, "epoch pattern") == "epoch"
+            self.by_epoch = meant(word, WORD_VALUES[name]) == "epoch"
         elif name not in ("stepsize", "cpname"):
             if (value := read_number(word)) is None:
                 raise PdpsimError(f"{name} must be a number, not {quoted(word)}.")
@@ -137,14 +141,29 @@ def obey(command: str, words: Words, session: Session) -> None:
     elif command in ("reset", "newstart"):
         session.redraw(was_reset=True)
     elif command == "do":
-        follow(named_file(words, session), session)
-        words.number("how many times")
+        path = named_file(words, session)
+        if words.number("how many times") > 0:
+            follow(path, session)
     elif command == "run":
-        session.notes.append(
-            f"A `run` line was skipped, and not executed: {quoted(' '.join(until_end(words)))}."
-        )
-    elif command in ("save", "log", "test", "disp"):
-        words.rest_of_line()  # these only show or write things
+        line = quoted(" ".join(until_end(words)))
+        session.notes.append(f"A `run` line was skipped, and not executed: {line}.")
+    else:
+        skip_arguments(command, words)
+
+
+def skip_arguments(command: str, words: Words) -> None:
+    """Of the commands that only show or write things. The next may follow on the same line."""
+    count = {"save": 2, "log": 1, "disp": 1, "test": 1}.get(command, 0)
+    if command == "disp" and words.peek() and "opt".startswith(words.peek()[:3]):
+        words.take("opt")
+        count = 2 if "standout".startswith(words.peek()) else 3
+    elif command == "test" and (words.peek() == "e" or words.peek().startswith(("#", "?"))):
+        count = 2  # pa's: an input and a target, each stored or typed up to `end`
+    for _ in range(count):
+        if command == "test" and words.skip("e"):
+            until_end(words)
+        elif words:
+            words.take("an argument")
 
 
 def until_end(words: Words) -> list[str]:
@@ -180,9 +199,19 @@ def set_variable(words: Words, session: Session) -> None:
     elif name in ("ipattern", "tpattern", "pname"):
         edit_pattern(name, words, session)
     elif menu == "state":
-        words.rest_of_line()
-    elif words and (name in ("lgrain", "stepsize") or not words.peek().isalpha()):
-        session.assign(name, words.take("a value"))  # with no value, it is only examined
+        names = {name.lower() for name in session.unit_names.values()}
+        while words.peek() in names or read_number(words.peek()) is not None:
+            words.take("an index or a value")
+    elif has_value(name, words):
+        session.assign(name, words.take("a value"))
+
+
+def has_value(name: str, words: Words) -> bool:
+    """With none, a variable is only examined."""
+    if name not in WORD_VALUES:
+        return bool(words) and not words.peek().rstrip("/").isalpha()
+    begun = any(value.startswith(words.peek()) for value in WORD_VALUES[name].split())
+    return bool(words) and (begun or not words.at_line_end())
 
 
 def index(words: Words, names: dict[int, str], count: int) -> int:

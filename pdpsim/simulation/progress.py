@@ -1,5 +1,6 @@
 """How far a model has been trained: all that is needed to go on exactly."""
 
+import logging
 from dataclasses import dataclass, field, replace
 
 import numpy as np
@@ -67,6 +68,14 @@ def carried_over(progress: Progress, old: Model, new: Model) -> Progress:
     ):
         message = "the layers and connections of a trained net cannot change."
         raise PdpsimError(f"{message} Train its spec afresh, with the same options.", new.name)
+    if progress.epochs and (new.training.seed, new.training.init_range) != (
+        old.training.seed,
+        old.training.init_range,
+    ):
+        warning = (
+            "The trained weights are kept: seed and init_range draw weights only at the start."
+        )
+        logging.getLogger("pdpsim").warning(warning)
     start = new.network.start
     newly_set = ~np.isnan(start) & (start != old.network.start)
     weights = np.where(newly_set, start, progress.weights)

@@ -72,10 +72,17 @@ def locate(document: Document, key: str) -> tuple[Keys, dict[str, Any]]:
         return ("training", key), content["training"]
     if key in TOP_KEYS:
         return (key,), content
+    if rest and head not in TOP_KEYS:  # tables shorten layers.hidden.size to hidden.size
+        head, rest = "layers", key
     name, _, last = rest.rpartition(".")
     if head == "layers" and rest:
         layers = read_layers(document)
         name, last = (rest, "size") if rest in layers or not name else (name, plain_key(last))
+        if name.casefold() not in map(str.casefold, layers):
+            remedy = (
+                "To add a layer, edit the spec; `pdpsim examples --copy DIR` copies the bundled."
+            )
+            raise PdpsimError(f"{unknown('layer', name, layers)} {remedy}", where)
         name = find_name("layer", name, layers, where)
         content["layers"][name] = layer_mapping(content["layers"][name])
         return ("layers", name, last), content["layers"][name]

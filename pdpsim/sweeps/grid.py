@@ -76,6 +76,8 @@ def make_grid(model: Model, vary: Mapping[str, Any] | None, seeds: Any) -> Grid:
         raise PdpsimError(
             "seeds are not varied as a setting. Give them to --seeds.", given["seed"][1]
         )
+    if {"ecrit", "tolerance"} <= given.keys():
+        raise PdpsimError("tolerance takes the place of ecrit. Vary one of them.", "--vary")
     choices = {key: read_choices(*given[key]) for key in given}
     where = document.where("sweep", "seeds") if seeds is None else "--seeds"
     seeds = read_seeds(section.get("seeds", USUAL_SEEDS) if seeds is None else seeds, where)

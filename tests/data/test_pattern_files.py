@@ -86,6 +86,15 @@ def test_a_file_as_people_save_it_reads_as_the_clean_one(suffix, separator, layo
         ('"x" "y" "t"\n"1" 0 1 1\n"2" 1 1 0\n', [[0, 1, 1], [1, 1, 0]]),
         ('"first\ninput",y,t\n0,1,1\n', [[0, 1, 1]]),
         ("```text\n０ １ 1\n```\n", [[0, 1, 1]]),
+        ("id,a,b,xor\n1,0,0,\n2,0,1,\n", [[0, 0, np.nan], [0, 1, np.nan]]),
+        ("x,y,c\n1,2,a\n.5,0,b\n0,1,a\n1,0,b\n", [[1, 2, 0], [0.5, 0, 1], [0, 1, 0], [1, 0, 1]]),
+        ("1,2,a\n.5,0,b\n0,1,a\n1,0,b\n", [[1, 2, 0], [0.5, 0, 1], [0, 1, 0], [1, 0, 1]]),
+        ("target,x1,x2\n1,2,3\n", [[2, 3, 1]]),
+        ("name,400,500,600\na,0,1,1\n", [[0, 1, 1]]),
+        ("Exercise 3\n0 1 1\n1 1 0\nSource: our own survey\n", [[0, 1, 1], [1, 1, 0]]),
+        ("Lab 3 XOR\n0 1 1\n1 1 0\n", [[0, 1, 1], [1, 1, 0]]),
+        ("XOR data,2024\n0,1,1\n1,1,0\n", [[0, 1, 1], [1, 1, 0]]),
+        ("7\n0 1\n1\n8\n1 1\n0\n", [[0, 1, 1], [1, 1, 0]]),
         ("sep=;\n1,234;1;0\n", [[1.234, 1, 0]]),
         ('"1,234.5",1,0\n"2,000.0",1,0.5\n', [[1234.5, 1, 0], [2000, 1, 0.5]]),
         ("x,y,ok\n0,1,yes\n1,1,no\n", [[0, 1, 1], [1, 1, 0]]),
@@ -137,6 +146,18 @@ def test_a_header_that_names_the_units_orders_the_columns():
     patterns = read("a.csv", "OUT,note,Y,name,x\n1,hard,2,a,3\n0,easy,4,b,5\n", NAMED)
     assert (values(patterns), patterns.names) == ([[3, 2, 1], [5, 4, 0]], ["a", "b"])
     assert "Add or respell x" in refusal(read, "a.csv", "y,ex,out\n1,2,3\n", NAMED)
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "#,y,x,out\n1,2,3,1\n2,4,5,0\n",
+        "# y,x,out\n2,3,1\n4,5,0\n",
+        "y,x,out,notes\n2,3,1,\n4,5,0,hard\n",
+    ],
+)
+def test_a_header_still_counts_behind_a_hash_or_above_ragged_notes(text):
+    assert values(read("a.csv", text, NAMED)) == [[3, 2, 1], [5, 4, 0]]
 
 
 def test_sequences_and_frequencies():

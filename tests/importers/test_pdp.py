@@ -188,3 +188,22 @@ def test_what_has_no_equivalent_is_named(script, named):
 )
 def test_faults(files, message):
     assert message in refusal(imported, **files)
+
+
+@pytest.mark.parametrize(
+    "before",
+    [
+        "disp opt standout 0",
+        "disp opt\ntss digits\n3",
+        "test p00",
+        "test #a E 1 0 end",
+        "log\nx.log",
+        "save weights a*.wts",
+        "set state activation 2 .5",
+        "set mode lgrain\n\n",
+        "set step ep",
+        "do a.str 0",
+    ],
+)
+def test_commands_may_share_a_line_or_span_several(before):
+    assert imported(script=f"{before} set param lrate .1").settings["lrate"] == 0.1

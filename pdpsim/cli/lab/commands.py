@@ -17,7 +17,7 @@ from pdpsim.display.terminal import show
 from pdpsim.display.testing import patterns_table
 from pdpsim.display.trace import conventions, trace_page
 from pdpsim.display.training import progress_page
-from pdpsim.errors import PdpsimError, counted, find_name, listed, quoted, unknown
+from pdpsim.errors import PdpsimError, counted, find_name, listed, quoted
 from pdpsim.files import check_output, write_text
 from pdpsim.loading import load
 from pdpsim.run import Run
@@ -25,6 +25,7 @@ from pdpsim.simulation.tracing import Trace
 from pdpsim.spec import values
 from pdpsim.spec.overrides import full_key
 from pdpsim.spec.reading import OTHER_NAMES
+from pdpsim.spec.schema import TRAINING_KEYS
 from pdpsim.spec.writing import flow
 
 Action = Callable[[Bench, list[str]], None]
@@ -234,5 +235,8 @@ def meant(word: str) -> str:
     if len(found) > 1:
         raise PdpsimError(f"{quoted(word)} could be {listed(found, 'or')}. Type more of it.")
     if not found:
-        raise PdpsimError(unknown("command", word, ACTIONS))
+        remedy = (
+            f"To change a setting: `set {said} VALUE`." if said in TRAINING_KEYS else "Type `help`."
+        )
+        raise PdpsimError(f"unknown command {quoted(word)}. {remedy}")
     return found[0]

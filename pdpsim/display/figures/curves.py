@@ -40,7 +40,8 @@ def chart(subject: Chart) -> Figure:
     axes.xaxis.set_major_locator(MaxNLocator(6, integer=True, steps=[1, 2, 5, 10]))
     if not subject.log:
         axes.set_ylim(bottom=0)
-    add_legend(figure, axes)
+    if len(subject.curves) > 1:
+        add_legend(figure, axes)
     return figure
 
 
@@ -73,21 +74,14 @@ def surface(subject: Surface) -> Figure:
             ylabel=label(subject.names[1]),
             ylim=subject.axes[1][[0, -1]],
         )
-    axes.set(
-        xlim=subject.axes[0][[0, -1]], title="Error surface, with the other weights as they ended"
-    )
+    title = "Error surface" + ("" if subject.whole else ", with the other weights held as they are")
+    axes.set(xlim=subject.axes[0][[0, -1]], title=title)
+    if subject.was_trained:
+        style = ".-" if len(x) > 2 else ":"
+        axes.plot(x, y, style, color=colour(1), linewidth=1, markersize=4, label="training")
+        axes.plot(x[0], y[0], "o", color="white", markeredgecolor="black", label="start")
     axes.plot(
-        x,
-        y,
-        ".-" if len(x) > 2 else ":",
-        color=colour(1),
-        linewidth=1,
-        markersize=4,
-        label="training",
-    )
-    axes.plot(x[0], y[0], "o", color="white", markeredgecolor="black", label="start")
-    axes.plot(
-        x[-1], y[-1], "*", color=colour(4), markeredgecolor="black", markersize=13, label="end"
+        x[-1], y[-1], "*", color=colour(4), markeredgecolor="black", markersize=13, label="now"
     )
     add_legend(figure, axes)
     return figure

@@ -8,6 +8,7 @@ from matplotlib.colors import LinearSegmentedColormap
 from matplotlib.figure import Figure
 from matplotlib.lines import Line2D
 from matplotlib.patches import Patch
+from matplotlib.path import Path
 from matplotlib.transforms import Bbox
 
 from pdpsim.display.figures.style import NEGATIVE, POSITIVE, label, new_figure
@@ -21,6 +22,8 @@ MOST_TICKS = 34
 MOST_NUMBERED_WEIGHTS = 20
 MOST_NAMED_UNITS = 12
 MOST_DRAWN_LINKS = 1500
+# Places for a weight along its link, best first. The last is taken even if another link crosses it.
+SHARES = (0.33, 0.67, 0.45, 0.25, 0.75, 0.55, 0.2, 0.8, 0.38, 0.62, 0.29)
 CORNERS = np.array([[-1, -1], [1, -1], [1, 1], [-1, 1]]) / 2
 
 
@@ -200,14 +203,20 @@ def number_links(
     figure.set_layout_engine("none")
     taken = [Bbox([pixel - 34, pixel + 34]) for pixel in axes.transData.transform(units)]
     backing = {"facecolor": "white", "edgecolor": "none", "pad": 1}
-    for start, end, weight in links:
+    lines = [Path(axes.transData.transform(link[:2])) for link in links]
+    for index, (start, end, weight) in enumerate(links):
+        others = lines[:index] + lines[index + 1 :]
         text = axes.text(
             *start, f"{weight:z.3g}", ha="center", va="center", fontsize=9, bbox=backing, zorder=5
         )
-        for share in (0.33, 0.67, 0.45, 0.25, 0.75, 0.55):
+        for share in SHARES:
             text.set_position(start + share * (end - start))
             box = text.get_window_extent().padded(3)
-            if not box.count_overlaps(taken):
+            crossed = (
+                any(line.intersects_bbox(box, filled=False) for line in others)
+                and share != SHARES[-1]
+            )
+            if not box.count_overlaps(taken) and not crossed:
                 taken.append(box)
                 break
         else:

@@ -9,7 +9,8 @@ from matplotlib.transforms import Bbox
 
 from pdpsim.analysis.representations import Clusters
 from pdpsim.display.figures.style import add_legend, colour, label, marker, new_figure
-from pdpsim.display.subjects import Space
+from pdpsim.display.subjects import Line, Space
+from pdpsim.engine.packs import Floats
 
 MOST_LABELLED = 64
 MOST_LABELLED_LEAVES = 120
@@ -49,18 +50,24 @@ def draw_space(figure: Figure, axes: Any, subject: Space, first_line: int) -> No
         }
         axes.scatter(*points.T, size, label=label(kind), zorder=3, **style)
     for index, line in enumerate(subject.lines, first_line):
-        steep = abs(line.a) > abs(line.b)
-        free = bounds[int(steep)]
-        solved = -(line.c + (line.b if steep else line.a) * free) / (line.a if steep else line.b)
-        ends = (solved, free) if steep else (free, solved)
-        axes.plot(
-            *ends,
-            DASHES[index % 4],
-            color=colour(2 + index % 6),
-            label=f"{label(line.label)}: net = 0",
-        )
+        draw_line(axes, line, bounds, index)
     axes.set(xlim=bounds[0], ylim=bounds[1], title=label(subject.title, 50))
     axes.set(xlabel=label(subject.labels[0]), ylabel=label(subject.labels[1]))
+
+
+def draw_line(axes: Any, line: Line, bounds: Floats, index: int) -> None:
+    """With an arrow towards the side where the unit's net input is positive."""
+    steep, shade = abs(line.a) > abs(line.b), colour(2 + index % 6)
+    free = np.linspace(bounds[int(steep), 0], bounds[int(steep), 1], 41)
+    solved = -(line.c + (line.b if steep else line.a) * free) / (line.a if steep else line.b)
+    points = np.column_stack((solved, free) if steep else (free, solved))
+    axes.plot(*points.T, DASHES[index % 4], color=shade, label=f"{label(line.label)}: net = 0")
+    inside = points[((points > bounds[:, 0]) & (points < bounds[:, 1])).all(axis=1)]
+    if len(inside):
+        extent = np.ptp(bounds, axis=1)
+        uphill = np.array([line.a, line.b]) / max(abs(line.a), abs(line.b)) * extent
+        foot, step = inside[len(inside) // 2], 0.07 * extent * uphill / np.hypot(*uphill)
+        axes.annotate("", foot + step, foot, arrowprops={"arrowstyle": "->", "color": shade})
 
 
 def label_points(axes: Any, subject: Space) -> None:

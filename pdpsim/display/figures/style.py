@@ -62,7 +62,7 @@ def add_legend(figure: Figure, *panels: Any) -> None:
     for axes in panels:
         handles, labels = axes.get_legend_handles_labels()
         entries |= dict(zip(labels, handles, strict=True))
-    if 1 < len(entries) <= MOST_LEGEND_ENTRIES:
+    if 0 < len(entries) <= MOST_LEGEND_ENTRIES:
         fitting = int(11 * figure.get_figwidth()) // (7 + max(map(len, entries)))
         columns = max(1, min(len(entries), fitting))
         figure.legend(
