@@ -37,9 +37,9 @@ COMMANDS = [
 CALLS = {
     "load": lambda run, folder: pdpsim.load(folder / "wide-run.npz"),
     "train": lambda run, folder: run.train(),
-    "test": lambda run, folder: run.test(),
+    "test": lambda run, folder: pdpsim.load(run, epochs=1).test(),
     "trace": lambda run, folder: run.trace(2),
-    "representations().pca": lambda run, folder: run.representations().pca(),
+    "representations().pca": lambda run, folder: pdpsim.load(run, epochs=1).representations().pca(),
     "save": lambda run, folder: run.save(folder / "copy.npz"),
 }
 

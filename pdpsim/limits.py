@@ -4,13 +4,16 @@ from pdpsim.errors import PdpsimError
 
 MB = 1_000_000
 
-SPEC_BYTES = 32 * MB
+SPEC_BYTES = 16 * MB
 SPEC_NESTING = 20
-SPEC_VALUES = 1_000_000  # with aliases expanded
+SPEC_KEYS = 20_000
+SPEC_VALUES = 500_000  # with aliases expanded
 LAYERS = 100
 UNITS = 100_000
 WEIGHTS = 5_000_000
+IMPORT_BYTES = 32 * MB
 FILE_BYTES = 300 * MB  # any other text file
+LINE_LENGTH = 3_000_000  # in a pattern file
 UNPACKED_BYTES = 1000 * MB  # npz
 WORKBOOK_BYTES = 200 * MB  # xlsx, unpacked
 WORKBOOK_CELLS = 10_000_000

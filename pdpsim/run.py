@@ -198,6 +198,8 @@ class Run:
         `only` names some of the patterns. With `noise` or a `lesion` of a random share, results
         are means over `repeats` (100 unless given).
         """
+        if patterns is None and inputs is None and not (only or held_out or noise or lesion):
+            return self._clean_pass
         model = self.model if patterns is None else self.changed(patterns=patterns).model
         noise = values.checked("noise", values.between(0), noise)
         repeats = (
@@ -207,6 +209,11 @@ class Run:
         chosen = chosen_patterns(model, inputs, held_out)
         result = test_net(model, self.progress.weights, chosen, noise, lesions, repeats)
         return result.part([chosen.index(name) for name in only]) if only else result
+
+    @cached_property
+    def _clean_pass(self) -> TestResult:
+        """Verdicts, tables and figures all ask for it."""
+        return test_net(self.model, self.progress.weights, self.model.need_patterns())
 
     def trace(self, steps: int | None = None) -> "Trace":
         """The arithmetic of the presentations that training would make next."""

@@ -48,6 +48,7 @@ def read_rows(
     most_cells = min((text.count("\n") + 1) * expected.size, len(text) // 2)
     limits.check(most_cells, limits.PATTERN_CELLS, "values", source, "Split the file.")
     lines = text.split("\n")
+    limits.check(max(map(len, lines)), limits.LINE_LENGTH, "characters in one line", source)
     lines = with_quoted_breaks_joined(lines) if '"' in text else lines
     separator = find_separator(lines, tabular)
     uncover_header(lines, separator, expected)

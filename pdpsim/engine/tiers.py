@@ -56,6 +56,8 @@ def choose_kernel(job: Job, epochs: float, runs: int = 1, shapes: int = 1) -> Ke
     general = Variant(shape.precision, shape.width, lanes, None)
     variants = {"compiled": general, "tailored": general._replace(shape=shape)}
     tier = os.environ.get("PDPSIM_ENGINE", "").lower()
+    if os.environ.get("NUMBA_DISABLE_JIT", "0") != "0":
+        tier = "interpreted"
     if tier and tier not in TIERS:
         raise PdpsimError(unknown("engine", tier, TIERS), "PDPSIM_ENGINE")
     if not tier:
@@ -137,8 +139,9 @@ def load_or_compile(job: Job, variant: Variant) -> Any:
     from pdpsim.engine import cache
 
     folder = cache.folder_for(variant)
-    if not cache.is_whole(folder):
-        logging.getLogger("pdpsim").info("Compiling the engine for this kind of job (only once)...")
+    usable = cache.make_ready(folder)
+    if not (usable and cache.is_whole(folder)):
+        logging.getLogger("pdpsim").info("Compiling the engine for this kind of job...")
     from pdpsim.engine.compiler import build
 
     def built(cached: bool) -> Any:
@@ -147,7 +150,7 @@ def load_or_compile(job: Job, variant: Variant) -> Any:
         job.run(bind(dispatcher, job, variant), job.new_batch(0))
         return dispatcher
 
-    if cache.make_ready(folder):
+    if usable:
         try:
             dispatcher = built(cached=True)
             cache.seal(folder)

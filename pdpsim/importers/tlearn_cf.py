@@ -37,7 +37,7 @@ class Config:
 
 def spaced_words(path: Path) -> Words:
     """People type `nodes=3` and `1, 2`, which tlearn itself would trip over."""
-    text = read_text(path, limits.SPEC_BYTES).translate(MINUS_SIGNS)
+    text = read_text(path, limits.IMPORT_BYTES).translate(MINUS_SIGNS)
     return Words(path, re.sub(r",[ \t]+(?=[i\d])", ",", re.sub(r"[=&]", r" \g<0> ", text)))
 
 

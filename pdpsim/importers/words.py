@@ -14,7 +14,7 @@ from pdpsim.notation import read_number
 class Words:
     def __init__(self, path: Path, text: str | None = None) -> None:
         self.path = path
-        self.text = read_text(path, limits.SPEC_BYTES) if text is None else text
+        self.text = read_text(path, limits.IMPORT_BYTES) if text is None else text
         self.matches = re.finditer(r"\S+", self.text)
         self.last: re.Match[str] | None = None
         self.next = next(self.matches, None)

@@ -10,16 +10,14 @@ from pdpsim.simulation.model import Model
 from pdpsim.spec.overrides import PATTERN_KEYS
 from pdpsim.spec.writing import as_yaml, spec_content
 
-MOST_INLINE_VALUES = 1_000_000
+MOST_INLINE_VALUES = 200_000
 
 
 def spec_with_weights(model: Model, weights: Floats) -> str:
     if not np.isfinite(weights).all():
         raise PdpsimError("some weights have overflowed. Train with a lower lrate.", model.name)
     remedy = "Keep a net of this size as a saved run."
-    limits.check(
-        len(weights), limits.SPEC_VALUES * 9 // 10, "weights for a spec", model.name, remedy
-    )
+    limits.check(len(weights), limits.SPEC_VALUES // 2, "weights for a spec", model.name, remedy)
     content = spec_content(model.spec)
     matrices = model.network.weights(weights)
     for c, item in zip(model.spec.connections, content["connections"], strict=True):

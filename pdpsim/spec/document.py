@@ -68,7 +68,8 @@ def from_mapping(content: Mapping[str, Any], name: str = "spec") -> Document:
 
 
 def parse_yaml(text: str, name: str, places: dict[Keys, str] | None = None) -> Any:
-    text = re.sub(r"^[ \t]*\t[ \t]*", lambda indent: indent[0].expandtabs(4), text, flags=re.M)
+    if "\t" in text:
+        text = re.sub(r"^[ \t]+", lambda indent: indent[0].expandtabs(4), text, flags=re.M)
     if not text.isascii():
         text = CURLY_QUOTED.sub(r'"\1"', text)
     if places is not None:
@@ -97,7 +98,7 @@ class Reader:
     def __init__(self, events: Iterator[Any], name: str, places: dict[Keys, str] | None) -> None:
         self.events, self.name, self.places = events, name, places
         self.anchors: dict[str, tuple[Any, int]] = {}
-        self.count = 0
+        self.count = self.key_count = 0
 
     def at(self, event: Any) -> str:
         return self.name if self.places is None else f"{self.name}:{line_of(event)}"
@@ -153,6 +154,8 @@ class Reader:
                 message = f"{quoted(key)} is given twice, on line {lines[key]} and line {line}."
                 raise PdpsimError(f"{message} Remove one.", self.at(event))
             lines[key] = line
+            self.key_count += 1
+            limits.check(self.key_count, limits.SPEC_KEYS, "keys", self.at(event))
             if self.places is not None:
                 self.places[(*keys, key)] = self.at(event)
             value = self.value(next(self.events), (*keys, key))
