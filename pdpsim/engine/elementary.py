@@ -1,4 +1,4 @@
-"""The exponential, from + - * / alone.
+"""The exponential and other helpers, from + - * / alone.
 
 Library versions of exp differ in the last bit between Python, NumPy and compiled code, and do not
 vectorise. This one gives the same bits everywhere, within a few ulp of the true value.
@@ -15,6 +15,12 @@ def clip(x: Pack, low: Pack, high: Pack) -> Pack:
     """Keep x within bounds. NaN stays NaN, so that divergence shows."""
     x = where(x < low, low, x)
     return where(x > high, high, x)
+
+
+def flushed(x: Pack) -> Pack:
+    """Round away what could only decay into subnormal numbers, which some processors crawl on."""
+    tiny = 1e-25 if is_single(x) else 1e-250
+    return (x + tiny) - tiny
 
 
 def exp_reach(x: Pack) -> float:

@@ -8,6 +8,7 @@ n updates,
 so two numbers per sender, `drift` and `fade`, stand in for its whole row until it is next needed.
 """
 
+from pdpsim.engine.elementary import flushed
 from pdpsim.engine.packs import Pack, any_lane, set_unit, unit
 from pdpsim.engine.records import Connection, State
 
@@ -17,7 +18,7 @@ def is_silent(sender: Pack) -> bool:
 
 
 def fall_behind(c: Connection, state: State, i: int, momentum: Pack) -> None:
-    fade = unit(state.fade, c.start + i) * momentum
+    fade = flushed(unit(state.fade, c.start + i) * momentum)
     set_unit(state.fade, c.start + i, fade)
     set_unit(state.drift, c.start + i, unit(state.drift, c.start + i) + fade)
 
@@ -30,7 +31,7 @@ def catch_up(c: Connection, state: State, i: int) -> None:
     for k in range(row, row + c.receiver.padded, state.width):
         change = state.change[k]
         state.weights[k] += change * drift
-        state.change[k] = change * fade
+        state.change[k] = flushed(change * fade)
     set_unit(state.fade, c.start + i, 1.0)
     set_unit(state.drift, c.start + i, 0.0)
 

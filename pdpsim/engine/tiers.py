@@ -27,8 +27,9 @@ from pdpsim.errors import PdpsimError, unknown
 TIERS = ("interpreted", "compiled", "tailored")
 
 # Rough seconds, as measured for docs/performance.md. Only their proportions matter.
-IMPORT_SECONDS, LOAD_SECONDS, COMPILE_SECONDS = 0.5, 0.03, 3.0
+IMPORT_SECONDS, LOAD_SECONDS, COMPILE_SECONDS = 0.5, 0.03, 3.5
 REUSE_SECONDS = 0.15  # what it is worth to have compiled a kernel that serves other shapes too
+LEAST_HABITUAL_CALLS, HABIT = 3, 5
 LEAST_RUNS_FOR_LANES = 4
 MOST_TAILORED_CONNECTIONS = 12  # each is written out in full, and compiling slows down
 
@@ -43,14 +44,17 @@ class Variant(NamedTuple):
 
 
 dispatchers: dict[Variant, Any] = {}
-presented: Counter[Shape] = Counter()  # so far in this process; many small jobs add up
+presented: Counter[Shape] = Counter()  # so far in this process
+calls: Counter[Shape] = Counter()
 compiling = threading.Lock()
 
 
 def choose_kernel(job: Job, epochs: float, runs: int = 1, shapes: int = 1) -> Kernel:
     """The quickest way to do about this many epochs of each run, for one of so many like jobs."""
     shape = job.shape
-    work = epochs * runs * job.count + 2 * presented[shape]
+    # A script that has come back to one shape several times will probably go on doing so.
+    habit = HABIT * presented[shape] if calls[shape] >= LEAST_HABITUAL_CALLS else 0
+    work = epochs * runs * job.count + habit
     lanes = lanes_for(shape) if shape.width == 1 and runs >= LEAST_RUNS_FOR_LANES else 1
     side_by_side = min(lanes, runs, 12)
     general = Variant(shape.precision, shape.width, lanes, None)
@@ -60,6 +64,8 @@ def choose_kernel(job: Job, epochs: float, runs: int = 1, shapes: int = 1) -> Ke
         tier = "interpreted"
     if tier and tier not in TIERS:
         raise PdpsimError(unknown("engine", tier, TIERS), "PDPSIM_ENGINE")
+    if not tier and variants["tailored"] in dispatchers:
+        tier = "tailored"
     if not tier:
         seconds = {"interpreted": work * presentation_seconds(job, "interpreted")}
         if seconds["interpreted"] > (LOAD_SECONDS / 30 if dispatchers else IMPORT_SECONDS / shapes):
@@ -75,6 +81,7 @@ def choose_kernel(job: Job, epochs: float, runs: int = 1, shapes: int = 1) -> Ke
 
 def note_work(job: Job, epochs: float) -> None:
     presented[job.shape] += int(epochs * job.count)
+    calls[job.shape] += 1
 
 
 def lanes_for(shape: Shape) -> int:
@@ -87,7 +94,7 @@ def presentation_seconds(job: Job, tier: str) -> float:
     units = sum(u.padded for u in shape.layers if u.role in (HIDDEN, OUTPUT)) / shape.width
     if tier != "interpreted":
         general = 45e-9 + 2e-9 * weights + 12e-9 * units
-        return general * (1 if tier == "compiled" else 0.45 if shape.width == 1 else 0.8)
+        return general * (1 if tier == "compiled" else 0.45 if shape.width == 1 else 0.7)
     if shape.width == 1:
         return (10e-6 + 0.6e-6 * weights + 4e-6 * units) * (
             1 if shape.precision == "float64" else 9

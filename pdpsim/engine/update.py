@@ -2,7 +2,7 @@
 
 import math
 
-from pdpsim.engine.elementary import clip
+from pdpsim.engine.elementary import clip, flushed
 from pdpsim.engine.packs import (
     Ints,
     Pack,
@@ -56,7 +56,8 @@ def change_weight(
 ) -> None:
     change = weight_change(delta, sender, state.change[k], lrate, momentum)
     state.weights[k] += change
-    state.change[k] = change
+    # In a large net, a sender may be silent for thousands of patterns.
+    state.change[k] = flushed(change) if state.width > 1 else change
 
 
 def pool_tied_gradients(state: State, ties: Ints) -> None:

@@ -9,7 +9,7 @@ import numpy as np
 
 from pdpsim.engine.packs import Flags
 from pdpsim.engine.records import RUNNING
-from pdpsim.engine.tiers import presentation_seconds
+from pdpsim.engine.tiers import note_work, presentation_seconds
 from pdpsim.files import PathLike
 from pdpsim.loading import Source, load
 from pdpsim.simulation.training import check_ready
@@ -81,6 +81,7 @@ def shares(
             group, result.grid, pending, run_seconds, worker_count if shared else 1, curves
         ):
             yield group, task
+        note_work(job, group.usual_epochs * group.runs)
 
 
 def take(result: Sweep, finished: Finished) -> list[tuple[int, Any]]:
