@@ -1,8 +1,12 @@
 """Numbers and text as people write them, and as they should be shown."""
 
+import csv
+import io
 import math
 import re
+from collections.abc import Iterable
 from functools import lru_cache
+from typing import Any
 
 MINUS_SIGNS = str.maketrans("\u2212\u2013\u2010\u2011", "----")
 FULL_WIDTH = str.maketrans("０１２３４５６７８９．－＋", "0123456789.-+")
@@ -49,3 +53,16 @@ def spreadsheet_text(text: str) -> str:
     text = visible(text)
     runs = text.lstrip().startswith(("=", "+", "-", "@")) and not DECIMAL.fullmatch(text)
     return f"'{text}" if runs else text
+
+
+def csv_line(row: Iterable[Any]) -> str:
+    """What is missing or not finite is left empty."""
+
+    def cell(value: Any) -> Any:
+        if isinstance(value, float):
+            return value if math.isfinite(value) else ""
+        return spreadsheet_text(value) if isinstance(value, str) else value
+
+    line = io.StringIO()
+    csv.writer(line, lineterminator="\n").writerow(map(cell, row))
+    return line.getvalue()

@@ -16,9 +16,17 @@ from pdpsim.files import PathLike, check_output
 from pdpsim.jsonable import jsonable
 from pdpsim.simulation.model import Model
 from pdpsim.simulation.probes import chosen_patterns
-from pdpsim.simulation.progress import UNTRAINED, Progress, carried_over, fresh_start
+from pdpsim.simulation.progress import (
+    INTERRUPTED,
+    UNTRAINED,
+    Progress,
+    carried_over,
+    fresh_start,
+    rewound,
+)
 from pdpsim.simulation.recipe import Recipe
-from pdpsim.simulation.testing import TestResult, test_net
+from pdpsim.simulation.results import TestResult
+from pdpsim.simulation.testing import test_net
 from pdpsim.simulation.training import check_ready, train_in_chunks
 from pdpsim.spec import values
 
@@ -111,9 +119,8 @@ class Run:
     def check_trained(self) -> None:
         if self.status == UNTRAINED and not self.is_set_by_hand:
             raise PdpsimError(
-                "this net is untrained, so the result would be of its start weights. Add"
-                " --train, or"
-                " name a run from `pdpsim train --save`; --at 0 looks at the start on purpose.",
+                "this net is untrained, so the result would be of its start weights. Add --train,"
+                " or name a run from `pdpsim train --save`; --at 0 looks at the start on purpose.",
                 self.model.name,
             )
 
@@ -162,13 +169,13 @@ class Run:
         check_ready(model)
         if save is not None:
             start._check_saving_to(Path(save))
-        run = replace(start, progress=replace(start.progress, status="interrupted"))
+        run = replace(start, progress=replace(start.progress, status=INTERRUPTED))
         epochs = model.training.epochs
         try:
             for progress in train_in_chunks(
                 model, start.progress, epochs, snapshots, gcor, watch_every
             ):
-                cut = progress.epochs - start.epochs if progress.status == "interrupted" else None
+                cut = progress.epochs - start.epochs if progress.status == INTERRUPTED else None
                 run = Run(model, progress, start.recipe.trained(epochs, cut))
                 if save is not None and time.monotonic() > saved_at + CHECKPOINT_SECONDS:
                     run.save(save)
@@ -178,7 +185,7 @@ class Run:
         except KeyboardInterrupt:
             raise Interrupted(run) from None
         finally:
-            if save is not None and (run.epochs or run.status != "interrupted"):
+            if save is not None and (run.epochs or run.status != INTERRUPTED):
                 run.save(save)
         return run
 
@@ -249,14 +256,7 @@ class Run:
         if epoch not in self.progress.snapshots:
             kept = f"only at {listed(self.snapshots)}. Train with --snapshots N to keep more."
             raise PdpsimError(f"there is no snapshot at epoch {epoch}, {kept}", self.model.name)
-        progress = replace(
-            fresh_start(self.model),
-            weights=self.progress.snapshots[epoch].copy(),
-            history=self.progress.history[:epoch],
-            snapshots={e: kept for e, kept in self.progress.snapshots.items() if e <= epoch},
-            status="interrupted" if epoch else UNTRAINED,
-        )
-        return Run(self.model, progress)
+        return Run(self.model, rewound(self.model, self.progress, epoch))
 
     def with_weights(self, weights: Mapping[str, float]) -> "Run":
         """With single weights set by hand: {"i1->h1": 0.5, "bias->o1": -1}."""
@@ -264,7 +264,7 @@ class Run:
         for name, value in weights.items():
             fellows = tied_to == tied_to[self.model.find_weight(name)]
             vector[fellows] = values.checked(name, values.number, value)
-        return self.holding(vector)
+        return self.with_vector(vector)
 
     def plus(self, other: "Run") -> "Run":
         """Two nets of one shape, superposed: each weight is the sum of theirs."""
@@ -277,11 +277,11 @@ class Run:
                 " added."
             )
             raise PdpsimError(message, other.model.name)
-        return self.holding(self.progress.weights + other.progress.weights)
+        return self.with_vector(self.progress.weights + other.progress.weights)
 
-    def holding(self, weights: Floats) -> "Run":
+    def with_vector(self, weights: Floats) -> "Run":
         """With this vector of weights, of which nothing is known yet."""
-        status = UNTRAINED if self.status == UNTRAINED else "interrupted"
+        status = UNTRAINED if self.status == UNTRAINED else INTERRUPTED
         return Run(
             self.model, replace(self.progress, weights=weights, status=status, final_tss=None)
         )

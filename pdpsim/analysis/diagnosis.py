@@ -102,11 +102,10 @@ def saturated(evidence: Evidence) -> Finding | None:
         unit, value = model.units_having(OUTPUT)[column], evidence.tested.outputs[row, column]
         return Finding(
             "saturated",
-            f"{counted(int(stuck.sum()), 'output')} stuck at the wrong end, where the slope is near"
-            f" 0: for {evidence.tested.patterns.name(row)}, {unit} gives {value:.3f} and"
-            " should give"
-            f" {evidence.tested.targets[row, column]:g}. Try a lower lrate, less momentum,"
-            " or slope_offset 0.1.",
+            f"{counted(int(stuck.sum()), 'output')} stuck at the wrong end, where the slope is"
+            f" near 0: for {evidence.tested.patterns.name(row)}, {unit} gives {value:.3f} and"
+            f" should give {evidence.tested.targets[row, column]:g}. Try a lower lrate, less"
+            " momentum, or slope_offset 0.1.",
         )
     dead = [
         layer.name for layer in model.spec.having(HIDDEN) if flat(layer.name, 1e-3).mean() > 0.95
@@ -115,9 +114,8 @@ def saturated(evidence: Evidence) -> Finding | None:
         return Finding(
             "saturated",
             f"The units of {listed(map(quoted, dead))} have a slope near 0 for nearly every"
-            " pattern,"
-            " so no error passes back. Try a lower lrate or init_range, or scale the inputs"
-            " to about 1.",
+            " pattern, so no error passes back. Try a lower lrate or init_range, or scale the"
+            " inputs to about 1.",
         )
     return None
 

@@ -11,7 +11,7 @@ from pdpsim.engine.records import CONTEXT, HIDDEN, OUTPUT
 from pdpsim.simulation.learnable import learning_weights
 from pdpsim.simulation.model import Model
 from pdpsim.simulation.progress import Progress
-from pdpsim.simulation.testing import TestResult
+from pdpsim.simulation.results import TestResult
 from pdpsim.spec.schema import LayerSpec, Training
 
 

@@ -48,8 +48,8 @@ def contradictory_patterns(evidence: Evidence) -> Finding | None:
     first, second = (tested.patterns.name(row) for row in sorted(rows[[worst, opposed]]))
     return Finding(
         "contradictory-patterns",
-        f"Patterns {first} and {second} have the same input but different targets, so tss cannot go"
-        f" below {(errors**2).sum():.4g}. Mend the patterns, or add an input that tells them"
+        f"Patterns {first} and {second} have the same input but different targets, so tss cannot"
+        f" go below {(errors**2).sum():.4g}. Mend the patterns, or add an input that tells them"
         " apart.",
     )
 
@@ -120,7 +120,7 @@ def not_linear(evidence: Evidence) -> Finding | None:
         return None
     return Finding(
         "not-linear",
-        f"The targets are not a linear function of the inputs: the least tss that linear units can"
+        "The targets are not a linear function of the inputs: the least tss that linear units can"
         f" reach is {least:.4g}. Threshold or logistic outputs will do if `pdpsim describe` finds"
         " the patterns separable; otherwise add logistic hidden units.",
     )
@@ -144,8 +144,7 @@ def interference(evidence: Evidence) -> Finding | None:
         return Finding(
             "interference",
             "The inputs are not orthogonal, so each recalls some of the others' targets:"
-            f" {'; '.join(pairs)}."
-            " Use orthogonal inputs, or rule: delta.",
+            f" {'; '.join(pairs)}. Use orthogonal inputs, or rule: delta.",
         )
     targets = np.nan_to_num(tested.targets)
     scale = (targets * tested.outputs).sum() / max((targets**2).sum(), 1e-300)
@@ -154,7 +153,7 @@ def interference(evidence: Evidence) -> Finding | None:
     return Finding(
         "wrong-scale",
         f"The outputs are {scale:.4g} times their targets: the Hebb rule adds the same in every"
-        f" epoch, and corrects nothing. Use one epoch, and leave lrate at its default.",
+        " epoch, and corrects nothing. Use one epoch, and leave lrate at its default.",
     )
 
 

@@ -10,7 +10,7 @@ from pdpsim.analysis.separability import cosines
 from pdpsim.engine.packs import Floats
 from pdpsim.errors import PdpsimError, find_name
 from pdpsim.jsonable import jsonable
-from pdpsim.simulation.testing import TestResult
+from pdpsim.simulation.results import TestResult
 
 MEASURES = ("cosine", "correlation", "distance")
 LINKAGES = ("average", "single", "complete", "ward")

@@ -56,8 +56,8 @@ class Parser:
     def unexpected(self, wanted: str) -> PdpsimError:
         found = self.text[self.position : self.position + 30].split()
         return self.fault(
-            f"expected {wanted}, but found {quoted(found[0]) if found else 'the end'}. Mend"
-            " the example."
+            f"expected {wanted}, but found {quoted(found[0]) if found else 'the end'}. Mend the"
+            " example."
         )
 
     def peek(self) -> str:

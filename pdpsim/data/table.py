@@ -4,6 +4,7 @@ from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any
+from unicodedata import normalize
 
 import numpy as np
 
@@ -21,6 +22,7 @@ from pdpsim.data.headings import find_header, split_heading
 from pdpsim.data.patterns import Expected
 from pdpsim.engine.packs import Flags
 from pdpsim.errors import PdpsimError, counted, quoted
+from pdpsim.notation import shortest
 
 
 @dataclass(frozen=True)
@@ -35,6 +37,22 @@ class Table:
 
     def at(self, row: int) -> str:
         return f"{self.source}:{self.lines[row]}"
+
+    def is_read(self, index: int) -> bool:
+        column = self.columns[index]
+        return isinstance(column, np.ndarray) and column.dtype == float
+
+    def texts(self, index: int) -> list[str]:
+        if self.is_read(index):
+            return [shortest(value) for value in self.columns[index]]
+        return [normalize("NFC", cell.strip()) for cell in self.columns[index]]
+
+    def holds_values(self, index: int) -> bool:
+        """Mostly: one mistyped number does not make a column of names."""
+        if self.is_read(index):
+            return True
+        sample = self.columns[index][:: len(self.resets) // 200 + 1]
+        return 2 * sum(is_value(cell.strip()) for cell in sample) > len(sample)
 
 
 def make_table(rows: list[Row], separator: str, expected: Expected, source: str) -> Table:

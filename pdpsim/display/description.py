@@ -78,8 +78,8 @@ def patterns_page(model: Model, facts: PatternFacts) -> Page:
     ]:
         page.append(
             Paragraph(
-                f"Separability is untested for {listed(untested, most=4)}: graded targets, or"
-                " a large set."
+                f"Separability is untested for {listed(untested, most=4)}: graded targets, or a"
+                " large set."
             )
         )
     separated = [each for each in facts.separability if each.weights is not None]

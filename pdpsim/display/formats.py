@@ -3,16 +3,13 @@
 orjson writes numbers ten times as fast as Python does, and null for those that are not finite.
 """
 
-import csv
-import io
-import math
 from collections.abc import Iterable, Iterator, Sequence
 from typing import Any, NamedTuple
 
 import numpy as np
 
 from pdpsim.engine.packs import Floats
-from pdpsim.notation import spreadsheet_text
+from pdpsim.notation import csv_line
 
 ROWS_AT_ONCE = 2000
 
@@ -33,19 +30,6 @@ def json_text(value: Any) -> str:
     return orjson.dumps(
         value, default=np.ndarray.tolist, option=orjson.OPT_SERIALIZE_NUMPY
     ).decode()
-
-
-def csv_line(row: Iterable[Any]) -> str:
-    """What is missing or not finite is left empty."""
-
-    def cell(value: Any) -> Any:
-        if isinstance(value, float):
-            return value if math.isfinite(value) else ""
-        return spreadsheet_text(value) if isinstance(value, str) else value
-
-    line = io.StringIO()
-    csv.writer(line, lineterminator="\n").writerow(map(cell, row))
-    return line.getvalue()
 
 
 def csv_pieces(rows: Rows) -> Iterator[str]:

@@ -6,15 +6,16 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from pdpsim.analysis.representations import Components, Representations
-from pdpsim.display.sweep import setting_text, short_key
+from pdpsim.display.sweep import short_key
 from pdpsim.engine.activations import ACTIVATIONS
 from pdpsim.engine.packs import Floats
 from pdpsim.engine.records import CONTEXT, HIDDEN, INPUT, OUTPUT
 from pdpsim.errors import PdpsimError, find_name
 from pdpsim.run import Run
 from pdpsim.simulation.measures import is_one_of_n
-from pdpsim.simulation.testing import TestResult
+from pdpsim.simulation.results import TestResult
 from pdpsim.spec.schema import UNIT_TYPES
+from pdpsim.spec.writing import setting_text
 
 MOST_CURVE_POINTS = 2000
 MOST_POINTS = 3000

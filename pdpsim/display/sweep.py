@@ -16,16 +16,12 @@ from pdpsim.display.page import (
     tss_text,
 )
 from pdpsim.errors import counted, listed
-from pdpsim.spec.writing import flow
+from pdpsim.spec.writing import setting_text
 from pdpsim.sweeps.results import Sweep
 
 
 def short_key(key: str) -> str:
     return key.removeprefix("layers.").removeprefix("connections.")
-
-
-def setting_text(value: Any) -> str:
-    return value if isinstance(value, str) else flow(value)
 
 
 def whole(value: float | None) -> str:

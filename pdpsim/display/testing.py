@@ -18,7 +18,7 @@ from pdpsim.engine.records import CONTEXT, HIDDEN, INPUT, OUTPUT
 from pdpsim.errors import listed
 from pdpsim.simulation.measures import is_one_of_n
 from pdpsim.simulation.model import Model
-from pdpsim.simulation.testing import TestResult
+from pdpsim.simulation.results import TestResult
 
 MOST_SHOWN_UNITS = 16  # of one layer
 MOST_SHOWN_PATTERNS = 200

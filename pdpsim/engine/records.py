@@ -12,8 +12,8 @@ ROLES = ("bias", "input", "context", "hidden", "output")
 BIAS, INPUT, CONTEXT, HIDDEN, OUTPUT = range(5)
 ORDERS = ("sequential", "shuffled", "sampled")
 SEQUENTIAL, SHUFFLED, SAMPLED = range(3)
-STATUSES = ("running", "solved", "limit", "diverged", "interrupted")
-RUNNING, SOLVED, LIMIT, DIVERGED, INTERRUPTED = range(5)
+STATUSES = ("running", "solved", "limit", "diverged")
+RUNNING, SOLVED, LIMIT, DIVERGED = range(4)
 
 # Numbers that each run has its own value of: its settings, then its results.
 # tss at or above CEILING is divergence; it is infinite until the first epoch has set it.

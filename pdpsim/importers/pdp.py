@@ -124,8 +124,8 @@ def make_units(session: Session, program: str, settings: dict[str, float]) -> di
             continue
         if link.tie and repr(leaders.setdefault(link.tie, link)) != repr(link):
             session.notes.append(
-                f"The weights linked as '{link.tie}' differ in value or in being frozen; all"
-                " are now like the first."
+                f"The weights linked as '{link.tie}' differ in value or in being frozen; all are"
+                " now like the first."
             )
             link = leaders[link.tie]
         if sender == BIAS:
@@ -222,9 +222,8 @@ def delay_backward_links(session: Session, program: str, units: dict[int, Unit])
     backward = [(receiver, sender) for receiver, sender in links if sender >= receiver]
     if any(not units[receiver].links[sender].frozen for receiver, sender in backward):
         session.notes.append(
-            "Links from later units go through a context layer. They act as in bp, but learn"
-            " from the"
-            " activation that they carried, where bp used the sender's newer one."
+            "Links from later units go through a context layer. They act as in bp, but learn from"
+            " the activation that they carried, where bp used the sender's newer one."
         )
     if any(units[sender].role == OUTPUT and sender < receiver for receiver, sender in links):
         session.notes.append(
@@ -266,7 +265,7 @@ def make_training(session: Session, program: str, settings: dict[str, float]) ->
     if settings.get("noise"):
         training["noise"] = round(settings["noise"] / math.sqrt(3), 6)
         session.notes.append(
-            "pa's noise was uniform, on inputs and targets. Here it is Gaussian with the same"
-            " sd, on inputs only."
+            "pa's noise was uniform, on inputs and targets. Here it is Gaussian with the same sd,"
+            " on inputs only."
         )
     return training

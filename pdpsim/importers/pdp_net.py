@@ -70,8 +70,8 @@ def read_net(path: Path) -> Net:
             net.has_sigmas |= section == "sigmas:"
         elif section != "end":
             raise words.fault(
-                f"expected a section such as `network:`, but found {quoted(word)}. Mend or"
-                " remove it."
+                f"expected a section such as `network:`, but found {quoted(word)}. Mend or remove"
+                " it."
             )
     if not net.rows:
         raise words.fault("there is no `network:` section with connections. Is this a .net file?")
@@ -123,8 +123,8 @@ def read_blocks(words: Words, units: int, has_senders: bool) -> dict[int, tuple[
             spans = [read_span(words, units) for _ in range(1 + has_senders)]
         elif rows:
             raise words.fault(
-                f"expected a % block or `end`, but found {quoted(words.take('`end`'))}. Check"
-                " the counts."
+                f"expected a % block or `end`, but found {quoted(words.take('`end`'))}. Check the"
+                " counts."
             )
         (first, count), (sender, senders) = spans[0], spans[-1]
         total += count * senders if has_senders else count
@@ -135,8 +135,8 @@ def read_blocks(words: Words, units: int, has_senders: bool) -> dict[int, tuple[
                 c == "." or (c.isascii() and c.isalpha()) for c in letters
             ):
                 raise words.fault(
-                    f"expected {senders} letters or dots, but found {quoted(letters)}. Mend"
-                    " the row."
+                    f"expected {senders} letters or dots, but found {quoted(letters)}. Mend the"
+                    " row."
                 )
             rows |= (
                 {receiver: (sender, letters)}

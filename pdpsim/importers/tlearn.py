@@ -76,8 +76,8 @@ def make_set(
     )
     if reset:
         notes.append(
-            f"The resets of {reset.name} are applied, as by tlearn -X. Remove the --- lines to"
-            " do without."
+            f"The resets of {reset.name} are applied, as by tlearn -X. Remove the --- lines to do"
+            " without."
         )
     return make_patterns(inputs, targets, read_resets(reset, len(inputs)) if reset else None)
 
@@ -98,8 +98,8 @@ def make_units(config: Config, notes: list[str]) -> dict[int, Unit]:
     recurrent = {pair for pair, wire in config.wires.items() if wire.recurrent and pair[1]}
     if recurrent:
         notes.append(
-            "`recurrent` links read the last pattern's value, but no error goes back through"
-            " time (BPTT)."
+            "`recurrent` links read the last pattern's value, but no error goes back through time"
+            " (BPTT)."
         )
     fed_forward = {
         sender for receiver, sender in config.wires.keys() - recurrent if sender < receiver
@@ -144,9 +144,8 @@ def make_links(config: Config, notes: list[str]) -> dict[tuple[int, int], Link]:
     groups = {number: members for number, members in groups.items() if number and len(members) > 1}
     if groups:
         notes.append(
-            "tlearn averaged the weights of a group. Here they are tied and sum their"
-            " gradients, so a"
-            " group of n weights learns n times as fast."
+            "tlearn averaged the weights of a group. Here they are tied and sum their gradients,"
+            " so a group of n weights learns n times as fast."
         )
     means = {number: fmean(wire.start for wire in members) for number, members in groups.items()}
     fixed = {
@@ -165,8 +164,8 @@ def make_links(config: Config, notes: list[str]) -> dict[tuple[int, int], Link]:
             bounded = low if low == high else min(max(start, low), high)
             if bounded != start and not math.isnan(start):
                 notes.append(
-                    "Some fixed links start outside their range. tlearn clipped them at its"
-                    " first update; here they start clipped."
+                    "Some fixed links start outside their range. tlearn clipped them at its first"
+                    " update; here they start clipped."
                 )
             links[pair] = Link(bounded, frozen=True)
         else:

@@ -38,8 +38,8 @@ def read_inputs(path: Path, size: int, notes: list[str]) -> Floats:
             row[:] = [words.number("an input") for _ in range(size)]
     if words:
         notes.append(
-            f"{path.name} has more than the {count} patterns that it announces; as in tlearn,"
-            " the rest are unused."
+            f"{path.name} has more than the {count} patterns that it announces; as in tlearn, the"
+            " rest are unused."
         )
     return inputs
 
@@ -72,8 +72,8 @@ def read_targets(path: Path, size: int, patterns: int, notes: list[str]) -> Floa
         )
     if not stamped and count < patterns:
         notes.append(
-            f"{path.name} has {count} rows for {patterns} patterns; as in tlearn, the last"
-            " stays in force."
+            f"{path.name} has {count} rows for {patterns} patterns; as in tlearn, the last stays"
+            " in force."
         )
     table = np.vstack([np.full(size, np.nan), *rows])
     return table[np.searchsorted(due, np.arange(patterns), side="right")]

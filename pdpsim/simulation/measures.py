@@ -48,6 +48,12 @@ def correctness(outputs: Floats, targets: Floats, tolerance: float | None) -> Fl
     return np.where(ignored.all(axis=1), np.nan, (right | ignored).all(axis=-1))
 
 
+def percent_correct(correct: Floats) -> Floats:
+    """For each row of (run, pattern), over the patterns that can be judged; NaN if none can."""
+    judged = ~np.isnan(correct[0])
+    return 100 * correct[:, judged].mean(axis=1) if judged.any() else np.full(len(correct), np.nan)
+
+
 def association(outputs: Floats, targets: Floats) -> dict[str, Floats]:
     cared = ~np.isnan(targets)
     cared |= ~cared.any(axis=1, keepdims=True)  # with no targets, the length still has a meaning

@@ -12,7 +12,7 @@ from pdpsim.errors import PdpsimError
 from pdpsim.simulation.learnable import learning_weights
 from pdpsim.simulation.model import Model
 
-UNTRAINED = "untrained"
+UNTRAINED, INTERRUPTED = "untrained", "interrupted"
 
 
 @dataclass(frozen=True, eq=False)
@@ -43,6 +43,17 @@ def fresh_start(model: Model) -> Progress:
         np.empty(0),
         np.empty((0, 1)),
         {0: weights},
+    )
+
+
+def rewound(model: Model, progress: Progress, epoch: int) -> Progress:
+    """Back at a snapshot, which holds only weights."""
+    return replace(
+        fresh_start(model),
+        weights=progress.snapshots[epoch].copy(),
+        history=progress.history[:epoch],
+        snapshots={each: kept for each, kept in progress.snapshots.items() if each <= epoch},
+        status=INTERRUPTED if epoch else UNTRAINED,
     )
 
 

@@ -14,7 +14,7 @@ from pdpsim.engine.records import STATUSES
 from pdpsim.errors import PdpsimError
 from pdpsim.files import replacing
 from pdpsim.simulation.model import Model, build_model, expected_by
-from pdpsim.simulation.progress import UNTRAINED, Progress, fresh_start
+from pdpsim.simulation.progress import INTERRUPTED, UNTRAINED, Progress, fresh_start
 from pdpsim.simulation.recipe import Recipe
 from pdpsim.spec.document import Document
 from pdpsim.spec.writing import spec_content
@@ -96,7 +96,7 @@ def read_progress(arrays: dict[str, Any], facts: dict[str, Any], model: Model) -
     )
     if (
         not fits
-        or facts["status"] not in (*STATUSES, UNTRAINED)
+        or facts["status"] not in (*STATUSES, INTERRUPTED, UNTRAINED)
         or 0 not in arrays["snapshot_epochs"]
     ):
         raise ValueError("its arrays do not fit its spec")

@@ -1,8 +1,7 @@
 """Testing a net: a clean pass, or repeated passes with noise or lesions."""
 
-from collections.abc import Sequence
-from dataclasses import dataclass, replace
-from functools import cached_property
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -14,118 +13,13 @@ from pdpsim.engine.driver import examine
 from pdpsim.engine.job import Job
 from pdpsim.engine.packs import Floats
 from pdpsim.engine.records import EPOCH, FINAL_TSS, INPUT, NOISE, OUTPUT, SEED
-from pdpsim.jsonable import jsonable
 from pdpsim.simulation.lesions import Lesion, read_lesions
-from pdpsim.simulation.measures import association, correctness, squared_errors
+from pdpsim.simulation.measures import correctness, percent_correct, squared_errors
 from pdpsim.simulation.model import Model
+from pdpsim.simulation.results import TestResult
 
 USUAL_REPEATS = 100
 BATCH_VALUES = 2_000_000  # how much is recorded at once, over repeats or over runs
-
-
-@dataclass(frozen=True, eq=False)
-class TestResult:
-    """Arrays have a row per pattern. With several repeats, each figure is their mean."""
-
-    __test__ = False  # for pytest, which would take it for a test
-
-    model: Model
-    patterns: Patterns
-    activations: dict[str, Floats]
-    targets: Floats
-    pss: Floats
-    correct: Floats | None  # None where the targets are graded and there is no tolerance
-    tss: float
-    repeats: Floats  # (repeat, 2): each one's tss and percent correct
-    conditions: tuple[str, ...] = ()
-    groups: tuple[int, ...] = ()  # how many patterns each row is the mean of, once averaged
-
-    @property
-    def names(self) -> list[str]:
-        return self.patterns.names
-
-    @property
-    def inputs(self) -> Floats:
-        return self.patterns.inputs
-
-    @cached_property
-    def outputs(self) -> Floats:
-        return np.hstack([self.activations[u.name] for u in self.model.spec.having(OUTPUT)])
-
-    @property
-    def percent_correct(self) -> float | None:
-        if self.correct is None:
-            return None
-        return 100 * float(np.nanmean(np.repeat(self.correct, self.groups or 1)))
-
-    @property
-    def is_mean(self) -> bool:
-        return len(self.repeats) > 1 or bool(self.groups)
-
-    @cached_property
-    def measures(self) -> dict[str, Floats]:
-        """ndp, nvl and vcor: normalised dot product, normalised length, vector correlation."""
-        return association(self.outputs, self.targets)
-
-    def part(self, rows: list[int]) -> "TestResult":
-        """Some of the patterns, each still in the context that it had among all of them."""
-        pss, correct = self.pss[rows], None if self.correct is None else self.correct[rows]
-        return replace(
-            self,
-            patterns=self.patterns.part(rows),
-            activations={name: values[rows] for name, values in self.activations.items()},
-            targets=self.targets[rows],
-            pss=pss,
-            correct=None if correct is None or np.isnan(correct).all() else correct,
-            tss=float(pss.sum()),
-            repeats=self.repeats[:0],
-            groups=tuple(self.groups[row] for row in rows if self.groups),
-        )
-
-    def averaged(self) -> "TestResult":
-        """Patterns whose names agree up to the first full stop become one row, their mean."""
-        groups: dict[str, list[int]] = {}
-        for row, name in enumerate(self.names):
-            groups.setdefault(name.partition(".")[0], []).append(row)
-
-        def means(values: Floats) -> Floats:
-            return np.array([values[rows].mean(axis=0) for rows in groups.values()])
-
-        firsts = self.patterns.part([rows[0] for rows in groups.values()])
-        return replace(
-            self,
-            patterns=replace(firsts, inputs=means(self.inputs), given_names=list(groups)),
-            activations={name: means(values) for name, values in self.activations.items()},
-            targets=means(self.targets),
-            pss=means(self.pss),
-            correct=None if self.correct is None else means(self.correct),
-            groups=tuple(map(len, groups.values())),
-        )
-
-    def columns(self) -> dict[str, Any]:
-        found = {"input": self.inputs, "target": self.targets, "output": self.outputs}
-        correct = np.full(len(self.pss), np.nan) if self.correct is None else self.correct
-        return found | {"pss": self.pss, "correct": correct} | self.measures
-
-    def rows(self, chosen: slice = slice(None)) -> list[dict[str, Any]]:
-        """A row per pattern, of arrays and numbers."""
-        columns = {key: values[chosen] for key, values in self.columns().items()}
-        layers = {name: values[chosen] for name, values in self.activations.items()}
-        return [
-            {"name": self.patterns.name(index)}
-            | {key: values[k] for key, values in columns.items()}
-            | {"activations": {name: values[k] for name, values in layers.items()}}
-            for k, index in enumerate(range(len(self.patterns))[chosen])
-        ]
-
-    def totals(self) -> dict[str, Any]:
-        totals: dict[str, Any] = {"tss": self.tss, "percent_correct": self.percent_correct}
-        if len(self.repeats) > 1:
-            totals["repeats"] = [{"tss": t, "percent_correct": p} for t, p in self.repeats.tolist()]
-        return jsonable(totals)
-
-    def to_dict(self) -> dict[str, Any]:
-        return self.totals() | {"patterns": jsonable(self.rows())}
 
 
 def clean_passes(
@@ -143,9 +37,8 @@ def clean_passes(
     batch = job.new_batch(len(weights))
     batch.weights[:], batch.dials[:, NOISE] = weights, noise
     batch.counters[:, SEED] = model.training.seed
-    batch.counters[:, EPOCH] = (
-        -2 - first - np.arange(len(weights))
-    )  # draws that training never makes
+    # Negative epochs give draws that training never makes.
+    batch.counters[:, EPOCH] = -2 - first - np.arange(len(weights))
     numbers = [1 + list(model.spec.layers).index(name) for name in layers]
     watched = job.layout.unit_slots(numbers)
     watched[:, 0] += job.shape.plan.at.act
@@ -177,62 +70,49 @@ def test_net(
 ) -> TestResult:
     lesion = read_lesions(model, lesions)
     repeats = (repeats or USUAL_REPEATS) if noise or lesion.is_random else 1
-    job = noisy_job(model, patterns) if noise else Job(model.problem(patterns, taped=True))
-    targets, count = model.targets_of(patterns), len(patterns)
-    recorded = [name for name, layer in model.spec.layers.items() if layer.role != INPUT]
-    size = count * sum(model.spec.layers[name].size for name in recorded)
-    limits.check(size, limits.KEPT_VALUES, "activations", remedy="Test fewer patterns at once.")
-    limits.check(repeats, limits.SWEEP_RUNS, "repeats")
-    sums: dict[Any, Any] = {}
-    scores = []
-    at_once = max(1, BATCH_VALUES // (size + len(weights)))
-    for first in range(0, repeats, at_once):
-        numbers = range(first, min(first + at_once, repeats))
-        tss, found = damaged_passes(model, job, weights, recorded, noise, lesion, numbers)
+    targets, given = model.targets_of(patterns), model.spec.having(INPUT)
+    sums: dict[str, Any] = {}
+    pss_sum, correct_sum, scores = np.zeros(len(patterns)), np.zeros(len(patterns)), []
+    for tss, found in repeated_passes(model, weights, patterns, noise, lesion, repeats):
         outputs = np.concatenate([found[u.name] for u in model.spec.having(OUTPUT)], axis=2)
         pss = squared_errors(outputs, targets)
         correct = correctness(outputs, targets, model.training.tolerance)
-        for key, values in (
-            *found.items(),
-            (0, pss),
-            (1, correct),
-        ):  # no layer is named by a number
-            sums[key] = sums.get(key, 0.0) + values.sum(axis=0)
-        judged = ~np.isnan(correct[0])
-        percents = 100 * correct[:, judged].mean(axis=1) if judged.any() else np.nan * tss
-        scores.append(np.column_stack([pss.sum(axis=1) if noise or lesions else tss, percents]))
-    means = {key: values / repeats for key, values in sums.items()}
-    inputs = np.split(
-        patterns.inputs, np.cumsum([u.size for u in model.spec.having(INPUT)]), axis=1
-    )
-    means |= dict(zip((layer.name for layer in model.spec.having(INPUT)), inputs, strict=False))
+        sums = {name: sums.get(name, 0.0) + values.sum(axis=0) for name, values in found.items()}
+        pss_sum, correct_sum = pss_sum + pss.sum(axis=0), correct_sum + correct.sum(axis=0)
+        tss = pss.sum(axis=1) if noise or lesions else tss  # else the engine's own, to the last bit
+        scores.append(np.column_stack([tss, percent_correct(correct)]))
+    inputs = np.split(patterns.inputs, np.cumsum([layer.size for layer in given]), axis=1)
+    means = {layer.name: columns for layer, columns in zip(given, inputs, strict=False)}
+    means |= {name: values / repeats for name, values in sums.items()}
     each = np.concatenate(scores)
     return TestResult(
-        model,
-        patterns,
-        {name: means[name] for name in model.spec.layers},
-        targets,
-        means[0],
-        means[1] if judged.any() else None,
-        float(each[:, 0].mean()),
-        each,
-        tuple([f"noise {noise:g}"] * bool(noise) + [f"lesion {name}" for name in lesions]),
+        model=model,
+        patterns=patterns,
+        activations={name: means[name] for name in model.spec.layers},
+        targets=targets,
+        pss=pss_sum / repeats,
+        correct=None if np.isnan(correct_sum).all() else correct_sum / repeats,
+        tss=float(each[:, 0].mean()),
+        repeats=each,
+        conditions=(*[f"noise {noise:g}"] * bool(noise), *(f"lesion {name}" for name in lesions)),
     )
 
 
-def damaged_passes(
-    model: Model,
-    job: Job,
-    weights: Floats,
-    layers: list[str],
-    noise: float,
-    lesion: Lesion,
-    repeats: range,
-) -> tuple[Floats, dict[str, Floats]]:
-    damage = [lesion.draw(repeat) for repeat in repeats]
-    spared = np.array([np.where(cut, 0.0, weights) for cut, _ in damage])
-    tss, found = clean_passes(model, job, spared, layers, noise, repeats[0])
-    for row, (_, dead) in enumerate(damage):
-        for name in dead.keys() & found.keys():
-            found[name][row][:, dead[name]] = 0.0
-    return tss, found
+def repeated_passes(
+    model: Model, weights: Floats, patterns: Patterns, noise: float, lesion: Lesion, repeats: int
+) -> Iterator[tuple[Floats, dict[str, Floats]]]:
+    """As many repeats at a time as are comfortable to hold."""
+    layers = [name for name, layer in model.spec.layers.items() if layer.role != INPUT]
+    size = len(patterns) * sum(model.spec.layers[name].size for name in layers)
+    limits.check(size, limits.KEPT_VALUES, "activations", remedy="Test fewer patterns at once.")
+    limits.check(repeats, limits.SWEEP_RUNS, "repeats")
+    job = noisy_job(model, patterns) if noise else Job(model.problem(patterns, taped=True))
+    at_once = max(1, BATCH_VALUES // (size + len(weights)))
+    for first in range(0, repeats, at_once):
+        damage = [lesion.draw(repeat) for repeat in range(first, min(first + at_once, repeats))]
+        spared = np.array([np.where(cut, 0.0, weights) for cut, _ in damage])
+        tss, found = clean_passes(model, job, spared, layers, noise, first)
+        for row, (_, dead) in enumerate(damage):
+            for name in dead.keys() & found.keys():
+                found[name][row][:, dead[name]] = 0.0
+        yield tss, found

@@ -14,7 +14,6 @@ from pdpsim.engine.records import (
     CEILING,
     EPOCH,
     FINAL_TSS,
-    INTERRUPTED,
     LAST_EPOCH,
     RUNNING,
     STATUS,
@@ -24,7 +23,7 @@ from pdpsim.engine.rules import RULES
 from pdpsim.engine.tiers import choose_kernel, note_work
 from pdpsim.simulation.learnable import check_trainable, unreachable_message
 from pdpsim.simulation.model import Model
-from pdpsim.simulation.progress import Progress, seated
+from pdpsim.simulation.progress import INTERRUPTED, Progress, seated
 
 CHUNK_SECONDS = 0.2
 MOST_RESERVED_EPOCHS = 20_000_000
@@ -90,7 +89,7 @@ def train_in_chunks(
             batch.previous_gradient[0].copy(),
             history[:epoch],
             kept,
-            STATUSES[status or INTERRUPTED],
+            INTERRUPTED if status == RUNNING else STATUSES[status],
             float(batch.dials[0, CEILING]),
             None if status == RUNNING else float(batch.dials[0, FINAL_TSS]),
         )

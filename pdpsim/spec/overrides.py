@@ -9,7 +9,7 @@ from pdpsim.errors import PdpsimError, find_name, quoted, unknown
 from pdpsim.spec.document import Document, Keys, from_mapping, plain_key
 from pdpsim.spec.reading import layer_mapping, read_connections, read_layers
 from pdpsim.spec.schema import TOP_KEYS, TRAINING_KEYS
-from pdpsim.spec.writing import flow, plain
+from pdpsim.spec.writing import setting_text
 
 PATTERN_KEYS = ("patterns", "test_patterns")
 RIVALS = {"ecrit": "tolerance", "bias": "threshold", "threshold": "bias"}
@@ -37,7 +37,7 @@ def as_options(overrides: Mapping[str, Any]) -> tuple[str, ...] | None:
         is_file_name = isinstance(value, str) and "\n" not in value
         if isinstance(value, dict) or (full_key(key) in PATTERN_KEYS and not is_file_name):
             return None
-        text = value if isinstance(value, str) else flow(plain(value))
+        text = setting_text(value)
         option, _, path = option_for(full_key(key)).partition(" ")
         words += [option, f"{path}={text}" if path else text]
     return tuple(words)

@@ -89,6 +89,11 @@ def is_nested(value: Any) -> bool:
     return has_rows or (isinstance(value, dict) and bool(value))
 
 
+def setting_text(value: Any) -> str:
+    """A value as it would be typed after an option."""
+    return value if isinstance(value, str) else flow(plain(value))
+
+
 def flow(value: Any, alone: bool = False) -> str:
     if isinstance(value, float):
         return shortest(value)

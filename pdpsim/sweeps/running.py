@@ -1,5 +1,6 @@
 """`pdpsim.sweep`: every seed at every combination of settings."""
 
+from collections import deque
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import ExitStack
 from pathlib import Path
@@ -68,20 +69,21 @@ def sweep(
 def shares(
     result: Sweep, pending: Flags, worker_count: int, curves: bool, local: bool
 ) -> Iterator[tuple[Group, Task]]:
-    for group in groups_of(result.grid, pending):
-        job = group.job()
+    groups = deque(groups_of(result.grid, pending))
+    while groups:
+        group = groups.popleft()  # so that its copy of the patterns goes when its tasks end
         if local:  # compile here, where Ctrl-C is heard
-            kernel = group.kernel(job)
+            job, kernel = group.prepared
             epoch_seconds, shared = kernel.epoch_seconds, kernel.frees_other_threads
+            note_work(job, group.usual_epochs * group.runs)
         else:
+            job = group.new_job()
             epoch_seconds, shared = job.count * presentation_seconds(job, "compiled"), True
         run_seconds = epoch_seconds * group.usual_epochs
         shared &= run_seconds * group.runs > LEAST_SHARED_SECONDS
-        for task in tasks_of(
-            group, result.grid, pending, run_seconds, worker_count if shared else 1, curves
-        ):
+        count = worker_count if shared else 1
+        for task in tasks_of(group, result.grid, pending, run_seconds, count, curves):
             yield group, task
-        note_work(job, group.usual_epochs * group.runs)
 
 
 def take(result: Sweep, finished: Finished) -> list[tuple[int, Any]]:

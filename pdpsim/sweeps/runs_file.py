@@ -1,7 +1,5 @@
 """runs.csv: a row per run, written as results arrive, and read again to go on or to plot."""
 
-import csv
-import io
 import os
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -15,9 +13,9 @@ from pdpsim.data.cells import find_separator, split
 from pdpsim.engine.records import STATUSES
 from pdpsim.errors import PdpsimError
 from pdpsim.files import check_output, explained, read_text
-from pdpsim.notation import spreadsheet_text
+from pdpsim.notation import csv_line
 from pdpsim.spec import values
-from pdpsim.spec.writing import flow
+from pdpsim.spec.writing import setting_text
 from pdpsim.sweeps.grid import typed
 from pdpsim.sweeps.results import Sweep, summarise
 from pdpsim.sweeps.tasks import OUTCOME
@@ -29,20 +27,13 @@ def setting_keys(sweep: Sweep) -> list[str]:
     return [key for key in sweep.grid.keys if key != "epochs"]  # that one is `epoch_limit`
 
 
-def csv_line(cells: list[Any]) -> str:
-    line = io.StringIO()
-    texts = (spreadsheet_text(cell if isinstance(cell, str) else flow(cell)) for cell in cells)
-    csv.writer(line, lineterminator="\n").writerow(texts)
-    return line.getvalue()
-
-
 def header(sweep: Sweep) -> str:
     return csv_line(["seed", *setting_keys(sweep), *sweep.fields, "epoch_limit", "experiment"])
 
 
 def lines(sweep: Sweep, index: int, places: NDArray[Any]) -> str:
     cell, outcomes = sweep.grid.cells[index], sweep.outcomes[index, places]
-    settings = [cell.settings[key] for key in setting_keys(sweep)]
+    settings = [setting_text(cell.settings[key]) for key in setting_keys(sweep)]
     before = csv_line(["", *settings]).rstrip("\n") if settings else ""
     after = f"{cell.model.training.epochs},{cell.fingerprint}"
     columns = [[STATUSES[status] for status in outcomes["status"].tolist()]]

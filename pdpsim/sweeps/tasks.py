@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Any
 
 import numpy as np
@@ -9,10 +10,11 @@ from numpy.typing import NDArray
 
 from pdpsim import limits
 from pdpsim.engine.job import NO_LOGS, Batch, Job, Kernel
+from pdpsim.engine.layout import MOST_NARROW_WEIGHTS
 from pdpsim.engine.packs import Flags, Floats, Ints
 from pdpsim.engine.records import DIVERGED, EPOCH, FINAL_TSS, LAST_EPOCH, OUTPUT, SEED, STATUS
 from pdpsim.engine.tiers import choose_kernel
-from pdpsim.simulation.measures import correctness
+from pdpsim.simulation.measures import correctness, percent_correct
 from pdpsim.simulation.model import Model
 from pdpsim.simulation.testing import BATCH_VALUES, clean_passes
 from pdpsim.simulation.training import may_stop_early
@@ -39,7 +41,7 @@ LANE_KEYS = {
     "weight_decay",
 }
 TASK_SECONDS = 0.4
-MOST_TASK_RUNS = 20_000
+LEAST_TASK_RUNS, MOST_TASK_RUNS = 256, 20_000
 MOST_CURVE_EPOCHS = 1_000_000
 
 
@@ -55,11 +57,14 @@ class Group:
     def model(self) -> Model:
         return next(iter(self.models.values()))
 
-    def job(self) -> Job:
+    def new_job(self) -> Job:
         return Job(self.model.problem(self.model.need_patterns()))
 
-    def kernel(self, job: Job) -> Kernel:
-        return choose_kernel(job, self.usual_epochs, self.runs, self.groups)
+    @cached_property
+    def prepared(self) -> tuple[Job, Kernel]:
+        """Once in each process that runs any of its tasks."""
+        job = self.new_job()
+        return job, choose_kernel(job, self.usual_epochs, self.runs, self.groups)
 
     @property
     def epoch_limit(self) -> int:
@@ -110,7 +115,11 @@ def tasks_of(
         limits.check(group.epoch_limit, MOST_CURVE_EPOCHS, "epochs for a curve", "--curves")
         values += group.epoch_limit
     # In lanes, the last runs of a task leave the others idle: a task holds many, to dilute that.
-    least = 1 if len(model.network.start) > 256 else min(256, -(-group.runs // workers))
+    least = (
+        1
+        if len(model.network.start) > MOST_NARROW_WEIGHTS
+        else min(LEAST_TASK_RUNS, -(-group.runs // workers))
+    )
     size = int(np.clip(TASK_SECONDS / run_seconds, least, MOST_TASK_RUNS))
     size = min(size, max(1, 2 * BATCH_VALUES // values))
     count = -(-group.runs // size)
@@ -120,7 +129,7 @@ def tasks_of(
 
 
 def run_task(group: Group, task: Task, stop: Flags | None = None) -> Finished:
-    job = group.job()
+    job, kernel = group.prepared
     batch = job.new_batch(len(task.seeds))
     batch.counters[:, SEED] = task.seeds
     rows_of = {int(cell): np.flatnonzero(task.cells == cell) for cell in np.unique(task.cells)}
@@ -132,7 +141,7 @@ def run_task(group: Group, task: Task, stop: Flags | None = None) -> Finished:
             task.seeds[rows], model.training.init_range
         )
     history = np.zeros((len(batch), group.epoch_limit if task.curves else 0, 1))
-    job.run(group.kernel(job), batch, NO_LOGS._replace(history=history), stop=stop)
+    job.run(kernel, batch, NO_LOGS._replace(history=history), stop=stop)
     outcomes = np.zeros(len(batch), dtype=OUTCOME)
     outcomes["status"], outcomes["epochs"] = batch.counters[:, STATUS], batch.counters[:, EPOCH]
     outcomes["final_tss"] = batch.dials[:, FINAL_TSS]
@@ -160,8 +169,7 @@ def test_held_out(
     for cell, rows in rows_of.items():
         tolerance = group.models[cell].training.tolerance
         correct = correctness(outputs[rows], model.targets_of(patterns), tolerance)
-        if (judged := ~np.isnan(correct[0])).any():
-            outcomes["test_percent_correct"][rows] = 100 * correct[:, judged].mean(axis=1)
+        outcomes["test_percent_correct"][rows] = percent_correct(correct)
 
 
 def curve_sum(history: Floats, outcomes: NDArray[Any]) -> Floats:

@@ -34,7 +34,7 @@ class Bench:
         if len(trace.steps) == len(start.model.need_patterns()):
             self.hold(start.train(epochs=1).changed(epochs=start.model.training.epochs))
         else:
-            moved = start.holding(trace.steps[-1].after)
+            moved = start.with_vector(trace.steps[-1].after)
             last_change = next(
                 (s.change for s in reversed(trace.steps) if s.updated), start.progress.change
             )

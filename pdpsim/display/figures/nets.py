@@ -1,6 +1,6 @@
 """Figures of the net itself: a Hinton diagram, and units joined by their weights."""
 
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 from matplotlib.collections import LineCollection, PolyCollection
@@ -27,57 +27,50 @@ SHARES = (0.33, 0.67, 0.45, 0.25, 0.75, 0.55, 0.2, 0.8, 0.38, 0.62, 0.29)
 CORNERS = np.array([[-1, -1], [1, -1], [1, 1], [-1, 1]]) / 2
 
 
+class Panel(NamedTuple):
+    layer: str
+    matrix: Floats  # all the weights into it, with its biases last
+    senders: list[str]
+
+
+def panel_for(run: Run, layer: str) -> Panel:
+    shown = [(block, *as_shown(run.model, block)) for block in blocks_into(run.model, layer)]
+    matrix = np.hstack([sign * block.of(run.progress.weights) for block, _, sign in shown])
+    return Panel(layer, matrix, [name for _, names, _ in shown for name in names])
+
+
 def weights(run: Run) -> Figure:
-    model, vector = run.model, run.progress.weights
-    panels = []
-    for layer in model.spec.having(HIDDEN, OUTPUT):
-        blocks = blocks_into(model, layer.name)
-        matrix = np.hstack([as_shown(model, block)[1] * block.of(vector) for block in blocks])
-        panels.append(
-            (layer.name, matrix, [name for block in blocks for name in as_shown(model, block)[0]])
-        )
+    vector = run.progress.weights
+    panels = [panel_for(run, layer.name) for layer in run.model.spec.having(HIDDEN, OUTPUT)]
     largest, as_squares = abs(vector).max() or 1.0, len(vector) <= MOST_SQUARES
-    cell = min(
-        0.55,
-        8.5 / max(matrix.shape[1] for _, matrix, _ in panels),
-        11 / sum(len(m) for _, m, _ in panels),
-    )
-    heights = [len(matrix) * cell if as_squares else 2.5 for _, matrix, _ in panels]
-    width = 1.6 + max(matrix.shape[1] for _, matrix, _ in panels) * cell
-    figure = new_figure(
-        max(5.0, width) if as_squares else 9, sum(heights) + 1.15 * len(panels) + 0.5
-    )
+    columns, rows = max(len(p.senders) for p in panels), sum(len(p.matrix) for p in panels)
+    cell = min(0.55, 8.5 / columns, 11 / rows)  # in inches, as are all these sizes
+    heights = [len(panel.matrix) * cell if as_squares else 2.5 for panel in panels]
+    width = max(5.0, 1.6 + columns * cell) if as_squares else 9
+    figure = new_figure(width, sum(heights) + 1.15 * len(panels) + 0.5)
     all_axes = figure.subplots(len(panels), squeeze=False, height_ratios=heights)[:, 0]
-    for axes, (name, matrix, senders) in zip(all_axes, panels, strict=True):
+    for axes, (layer, matrix, senders), height in zip(all_axes, panels, heights, strict=True):
         if as_squares:
             draw_squares(axes, matrix / largest)
         else:
-            shades = LinearSegmentedColormap.from_list("sign", [NEGATIVE, "white", POSITIVE])
-            own = abs(matrix).max() or 1.0
-            figure.colorbar(
-                axes.imshow(matrix, cmap=shades, vmin=-own, vmax=own, aspect="auto"), label="weight"
-            )
-        rows_that_fit = int((len(matrix) * cell if as_squares else 2.5) / 0.125)
-        name_ticks(
-            axes.xaxis,
-            senders,
-            MOST_TICKS,
-            90 if cell < 0.5 or max(map(len, senders[:-1] or [""])) > 5 else 0,
-        )
-        name_ticks(axes.yaxis, model.unit_names[name], max(1, rows_that_fit), 0)
-        axes.set(title=f"Weights into {label(name)}", xlabel="sender", ylabel="receiver")
+            draw_shades(axes, matrix)
+        crowded = cell < 0.5 or max(map(len, senders[:-1]), default=0) > 5
+        name_ticks(axes.xaxis, senders, MOST_TICKS, 90 if crowded else 0)
+        name_ticks(axes.yaxis, run.model.unit_names[layer], max(1, int(height / 0.125)), 0)
+        axes.set(title=f"Weights into {label(layer)}", xlabel="sender", ylabel="receiver")
     if as_squares:
-        keys = [
-            Patch(color=POSITIVE, label="positive"),
-            Patch(facecolor="white", edgecolor=NEGATIVE, label="negative"),
-        ]
-        figure.legend(
-            handles=keys,
-            loc="outside lower center",
-            ncols=2,
-            title=f"Area is size; the largest is {largest:.3g}",
-        )
+        filled = Patch(color=POSITIVE, label="positive")
+        hollow = Patch(facecolor="white", edgecolor=NEGATIVE, label="negative")
+        title = f"Area is size; the largest is {largest:.3g}"
+        figure.legend(handles=[filled, hollow], loc="outside lower center", ncols=2, title=title)
     return figure
+
+
+def draw_shades(axes: Any, matrix: Floats) -> None:
+    shades = LinearSegmentedColormap.from_list("sign", [NEGATIVE, "white", POSITIVE])
+    largest = abs(matrix).max() or 1.0
+    image = axes.imshow(matrix, cmap=shades, vmin=-largest, vmax=largest, aspect="auto")
+    axes.figure.colorbar(image, label="weight")
 
 
 def draw_squares(axes: Any, shares: Floats) -> None:
