@@ -45,7 +45,8 @@ def read_columns(table: Table, expected: Expected) -> Patterns:
 
 def changes(labels: list[str]) -> Flags:
     """Where a label differs from the one above. A blank means "as above"."""
-    filled = np.array(list(accumulate(labels, lambda above, label: label or above)))
+    carried: list[str] = list(accumulate(labels, lambda above, label: label or above))
+    filled = np.array(carried)
     return np.append(True, filled[1:] != filled[:-1])
 
 
