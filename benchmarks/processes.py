@@ -1,12 +1,12 @@
 """Whole processes on lab-sized jobs: the best of several runs, with a warm cache unless it says."""
 
-import shutil
+import compileall
 import sys
 import tempfile
 from importlib.util import find_spec
 from pathlib import Path
 
-from benchmarks.timing import heading, pdpsim_words, process, row
+from benchmarks.timing import ROOT, heading, pdpsim_words, process, row
 
 IMPORTS = "import numpy, click, yaml, rich.table"
 SWEEP = "sweep xor --seeds 10000 --epochs 5000"
@@ -51,6 +51,7 @@ def main(rows: list[str]) -> None:
         def best(words: list[str], times: int = 5) -> tuple[float, float]:
             return min(process(words, folder, PDPSIM_CACHE=str(cache)) for _ in range(times))
 
+        compileall.compile_dir(ROOT / "pdpsim", quiet=1)  # as pip does when it installs
         base, _ = best([sys.executable, "-c", IMPORTS], 15)
 
         def show(label: str, taken: float, megabytes: float) -> None:
@@ -74,4 +75,3 @@ def main(rows: list[str]) -> None:
         for jobs in (1, 2):
             command = f"{LONG_SWEEP} --jobs {jobs}"
             show(f"`pdpsim {command}`", *best(pdpsim_words(command), 3))
-        shutil.rmtree(cache)

@@ -41,8 +41,9 @@ def epochs_for(train: Callable[[int], object], goal: float) -> int:
 
 
 def environment(**extra: str) -> dict[str, str]:
-    """Without settings that hold OpenBLAS to an older processor's kernels."""
-    kept = {key: value for key, value in os.environ.items() if not key.startswith("OPENBLAS_")}
+    """Without settings that hold OpenBLAS to old kernels, or keep Python from caching bytecode."""
+    unwanted = ("OPENBLAS_", "PYTHONDONTWRITEBYTECODE", "PYTHONUNBUFFERED")
+    kept = {key: value for key, value in os.environ.items() if not key.startswith(unwanted)}
     return kept | {"PYTHONPATH": str(ROOT)} | extra
 
 

@@ -16,7 +16,7 @@ from pdpsim.simulation.training import train_in_chunks
 from pdpsim.spec import values
 
 USUAL_POINTS = {1: 201, 2: 41}  # along each side, by the number of weights
-USUAL_WORK = 2e9  # weights times presentations
+INSTANT_WORK, USUAL_WORK = 2e6, 2e9  # weights times presentations
 PATH_POINTS = 200
 
 
@@ -43,8 +43,7 @@ def error_surface(
     chosen = [model.find_weight(name) for name in names] or most_changed(model, progress)
     if len(chosen) > 2 or len(set(tied_to[chosen])) < len(chosen):
         raise PdpsimError("a surface takes one weight, or two different ones.", "--weight")
-    affordable = (USUAL_WORK / len(patterns) / len(tied_to)) ** (1 / len(chosen))
-    points = points or int(np.clip(affordable, 5, USUAL_POINTS[len(chosen)]))
+    points = points or usual_points(len(patterns) * len(tied_to), len(chosen))
     points = values.checked("points", values.whole(2), points)
     limits.check(points ** len(chosen), limits.SWEEP_RUNS, "points", "--points")
     path = training_path(model, progress)[:, chosen]
@@ -66,6 +65,14 @@ def error_surface(
     return Surface(
         [model.weight_name(index) for index in chosen], axes, tss, path, len(chosen) == len(tied_to)
     )
+
+
+def usual_points(work: int, dimensions: int) -> int:
+    """Fine if that is instant, half as fine if it takes seconds, and coarser beyond."""
+    finest = USUAL_POINTS[dimensions]
+    if finest**dimensions * work <= INSTANT_WORK:
+        return finest
+    return int(np.clip((USUAL_WORK / work) ** (1 / dimensions), 5, finest // 2 + 1))
 
 
 def most_changed(model: Model, progress: Progress) -> list[int]:

@@ -1,7 +1,6 @@
 """From a table's columns to patterns: numbers, class labels and sequences."""
 
 import re
-from itertools import accumulate
 
 import numpy as np
 
@@ -45,8 +44,8 @@ def read_columns(table: Table, expected: Expected) -> Patterns:
 
 def changes(labels: list[str]) -> Flags:
     """Where a label differs from the one above. A blank means "as above"."""
-    carried: list[str] = list(accumulate(labels, lambda above, label: label or above))
-    filled = np.array(carried)
+    given = np.array(labels)
+    filled = given[np.maximum.accumulate(np.where(given != "", np.arange(len(given)), 0))]
     return np.append(True, filled[1:] != filled[:-1])
 
 

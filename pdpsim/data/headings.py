@@ -103,13 +103,16 @@ def is_numbered_header(cells: list[str], below: list[Row]) -> bool:
     )
 
 
-def find_header(heading: list[Row], body: list[Row], separator: str) -> list[str]:
+def find_header(
+    heading: list[Row], body: list[Row], separator: str, expected: Expected
+) -> list[str]:
     widths = [len(row.cells) - row.cells.count(BAR) for row in body]
     for row in reversed(heading):
         cells = [cell for cell in row.cells if cell != BAR]
         # In a spreadsheet, the last cells of a row may be empty.
         if len(cells) == max(widths) or (len(cells) > max(widths) and separator != SPACE):
             return cells
-        if len(cells) == max(widths) - 1 > 1:
+        has_names = max(widths) != expected.size or not is_value(body[0].cells[0])
+        if len(cells) == max(widths) - 1 > 1 and has_names:
             return ["", *cells]  # R writes no heading above the names
     return []

@@ -64,7 +64,7 @@ def make_table(rows: list[Row], separator: str, expected: Expected, source: str)
     if separator == SPACE:
         body = named_alike(unwrapped(body, expected), expected)
     body = [without_bars(row, expected, source) for row in body]
-    header = find_header(heading, body, separator)
+    header = find_header(heading, body, separator, expected)
     spreadsheet = bool(header and header[0]) and separator != SPACE
     width = len(header) if spreadsheet else check_widths(body, separator, expected, source)
     header = header if len(header) == width else []
