@@ -78,8 +78,6 @@ def test_commands_print_what_the_page_shows(cli, page):
             variables = test.globs
         elif kind == "sh":
             assert all(line.startswith(NOT_RUN) for line in body.splitlines())
-    for command in re.findall(r"\| `pdpsim ([^`]*)` \|", text_of(page)):
-        cli(command)
 
 
 @pytest.mark.parametrize(

@@ -48,7 +48,7 @@ def read_rows(
     most_cells = min((text.count("\n") + 1) * expected.size, len(text) // 2)
     limits.check(most_cells, limits.PATTERN_CELLS, "values", source, "Split the file.")
     lines = text.split("\n")
-    limits.check(max(map(len, lines)), limits.LINE_LENGTH, "characters in one line", source)
+    check_line_lengths(lines[:LEAST_QUICK_LINES], source)
     lines = with_quoted_breaks_joined(lines) if '"' in text else lines
     separator = find_separator(lines, tabular)
     uncover_header(lines, separator, expected)
@@ -57,8 +57,13 @@ def read_rows(
             table = quick_table(lines, separator, expected, source, has_marks="--" in text)
             if table:
                 return read_columns(table, expected)
+    check_line_lengths(lines, source)
     rows = cut_rows(lines, separator, first_line)
     return read_columns(make_table(rows, separator, expected, source), expected)
+
+
+def check_line_lengths(lines: list[str], source: str) -> None:
+    limits.check(max(map(len, lines)), limits.LINE_LENGTH, "characters in one line", source)
 
 
 def read_given(given: Any, expected: Expected, source: str, first_line: int = 1) -> Patterns:
