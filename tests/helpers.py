@@ -1,5 +1,6 @@
 import json
 import os
+import signal
 import subprocess
 import sys
 from pathlib import Path
@@ -19,6 +20,11 @@ AND = (XOR_INPUTS, [[0], [0], [0], [1]])
 OR = (XOR_INPUTS, [[0], [1], [1], [1]])
 
 posix_only = pytest.mark.skipif(os.name != "posix", reason="needs POSIX signals or terminals")
+
+
+def heeding_ctrl_c():
+    """For a child process: one started from a background job would inherit deafness to it."""
+    signal.signal(signal.SIGINT, signal.SIG_DFL)
 
 
 def write(name, text):

@@ -95,8 +95,8 @@ def test_elmans_net_predicts_only_every_third_bit():
     tests = [pdpsim.train("elman-xor", seed=seed).test() for seed in range(1, 8)]
     first, predictable, last = np.median([t.pss.reshape(-1, 3).mean(axis=0) for t in tests], axis=0)
     assert 0.14 <= round(predictable, 2) <= 0.19
-    assert 0.25 <= round(first, 2) <= 0.28  # 0.25 is the least possible for a random bit
-    assert 0.25 <= round(last, 2) <= 0.28
+    assert 0.26 <= round(first, 2) <= 0.28
+    assert 0.26 <= round(last, 2) <= 0.28
 
 
 def test_the_semantic_net_parts_broad_classes_first():

@@ -8,7 +8,15 @@ from pathlib import Path
 import numpy as np
 import pexpect
 import pytest
-from helpers import COMMAND, posix_only, process, random_patterns, strict_json, write
+from helpers import (
+    COMMAND,
+    heeding_ctrl_c,
+    posix_only,
+    process,
+    random_patterns,
+    strict_json,
+    write,
+)
 
 import pdpsim
 
@@ -248,6 +256,7 @@ def test_ctrl_c_prints_and_saves_what_there_is(monkeypatch):
         [*COMMAND[1:], *["train", "xor", "--ecrit", "0", "--epochs", "1e12", "--save", "a.npz"]],
         encoding="utf-8",
         timeout=120,
+        preexec_fn=heeding_ctrl_c,
     )
     child.expect(r"epoch [\d,]+, tss \d")  # the progress bar
     child.sendintr()
@@ -264,8 +273,9 @@ def test_ctrl_c_prints_and_saves_what_there_is(monkeypatch):
 @posix_only
 def test_ctrl_c_in_a_sweep_keeps_the_rows():
     child = subprocess.Popen(
-        [*COMMAND, *["sweep", "xor", "--seeds", "5000000", "--out", "r.csv"]],
+        [*COMMAND, "sweep", "xor", "--seeds", "5000000", "--out", "r.csv"],
         stderr=subprocess.PIPE,
+        preexec_fn=heeding_ctrl_c,
     )
     while not Path("r.csv").exists() or Path("r.csv").stat().st_size < 1000:
         assert child.poll() is None

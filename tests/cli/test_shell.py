@@ -1,7 +1,7 @@
 import numpy as np
 import pexpect
 import pytest
-from helpers import COMMAND, assert_same_bits, posix_only, write
+from helpers import COMMAND, assert_same_bits, heeding_ctrl_c, posix_only, write
 
 import pdpsim
 
@@ -96,7 +96,11 @@ def test_at_a_terminal_there_is_completion_and_history_and_the_net_outlives_mist
     monkeypatch.setenv("TERM", "xterm")
     monkeypatch.setenv("PROMPT_TOOLKIT_NO_CPR", "1")
     child = pexpect.spawn(
-        COMMAND[0], [*COMMAND[1:], "shell", "xor-handbook"], encoding="utf-8", timeout=120
+        COMMAND[0],
+        [*COMMAND[1:], "shell", "xor-handbook"],
+        encoding="utf-8",
+        timeout=120,
+        preexec_fn=heeding_ctrl_c,
     )
 
     def answer(keys, expected):
