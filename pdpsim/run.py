@@ -131,7 +131,7 @@ class Run:
             return []
         from pdpsim.analysis.diagnosis import diagnose
 
-        return diagnose(self.model, self.progress)
+        return diagnose(self.model, self.progress, self.test)
 
     def changed(self, set: Mapping[str, Any] | None = None, **settings: Any) -> "Run":
         """The same net under other settings or patterns. An untrained one is drawn afresh."""

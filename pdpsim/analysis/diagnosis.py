@@ -1,5 +1,7 @@
 """Why a run is not solved. Each finding is established from the patterns, weights or history."""
 
+from collections.abc import Callable
+
 import numpy as np
 
 from pdpsim.analysis.evidence import Evidence
@@ -12,7 +14,7 @@ from pdpsim.errors import counted, listed, quoted
 from pdpsim.simulation.lrate import stable_lrate
 from pdpsim.simulation.model import Model
 from pdpsim.simulation.progress import Progress
-from pdpsim.simulation.testing import test_net
+from pdpsim.simulation.results import TestResult
 from pdpsim.simulation.training import may_stop_early, train_in_chunks
 
 LOOKAHEAD_WORK = 40_000  # weights times presentations: a tenth of a second, interpreted
@@ -20,10 +22,11 @@ FLAT_SLOPE = 0.02
 LEAST_GAIN = 0.01  # in a tenth of the run, to count as improving
 
 
-def diagnose(model: Model, progress: Progress) -> list[Finding]:
+def diagnose(model: Model, progress: Progress, test: Callable[[], TestResult]) -> list[Finding]:
+    """`test` gives the clean pass, which a run that diverged has no need of."""
     if progress.status == "diverged":
         return [diverged(model, progress)]
-    evidence = Evidence(model, progress, test_net(model, progress.weights, model.need_patterns()))
+    evidence = Evidence(model, progress, test())
     if not evidence.misses(evidence.errors):
         return []
     with np.errstate(all="ignore"):

@@ -37,8 +37,7 @@ def error_surface(
     model: Model, progress: Progress, names: Sequence[str], points: int | None, span: float | None
 ) -> Surface:
     patterns = model.need_patterns(with_targets=True)
-    if not np.isfinite(progress.weights).all():
-        raise PdpsimError("some weights have overflowed. Train for fewer epochs.", model.name)
+    model.check_finite(progress.weights)
     tied_to = model.network.wiring.tied_to
     chosen = [model.find_weight(name) for name in names] or most_changed(model, progress)
     if len(chosen) > 2 or len(set(tied_to[chosen])) < len(chosen):

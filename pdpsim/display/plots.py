@@ -30,8 +30,7 @@ class Kind(NamedTuple):
 
 
 def whole_net(run: Run) -> Run:
-    if not abs(run.progress.weights).max() < np.inf:
-        raise PdpsimError("some weights have overflowed. Train with a lower lrate.", run.model.name)
+    run.model.check_finite(run.progress.weights)
     return run
 
 

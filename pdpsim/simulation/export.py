@@ -1,11 +1,8 @@
 """A trained net as a spec that stands alone."""
 
-import numpy as np
-
 from pdpsim import limits
 from pdpsim.data.patterns import as_text
 from pdpsim.engine.packs import Floats
-from pdpsim.errors import PdpsimError
 from pdpsim.simulation.model import Model
 from pdpsim.spec.overrides import PATTERN_KEYS
 from pdpsim.spec.writing import as_yaml, spec_content
@@ -14,8 +11,7 @@ MOST_INLINE_VALUES = 200_000
 
 
 def spec_with_weights(model: Model, weights: Floats) -> str:
-    if not np.isfinite(weights).all():
-        raise PdpsimError("some weights have overflowed. Train with a lower lrate.", model.name)
+    model.check_finite(weights)
     remedy = "Keep a net of this size as a saved run."
     limits.check(len(weights), limits.SPEC_VALUES // 2, "weights for a spec", model.name, remedy)
     content = spec_content(model.spec)

@@ -155,6 +155,10 @@ class Model:
                 raise PdpsimError(f"{message} {remedy}", f"{patterns.source}:1")
         return self.patterns
 
+    def check_finite(self, weights: Floats) -> None:
+        if not np.isfinite(weights).all():
+            raise PdpsimError("some weights have overflowed. Train with a lower lrate.", self.name)
+
     def targets_of(self, patterns: Patterns) -> Floats:
         """As `tmax` leaves them."""
         targets, tmax = patterns.targets, self.training.tmax

@@ -30,12 +30,16 @@ MOST_RESERVED_EPOCHS = 20_000_000
 USUAL_EPOCHS = 100  # a run that may stop early is expected to last at least this long
 
 
-def check_ready(model: Model) -> None:
-    """Raise what would stop training, and warn of what would make it fail."""
-    patterns = model.need_patterns(with_targets=True)
+def check_can_train(model: Model) -> None:
+    model.need_patterns(with_targets=True)
     if model.training.epochs > 0:
         check_trainable(model.spec, model.network, model.document)
-    if message := unreachable_message(model.spec, model.targets_of(patterns)):
+
+
+def check_ready(model: Model) -> None:
+    """Raise what would stop training, and warn of what would make it fail."""
+    check_can_train(model)
+    if message := unreachable_message(model.spec, model.targets_of(model.need_patterns())):
         logging.getLogger("pdpsim").warning(message)
 
 

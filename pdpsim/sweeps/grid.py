@@ -16,8 +16,8 @@ from pdpsim import limits
 from pdpsim.engine.packs import Ints
 from pdpsim.errors import PdpsimError, quoted
 from pdpsim.notation import MINUS_SIGNS, read_number
-from pdpsim.simulation.learnable import check_trainable
 from pdpsim.simulation.model import Model
+from pdpsim.simulation.training import check_can_train
 from pdpsim.spec import values
 from pdpsim.spec.document import parse_yaml
 from pdpsim.spec.overrides import PATTERN_KEYS, full_key
@@ -94,9 +94,7 @@ def make_grid(model: Model, vary: Mapping[str, Any] | None, seeds: Any) -> Grid:
 def make_cell(base: Model, settings: dict[str, Any]) -> Cell:
     try:
         model = base.changed(settings)
-        model.need_patterns(with_targets=True)
-        if model.training.epochs:
-            check_trainable(model.spec, model.network, model.document)
+        check_can_train(model)
     except PdpsimError as error:
         if not settings:
             raise
