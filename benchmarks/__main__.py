@@ -1,12 +1,13 @@
-"""python -m benchmarks [throughput | shapes | processes | scale] [ROW ...]
+"""python -m benchmarks [throughput | shapes | processes | scale | tables] [ROW ...]
 
-Each prints a Markdown table for docs/performance.md. With no name, all four run.
+Each prints a Markdown table: the last for docs/results.md, the rest for docs/performance.md. With
+no name, all of them run.
 """
 
 import sys
 from importlib import import_module
 
-SUITES = ("throughput", "shapes", "processes", "scale")
+SUITES = ("throughput", "shapes", "processes", "scale", "tables")
 
 chosen, rows = sys.argv[1:2] or SUITES, sys.argv[2:]
 if not set(chosen) <= set(SUITES):

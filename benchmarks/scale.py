@@ -10,7 +10,7 @@ from benchmarks.timing import heading, pdpsim_words, process, row, seconds
 from benchmarks.workloads import clusters
 
 SPEC = "layers: {input: 784, hidden: 128, output: 10}\npatterns: wide.npz\n"
-SPEC += "training: {update: 100, lrate: 0.001, epochs: 1}\n"
+SPEC += "training: {update: 100, lrate: 0.001, epochs: 1, scale: none, order: sequential}\n"
 LONG = "train xor --ecrit 0 --epochs {epochs}"
 COMMANDS = [
     "train wide.yaml --save wide-run.npz",

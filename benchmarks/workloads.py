@@ -41,6 +41,9 @@ WORKLOADS = {
 }
 
 
+AS_GIVEN = {"scale": "none", "order": "sequential"}  # the peers take the patterns as they are
+
+
 def clusters(count: int, inputs: int, classes: int) -> tuple[Any, Any]:
     draw = np.random.default_rng(1)
     labels = draw.integers(classes, size=count)
@@ -74,7 +77,9 @@ def spec(work: Workload, precision: str) -> dict[str, Any]:
     return {
         "layers": {"input": inputs.shape[1], "hidden": work.hidden, "output": output},
         "patterns": (inputs, targets),
-        "training": training | {"momentum": MOMENTUM, "ecrit": 0, "precision": precision},
+        "training": training
+        | {"momentum": MOMENTUM, "ecrit": 0, "precision": precision}
+        | AS_GIVEN,
     }
 
 

@@ -1,4 +1,4 @@
-"""Opening zip files (npz and xlsx) without trusting what they say of their size."""
+"""Opening zip files (npz and workbooks) without trusting what they say of their size."""
 
 import math
 import zipfile
@@ -17,20 +17,28 @@ from pdpsim.files import explained
 
 
 @contextmanager
+def damage_explained(path: Path, kind: str) -> Iterator[None]:
+    """Damaged files fail in a dozen ways. A library in Rust may panic, which is no Exception."""
+    try:
+        yield
+    except (PdpsimError, KeyboardInterrupt, SystemExit, MemoryError):
+        raise
+    except BaseException as error:
+        remedy = "Save or copy it again."
+        raise PdpsimError(f"this is not a whole {kind} file ({error}). {remedy}", path) from None
+
+
+@contextmanager
 def opened(path: Path, kind: str, most_bytes: int) -> Iterator[zipfile.ZipFile]:
-    with explained(path, "read"), path.open("rb") as file:
-        try:
-            with zipfile.ZipFile(file) as archive:
-                unpacked = sum(member.file_size for member in archive.infolist())
-                limits.check(unpacked, most_bytes, "bytes once unpacked", path, "Split the file.")
-                yield archive
-        except PdpsimError:
-            raise
-        except Exception as error:  # damaged archives fail in a dozen different ways
-            remedy = "Save or copy it again."
-            raise PdpsimError(
-                f"this is not a whole {kind} file ({error}). {remedy}", path
-            ) from None
+    with (
+        explained(path, "read"),
+        path.open("rb") as file,
+        damage_explained(path, kind),
+        zipfile.ZipFile(file) as archive,
+    ):
+        unpacked = sum(member.file_size for member in archive.infolist())
+        limits.check(unpacked, most_bytes, "bytes once unpacked", path, "Split the file.")
+        yield archive
 
 
 def read_arrays(path: Path) -> dict[str, NDArray[Any]]:

@@ -1,5 +1,6 @@
 """Reading users' files, and writing so that nothing is lost."""
 
+import io
 import math
 import os
 import re
@@ -14,6 +15,7 @@ from pdpsim.errors import PdpsimError
 PathLike = str | os.PathLike[str]
 
 ENCODINGS = ["utf_8", "utf_16", "cp1252"]
+GZIP_SIGN = b"\x1f\x8b"
 
 
 @contextmanager
@@ -45,7 +47,22 @@ def find_file(path: Path) -> Path | None:
 def read_text(path: Path, most_bytes: int = limits.FILE_BYTES) -> str:
     with explained(path, "read"), path.open("rb") as file:
         limits.check(os.fstat(file.fileno()).st_size, most_bytes, "bytes", path, "Split the file.")
-        return decode(file.read(most_bytes), path)
+        data = file.read(most_bytes)
+    return decode(unpacked(data, path, most_bytes) if data[:2] == GZIP_SIGN else data, path)
+
+
+def unpacked(data: bytes, path: Path, most_bytes: int) -> bytes:
+    import gzip
+    import zlib
+
+    try:
+        data = gzip.GzipFile(fileobj=io.BytesIO(data)).read(most_bytes + 1)
+    except (OSError, EOFError, zlib.error) as error:
+        raise PdpsimError(f"this is not a whole .gz file ({error}). Copy it again.", path) from None
+    if len(data) > most_bytes:
+        message = f"too many bytes once unpacked: the limit is {most_bytes:,}. Split the file."
+        raise PdpsimError(message, path)
+    return data
 
 
 def decode(data: bytes, where: object) -> str:

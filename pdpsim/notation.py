@@ -6,6 +6,7 @@ import math
 import re
 from collections.abc import Iterable
 from functools import lru_cache
+from numbers import Integral, Real
 from typing import Any
 
 MINUS_SIGNS = str.maketrans("\u2212\u2013\u2010\u2011", "----")
@@ -41,6 +42,14 @@ def doubtful_mark(text: str) -> str | None:
 def shortest(value: float) -> str:
     """The shortest text that reads back as exactly this value."""
     return repr(float(value) + 0.0).removesuffix(".0")
+
+
+def exact_text(value: Any) -> str:
+    """A value that never was text, written so that it cannot be misread: 1.234 is 1.2340."""
+    if not isinstance(value, Real) or isinstance(value, Integral):
+        return str(value)
+    text = shortest(float(value))
+    return f"{text}0" if doubtful_mark(text) else text
 
 
 def visible(text: str) -> str:

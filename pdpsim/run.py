@@ -14,6 +14,7 @@ from pdpsim.engine.records import GCOR_SERIES, HELD_OUT_SERIES, TSS_SERIES
 from pdpsim.errors import PdpsimError, listed
 from pdpsim.files import PathLike, check_output
 from pdpsim.jsonable import jsonable
+from pdpsim.simulation.measures import errors_of_mean
 from pdpsim.simulation.model import Model
 from pdpsim.simulation.probes import chosen_patterns
 from pdpsim.simulation.progress import (
@@ -103,6 +104,16 @@ class Run:
         return self.model.network.biases(self.progress.weights)
 
     @property
+    def best_epoch(self) -> int | None:
+        """Under `keep: best`, the epoch whose weights these are."""
+        return self.progress.best.epoch if self.progress.best else None
+
+    @property
+    def scaling(self) -> dict[str, dict[str, Floats]]:
+        """For `inputs` and `targets`, if scaled: the net has (value - `centres`) / `spreads`."""
+        return self.model.scaling.scales()
+
+    @property
     def snapshots(self) -> list[int]:
         """The epochs that `at` can go back to."""
         return sorted({*self.progress.snapshots, self.epochs})
@@ -126,9 +137,16 @@ class Run:
 
     @cached_property
     def diagnosis(self) -> "list[Finding]":
-        """Why the run is not solved."""
-        if self.status not in ("limit", "diverged"):
+        """Why the run is not solved, or why being solved means little."""
+        if self.status not in ("limit", "diverged", "solved"):
             return []
+        if self.status == "solved" and not self.model.is_judged_by_fit:
+            # The usual lab run ends here, with no need of a test or of importing the analysis.
+            targets = self.model.targets_of(self.model.need_patterns())
+            if self.model.misses_criterion(
+                errors_of_mean(self.model.scaling.targets.to_net(targets))
+            ):
+                return []
         from pdpsim.analysis.diagnosis import diagnose
 
         return diagnose(self.model, self.progress, self.test)
@@ -163,7 +181,7 @@ class Run:
         **settings: Any,
     ) -> "Run":
         """Go on for up to `epochs` more. See `pdpsim.train` for the arguments."""
-        start = self.changed(set, **settings)
+        start = self.changed(set, **settings)._with_holdout_taken()
         model, saved_at = start.model, time.monotonic()
         snapshots = values.checked("snapshots", values.whole(0), snapshots)
         check_ready(model)
@@ -188,6 +206,11 @@ class Run:
             if save is not None and (run.epochs or run.status != INTERRUPTED):
                 run.save(save)
         return run
+
+    def _with_holdout_taken(self) -> "Run":
+        """New patterns are kept whole for a test, but training holds out its share of them."""
+        share = self.model.training.holdout
+        return self.changed(holdout=share) if share and not self.model.data.is_split else self
 
     def test(
         self,
@@ -277,19 +300,22 @@ class Run:
                 " added."
             )
             raise PdpsimError(message, other.model.name)
+        if jsonable(self.scaling) != jsonable(other.scaling):
+            message = f"it is scaled otherwise than {self.model.name}, so their weights cannot be"
+            raise PdpsimError(f"{message} added. Train both with `scale: none`.", other.model.name)
         return self.with_vector(self.progress.weights + other.progress.weights)
 
     def with_vector(self, weights: Floats) -> "Run":
         """With this vector of weights, of which nothing is known yet."""
         status = UNTRAINED if self.status == UNTRAINED else INTERRUPTED
-        return Run(
-            self.model, replace(self.progress, weights=weights, status=status, final_tss=None)
-        )
+        progress = replace(self.progress, weights=weights, status=status, final_tss=None, best=None)
+        return Run(self.model, progress)
 
     def to_dict(self) -> dict[str, Any]:
         """What `pdpsim train --format json` prints."""
         always = ("status", "epochs", "seed", "tss", "final_tss", "weights", "biases", "settings")
-        found = {key: getattr(self, key) for key in (*always, "test_tss", "gcor")}
+        found = {key: getattr(self, key) for key in (*always, "test_tss", "gcor", "best_epoch")}
+        found["scaling"] = self.scaling or None
         found["diagnosis"] = [finding._asdict() for finding in self.diagnosis]
         return jsonable({key: value for key, value in found.items() if value is not None})
 

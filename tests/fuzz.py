@@ -15,7 +15,8 @@ import atheris
 with atheris.instrument_imports(include=["pdpsim"], exclude=["pdpsim.engine"]):
     from readers import READERS, read_or_refuse
 
-    import pdpsim.data.lens  # noqa: F401
+    import pdpsim.data.formats.lens  # noqa: F401
+    import pdpsim.data.formats.workbook  # noqa: F401
     import pdpsim.importers.project  # noqa: F401
 
 name, *options = sys.argv[1:]

@@ -18,6 +18,7 @@ XOR_INPUTS = [[0, 0], [0, 1], [1, 0], [1, 1]]
 XOR = (XOR_INPUTS, [[0], [1], [1], [0]])
 AND = (XOR_INPUTS, [[0], [0], [0], [1]])
 OR = (XOR_INPUTS, [[0], [1], [1], [1]])
+AS_GIVEN = {"scale": "none", "order": "sequential"}  # where many random patterns are no table
 
 posix_only = pytest.mark.skipif(os.name != "posix", reason="needs POSIX signals or terminals")
 
@@ -40,6 +41,39 @@ def net(*sizes, patterns=None, output=None, **training):
     layers = dict(zip(names, sizes, strict=True))
     layers["output"] = {"size": sizes[-1], **(output or {})}
     return {"layers": layers, "patterns": patterns, "training": training}
+
+
+def auto(*hidden, columns=None, patterns=None, output=None, **training):
+    """A spec whose inputs and outputs are as many as the columns need."""
+    return net("auto", *hidden, "auto", patterns=patterns, output=output, **training) | {
+        "columns": columns or {}
+    }
+
+
+def table(text, name="a.csv"):
+    """A file whose lines are separated by ` / `."""
+    return write(name, (text.replace(" / ", "\n") + "\n").encode())
+
+
+def values(patterns):
+    return np.hstack([patterns.inputs, patterns.targets]).tolist()
+
+
+def measurements(name="birds.csv", count=90, seed=0, spread=1.0):
+    """Three kinds of bird, sorted by kind, in mixed units. `eggs` follows from the measurements."""
+    draw, kinds = np.random.default_rng(seed), np.arange(count) * 3 // count
+    wing = 180 + 25 * kinds + draw.normal(0, 6 * spread, count)
+    mass = 0.4 + 0.1 * (kinds == 1) + draw.normal(0, 0.03 * spread, count)
+    eggs = 900 + 4 * wing - 1500 * mass + draw.normal(0, 20, count)
+    sites, names = draw.choice(["marsh", "shore"], count), np.array(["coot", "rail", "teal"])[kinds]
+    rows = zip(sites, wing.round(1), mass.round(3), eggs.round(), names, strict=True)
+    return table(
+        " / ".join(["site,wing,mass,eggs,kind", *(",".join(map(str, r)) for r in rows)]), name
+    )
+
+
+KIND = {"inputs": ["wing", "mass"], "targets": "kind"}
+EGGS = {"inputs": ["wing", "mass"], "targets": "eggs"}
 
 
 def random_patterns(count, inputs, outputs, seed=0, density=None):

@@ -1,14 +1,18 @@
 """Every parser, with a sample that it reads. The property tests and the fuzzer share these."""
 
+import gzip
 import io
 import shutil
 from contextlib import suppress
+from itertools import zip_longest
 from pathlib import Path
 
 import numpy as np
 import openpyxl
+import pandas as pd
+import xlwt
 from click.testing import CliRunner
-from helpers import REFERENCE, net
+from helpers import REFERENCE, auto, net
 
 import pdpsim
 from pdpsim.cli.main import main
@@ -71,13 +75,38 @@ def written(write):
     return data.getvalue()
 
 
-def workbook():
+def xlsx(rows):
     book = openpyxl.Workbook()
-    for row in (["x", "y", "class"], [0, 1.5, "a"], [1, 1, "b"]):
+    for row in rows:
         book.active.append(row)
     return written(book.save)
 
 
+def xls(rows):
+    book = xlwt.Workbook()
+    sheet = book.add_sheet("data")
+    for (row, column), value in cells_of(rows):
+        sheet.write(row, column, value)
+    return written(book.save)
+
+
+def cells_of(rows):
+    return (((i, j), v) for i, row in enumerate(rows) for j, v in enumerate(row) if v is not None)
+
+
+def ods(rows):
+    frame = pd.DataFrame(zip(*zip_longest(*rows), strict=True), dtype=object)
+    return written(lambda file: frame.to_excel(file, engine="odf", header=False, index=False))
+
+
+def own_table(path):
+    """With sizes and columns left to the file, and then as a later file too."""
+    run = pdpsim.load(auto(columns={"missing": "mean"}), patterns=path, scale="standard")
+    if len(run.progress.weights) < 2000:
+        run.test(path).to_dict()
+
+
+SHEET = [["x", "y", "class"], [0, 1.5, "a"], [1, 1, "b"]]
 PDP, TLEARN = REFERENCE / "pdp/xor-skip/pdp", REFERENCE / "tlearn/srn-reset-timestamped"
 # By file name: a sample, and what reads it.
 READERS = {
@@ -89,9 +118,32 @@ READERS = {
         b"defT:- proc:{x};\nname:{a} freq:2 2 [0-1 actI:.5] i:0 {output 1} * T:(1) 1;\nB:1 -;",
         patterns,
     ),
-    "a.xlsx": (workbook(), patterns),
+    "a.xlsx": (xlsx(SHEET), patterns),
+    "a.xls": (xls(SHEET), patterns),
+    "a.ods": (ods(SHEET), patterns),
+    "own.csv": (
+        b"Birds\nid,site,wing,kind\n,,cm,\n1,a,3,p\n2,b,NA,q\n3,a,5,q\nMean,,4,\n",
+        own_table,
+    ),
+    "a.csv.gz": (gzip.compress(b"0,1,a\n1,1,b\n", mtime=0), patterns),
+    "a.arff": (
+        b"@relation r\n@attribute 'a b' real\n@attribute c {p,q}\n@data\n1,'p'\n{0 2, 1 q}\n?,q\n%",
+        own_table,
+    ),
+    "fann.data": (b"2 2 1\n0 1\n1\n1 0\n0\n", own_table),
+    "snns.pat": (
+        b"SNNS pattern definition file V3.2\nNo. of patterns : 2\nNo. of input units : 1\n"
+        b"No. of output units : 1\n# in\n0\n1\n1 0\n",
+        own_table,
+    ),
+    "mesh.set": (
+        b'BeginItem\nName "a"\nMeta "x"\nInput 0 1\nInput 1 1 Target 1\nEndItem\n'
+        b'Item "b" 1 "y"\nInput 0 0 Target 0\n',
+        own_table,
+    ),
+    "auto.ex": (b"I: 0 1 T: 1; i: 2 t: 0;", own_table),
     "a.npz": (written(lambda file: np.savez(file, inputs=np.eye(2), targets=np.eye(2))), patterns),
-    "run.npz": ((Path(__file__).parent / "simulation/format-1.npz").read_bytes(), spec),
+    "run.npz": ((Path(__file__).parent / "simulation/format-1/lab.npz").read_bytes(), spec),
     "runs.csv": (
         b"seed,lrate,status,epochs,final_tss,epoch_limit,experiment\n1,0.5,solved,9,0.1,10,x\n",
         command("plot", "sweep"),

@@ -18,7 +18,15 @@ from helpers import REFERENCE, ROOT, write
 import pdpsim
 from pdpsim.cli.lab.commands import ACTIONS
 from pdpsim.cli.main import COMMANDS, find_command
-from pdpsim.spec.schema import TOP_KEYS, UNIT_TYPES, ConnectionSpec, LayerSpec, Training, keys_of
+from pdpsim.spec.schema import (
+    TOP_KEYS,
+    UNIT_TYPES,
+    Columns,
+    ConnectionSpec,
+    LayerSpec,
+    Training,
+    keys_of,
+)
 
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").rglob("*.md"))]
 BLOCK = re.compile(r'^```(\w*)(?: title="(.*?)")?\n(.*?)^```$', re.M | re.S)
@@ -118,7 +126,11 @@ def test_each_command_is_documented_and_its_examples_run(cli, name):
 
 
 def test_every_key_shell_command_and_public_name_is_documented():
-    keys = [key for section in (LayerSpec, ConnectionSpec, Training) for key in keys_of(section)]
+    keys = [
+        key
+        for section in (LayerSpec, ConnectionSpec, Training, Columns)
+        for key in keys_of(section)
+    ]
     methods = [name for name in vars(pdpsim.Run) if not name.startswith("_")]
     sources = "".join(
         path.read_text(encoding="utf-8") for path in Path(ROOT, "pdpsim/analysis").glob("*.py")
@@ -127,7 +139,7 @@ def test_every_key_shell_command_and_public_name_is_documented():
         ("spec", [*TOP_KEYS, *keys, *UNIT_TYPES]),
         ("shell", ACTIONS),
         ("python", [*pdpsim.__all__, *methods]),
-        ("diagnosis", re.findall(r'Finding\(\s*"([a-z-]+)"', sources)),
+        ("diagnosis", re.findall(r'(?:Finding|Cause)\(\s*"([a-z-]+)"', sources)),
     ):
         assert [
             name

@@ -8,7 +8,8 @@ from hypothesis import strategies as st
 from readers import READERS, read_or_refuse
 
 import pdpsim
-from pdpsim.data.patterns import as_text, make_patterns
+from pdpsim.data.patterns import make_patterns
+from pdpsim.data.writing import as_text
 from pdpsim.spec.document import parse_yaml
 from pdpsim.spec.schema import UNIT_TYPES
 from pdpsim.spec.writing import as_yaml
@@ -102,7 +103,7 @@ def specs(draw):
     )
     layer = st.fixed_dictionaries(
         {"size": st.integers(1, 3), "activation": kinds, "bias": st.booleans()}
-    )
+    ).filter(lambda layer: layer["activation"] != "softmax" or layer["size"] > 1)
     hidden = draw(st.lists(layer, max_size=2 if rule == "backprop" else 0))
     output, count = draw(layer), draw(st.integers(1, 4))
     cells = st.sampled_from([0, 1, -1, 0.5, 30])

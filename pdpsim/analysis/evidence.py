@@ -1,4 +1,4 @@
-"""What a diagnosis works from."""
+"""What a diagnosis works from. Errors are in the net's units, as tss is."""
 
 from dataclasses import dataclass
 from functools import cached_property
@@ -7,17 +7,28 @@ from typing import NamedTuple
 import numpy as np
 
 from pdpsim.engine.packs import Floats
-from pdpsim.engine.records import CONTEXT, HIDDEN, OUTPUT
+from pdpsim.engine.records import CONTEXT, HIDDEN, INPUT, OUTPUT
 from pdpsim.simulation.learnable import learning_weights
+from pdpsim.simulation.measures import errors_of_mean
 from pdpsim.simulation.model import Model
 from pdpsim.simulation.progress import Progress
 from pdpsim.simulation.results import TestResult
-from pdpsim.spec.schema import LayerSpec, Training
+from pdpsim.spec.schema import LayerSpec
+
+NEAR_CHANCE = 0.97  # of the tss that the mean of the targets leaves
 
 
 class Finding(NamedTuple):
     code: str
     message: str
+
+
+class Cause(NamedTuple):
+    """A finding, and how much of tss it accounts for."""
+
+    code: str
+    message: str
+    explains: float
 
 
 class OutputUnit(NamedTuple):
@@ -34,8 +45,25 @@ class Evidence:
     tested: TestResult
 
     @cached_property
+    def inputs(self) -> Floats:
+        return np.hstack([self.tested.activations[u.name] for u in self.model.spec.having(INPUT)])
+
+    @property
+    def targets(self) -> Floats:
+        return self.tested.net_targets
+
+    @cached_property
     def errors(self) -> Floats:
-        return np.nan_to_num(self.tested.targets - self.tested.outputs)
+        return np.nan_to_num(self.targets - self.tested.net_outputs)
+
+    @cached_property
+    def tss_of_mean(self) -> float:
+        """What a net would leave that had learnt nothing but the mean of the targets."""
+        return float((errors_of_mean(self.targets) ** 2).sum())
+
+    @property
+    def is_at_chance(self) -> bool:
+        return self.tested.tss >= NEAR_CHANCE * self.tss_of_mean > 0
 
     @cached_property
     def outputs(self) -> list[OutputUnit]:
@@ -57,11 +85,7 @@ class Evidence:
         return self.progress.epochs > 0 and bool(learning_weights(model.spec, model.network).any())
 
     def misses(self, errors: Floats) -> bool:
-        """Would these errors alone fail the criterion? A run with none is held to the usual one."""
-        training = self.model.training
-        if training.tolerance is not None:
-            return bool((abs(errors) > training.tolerance).any())
-        return bool((errors**2).sum() >= (training.ecrit or Training.ecrit))
+        return self.model.misses_criterion(errors)
 
     def features(self, unit: OutputUnit) -> Floats:
         """(pattern, sender): all that this unit has a link from, the bias unit included."""
@@ -74,3 +98,12 @@ class Evidence:
                 for b in network.into(unit.layer.name)
             ]
         )
+
+    def net_inputs(self, layer: LayerSpec) -> Floats:
+        """(pattern, unit), divided by the temperature."""
+        acts, ones = self.tested.activations, np.ones((len(self.errors), 1))
+        parts = (
+            (acts[block.sender] if block.sender else ones) @ block.of(self.progress.weights).T
+            for block in self.model.network.into(layer.name)
+        )
+        return sum(parts, np.zeros(1)) / layer.temperature

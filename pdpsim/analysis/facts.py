@@ -65,7 +65,7 @@ class Description:
             patterns = {"source": model.patterns.source, "count": len(model.patterns)}
             patterns |= {"sequences": int(model.patterns.resets.sum())} | vars(self.facts)
             patterns["separability"] = [each._asdict() for each in self.facts.separability]
-        found = {
+        found: dict[str, Any] = {
             "description": model.spec.description,
             "layers": self.layers,
             "connections": self.connections,
@@ -73,6 +73,7 @@ class Description:
             "settings": model.settings,
             "patterns": patterns,
         }
+        found |= {"scaling": scales} if (scales := model.scaling.scales()) else {}
         return jsonable(found)
 
 

@@ -5,7 +5,7 @@ import click
 
 from pdpsim.cli.options import COUNT, EPOCH, Value, emit, format_option, notice
 from pdpsim.data.generators import KINDS, generate
-from pdpsim.data.patterns import as_rows, as_text
+from pdpsim.data.writing import as_rows, as_text
 from pdpsim.display.formats import csv_pieces
 from pdpsim.display.heading import what_was_read
 from pdpsim.errors import PdpsimError

@@ -40,7 +40,7 @@ OWN_OPTIONS = (
 @layer_options
 @click.option("--linkage", type=click.Choice(LINKAGES), help="cluster: how clusters are joined.")
 @click.option(
-    "--unit", metavar="NAME", help="boundary: the unit to map; by default the first output."
+    "--unit", metavar="NAME", help="boundary, fit: the unit to show; by default the first output."
 )
 @click.option(
     "--weight",
@@ -61,6 +61,7 @@ def command(kind: str, models: tuple[str, ...], out: Path | None, **options: Any
     \b
     KIND        shows
     error       tss by epoch, of one run or several
+    fit         outputs against targets, or which class is taken for which
     weights     a Hinton diagram
     network     units, weights and biases
     boundary    the output over the plane of two inputs

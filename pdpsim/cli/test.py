@@ -15,7 +15,9 @@ from pdpsim.cli.options import (
 )
 from pdpsim.display.formats import pieces
 from pdpsim.display.heading import state
+from pdpsim.display.scores import group_rows, group_table_rows, groups_page
 from pdpsim.display.testing import test_page, test_rows
+from pdpsim.errors import PdpsimError
 
 
 @click.command("test", epilog=MORE_OPTIONS)
@@ -51,6 +53,7 @@ from pdpsim.display.testing import test_page, test_rows
 @click.option(
     "--all", "everything", is_flag=True, help="Show every pattern and unit, however many."
 )
+@click.option("--by", metavar="COLUMN", help="A row for each value in this column of the file.")
 @average_option
 @trained_options
 @format_option()
@@ -71,6 +74,20 @@ def command(model: str, form: str, everything: bool, measures: bool, **options: 
         noise=options["test_noise"],
         **{key: options[key] for key in ("only", "held_out", "lesion", "repeats")},
     )
+    if column := options["by"]:
+        if options["average"] or everything or measures:
+            message = (
+                "it gives a row per group, so --average, --all and --measures do not go with it."
+            )
+            raise PdpsimError(message, "--by")
+        groups = result.by(column)
+        emit(
+            form,
+            lambda: state(run) + groups_page(result, column, groups),
+            lambda: group_table_rows(column, groups),
+            lambda: result.totals() | {"by": column, "groups": group_rows(groups)},
+        )
+        return
     result = result.averaged() if options["average"] else result
     emit(
         form,

@@ -5,6 +5,7 @@ import click
 from pdpsim.cli.options import COUNT, MORE_OPTIONS, emit, format_option, open_model, spec_options
 from pdpsim.display.heading import heading
 from pdpsim.display.page import Paragraph
+from pdpsim.display.scaling import scaling_page
 from pdpsim.display.trace import conventions, trace_page, trace_rows
 
 
@@ -27,7 +28,13 @@ def command(model: str, steps: int | None, form: str, **options: Any) -> None:
     trace = run.trace(steps)
     emit(
         form,
-        lambda: [*heading(run.model), Paragraph(""), conventions(run.model), *trace_page(trace)],
+        lambda: [
+            *heading(run.model),
+            Paragraph(""),
+            conventions(run.model),
+            *scaling_page(run.model),
+            *trace_page(trace),
+        ],
         lambda: trace_rows(trace),
         trace.to_dict,
     )

@@ -7,6 +7,7 @@ from pdpsim.cli.options import (
     MORE_OPTIONS,
     emit,
     format_option,
+    notice,
     open_trained,
     print_data,
     spec_options,
@@ -14,6 +15,7 @@ from pdpsim.cli.options import (
 )
 from pdpsim.display.heading import state, title
 from pdpsim.display.page import Page, Paragraph
+from pdpsim.display.scaling import scaling_sentence
 from pdpsim.display.weights import MOST_SHOWN_WEIGHTS, weight_rows, weights_page
 
 
@@ -52,7 +54,10 @@ def command(model: str, add: tuple[str, ...], everything: bool, form: str, **opt
     if form == "yaml":
         print_data([total.to_spec()])
     else:
-        content = {"weights": total.weights, "biases": total.biases}
+        content: dict[str, Any] = {"weights": total.weights, "biases": total.biases}
+        content |= {"scaling": total.scaling} if total.scaling else {}
+        if form == "csv" and total.scaling:
+            notice(f"{scaling_sentence(total.model)} --format json has those too.")
         emit(
             form,
             page,

@@ -1,89 +1,101 @@
-"""Patterns from whatever a user has: a file of any kind, rows of text, or arrays."""
+"""Patterns from whatever a user has: a file of any kind, rows of text, arrays or a DataFrame."""
 
-from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 
-from pdpsim import limits
-from pdpsim.data.cells import SAMPLE_ROWS, cut_rows, find_separator, with_quoted_breaks_joined
-from pdpsim.data.columns import read_columns
-from pdpsim.data.headings import uncover_header
-from pdpsim.data.patterns import Expected, Patterns, from_arrays
-from pdpsim.data.table import make_table, quick_table
+from pdpsim.data.formats import arff, simulators
+from pdpsim.data.formats.arrays import from_arrays, is_pandas, table_of
+from pdpsim.data.patterns import Patterns
+from pdpsim.data.plan import Expected
+from pdpsim.data.tables.text import read_table
+from pdpsim.data.tables.values import read_patterns
 from pdpsim.errors import PdpsimError
 from pdpsim.files import plain_spaces, read_text
+from pdpsim.spec.schema import Columns
 
-WORKBOOKS = (".xlsx", ".xlsm")
-LEAST_QUICK_LINES = 4 * SAMPLE_ROWS
+WORKBOOKS = (".xlsx", ".xlsm", ".xls", ".ods")
+NOT_READ = {
+    ".numbers": "Numbers files are not read. Export the sheet as .xlsx or .csv.",
+    ".bex": "LENS's binary .bex files are not read. In LENS, save the set as a text .ex file.",
+    ".zip": "a .zip archive is not read. Unpack it, and name the file of patterns in it.",
+}
 
 
 def read_file(path: Path, expected: Expected, source: str) -> Patterns:
-    kind = path.suffix.lower()
+    kind = Path(path.name.lower().removesuffix(".gz")).suffix
+    if kind in NOT_READ:
+        raise PdpsimError(NOT_READ[kind], source)
+    if kind != path.suffix.lower() and kind in (".npz", *WORKBOOKS):
+        raise PdpsimError("only text is read from a .gz file. Unpack this one.", source)
     if kind == ".npz":
         from pdpsim.archives import read_arrays
 
         patterns = from_arrays(read_arrays(path), expected, source)
     elif kind in WORKBOOKS:
-        from pdpsim.data.workbook import read_workbook
+        from pdpsim.data.formats.workbook import read_workbook
 
         patterns = read_workbook(path, expected, source)
-    elif kind in (".xls", ".ods", ".numbers"):
-        raise PdpsimError(f"{kind} files are not read. Save the sheet as .xlsx or .csv.", source)
     elif kind == ".ex":
-        from pdpsim.data.lens import read_lens
+        from pdpsim.data.formats.lens import read_lens
 
         patterns = read_lens(read_text(path), expected, source)
     else:
-        patterns = read_rows(read_text(path), expected, source, tabular=kind in (".csv", ".tsv"))
+        patterns = read_any_text(read_text(path), expected, source, kind)
     return replace(patterns, path=path)
 
 
-def read_rows(
-    text: str, expected: Expected, source: str, first_line: int = 1, tabular: bool = False
-) -> Patterns:
-    # Every value takes two characters or more, and a wrapped pattern several lines.
-    most_cells = min((text.count("\n") + 1) * expected.size, len(text) // 2)
-    limits.check(most_cells, limits.PATTERN_CELLS, "values", source, "Split the file.")
-    lines = text.split("\n")
-    check_line_lengths(lines[:LEAST_QUICK_LINES], source)
-    lines = with_quoted_breaks_joined(lines) if '"' in text else lines
-    separator = find_separator(lines, tabular)
-    uncover_header(lines, separator, expected)
-    if len(lines) >= LEAST_QUICK_LINES and "—" not in text:
-        with suppress(PdpsimError):  # the careful reading below will find the line
-            table = quick_table(lines, separator, expected, source, has_marks="--" in text)
-            if table:
-                return read_columns(table, expected)
-    check_line_lengths(lines, source)
-    rows = cut_rows(lines, separator, first_line)
-    return read_columns(make_table(rows, separator, expected, source), expected)
-
-
-def check_line_lengths(lines: list[str], source: str) -> None:
-    limits.check(max(map(len, lines)), limits.LINE_LENGTH, "characters in one line", source)
+def read_any_text(text: str, expected: Expected, source: str, kind: str) -> Patterns:
+    """These formats are known by their first lines, as they have no one ending to their names."""
+    if kind == ".arff" or arff.SIGN.match(text):
+        table = arff.read_arff(text, source)
+    elif simulators.SNNS_SIGN.match(text):
+        table = simulators.read_snns(text, source)
+    elif simulators.is_fann(text, expected):
+        table = simulators.read_fann(text, source)
+    elif simulators.is_mesh(text):
+        table = simulators.read_mesh(text, source)
+    else:
+        table = read_table(text, expected, source, tabular=kind in (".csv", ".tsv"))
+    return read_patterns(table, expected)
 
 
 def read_given(given: Any, expected: Expected, source: str, first_line: int = 1) -> Patterns:
-    """Text; (inputs, targets); a mapping of arrays; or a list of rows."""
+    """Text; (inputs, targets); a mapping of arrays; a DataFrame; or a list of rows."""
     if isinstance(given, Patterns):
         arrays = {"inputs": given.inputs, "targets": given.targets if given.has_targets else None}
-        return replace(given, targets=from_arrays(arrays, expected, given.source).targets)
-    if isinstance(given, str):
-        return read_rows(plain_spaces(given), expected, source, first_line)
+        by_unit = expected._replace(columns=Columns(), plan=None)
+        return replace(given, targets=from_arrays(arrays, by_unit, given.source).targets)
     if isinstance(given, dict):
         return from_arrays(given, expected, source)
-    if not isinstance(given, list | tuple | np.ndarray) or not np.iterable(given) or not len(given):
-        raise PdpsimError("patterns must be a file's name, rows of text, or arrays.", source)
-    if len(given) == 2 and is_table(given[0], isinstance(given, tuple)):
-        return from_arrays({"inputs": given[0], "targets": given[1]}, expected, source)
-    if isinstance(given, np.ndarray) and given.ndim == 2:
-        inputs, targets = np.split(given, [expected.inputs.size], axis=1)
-        arrays = {"inputs": inputs, "targets": targets if targets.size else None}
-        return from_arrays(arrays, expected, source)
-    return read_rows("\n".join(map(row_text, given)), expected, source, first_line)
+    if is_pandas(given):
+        return read_patterns(table_of({"": given}, source), expected)
+    if not isinstance(given, str):
+        if (
+            not isinstance(given, list | tuple | np.ndarray)
+            or not np.iterable(given)
+            or not len(given)
+        ):
+            kinds = "a file's name, rows of text, arrays or a DataFrame"
+            raise PdpsimError(f"patterns must be {kinds}.", source)
+        if len(given) == 2 and is_table(given[0], isinstance(given, tuple)):
+            return from_arrays({"inputs": given[0], "targets": given[1]}, expected, source)
+        if isinstance(given, np.ndarray) and given.ndim == 2:
+            return read_matrix(given, expected, source)
+        given = "\n".join(map(row_text, given))
+    return read_patterns(read_table(plain_spaces(given), expected, source, first_line), expected)
+
+
+def read_matrix(given: Any, expected: Expected, source: str) -> Patterns:
+    """Inputs and targets side by side."""
+    if expected.is_auto or expected.columns != Columns():
+        return read_patterns(table_of({"": given}, source), expected)
+    inputs, targets = np.split(given, [expected.inputs.size], axis=1)
+    return from_arrays(
+        {"inputs": inputs, "targets": targets if targets.size else None}, expected, source
+    )
 
 
 def is_table(first: Any, in_tuple: bool) -> bool:

@@ -6,8 +6,9 @@ from typing import Any
 import numpy as np
 
 from pdpsim.analysis.facts import Description, PatternFacts
-from pdpsim.display.heading import title, what_was_read
+from pdpsim.display.heading import title, what_is_held_out, what_was_read
 from pdpsim.display.page import STRONG, Column, Page, Paragraph, Table, matrix_columns, text_column
+from pdpsim.display.scaling import scaling_page
 from pdpsim.engine.records import INPUT
 from pdpsim.errors import counted, listed
 from pdpsim.simulation.model import Model
@@ -52,7 +53,8 @@ def description_page(description: Description) -> Page:
         Paragraph("Settings", STRONG),
         Paragraph(settings),
     ]
-    return page + (patterns_page(model, description.facts) if description.facts else [])
+    page += patterns_page(model, description.facts) if description.facts else []
+    return page + scaling_page(model)
 
 
 def patterns_page(model: Model, facts: PatternFacts) -> Page:
@@ -63,7 +65,11 @@ def patterns_page(model: Model, facts: PatternFacts) -> Page:
         Paragraph(f"{what_was_read(patterns)}."),
     ]
     if model.test_patterns:
-        page.append(Paragraph(f"Held out: {what_was_read(model.test_patterns)}."))
+        page.append(Paragraph(f"Held out: {what_is_held_out(model)}."))
+    if model.scaling.inputs.is_used:
+        page.append(
+            Paragraph("What follows is of the inputs as the file has them, not yet scaled.")
+        )
     if facts.orthogonal is not None:
         page.append(Paragraph(f"The inputs are {'' if facts.orthogonal else 'not '}orthogonal."))
     if facts.independent is not None:

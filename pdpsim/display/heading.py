@@ -2,13 +2,17 @@
 
 from pdpsim.data.patterns import Patterns
 from pdpsim.display.page import BAD, QUIET, STRONG, Page, Paragraph
-from pdpsim.engine.records import CONTEXT
+from pdpsim.engine.records import CONTEXT, OUTPUT
+from pdpsim.engine.rules import RULES
 from pdpsim.errors import counted, listed
 from pdpsim.run import Run
 from pdpsim.simulation.model import Model
 from pdpsim.spec.schema import Training
 
-OPTIONAL_SETTINGS = ("order", "loss", "tmax", "noise", "weight_decay", "slope_offset", "precision")
+OPTIONAL_SETTINGS = (
+    *("order", "loss", "tmax", "noise", "weight_decay", "slope_offset", "precision"),
+    *("holdout", "holdout_seed", "keep"),
+)
 
 
 def title(model: Model) -> Paragraph:
@@ -28,23 +32,46 @@ def criterion(training: Training) -> str:
     return f"tolerance {training.tolerance:g}" if has_tolerance else f"ecrit {training.ecrit:g}"
 
 
-def settings_line(model: Model, without: tuple[str, ...] = ()) -> Paragraph:
+def settings_line(*models: Model, without: tuple[str, ...] = ()) -> Paragraph:
+    """Of several models, the settings that they share."""
+    first, *others = map(settings_in_words, models)
+    shared = (key for key in first if all(other.get(key) == first[key] for other in others))
+    return Paragraph(", ".join(first[key] for key in shared if key not in without), QUIET)
+
+
+def settings_in_words(model: Model) -> dict[str, str]:
     t = model.training
     update = (
         f"by {t.update}" if isinstance(t.update, str) else f"every {counted(t.update, 'pattern')}"
     )
-    parts = {"rule": f"{shape(model)}, {t.rule} {update}", "lrate": f"lrate {model.lrate:g}"}
+    parts = {"shape": shape(model), "rule": f"{t.rule} {update}", "lrate": f"lrate {model.lrate:g}"}
     parts["momentum"] = f"momentum {t.momentum:g}"
     parts |= {
         key: f"{key} {getattr(t, key)}"
         for key in OPTIONAL_SETTINGS
         if getattr(t, key) != getattr(Training, key)
     }
+    parts |= {"scale": f"scale {t.scale}"} if t.scale != "none" or model.is_judged_by_fit else {}
+    parts |= {"outputs": outputs} if (outputs := chosen_outputs(model)) else {}
     parts |= {
         "ecrit" if t.tolerance is None else "tolerance": criterion(t),
         "seed": f"seed {t.seed}",
     }
-    return Paragraph(", ".join(text for key, text in parts.items() if key not in without), QUIET)
+    return parts
+
+
+def chosen_outputs(model: Model) -> str:
+    """Where the targets have called for other units than the rule's usual ones."""
+    usual = RULES[model.training.rule].activation
+    for layer in model.spec.having(OUTPUT):
+        is_chosen = (
+            f"{layer.name}.activation" not in model.spec.said or model.scaling.targets.is_used
+        )
+        if layer.range:
+            return "outputs {:g} or {:g}".format(*layer.range)
+        if layer.activation != usual and is_chosen:
+            return f"{layer.activation} outputs"
+    return ""
 
 
 def what_was_read(patterns: Patterns) -> str:
@@ -53,16 +80,26 @@ def what_was_read(patterns: Patterns) -> str:
         count += f" in {counted(1 + int(patterns.resets[1:].sum()), 'sequence')}"
     targets = counted(patterns.targets.shape[1], "target") if patterns.has_targets else "no targets"
     sizes = listed([counted(patterns.inputs.shape[1], "input"), targets])
-    return f"{count} from {patterns.source} ({'; '.join([sizes, *patterns.notes])})"
+    columns, plural = patterns.target_columns, "s" * patterns.target_columns.startswith("columns")
+    where = f", target{plural} in {columns}" if columns else ""
+    return f"{count} from {patterns.source} ({'; '.join([sizes, *patterns.notes])}){where}"
 
 
-def heading(model: Model, without: tuple[str, ...] = ()) -> Page:
-    page: Page = [title(model), settings_line(model, without)]
-    if model.patterns:
-        page.append(Paragraph(what_was_read(model.patterns), QUIET))
-    if model.test_patterns:
-        page.append(Paragraph(f"held out: {what_was_read(model.test_patterns)}", QUIET))
-    return page
+def what_is_held_out(model: Model) -> str:
+    held_out = model.test_patterns
+    assert held_out
+    if not model.data.is_split:
+        return what_was_read(held_out)
+    return f"{counted(len(held_out), 'more pattern')} from {held_out.source}"
+
+
+def heading(*models: Model, without: tuple[str, ...] = ()) -> Page:
+    """Of several models, what holds for them all."""
+    page: Page = [title(models[0]), settings_line(*models, without=without)]
+    trained = {what_was_read(m.patterns) if m.patterns else "" for m in models}
+    held_out = {f"held out: {what_is_held_out(m)}" if m.test_patterns else "" for m in models}
+    shared = (texts.pop() for texts in (trained, held_out) if len(texts) == 1)
+    return page + [Paragraph(text, QUIET) for text in shared if text]
 
 
 def state(run: Run) -> Page:
@@ -71,10 +108,13 @@ def state(run: Run) -> Page:
         line = Paragraph(untrained_notice(run), QUIET if run.is_set_by_hand else BAD)
     else:
         ending = {"solved": ", solved", "limit": ", not solved", "diverged": ", diverged"}
-        ending["limit"] *= run.model.training.ecrit > 0
-        line = Paragraph(
-            f"Weights after {counted(run.epochs, 'epoch')}{ending.get(run.status, '')}.", QUIET
+        if run.model.training.ecrit == 0 or run.model.is_judged_by_fit:
+            del ending["limit"]
+        when = f"after {counted(run.epochs, 'epoch')}"
+        when = (
+            f"of epoch {run.best_epoch:,}, the best of {run.epochs:,}" if run.best_epoch else when
         )
+        line = Paragraph(f"Weights {when}{ending.get(run.status, '')}.", QUIET)
     return [title(run.model), line]
 
 

@@ -71,12 +71,28 @@ def matrix_columns(
     most: int = 3,
     kind: str = "number",
     missing: str = "overflow",
+    measured: bool = False,
 ) -> list[Column]:
+    """All to the same digits; but with `measured`, each to those that suit its own units."""
     digits = needed_digits(matrix, most)
     return [
-        Column(name, fixed_point(values, digits, missing), group, kind)
-        for name, values in zip(names, np.asarray(matrix).T, strict=True)
+        Column(
+            name,
+            measurements(v, missing) if measured else fixed_point(v, digits, missing),
+            group,
+            kind,
+        )
+        for name, v in zip(names, np.asarray(matrix).T, strict=True)
     ]
+
+
+def measurements(values: Any, missing: str) -> list[str]:
+    """With at least four digits of the greatest."""
+    greatest = abs(values[np.isfinite(values)]).max(initial=0.0) or 1.0
+    if greatest < 1e-6:
+        return [f"{value:.3e}" if math.isfinite(value) else missing for value in values]
+    most = max(0, 3 - math.floor(math.log10(greatest)))
+    return fixed_point(values, needed_digits(values, most), missing)
 
 
 def tss_text(value: float | None) -> str:

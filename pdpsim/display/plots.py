@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 import numpy as np
 
 from pdpsim.display import sketches, subjects
+from pdpsim.display.fit import fit_of
 from pdpsim.display.page import Page
 from pdpsim.errors import PdpsimError, find_name, listed
 from pdpsim.files import PathLike, check_output, replacing
@@ -70,6 +71,7 @@ def sweep(source: Sweep | PathLike) -> Any:
 
 KINDS = {
     "error": Kind(subjects.error, "curves.chart"),
+    "fit": Kind(fit_of, "fits.fit"),
     "weights": Kind(whole_net, "nets.weights"),
     "network": Kind(whole_net, "nets.network"),
     "boundary": Kind(subjects.boundary, "spaces.space"),

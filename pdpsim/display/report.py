@@ -9,9 +9,11 @@ from pdpsim import __version__
 from pdpsim.display.heading import heading, title
 from pdpsim.display.page import Column, Page, Paragraph, Table, Verbatim
 from pdpsim.display.plots import plot
+from pdpsim.display.scores import details_page, score
 from pdpsim.display.subjects import has_boundary
-from pdpsim.display.testing import score, test_page
-from pdpsim.display.training import tss_table, verdict
+from pdpsim.display.testing import test_page
+from pdpsim.display.training import tss_table
+from pdpsim.display.verdict import verdict
 from pdpsim.display.weights import weights_page
 from pdpsim.engine.records import HIDDEN
 from pdpsim.errors import PdpsimError
@@ -25,6 +27,7 @@ MOST_SPEC_LINES, LONGEST_SPEC_LINE = 200, 200
 MOST_CLUSTERED = 120
 CAPTIONS = {
     "error": "tss by epoch.",
+    "fit": "The outputs against their targets.",
     "network": "The units and their weights.",
     "weights": "Hinton diagram of the weights.",
     "boundary": "The output over the plane of inputs, and where each unit's net input is 0.",
@@ -93,6 +96,8 @@ def spec_listing(run: Run) -> Page:
         for key, patterns in sets.items()
         if patterns and patterns.source != run.model.name
     }
+    if run.model.data.is_split:
+        content.pop("test_patterns", None)
     lines = as_yaml(content).splitlines()
     if len(lines) > MOST_SPEC_LINES:
         lines = [*lines[: MOST_SPEC_LINES - 30], "# ... rows of weights left out ...", *lines[-30:]]
@@ -110,7 +115,9 @@ def report_html(run: Run) -> str:
     model = run.model
     tested = test_page(run.test())
     if model.test_patterns:
-        tested.append(Paragraph(f"Held-out patterns: {score(run.test(held_out=True))}"))
+        held_out = run.test(held_out=True)
+        tested += details_page(held_out, ", on the held-out patterns")
+        tested.append(Paragraph(f"Held-out patterns: {score(held_out)}"))
     inside = ["boundary"] * has_boundary(run)
     if model.spec.having(HIDDEN):
         inside += ["hidden"] + ["cluster"] * (len(model.need_patterns()) <= MOST_CLUSTERED)
@@ -119,7 +126,7 @@ def report_html(run: Run) -> str:
         "To reproduce it": page_html(reproduction(run)),
         "Training": figure_html("error", run)
         + page_html([tss_table(run, 0, None)] if run.epochs else []),
-        "Outputs": page_html(tested),
+        "Outputs": page_html(tested) + (figure_html("fit", run) if model.is_judged_by_fit else ""),
         "Weights": page_html(weights_page(model, run.progress.weights))
         + figure_html("network", run)
         + figure_html("weights", run),

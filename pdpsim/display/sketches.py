@@ -6,7 +6,10 @@ import numpy as np
 
 from pdpsim.analysis.representations import Clusters
 from pdpsim.analysis.surfaces import Surface
+from pdpsim.display.fit import Panels
 from pdpsim.display.page import QUIET, STRONG, Column, Page, Paragraph, Table, Verbatim, text_column
+from pdpsim.display.scaling import scaling_page, scaling_sentence
+from pdpsim.display.scores import confusion_page
 from pdpsim.display.subjects import Chart, Curve, Outcomes, Space
 from pdpsim.display.sweep import whole
 from pdpsim.display.weights import MOST_SHOWN_WEIGHTS, as_shown, blocks_into, weights_page
@@ -93,6 +96,25 @@ def charts(subjects: list[Chart], width: int) -> Page:
     ]
 
 
+def fit(subject: Panels, width: int) -> Page:
+    if subject.confusions:
+        pages = (confusion_page(found, title) for title, found in subject.confusions.items())
+        return [part for page in pages for part in page]
+    columns, rows, bounds = min(room(width), 60), 19, np.array([subject.bounds] * 2)
+    grid = [[" "] * columns for _ in range(rows)]
+    diagonal = np.linspace(bounds[:, 0], bounds[:, 1], columns)
+    for points, mark in zip([diagonal, *subject.points.values()], "·ox", strict=False):
+        for point in points:
+            row, column = place(point, bounds, grid)
+            grid[row][column] = mark
+    key = "; ".join(f"{mark} {name}" for name, mark in zip(subject.points, "ox", strict=False))
+    return [
+        Paragraph(f"Fit of {subject.unit}", STRONG),
+        framed(["".join(row) for row in grid], bounds, ("target", "output")),
+        Paragraph(f"{key}. A perfect fit would lie on the dots.", QUIET),
+    ]
+
+
 def shaded(values: Floats, columns: int, rows: int) -> list[list[str]]:
     """`values` are (x, y), from 0 to 1."""
     across, up = (
@@ -112,7 +134,7 @@ def space(subject: Space, width: int) -> Page:
     columns, rows, notes = min(room(width), 60), 17, []
     grid = [[" "] * columns for _ in range(rows)]
     if subject.shading is not None:
-        low, high = min(0, subject.shading.min()), max(1, subject.shading.max())
+        low, high = subject.shading_range
         grid = shaded((subject.shading - low) / (high - low), columns, rows)
         notes.append(
             f"Shading is the {subject.shading_label}: blank at {low:.3g}, darkest at {high:.3g}."
@@ -236,7 +258,7 @@ def weights(run: Run, width: int) -> Page:
                     Column(name, cells, f"from {block.sender}" if block.sender else "", "signed")
                 )
         page.append(Table(f"Weights into {layer.name}", columns))
-    return [*page, Paragraph(f"Each + or - is {step:.3g}.", QUIET)]
+    return [*page, Paragraph(f"Each + or - is {step:.3g}. {scaling_sentence(model)}", QUIET)]
 
 
 def network(run: Run, width: int) -> Page:
@@ -261,7 +283,7 @@ def network(run: Run, width: int) -> Page:
             net = " ".join(terms).removeprefix("+ ") or "0"
             net = net if layer.temperature == 1 else f"({net}) / {layer.temperature:g}"
             page.append(Paragraph(f"{unit} = {layer.activation}({net})"))
-    return [*page, Paragraph("Add --out FILE.png for a diagram.", QUIET)]
+    return [*page, *scaling_page(model), Paragraph("Add --out FILE.png for a diagram.", QUIET)]
 
 
 def sweep(subject: Outcomes, width: int) -> Page:

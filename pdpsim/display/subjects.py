@@ -6,6 +6,8 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from pdpsim.analysis.representations import Components, Representations
+from pdpsim.data.plan import TARGETS
+from pdpsim.data.scaling import Scale
 from pdpsim.display.sweep import short_key
 from pdpsim.engine.activations import ACTIVATIONS
 from pdpsim.engine.packs import Floats
@@ -60,6 +62,7 @@ class Space(NamedTuple):
     lines: Sequence[Line] = ()
     shading: Floats | None = None  # (x, y): an output, over `bounds`
     shading_label: str = ""
+    is_amount: bool = False  # the shading is of a scaled output
 
     @property
     def bounds(self) -> Floats:
@@ -71,6 +74,13 @@ class Space(NamedTuple):
             np.maximum(0.5, abs(high)),
         )
         return np.column_stack([low - margin, high + margin])
+
+    @property
+    def shading_range(self) -> tuple[float, float]:
+        """0 to 1 for a logistic unit; but an amount in a file's units may be far from those."""
+        assert self.shading is not None
+        low, high = float(self.shading.min()), float(self.shading.max())
+        return (low, high) if self.is_amount and low < high else (min(0, low), max(1, high))
 
 
 def thinned(label: str, values: Floats, secondary: bool = False) -> Curve:
@@ -127,6 +137,11 @@ def classes_of(tested: TestResult) -> list[str]:
     if is_one_of_n(targets) and targets.shape[1] <= MOST_CLASSES:
         names = tested.model.units_having(OUTPUT)
         return [names[k] for k in np.nan_to_num(targets, nan=-np.inf).argmax(axis=1)]
+    if (
+        any(field.shared for field in tested.model.data.fitted.plan.having(TARGETS))
+        and tested.confusion
+    ):
+        return [tested.confusion.classes[k] for k in tested.scorer.true_classes[tested.places]]
     if targets.shape[1] <= 3 and tested.patterns.has_targets:
         labels = [
             f"target {' '.join(f'{t:g}' for t in row)}".replace("nan", "*")
@@ -151,6 +166,15 @@ def sampled(run: Run) -> TestResult:
     )
 
 
+def scale_of(run: Run, layers: list[str]) -> Scale:
+    """Of these layers' units, if they are the inputs or the outputs."""
+    for role, scale in ((INPUT, run.model.scaling.inputs), (OUTPUT, run.model.scaling.targets)):
+        owners = [layer.name for layer in run.model.spec.having(role) for _ in range(layer.size)]
+        if scale.is_used and set(layers) <= set(owners):
+            return Scale(*(values[np.isin(owners, layers)] for values in scale))
+    return Scale()
+
+
 def lines_over(run: Run, senders: list[str]) -> list[Line]:
     """Of the units that hear from these layers alone, which have two units between them."""
     lines = []
@@ -158,6 +182,9 @@ def lines_over(run: Run, senders: list[str]) -> list[Line]:
         if {block.sender for block in run.model.network.into(layer.name)} - {None} == set(senders):
             weights = np.hstack([run.weights[f"{sender}->{layer.name}"] for sender in senders])
             biases = run.biases.get(layer.name, np.zeros(layer.size))
+            if (scale := scale_of(run, senders)).is_used:  # the same lines, in the file's units
+                weights = weights / scale.spreads
+                biases = biases - weights @ scale.centres
             units = zip(
                 run.model.unit_names[layer.name], weights.tolist(), biases.tolist(), strict=True
             )
@@ -173,6 +200,7 @@ def space_of(run: Run, tested: TestResult, title: str, layers: list[str]) -> Spa
         return pca(Representations("", tested.names, points).pca(2), classes_of(tested))._replace(
             title=title
         )
+    points = scale_of(run, layers).to_file(points)
     lines = lines_over(run, layers) if len(units) == 2 else []
     return Space(
         title,
@@ -220,9 +248,15 @@ def boundary(run: Run, unit: str | None = None) -> Space:
     )
     across, up = (np.linspace(low, high, MAP_POINTS) for low, high in space.bounds)
     axes = np.meshgrid(across, up, indexing="ij")
-    mapped = run.test(inputs=np.column_stack([axis.ravel() for axis in axes])).activations[layer]
+    mapped = run.test(inputs=np.column_stack([axis.ravel() for axis in axes])).in_file_units()[
+        layer
+    ]
     label = f"activation of {model.unit_names[layer][index]}"
-    return space._replace(shading=mapped[:, index].reshape(MAP_POINTS, -1), shading_label=label)
+    return space._replace(
+        shading=mapped[:, index].reshape(MAP_POINTS, -1),
+        shading_label=label,
+        is_amount=scale_of(run, [layer]).is_used,
+    )
 
 
 def hidden(run: Run, layer: str | None = None) -> list[Space]:

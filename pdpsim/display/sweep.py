@@ -70,9 +70,7 @@ def sweep_page(sweep: Sweep) -> Page:
     seeds = f"{counted(len(grid.seeds), 'seed')}" + f" ({grid.seeds[0]} to {grid.seeds[-1]})" * (
         len(grid.seeds) > 1
     )
-    page = heading(
-        grid.cells[0].model if grid.model.patterns is None else grid.model, ("seed", *grid.keys)
-    )
+    page = heading(*(cell.model for cell in grid.cells), without=("seed", *grid.keys))
     page.append(
         Paragraph(
             f"{seeds}, with a limit of {listed((f'{n:,}' for n in limits), 'or')} epochs", QUIET

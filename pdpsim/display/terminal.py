@@ -1,5 +1,6 @@
 """Putting a page on the terminal. Users' text is never read as markup."""
 
+import re
 import sys
 from collections.abc import Iterator, Mapping
 from functools import cache
@@ -15,6 +16,7 @@ STYLES = {GOOD: "bold green", BAD: "bold yellow", QUIET: "dim", STRONG: "bold", 
 SIGN_STYLES = {1: "cyan", -1: "bright_red", 0: ""}
 GAP, GROUP_GAP = 2, 3
 LONGEST_NAME = 32
+SHORT_CODE, GLUE = re.compile(r"`\w+: [^`]{1,24}`"), "\ue000"
 MOST_STYLED_CELLS = 20_000  # rich takes about a second for these; beyond, the text is plain
 
 
@@ -48,8 +50,10 @@ def page_lines(page: Page, width: int, styled: bool) -> Iterator[Text | str]:
 
 def wrapped(paragraph: Paragraph, width: int, styled: bool) -> Iterator[Text | str]:
     margin = paragraph.hanging
-    for line in Text(visible(paragraph.text)).wrap(console(), max(10, width - len(margin))):
-        plain, margin = (margin + line.plain).rstrip(), " " * len(margin)
+    # What is to be typed stays on one line, if it is short.
+    text = SHORT_CODE.sub(lambda code: code[0].replace(" ", GLUE), visible(paragraph.text))
+    for line in Text(text).wrap(console(), max(10, width - len(margin))):
+        plain, margin = (margin + line.plain.replace(GLUE, " ")).rstrip(), " " * len(margin)
         yield Text(plain, STYLES[paragraph.tone]) if styled else plain
 
 

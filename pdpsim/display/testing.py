@@ -12,8 +12,8 @@ from pdpsim.display.page import (
     fixed_point,
     matrix_columns,
     text_column,
-    tss_text,
 )
+from pdpsim.display.scores import details_page, score, tested_on
 from pdpsim.engine.records import CONTEXT, HIDDEN, INPUT, OUTPUT
 from pdpsim.errors import listed
 from pdpsim.simulation.measures import is_one_of_n
@@ -29,8 +29,10 @@ def output_columns(result: TestResult, most_units: float) -> list[Column]:
     """Outputs beside targets; for a wide layer of which one unit should be on, just that unit."""
     names, has_targets = result.model.units_having(OUTPUT), result.patterns.has_targets
     if len(names) <= most_units:
-        columns = matrix_columns(names, result.outputs, "output")
-        return columns + matrix_columns(names, result.targets, "target", missing="*") * has_targets
+        scaled = result.model.scaling.targets.is_used
+        columns = matrix_columns(names, result.outputs, "output", measured=scaled)
+        targets = matrix_columns(names, result.targets, "target", missing="*", measured=scaled)
+        return columns + targets * has_targets
     if has_targets and not is_one_of_n(result.targets):
         return []
     columns = [
@@ -62,12 +64,18 @@ def measures_table(result: TestResult) -> Table:
 
 
 def layer_columns(result: TestResult, roles: tuple[int, ...], most_units: float) -> list[Column]:
-    names = result.model.unit_names
+    names, values = result.model.unit_names, result.in_file_units()
+    scaled = result.model.scaling.inputs.is_used
     return [
         column
         for layer in result.model.spec.having(*roles)
         if layer.size <= most_units
-        for column in matrix_columns(names[layer.name], result.activations[layer.name], layer.name)
+        for column in matrix_columns(
+            names[layer.name],
+            values[layer.name],
+            layer.name,
+            measured=scaled and layer.role == INPUT,
+        )
     ]
 
 
@@ -88,20 +96,9 @@ def worst(result: TestResult) -> tuple[TestResult, str]:
     return result.part(rows), f"The {len(rows)} patterns {which}, of {len(result.patterns):,}"
 
 
-def score(result: TestResult) -> str:
-    parts = [f"tss {tss_text(result.tss)}"]
-    if result.percent_correct is not None:
-        parts.append(f"{result.percent_correct:.1f}% correct")
-    if len(result.repeats) > 1:
-        spreads = result.repeats.std(axis=0, ddof=1)
-        parts = [f"{part} (sd {spread:.3g})" for part, spread in zip(parts, spreads, strict=False)]
-        return f"Mean of {len(result.repeats):,} repeats: {', '.join(parts)}"
-    return ", ".join(parts)
-
-
 def test_page(result: TestResult, everything: bool = False, measures: bool = False) -> Page:
     model, most_units = result.model, np.inf if everything else MOST_SHOWN_UNITS
-    shown, title = result, f"Test on {result.patterns.source}"
+    shown, title = result, f"Test on {tested_on(result)}"
     if len(result.patterns) > MOST_SHOWN_PATTERNS and not everything:
         shown, title = worst(result)
     title += f", with {listed(result.conditions)}" if result.conditions else ""
@@ -110,6 +107,7 @@ def test_page(result: TestResult, everything: bool = False, measures: bool = Fal
     measures |= is_associator and result.patterns.has_targets
     page: Page = [outputs_table(shown, title, before, most_units)]
     page += [measures_table(shown)] if measures else []
+    page += details_page(result)
     if result.patterns.has_targets:
         page.append(Paragraph(score(result)))
     if shown is not result or any(layer.size > most_units for layer in model.spec.layers.values()):
@@ -121,7 +119,7 @@ def test_page(result: TestResult, everything: bool = False, measures: bool = Fal
 
 def test_rows(result: TestResult) -> Rows:
     model, columns = result.model, result.columns()
-    groups = [(name, model.unit_names[name], acts) for name, acts in result.activations.items()]
+    groups = [(name, model.unit_names[name], acts) for name, acts in result.in_file_units().items()]
     groups.append(("target", model.units_having(OUTPUT), result.targets))
     figures = [key for key, values in columns.items() if values.ndim == 1]
     yield ["name", *(f"{group}.{unit}" for group, units, _ in groups for unit in units), *figures]

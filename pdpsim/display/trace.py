@@ -17,6 +17,7 @@ from pdpsim.display.page import (
     needed_digits,
     text_column,
 )
+from pdpsim.display.scaling import scaling_sentence
 from pdpsim.display.weights import as_shown, blocks_into
 from pdpsim.engine.records import CONTEXT, HIDDEN, INPUT, OUTPUT
 from pdpsim.engine.rules import RULES
@@ -42,7 +43,8 @@ def conventions(model: Model) -> Paragraph:
     by_threshold = any(layer.threshold is not None for layer in layers)
     has_bias = any(layer.has_bias for layer in layers)
     offset = " - threshold" if by_threshold else " + bias" if has_bias else ""
-    lines = [f"net = sum(weight * sender){offset}."]
+    lines = [scaling_sentence(model), "All values below are the net's."] * model.scaling.is_used
+    lines.append(f"net = sum(weight * sender){offset}.")
     if "threshold" in kinds:
         lines.append(
             "A threshold unit fires when net"

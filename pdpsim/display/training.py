@@ -3,19 +3,21 @@
 import numpy as np
 
 from pdpsim.display.formats import NamedRows, Rows, pieces
-from pdpsim.display.heading import criterion, heading
-from pdpsim.display.page import BAD, GOOD, Column, Page, Paragraph, Table, fixed_point, tss_text
-from pdpsim.display.testing import MOST_SHOWN_UNITS, layer_columns, outputs_table, score, worst
+from pdpsim.display.heading import heading
+from pdpsim.display.page import Column, Page, Paragraph, Table, fixed_point, tss_text
+from pdpsim.display.scores import details_page, score
+from pdpsim.display.testing import MOST_SHOWN_UNITS, layer_columns, outputs_table, worst
+from pdpsim.display.verdict import verdict
 from pdpsim.display.weights import weights_page
 from pdpsim.engine.packs import Floats, Ints
 from pdpsim.engine.records import INPUT
-from pdpsim.errors import counted
 from pdpsim.run import Run
 
 USUAL_ROWS = 20
 MOST_WHOLE_EPOCHS = 30
 MOST_SHOWN_PATTERNS = 32
 MOST_SHOWN_INPUTS = 8
+MOST_DETAILED_WEIGHTS = 20_000  # a larger net gets only a summary
 
 
 def series(run: Run) -> dict[str, Floats]:
@@ -49,26 +51,6 @@ def tss_table(run: Run, after: int, every: int | None) -> Table:
     return Table("", columns)
 
 
-def verdict(run: Run, diagnose: bool = True) -> Page:
-    training = run.model.training
-    after, tss = f"after {counted(run.epochs, 'epoch')}", f"final tss {tss_text(run.final_tss)}"
-    if run.status == "solved":
-        below = "below" if training.tolerance is None else "with every output within"
-        when = f"in epoch {run.epochs:,}" if run.epochs else "with no training"
-        line = Paragraph(f"Solved {when}: {tss}, {below} {criterion(training)}.", GOOD)
-    elif run.status == "diverged":
-        line = Paragraph(f"Diverged in epoch {run.epochs:,}.", BAD)
-    elif run.status != "limit":
-        line = Paragraph(f"{run.status.capitalize()} {after}: {tss}.", BAD)
-    elif training.tolerance is None and training.ecrit == 0:
-        line = Paragraph(f"Finished {after}: {tss}. With ecrit 0, no run counts as solved.")
-    else:
-        short = "not below" if training.tolerance is None else "with some outputs outside"
-        line = Paragraph(f"Not solved {after}: {tss}, {short} {criterion(training)}.", BAD)
-    findings = run.diagnosis if diagnose or run.status == "diverged" else []
-    return [line, *(Paragraph(f"{finding.message} [{finding.code}]") for finding in findings)]
-
-
 def progress_page(run: Run, after: int, every: int | None, diagnose: bool = True) -> Page:
     return [
         *([tss_table(run, after, every)] if run.epochs > after else []),
@@ -82,10 +64,13 @@ def results_page(run: Run) -> Page:
         result = run.test()
         many = len(result.patterns) > MOST_SHOWN_PATTERNS
         shown, title = worst(result) if many else (result, "Outputs")
-        inputs = layer_columns(
-            shown, (INPUT,), MOST_SHOWN_INPUTS * (result.inputs.shape[1] <= MOST_SHOWN_INPUTS)
-        )
+        # Measurements have long headings, and would push the outputs out of sight.
+        few_inputs = result.inputs.shape[1] <= MOST_SHOWN_INPUTS and not run.scaling
+        inputs = layer_columns(shown, (INPUT,), MOST_SHOWN_INPUTS) if few_inputs else []
         page.append(outputs_table(shown, title, inputs, MOST_SHOWN_UNITS // 2))
+        if run.model.is_judged_by_fit and len(run.progress.weights) <= MOST_DETAILED_WEIGHTS:
+            judged = run.test(held_out=True) if run.model.test_patterns else result
+            page += details_page(judged, "" if judged is result else ", on the held-out patterns")
         if many or run.model.test_patterns:
             page.append(Paragraph(f"Training patterns: {score(result)}"))
         if run.model.test_patterns:

@@ -15,6 +15,7 @@ from pdpsim.display.page import (
     needed_digits,
     text_column,
 )
+from pdpsim.display.scaling import MOST_SHOWN_UNITS, scaling_page
 from pdpsim.engine.packs import Floats
 from pdpsim.engine.records import HIDDEN, OUTPUT
 from pdpsim.simulation.model import Model
@@ -60,9 +61,9 @@ def weight_table(model: Model, vector: Floats, layer: str, title: str = "") -> T
 
 def weights_page(model: Model, vector: Floats, most: float = MOST_SHOWN_WEIGHTS) -> Page:
     if len(vector) <= most:
-        return [
-            weight_table(model, vector, layer.name) for layer in model.spec.having(HIDDEN, OUTPUT)
-        ]
+        layers = model.spec.having(HIDDEN, OUTPUT)
+        tables: Page = [weight_table(model, vector, layer.name) for layer in layers]
+        return tables + scaling_page(model, max(MOST_SHOWN_UNITS, most / 25))
     blocks = [block for block in model.network.blocks if model.network.exists[block.span].any()]
     values = [vector[block.span][model.network.exists[block.span]] for block in blocks]
     with np.errstate(all="ignore"):
@@ -78,6 +79,7 @@ def weights_page(model: Model, vector: Floats, most: float = MOST_SHOWN_WEIGHTS)
             [text_column("connection", (b.name for b in blocks)), counts, *columns],
         ),
         Paragraph("`pdpsim weights` lists them all, with --all or --format csv.", QUIET),
+        *scaling_page(model, 0),
     ]
 
 

@@ -11,12 +11,17 @@ from pdpsim.engine.layout import aligned_zeros, lay_out, split_columns
 from pdpsim.engine.packs import Flags, Floats, Ints
 from pdpsim.engine.problem import Problem
 from pdpsim.engine.records import (
+    BEST_TSS,
     CEILING,
     CONTEXT,
     DIALS,
+    DIVERGED,
+    EPOCH,
     INPUT,
+    LAST_EPOCH,
     OUTPUT,
     SEQUENTIAL,
+    STATUS,
     Logs,
     Runs,
     Schedule,
@@ -48,6 +53,7 @@ class Batch:
     change: Floats
     context: Floats
     previous_gradient: Floats
+    best: Floats
 
     def __len__(self) -> int:
         return len(self.values)
@@ -68,6 +74,7 @@ class Job:
             at.change + weights,
             at.context + self.layout.unit_slots(self.layout.numbers(CONTEXT))[:, 0],
             at.previous_gradient + weights[: None if self.shape.plan.tracks_gcor else 0],
+            at.best + weights[: None if self.shape.plan.keeps_best else 0],
         ]
         self.slots = np.concatenate(self.parts)
 
@@ -76,7 +83,7 @@ class Job:
         values = np.zeros((runs, len(self.slots)))
         parts = np.split(values, np.cumsum([len(part) for part in self.parts[:-1]]), axis=1)
         batch = Batch(values, np.zeros((runs, 4), dtype=np.int64), *parts)
-        batch.dials[:, CEILING] = np.inf
+        batch.dials[:, [CEILING, BEST_TSS]] = np.inf
         contexts = [layer for layer in self.layout.layers if layer.role == CONTEXT]
         batch.context[:] = [layer.start_act for layer in contexts for _ in range(layer.size)]
         return batch
@@ -98,6 +105,15 @@ class Job:
             logs,
         )
         kernel.begin(self.memory(kernel.lanes), self.patterns, work)
+
+    def end_at_best(self, kernel: Kernel, batch: Batch, stop: Flags | None = None) -> None:
+        """Give finished runs their best weights, with the tss and the status that those earn."""
+        has_best = np.isfinite(batch.dials[:, BEST_TSS])
+        diverged = batch.counters[:, STATUS] == DIVERGED
+        batch.weights[has_best] = batch.best[has_best]
+        batch.counters[:, LAST_EPOCH] = batch.counters[:, EPOCH]
+        self.run(kernel, batch, stop=stop)
+        batch.counters[diverged, STATUS] = DIVERGED
 
     def pattern_table(self) -> NDArray[Any]:
         """A row per pattern, laid out as the layers are. Padding is 0, or an ignored target."""
@@ -123,6 +139,12 @@ class Job:
             with np.errstate(over="ignore"):
                 memory[at.low + slots] = np.where(wiring.free, wiring.low, -np.inf)[:, None]
                 memory[at.high + slots] = np.where(wiring.free, wiring.high, np.inf)[:, None]
+        if self.shape.plan.has_tolerance:
+            places, strides = self.layout.unit_slots(self.layout.numbers(OUTPUT)).T
+            rows = np.arange(self.shape.plan.block)[:, None]
+            leeway = np.ones(len(places)) if self.problem.leeway is None else self.problem.leeway
+            with np.errstate(over="ignore"):
+                memory[at.leeway + places + rows * strides] = leeway[:, None]
         for c in self.shape.connections:
             if c.sparse:
                 memory[at.fade + c.start :][: c.sender.size] = 1

@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 
 from pdpsim.engine.activations import STOCHASTIC
 from pdpsim.engine.packs import WIDTH, Ints
-from pdpsim.engine.problem import Problem, Wiring
+from pdpsim.engine.problem import Method, Problem, Wiring
 from pdpsim.engine.records import (
     CONTEXT,
     DIALS,
@@ -95,12 +95,13 @@ def lay_out(problem: Problem) -> Layout:
         tied=tied,
         has_tolerance=method.has_tolerance,
         tracks_gcor=method.tracks_gcor,
+        keeps_best=method.keeps_best,
         recurrent=recurrent,
         ignores=width > 1 or any(np.isnan(each.targets).any() for each in problem.sets),
         taped=method.taped or method.stepwise,
         columns=sum(layer.padded for layer in layers if layer.role in (INPUT, OUTPUT)),
         weight_count=padded_weights,
-        at=place_regions(padded_weights, block * sum(layer.padded for layer in layers), width),
+        at=place_regions(padded_weights, block * sum(u.padded for u in layers), width, method),
     )
     shape = Shape(plan, in_copying_order(layers, wiring), connections, width, method.precision)
     return Layout(shape, layers, np.concatenate([weight_slots(c) for c in connections]))
@@ -140,6 +141,8 @@ def place_layers(wiring: Wiring, width: int, block: int, backpropagates: bool) -
                 source=starts[units.source],
                 decay=float(units.decay),
                 start_act=float(units.start_act),
+                off=float(units.off),
+                on=float(units.on),
             )
         )
         column += padded[number] if units.role in (INPUT, OUTPUT) else 0
@@ -190,9 +193,10 @@ def split_columns(
     return list(zip(chosen, np.split(table, ends[:-1], axis=1), strict=True))
 
 
-def place_regions(weights: int, units: int, width: int) -> Regions:
+def place_regions(weights: int, units: int, width: int, method: Method) -> Regions:
     sizes = dict.fromkeys(Regions._fields, weights)
     sizes |= dict.fromkeys(("net", "act", "error", "delta", "target", "context"), units)
+    sizes |= {"best": weights * method.keeps_best, "leeway": units * method.has_tolerance}
     sizes |= {"dials": max(DIALS, width), "squares": width, "misses": width}
     return Regions(0, *list(accumulate(sizes.values()))[:-1])
 

@@ -21,6 +21,7 @@ from pdpsim.engine.packs import (
     width_of,
 )
 from pdpsim.engine.records import (
+    BEST_TSS,
     CEILING,
     DIVERGED,
     ECRIT,
@@ -72,6 +73,8 @@ def train_runs(state: State, patterns: Packs, schedule: Schedule, runs: Runs, lo
             if schedule.held_out > 0:
                 tss = clean_pass(state, patterns, schedule, runs, logs, True)
                 log_epoch(state, runs, logs, clock, HELD_OUT_SERIES, tss)
+                if state.plan.keeps_best:
+                    remember_best(state, tss)
         set_unit(state.dials, SIGNAL, signal)
         if not runs.pausing or any_lane(signal != RUNNING):
             tss = clean_pass(state, patterns, schedule, runs, logs, False)
@@ -81,6 +84,15 @@ def train_runs(state: State, patterns: Packs, schedule: Schedule, runs: Runs, lo
             return
         release_runs(state, runs, clock)
         waiting, due = seat_runs(state, runs, waiting, clock)
+
+
+def remember_best(state: State, held_out_tss: Pack) -> None:
+    least = unit(state.dials, BEST_TSS)
+    better = held_out_tss < least
+    if any_lane(better):
+        set_unit(state.dials, BEST_TSS, where(better, held_out_tss, least))
+        for k in range(state.plan.weight_count):
+            set_unit(state.best, k, where(better, unit(state.weights, k), unit(state.best, k)))
 
 
 def judge(state: State, tss: Pack) -> Pack:
@@ -177,6 +189,7 @@ def begin(
         view(memory, at.change),
         view(scratch, at.gradient),
         view(memory, at.previous_gradient),
+        view(memory, at.best),
         view(memory, at.free),
         view(memory, at.low),
         view(memory, at.high),
@@ -188,6 +201,7 @@ def begin(
         view(scratch, at.delta),
         view(scratch, at.target),
         view(memory, at.context),
+        view(memory, at.leeway),
         view(scratch, at.squares),
         view(scratch, at.misses),
     )

@@ -54,6 +54,9 @@ def feed_back(c: Connection, state: State, turn: Turn) -> None:
 def activate(layer: Layer, state: State, turn: Turn) -> None:
     for j in range(layer.start, layer.start + turn.rows * layer.padded, state.width):
         state.act[j] = pick(FUNCTIONS, layer.activation, tempered(layer, state.net[j]))
+    if layer.off != 0.0 or layer.on != 1.0:
+        for j in range(layer.start, layer.start + turn.rows * layer.padded, state.width):
+            state.act[j] = where(state.act[j] > 0.0, like(state.act[j], layer.on), layer.off)
     if layer.activation == SOFTMAX:
         normalise(layer, state, turn.rows)
     if layer.activation == STOCHASTIC and turn.learning:
@@ -71,7 +74,7 @@ def score(layer: Layer, state: State, rows: int) -> None:
         error = unless_ignored(state.plan, target, target - state.act[j])
         state.squares[0] += error * error
         if state.plan.has_tolerance:
-            tolerance = unit(state.dials, TOLERANCE)
+            tolerance = state.leeway[j] * unit(state.dials, TOLERANCE)
             near = (error <= tolerance) & (error >= -tolerance)
             state.misses[0] += where(near, like(error, 0.0), 1.0)
 

@@ -16,6 +16,8 @@ class Units(NamedTuple):
     source: int = 0  # context only: the number of the layer that it copies
     decay: float = 0.0
     start_act: float = 0.0
+    off: float = 0.0  # threshold units only: their two values
+    on: float = 1.0
 
 
 @dataclass(frozen=True)
@@ -43,6 +45,7 @@ class Method(NamedTuple):
     decays: bool = False
     has_tolerance: bool = False
     tracks_gcor: bool = False
+    keeps_best: bool = False
     taped: bool = False  # values are recorded as patterns are presented
     stepwise: bool = False  # every presentation is to be seen whole, so take no short cut
 
@@ -61,6 +64,7 @@ class Problem:
     method: Method
     examples: Examples
     held_out: Examples | None = None
+    leeway: Floats | None = None  # by output unit: the tolerance is multiplied by it
 
     @property
     def sets(self) -> list[Examples]:

@@ -18,8 +18,8 @@ RUNNING, SOLVED, LIMIT, DIVERGED = range(4)
 # Numbers that each run has its own value of: its settings, then its results.
 # tss at or above CEILING is divergence; it is infinite until the first epoch has set it.
 LRATE, MOMENTUM, WEIGHT_DECAY, NOISE, ECRIT, TOLERANCE = range(6)
-CEILING, FINAL_TSS, GCOR, SEATED, SIGNAL, VERDICT, PATTERN = range(6, 13)
-DIALS = 13
+CEILING, FINAL_TSS, BEST_TSS, GCOR, SEATED, SIGNAL, VERDICT, PATTERN = range(6, 14)
+DIALS = 14
 SEED, EPOCH, LAST_EPOCH, STATUS = range(4)  # the columns of Runs.counters
 RUN, LAG = range(2)  # the columns of Runs.seats; a run's epoch is the clock plus its lag
 TSS_SERIES, HELD_OUT_SERIES, GCOR_SERIES = range(3)  # the last axis of Logs.history
@@ -38,6 +38,8 @@ class Layer(NamedTuple):
     source: int  # context only: where the layer that it copies starts
     decay: float
     start_act: float
+    off: float  # what a threshold unit gives, if not 0 and 1
+    on: float
 
 
 class Connection(NamedTuple):
@@ -62,6 +64,7 @@ class Regions(NamedTuple):
     change: int
     gradient: int
     previous_gradient: int
+    best: int
     free: int
     low: int
     high: int
@@ -73,6 +76,7 @@ class Regions(NamedTuple):
     delta: int
     target: int
     context: int
+    leeway: int
     squares: int
     misses: int
 
@@ -93,6 +97,7 @@ class Plan(NamedTuple):
     tied: bool
     has_tolerance: bool
     tracks_gcor: bool
+    keeps_best: bool
     recurrent: bool
     ignores: bool  # some targets are NaN
     taped: bool
@@ -115,6 +120,7 @@ class State(NamedTuple):
     change: Packs
     gradient: Packs
     previous_gradient: Packs
+    best: Packs  # the weights of the epoch with least held-out tss
     free: Packs  # 1 if the weight learns
     low: Packs
     high: Packs
@@ -127,6 +133,7 @@ class State(NamedTuple):
     delta: Packs
     target: Packs
     context: Packs  # what context units hold between epochs
+    leeway: Packs  # multiplies the tolerance, for an output whose targets are scaled
     # Sums over a pass:
     squares: Packs
     misses: Packs  # outputs outside the tolerance

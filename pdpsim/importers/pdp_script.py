@@ -1,11 +1,13 @@
 """Following a 1988 .str script as far as its first training command. Nothing in it is executed."""
 
+import re
 from dataclasses import dataclass, field
 from pathlib import Path
 
+from pdpsim import limits
 from pdpsim.engine.packs import Floats
 from pdpsim.errors import PdpsimError, listed, quoted
-from pdpsim.files import find_file
+from pdpsim.files import find_file, read_text
 from pdpsim.importers.pdp_net import BIAS, Net, read_net, read_patterns, read_weights
 from pdpsim.importers.words import Words
 from pdpsim.notation import read_number
@@ -29,6 +31,10 @@ WORD_VALUES = {
     "stepsize": "update cycle ncycles pattern epoch nepochs default",
 }
 MOST_SCRIPTS = 50
+# No other program has these commands and parameters.
+IA_WORDS = re.compile(
+    r"(?im)^\s*(trial|fcspec)\b|^\s*se\w*\s.*\b([flw]->[lw]|[wf]gain|oscale|orate|fprob|comprp|[wl]thresh)\b"
+)
 
 
 @dataclass
@@ -98,6 +104,13 @@ def meant(word: str, choices: str) -> str:
         kind = "is ambiguous" if found else "is not known here"
         raise PdpsimError(f"{quoted(word)} {kind}. Write {listed(found or names, 'or', 20)}.")
     return found[0]
+
+
+def is_for_ia(path: Path) -> bool:
+    """`ia` makes its own net, so a script that is named for it and loads none is one too."""
+    text = read_text(path, limits.IMPORT_BYTES)[:100_000]
+    loads_net = re.search(r"(?i)\bg\w*/?\s+n", text)
+    return not loads_net and (path.stem.lower() == "ia" or bool(IA_WORDS.search(text)))
 
 
 def follow(path: Path, session: Session) -> None:

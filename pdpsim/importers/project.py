@@ -3,15 +3,22 @@
 import logging
 import textwrap
 from pathlib import Path
+from typing import Any
 
-from pdpsim.data.patterns import as_text
+import numpy as np
+
+from pdpsim.data.reading import NOT_READ
+from pdpsim.data.writing import as_text
+from pdpsim.engine.records import OUTPUT
 from pdpsim.engine.rules import RULES
 from pdpsim.errors import PdpsimError, find_name
 from pdpsim.files import PathLike, find_file, write_new_files
 from pdpsim.importers import pdp, tlearn
 from pdpsim.importers.graph import Project, network_content
+from pdpsim.importers.pdp_script import is_for_ia
 from pdpsim.simulation.model import build_model
 from pdpsim.spec.document import from_mapping
+from pdpsim.spec.reading import layer_mapping
 from pdpsim.spec.writing import as_yaml
 
 PROGRAMS = ("bp", "pa", "tlearn")
@@ -35,12 +42,20 @@ def import_project(
     others = [found(Path(each)) if each else None for each in (weights, patterns)]
     project, sources = read_any(path, others[0], others[1], program)
     notes = list(dict.fromkeys(project.notes))
-    content = {"description": project.description}
+    content: dict[str, Any] = {"description": project.description}
+    training = {"order": "sequential"} | project.training | {"scale": "none"}
     try:
         content |= network_content(project.units, RULES[project.training["rule"]].bias)
-        build_model(from_mapping(content | {"training": project.training}), {})
+        spec_read = build_model(from_mapping(content | {"training": training}), {}).spec
     except PdpsimError as error:
         raise PdpsimError(f"this net cannot be imported: {error}", path) from None
+    # What the old programs did is said outright, wherever these patterns would change a default.
+    targets = np.nan_to_num(project.patterns.targets) if project.patterns else np.zeros(1)
+    for layer in spec_read.having(OUTPUT) if targets.min() < 0 or targets.max() > 1 else ():
+        keys = layer_mapping(content["layers"][layer.name]) | {"activation": layer.activation}
+        content["layers"][layer.name] = (
+            keys | {"range": [0, 1]} if layer.activation == "threshold" else keys
+        )
     spec, data = Path(out) / f"{path.stem}.yaml", Path(out) / f"{path.stem}.pat"
     if Path(out).resolve() in {
         source.parent.resolve() for source in sources if source.suffix.lower() == ".pat"
@@ -50,7 +65,7 @@ def import_project(
     content |= {"patterns": data.name} if project.patterns else {}
     comments = tuple(line for note in notes for line in textwrap.wrap(f"Note: {note}", 78))
     write_new_files(
-        {spec: as_yaml(content | {"training": project.training}, comments)} | texts, force, sources
+        {spec: as_yaml(content | {"training": training}, comments)} | texts, force, sources
     )
     for note in notes:
         logging.getLogger("pdpsim").warning(note)
@@ -67,10 +82,15 @@ def read_any(
     path: Path, weights: Path | None, patterns: Path | None, program: str | None
 ) -> tuple[Project, list[Path]]:
     kind = path.suffix.lower()
+    if kind in (".str", ".par") and is_for_ia(found(path)):
+        message = "this script is for `ia`, the interactive activation model of word perception,"
+        raise PdpsimError(f"{message} which pdpsim does not have. It imports bp and pa.", path)
     if kind in TLEARN_PARTS and program in (None, "tlearn"):
         return tlearn.read_project(found(path.with_suffix(".cf")), weights, patterns)
     if kind in (".str", ".net") and program != "tlearn":
         return pdp.read_project(found(path), weights, patterns, program)
+    if kind == ".bex":
+        raise PdpsimError(NOT_READ[kind], path)
     if kind == ".ex":
         raise PdpsimError(
             f"a LENS file needs no import. Write a spec with `patterns: {path.name}`.", path

@@ -1,8 +1,10 @@
 """A trained net as a spec that stands alone."""
 
 from pdpsim import limits
-from pdpsim.data.patterns import as_text
+from pdpsim.data.writing import as_text
 from pdpsim.engine.packs import Floats
+from pdpsim.engine.records import OUTPUT
+from pdpsim.simulation.fitted import plan_content
 from pdpsim.simulation.model import Model
 from pdpsim.spec.overrides import PATTERN_KEYS
 from pdpsim.spec.writing import as_yaml, spec_content
@@ -15,6 +17,13 @@ def spec_with_weights(model: Model, weights: Floats) -> str:
     remedy = "Keep a net of this size as a saved run."
     limits.check(len(weights), limits.SPEC_VALUES // 2, "weights for a spec", model.name, remedy)
     content = spec_content(model.spec)
+    for layer in model.spec.having(OUTPUT):
+        if (
+            layer.activation == "threshold"
+            and model.patterns
+            and (model.patterns.targets < 0).any()
+        ):
+            content["layers"][layer.name]["range"] = list(layer.bounds)  # else it would follow them
     matrices = model.network.weights(weights)
     for c, item in zip(model.spec.connections, content["connections"], strict=True):
         item["weights"] = matrices[c.name].tolist()
@@ -23,8 +32,15 @@ def spec_with_weights(model: Model, weights: Floats) -> str:
         layer.update(
             {"threshold": (-biases).tolist()} if "threshold" in layer else {"bias": biases.tolist()}
         )
-    for key in PATTERN_KEYS:
-        if (patterns := getattr(model, key)) is not None:
-            small = patterns.inputs.size + patterns.targets.size <= MOST_INLINE_VALUES
-            content[key] = as_text(patterns) if small else patterns.source
-    return as_yaml(content)
+    sets = {key: patterns for key in PATTERN_KEYS if (patterns := getattr(model, key))}
+    is_planned = not model.data.fitted.is_trivial
+    if all(each.inputs.size + each.targets.size <= MOST_INLINE_VALUES for each in sets.values()):
+        # The rows hold a value for each unit, and are already split.
+        content |= {key: as_text(patterns, headed=is_planned) for key, patterns in sets.items()}
+        content["training"].pop("holdout", None)
+        missing = content.pop("columns", {}).get("missing")
+        content |= {"columns": {"missing": missing}} if missing else {}
+    else:
+        named = ["patterns"] if model.data.is_split else sets
+        content |= {key: sets[key].source for key in named}
+    return as_yaml(content | ({"plan": plan_content(model.data.fitted)} if is_planned else {}))

@@ -48,6 +48,11 @@ def check_trainable(spec: Spec, network: Network, document: Document) -> None:
             raise PdpsimError(message, document.where("layers", layer.name))
         if learning[block.span].any() or block.sender in reached:
             reached.add(layer.name)
+    for layer in spec.having(HIDDEN, OUTPUT):
+        if layer.activation == "softmax" and layer.size == 1:
+            message = "a softmax layer of one unit always gives 1, as its units share 1 among them."
+            remedy = "Use a logistic unit, or give it a unit for each class."
+            raise PdpsimError(f"{message} {remedy}", document.where("layers", layer.name))
     if training.loss == "cross-entropy":
         for layer in spec.having(OUTPUT):
             if layer.activation not in PROBABILITIES:
@@ -61,11 +66,13 @@ def check_trainable(spec: Spec, network: Network, document: Document) -> None:
 def nearest_reachable(spec: Spec, targets: Floats) -> Floats:
     """For each target, the nearest value that its unit can give or approach."""
     layers = spec.having(OUTPUT)
-    kinds = [layer.activation for layer in layers for _ in range(layer.size)]
-    low, high = np.array([(ACTIVATIONS[kind].low, ACTIVATIONS[kind].high) for kind in kinds]).T
+    units = [layer for layer in layers for _ in range(layer.size)]
+    low, high = np.array([layer.bounds for layer in units], dtype=float).T
     nearest = np.clip(targets, low, high)
-    two_valued = np.array([kind == "threshold" for kind in kinds])
-    return np.where(two_valued, nearest.round(), nearest) if two_valued.any() else nearest
+    two = np.flatnonzero([layer.activation == "threshold" for layer in units])
+    ends = np.where(nearest[:, two] > (low[two] + high[two]) / 2, high[two], low[two])
+    nearest[:, two] = np.where(np.isnan(targets[:, two]), np.nan, ends)
+    return nearest
 
 
 def unreachable_message(spec: Spec, targets: Floats) -> str | None:
@@ -74,16 +81,18 @@ def unreachable_message(spec: Spec, targets: Floats) -> str | None:
         return None
     row, column = np.unravel_index(gaps.argmax(), gaps.shape)
     layer = [layer for layer in spec.having(OUTPUT) for _ in range(layer.size)][column]
-    own = ACTIVATIONS[layer.activation]
-    gives = "only 0 or 1" if layer.activation == "threshold" else f"{own.low:g} to {own.high:g}"
+    gives = ("only {:g} or {:g}" if layer.activation == "threshold" else "{:g} to {:g}").format(
+        *layer.bounds
+    )
     least, most = np.nanmin(targets), np.nanmax(targets)
     able = [
         name
         for name in ("logistic", "tanh", "relu", "linear")
         if ACTIVATIONS[name].low <= least and most <= ACTIVATIONS[name].high
     ]
+    safest = next(name for name in able if name != "relu")  # an output that falls to 0 stays there
     return (
         f"The target {targets[row, column]:g} cannot be reached: the {layer.activation} units of"
-        f" {quoted(layer.name)} give {gives}. Use {listed(able, 'or')} units, or recode the"
-        " targets."
+        f" {quoted(layer.name)} give {gives}. Use {listed(able, 'or')} units, as with"
+        f" `activation: {safest}`, or recode the targets."
     )

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from pdpsim.data.cells import value_of
+from pdpsim.data.tables.cells import value_of
 from pdpsim.engine.chance import branch, epoch_key, uniform
 from pdpsim.engine.packs import Flags, Ints
 from pdpsim.errors import PdpsimError, find_name, quoted

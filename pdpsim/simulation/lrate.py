@@ -1,22 +1,25 @@
 """The learning rate of a spec that gives none."""
 
 import math
+from typing import NamedTuple
 
 import numpy as np
 
-from pdpsim.data.patterns import Patterns
 from pdpsim.engine.activations import ACTIVATIONS
 from pdpsim.engine.packs import Floats
+from pdpsim.engine.problem import Examples
 from pdpsim.engine.records import CONTEXT, HIDDEN, INPUT, OUTPUT
 from pdpsim.engine.rules import RULES
 from pdpsim.spec.schema import LayerSpec, Spec, Training
 
 FLATTENING = 16  # of curvature, by a layer whose slope is at most 1/4
 MOST_EIGENVALUE_SIZE = 1000
+MOST_SAMPLED_PATTERNS = 5000
+STEEPEST = {"logistic": 0.25, "stochastic": 0.25, "softmax": 0.5}  # the others' slopes reach 1
 
 
-def default_lrate(spec: Spec, patterns: Patterns | None) -> float:
-    """The rule's usual rate, unless unbounded units would blow up at it."""
+def default_lrate(spec: Spec, patterns: Examples | None) -> float:
+    """For a lab problem: the rule's usual rate, unless unbounded units would blow up at it."""
     usual = RULES[spec.training.rule].lrate
     if patterns is None:
         return usual or 1.0
@@ -39,14 +42,14 @@ def squared_lengths(inputs: Floats) -> Floats:
     return np.einsum("pi,pi->p", inputs, inputs)
 
 
-def stable_lrate(spec: Spec, patterns: Patterns) -> float:
+def stable_lrate(spec: Spec, patterns: Examples) -> float:
     """A quarter of the rate, 2 / curvature, beyond which gradient descent overshoots ever more.
 
     The curvature of tss is a bound for one layer of linear units, and an estimate for the rest.
     The rate is rounded to two digits, so that the last bits of an eigenvalue cannot change a run.
     """
     training, hidden = spec.training, spec.having(HIDDEN)
-    batch = training.batch(len(patterns))
+    batch = training.batch(len(patterns.inputs))
     curvature = input_curvature(patterns.inputs, batch, training)
     if not curvature < 1e300:
         return 1e-300
@@ -63,7 +66,7 @@ def stable_lrate(spec: Spec, patterns: Patterns) -> float:
         curvature /= 4 if training.loss == "cross-entropy" else FLATTENING
     coldest = min(1, *(layer.temperature for layer in spec.having(HIDDEN, OUTPUT)))
     # Momentum multiplies a run of like steps; by epoch it also widens the stable range.
-    damping = 1 if batch == len(patterns) else 1 - training.momentum
+    damping = 1 if batch == len(patterns.inputs) else 1 - training.momentum
     return float(f"{0.5 * damping * coldest * coldest / curvature:.2g}")
 
 
@@ -74,5 +77,68 @@ def input_curvature(inputs: Floats, batch: int, training: Training) -> float:
     small = min(inputs.shape) <= MOST_EIGENVALUE_SIZE
     if batch == 1 or not small or training.order == "sampled" or not bound < 1e300:
         return bound
+    return min(bound, greatest_eigenvalue(inputs) + batch * extra)
+
+
+class Moments(NamedTuple):
+    """Of the training patterns, as the net has them."""
+
+    patterns: int
+    length: float  # the mean of an input's squared length
+    eigenvalue: float  # the greatest of mean(input * input): how far the inputs lie along one line
+    target_square: float  # the mean
+
+
+@np.errstate(all="ignore")
+def moments_of(inputs: Floats, targets: Floats) -> Moments:
+    length = float(squared_lengths(inputs).mean())
+    sample = inputs[:: 1 + len(inputs) // MOST_SAMPLED_PATTERNS]
+    eigenvalue = length
+    if length < 1e300 and min(sample.shape) <= MOST_EIGENVALUE_SIZE:
+        eigenvalue = greatest_eigenvalue(sample) / len(sample)
+    return Moments(len(inputs), length, eigenvalue, float(np.mean(np.nan_to_num(targets) ** 2)))
+
+
+def greatest_eigenvalue(inputs: Floats) -> float:
     gram = inputs.T @ inputs if len(inputs) > inputs.shape[1] else inputs @ inputs.T
-    return min(bound, np.linalg.eigvalsh(gram)[-1] + batch * extra)
+    return float(np.linalg.eigvalsh(gram)[-1])
+
+
+def table_lrate(spec: Spec, moments: Moments) -> float:
+    """For a table of measurements, which has noise in it and many patterns.
+
+    The rate must stay below the limit that the curvature of tss sets. And unless each update sees
+    all the patterns, a lower one is needed for the weights to come to rest: the more patterns, the
+    lower it can be; and with more inputs, noise is learnt sooner. The constants were fitted on
+    tables of 30 to 8,000 rows.
+    """
+    t, count = spec.training, moments.patterns
+    batch, outputs = t.batch(count), spec.having(OUTPUT)
+    # How far the outputs' slopes flatten the error surface.
+    gain = max(STEEPEST.get(layer.activation, 1.0) for layer in outputs)
+    gain = gain if t.loss == "cross-entropy" or not RULES[t.rule].backpropagates else gain**2
+    coldest = min(1, *(layer.temperature for layer in spec.having(HIDDEN, OUTPUT)))
+    along = 1 + t.noise**2 + moments.length / batch + moments.eigenvalue * (1 - 1 / batch)
+    curvature = batch * gain * net_curvature(spec, along, moments) / coldest**2
+    if not curvature < 1e300:
+        return 1e-300
+    steady = 1.25 * (1 + t.momentum) if batch == count else 0.5 * (1 - t.momentum) * batch**0.5
+    limit = min(steady, 2.5) / curvature
+    calm = 0.75 * (1 - t.momentum) / math.sqrt(gain * count)
+    calm *= min(1, max(0.4, 3 / sum(layer.size for layer in spec.having(INPUT))))
+    return float(f"{limit if batch == count and gain == 1 else min(limit, calm):.2g}")
+
+
+def net_curvature(spec: Spec, along: float, moments: Moments) -> float:
+    """For one pattern, with inputs whose squared length along one line is `along`."""
+    hidden, outputs = spec.having(HIDDEN), sum(layer.size for layer in spec.having(OUTPUT))
+    roles = [(spec.layers[c.from_].role, spec.layers[c.to].role) for c in spec.connections]
+    curvature = along if (INPUT, OUTPUT) in roles else 1.0
+    variance = spec.training.init_range**2 / 3
+    for layer in hidden:
+        slope = STEEPEST.get(layer.activation, 1.0)
+        # The mean square of its activations, and of its weights out once they reach the targets.
+        square = variance * (1 + moments.length) / 2 if is_unbounded(layer) else min(slope, 0.5)
+        outward = moments.target_square + variance * (layer.size**0.5 + outputs**0.5) ** 2
+        curvature += layer.size * square + along * slope**2 * outward
+    return curvature

@@ -11,6 +11,13 @@ def squared_errors(outputs: Floats, targets: Floats) -> Floats:
         return (np.where(np.isnan(targets), 0.0, targets - outputs) ** 2).sum(axis=-1)
 
 
+@np.errstate(all="ignore")
+def errors_of_mean(targets: Floats) -> Floats:
+    """What is left if each output always gives the mean of its targets."""
+    means = np.nansum(targets, axis=0) / (~np.isnan(targets)).sum(axis=0)
+    return np.where(np.isnan(targets), 0.0, targets - means)
+
+
 def two_levels(targets: Floats) -> tuple[float, float] | None:
     """The off and on values of targets that take no others."""
     cared = targets[~np.isnan(targets)]

@@ -8,8 +8,9 @@ from typing import Any
 
 import numpy as np
 
-from pdpsim.data.patterns import Expected, Patterns, Side
-from pdpsim.data.reading import read_given
+from pdpsim.data.patterns import Patterns
+from pdpsim.data.plan import INPUTS, TARGETS, Expected
+from pdpsim.data.scaling import Scaling
 from pdpsim.engine.job import Batch
 from pdpsim.engine.packs import Floats
 from pdpsim.engine.problem import Examples, Method, Problem
@@ -25,13 +26,15 @@ from pdpsim.engine.records import (
     WEIGHT_DECAY,
 )
 from pdpsim.errors import PdpsimError, unknown
+from pdpsim.simulation.assembly import with_patterns
+from pdpsim.simulation.dataset import Dataset, expected_by
+from pdpsim.simulation.defaults import are_measurements
+from pdpsim.simulation.fitted import plan_content
 from pdpsim.simulation.learnable import learning_weights
 from pdpsim.simulation.lrate import default_lrate
 from pdpsim.simulation.network import Network, build_network
-from pdpsim.simulation.sources import open_patterns
 from pdpsim.spec.document import Document, from_mapping
-from pdpsim.spec.overrides import PATTERN_KEYS, full_key, overridden
-from pdpsim.spec.reading import read_spec
+from pdpsim.spec.overrides import full_key, overridden
 from pdpsim.spec.schema import Spec, Training
 from pdpsim.spec.writing import spec_content
 
@@ -43,8 +46,7 @@ class Model:
     document: Document
     spec: Spec
     network: Network
-    patterns: Patterns | None
-    test_patterns: Patterns | None = None
+    data: Dataset
     known_lrate: float | None = None  # a default that was worked out earlier, and saved
 
     @property
@@ -55,10 +57,29 @@ class Model:
     def training(self) -> Training:
         return self.spec.training
 
+    @property
+    def patterns(self) -> Patterns | None:
+        return self.data.patterns
+
+    @property
+    def test_patterns(self) -> Patterns | None:
+        return self.data.test_patterns
+
+    @property
+    def scaling(self) -> Scaling:
+        return self.data.fitted.scaling
+
+    @property
+    def expected(self) -> Expected:
+        """Of any later file or probe."""
+        return expected_by(self.spec, self.data.fitted.plan)
+
     @cached_property
     def lrate(self) -> float:
         given = self.known_lrate if self.training.lrate is None else self.training.lrate
-        return default_lrate(self.spec, self.patterns) if given is None else given
+        if given is None:
+            return default_lrate(self.spec, self.examples(self.patterns) if self.patterns else None)
+        return given
 
     @property
     def settings(self) -> dict[str, Any]:
@@ -92,8 +113,8 @@ class Model:
             stem = initial if initials.count(initial) == 1 and initial.isalpha() else name
             stem += "." if stem[-1].isdigit() else ""
             names[name] = [f"{stem}{k + 1}" for k in range(layer.size)]
-        headings = (self.patterns.input_names, self.patterns.target_names) if self.patterns else ()
-        for role, given in zip((INPUT, OUTPUT), headings, strict=False):
+        for role, key in ((INPUT, INPUTS), (OUTPUT, TARGETS)):
+            given = self.data.fitted.plan.unit_names(key)
             if given and all(given) and len(set(given)) == len(given):
                 rest = iter(given)
                 names |= {
@@ -148,33 +169,54 @@ class Model:
         for patterns in filter(None, (self.patterns, self.test_patterns)):
             if with_targets and not patterns.has_targets:
                 read = f" (read with {', '.join(patterns.notes)})" if patterns.notes else ""
-                message = f"no row has targets{read}, but this net needs {expected_by(self.spec)}."
+                message = f"no row has targets{read}, but this net needs {self.expected}."
                 remedy = (
                     "Add targets or mend the layer sizes; as they are, they can only be tested."
                 )
+                if len(patterns.given_names):
+                    remedy += " If the words are an input, write `auto` for that layer's size."
                 raise PdpsimError(f"{message} {remedy}", f"{patterns.source}:1")
         return self.patterns
+
+    @cached_property
+    def is_judged_by_fit(self) -> bool:
+        """Is the user after a good fit, and not a criterion? With measurements, tss stays high."""
+        t, held_out = self.training, self.test_patterns
+        if self.patterns is None or t.tolerance is not None or t.ecrit not in (0, Training.ecrit):
+            return False
+        count = len(self.patterns) + (len(held_out) if held_out and self.data.is_split else 0)
+        return t.holdout > 0 or self.scaling.is_used or are_measurements(self.patterns, count)
+
+    @np.errstate(all="ignore")
+    def misses_criterion(self, errors: Floats) -> bool:
+        """Would these errors, in the net's units, fail it? A run with none has the usual one."""
+        t, scale = self.training, self.scaling.targets
+        if t.tolerance is None:
+            return bool((errors**2).sum() >= (t.ecrit or Training.ecrit))
+        return bool((abs(errors) * (scale.spreads if scale.is_used else 1) > t.tolerance).any())
 
     def check_finite(self, weights: Floats) -> None:
         if not np.isfinite(weights).all():
             raise PdpsimError("some weights have overflowed. Train with a lower lrate.", self.name)
 
     def targets_of(self, patterns: Patterns) -> Floats:
-        """As `tmax` leaves them."""
+        """In the file's units, as `tmax` leaves them. It is not for those that are scaled."""
         targets, tmax = patterns.targets, self.training.tmax
         if tmax == 1:
             return targets
-        return np.where(targets == 1, tmax, np.where(targets == 0, 1 - tmax, targets))
+        moved = np.where(targets == 1, tmax, np.where(targets == 0, 1 - tmax, targets))
+        return np.where(self.scaling.targets.changes(targets.shape[1]), targets, moved)
 
     def examples(self, patterns: Patterns) -> Examples:
-        targets = self.targets_of(patterns)
-        return Examples(patterns.inputs, targets, patterns.resets, patterns.frequencies)
+        """As the net has them."""
+        inputs = self.scaling.inputs.to_net(patterns.inputs)
+        targets = self.scaling.targets.to_net(self.targets_of(patterns))
+        return Examples(inputs, targets, patterns.resets, patterns.frequencies)
 
     def problem(
         self, patterns: Patterns, held_out: Patterns | None = None, **method: Any
     ) -> Problem:
-        t = self.training
-
+        t, targets = self.training, self.scaling.targets
         usual = Method(
             rule=t.rule,
             batch=t.batch(len(patterns)),
@@ -185,10 +227,14 @@ class Model:
             noisy=t.noise > 0,
             decays=t.weight_decay > 0,
             has_tolerance=t.tolerance is not None,
+            keeps_best=t.keep == "best" and held_out is not None,
         )
         wiring = replace(self.network.wiring, free=learning_weights(self.spec, self.network))
         held = None if held_out is None else self.examples(held_out)
-        return Problem(wiring, usual._replace(**method), self.examples(patterns), held)
+        leeway = (
+            1 / targets.spreads if targets.is_used else None
+        )  # tolerance is in the file's units
+        return Problem(wiring, usual._replace(**method), self.examples(patterns), held, leeway)
 
     def set_dials(self, batch: Batch, rows: Any = slice(None)) -> None:
         t = self.training
@@ -197,9 +243,13 @@ class Model:
         for dial, value in settings.items():
             batch.dials[rows, dial] = value
 
+    def content(self) -> dict[str, Any]:
+        """The spec with every default written in, and with what the patterns have fixed."""
+        return spec_content(self.spec) | {"plan": plan_content(self.data.fitted)}
+
     def settled(self) -> "Model":
-        """With every default written in, so that a later change of rule leaves the net alone."""
-        content = from_mapping(spec_content(self.spec)).content
+        """So that a later change of rule or of patterns leaves the net alone."""
+        content = from_mapping(self.content()).content
         return replace(self, document=replace(self.document, content=content, places={}))
 
     def changed(self, overrides: Mapping[str, Any]) -> "Model":
@@ -209,36 +259,12 @@ class Model:
         return (self.spec.having(HIDDEN) or self.spec.having(OUTPUT))[0].name
 
 
-def expected_by(spec: Spec, patterns: Patterns | None = None) -> Expected:
-    """Unnamed units take the training patterns' names, so that other files' columns agree."""
-    sides = []
-    headings = (patterns.input_names, patterns.target_names) if patterns else ((), ())
-    for role, heading in zip((INPUT, OUTPUT), headings, strict=True):
-        layers = spec.having(role)
-        names = tuple(unit for layer in layers for unit in layer.units)
-        side = Side({layer.name: layer.size for layer in layers})
-        fitting = [each for each in (names, heading) if len(each) == side.size]
-        sides.append(side._replace(names=fitting[0]) if fitting else side)
-    return Expected(*sides)
-
-
 def build_model(
     document: Document, overrides: Mapping[str, Any], old: Model | None = None
 ) -> Model:
     """Patterns that `old` has read are kept, unless they are overridden or no longer fit."""
     keys = {full_key(key) for key in overrides}
     document = overridden(document, overrides) if overrides else document
-    spec = read_spec(document)
-    network = build_network(spec, document)
-    sets: list[Patterns | None] = []
-    for key in PATTERN_KEYS:
-        kept = getattr(old, key) if old and key not in keys else None
-        expected = expected_by(spec, sets[0] if sets else old.patterns if old else None)
-        if old and kept is not None and expected_by(spec) == expected_by(old.spec):
-            sets.append(kept)
-        elif kept is not None and key not in document.content:
-            sets.append(read_given(kept, expected, kept.source))
-        else:
-            sets.append(open_patterns(document, key, expected))
+    spec, data = with_patterns(document, keys, (old.spec, old.data) if old else None)
     known_lrate = old.known_lrate if old and keys <= STOPPING_KEYS else None
-    return Model(document, spec, network, sets[0], sets[1], known_lrate)
+    return Model(document, spec, build_network(spec, document), data, known_lrate)

@@ -109,7 +109,8 @@ def build_network(spec: Spec, document: Document) -> Network:
 def units_of(layer: LayerSpec, numbers: dict[Any, int]) -> Units:
     code = CODES[THRESHOLD_AT_TIE if layer.fires_at_tie else layer.activation]
     source = numbers[layer.copy]
-    return Units(layer.role, layer.size, code, layer.temperature, source, layer.decay, layer.start)
+    units = Units(layer.role, layer.size, code, layer.temperature, source, layer.decay, layer.start)
+    return units._replace(off=layer.range[0], on=layer.range[1]) if layer.range else units
 
 
 def fitted(

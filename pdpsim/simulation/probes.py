@@ -1,46 +1,69 @@
 """Which patterns a test is to use: the model's own, its held-out set, or a typed probe."""
 
 import re
-from dataclasses import replace
 from typing import Any
 
 import numpy as np
 
-from pdpsim.data.cells import is_value
-from pdpsim.data.patterns import Patterns, from_arrays
-from pdpsim.data.reading import read_given
+from pdpsim.data.formats.arrays import from_arrays, is_pandas
+from pdpsim.data.patterns import Patterns, no_targets
+from pdpsim.data.plan import INPUTS, Field, Plan
+from pdpsim.data.tables.cells import is_value
+from pdpsim.data.tables.lines import SPACE, split
+from pdpsim.data.tables.table import Table, text_column
+from pdpsim.data.tables.values import patterns_by
+from pdpsim.engine.packs import Floats
 from pdpsim.engine.records import INPUT
-from pdpsim.errors import PdpsimError, find_name
-from pdpsim.simulation.model import Model, expected_by
+from pdpsim.errors import PdpsimError, find_name, listed
+from pdpsim.simulation.dataset import filled
+from pdpsim.simulation.model import Model
 
 
 def chosen_patterns(model: Model, inputs: Any, held_out: bool) -> Patterns:
     if inputs is not None:
-        return probes(model, inputs)
+        return filled(probes(model, inputs), model.scaling)
     if held_out and model.test_patterns is None:
-        remedy = "Add `test_patterns: FILE` to the spec, or give --test-patterns FILE."
+        remedy = "Train with --holdout 0.3, or give --test-patterns FILE."
         raise PdpsimError(f"there are no held-out patterns. {remedy}", model.name)
     return model.test_patterns if held_out and model.test_patterns else model.need_patterns()
 
 
 def probes(model: Model, inputs: Any) -> Patterns:
-    """An array; or typed rows, each of values or of the names of the units that are on."""
-    expected = expected_by(model.spec)
+    """In the file's units: an array, a DataFrame, or typed rows."""
     typed = [inputs] if isinstance(inputs, str) else inputs
-    if not (isinstance(typed, list | tuple) and typed and isinstance(typed[0], str)):
-        return from_arrays({"inputs": inputs}, expected, "inputs")
-    units, rows = model.units_having(INPUT), []
-    for text in typed:
-        words = re.findall(r"[^\s,;\[\]]+", text)
-        if words and not any(map(is_value, words)):
-            on = [find_name("input unit", word, units, "--input") for word in words]
-            rows.append(np.isin(units, on).astype(float))
-        elif len(words) < len(units):
-            raise PdpsimError(f"the net has {len(units)} inputs, not {len(words)}.", "--input")
-        else:
-            probe = read_given(text.strip("[] "), expected, "--input")
-            if probe.has_targets:
-                raise PdpsimError(f"the net has {len(units)} inputs, not {len(words)}.", "--input")
-            rows.append(probe.inputs[0])
-    patterns = from_arrays({"inputs": rows}, expected, "typed input")
-    return replace(patterns, given_names=[f"probe{k + 1}" for k in range(len(rows))])
+    if not (isinstance(typed, list | tuple) and typed and all(isinstance(t, str) for t in typed)):
+        is_one_row = is_pandas(inputs) and inputs.ndim == 1 < len(model.units_having(INPUT))
+        given = inputs.to_frame().T.infer_objects() if is_one_row else inputs
+        return from_arrays({"inputs": given}, model.expected, "inputs")
+    rows = np.array([typed_row(model, text) for text in typed])
+    count = len(rows)
+    names = [f"probe{k + 1}" for k in range(count)]
+    targets, resets = no_targets(count, model.expected), np.zeros(count, dtype=bool)
+    return Patterns(rows, targets, resets, np.ones(count), names, "typed input")
+
+
+def typed_row(model: Model, text: str) -> Floats:
+    """A cell for each input column, a value for each unit, or the names of the units to turn on."""
+    units, fields = model.units_having(INPUT), model.data.fitted.plan.having(INPUTS)
+    text = text.strip("[] ")
+    cuts = [[cell.strip(",;") for cell in split(text, mark)] for mark in (SPACE, ";", ",")]
+    words = re.findall(r"[^\s,;]+", text)
+    by_unit = [Field(INPUTS, k + 1, name) for k, name in enumerate(units)]
+    for layout in (fields, by_unit):
+        cells = next((cells for cells in cuts if len(cells) == len(layout) > 0), [])
+        names_units = set(map(str.casefold, cells)) <= set(map(str.casefold, units))
+        takes_words = any(field.classes for field in layout) and not names_units
+        if cells and (takes_words or any(map(is_value, cells))):
+            columns = [
+                text_column(k, f.heading, [c])
+                for k, (f, c) in enumerate(zip(layout, cells, strict=True), 1)
+            ]
+            table = Table("--input", columns, None, np.zeros(1, dtype=bool), separator=SPACE)
+            plan = Plan(tuple(f._replace(place=k) for k, f in enumerate(layout, 1)))
+            return patterns_by(table, plan, model.expected).inputs[0]
+    if words and not any(map(is_value, words)):
+        on = [find_name("input unit", word, units, "--input") for word in words]
+        return np.isin(units, on).astype(float)
+    wanted = [field.heading for field in fields] if fields and fields[0].heading else units
+    message = f"the net has {len(wanted)} inputs, not {len(words)}."
+    raise PdpsimError(f"{message} Give {listed(wanted, most=6)}, in order.", "--input")

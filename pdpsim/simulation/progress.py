@@ -2,17 +2,25 @@
 
 import logging
 from dataclasses import dataclass, field, replace
+from typing import NamedTuple
 
 import numpy as np
 
+from pdpsim.data.patterns import Patterns
 from pdpsim.engine.job import Batch, Job
 from pdpsim.engine.packs import Floats
-from pdpsim.engine.records import CEILING, CONTEXT, EPOCH, SEED
+from pdpsim.engine.records import BEST_TSS, CEILING, CONTEXT, EPOCH, SEED
 from pdpsim.errors import PdpsimError
 from pdpsim.simulation.learnable import learning_weights
 from pdpsim.simulation.model import Model
 
 UNTRAINED, INTERRUPTED = "untrained", "interrupted"
+
+
+class Best(NamedTuple):
+    epoch: int
+    test_tss: float
+    latest: Floats  # the weights of the last epoch
 
 
 @dataclass(frozen=True, eq=False)
@@ -26,6 +34,13 @@ class Progress:
     status: str = UNTRAINED
     ceiling: float = np.inf  # tss this high is divergence; the first epoch sets it
     final_tss: float | None = None  # None until a clean pass has been made
+    since: int = 0  # the epochs that were run before the present patterns came
+    best: Best | None = None  # under `keep: best`, where `weights` are the best so far
+
+    @property
+    def latest(self) -> Floats:
+        """The weights that training goes on from."""
+        return self.best.latest if self.best else self.weights
 
     @property
     def epochs(self) -> int:
@@ -54,6 +69,7 @@ def rewound(model: Model, progress: Progress, epoch: int) -> Progress:
         history=progress.history[:epoch],
         snapshots={each: kept for each, kept in progress.snapshots.items() if each <= epoch},
         status=INTERRUPTED if epoch else UNTRAINED,
+        since=min(epoch, progress.since),
     )
 
 
@@ -63,11 +79,17 @@ def seated(model: Model, job: Job, progress: Progress) -> Batch:
     model.set_dials(batch)
     batch.counters[0, SEED], batch.counters[0, EPOCH] = model.training.seed, progress.epochs
     batch.dials[0, CEILING] = progress.ceiling
-    batch.weights[0], batch.change[0] = progress.weights, progress.change
+    batch.weights[0], batch.change[0] = progress.latest, progress.change
+    if progress.best and batch.best.size:
+        batch.best[0], batch.dials[0, BEST_TSS] = progress.weights, progress.best.test_tss
     batch.context[0] = progress.context
     if batch.previous_gradient.size == progress.previous_gradient.size:
         batch.previous_gradient[0] = progress.previous_gradient
     return batch
+
+
+def same(a: Patterns | None, b: Patterns | None) -> bool:
+    return a is b or (a is not None and b is not None and a.digest == b.digest)
 
 
 def carried_over(progress: Progress, old: Model, new: Model) -> Progress:
@@ -87,6 +109,13 @@ def carried_over(progress: Progress, old: Model, new: Model) -> Progress:
             "The trained weights are kept: seed and init_range draw weights only at the start."
         )
         logging.getLogger("pdpsim").warning(warning)
+    is_same_set = same(new.patterns, old.patterns)
+    newly_split = (
+        new.data.is_split and not is_same_set and same(new.data.given.patterns, old.patterns)
+    )
+    if newly_split and progress.epochs > progress.since:
+        message = "this net has trained on all these patterns, so none can now be held out."
+        raise PdpsimError(f"{message} Train its spec afresh, with the holdout.", new.name)
     start = new.network.start
     newly_set = ~np.isnan(start) & (start != old.network.start)
     weights = np.where(newly_set, start, progress.weights)
@@ -94,8 +123,12 @@ def carried_over(progress: Progress, old: Model, new: Model) -> Progress:
     change = np.where(learning_weights(new.spec, new.network), progress.change, 0.0)
     alike = new.patterns is old.patterns and new.training.rule == old.training.rule
     ceiling = progress.ceiling if alike else np.inf
+    stays_best = new.training.keep == "best" and same(new.test_patterns, old.test_patterns)
+    stays_best &= is_same_set and np.array_equal(weights[tied_to], progress.weights)
     return replace(
         progress,
+        since=progress.since if is_same_set else progress.epochs,
+        best=progress.best if stays_best else None,
         weights=weights[tied_to],
         change=change[tied_to],
         ceiling=ceiling,

@@ -7,16 +7,22 @@ from typing import Any
 import numpy as np
 
 from pdpsim.data.patterns import Patterns
-from pdpsim.engine.packs import Floats
-from pdpsim.engine.records import OUTPUT
+from pdpsim.engine.packs import Floats, Ints
+from pdpsim.engine.records import INPUT, OUTPUT
 from pdpsim.jsonable import jsonable
+from pdpsim.simulation.grouping import rows_by
 from pdpsim.simulation.measures import association
 from pdpsim.simulation.model import Model
+from pdpsim.simulation.scores import Confusion, Fit, Scorer, Scores
 
 
 @dataclass(frozen=True, eq=False)
 class TestResult:
-    """Arrays have a row per pattern. With several repeats, each figure is their mean."""
+    """Arrays have a row per pattern. With several repeats, each figure is their mean.
+
+    `inputs`, `outputs`, `targets` and `rmse` are in the file's units. `activations`, `pss` and
+    `tss` are in the net's, which differ from those where the patterns are scaled.
+    """
 
     __test__ = False  # for pytest, which would take it for a test
 
@@ -24,12 +30,13 @@ class TestResult:
     patterns: Patterns
     activations: dict[str, Floats]
     targets: Floats
-    pss: Floats
-    correct: Floats | None  # None where the targets are graded and there is no tolerance
+    scores: Scores
     tss: float
     repeats: Floats  # (repeat, 2): each one's tss and percent correct
+    scorer: Scorer  # of all the patterns that were tested
+    places: Ints  # of these among them
     conditions: tuple[str, ...] = ()
-    groups: tuple[int, ...] = ()  # how many patterns each row is the mean of, once averaged
+    unaveraged: "TestResult | None" = None  # where each row is the mean of several patterns
 
     @property
     def names(self) -> list[str]:
@@ -40,38 +47,102 @@ class TestResult:
         return self.patterns.inputs
 
     @cached_property
-    def outputs(self) -> Floats:
+    def net_outputs(self) -> Floats:
         return np.hstack([self.activations[u.name] for u in self.model.spec.having(OUTPUT)])
+
+    @cached_property
+    def net_targets(self) -> Floats:
+        return self.model.scaling.targets.to_net(self.targets)
+
+    @cached_property
+    def outputs(self) -> Floats:
+        return self.model.scaling.targets.to_file(self.net_outputs)
+
+    def in_file_units(self) -> dict[str, Floats]:
+        """`activations`, with the inputs and the outputs as the file would have them."""
+        found = dict(self.activations)
+        for role, values in ((INPUT, self.inputs), (OUTPUT, self.outputs)):
+            layers = self.model.spec.having(role)
+            parts = np.split(values, np.cumsum([layer.size for layer in layers]), axis=1)
+            found |= {layer.name: part for layer, part in zip(layers, parts, strict=False)}
+        return found
+
+    @property
+    def pss(self) -> Floats:
+        return self.scores["pss"]
+
+    @property
+    def correct(self) -> Floats | None:
+        """None where the targets are graded and there is no tolerance."""
+        return None if np.isnan(self.scores["correct"]).all() else self.scores["correct"]
+
+    @property
+    def whole(self) -> "TestResult":
+        """The totals are of the patterns themselves, not of their averages."""
+        return self.unaveraged or self
 
     @property
     def percent_correct(self) -> float | None:
-        if self.correct is None:
-            return None
-        return 100 * float(np.nanmean(np.repeat(self.correct, self.groups or 1)))
+        correct = self.whole.correct
+        return None if correct is None else 100 * float(np.nanmean(correct))
+
+    @property
+    def cross_entropy(self) -> float | None:
+        """Summed over the patterns, as tss is; None unless the net trains on it."""
+        each = self.whole.scores.get("cross_entropy")
+        return None if each is None else float(each.sum())
+
+    @cached_property
+    def confusion(self) -> Confusion | None:
+        return self.scorer.confusion(self.whole.scores, self.whole.places)
+
+    @cached_property
+    def fits(self) -> list[Fit]:
+        """For each output with graded targets."""
+        return self.scorer.fits(self.whole.scores, self.whole.places)
+
+    @property
+    def rmse(self) -> float | None:
+        return (
+            float(np.sqrt(np.mean([fit.rmse * fit.rmse for fit in self.fits])))
+            if self.fits
+            else None
+        )
+
+    @property
+    def r2(self) -> float | None:
+        """The mean over the outputs, so that their units do not matter."""
+        each = [fit.r2 for fit in self.fits if not np.isnan(fit.r2)]
+        return float(np.mean(each)) if each else None
 
     @property
     def is_mean(self) -> bool:
-        return len(self.repeats) > 1 or bool(self.groups)
+        return len(self.repeats) > 1 or self.unaveraged is not None
 
     @cached_property
     def measures(self) -> dict[str, Floats]:
         """ndp, nvl and vcor: normalised dot product, normalised length, vector correlation."""
         return association(self.outputs, self.targets)
 
-    def part(self, rows: list[int]) -> "TestResult":
+    def part(self, rows: list[int] | Ints) -> "TestResult":
         """Some of the patterns, each still in the context that it had among all of them."""
-        pss, correct = self.pss[rows], None if self.correct is None else self.correct[rows]
         return replace(
             self,
             patterns=self.patterns.part(rows),
             activations={name: values[rows] for name, values in self.activations.items()},
             targets=self.targets[rows],
-            pss=pss,
-            correct=None if correct is None or np.isnan(correct).all() else correct,
-            tss=float(pss.sum()),
+            scores={name: values[rows] for name, values in self.scores.items()},
+            tss=float(self.pss[rows].sum()),
             repeats=self.repeats[:0],
-            groups=tuple(self.groups[row] for row in rows if self.groups),
+            places=self.places[rows],
         )
+
+    def by(self, column: str) -> "dict[str, TestResult]":
+        """The patterns that have each value in a column of their file."""
+        return {
+            value: self.part(rows)
+            for value, rows in rows_by(self.model, self.patterns, column).items()
+        }
 
     def averaged(self) -> "TestResult":
         """Patterns whose names agree up to the first full stop become one row, their mean."""
@@ -82,21 +153,20 @@ class TestResult:
         def means(values: Floats) -> Floats:
             return np.array([values[rows].mean(axis=0) for rows in groups.values()])
 
-        firsts = self.patterns.part([rows[0] for rows in groups.values()])
+        firsts = self.part([rows[0] for rows in groups.values()])
         return replace(
             self,
-            patterns=replace(firsts, inputs=means(self.inputs), given_names=list(groups)),
+            patterns=replace(firsts.patterns, inputs=means(self.inputs), given_names=list(groups)),
             activations={name: means(values) for name, values in self.activations.items()},
             targets=means(self.targets),
-            pss=means(self.pss),
-            correct=None if self.correct is None else means(self.correct),
-            groups=tuple(map(len, groups.values())),
+            scores={name: means(self.scores[name]) for name in ("pss", "correct")},
+            places=firsts.places,
+            unaveraged=self.whole,
         )
 
     def columns(self) -> dict[str, Any]:
         found = {"input": self.inputs, "target": self.targets, "output": self.outputs}
-        correct = np.full(len(self.pss), np.nan) if self.correct is None else self.correct
-        return found | {"pss": self.pss, "correct": correct} | self.measures
+        return found | {name: self.scores[name] for name in ("pss", "correct")} | self.measures
 
     def rows(self, chosen: slice = slice(None)) -> list[dict[str, Any]]:
         """A row per pattern, of arrays and numbers."""
@@ -111,6 +181,14 @@ class TestResult:
 
     def totals(self) -> dict[str, Any]:
         totals: dict[str, Any] = {"tss": self.tss, "percent_correct": self.percent_correct}
+        if self.cross_entropy is not None:
+            totals["cross_entropy"] = self.cross_entropy
+        if self.confusion:
+            totals["confusion"] = self.confusion._asdict()
+        if self.fits:
+            totals |= {"rmse": self.rmse, "r2": self.r2}
+        if len(self.fits) > 1:
+            totals["fits"] = [fit._asdict() for fit in self.fits]
         if len(self.repeats) > 1:
             totals["repeats"] = [{"tss": t, "percent_correct": p} for t, p in self.repeats.tolist()]
         return jsonable(totals)

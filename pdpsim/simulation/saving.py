@@ -1,6 +1,7 @@
 """A run as one .npz file, with no pickle. docs/scripting.md lists what is in it."""
 
 import json
+import re
 from dataclasses import replace
 from pathlib import Path
 from typing import Any
@@ -9,41 +10,51 @@ import numpy as np
 
 from pdpsim import __version__
 from pdpsim.archives import read_arrays
-from pdpsim.data.patterns import Patterns, from_arrays
+from pdpsim.data.formats.arrays import from_arrays
+from pdpsim.data.patterns import Patterns
+from pdpsim.data.plan import INPUTS, TARGETS, Field, Plan
+from pdpsim.data.tables.cells import is_value
 from pdpsim.engine.records import STATUSES
 from pdpsim.errors import PdpsimError
 from pdpsim.files import replacing
-from pdpsim.simulation.model import Model, build_model, expected_by
-from pdpsim.simulation.progress import INTERRUPTED, UNTRAINED, Progress, fresh_start
+from pdpsim.simulation.dataset import Sets
+from pdpsim.simulation.fitted import Fitted, plan_content
+from pdpsim.simulation.model import Model, build_model
+from pdpsim.simulation.progress import INTERRUPTED, UNTRAINED, Best, Progress, fresh_start
 from pdpsim.simulation.recipe import Recipe
 from pdpsim.spec.document import Document
-from pdpsim.spec.writing import spec_content
+from pdpsim.spec.schema import Columns
 
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2
 PREFIXES = {"patterns": "", "test_patterns": "test_"}
 PATTERN_ARRAYS = ("inputs", "targets", "resets", "frequencies")
-PATTERN_TEXTS = ("given_names", "input_names", "target_names", "notes")
+PATTERN_FACTS = ("source", "given_names", "notes", "target_columns", "unused")
 STATE_ARRAYS = ("weights", "change", "context", "previous_gradient", "history")
 
 
 def save_run(path: Path, model: Model, progress: Progress, recipe: Recipe) -> None:
     facts: dict[str, Any] = {
         "written_by": f"pdpsim {__version__}",
-        "spec": spec_content(model.spec),
+        "spec": model.content(),
         "lrate": model.lrate,
         "status": progress.status,
         "commands": recipe.stages,
+        "is_split": model.data.is_split,
+        "since": progress.since,
     }
     arrays = {name: getattr(progress, name) for name in STATE_ARRAYS}
     arrays["ceiling"] = progress.ceiling
     arrays["final_tss"] = [] if progress.final_tss is None else [progress.final_tss]
     arrays["snapshot_epochs"] = list(progress.snapshots)
     arrays["snapshots"] = list(progress.snapshots.values())
+    if progress.best:
+        facts["best"], arrays["latest"] = progress.best[:2], progress.best.latest
     for key, prefix in PREFIXES.items():
         if (patterns := getattr(model, key)) is not None:
             arrays |= {prefix + name: getattr(patterns, name) for name in PATTERN_ARRAYS}
-            facts[key] = {name: getattr(patterns, name) for name in ("source", *PATTERN_TEXTS)}
-    text = np.frombuffer(json.dumps(facts, default=list).encode(), dtype=np.uint8)
+            arrays |= {} if patterns.numbers is None else {f"{prefix}numbers": patterns.numbers}
+            facts[key] = {name: getattr(patterns, name) for name in PATTERN_FACTS}
+    text = np.frombuffer(json.dumps(facts, default=np.ndarray.tolist).encode(), dtype=np.uint8)
     with replacing(path) as file:
         np.savez(file, format_version=FORMAT_VERSION, facts=text, **arrays)
 
@@ -58,38 +69,84 @@ def load_run(path: Path, name: str) -> tuple[Model, Progress, Recipe]:
             message = f"a newer pdpsim saved this run, in format {version}."
             raise PdpsimError(f"{message} Upgrade pdpsim to open it.", name)
         facts = json.loads(arrays["facts"].tobytes())
+        facts = from_format_1(facts) if version == 1 else facts
         model = read_model(arrays, facts, Document(dict(facts["spec"]), name, path))
         commands = tuple(tuple(map(str, words)) for words in facts["commands"])
         return model, read_progress(arrays, facts, model), Recipe(commands)
-    except (KeyError, IndexError, TypeError, ValueError, OverflowError, RecursionError) as error:
+    except (
+        *(AttributeError, KeyError, IndexError, TypeError),
+        *(ValueError, OverflowError, RecursionError),
+    ) as error:
         raise PdpsimError(f"this saved run is damaged ({error}). Train it again.", name) from None
 
 
+def from_format_1(facts: dict[str, Any]) -> dict[str, Any]:
+    """It had no scaling, and for a plan only the units' names and notes on how they were read."""
+    first = facts.get("patterns", {})
+    inputs, targets = first.get("input_names", []), first.get("target_names", [])
+    fields = [Field(INPUTS, place, heading) for place, heading in enumerate(inputs, 1)]
+    notes = "; ".join(first.get("notes", []))
+    shared = re.search(r"(?:^|; )([^;]+) is 1, ([^;]+) is 0(?:;|$)", notes)
+    if shared or "one unit per class" in notes:
+        classes = (shared[2], shared[1]) if shared else tuple(targets)
+        words = not all(map(is_value, classes))
+        fields.append(Field(TARGETS, len(inputs) + 1, "", words, classes, bool(shared)))
+    else:
+        fields += [
+            Field(TARGETS, place, name) for place, name in enumerate(targets, len(inputs) + 1)
+        ]
+    spec = facts["spec"] | {"plan": plan_content(Fitted(Plan(tuple(fields), named=True)))}
+    sets = {
+        key: {"target_columns": "", "unused": {}} | facts[key] for key in PREFIXES if key in facts
+    }
+    return facts | sets | {"spec": spec, "is_split": False, "since": 0}
+
+
 def read_model(arrays: dict[str, Any], facts: dict[str, Any], document: Document) -> Model:
-    if document.content.keys() & PREFIXES.keys():
-        raise ValueError("its spec names other files")
+    if document.content.keys() & PREFIXES.keys() or "plan" not in document.content:
+        raise ValueError("its spec is not whole")
     bare = build_model(document, {})
     patterns, held_out = (
         read_patterns(arrays, prefix, facts[key], bare) if key in facts else None
         for key, prefix in PREFIXES.items()
     )
-    lrate = float(facts["lrate"])
-    return replace(bare, patterns=patterns, test_patterns=held_out, known_lrate=lrate)
+    sets = Sets(patterns, held_out, bool(facts["is_split"] and patterns and held_out))
+    data = replace(
+        bare.data, given=sets, patterns=patterns, test_patterns=held_out, is_split=sets.is_split
+    )
+    return replace(bare, data=data, known_lrate=float(facts["lrate"]))
 
 
 def read_patterns(arrays: dict[str, Any], prefix: str, facts: Any, model: Model) -> Patterns:
     given = {name: arrays[prefix + name] for name in PATTERN_ARRAYS}
-    patterns = from_arrays(given, expected_by(model.spec), model.name)
-    texts: dict[str, Any] = {name: tuple(map(str, facts[name])) for name in PATTERN_TEXTS}
-    sizes = (len(patterns), patterns.inputs.shape[1], patterns.targets.shape[1])
-    if any(len(names) not in (0, size) for names, size in zip(texts.values(), sizes, strict=False)):
+    by_unit = model.expected._replace(columns=Columns(), plan=None)
+    patterns = from_arrays(given, by_unit, model.name)
+    names, numbers = list(map(str, facts["given_names"])), arrays.get(f"{prefix}numbers")
+    numbers = None if numbers is None else numbers.astype(int).ravel()
+    unused = {str(key): np.array(cells, dtype=object) for key, cells in facts["unused"].items()}
+    lists = [names, *unused.values(), () if numbers is None else numbers]
+    if any(len(each) not in (0, len(patterns)) for each in lists):
         raise ValueError("its names do not fit its patterns")
-    return replace(patterns, source=str(facts["source"]), **texts)
+    return replace(
+        patterns,
+        source=str(facts["source"]),
+        given_names=names,
+        notes=tuple(map(str, facts["notes"])),
+        plan=model.data.fitted.plan,
+        target_columns=str(facts["target_columns"]),
+        unused=unused,
+        numbers=numbers,
+    )
 
 
 def read_progress(arrays: dict[str, Any], facts: dict[str, Any], model: Model) -> Progress:
     state = {name: np.array(arrays[name], dtype=float) for name in STATE_ARRAYS}
     fresh, snapshots = fresh_start(model), arrays["snapshots"].astype(float)
+    best = None
+    if "best" in facts:
+        epoch, test_tss = facts["best"]
+        latest = arrays["latest"].astype(float).reshape(fresh.weights.shape)
+        best = Best(int(epoch), float(test_tss), latest)
     fits = all(state[name].shape == getattr(fresh, name).shape for name in STATE_ARRAYS[:3])
     fits &= (
         state["history"].shape[1:] in ((1,), (3,)) and snapshots.shape[1:] == fresh.weights.shape
@@ -98,6 +155,7 @@ def read_progress(arrays: dict[str, Any], facts: dict[str, Any], model: Model) -
         not fits
         or facts["status"] not in (*STATUSES, INTERRUPTED, UNTRAINED)
         or 0 not in arrays["snapshot_epochs"]
+        or not 0 <= facts["since"] <= len(state["history"])
     ):
         raise ValueError("its arrays do not fit its spec")
     return Progress(
@@ -106,4 +164,6 @@ def read_progress(arrays: dict[str, Any], facts: dict[str, Any], model: Model) -
         status=facts["status"],
         ceiling=float(arrays["ceiling"]),
         final_tss=next(map(float, arrays["final_tss"]), None),
+        since=int(facts["since"]),
+        best=best,
     )

@@ -5,14 +5,15 @@ from dataclasses import replace
 from pathlib import Path
 
 from pdpsim import bundled
-from pdpsim.data.patterns import Expected, Patterns
+from pdpsim.data.patterns import Patterns
+from pdpsim.data.plan import Expected
 from pdpsim.data.reading import read_file, read_given
 from pdpsim.errors import PdpsimError, listed, quoted, unknown
 from pdpsim.files import PathLike, find_file, is_file
 from pdpsim.spec.document import Document, read_document
 from pdpsim.spec.values import NOTHING, word
 
-PATTERN_SUFFIXES = (".pat", ".csv", ".tsv", ".xlsx", ".ex")
+PATTERN_SUFFIXES = (".pat", ".csv", ".tsv", ".xlsx", ".xls", ".ods", ".arff", ".ex", ".gz")
 
 
 def open_spec(given: PathLike) -> Document:

@@ -14,9 +14,10 @@ from pdpsim.engine.job import Job
 from pdpsim.engine.packs import Floats
 from pdpsim.engine.records import EPOCH, FINAL_TSS, INPUT, NOISE, OUTPUT, SEED
 from pdpsim.simulation.lesions import Lesion, read_lesions
-from pdpsim.simulation.measures import correctness, percent_correct, squared_errors
+from pdpsim.simulation.measures import percent_correct
 from pdpsim.simulation.model import Model
 from pdpsim.simulation.results import TestResult
+from pdpsim.simulation.scores import Scorer
 
 USUAL_REPEATS = 100
 BATCH_VALUES = 2_000_000  # how much is recorded at once, over repeats or over runs
@@ -70,32 +71,40 @@ def test_net(
 ) -> TestResult:
     lesion = read_lesions(model, lesions)
     repeats = (repeats or USUAL_REPEATS) if noise or lesion.is_random else 1
-    targets, given = model.targets_of(patterns), model.spec.having(INPUT)
+    scorer, given = Scorer(model, patterns), model.spec.having(INPUT)
     sums: dict[str, Any] = {}
-    pss_sum, correct_sum, scores = np.zeros(len(patterns)), np.zeros(len(patterns)), []
+    score_sums: dict[str, Any] = {}
+    by_repeat = []
     for tss, found in repeated_passes(model, weights, patterns, noise, lesion, repeats):
-        outputs = np.concatenate([found[u.name] for u in model.spec.having(OUTPUT)], axis=2)
-        pss = squared_errors(outputs, targets)
-        correct = correctness(outputs, targets, model.training.tolerance)
-        sums = {name: sums.get(name, 0.0) + values.sum(axis=0) for name, values in found.items()}
-        pss_sum, correct_sum = pss_sum + pss.sum(axis=0), correct_sum + correct.sum(axis=0)
-        tss = pss.sum(axis=1) if noise or lesions else tss  # else the engine's own, to the last bit
-        scores.append(np.column_stack([tss, percent_correct(correct)]))
-    inputs = np.split(patterns.inputs, np.cumsum([layer.size for layer in given]), axis=1)
-    means = {layer.name: columns for layer, columns in zip(given, inputs, strict=False)}
+        scores = scorer.scores(
+            np.concatenate([found[u.name] for u in model.spec.having(OUTPUT)], 2)
+        )
+        sums, score_sums = added(sums, found), added(score_sums, scores)
+        # With neither, tss is the engine's own, to the last bit.
+        tss = scores["pss"].sum(axis=1) if noise or lesions else tss
+        by_repeat.append(np.column_stack([tss, percent_correct(scores["correct"])]))
+    inputs = model.scaling.inputs.to_net(patterns.inputs)
+    parts = np.split(inputs, np.cumsum([layer.size for layer in given]), axis=1)
+    means = {layer.name: columns for layer, columns in zip(given, parts, strict=False)}
     means |= {name: values / repeats for name, values in sums.items()}
-    each = np.concatenate(scores)
+    each = np.concatenate(by_repeat)
     return TestResult(
         model=model,
         patterns=patterns,
         activations={name: means[name] for name in model.spec.layers},
-        targets=targets,
-        pss=pss_sum / repeats,
-        correct=None if np.isnan(correct_sum).all() else correct_sum / repeats,
+        targets=scorer.targets,
+        scores={name: values / repeats for name, values in score_sums.items()},
         tss=float(each[:, 0].mean()),
         repeats=each,
+        scorer=scorer,
+        places=np.arange(len(patterns)),
         conditions=(*[f"noise {noise:g}"] * bool(noise), *(f"lesion {name}" for name in lesions)),
     )
+
+
+@np.errstate(all="ignore")
+def added(sums: dict[str, Any], by_repeat: dict[str, Floats]) -> dict[str, Any]:
+    return {name: sums.get(name, 0.0) + values.sum(axis=0) for name, values in by_repeat.items()}
 
 
 def repeated_passes(

@@ -58,7 +58,8 @@ class Trace:
             | named(step.after)
             for step in self.steps
         ]
-        return jsonable({"steps": steps})
+        scales = self.model.scaling.scales()
+        return jsonable({"steps": steps} | ({"scaling": scales} if scales else {}))
 
 
 @np.errstate(all="ignore")  # a diverging run is traced as it is
@@ -75,7 +76,7 @@ def trace_net(model: Model, progress: Progress, steps: int | None = None) -> Tra
     slots = np.concatenate(parts)
     limits.check(steps * (len(slots) + 500), limits.KEPT_VALUES // 4, "values to trace", "--steps")
     batch, found = seated(model, job, progress), list[Step]()
-    weights, change = progress.weights, progress.change
+    weights, change = progress.latest, progress.change
     while len(found) < steps and batch.counters[0, STATUS] != DIVERGED:
         batch.counters[0, STATUS] = RUNNING
         epoch = progress.epochs + len(found) // job.count + 1

@@ -11,9 +11,11 @@ from pdpsim.engine.driver import drive
 from pdpsim.engine.job import NO_LOGS, Job
 from pdpsim.engine.packs import Floats
 from pdpsim.engine.records import (
+    BEST_TSS,
     CEILING,
     EPOCH,
     FINAL_TSS,
+    HELD_OUT_SERIES,
     LAST_EPOCH,
     RUNNING,
     STATUS,
@@ -21,9 +23,10 @@ from pdpsim.engine.records import (
 )
 from pdpsim.engine.rules import RULES
 from pdpsim.engine.tiers import choose_kernel, note_work
+from pdpsim.errors import PdpsimError
 from pdpsim.simulation.learnable import check_trainable, unreachable_message
 from pdpsim.simulation.model import Model
-from pdpsim.simulation.progress import INTERRUPTED, Progress, seated
+from pdpsim.simulation.progress import INTERRUPTED, Best, Progress, seated
 
 CHUNK_SECONDS = 0.2
 MOST_RESERVED_EPOCHS = 20_000_000
@@ -32,6 +35,11 @@ USUAL_EPOCHS = 100  # a run that may stop early is expected to last at least thi
 
 def check_can_train(model: Model) -> None:
     model.need_patterns(with_targets=True)
+    if model.training.keep == "best" and model.test_patterns is None:
+        message = (
+            "`keep: best` goes by the held-out patterns. Add `holdout: 0.3`, or test_patterns."
+        )
+        raise PdpsimError(message, model.document.where("training", "keep"))
     if model.training.epochs > 0:
         check_trainable(model.spec, model.network, model.document)
 
@@ -39,7 +47,8 @@ def check_can_train(model: Model) -> None:
 def check_ready(model: Model) -> None:
     """Raise what would stop training, and warn of what would make it fail."""
     check_can_train(model)
-    if message := unreachable_message(model.spec, model.targets_of(model.need_patterns())):
+    targets = model.scaling.targets.to_net(model.targets_of(model.need_patterns()))
+    if message := unreachable_message(model.spec, targets):
         logging.getLogger("pdpsim").warning(message)
 
 
@@ -65,7 +74,7 @@ def train_in_chunks(
     series = 3 if gcor or model.test_patterns else progress.history.shape[1]
     expected = 0 if may_stop_early(model) else min(epochs, MOST_RESERVED_EPOCHS)
     history = with_room(progress.history, first, first + expected, series)
-    chosen_at = -np.inf
+    chosen_at, best = -np.inf, progress.best
     while batch.counters[0, STATUS] == RUNNING:
         if time.monotonic() > chosen_at + CHUNK_SECONDS / 2:
             ahead = max(3 * (epoch - first), USUAL_EPOCHS) if may_stop_early(model) else epochs
@@ -76,8 +85,11 @@ def train_in_chunks(
         history = with_room(history, epoch, end, series)
         batch.counters[0, LAST_EPOCH] = end
         drive(job, kernel, batch, NO_LOGS._replace(history=history[None, epoch:end]), end < last)
-        epoch, status = int(batch.counters[0, EPOCH]), int(batch.counters[0, STATUS])
+        began, epoch, status = epoch, int(batch.counters[0, EPOCH]), int(batch.counters[0, STATUS])
         weights = batch.weights[0].copy()
+        if (least := float(batch.dials[0, BEST_TSS])) < (best.test_tss if best else np.inf):
+            at = began + 1 + int(np.argmax(history[began:epoch, HELD_OUT_SERIES] == least))
+            best = Best(at, least, weights)
         if snapshots and (epoch % snapshots == 0 or status != RUNNING):
             kept[epoch] = weights
             remedy = "Take snapshots less often."
@@ -86,6 +98,11 @@ def train_in_chunks(
             )
         if status != RUNNING:
             note_work(job, epoch - first)
+        if best:
+            best, weights = best._replace(latest=weights), batch.best[0].copy()
+            if status != RUNNING:
+                job.end_at_best(kernel, batch)
+                status = int(batch.counters[0, STATUS])
         yield Progress(
             weights,
             batch.change[0].copy(),
@@ -96,6 +113,8 @@ def train_in_chunks(
             INTERRUPTED if status == RUNNING else STATUSES[status],
             float(batch.dials[0, CEILING]),
             None if status == RUNNING else float(batch.dials[0, FINAL_TSS]),
+            progress.since,
+            best,
         )
 
 

@@ -19,7 +19,11 @@ Keys = tuple[str | int, ...]  # the way to a value: ("layers", "hidden", "size")
 
 LOADER = getattr(yaml, "CBaseLoader", yaml.BaseLoader)
 CURLY_QUOTED = re.compile(r"(?<![^\s\[{,:])[“„‘]([^“”„‘’\n\"]*)[”“’](?=[ \t]*(?:[\]},:#]|$))", re.M)
-KEY_WITHOUT_SPACE = re.compile(r"^( *(?:- )?[A-Za-z_]\w*):(?=[-+.\[{\w])", re.M)
+# Either rows after a `|`, which stay as typed; or a key with no space after its colon.
+ROWS_OR_TIGHT_KEY = re.compile(
+    r"^( *)((?:- )?[A-Za-z_]\w*):(?:( *[|>][-+\d]* *(?:#.*)?(?:\n(?:\1 .*| *$))*+)|(?=[-+.\[{\w]))",
+    re.M,
+)
 NAMED_BY_USER = (("layers",), ("sweep", "vary"))
 
 
@@ -73,7 +77,7 @@ def parse_yaml(text: str, name: str, places: dict[Keys, str] | None = None) -> A
     if not text.isascii():
         text = CURLY_QUOTED.sub(r'"\1"', text)
     if places is not None:
-        text = KEY_WITHOUT_SPACE.sub(r"\1: ", text)
+        text = ROWS_OR_TIGHT_KEY.sub(r"\1\2: \3", text)
     try:
         return Reader(yaml.parse(text, Loader=LOADER), name, places).document()
     except yaml.MarkedYAMLError as error:

@@ -72,6 +72,10 @@ def locate(document: Document, key: str) -> tuple[Keys, dict[str, Any]]:
         return ("training", key), content["training"]
     if key in TOP_KEYS:
         return (key,), content
+    if head == "columns":
+        if not isinstance(content.get(head), dict):
+            content[head] = {}
+        return (head, plain_key(rest)), content[head]
     if rest and head not in TOP_KEYS:  # tables shorten layers.hidden.size to hidden.size
         head, rest = "layers", key
     name, _, last = rest.rpartition(".")

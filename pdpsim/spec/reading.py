@@ -7,31 +7,55 @@ from typing import Any
 from pdpsim import limits
 from pdpsim.engine.records import CONTEXT, HIDDEN, INPUT, OUTPUT
 from pdpsim.engine.rules import RULES
-from pdpsim.errors import PdpsimError, find_name, quoted, unknown
+from pdpsim.errors import PdpsimError, find_name, listed, quoted, unknown
 from pdpsim.spec import values
 from pdpsim.spec.document import Document, Keys
-from pdpsim.spec.schema import TOP_KEYS, ConnectionSpec, LayerSpec, Spec, Training, keys_of
+from pdpsim.spec.schema import TOP_KEYS, Columns, ConnectionSpec, LayerSpec, Spec, Training, keys_of
 
-HOMES = {"training": Training, "a layer": LayerSpec, "a connection": ConnectionSpec}
+HOMES = {
+    "training": Training,
+    "a layer": LayerSpec,
+    "a connection": ConnectionSpec,
+    "columns": Columns,
+}
 OTHER_NAMES = {"learning_rate": "lrate", "lr": "lrate", "nepochs": "epochs", "lgrain": "update"}
 CONTEXT_KEYS = {"copy", "decay", "start"}
 
 
 def read_spec(document: Document) -> Spec:
+    """A layer whose size is `auto` has a size of 0, until the patterns have been read."""
     check_keys(document, (), document.content, TOP_KEYS)
-    training = read_training(document)
+    settings = read_section(document, ("training",), document.content.get("training"), Training)
+    training = with_rules_defaults(settings)
     given = read_layers(document)
     connections = read_connections(document, given)
     layers = {name: finish_layer(document, name, given, connections, training) for name in given}
     if not {INPUT, OUTPUT} <= {layer.role for layer in layers.values()}:
         raise PdpsimError("a net needs an input and an output layer.", document.where("layers"))
-    size = {name: layer.size for name, layer in layers.items()}
-    limits.check(sum(size.values()), limits.UNITS, "units", document.where("layers"))
-    weight_count = sum(size[c.from_] * size[c.to] for c in connections)
-    limits.check(weight_count, limits.WEIGHTS, "weights", document.where("layers"))
+    for role in (INPUT, OUTPUT):
+        if len(autos := [u.name for u in layers.values() if u.role == role and not u.size]) > 1:
+            message = "only one input layer and one output layer can be `auto`. Give this a size."
+            raise PdpsimError(message, document.where("layers", autos[1]))
     description = document.content.get("description") or ""
     description = read_value(document, ("description",), values.text, description)
-    return Spec(" ".join(description.split()), layers, connections, training)
+    said = read_section(document, ("columns",), document.content.get("columns"), Columns)
+    spec = Spec(
+        " ".join(description.split()),
+        layers,
+        connections,
+        training,
+        Columns(**said, where=document.where("columns")),
+        frozenset([*settings, *(f"{name}.{key}" for name in given for key in given[name])]),
+    )
+    check_size(spec, document)
+    return spec
+
+
+def check_size(spec: Spec, document: Document) -> None:
+    size = {name: layer.size for name, layer in spec.layers.items()}
+    limits.check(sum(size.values()), limits.UNITS, "units", document.where("layers"))
+    weight_count = sum(size[c.from_] * size[c.to] for c in spec.connections)
+    limits.check(weight_count, limits.WEIGHTS, "weights", document.where("layers"))
 
 
 def check_keys(document: Document, keys: Keys, section: Any, known: Collection[str]) -> None:
@@ -66,7 +90,7 @@ def read_section(document: Document, keys: Keys, section: Any, kind: type) -> di
     check_keys(document, keys, section, known)
     given = {}
     for name, value in section.items():
-        if values.word(value) == "none" and name in ("bias", "threshold"):
+        if values.word(value) == "none" and name in ("bias", "threshold", "scale"):
             value = False
         if values.word(value) not in values.NOTHING or name in ("from", "to"):
             read = known[name].metadata["read"]
@@ -74,8 +98,7 @@ def read_section(document: Document, keys: Keys, section: Any, kind: type) -> di
     return {name: value for name, value in given.items() if value is not None}
 
 
-def read_training(document: Document) -> Training:
-    given = read_section(document, ("training",), document.content.get("training"), Training)
+def with_rules_defaults(given: dict[str, Any]) -> Training:
     rule = RULES[given.get("rule", Training.rule)]
     by_rule: dict[str, Any] = {
         "momentum": rule.momentum,
@@ -192,18 +215,40 @@ def finish_layer(
     if "bias" in given and "threshold" in given:
         raise refuse("has both `bias` and `threshold`, which is minus the bias. Keep one.", "bias")
 
-    sizes = {layer_size(each) for each in copy_chain(layers, name, refuse)} - {0}
-    if len(sizes) != 1:
-        raise refuse("must be as large as the layer it copies." if sizes else "needs a `size`.")
-    size = sizes.pop()
+    check_units_are_names(given, role, name, refuse)
+    chain = copy_chain(layers, name, refuse)
+    sizes, is_auto = {layer_size(each) for each in chain} - {0}, layer_size(chain[-1]) == 0
+    if is_auto and ("size" not in chain[-1] or role == HIDDEN) and not sizes:
+        raise refuse(
+            "needs a `size`." + " Only inputs and outputs can be `auto`." * ("size" in given)
+        )
+    if len(sizes) > 1:
+        raise refuse("must be as large as the layer it copies.")
+    size = sizes.pop() if sizes else values.AUTO
     if len(given.get("units", range(size))) != size:
         raise refuse(f"has size {size}, but `units` names {len(given['units'])}.", "size")
     rule = RULES[training.rule]
     by_rule: dict[str, Any] = {"activation": rule.activation, "bias": rule.bias} if receives else {}
     layer = replace(LayerSpec(name, role, **by_rule | given), size=size)
-    if layer.fires_at_tie and layer.activation != "threshold":
-        raise refuse("has `fires_at_tie`, which needs `activation: threshold`.", "fires_at_tie")
+    for key in ("fires_at_tie", "range"):
+        if getattr(layer, key) and layer.activation != "threshold":
+            raise refuse(f"has `{key}`, which needs `activation: threshold`.", key)
     return layer
+
+
+def check_units_are_names(given: dict[str, Any], role: int, name: str, refuse: Any) -> None:
+    """Outputs may be named 0 to 9. But `units: 8` means a size, and `hidden: [8, 4]` two layers."""
+    units = given.get("units", ())
+    if given.get("size") or not units or not all(map(str.isdecimal, units)):
+        return
+    if len(units) == 1:
+        raise refuse(
+            f"would have one unit, named {units[0]}. For a size, write `{name}: {units[0]}`."
+        )
+    if role == HIDDEN:
+        lines = " and ".join(f"`{name}{k}: {size}`" for k, size in enumerate(units[:2], 1))
+        remedy = f"For layers of these sizes, give each a line: {lines}."
+        raise refuse(f"would have units named {listed(units)}. {remedy}")
 
 
 def ends_of(connections: tuple[ConnectionSpec, ...]) -> tuple[list[str], list[str]]:
@@ -211,7 +256,7 @@ def ends_of(connections: tuple[ConnectionSpec, ...]) -> tuple[list[str], list[st
 
 
 def layer_size(given: dict[str, Any]) -> int:
-    return given.get("size", len(given.get("units", ())))
+    return given.get("size") or len(given.get("units", ()))
 
 
 def copy_chain(layers: dict[str, dict[str, Any]], name: str, refuse: Any) -> list[dict[str, Any]]:

@@ -19,6 +19,8 @@ TOP_KEYS = (
     "connections",
     "patterns",
     "test_patterns",
+    "columns",
+    "plan",
     "training",
     "sweep",
 )
@@ -39,7 +41,7 @@ def key(read: Callable[[Any], Any], default: Any = None, about: str = "") -> Any
 class LayerSpec:
     name: str
     role: int = HIDDEN
-    size: int = key(v.whole(1), 0)
+    size: int = key(v.size, 0)
     units: tuple[str, ...] = key(v.names, ())
     activation: str = key(v.one_of(UNIT_TYPES, sigmoid="logistic"), "linear")
     temperature: float = key(v.between(0, without=0), 1.0)
@@ -49,6 +51,7 @@ class LayerSpec:
     bias_limits: tuple[Floats, Floats] | None = key(v.bounds)
     bias_tied: Any = key(labels)
     fires_at_tie: bool = key(v.flag, False)
+    range: tuple[float, float] | None = key(v.two_values)
     output: bool | None = key(v.flag)
     copy: str | None = key(v.text)
     decay: float = key(v.number, 0.0)
@@ -57,6 +60,11 @@ class LayerSpec:
     @property
     def has_bias(self) -> bool:
         return (self.bias if self.threshold is None else self.threshold) is not False
+
+    @property
+    def bounds(self) -> tuple[float, float]:
+        """The least and the most that its units give."""
+        return self.range or (ACTIVATIONS[self.activation].low, ACTIVATIONS[self.activation].high)
 
 
 @dataclass(frozen=True, eq=False)
@@ -102,6 +110,12 @@ class Training:
     weight_decay: float = key(v.off_or(v.between(0)), 0.0, "Pull of each weight towards 0.")
     slope_offset: float = key(v.off_or(v.between(0)), 0.0, "Added to every slope, in backprop.")
     precision: str = key(v.one_of(("float64", "float32")), "float64", "float64, float32.")
+    scale: str = key(v.scale, "auto", "Scale the inputs: auto, none, standard, range.")
+    holdout: float = key(v.off_or(v.share), 0.0, "Share of the patterns to hold out, such as 0.3.")
+    holdout_seed: int = key(v.whole(0), 1, "Fixes which patterns are held out.")
+    keep: str = key(
+        v.one_of(("last", "best")), "last", "End with the last weights, or the best on held-out."
+    )
 
     def batch(self, patterns: int) -> int:
         """Presentations between updates."""
@@ -115,12 +129,30 @@ class Training:
         return min(size, patterns)
 
 
+@dataclass(frozen=True)
+class Columns:
+    """What the spec says of a table's columns. Each is a heading, a number from 1, or a range."""
+
+    inputs: tuple[str, ...] = key(v.texts, ())
+    targets: tuple[str, ...] = key(v.texts, ())
+    name: tuple[str, ...] = key(v.texts, ())
+    ignore: tuple[str, ...] = key(v.texts, ())
+    sequence: tuple[str, ...] = key(v.texts, ())
+    frequency: tuple[str, ...] = key(v.texts, ())
+    classes: tuple[str, ...] = key(v.texts, ())
+    header: bool | None = key(v.flag)
+    missing: str = key(v.one_of(("error", "drop", "mean")), "error")
+    where: str = field(default="columns", compare=False)
+
+
 @dataclass(frozen=True, eq=False)
 class Spec:
     description: str
     layers: dict[str, LayerSpec]
     connections: tuple[ConnectionSpec, ...]
     training: Training
+    columns: Columns
+    said: frozenset[str]  # the training keys that the user gave, and such as `output.activation`
 
     def having(self, *roles: int) -> list[LayerSpec]:
         return [layer for layer in self.layers.values() if layer.role in roles]

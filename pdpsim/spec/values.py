@@ -23,6 +23,7 @@ NOTHING = ("", "~", "null", "none")
 UNTIED = ("", "~", "null", "none", ".", "-")
 RANDOM = "random"
 ONE_TO_ONE = "one-to-one"
+AUTO = 0  # the size of a layer that takes as many units as the columns need
 
 
 def checked(name: object, read: Reader, value: Any, where: object = None) -> Any:
@@ -123,6 +124,34 @@ def update(value: Any) -> str | int:
     if isinstance(value, str) and read_number(value) is None:
         return one_of(("pattern", "epoch"), online="pattern", batch="epoch")(value)
     return whole(1)(value)
+
+
+def size(value: Any) -> int:
+    return AUTO if word(value) == "auto" else whole(1)(value)
+
+
+def scale(value: Any) -> str:
+    return "none" if word(value) in NO else one_of(("auto", "none", "standard", "range"))(value)
+
+
+def share(value: Any) -> float:
+    is_percent = isinstance(value, str) and value.strip().endswith("%")
+    parsed = number(value.strip()[:-1]) / 100 if is_percent else number(value)
+    if not 0 <= parsed < 1:
+        raise ValueError(
+            f"must be a share from 0 to below 1, such as 0.3 or 30%, not {shown(value)}"
+        )
+    return parsed
+
+
+def texts(value: Any) -> tuple[str, ...]:
+    return tuple(map(text, value)) if is_list(value) else (text(value),)
+
+
+def two_values(value: Any) -> tuple[float, float]:
+    if not is_list(value) or len(value) != 2 or number(value[0]) >= number(value[1]):
+        raise ValueError("must be [min, max], such as [-1, 1]")
+    return number(value[0]), number(value[1])
 
 
 def names(value: Any) -> tuple[str, ...]:

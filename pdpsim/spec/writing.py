@@ -8,10 +8,11 @@ import numpy as np
 
 from pdpsim.engine.records import CONTEXT, HIDDEN, OUTPUT
 from pdpsim.notation import shortest
-from pdpsim.spec.schema import Spec, keys_of
+from pdpsim.spec.schema import TRAINING_KEYS, Spec, keys_of
 from pdpsim.spec.values import RANDOM
 
 BARE_WORD = re.compile(r"(?!-$)[\w.+-][\w.+/ ,()-]*(?<! )")
+ALWAYS_WRITTEN = [key for key in TRAINING_KEYS if key not in ("holdout", "holdout_seed", "keep")]
 
 
 def spec_content(spec: Spec) -> dict[str, Any]:
@@ -28,11 +29,13 @@ def spec_content(spec: Spec) -> dict[str, Any]:
             del layers[name]["size"]  # it follows from the layer that is copied
         if layer.threshold is not None:
             del layers[name]["bias"]
+    columns = section_content(spec.columns, [])
     return {
         "description": spec.description,
         "layers": layers,
         "connections": [section_content(c, []) for c in spec.connections],
-        "training": section_content(spec.training, list(keys_of(type(spec.training)))),
+        **({"columns": columns} if columns else {}),
+        "training": section_content(spec.training, ALWAYS_WRITTEN),
     }
 
 

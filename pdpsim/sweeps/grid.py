@@ -4,7 +4,7 @@ import hashlib
 import math
 import re
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from decimal import Decimal
 from functools import cached_property
 from itertools import product
@@ -16,6 +16,7 @@ from pdpsim import limits
 from pdpsim.engine.packs import Ints
 from pdpsim.errors import PdpsimError, quoted
 from pdpsim.notation import MINUS_SIGNS, read_number
+from pdpsim.simulation.defaults import with_training
 from pdpsim.simulation.model import Model
 from pdpsim.simulation.training import check_can_train
 from pdpsim.spec import values
@@ -38,10 +39,27 @@ class Cell:
     @cached_property
     def fingerprint(self) -> str:
         """Differs if anything does that could change a run, other than its seed."""
-        content = spec_content(self.model.spec) | {"description": self.settings}
+        return self.fingerprint_of(self.model.training.lrate)
+
+    @property
+    def fingerprints(self) -> set[str]:
+        """A rate that the spec now gives may have been its default when the file was begun."""
+        model = self.model
+        usual = replace(model, spec=with_training(model.spec, lrate=None), known_lrate=None)
+        is_usual = model.training.scale == "none" and usual.lrate == model.lrate
+        return {self.fingerprint, self.fingerprint_of(None if is_usual else model.lrate)}
+
+    def fingerprint_of(self, lrate: float | None) -> str:
+        """Keys that came after format 1 count only where they are used, so its files go on."""
+        model = self.model
+        content = spec_content(with_training(model.spec, lrate=lrate))
+        content |= {"description": self.settings}
         content["training"]["seed"] = None
+        content.pop("columns", None)  # it shows in the patterns
+        if not model.scaling.is_used:
+            del content["training"]["scale"]
         digest = hashlib.sha256(repr(content).encode())
-        for patterns in (self.model.patterns, self.model.test_patterns):
+        for patterns in (model.patterns, model.test_patterns):
             digest.update(patterns.digest if patterns else b"")
         return f"x{digest.hexdigest()[:11]}"  # the letter keeps it from being read as a number
 

@@ -9,7 +9,7 @@ from typing import IO, Any
 import numpy as np
 from numpy.typing import NDArray
 
-from pdpsim.data.cells import find_separator, split
+from pdpsim.data.tables.lines import find_separator, split, uncommented
 from pdpsim.engine.records import STATUSES
 from pdpsim.errors import PdpsimError
 from pdpsim.files import check_output, explained, read_text
@@ -75,7 +75,7 @@ def take_in(path: Path, sweep: Sweep) -> int:
         )
 
     heading, grid = header(sweep).encode(errors="replace"), sweep.grid
-    cells = {cell.fingerprint.encode(): index for index, cell in enumerate(grid.cells)}
+    cells = {each.encode(): k for k, cell in enumerate(grid.cells) for each in cell.fingerprints}
     order, count = np.argsort(grid.seeds), len(sweep.fields)
     with path.open("rb") as file:
         first = file.readline(len(heading) + 1)
@@ -120,7 +120,10 @@ def read_summary(path: Path) -> list[dict[str, Any]]:
     """The summary of a runs.csv, which may have been through a spreadsheet since."""
     text = read_text(path).split("\n")
     separator = find_separator(text, tabular=True)
-    rows = ((number, split(line, separator)) for number, line in enumerate(text, 1))
+    rows = (
+        (number, split(uncommented(line, separator), separator))
+        for number, line in enumerate(text, 1)
+    )
     needed = {"seed", "status", "epochs", "epoch_limit"}
     names = next((n for _, cells in rows if needed <= set(n := [c.lower() for c in cells])), None)
     if names is None:

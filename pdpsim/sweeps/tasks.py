@@ -14,8 +14,9 @@ from pdpsim.engine.layout import MOST_NARROW_WEIGHTS
 from pdpsim.engine.packs import Flags, Floats, Ints
 from pdpsim.engine.records import DIVERGED, EPOCH, FINAL_TSS, LAST_EPOCH, OUTPUT, SEED, STATUS
 from pdpsim.engine.tiers import choose_kernel
-from pdpsim.simulation.measures import correctness, percent_correct
+from pdpsim.simulation.measures import percent_correct
 from pdpsim.simulation.model import Model
+from pdpsim.simulation.scores import Scorer
 from pdpsim.simulation.testing import BATCH_VALUES, clean_passes
 from pdpsim.simulation.training import may_stop_early
 from pdpsim.sweeps.grid import Grid
@@ -58,7 +59,9 @@ class Group:
         return next(iter(self.models.values()))
 
     def new_job(self) -> Job:
-        return Job(self.model.problem(self.model.need_patterns()))
+        model = self.model
+        held_out = model.test_patterns if model.training.keep == "best" else None
+        return Job(model.problem(model.need_patterns(), held_out))
 
     @cached_property
     def prepared(self) -> tuple[Job, Kernel]:
@@ -97,7 +100,7 @@ def groups_of(grid: Grid, pending: Flags) -> list[Group]:
     for index, cell in enumerate(grid.cells):
         t = cell.model.training
         others = [value for key, value in cell.settings.items() if key not in LANE_KEYS]
-        features = (t.noise > 0, t.weight_decay > 0, t.tolerance is None)
+        features = (t.noise > 0, t.weight_decay > 0, t.tolerance is None, t.update)
         members.setdefault(repr((others, features)), {})[index] = cell.model
     groups = [Group(m, int(pending[list(m)].sum()), len(members)) for m in members.values()]
     return [group for group in groups if group.runs]
@@ -140,8 +143,11 @@ def run_task(group: Group, task: Task, stop: Flags | None = None) -> Finished:
         batch.weights[rows] = model.network.start_weights(
             task.seeds[rows], model.training.init_range
         )
-    history = np.zeros((len(batch), group.epoch_limit if task.curves else 0, 1))
+    keeps_best = job.problem.method.keeps_best
+    history = np.zeros((len(batch), group.epoch_limit if task.curves else 0, 1 + keeps_best))
     job.run(kernel, batch, NO_LOGS._replace(history=history), stop=stop)
+    if keeps_best:
+        job.end_at_best(kernel, batch, stop)
     outcomes = np.zeros(len(batch), dtype=OUTCOME)
     outcomes["status"], outcomes["epochs"] = batch.counters[:, STATUS], batch.counters[:, EPOCH]
     outcomes["final_tss"] = batch.dials[:, FINAL_TSS]
@@ -165,10 +171,9 @@ def test_held_out(
     outcomes["test_tss"], found = clean_passes(
         model, Job(model.problem(patterns, taped=True)), batch.weights, layers
     )
-    outputs = np.concatenate(list(found.values()), axis=2)
+    outputs = model.scaling.targets.to_file(np.concatenate(list(found.values()), axis=2))
     for cell, rows in rows_of.items():
-        tolerance = group.models[cell].training.tolerance
-        correct = correctness(outputs[rows], model.targets_of(patterns), tolerance)
+        correct = Scorer(group.models[cell], patterns).correct(outputs[rows])
         outcomes["test_percent_correct"][rows] = percent_correct(correct)
 
 

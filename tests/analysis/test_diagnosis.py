@@ -115,4 +115,6 @@ def test_the_same_input_is_no_contradiction_where_there_is_context():
 
 def test_hidden_units_driven_flat_by_large_inputs():
     large = ([[900, 700], [800, 300], [100, 900], [600, 600]], XOR[1])
-    assert "scale the inputs" in findings("xor", {"patterns": large})["saturated"]
+    found = findings("xor", {"patterns": large})
+    assert list(found) == ["unscaled-inputs", "saturated"]
+    assert "scale the inputs" in found["saturated"]

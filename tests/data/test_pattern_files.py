@@ -4,11 +4,10 @@ import zipfile
 import numpy as np
 import openpyxl
 import pytest
-from helpers import XOR, net, refusal, write
+from helpers import XOR, net, refusal, values, write
 from numpy.testing import assert_array_equal
 
 import pdpsim
-from pdpsim.data import reading
 
 ROWS = [["a", "0.5", "-1", "1"], ["b", "1", "0", "0"], ["c", "-0.25", "1", "1"]]
 HEADER = ["name", "x", "y", "out"]
@@ -21,10 +20,6 @@ def read(name, text, spec=None):
 
 def joined(rows, separator):
     return "".join(separator.join(row) + "\n" for row in rows)
-
-
-def values(patterns):
-    return np.hstack([patterns.inputs, patterns.targets]).tolist()
 
 
 CHANGES = {
@@ -194,28 +189,6 @@ def test_held_out_classes_keep_the_training_sets_units():
     run = pdpsim.load(net(2, 3), patterns="train.csv", test_patterns="test.csv")
     assert run.test(held_out=True).targets.tolist() == [[0, 0, 1]]
     assert run.model.unit_names["output"] == ["ash", "elm", "oak"]
-
-
-@pytest.mark.parametrize(
-    "row",
-    [
-        "{k} {x} 1 0",
-        "p{k} {x} + *",
-        "p{k},{x},1,0",
-        "p{k} {x} 1 | 0",
-        "{x};0,5;1",
-        "---\n{x} 1 0\n1 1 0",
-    ],
-)
-def test_the_quick_reading_of_a_long_file_equals_the_careful_one(row, monkeypatch):
-    text = "My title\n" + "".join(row.format(k=f"{k:04}", x=k % 7) + "\n" for k in range(400))
-    with monkeypatch.context() as patch:
-        patch.setattr(reading, "cut_rows", None)  # so that only the quick way can succeed
-        quick = read("a.txt", text)
-    monkeypatch.setattr(reading, "LEAST_QUICK_LINES", 10**9)
-    careful = read("a.txt", text)
-    assert_array_equal(values(quick), values(careful))
-    assert (quick.names, quick.resets.tolist()) == (careful.names, careful.resets.tolist())
 
 
 @pytest.mark.parametrize("fault", ["0 1", "0 x 1", "0 nan 1", "0 1 1 1"])

@@ -2,7 +2,7 @@
 
 import numpy as np
 import pytest
-from helpers import net, random_patterns
+from helpers import AS_GIVEN, net, random_patterns
 from numpy.testing import assert_allclose
 
 import pdpsim
@@ -15,7 +15,7 @@ FUNCTIONS = {
     "relu": lambda x: x.clip(0),
     "softmax": lambda x: np.exp(x) / np.exp(x).sum(axis=1, keepdims=True),
 }
-ONE_STEP = {"update": "epoch", "lrate": 1, "momentum": 0, "epochs": 1, "ecrit": 0}
+ONE_STEP = {"update": "epoch", "lrate": 1, "momentum": 0, "epochs": 1, "ecrit": 0, **AS_GIVEN}
 
 
 def loss(run, vector, context):
@@ -143,7 +143,8 @@ def test_limits_clip_the_step():
 def test_momentum_and_batches_match_a_plain_loop(batch, density):
     inputs, targets = random_patterns(30, 60, 6, density=density)
     run = pdpsim.load(
-        net(60, 6, patterns=(inputs, targets), update=batch, lrate=0.2, slope_offset=0.1, epochs=3)
+        net(60, 6, patterns=(inputs, targets), update=batch, lrate=0.2, slope_offset=0.1, epochs=3),
+        **AS_GIVEN,
     )
     weights = np.column_stack([run.weights["input->output"], run.biases["output"]])
     sent, change = np.column_stack([inputs, np.ones(30)]), 0

@@ -47,7 +47,7 @@ def test_a_change_of_rule_leaves_the_units_alone_and_a_change_of_shape_is_refuse
 
 
 def test_a_run_of_format_1_opens_whole_and_goes_on():
-    run = pdpsim.load(ROOT / "tests/simulation/format-1.npz")
+    run = pdpsim.load(ROOT / "tests/simulation/format-1/lab.npz")
     settings = {
         "epochs": 4,
         "noise": 0.1,
@@ -68,7 +68,7 @@ def test_a_run_that_is_cut_short_altered_or_newer_is_explained():
     for length in range(0, len(data), 97):
         assert "not a whole .npz file" in refusal(pdpsim.load, write("b.npz", data[:length]))
     for change, message in (
-        ({"format_version": 2}, "Upgrade pdpsim"),
+        ({"format_version": 3}, "Upgrade pdpsim"),
         ({"weights": [1.0]}, "damaged"),
         ({"facts": [1]}, "damaged"),
     ):

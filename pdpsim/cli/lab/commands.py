@@ -54,7 +54,9 @@ def train(bench: Bench, words: list[str], **settings: str) -> None:
     ):
         raise PdpsimError("in the shell, use `set` and `patterns` for that, and then `train`.")
     passing = {key: options[key] for key in usual if options[key] is not None} | settings
-    before = {key: getattr(bench.start.model.training, key) for key in (*passing, "tolerance")}
+    lasting = ("scale", "holdout", "holdout_seed", "keep")  # the weights that result depend on them
+    keys = [key for key in (*passing, "tolerance") if key not in lasting]
+    before = {key: getattr(bench.start.model.training, key) for key in keys}
     start = bench.start.changed(passing)
     run, interrupted = train_in_view(start, **options)
     bench.hold(run.changed(before))

@@ -26,7 +26,7 @@ OFFSETS = [
 def draw_space(figure: Figure, axes: Any, subject: Space, first_line: int) -> None:
     bounds = subject.bounds
     if subject.shading is not None:
-        low, high = min(0, subject.shading.min()), max(1, subject.shading.max())
+        low, high = subject.shading_range
         image = axes.imshow(
             subject.shading.T,
             cmap="Greys",

@@ -5,8 +5,9 @@ import logging
 import numpy as np
 
 from pdpsim import limits
-from pdpsim.data.lens_syntax import Event, Parser, Range
-from pdpsim.data.patterns import Expected, Patterns, Side, make_patterns
+from pdpsim.data.formats.lens_syntax import Event, Parser, Range
+from pdpsim.data.patterns import Patterns, make_patterns
+from pdpsim.data.plan import Expected, Side
 from pdpsim.engine.packs import Floats
 from pdpsim.errors import PdpsimError, listed, quoted
 
@@ -21,17 +22,18 @@ def read_lens(text: str, expected: Expected, source: str) -> Patterns:
             "there are no examples here. Each looks like `I: 0 1 T: 1;`.", f"{source}:1"
         )
     steps = [(example, k, event) for example in examples for k, event in enumerate(example.events)]
-    limits.check(len(steps) * expected.size, limits.PATTERN_CELLS, "values", source)
     events = [event for _, _, event in steps]
-    inputs, targets = (
-        values_of(events, letter, side, parser) for letter, side in zip("it", expected, strict=True)
-    )
+    inputs = values_of(events, "i", expected.inputs, parser)
+    targets = values_of(events, "t", expected.outputs, parser)
+    if not any("t" in event.ranges for event in events):
+        targets[:] = np.nan
+    restarts = expected.has_context or len(steps) > len(examples)
     if np.isnan(inputs).any():
         warn(f"{source}: LENS leaves an input of - unclamped; here it is 0.")
     return make_patterns(
         np.nan_to_num(inputs),
         targets,
-        np.array([k == 0 and len(steps) > len(examples) for _, k, _ in steps]),
+        np.array([k == 0 and restarts for _, k, _ in steps]),
         np.array([example.frequency for example, _, _ in steps]),
         given_names=[e.name + f".{k + 1}" * bool(e.name and e.events[1:]) for e, k, _ in steps],
         source=source,
@@ -41,6 +43,8 @@ def read_lens(text: str, expected: Expected, source: str) -> Patterns:
 
 def values_of(events: list[Event], letter: str, side: Side, parser: Parser) -> Floats:
     ranges = [each for event in events for each in event.ranges.get(letter, ())]
+    side = sized(side, ranges, parser) if side.is_auto else side
+    limits.check(len(events) * side.size, limits.PATTERN_CELLS, "values", parser.source)
     groups = places_of(ranges, side)
     if strays := dict.fromkeys(
         each.group for each in ranges if each.group.casefold() not in groups
@@ -68,6 +72,19 @@ def values_of(events: list[Event], letter: str, side: Side, parser: Parser) -> F
             for first, last in spans:
                 units[first : last + 1] = each.values or each.value
     return table
+
+
+def sized(side: Side, ranges: list[Range], parser: Parser) -> Side:
+    """With its `auto` layer as large as the file needs."""
+    reach: dict[str, int] = {}
+    for each in ranges:
+        last = max([extent(each), *(span[1] + 1 for span in each.spans or () if span)])
+        reach[each.group.casefold()] = max(reach.get(each.group.casefold(), 0), last)
+    whole = reach.pop("", 0)
+    size = max(whole, sum(reach.values())) - side.size
+    if size < 1:
+        raise parser.fault("this file does not show the size of a layer. Give it in the spec.", 0)
+    return side._replace(layers={name: given or size for name, given in side.layers.items()})
 
 
 def extent(each: Range) -> int:

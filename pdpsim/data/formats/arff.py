@@ -1,0 +1,74 @@
+"""Weka's ARFF, dense or sparse.
+
+SciPy's reader is not used: it refuses strings, sparse rows and all but ASCII, lets a row that is
+too long pass, and gives no line numbers.
+"""
+
+import csv
+import re
+
+import numpy as np
+
+from pdpsim import limits
+from pdpsim.data.tables.table import Table, text_column
+from pdpsim.errors import PdpsimError, counted
+
+SIGN = re.compile(r"(?:\s|%[^\n]*\n)*+@relation\b", re.IGNORECASE)
+ATTRIBUTE = re.compile(r"""@attribute\s+(?:'(.*?)'|"(.*?)"|([^\s{]+))\s*(.*)""", re.IGNORECASE)
+SPARSE_CELL = re.compile(r"""\s*(\d{1,9})\s+('[^']*'|"[^"]*"|[^,]*?)\s*(?:,|$)""")
+
+
+def read_arff(text: str, source: str) -> Table:
+    lines = ((n, line.strip()) for n, line in enumerate(text.split("\n"), 1))
+    lines = ((n, line) for n, line in lines if line.strip(",") and line[0] != "%")
+    headings, firsts, nominal = [], [], []  # a sparse row leaves out each 0, or each first class
+    for _, line in lines:
+        if line.lower().startswith("@data"):
+            break
+        if match := ATTRIBUTE.match(line):
+            headings.append(match[1] or match[2] or match[3] or "")
+            nominal.append(match[4].startswith("{"))
+            firsts.append(cells_of(match[4][1:].partition("}")[0])[0] if nominal[-1] else "0")
+    numbers, rows = [], list[list[str]]()
+    for number, line in lines:
+        where = f"{source}:{number}"
+        limits.check(len(line), limits.LINE_LENGTH, "characters in one line", where)
+        limits.check(len(rows) * len(headings), limits.PATTERN_CELLS, "values", where)
+        cells = sparse_cells(line, firsts, where) if line[0] == "{" else cells_of(line)
+        if len(cells) != len(headings):
+            wanted = f"expected {counted(len(headings), 'value')}, one for each @attribute"
+            raise PdpsimError(
+                f"{wanted}, but found {len(cells)}. Mend the row; a missing value is ?.", where
+            )
+        numbers.append(number)
+        rows.append(cells)
+    if not rows:
+        raise PdpsimError("there are no patterns here. Add rows below @data.", f"{source}:1")
+    columns = [
+        text_column(k + 1, headings[k], cells, nominal=nominal[k])
+        for k, cells in enumerate(zip(*rows, strict=True))
+    ]
+    return Table(source, columns, numbers, np.zeros(len(rows), dtype=bool), ("ARFF",), ",")
+
+
+def cells_of(line: str) -> list[str]:
+    quote = min("'\"", key=lambda mark: (mark not in line, line.find(mark)))
+    if quote not in line:
+        line = line.partition("%")[0].strip().rstrip(",")
+        return line.split(",") if "," in line else line.split() or [""]
+    separator = "," if "," in line else "\t" if "\t" in line else " "
+    options = {"delimiter": separator, "quotechar": quote, "escapechar": "\\"}
+    return next(csv.reader([line.rstrip("\\")], skipinitialspace=True, **options))  # type: ignore[arg-type]
+
+
+def sparse_cells(line: str, firsts: list[str], where: str) -> list[str]:
+    cells, position, inside = list(firsts), 0, line[1:].partition("}")[0].strip()
+    while position < len(inside):
+        match = SPARSE_CELL.match(inside, position)
+        if not match or int(match[1]) >= len(cells):
+            remedy = (
+                f"Each pair is a column from 0 to {len(cells) - 1} and its value: {{0 1, 2 a}}."
+            )
+            raise PdpsimError(f"this sparse row is faulty. {remedy}", where)
+        cells[int(match[1])], position = match[2].strip("'\""), match.end()
+    return cells

@@ -1,0 +1,125 @@
+"""From rows of cells to a table: margins dropped, the header found, and each row checked."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import replace
+from itertools import zip_longest
+
+import numpy as np
+
+from pdpsim import limits
+from pdpsim.data.plan import TARGETS, Expected
+from pdpsim.data.tables.cells import folded, is_value, is_word, value_of
+from pdpsim.data.tables.lines import SPACE
+from pdpsim.data.tables.margins import Margins, find_margins, skipped_note, usual_width
+from pdpsim.data.tables.table import Column, Row, Table, text_column
+from pdpsim.data.tables.wrapping import named_alike, targets_after_bar, unwrapped, without_bars
+from pdpsim.errors import PdpsimError, counted, quoted
+
+TOTALS = ("total", "totals", "grand total", "summe", "gesamt")
+STATISTICS = (*TOTALS, "sum", "mean", "average", "avg", "median", "sd", "stdev", "min", "max")
+
+
+def make_table(rows: list[Row], separator: str, expected: Expected, source: str) -> Table:
+    spaced = separator == SPACE
+    rows = unwrapped(rows, expected) if spaced else rows
+    margins = find_margins(list(map(without_bars, rows)), spaced, expected, source)
+    body = rows[margins.first : margins.end]
+    body = named_alike(body, expected) if spaced else body
+    bars = {targets_after_bar(row, expected, source) for row in body} - {None}
+    body = list(map(without_bars, body))
+    width = usual_width((row.cells for row in body), expected.size) if spaced else margins.width
+    check_widths(body, width, spaced, expected, source)
+    limits.check(len(body) * width, limits.PATTERN_CELLS, "values", source, "Split the file.")
+    cells = list(zip_longest(*(row.cells for row in body), fillvalue=""))
+    cells += [("",) * len(body)] * (width - len(cells))
+    resets = np.array([row.reset for row in body])
+    resets[0] |= rows[0].reset
+    table = Table(
+        source,
+        [text_column(k + 1, "", column) for k, column in enumerate(cells)],
+        [row.line for row in body],
+        resets,
+        separator=separator,
+    )
+    targets = bars.pop() if len(bars) == 1 else None
+    return finished(table, margins, targets or 0, lambda k: body[k].cells)
+
+
+def check_widths(
+    body: list[Row], width: int, spaced: bool, expected: Expected, source: str
+) -> None:
+    """A spreadsheet leaves out the empty cells at the end of a row, but a text file has none."""
+    uneven = (r for r in body if len(r.cells) > width or (spaced and len(r.cells) < width))
+    if (row := next(uneven, None)) is None:
+        return
+    good = next((other for other in body if len(other.cells) == width), row)
+    needed = width - (not is_value(good.cells[0]))
+    values = row.cells[not is_value(row.cells[0]) :]
+    fits = f" ({expected})" if needed == expected.size else ", as in the other rows"
+    remedy = "Mend the row, and write * for a target to ignore."
+    if word := next(filter(is_word, values), None):
+        remedy = f"{quoted(word)} is not a number. Begin a note with #; quote a name with spaces."
+    message = f"expected {counted(needed, 'value')}{fits}, but found {len(values)}. {remedy}"
+    raise PdpsimError(message, f"{source}:{row.line}")
+
+
+def finished(
+    table: Table, margins: Margins, targets: int, cells_of: Callable[[int], list[str]]
+) -> Table:
+    """With its headings, and without its empty columns or any rows of totals.
+
+    The last `targets` columns stood after a bar.
+    """
+    header = ([""] * len(table.columns) + margins.header)[-len(table.columns) :]
+    first_target = len(table.columns) - targets
+    columns = [
+        replace(column, heading=heading, role=TARGETS * (k >= first_target))
+        for k, (column, heading) in enumerate(zip(table.columns, header, strict=True))
+        if heading or not column.is_empty
+    ]
+    table = replace(table, columns=columns)
+    count = patterns_above_totals(table, cells_of)
+    totals = [Row(table.lines[k], cells_of(k)) for k in range(count, len(table))]
+    notes = ("header",) * bool(margins.header) + skipped_note(sorted(margins.skipped + totals))
+    if totals:
+        columns = [cut_short(column, count) for column in columns]
+    return replace(table, columns=columns, resets=table.resets[:count], notes=notes)
+
+
+def cut_short(column: Column, count: int) -> Column:
+    numbers = None if column.numbers is None else column.numbers[:count]
+    return replace(column, cut=lambda: column.cells[:count], numbers=numbers)
+
+
+def patterns_above_totals(table: Table, cells_of: Callable[[int], list[str]]) -> int:
+    """Last rows with names such as Total are no patterns, if their arithmetic bears that out."""
+    count, first = len(table), table.columns[0]
+    names = TOTALS if table.separator == SPACE else STATISTICS
+
+    def label(row: int) -> str:
+        return folded(first.cells[row]).rstrip(":")
+
+    while count > 1 and first.numbers is None and label(count - 1) in names:
+        count -= 1
+    if count == len(table) or set(first.cells[count:]) & set(first.cells[:count]):
+        return len(table)  # a word that recurs is a class
+    for row in range(count, len(table)):
+        if not all(sums_up(column.cells[:count], column.cells[row]) for column in table.columns):
+            raise PdpsimError(
+                f"{quoted(first.cells[row].strip())} may be a summary of the rows above, or a"
+                " pattern. Delete the row, or give it another name.",
+                table.at(row),
+            )
+    return count
+
+
+def sums_up(cells: Sequence[str], last: str) -> bool:
+    given = value_of(last.strip())
+    values = [value for cell in cells if (value := value_of(cell.strip())) is not None]
+    if given is None or not values:
+        return True
+    with np.errstate(all="ignore"):
+        spreads = [np.std(values), np.std(values) * (len(values) / max(1, len(values) - 1)) ** 0.5]
+        figures = [f(values) for f in (np.sum, np.mean, np.median, np.min, np.max)] + spreads
+        digits = len(last.strip().replace(",", ".").partition(".")[2])
+        return bool(np.isclose(figures, given, atol=0.51 * 10.0**-digits).any())

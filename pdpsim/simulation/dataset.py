@@ -1,0 +1,122 @@
+"""A model's patterns: read, set apart for testing, filled in, and with their scaling fitted."""
+
+from dataclasses import dataclass, replace
+from functools import cached_property
+
+import numpy as np
+
+from pdpsim.data import holdout
+from pdpsim.data.patterns import Patterns
+from pdpsim.data.plan import INPUTS, TARGETS, Expected, Plan, Side
+from pdpsim.data.reading import read_given
+from pdpsim.data.scaling import Scaling, column_means, fit_scale
+from pdpsim.engine.packs import Flags, Floats
+from pdpsim.engine.records import CONTEXT, INPUT, OUTPUT
+from pdpsim.errors import PdpsimError
+from pdpsim.simulation.fitted import Fitted
+from pdpsim.simulation.lrate import Moments, moments_of
+from pdpsim.simulation.sources import open_patterns
+from pdpsim.spec.document import Document
+from pdpsim.spec.schema import Spec
+
+
+@dataclass(frozen=True, eq=False)
+class Sets:
+    """As they were read. Inputs that are missing are NaN."""
+
+    patterns: Patterns | None = None
+    test_patterns: Patterns | None = None
+    is_split: bool = False  # the two came from one file, by `holdout`
+    expected: Expected | None = None  # what they were read for
+
+
+@dataclass(frozen=True, eq=False)
+class Dataset:
+    given: Sets
+    patterns: Patterns | None  # to train on; like the next, in the file's units
+    test_patterns: Patterns | None
+    is_split: bool
+    fitted: Fitted
+    made_with: tuple[object, ...] = ()  # the settings that these follow from
+
+    @cached_property
+    def moments(self) -> Moments:
+        assert self.patterns
+        scaling = self.fitted.scaling
+        return moments_of(
+            scaling.inputs.to_net(self.patterns.inputs),
+            scaling.targets.to_net(self.patterns.targets),
+        )
+
+
+def expected_by(spec: Spec, plan: Plan | None = None) -> Expected:
+    """Units that the spec does not name take their names from the plan."""
+    sides = []
+    for role, key in ((INPUT, INPUTS), (OUTPUT, TARGETS)):
+        layers = spec.having(role)
+        side = Side({layer.name: layer.size for layer in layers})
+        names = [
+            tuple(unit for u in layers for unit in u.units),
+            plan.unit_names(key) if plan else (),
+        ]
+        fitting = [each for each in names if len(each) == side.size and not side.is_auto]
+        sides.append(side._replace(names=fitting[0]) if fitting else side)
+    softmax = all(layer.activation == "softmax" for layer in spec.having(OUTPUT))
+    return Expected(sides[0], sides[1], spec.columns, plan, bool(spec.having(CONTEXT)), softmax)
+
+
+def plan_of(patterns: Patterns | None) -> Plan:
+    plan = patterns.plan if patterns else Plan()
+    return plan._replace(fields=()) if plan.is_plain else plan
+
+
+def reread(
+    document: Document, key: str, expected: Expected, kept: Patterns | None
+) -> Patterns | None:
+    """From the file or rows that the spec gives; a saved run has only the patterns themselves."""
+    if kept is not None and key not in document.content:
+        return read_given(kept, expected, kept.source)
+    return open_patterns(document, key, expected)
+
+
+def prepared(given: Sets, spec: Spec, fixed: Fitted | None, splits: bool, where: str) -> Dataset:
+    """`fixed` is what a trained net has already. With `splits`, the holdout is to be taken now."""
+    patterns, held_out, t = given.patterns, given.test_patterns, spec.training
+    if splits and patterns:
+        is_stream = bool(spec.having(CONTEXT))
+        patterns, held_out = holdout.split(patterns, t.holdout, t.holdout_seed, is_stream, where)
+    fitted = fixed or Fitted(plan_of(given.patterns), t.scale)
+    if patterns and spec.columns.missing == "mean" and not fitted.scaling.fills.size:
+        fitted = fitted._replace(scaling=fitted.scaling._replace(fills=means_of(patterns)))
+    patterns, held_out = (each and filled(each, fitted.scaling) for each in (patterns, held_out))
+    if patterns and not fixed and t.scale != "none":
+        words = np.zeros(patterns.inputs.shape[1], dtype=bool)
+        if fields := fitted.plan.having(INPUTS):
+            words = np.repeat([bool(f.classes) for f in fields], [f.size for f in fields])
+        inputs = fit_scale(patterns.inputs, t.scale, ~words)
+        targets = fit_scale(patterns.targets, t.scale, scaled_targets(spec, patterns.targets))
+        fitted = fitted._replace(scaling=Scaling(inputs, targets, fitted.scaling.fills))
+    return Dataset(given, patterns, held_out, splits or given.is_split, fitted)
+
+
+def is_binary(values: Floats) -> Flags:
+    """By column: has it only 0, 1 and -1?"""
+    return ((values == 0) | (abs(values) == 1) | np.isnan(values)).all(axis=0)
+
+
+def scaled_targets(spec: Spec, targets: Floats) -> Flags:
+    linear = [u.activation == "linear" for u in spec.having(OUTPUT) for _ in range(u.size)]
+    return np.array(linear) & ~is_binary(targets) if any(linear) else np.array(linear)
+
+
+def means_of(patterns: Patterns) -> Floats:
+    if np.isnan(patterns.inputs).all(axis=0).any():
+        remedy = "List that column under `ignore` in `columns`."
+        raise PdpsimError(f"an input has no values to take the mean of. {remedy}", patterns.source)
+    return column_means(patterns.inputs)
+
+
+def filled(patterns: Patterns, scaling: Scaling) -> Patterns:
+    if not scaling.fills.size or not (gaps := np.isnan(patterns.inputs)).any():
+        return patterns
+    return replace(patterns, inputs=np.where(gaps, scaling.fills, patterns.inputs))

@@ -1,0 +1,137 @@
+"""The training file fixes a plan, and every later file, probe and DataFrame is read by it."""
+
+import numpy as np
+import pandas as pd
+import pytest
+from helpers import auto, net, refusal, table, values
+from numpy import nan
+from numpy.testing import assert_array_equal
+
+import pdpsim
+
+TREES = "height,girth,y / 12,80,1 / 9,70,0"
+CLASSES = "0.1,1 / 0.5,2 / 0.9,3"
+HEALTH = "a,state / 1,healthy / 2,sick"
+SITES = "year,site,wing,kind / 2020,marsh,3,coot / 2021,shore,4,teal / 2021,marsh,5,teal"
+BY_SITE = auto(columns={"ignore": "year"})
+
+
+def as_held_out(spec, first, later):
+    options = {"patterns": table(first), "test_patterns": table(later, "b.csv")}
+    return pdpsim.load(spec, **options).model.test_patterns
+
+
+def after_saving(spec, first, later):
+    pdpsim.train(spec, patterns=table(first), epochs=1, save="a.npz")
+    return pdpsim.load("a.npz").test(table(later, "b.csv")).patterns
+
+
+def after_export(spec, first, later):
+    table(pdpsim.train(spec, patterns=table(first), epochs=1).to_spec(), "a.yaml")
+    return pdpsim.load("a.yaml", patterns=table(later, "b.csv")).model.patterns
+
+
+every_way = pytest.mark.parametrize("way", [as_held_out, after_saving, after_export])
+
+
+@every_way
+@pytest.mark.parametrize(
+    ("spec", "first", "later", "expected"),
+    [
+        (net(2, 1), TREES, "Y,note,GIRTH,height / 1,x,60,7", [[7, 60, 1]]),
+        (net(2, 1), TREES, "girth,height / 60,7", [[7, 60, nan]]),
+        (net(2, 1), TREES, "girth,height,sick / 60,7,1", [[7, 60, 1]]),
+        (net(2, 1), TREES, "7,60,1", [[7, 60, 1]]),
+        (net(2, 1), TREES, "name,i1,i2,o1 / p,7,60,1", [[7, 60, 1]]),
+        (net(2, 1), "y,a,b / 1,2,3", "0,4,5", [[4, 5, 0]]),
+        (net(2, 1), "y,a,b / 1,2,3", "p,4,5", [[4, 5, nan]]),
+        (net(1, 3), CLASSES, "0.2,3 / 0.3,1.0", [[0.2, 0, 0, 1], [0.3, 1, 0, 0]]),
+        (auto(), "a,class / 1,1 / 2,2 / 3,3", "class,a / 3,5", [[5, 0, 0, 1]]),
+        (net(1, 3), CLASSES, "0.2 0 0 1", [[0.2, 0, 0, 1]]),
+        (net(1, 1), HEALTH, "a,state / 3,Healthy", [[3, 0]]),
+        (net(1, 1), HEALTH, "3 1", [[3, 1]]),
+        (BY_SITE, SITES, "wing,kind,site / 6,teal,shore", [[0, 1, 6, 0, 1]]),
+        (BY_SITE, SITES, "2022,shore,6,teal", [[0, 1, 6, 0, 1]]),
+        (BY_SITE, SITES, "shore,6", [[0, 1, 6, nan, nan]]),
+        (auto(columns={"header": True}), "0,1,2 / 5,6,0", "7,8,1", [[7, 8, 1]]),
+        (auto(columns={"missing": "mean"}), "a,b,t / 1,4,0 / 2,8,1", "a,b,t / 3,,1", [[3, 6, 1]]),
+    ],
+)
+def test_a_later_file_follows_the_plan(way, spec, first, later, expected):
+    assert_array_equal(values(way(spec, first, later)), expected)
+
+
+@every_way
+@pytest.mark.parametrize(
+    ("spec", "first", "later", "message"),
+    [
+        (
+            net(1, 1),
+            HEALTH,
+            "a,state / 1,healthy / 2,diseased",
+            "b.csv:3: column 2 is 'diseased', a new class",
+        ),
+        (net(1, 3), CLASSES, "0.2,4", "b.csv:1: column 2 is '4', a new class"),
+        (BY_SITE, SITES, "site,wing,kind / wood,6,teal", "column 1 is 'wood', a new class"),
+        (
+            net(2, 1),
+            TREES,
+            "girth (cm),height (m),y / 60,7,1",
+            "the training file has 'height' and 'girth'",
+        ),
+        (net(2, 1), TREES, "girth,age,y / 60,7,1", "the training file has 'height'"),
+        (net(2, 1), TREES, "height,girth,y / 1,.,0", "'.', a missing value"),
+        (auto(columns={"ignore": 1}), "9,1,2,0", "1,2,3", "(1, 2, 3) or (2, 3, 4)"),
+    ],
+)
+def test_one_that_cannot_is_refused(way, spec, first, later, message):
+    assert message in refusal(way, spec, first, later)
+
+
+def test_probes_are_in_the_files_terms():
+    run = pdpsim.load(BY_SITE, patterns=table(SITES), scale="standard")
+    expected = run.test().outputs[1].tolist()
+    frame = pd.DataFrame({"wing": [4], "site": ["shore"]})
+    for probe in ("shore 4", "Shore, 4", "0 1 4", [[0, 1, 4]], frame, frame.iloc[0]):
+        assert run.test(inputs=probe).outputs.tolist() == [expected]
+    assert "Give site and wing, in order" in refusal(run.test, inputs="4")
+    assert "'wood', a new class" in refusal(run.test, inputs="wood 4")
+
+
+FRAME = pd.DataFrame({"b": [1, 2, 3], "kind": ["q", "p", "q"], "a": [0.5, 1.234, 6]}, [*"uvw"])
+AB = {"layers": {"input": ["a", "b"], "output": 2}}
+
+
+@pytest.mark.parametrize(
+    "given",
+    [
+        FRAME,
+        (FRAME[["b", "a"]], FRAME["kind"]),
+        (FRAME[["b", "a"]], FRAME[["kind"]].astype("category")),
+        {"inputs": FRAME[["b", "a"]], "targets": FRAME["kind"].tolist()},
+    ],
+)
+def test_a_dataframe_goes_by_its_headings_index_and_labels(given):
+    model = pdpsim.load(AB, patterns=given).model
+    assert values(model.patterns) == [[0.5, 1, 0, 1], [1.234, 2, 1, 0], [6, 3, 0, 1]]
+    assert (model.patterns.names, model.unit_names["output"]) == ([*"uvw"], ["p", "q"])
+
+
+def test_every_input_of_a_pair_is_an_input():
+    inputs = pd.DataFrame({"y": [1, 2], "frequency": [3, 4], "class": [5, 6]})
+    patterns = pdpsim.load(auto(), patterns=(inputs, pd.Series([0, 1]))).model.patterns
+    assert values(patterns) == [[1, 3, 5, 0], [2, 4, 6, 1]]
+
+
+def test_a_dataframes_faults_have_their_row():
+    gappy = FRAME.assign(b=pd.array([1, None, 3], dtype="Int64"))
+    assert "patterns, row v: column 1 is empty (under b)" in refusal(
+        pdpsim.load, AB, patterns=gappy
+    )
+    kept = pdpsim.load(AB | {"columns": {"missing": "drop"}}, patterns=gappy).model.patterns
+    assert kept.names == ["u", "w"]
+    shuffled = (FRAME[["a", "b"]], FRAME["kind"].iloc[::-1])
+    assert "differ in their index" in refusal(pdpsim.load, AB, patterns=shuffled)
+    assert_array_equal(
+        values(pdpsim.load(net(1, 1), patterns=pd.DataFrame(np.eye(2))).model.patterns), np.eye(2)
+    )
