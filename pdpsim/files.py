@@ -86,7 +86,7 @@ def plain_spaces(text: str) -> str:
         for spaces, plain in (("\xa0\u2009\u202f\u3000", " "), ("\ufeff\u200b", "")):
             for space in spaces:
                 text = text.replace(space, plain)
-    if "```" in text:  # the fences came too, when it was copied from a page
+    if "`" in text:  # the fences came too, when it was copied from a page
         text = re.sub(r"(?m)^```\w*$", "", text)
     return text.removesuffix("\x1a")  # DOS editors end a file with Ctrl-Z
 

@@ -99,7 +99,7 @@ def test_numbers_in_a_labs_prose_come_from_its_output(page):
         for n in re.findall(r"\d[\d,]*\d(?:\.\d+)?|\d(?:\.\d+)?", body)
     }
     for quoted in NUMBER.findall(
-        re.sub(r"`.*?`|\(19\d\d\)|\]\(.*?\)|\b1988\b", "", BLOCK.sub("", text))
+        re.sub(r"`.*?`|\(19\d\d\)|\]\(.*?\)|\b1988\b|(Lab |\[)10\b", "", BLOCK.sub("", text))
     ):
         digits = len(quoted.partition(".")[2])
         assert float(quoted.replace(",", "")) in {round(value, digits) for value in shown}, quoted
@@ -126,17 +126,14 @@ def test_each_command_is_documented_and_its_examples_run(cli, name):
 
 
 def test_every_key_shell_command_and_public_name_is_documented():
-    keys = [
-        key
-        for section in (LayerSpec, ConnectionSpec, Training, Columns)
-        for key in keys_of(section)
-    ]
+    keys = [key for section in (LayerSpec, ConnectionSpec, Training) for key in keys_of(section)]
     methods = [name for name in vars(pdpsim.Run) if not name.startswith("_")]
     sources = "".join(
         path.read_text(encoding="utf-8") for path in Path(ROOT, "pdpsim/analysis").glob("*.py")
     )
     for page, names in (
         ("spec", [*TOP_KEYS, *keys, *UNIT_TYPES]),
+        ("tables", keys_of(Columns)),
         ("shell", ACTIONS),
         ("python", [*pdpsim.__all__, *methods]),
         ("diagnosis", re.findall(r'(?:Finding|Cause)\(\s*"([a-z-]+)"', sources)),

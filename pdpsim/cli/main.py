@@ -1,5 +1,6 @@
 """The `pdpsim` command. Subcommands are imported when they are called, to start quickly."""
 
+import gc
 import io
 import os
 import sys
@@ -34,7 +35,14 @@ COMMANDS = {
 
 
 def find_command(name: str) -> click.Command:
-    command = import_module(f"pdpsim.cli.{name}{'_' * (name == 'import')}").command
+    module = f"pdpsim.cli.{name}{'_' * (name == 'import')}"
+    if module not in sys.modules:
+        # Imports make many objects and no garbage, so collecting among them only slows the start.
+        gc.disable()
+        import_module(module)
+        gc.freeze()
+        gc.enable()
+    command = sys.modules[module].command
     command.short_help = COMMANDS[name]
     return command
 

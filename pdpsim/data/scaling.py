@@ -1,12 +1,13 @@
 """From a file's units to the net's, and back: value in the net = (value - centre) / spread."""
 
+from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
 import numpy as np
 
 from pdpsim.engine.packs import Flags, Floats
 
-ROWS_AT_ONCE = 4096  # so that no copy is made of a large set
+VALUES_AT_ONCE = 65_536  # so that no copy is made of a large set
 
 
 class Scale(NamedTuple):
@@ -61,28 +62,35 @@ def fit_scale(values: Floats, kind: str, chosen: Flags) -> Scale:
     """
     if kind == "none" or not chosen.any():
         return Scale()
-    low, high = np.fmin.reduce(values), np.fmax.reduce(values)
+    ends = np.array([(np.fmin.reduce(b, 1), np.fmax.reduce(b, 1)) for b in blocks(values)])
+    low, high = np.fmin.reduce(ends[:, 0]), np.fmax.reduce(ends[:, 1])
     centres, spreads = low, high - low
     if kind == "standard":
-        # Measured within the range, where no square can overflow.
-        middle, half = low / 2 + high / 2, high / 2 - low / 2
-        centres = middle + half * column_means(values, middle, half, 1)
-        spreads = half * np.sqrt(column_means(values, centres, half, 2))
+        centres, half = column_means(values), high / 2 - low / 2
+        # Measured against the range, so that no square can overflow.
+        squares = (np.square((b - centres[:, None]) / half[:, None]) for b in blocks(values))
+        spreads = half * np.sqrt(row_means(squares))
     varies = (high > low) & np.isfinite(spreads) & (spreads > 0)
     centres = np.where(varies, centres, np.nan_to_num(low))
     return Scale(np.where(chosen, centres, 0.0), np.where(chosen & varies, spreads, 1.0))
 
 
+def blocks(values: Floats) -> Iterator[Floats]:
+    """A part of the table at a time, with a row for each column: NumPy is quick only along rows."""
+    rows = max(64, VALUES_AT_ONCE // values.shape[1])
+    return (values[first : first + rows].T.copy() for first in range(0, len(values), rows))
+
+
+def column_means(values: Floats) -> Floats:
+    return row_means(blocks(values))
+
+
 @np.errstate(all="ignore")
-def column_means(
-    values: Floats, centres: Floats | float = 0.0, spreads: Floats | float = 1.0, power: int = 1
-) -> Floats:
-    """Of ((value - centre) / spread) ** power, passing over NaN."""
-    sums, counts = np.zeros(values.shape[1]), np.zeros(values.shape[1])
-    for first in range(0, len(values), ROWS_AT_ONCE):
-        part = ((values[first : first + ROWS_AT_ONCE] - centres) / spreads) ** power
-        gaps = np.isnan(part)
-        counts += len(part) - (gaps.sum(axis=0) if gaps.any() else 0)
-        part[gaps] = 0.0
-        sums += part.sum(axis=0)
+def row_means(parts: Iterable[Floats]) -> Floats:
+    """Passing over NaN."""
+    sums = counts = np.zeros(1)
+    for part in parts:
+        whole = not np.isnan(summed := part.sum(axis=1)).any()
+        sums = sums + (summed if whole else np.nansum(part, axis=1))
+        counts = counts + (part.shape[1] if whole else (~np.isnan(part)).sum(axis=1))
     return sums / np.maximum(counts, 1)

@@ -28,7 +28,9 @@ def whole(value: float | None) -> str:
     return "-" if value is None else f"{value:.0f}"
 
 
-def summary_table(summary: list[dict[str, Any]]) -> Table:
+def summary_table(summary: list[dict[str, Any]], by_fit: bool) -> Table:
+    """Runs that are judged by their fit are seldom solved, so then nothing is said of that."""
+
     def column(heading: str, group: str, text: Any) -> Column:
         return Column(heading, [text(row) for row in summary], group)
 
@@ -51,6 +53,8 @@ def summary_table(summary: list[dict[str, Any]]) -> Table:
         column("Q1-Q3", "epochs if solved", between("quartile_epochs", 1)),
         column("tss", "median", lambda row: tss_text(row["median_final_tss"])),
     ]
+    if by_fit and not any(row["solved"] for row in summary):
+        columns = [each for each in columns if "solved" not in each.group]
     if "median_test_tss" in summary[0]:
         columns.append(
             column("tss", "held-out median", lambda row: tss_text(row["median_test_tss"]))
@@ -76,7 +80,7 @@ def sweep_page(sweep: Sweep) -> Page:
             f"{seeds}, with a limit of {listed((f'{n:,}' for n in limits), 'or')} epochs", QUIET
         )
     )
-    page.append(summary_table(summary))
+    page.append(summary_table(summary, all(cell.model.is_judged_by_fit for cell in grid.cells)))
     if sweep.done < sweep.outcomes.size:
         page.append(
             Paragraph(f"Interrupted after {sweep.done:,} of {sweep.outcomes.size:,} runs.", BAD)

@@ -42,11 +42,7 @@ class Dataset:
     @cached_property
     def moments(self) -> Moments:
         assert self.patterns
-        scaling = self.fitted.scaling
-        return moments_of(
-            scaling.inputs.to_net(self.patterns.inputs),
-            scaling.targets.to_net(self.patterns.targets),
-        )
+        return moments_of(self.patterns, self.fitted.scaling)
 
 
 def expected_by(spec: Spec, plan: Plan | None = None) -> Expected:

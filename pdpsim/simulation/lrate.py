@@ -5,6 +5,8 @@ from typing import NamedTuple
 
 import numpy as np
 
+from pdpsim.data.patterns import Patterns
+from pdpsim.data.scaling import Scaling
 from pdpsim.engine.activations import ACTIVATIONS
 from pdpsim.engine.packs import Floats
 from pdpsim.engine.problem import Examples
@@ -90,13 +92,14 @@ class Moments(NamedTuple):
 
 
 @np.errstate(all="ignore")
-def moments_of(inputs: Floats, targets: Floats) -> Moments:
-    length = float(squared_lengths(inputs).mean())
-    sample = inputs[:: 1 + len(inputs) // MOST_SAMPLED_PATTERNS]
-    eigenvalue = length
-    if length < 1e300 and min(sample.shape) <= MOST_EIGENVALUE_SIZE:
-        eigenvalue = greatest_eigenvalue(sample) / len(sample)
-    return Moments(len(inputs), length, eigenvalue, float(np.mean(np.nan_to_num(targets) ** 2)))
+def moments_of(patterns: Patterns, scaling: Scaling) -> Moments:
+    sample = slice(None, None, 1 + len(patterns) // MOST_SAMPLED_PATTERNS)
+    inputs = scaling.inputs.to_net(patterns.inputs[sample])
+    targets = np.nan_to_num(scaling.targets.to_net(patterns.targets[sample]))
+    eigenvalue = length = float(squared_lengths(inputs).mean())
+    if length < 1e300 and min(inputs.shape) <= MOST_EIGENVALUE_SIZE:
+        eigenvalue = greatest_eigenvalue(inputs) / len(inputs)
+    return Moments(len(patterns), length, eigenvalue, float(np.mean(targets**2)))
 
 
 def greatest_eigenvalue(inputs: Floats) -> float:

@@ -15,6 +15,7 @@ from pdpsim.errors import PdpsimError, counted
 
 SIGN = re.compile(r"(?:\s|%[^\n]*\n)*+@relation\b", re.IGNORECASE)
 ATTRIBUTE = re.compile(r"""@attribute\s+(?:'(.*?)'|"(.*?)"|([^\s{]+))\s*(.*)""", re.IGNORECASE)
+QUOTE = re.compile("['\"]")
 SPARSE_CELL = re.compile(r"""\s*(\d{1,9})\s+('[^']*'|"[^"]*"|[^,]*?)\s*(?:,|$)""")
 
 
@@ -29,36 +30,39 @@ def read_arff(text: str, source: str) -> Table:
             headings.append(match[1] or match[2] or match[3] or "")
             nominal.append(match[4].startswith("{"))
             firsts.append(cells_of(match[4][1:].partition("}")[0])[0] if nominal[-1] else "0")
-    numbers, rows = [], list[list[str]]()
+    numbers, values, width = [], list[str](), len(headings)
     for number, line in lines:
-        where = f"{source}:{number}"
-        limits.check(len(line), limits.LINE_LENGTH, "characters in one line", where)
-        limits.check(len(rows) * len(headings), limits.PATTERN_CELLS, "values", where)
-        cells = sparse_cells(line, firsts, where) if line[0] == "{" else cells_of(line)
-        if len(cells) != len(headings):
-            wanted = f"expected {counted(len(headings), 'value')}, one for each @attribute"
-            raise PdpsimError(
-                f"{wanted}, but found {len(cells)}. Mend the row; a missing value is ?.", where
-            )
+        if len(line) > limits.LINE_LENGTH or len(values) + width > limits.PATTERN_CELLS:
+            limits.check(len(line), limits.LINE_LENGTH, "characters in one line", source)
+            limits.check(len(values) + width, limits.PATTERN_CELLS, "values", source)
+        cells = (
+            sparse_cells(line, firsts, f"{source}:{number}") if line[0] == "{" else cells_of(line)
+        )
+        if len(cells) != width:
+            wanted = f"expected {counted(width, 'value')}, one for each @attribute"
+            remedy = "Mend the row; a missing value is ?."
+            raise PdpsimError(f"{wanted}, but found {len(cells)}. {remedy}", f"{source}:{number}")
         numbers.append(number)
-        rows.append(cells)
-    if not rows:
+        values += cells
+    if not values:
         raise PdpsimError("there are no patterns here. Add rows below @data.", f"{source}:1")
     columns = [
-        text_column(k + 1, headings[k], cells, nominal=nominal[k])
-        for k, cells in enumerate(zip(*rows, strict=True))
+        text_column(k + 1, heading, values[k::width], nominal=nominal[k])
+        for k, heading in enumerate(headings)
     ]
-    return Table(source, columns, numbers, np.zeros(len(rows), dtype=bool), ("ARFF",), ",")
+    return Table(source, columns, numbers, np.zeros(len(numbers), dtype=bool), ("ARFF",), ",")
 
 
 def cells_of(line: str) -> list[str]:
-    quote = min("'\"", key=lambda mark: (mark not in line, line.find(mark)))
-    if quote not in line:
+    if not (quote := QUOTE.search(line)):
         line = line.partition("%")[0].strip().rstrip(",")
         return line.split(",") if "," in line else line.split() or [""]
     separator = "," if "," in line else "\t" if "\t" in line else " "
-    options = {"delimiter": separator, "quotechar": quote, "escapechar": "\\"}
-    return next(csv.reader([line.rstrip("\\")], skipinitialspace=True, **options))  # type: ignore[arg-type]
+    lines = [line.rstrip("\\")]
+    reader = csv.reader(
+        lines, delimiter=separator, quotechar=quote[0], escapechar="\\", skipinitialspace=True
+    )
+    return next(reader)
 
 
 def sparse_cells(line: str, firsts: list[str], where: str) -> list[str]:

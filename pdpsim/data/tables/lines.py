@@ -57,7 +57,7 @@ def find_separator(lines: list[str], tabular: bool) -> str:
     """
 
     def first_of(each: Iterable[str]) -> list[str]:
-        filled = (line[:5000] for line in each if line.strip(" \t,;") and line[:2] != "# ")
+        filled = (line[:1000] for line in each if line.strip(" \t,;") and line[:2] != "# ")
         return list(islice(filled, SAMPLE_ROWS))
 
     def merit(separator: str) -> tuple[int, bool]:

@@ -5,7 +5,6 @@ A row that could be a mistyped pattern is left among the patterns, where it gets
 
 from collections import Counter
 from collections.abc import Iterable, Sequence
-from statistics import median_high
 from typing import NamedTuple
 
 import numpy as np
@@ -35,7 +34,8 @@ class Shape:
     def __init__(self, sample: list[list[str]], spaced: bool, size: int) -> None:
         self.spaced = spaced
         counts = [sum(map(is_value, cells)) for cells in sample]
-        self.values = median_high([count for count in counts if count] or [0])
+        with_values = sorted(filter(None, counts)) or [0]
+        self.values = with_values[len(with_values) // 2]
         if 2 * counts.count(0) > len(counts) + 8:  # a table of words, perhaps under a dated title
             self.values = 0
         self.typical = [

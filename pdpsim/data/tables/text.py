@@ -30,7 +30,7 @@ from pdpsim.data.tables.rows import finished, make_table
 from pdpsim.data.tables.table import Column, Row, Table, text_column
 from pdpsim.data.tables.wrapping import named_alike, targets_after_bar, unwrapped, without_bars
 
-EMPTY_ROW = re.compile(r'\n[ \t\f\v,;"]+(?=\n)')
+EMPTY_ROW = re.compile(r'\n[ \t\f\v,;"]+(?=\n|\Z)')
 EXPONENT = re.compile(r"[eE][-+]?\d{1,2}$")
 
 
@@ -38,16 +38,16 @@ class Lines(Sequence[Row]):
     """The lines that are neither blank nor comments. Each is cut when it is asked for."""
 
     def __init__(self, text: str, lines: list[str], separator: str, first_line: int) -> None:
-        self.separator, marks = separator, []
-        if "#" in text or "--" in text or not text.isascii():
+        self.separator, self.has_bars, marks = separator, BAR in text, []
+        if "#" in text or ("-" in text and "--" in text) or not text.isascii():
             for k in [k for k, s in enumerate(lines) if "#" in s or "--" in s or not s.isascii()]:
                 is_mark = SEQUENCE_MARK.fullmatch(lines[k])
                 marks += [k] if is_mark else []
                 lines[k] = "" if is_mark else uncommented(lines[k], separator)
                 lines[k] = lines[k] if lines[k].strip(' \t,;"') else ""
-        self.texts = list(filter(None, lines))
-        is_solid = all(lines[: len(self.texts)])
-        kept = np.arange(len(self.texts)) if is_solid else np.flatnonzero(list(map(bool, lines)))
+        is_solid = all(lines)
+        self.texts = lines if is_solid else list(filter(None, lines))
+        kept = np.arange(len(lines)) if is_solid else np.flatnonzero(list(map(bool, lines)))
         self.numbers = kept + first_line
         self.resets = np.zeros(len(kept) + 1, dtype=bool)
         self.resets[np.searchsorted(kept, marks)] = True
@@ -74,8 +74,12 @@ class WithoutBars(Sequence[Row]):
 def read_table(
     text: str, expected: Expected, source: str, first_line: int = 1, tabular: bool = False
 ) -> Table:
-    lines = EMPTY_ROW.sub("\n", f"\n{text}\n").split("\n")[1:]
-    if len(text) > limits.LINE_LENGTH:
+    lines = EMPTY_ROW.sub("\n", text).split("\n")
+    lines[0] = EMPTY_ROW.sub("\n", f"\n{lines[0]}")[1:]
+    while lines and not lines[-1]:
+        lines.pop()
+    step = limits.LINE_LENGTH // 2  # a line that is too long spans one whole step
+    if any(text.find("\n", k - step, k) < 0 for k in range(step, len(text), step)):
         limits.check(max(map(len, lines)), limits.LINE_LENGTH, "characters in one line", source)
     # Every value takes two characters or more, and a wrapped pattern several lines.
     most_cells = min(len(lines) * (expected.size or len(text)), len(text) // 2)
@@ -87,7 +91,7 @@ def read_table(
     uncover_header(lines, separator, expected)
     rows = Lines(text, lines, separator, first_line)
     # NumPy takes a quote for one only where it begins a cell of a spreadsheet's file.
-    odd_quotes = "“" in text or ('"' in text if separator == SPACE else ' "' in text)
+    odd_quotes = "“" in text or ('"' in text and (separator == SPACE or ' "' in text))
     table = None if odd_quotes else even_table(rows, expected, source)
     return make_table(list(rows), separator, expected, source) if table is None else table
 
@@ -118,7 +122,7 @@ def even_table(rows: Lines, expected: Expected, source: str) -> Table | None:
     if spaced and named_alike(sample, expected) != sample:
         return None
     try:
-        columns = cut_columns(body, rows.separator, sample)
+        columns = cut_columns(body, rows, sample)
     except ValueError:
         return None
     if len(columns) < margins.width:
@@ -134,15 +138,15 @@ def even_table(rows: Lines, expected: Expected, source: str) -> Table | None:
     return finished(table, margins, targets, lambda k: without_bars(rows[margins.first + k]).cells)
 
 
-def cut_columns(lines: list[str], separator: str, sample: list[Row]) -> list[Column]:
+def cut_columns(lines: list[str], rows: Lines, sample: list[Row]) -> list[Column]:
     """Raises ValueError unless every line has as many cells, and its bars in the same places."""
-    delimiter = None if separator == SPACE else separator
+    delimiter = None if rows.separator == SPACE else rows.separator
     parse = partial(np.loadtxt, comments=None, delimiter=delimiter, quotechar='"', ndmin=1)
     count = len(parse(lines[:1], object))
     as_text = [(str(k), object) for k in range(count)]
     kinds = [(str(k), float if looks_plain(sample, k) else object) for k in range(count)]
     try:
-        records: Any = parse(lines, kinds)
+        records: Any = parse(lines, kinds, max_rows=len(lines))
     except ValueError:  # further down, a column of numbers has something else
         records = parse(lines, as_text)
     if len(records) != len(lines):
@@ -153,7 +157,7 @@ def cut_columns(lines: list[str], separator: str, sample: list[Row]) -> list[Col
         if values.dtype != object:
             numbers = values if np.isfinite(values).all() else None
             columns.append(Column(place, "", partial(parse, lines, object, usecols=k), numbers))
-        elif BAR not in "".join(values):
+        elif not rows.has_bars or BAR not in "".join(values):
             columns.append(text_column(place, "", values))
         elif (values != BAR).any():
             raise ValueError("only some lines have this bar")
