@@ -57,7 +57,7 @@ def hindrances(evidence: Evidence, left: float) -> list[Cause]:
     # More of the same training is no help once the held-out patterns have stopped gaining.
     is_spent = course.code == "still-improving" and evidence.model.is_judged_by_fit
     held_out = held_out_tss(evidence)
-    is_spent = is_spent and len(held_out) > 10 and held_out.argmin() < 0.9 * len(held_out)
+    is_spent = is_spent and len(held_out) > 10 and int(held_out.argmin()) < 0.9 * len(held_out)
     return found_all if is_spent or overfitting(evidence) else [*found_all, course]
 
 

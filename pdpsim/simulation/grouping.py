@@ -7,7 +7,7 @@ import numpy as np
 from pdpsim import limits
 from pdpsim.data.patterns import Patterns
 from pdpsim.data.plan import INPUTS, NAME, TARGETS
-from pdpsim.data.tables.cells import is_word, label_of, value_of
+from pdpsim.data.tables.cells import class_key, is_word, label_of, value_of
 from pdpsim.data.tables.table import text_column
 from pdpsim.engine.packs import Floats, Ints
 from pdpsim.engine.records import INPUT, OUTPUT
@@ -31,7 +31,7 @@ def rows_by(model: Model, patterns: Patterns, column: str) -> dict[str, Ints]:
     among_words = any(map(is_word, texts))
     spellings: dict[str, str] = {}
     labels = [label_of(text, among_words) or NO_VALUE for text in texts]
-    labels = [spellings.setdefault(label.casefold(), label) for label in labels]
+    labels = [spellings.setdefault(class_key(label), label) for label in labels]
     limits.check(len(spellings), limits.GROUPS, "groups", "--by", "Name a column of classes.")
     order = sorted(spellings.values(), key=lambda label: (value_of(label) or 0, label.casefold()))
     groups = np.array([order.index(label) for label in labels])[codes]

@@ -49,6 +49,7 @@ every_way = pytest.mark.parametrize("way", [as_held_out, after_saving, after_exp
         (auto(), "a,class / 1,1 / 2,2 / 3,3", "class,a / 3,5", [[5, 0, 0, 1]]),
         (net(1, 3), CLASSES, "0.2 0 0 1", [[0.2, 0, 0, 1]]),
         (net(1, 1), HEALTH, "a,state / 3,Healthy", [[3, 0]]),
+        (net(1, 1), HEALTH, "3,sick.", [[3, 1]]),
         (net(1, 1), HEALTH, "3 1", [[3, 1]]),
         (BY_SITE, SITES, "wing,kind,site / 6,teal,shore", [[0, 1, 6, 0, 1]]),
         (BY_SITE, SITES, "2022,shore,6,teal", [[0, 1, 6, 0, 1]]),

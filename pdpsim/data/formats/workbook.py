@@ -61,12 +61,12 @@ def grids(path: Path, source: str) -> dict[str, Grid]:
     with damage_explained(path, kind), path.open("rb") as file:
         book = CalamineWorkbook.from_filelike(file)
         names = [s.name for s in book.sheets_metadata if s.visible == SheetVisibleEnum.Visible]
-        found: dict[str, Grid] = {
-            name: book.get_sheet_by_name(name, load_merged_cells=False).to_python(
-                skip_empty_area=False, preserve_errors=True
-            )
-            for name in names
-        }
+        found: dict[str, Grid] = {}
+        for name in names:
+            sheet = book.get_sheet_by_name(name, load_merged_cells=False)
+            rows, columns = sheet.end or (0, 0)
+            limits.check((rows + 1) * (columns + 1), limits.WORKBOOK_CELLS, "cells", source)
+            found[name] = sheet.to_python(skip_empty_area=False, preserve_errors=True)
         for name in stale.keys() & found.keys():
             for row, column in stale[name]:
                 found[name] += [[] for _ in range(row + 1 - len(found[name]))]

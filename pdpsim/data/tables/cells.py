@@ -61,3 +61,8 @@ def label_of(cell: str, among_words: bool) -> str | None:
 def folded(name: str) -> str:
     """One spelling for a heading, whatever its letter case and spacing."""
     return re.sub(r"[\s_]+", " ", normalize("NFKC", name).strip().casefold())
+
+
+def class_key(label: str) -> str:
+    """One spelling for a class. A row may end in a full stop, as a sentence does."""
+    return folded(label).rstrip(". ") or label

@@ -5,7 +5,7 @@ from collections import Counter
 import numpy as np
 
 from pdpsim.data.plan import INPUTS, TARGETS, Expected, Field, Side, size_of
-from pdpsim.data.tables.cells import IGNORED, SHEET_ERROR, folded, value_of
+from pdpsim.data.tables.cells import IGNORED, SHEET_ERROR, class_key, folded, value_of
 from pdpsim.data.tables.headings import CLASS_HEADINGS
 from pdpsim.data.tables.stated import CLASSES, stated_columns
 from pdpsim.data.tables.table import Column, Table
@@ -19,9 +19,9 @@ def field_of(column: Column, role: str, classes: tuple[str, ...] = ()) -> Field:
 
 
 def classes_of(column: Column, count: int = 0) -> tuple[str, ...]:
-    """In order. Labels that differ only in letter case are one class, unless `count` needs both.
+    """In order. Labels that differ only in case or spacing are one, unless `count` needs both.
 
-    So are short ones such as `Aa` and `aa` kept apart, if each spelling recurs.
+    Short ones such as `Aa` and `aa` are kept apart too, if each spelling recurs.
     """
     rows: Counter[str] = Counter()
     for label, times in zip(column.labels[0], np.bincount(column.labels[1]), strict=True):
@@ -30,7 +30,7 @@ def classes_of(column: Column, count: int = 0) -> tuple[str, ...]:
     meant = all(len(label) <= LONGEST_CASED_LABEL and times > 1 for label, times in rows.items())
     labels = list(rows)
     if len(labels) != count and not (meant and not count):
-        labels = list({label.casefold(): label for label, _ in rows.most_common()[::-1]}.values())
+        labels = list({class_key(label): label for label, _ in rows.most_common()[::-1]}.values())
     return tuple(sorted(labels, key=lambda label: (value_of(label) or 0, label.casefold())))
 
 

@@ -10,6 +10,7 @@ from pdpsim.data.tables.cells import (
     IGNORED,
     SHEET_ERROR,
     UNCALCULATED,
+    class_key,
     is_gap,
     is_word,
     plain,
@@ -81,14 +82,14 @@ class CellReader:
 
     def classes(self, field: Field, column: Column) -> Floats:
         labels, codes = column.labels
-        units = {name.casefold(): k for k, name in enumerate(field.classes)}
+        units = {class_key(name): k for k, name in enumerate(field.classes)}
         is_cased = len(units) < len(field.classes)
         units = {name: k for k, name in enumerate(field.classes)} if is_cased else units
         found = np.zeros((len(labels), len(units)))
         for level, label in enumerate(labels):
             if label is None or label == IGNORED:
                 found[level] = MISSING if label is None else np.nan
-            elif (unit := units.get(label if is_cased else label.casefold())) is None:
+            elif (unit := units.get(label if is_cased else class_key(label))) is None:
                 found[level] = FAULTY
             else:
                 found[level, unit] = 1.0

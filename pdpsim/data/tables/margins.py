@@ -184,7 +184,7 @@ def is_odd_header(row: Row, shape: Shape, given: set[str], source: str) -> bool:
 
     words = [k for k, cell in enumerate(cells) if is_word(cell)]
     if not shape.values:
-        return bool(below) and not any(map(recurs, words))
+        return not any(map(recurs, words)) if below else any(is_marker(folded(c)) for c in cells)
     if shape.spaced:
         return False
     numbers = {k: value for k, cell in enumerate(cells) if (value := value_of(cell)) is not None}

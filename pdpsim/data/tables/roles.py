@@ -21,7 +21,7 @@ from pdpsim.data.plan import (
     Field,
     Side,
 )
-from pdpsim.data.tables.cells import folded, is_value
+from pdpsim.data.tables.cells import class_key, folded, is_value
 from pdpsim.data.tables.classes import field_of, input_fields, target_fields
 from pdpsim.data.tables.doubts import check_no_doubt, misfit
 from pdpsim.data.tables.headings import (
@@ -151,9 +151,7 @@ def is_class_column(column: Column, expected: Expected) -> bool:
     if expected.outputs.is_auto:
         return False
     repeats = column.holds_words and 1 < expected.outputs.size <= len(column.top) // 2
-    counts = (
-        repeats and len({text.casefold() for text in column.levels[0]}) == expected.outputs.size
-    )
+    counts = repeats and len(set(map(class_key, column.levels[0]))) == expected.outputs.size
     return counts or column.key in CLASS_HEADINGS
 
 

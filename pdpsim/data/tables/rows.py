@@ -10,7 +10,7 @@ from pdpsim import limits
 from pdpsim.data.plan import TARGETS, Expected
 from pdpsim.data.tables.cells import folded, is_value, is_word, value_of
 from pdpsim.data.tables.lines import SPACE
-from pdpsim.data.tables.margins import Margins, find_margins, skipped_note, usual_width
+from pdpsim.data.tables.margins import Margins, find_margins, no_patterns, skipped_note, usual_width
 from pdpsim.data.tables.table import Column, Row, Table, text_column
 from pdpsim.data.tables.wrapping import named_alike, targets_after_bar, unwrapped, without_bars
 from pdpsim.errors import PdpsimError, counted, quoted
@@ -77,6 +77,8 @@ def finished(
         for k, (column, heading) in enumerate(zip(table.columns, header, strict=True))
         if heading or not column.is_empty
     ]
+    if not columns:
+        raise no_patterns(table.source)
     table = replace(table, columns=columns)
     count = patterns_above_totals(table, cells_of)
     totals = [Row(table.lines[k], cells_of(k)) for k in range(count, len(table))]

@@ -16,8 +16,8 @@ def fit(subject: Panels) -> Figure:
     if subject.confusions:
         figure = new_figure(0.6 + 4.6 * len(subject.confusions), 4.8)
         panels = figure.subplots(1, len(subject.confusions), squeeze=False)[0]
-        for axes, (title, confusion) in zip(panels, subject.confusions.items(), strict=True):
-            draw_confusion(axes, title, confusion)
+        for panel, (title, confusion) in zip(panels, subject.confusions.items(), strict=True):
+            draw_confusion(panel, title, confusion)
         return figure
     figure = new_figure(5.6, 5.9)
     axes: Any = figure.subplots()
