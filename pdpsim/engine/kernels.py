@@ -11,7 +11,7 @@ import numpy as np
 from pdpsim.engine import loop
 from pdpsim.engine.job import Job, Kernel
 from pdpsim.engine.layout import Shape
-from pdpsim.engine.packs import as_packs
+from pdpsim.engine.packs import Packs, as_packs
 from pdpsim.engine.records import Work
 
 
@@ -29,9 +29,26 @@ compiling = threading.Lock()
 
 
 def interpret(shape: Shape, memory: Any, patterns: Any, work: Work) -> None:
-    memory, patterns = as_packs(memory, shape.width), as_packs(patterns, shape.width)
-    with np.errstate(all="ignore"):  # overflow is divergence, and is reported as that
-        loop.begin(shape.plan, shape.layers, shape.connections, memory, memory, patterns, work)
+    """On Python's floats if it can, as they are several times faster than NumPy's.
+
+    But where compiled code would give inf or NaN, they may raise. Then NumPy's begin again.
+    """
+    written = (memory, work.runs.values, work.runs.counters, work.runs.seats)
+    is_plain = shape.width == 1 and shape.precision == "float64"
+    before = [array.copy() for array in written] if is_plain else []
+
+    def begin(memory: Packs, patterns: Packs) -> None:
+        with np.errstate(all="ignore"):  # overflow is divergence, and is reported as that
+            loop.begin(shape.plan, shape.layers, shape.connections, memory, memory, patterns, work)
+
+    try:
+        begin(as_packs(memory, shape.width), as_packs(patterns, shape.width))
+    except ArithmeticError:
+        if not is_plain:
+            raise
+        for array, values in zip(written, before, strict=True):
+            array[:] = values
+        begin(memory, patterns)
 
 
 def compiled_kernel(job: Job, variant: Variant) -> Kernel:

@@ -120,6 +120,8 @@ def seat_runs(state: State, runs: Runs, waiting: int, clock: int) -> tuple[int, 
     due = NEVER
     for lane in range(lanes_of(state.dials)):
         if runs.seats[lane, RUN] < 0 and waiting < len(runs.values):
+            if state.width > 1 and waiting > 0:
+                clear_padding(state)
             for k in range(len(runs.slots)):
                 set_cell(state.dials, runs.slots[k], lane, runs.values[waiting, k])
             runs.seats[lane, RUN] = waiting
@@ -130,6 +132,15 @@ def seat_runs(state: State, runs: Runs, waiting: int, clock: int) -> tuple[int, 
         if run >= 0:
             due = min(due, int(runs.counters[run, LAST_EPOCH] - runs.seats[lane, LAG]))
     return waiting, due
+
+
+def clear_padding(state: State) -> None:
+    """A run that overflows leaves NaN in the padding too, which the next run's values miss."""
+    plan = state.plan
+    for k in range(0, plan.at.free - plan.at.weights, state.width):
+        state.weights[k] = 0.0
+    for k in range(0, plan.at.leeway - plan.at.context, state.width):
+        state.context[k] = 0.0
 
 
 def release_runs(state: State, runs: Runs, clock: int) -> None:
