@@ -1,5 +1,6 @@
 """The public face of one network."""
 
+import logging
 import time
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, replace
@@ -22,6 +23,7 @@ from pdpsim.simulation.progress import (
     UNTRAINED,
     Progress,
     carried_over,
+    digests,
     fresh_start,
     rewound,
 )
@@ -185,6 +187,11 @@ class Run:
         model, saved_at = start.model, time.monotonic()
         snapshots = values.checked("snapshots", values.whole(0), snapshots)
         check_ready(model)
+        if (best := start.progress.best) and best.sets != digests(model):
+            notice = (
+                f"With other patterns, training goes on from the weights of epoch {best.epoch:,}."
+            )
+            logging.getLogger("pdpsim").info(notice)
         if save is not None:
             start._check_saving_to(Path(save))
         run = replace(start, progress=replace(start.progress, status=INTERRUPTED))

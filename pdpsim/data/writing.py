@@ -7,7 +7,7 @@ import numpy as np
 
 from pdpsim.data.patterns import Patterns
 from pdpsim.data.tables.cells import folded, is_word
-from pdpsim.data.tables.rows import TOTALS
+from pdpsim.data.tables.summaries import TOTALS
 from pdpsim.engine.packs import Floats
 from pdpsim.files import plain_spaces
 from pdpsim.notation import shortest, visible

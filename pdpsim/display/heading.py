@@ -111,9 +111,9 @@ def state(run: Run) -> Page:
         if run.model.training.ecrit == 0 or run.model.is_judged_by_fit:
             del ending["limit"]
         when = f"after {counted(run.epochs, 'epoch')}"
-        when = (
-            f"of epoch {run.best_epoch:,}, the best of {run.epochs:,}" if run.best_epoch else when
-        )
+        if best := run.progress.best:
+            among = f"the last {run.epochs - best.among:,}" if best.among else f"{run.epochs:,}"
+            when = f"of epoch {best.epoch:,}, the best of {among}"
         line = Paragraph(f"Weights {when}{ending.get(run.status, '')}.", QUIET)
     return [title(run.model), line]
 

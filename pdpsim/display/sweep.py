@@ -59,12 +59,11 @@ def summary_table(summary: list[dict[str, Any]], by_fit: bool) -> Table:
         columns.append(
             column("tss", "held-out median", lambda row: tss_text(row["median_test_tss"]))
         )
-        percents = [row["median_test_percent_correct"] for row in summary]
-        columns.append(
-            Column(
-                "correct", ["-" if p is None else f"{p:.1f}%" for p in percents], "held-out median"
-            )
-        )
+    for key, name, form in (("percent_correct", "correct", "{:.1f}%"), ("rmse", "RMSE", "{:.5g}")):
+        figures = [row.get(f"median_test_{key}") for row in summary]
+        if any(figure is not None for figure in figures):
+            cells = ["-" if figure is None else form.format(figure) for figure in figures]
+            columns.append(Column(name, cells, "held-out median"))
     return Table("", columns, fixed=len(keys))
 
 
@@ -81,6 +80,12 @@ def sweep_page(sweep: Sweep) -> Page:
         )
     )
     page.append(summary_table(summary, all(cell.model.is_judged_by_fit for cell in grid.cells)))
+    if len({cell.model.scaling.targets.spreads.tobytes() for cell in grid.cells}) > 1:
+        page.append(
+            Paragraph(
+                "The targets are not scaled alike, so tss is in other units in some rows.", QUIET
+            )
+        )
     if sweep.done < sweep.outcomes.size:
         page.append(
             Paragraph(f"Interrupted after {sweep.done:,} of {sweep.outcomes.size:,} runs.", BAD)

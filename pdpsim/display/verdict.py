@@ -13,9 +13,9 @@ def verdict(run: Run, diagnose: bool = True) -> Page:
     findings = run.diagnosis if diagnose or run.status == "diverged" else []
     is_at_floor = [finding.code for finding in findings] == ["contradictory-patterns"]
     lines = fit_lines(run, is_at_floor) or [criterion_line(run)]
-    if run.best_epoch:
-        kept = f"The weights are those of epoch {run.best_epoch:,}, where held-out tss was least."
-        lines.append(Paragraph(kept))
+    if best := run.progress.best:
+        least = "held-out tss was least" + f" since epoch {best.among:,}" * bool(best.among)
+        lines.append(Paragraph(f"The weights are those of epoch {best.epoch:,}, where {least}."))
     return [*lines, *(Paragraph(f"{finding.message} [{finding.code}]") for finding in findings)]
 
 

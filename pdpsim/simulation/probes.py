@@ -65,5 +65,7 @@ def typed_row(model: Model, text: str) -> Floats:
         on = [find_name("input unit", word, units, "--input") for word in words]
         return np.isin(units, on).astype(float)
     wanted = [field.heading for field in fields] if fields and fields[0].heading else units
-    message = f"the net has {len(wanted)} inputs, not {len(words)}."
+    message = (
+        f"the net has {len(wanted)} inputs, not {len(cuts[0]) if ' ' in text else len(words)}."
+    )
     raise PdpsimError(f"{message} Give {listed(wanted, most=6)}, in order.", "--input")

@@ -21,6 +21,8 @@ class Best(NamedTuple):
     epoch: int
     test_tss: float
     latest: Floats  # the weights of the last epoch
+    among: int  # it is the best of the epochs after this one
+    sets: str  # the digests of the patterns that it was trained and chosen on
 
 
 @dataclass(frozen=True, eq=False)
@@ -73,6 +75,19 @@ def rewound(model: Model, progress: Progress, epoch: int) -> Progress:
     )
 
 
+def digests(model: Model) -> str:
+    return " ".join(p.digest.hex() if p else "" for p in (model.patterns, model.test_patterns))
+
+
+def going_on(model: Model, progress: Progress) -> Progress:
+    """With the same patterns, from the last epoch. With others, from the weights that were kept."""
+    if not progress.best or progress.best.sets != digests(model):
+        return replace(progress, best=None)
+    if model.training.keep == "best":
+        return progress
+    return replace(progress, weights=progress.latest, best=None)
+
+
 def seated(model: Model, job: Job, progress: Progress) -> Batch:
     """A batch of this one run."""
     batch = job.new_batch(1)
@@ -123,8 +138,7 @@ def carried_over(progress: Progress, old: Model, new: Model) -> Progress:
     change = np.where(learning_weights(new.spec, new.network), progress.change, 0.0)
     alike = new.patterns is old.patterns and new.training.rule == old.training.rule
     ceiling = progress.ceiling if alike else np.inf
-    stays_best = new.training.keep == "best" and same(new.test_patterns, old.test_patterns)
-    stays_best &= is_same_set and np.array_equal(weights[tied_to], progress.weights)
+    stays_best = np.array_equal(weights[tied_to], progress.weights)
     return replace(
         progress,
         since=progress.since if is_same_set else progress.epochs,

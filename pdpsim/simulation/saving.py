@@ -48,7 +48,8 @@ def save_run(path: Path, model: Model, progress: Progress, recipe: Recipe) -> No
     arrays["snapshot_epochs"] = list(progress.snapshots)
     arrays["snapshots"] = list(progress.snapshots.values())
     if progress.best:
-        facts["best"], arrays["latest"] = progress.best[:2], progress.best.latest
+        facts["best"] = progress.best._asdict()
+        arrays["latest"] = facts["best"].pop("latest")
     for key, prefix in PREFIXES.items():
         if (patterns := getattr(model, key)) is not None:
             arrays |= {prefix + name: getattr(patterns, name) for name in PATTERN_ARRAYS}
@@ -144,9 +145,15 @@ def read_progress(arrays: dict[str, Any], facts: dict[str, Any], model: Model) -
     fresh, snapshots = fresh_start(model), arrays["snapshots"].astype(float)
     best = None
     if "best" in facts:
-        epoch, test_tss = facts["best"]
+        kept = facts["best"]
         latest = arrays["latest"].astype(float).reshape(fresh.weights.shape)
-        best = Best(int(epoch), float(test_tss), latest)
+        best = Best(
+            int(kept["epoch"]),
+            float(kept["test_tss"]),
+            latest,
+            int(kept["among"]),
+            str(kept["sets"]),
+        )
     fits = all(state[name].shape == getattr(fresh, name).shape for name in STATE_ARRAYS[:3])
     fits &= (
         state["history"].shape[1:] in ((1,), (3,)) and snapshots.shape[1:] == fresh.weights.shape

@@ -115,6 +115,15 @@ class Scorer:
             found["cross_entropy"] = self.cross_entropy(outputs)
         return found
 
+    @np.errstate(all="ignore")
+    def rmse(self, outputs: Floats) -> Any:
+        """For each of many nets, whose outputs are (net, pattern, unit)."""
+        if not self.graded_units.any():
+            return np.nan
+        cared = ~np.isnan(self.targets[:, self.graded_units])
+        squares = np.where(cared, (self.targets - outputs)[..., self.graded_units] ** 2, 0.0)
+        return np.sqrt((squares.sum(axis=1) / cared.sum(axis=0)).mean(axis=1))
+
     def cross_entropy(self, outputs: Floats) -> Floats:
         """A softmax layer is one choice among its units; any other unit is a choice of its own."""
         layers = self.model.spec.having(OUTPUT)

@@ -1,5 +1,6 @@
 """Testing a net: a clean pass, or repeated passes with noise or lesions."""
 
+import logging
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from typing import Any
@@ -20,6 +21,7 @@ from pdpsim.simulation.results import TestResult
 from pdpsim.simulation.scores import Scorer
 
 USUAL_REPEATS = 100
+FAR_SPREADS = 100
 BATCH_VALUES = 2_000_000  # how much is recorded at once, over repeats or over runs
 
 
@@ -84,6 +86,7 @@ def test_net(
         tss = scores["pss"].sum(axis=1) if noise or lesions else tss
         by_repeat.append(np.column_stack([tss, percent_correct(scores["correct"])]))
     inputs = model.scaling.inputs.to_net(patterns.inputs)
+    warn_of_far_inputs(model, patterns, inputs)
     parts = np.split(inputs, np.cumsum([layer.size for layer in given]), axis=1)
     means = {layer.name: columns for layer, columns in zip(given, parts, strict=False)}
     means |= {name: values / repeats for name, values in sums.items()}
@@ -100,6 +103,19 @@ def test_net(
         places=np.arange(len(patterns)),
         conditions=(*[f"noise {noise:g}"] * bool(noise), *(f"lesion {name}" for name in lesions)),
     )
+
+
+def warn_of_far_inputs(model: Model, patterns: Patterns, scaled: Floats) -> None:
+    """A value that is far beyond any in training is most likely in other units."""
+    far = max(FAR_SPREADS, len(patterns) ** 0.5)  # no training pattern itself can be further
+    if model.scaling.inputs.is_used and max(scaled.max(), -scaled.min()) > far:
+        row, unit = np.unravel_index(abs(scaled).argmax(), scaled.shape)
+        scale = model.scaling.inputs
+        logging.getLogger("pdpsim").warning(
+            f"In {patterns.name(int(row))}, {model.units_having(INPUT)[unit]} is"
+            f" {patterns.inputs[row, unit]:g}, far from the {scale.centres[unit]:.3g} or so of the"
+            " training patterns. Check its units."
+        )
 
 
 @np.errstate(all="ignore")

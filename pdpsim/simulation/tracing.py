@@ -15,7 +15,7 @@ from pdpsim.engine.records import DIVERGED, HIDDEN, OUTPUT, PATTERN, RUNNING, ST
 from pdpsim.jsonable import jsonable
 from pdpsim.simulation.learnable import check_trainable
 from pdpsim.simulation.model import Model
-from pdpsim.simulation.progress import Progress, seated
+from pdpsim.simulation.progress import Progress, going_on, seated
 
 MOST_USUAL_STEPS = 16
 UNIT_FIELDS = ("net", "activations", "targets", "errors", "slopes", "deltas")
@@ -75,6 +75,7 @@ def trace_net(model: Model, progress: Progress, steps: int | None = None) -> Tra
     parts += [at.weights + layout.weight_slots, at.change + layout.weight_slots]
     slots = np.concatenate(parts)
     limits.check(steps * (len(slots) + 500), limits.KEPT_VALUES // 4, "values to trace", "--steps")
+    progress = going_on(model, progress)
     batch, found = seated(model, job, progress), list[Step]()
     weights, change = progress.latest, progress.change
     while len(found) < steps and batch.counters[0, STATUS] != DIVERGED:

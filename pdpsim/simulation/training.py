@@ -26,7 +26,7 @@ from pdpsim.engine.tiers import choose_kernel, note_work
 from pdpsim.errors import PdpsimError
 from pdpsim.simulation.learnable import check_trainable, unreachable_message
 from pdpsim.simulation.model import Model
-from pdpsim.simulation.progress import INTERRUPTED, Best, Progress, seated
+from pdpsim.simulation.progress import INTERRUPTED, Best, Progress, digests, going_on, seated
 
 CHUNK_SECONDS = 0.2
 MOST_RESERVED_EPOCHS = 20_000_000
@@ -68,6 +68,7 @@ def train_in_chunks(
 ) -> Iterator[Progress]:
     """Yield the run after each chunk. Until the last, its status is `interrupted`."""
     job = Job(model.problem(model.need_patterns(), model.test_patterns, tracks_gcor=gcor))
+    progress = going_on(model, progress)
     batch = seated(model, job, progress)
     first = epoch = progress.epochs
     last, kept = first + epochs, dict(progress.snapshots)
@@ -89,7 +90,7 @@ def train_in_chunks(
         weights = batch.weights[0].copy()
         if (least := float(batch.dials[0, BEST_TSS])) < (best.test_tss if best else np.inf):
             at = began + 1 + int(np.argmax(history[began:epoch, HELD_OUT_SERIES] == least))
-            best = Best(at, least, weights)
+            best = Best(at, least, weights, best.among if best else first, digests(model))
         if snapshots and (epoch % snapshots == 0 or status != RUNNING):
             kept[epoch] = weights
             remedy = "Take snapshots less often."

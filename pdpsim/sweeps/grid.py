@@ -71,9 +71,12 @@ class Grid:
     cells: list[Cell]
     seeds: Ints
 
-    @property
-    def has_held_out(self) -> bool:
-        return any(cell.model.test_patterns for cell in self.cells)
+    @cached_property
+    def held_out_fields(self) -> tuple[str, ...]:
+        """Where targets are scaled, tss is in units of each cell's own, but RMSE is not."""
+        models = [cell.model for cell in self.cells if cell.model.test_patterns]
+        is_scaled = any(model.scaling.targets.is_used for model in models)
+        return ("test_tss", "test_percent_correct") * bool(models) + ("test_rmse",) * is_scaled
 
 
 def make_grid(model: Model, vary: Mapping[str, Any] | None, seeds: Any) -> Grid:

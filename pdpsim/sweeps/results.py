@@ -15,7 +15,6 @@ from pdpsim.simulation.recipe import Recipe
 from pdpsim.sweeps.grid import Grid
 
 Z_95 = 1.959963984540054
-HELD_OUT_FIELDS = ("test_tss", "test_percent_correct")
 ROWS_AT_ONCE = 20_000
 
 
@@ -35,7 +34,7 @@ class Sweep:
 
     @property
     def fields(self) -> tuple[str, ...]:
-        return ("status", "epochs", "final_tss", *HELD_OUT_FIELDS * self.grid.has_held_out)
+        return ("status", "epochs", "final_tss", *self.grid.held_out_fields)
 
     def pieces(self) -> Iterator[tuple[int, NDArray[Any]]]:
         """A cell and some of its finished seeds' places, a piece at a time."""
@@ -61,7 +60,7 @@ class Sweep:
     def summary(self) -> list[dict[str, Any]]:
         return [
             {"settings": cell.settings, "epoch_limit": cell.model.training.epochs}
-            | summarise(outcomes[outcomes["status"] != RUNNING], self.grid.has_held_out)
+            | summarise(outcomes[outcomes["status"] != RUNNING], self.grid.held_out_fields)
             for cell, outcomes in zip(self.grid.cells, self.outcomes, strict=True)
         ]
 
@@ -88,7 +87,7 @@ class Sweep:
         return {"runs": self.runs, "summary": self.summary}
 
 
-def summarise(outcomes: NDArray[Any], held_out: bool = False) -> dict[str, Any]:
+def summarise(outcomes: NDArray[Any], held_out: tuple[str, ...] = ()) -> dict[str, Any]:
     solved, diverged = outcomes["status"] == SOLVED, outcomes["status"] == DIVERGED
     epochs = outcomes["epochs"][solved]
     lower, median, upper = np.percentile(epochs, [25, 50, 75]) if len(epochs) else [None] * 3
@@ -100,7 +99,7 @@ def summarise(outcomes: NDArray[Any], held_out: bool = False) -> dict[str, Any]:
         "median_epochs": median,
         "quartile_epochs": [lower, upper],
     }
-    for name in ("final_tss", *HELD_OUT_FIELDS * held_out):
+    for name in ("final_tss", *held_out):
         kept = outcomes[name][~diverged]
         found[f"median_{name}"] = np.median(kept) if len(kept) else None
     return jsonable(found)

@@ -112,7 +112,7 @@ def outcome(cells: list[bytes]) -> tuple[Any, ...]:
     return (
         CODES[status.decode()],
         int(epochs),
-        *(float(f or "nan") for f in [*figures, b"", b""][:3]),
+        *(float(f or "nan") for f in [*figures, b"", b"", b""][:4]),
     )
 
 
@@ -135,7 +135,7 @@ def read_summary(path: Path) -> list[dict[str, Any]]:
         try:
             if cells:
                 count = values.whole(0)(cells[epochs])
-                found = (CODES[cells[status].lower()], count, 0, 0, 0)
+                found = (CODES[cells[status].lower()], count, 0, 0, 0, 0)
                 groups.setdefault(tuple(cells[k] for k in (*keyed, limit)), []).append(found)
         except (IndexError, KeyError, ValueError):
             raise PdpsimError(

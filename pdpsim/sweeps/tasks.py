@@ -28,6 +28,7 @@ OUTCOME = np.dtype(
         ("final_tss", "f8"),
         ("test_tss", "f8"),
         ("test_percent_correct", "f8"),
+        ("test_rmse", "f8"),
     ]
 )
 # Runs may differ in these and still go side by side, so long as the same features are on.
@@ -151,7 +152,7 @@ def run_task(group: Group, task: Task, stop: Flags | None = None) -> Finished:
     outcomes = np.zeros(len(batch), dtype=OUTCOME)
     outcomes["status"], outcomes["epochs"] = batch.counters[:, STATUS], batch.counters[:, EPOCH]
     outcomes["final_tss"] = batch.dials[:, FINAL_TSS]
-    outcomes["test_tss"] = outcomes["test_percent_correct"] = np.nan
+    outcomes["test_tss"] = outcomes["test_percent_correct"] = outcomes["test_rmse"] = np.nan
     if group.model.test_patterns and (stop is None or not stop[0]):
         test_held_out(group, batch, rows_of, outcomes)
     sums = {
@@ -173,8 +174,9 @@ def test_held_out(
     )
     outputs = model.scaling.targets.to_file(np.concatenate(list(found.values()), axis=2))
     for cell, rows in rows_of.items():
-        correct = Scorer(group.models[cell], patterns).correct(outputs[rows])
-        outcomes["test_percent_correct"][rows] = percent_correct(correct)
+        scorer = Scorer(group.models[cell], patterns)
+        outcomes["test_percent_correct"][rows] = percent_correct(scorer.correct(outputs[rows]))
+        outcomes["test_rmse"][rows] = scorer.rmse(outputs[rows])
 
 
 def curve_sum(history: Floats, outcomes: NDArray[Any]) -> Floats:

@@ -33,6 +33,21 @@ NAMED = {"layers": {"input": ["girth", "height"], "output": 1}}
         ("a,b,t / 2,3,0 / 4,5,1", net(2, 2), [[2, 3, 1, 0], [4, 5, 0, 1]]),
         ('"1,234.5",1,0 / "2,000",1,1', net(2, 1), [[1234.5, 1, 0], [2000, 1, 1]]),
         ("1.234,5;1;0 / 2.000;1;1", net(2, 1), [[1234.5, 1, 0], [2000, 1, 1]]),
+        ('a,price / 2,"$269,665" / 3,-$5', auto(), [[2, 269665], [3, -5]]),
+        ("a;price / 2;1.234,50 € / 3;5 €", auto(), [[2, 1234.5], [3, 5]]),
+        (
+            "a,t" + "".join(f' / 0.5,"{k},250"' for k in range(1, 6)),
+            net(1, 1),
+            [[0.5, 1000 * k + 250] for k in range(1, 6)],
+        ),
+        ("a;t / 1.234;0.5", net(1, 1), [[1.234, 0.5]]),
+        ("X (m),Y,t / 2,3,1", auto(), [[2, 3, 1]]),
+        (
+            "Inputs,,,Target / a,b,c,d / 1,2,3,4",
+            {"layers": {"input": ["c", "b", "a"], "output": 1}},
+            [[3, 2, 1, 4]],
+        ),
+        ("0,1,1 / 1,0,1 / 1,1,2", net(2, 1), [[0, 1, 1], [1, 0, 1], [1, 1, 2]]),
         ("1,.,1 / -,0,0", net(2, 1), [[1, 0, 1], [-1, 0, 0]]),
         ("+,-,2.5 / .,+,3", net(2, 1), [[1, -1, 2.5], [0, 1, 3]]),
         ("RI,Na,Mg / 2,3,1", net(2, 1), [[2, 3, 1]]),
@@ -117,6 +132,27 @@ GOOD = "a,0,0,0 / b,0,1,1 / c,1,0,1"
             "`columns: {ignore: note}`",
         ),
         ("a,t / 1,oak / 2,oak", auto(), "only one class"),
+        ("|", auto(), "there are no patterns here"),
+        ("a;t / 2.626;4 / 1.485;3", net(1, 1), "2.626 in column 1 is ambiguous"),
+        ("area,a,t / 26 m2,4,1 / 31 m2,3,0", auto(), "column area holds amounts with a unit"),
+        ("a,t" + "".join(f" / 1,w{k}" for k in range(30)), auto(), "`columns: {ignore: t}`"),
+        (
+            "CustomerID,a,t / 1029,4,1 / 1007,3,0 / 1100,2,1",
+            auto(),
+            "`columns: {name: CustomerID}`",
+        ),
+        ("n,a,t" + "".join(f" / {k},3,1" for k in range(1, 31)), auto(), "n may number the rows"),
+        ("a,t,note / 1,2, / 3,4,odd / 5,6, / 7,8,low / 9,1,", auto(), "`columns: {ignore: note}`"),
+        (
+            "town,a,t / Ayr,1,1 / ,2,0 / ,3,1 / ,4,0 / Bath,5,1",
+            auto(),
+            "a.csv:3: column 1 is empty",
+        ),
+        (
+            "a,b,t / 1,2,3 / 2,2,2 / a,b,t / 4,5,6",
+            net(2, 1),
+            "a.csv:4: column 1 is its heading again",
+        ),
         ("a / 1 / 2", auto(), "a column of inputs and a column of targets"),
     ],
 )
@@ -237,6 +273,25 @@ def test_numbered_patterns_can_be_tested_by_name(cli):
     table("layers: {input: 2, output: 2} / patterns: a.csv", "a.yaml")
     row = cli("test a.yaml --only 7 --format csv").stdout.splitlines()[1]
     assert row.startswith("7,1.0,1.0,")
+
+
+@pytest.mark.parametrize(
+    "foot",
+    [
+        {"": np.sum},
+        {"": np.mean},
+        {"Overall": np.mean, "Spread": np.std},
+        {"mean": np.mean, "Std. Dev.": np.std, "count": np.size},
+    ],
+)
+@pytest.mark.parametrize("named", [False, True])
+def test_rows_that_sum_up_the_table_are_skipped(foot, named):
+    rows = np.random.default_rng(1).uniform(10, 900, (30, 3)).round(1)
+    labels = [*(f"case{k}" for k in range(30)), *foot]
+    figures = [*rows, *(np.apply_along_axis(f, 0, rows).round(3) for f in foot.values())]
+    lines = [[label] * named + row.tolist() for label, row in zip(labels, figures, strict=True)]
+    patterns = read(" / ".join(",".join(map(str, line)) for line in lines), net(2, 1)).patterns
+    assert values(patterns) == rows.tolist() and "skipped line" in patterns.notes[0]
 
 
 def test_a_quoted_line_of_any_length_is_read():

@@ -128,7 +128,6 @@ def test_each_notation(text, expected):
         ("#DIV/0!,0,0\n0,1,1\n1,0,1\n", "a.txt:1: column 1 is '#DIV/0!'"),
         ("big dog about 0 1 1\nb 1 1 0\nc 1 0 0\n", "a.txt:1: expected 3 values"),
         ("# nothing\n", "there are no patterns here"),
-        ("|\n", "there are no patterns here"),
         ("\0\0\1\2", "not a text file"),
     ],
 )

@@ -195,6 +195,39 @@ def test_keep_best_ends_with_the_weights_of_least_held_out_tss(hidden):
     assert (best.final_tss, best.test(held_out=True).tss) == (then.final_tss, last.test_tss.min())
 
 
+def test_kept_weights_are_named_and_resumed_rightly_after_a_change(cli):
+    spec = overfitting(keep="best")
+    best, file = pdpsim.train(spec, save="a.npz"), spec["patterns"]
+    unbroken = best.train(epochs=2)
+    for change in ({"keep": "last"}, {"patterns": file}):
+        assert_array_equal(pdpsim.train("a.npz", epochs=2, **change).tss, unbroken.tss)
+    assert best.train(epochs=2, patterns=file).best_epoch == best.best_epoch
+    assert f"Weights of epoch {best.best_epoch}," in cli(f"test a.npz --patterns {file}").output
+    other = measurements("other.csv", seed=5)
+    moved = cli(f"train a.npz --test-patterns {other} --epochs 2").output
+    assert f"goes on from the weights of epoch {best.best_epoch}." in moved
+    assert f"was least since epoch {best.epochs:,}." in " ".join(moved.split())
+
+
+def test_a_sweep_gives_rmse_where_tss_is_in_units_of_each_cells_own():
+    spec = auto(3, columns=EGGS, patterns=measurements(), holdout=0.3, epochs=20)
+    found = pdpsim.sweep(spec, seeds=1, vary={"scale": ["standard", "range"]}, out="runs.csv")
+    for row in found.runs:
+        assert row["test_rmse"] == pytest.approx(
+            pdpsim.train(spec, **row["settings"]).test(held_out=True).rmse
+        )
+    assert (
+        pdpsim.sweep(spec, seeds=1, vary={"scale": ["standard", "range"]}, out="runs.csv").runs
+        == found.runs
+    )
+
+
+def test_a_probe_in_other_units_is_warned_of(cli):
+    pdpsim.train(auto(3, columns=EGGS, patterns=measurements(), epochs=1), save="a.npz")
+    assert "mass is 450, far from the 0.4" in cli("test a.npz --input '200 450'").stderr
+    assert not cli("test a.npz --input '200 0.9'").stderr
+
+
 def test_keep_best_is_the_same_in_a_sweep_in_each_tier_and_after_resuming(engine):
     spec = overfitting(keep="best")
     runs = [pdpsim.train(spec, seed=seed) for seed in range(1, 6)]

@@ -24,14 +24,16 @@ from pdpsim.files import explained, plain_spaces
 from pdpsim.notation import exact_text
 
 Grid = list[list[Any]]
+LEAST_SHARE = 0.1  # of the longest sheet's rows
 
 
 def read_workbook(path: Path, expected: Expected, source: str) -> Patterns:
     """The first visible sheet whose rows fit the net."""
     sheets = {name: rows for name, grid in grids(path, source).items() if (rows := rows_of(grid))}
     faults = []
-    # A sheet of notes is tried last, as under `auto` sizes even that might fit.
-    for name in sorted(sheets, key=lambda name: not is_data(sheets[name])):
+    # Under `auto` sizes even a sheet of notes or a short summary might fit, so they are tried last.
+    least = max(map(len, sheets.values()), default=0) * LEAST_SHARE * expected.is_auto
+    for name in sorted(sheets, key=lambda n: not is_data(sheets[n]) or len(sheets[n]) < least):
         try:
             table = replace(make_table(sheets[name], "\t", expected, source), is_sheet=True)
             patterns = read_patterns(table, expected)
@@ -53,9 +55,11 @@ def grids(path: Path, source: str) -> dict[str, Grid]:
     kind, stale = path.suffix.lower(), dict[str, list[tuple[int, int]]]()
     with explained(path, "read"):
         limits.check(path.stat().st_size, limits.WORKBOOK_BYTES, "bytes", source, "Split it.")
+    is_ods = False  # the library does not read its merged cells
     if kind != ".xls" or is_zipfile(path):
         with opened(path, kind, limits.WORKBOOK_BYTES) as archive:
             check_extent(archive, source)
+            is_ods = "content.xml" in archive.namelist()
             with suppress(KeyError):  # only an .xlsx has these parts
                 stale = uncalculated_cells(archive)
     with damage_explained(path, kind), path.open("rb") as file:
@@ -63,16 +67,26 @@ def grids(path: Path, source: str) -> dict[str, Grid]:
         names = [s.name for s in book.sheets_metadata if s.visible == SheetVisibleEnum.Visible]
         found: dict[str, Grid] = {}
         for name in names:
-            sheet = book.get_sheet_by_name(name, load_merged_cells=False)
+            sheet = book.get_sheet_by_name(name, load_merged_cells=not is_ods)
             rows, columns = sheet.end or (0, 0)
             limits.check((rows + 1) * (columns + 1), limits.WORKBOOK_CELLS, "cells", source)
             found[name] = sheet.to_python(skip_empty_area=False, preserve_errors=True)
+            fill_down(found[name], [] if is_ods else sheet.merged_cell_ranges or [], source)
         for name in stale.keys() & found.keys():
             for row, column in stale[name]:
                 found[name] += [[] for _ in range(row + 1 - len(found[name]))]
                 found[name][row] += [""] * (column + 1 - len(found[name][row]))
                 found[name][row][column] = UNCALCULATED
     return found
+
+
+def fill_down(grid: Grid, merged: list[Any], source: str) -> None:
+    """A cell that is merged over several rows of one column holds for each of them."""
+    spans = [(top, min(end + 1, len(grid)), k) for (top, k), (end, last) in merged if k == last]
+    limits.check(sum(end - top for top, end, _ in spans), limits.WORKBOOK_CELLS, "cells", source)
+    for top, end, column in spans:
+        for row in grid[top + 1 : end]:
+            row[column : column + 1] = grid[top][column : column + 1]
 
 
 def check_extent(archive: ZipFile, source: str) -> None:

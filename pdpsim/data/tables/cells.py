@@ -14,11 +14,16 @@ NO_WORD = ("", "na", "n/a", "#n/a", "#nv", "nan", "null", "?", "<na>", ".")
 NO_NUMBER = (*NO_WORD, "-", "none", "nd", "n.a.", "missing")
 PLAIN_NUMBER = re.compile(r"-?\d{1,30}(\.\d{0,30})?", re.ASCII)
 SHEET_ERROR = re.compile(r"#[A-ZÄÖÜ/0_]+[!?]|Err:\d+")  # such as #DIV/0!
+CURRENCY = re.compile(r"^(-?)[$£€¥₹] ?(?=[-\d.])|(?<=\d) ?[$£€¥₹]$")
 UNCALCULATED = "#UNCALCULATED!"  # stands for a formula whose result a workbook does not hold
 
 
 def plain(cell: str) -> str:
     return cell.translate(MINUS_SIGNS).lower()
+
+
+def without_currency(cell: str) -> str:
+    return CURRENCY.sub(r"\1", cell)
 
 
 def value_of(cell: str) -> float | None:
@@ -34,7 +39,7 @@ def spelled_value(cell: str) -> float | None:
     if text.endswith("%"):
         percent = read_number(text[:-1])
         return None if percent is None else percent / 100
-    return read_number(text.removeprefix("'"))  # a spreadsheet's mark for "keep this as text"
+    return read_number(without_currency(text.removeprefix("'")))  # a spreadsheet's mark for text
 
 
 def is_value(cell: str) -> bool:

@@ -1,7 +1,5 @@
 """Reading the cells of a table's columns, as the file as a whole shows that they are meant."""
 
-import re
-
 import numpy as np
 
 from pdpsim.data.plan import FREQUENCY, INPUTS, TARGETS, Expected, Field, Plan, size_of
@@ -15,23 +13,27 @@ from pdpsim.data.tables.cells import (
     is_word,
     plain,
     value_of,
+    without_currency,
 )
+from pdpsim.data.tables.doubts import label, line
 from pdpsim.data.tables.lines import SPACE
+from pdpsim.data.tables.marks import number_marks
 from pdpsim.data.tables.table import Column, Table
 from pdpsim.engine.packs import Floats
 from pdpsim.errors import PdpsimError, counted, listed, quoted
-from pdpsim.notation import GROUPED, doubtful_mark
+from pdpsim.notation import doubtful_mark
 
 MISSING, FAULTY = np.inf, -np.inf  # no cell can hold these; NaN is a target to ignore
 ROWS_AT_ONCE = 4096  # so that a wide table's columns are copied within the processor's cache
-DECIMAL_MARK = re.compile(r"([.,])\d+(e.*|%)?$", re.IGNORECASE)
 
 
 class CellReader:
     def __init__(self, table: Table, plan: Plan, expected: Expected) -> None:
         self.table, self.plan, self.expected = table, plan, expected
         self.at = {column.place: column for column in table.columns}
-        self.thousands, self.decimal_commas = self.number_marks()
+        self.thousands, self.decimal_commas = number_marks(
+            table, self.numeric(INPUTS, TARGETS, FREQUENCY)
+        )
         self.met_gaps = False
 
     def numeric(self, *roles: str) -> list[Column]:
@@ -71,7 +73,7 @@ class CellReader:
         marks_are_gaps = has_marks and not self.marks_are_values(field.role)
 
         def number(text: str) -> float:
-            if self.thousands and doubtful_mark(text) == self.thousands:
+            if self.thousands and doubtful_mark(without_currency(text)) == self.thousands:
                 text = text.replace(self.thousands, "")
             value = None if marks_are_gaps and is_gap(text) else value_of(text)
             if value is None:
@@ -86,10 +88,10 @@ class CellReader:
         is_cased = len(units) < len(field.classes)
         units = {name: k for k, name in enumerate(field.classes)} if is_cased else units
         found = np.zeros((len(labels), len(units)))
-        for level, label in enumerate(labels):
-            if label is None or label == IGNORED:
-                found[level] = MISSING if label is None else np.nan
-            elif (unit := units.get(label if is_cased else class_key(label))) is None:
+        for level, text in enumerate(labels):
+            if text is None or text == IGNORED:
+                found[level] = MISSING if text is None else np.nan
+            elif (unit := units.get(text if is_cased else class_key(text))) is None:
                 found[level] = FAULTY
             else:
                 found[level, unit] = 1.0
@@ -109,6 +111,11 @@ class CellReader:
         elif field.classes and column.labels[0][column.labels[1][row]] not in (None, IGNORED):
             found = f"{quoted(text)}, a new class"
             remedy = f"The net has {listed(map(quoted, field.classes), most=8)}. Respell it{ignore}"
+        elif column.heading and text == column.heading:
+            found, remedy = "its heading again", "Delete the repeated header"
+        elif is_gap(text) and column.is_mostly_empty and len(self.table.columns) > 2:
+            found = "empty, as in most rows"
+            remedy = f"Fill the column in, or leave it out with {line(ignore=label(column))}"
         elif is_gap(text):
             found = f"{quoted(text)}, a missing value" if text else "empty"
             remedy = f"Fill it in{ignore}. To leave such rows out, write"
@@ -143,25 +150,3 @@ class CellReader:
             if (sizes > 1).any() or (self.table.separator != SPACE and (sizes % 1).any()):
                 return False
         return True
-
-    def number_marks(self) -> tuple[str, bool]:
-        """The mark that sets off thousands in cells such as 1,234; and whether commas are decimal.
-
-        Such a cell is refused, unless other cells show what its mark means.
-        """
-        columns = self.numeric(INPUTS, TARGETS, FREQUENCY)
-        if not any("," in text for c in columns if c.numbers is None for text in c.levels[0]):
-            return "", False
-        texts = [(c, text) for c in columns for text in c.levels[0] if value_of(text)]
-        sure = [text for _, text in texts if not doubtful_mark(text)]
-        grouping = {match[1] for text in sure if (match := GROUPED.fullmatch(text))}
-        decimal = {match[1] for text in sure if (match := DECIMAL_MARK.search(text))}
-        decimal = (decimal or ({","} if self.table.separator == ";" else set())) - grouping
-        for column, text in texts:
-            mark = doubtful_mark(text)
-            if mark and mark not in decimal | grouping:
-                row = int(np.argmax(column.levels[1] == column.levels[0].index(text)))
-                forms = f"{text.replace(mark, '')} or {text.replace(',', '.')}0"
-                message = f"{text} in column {column.place} is ambiguous. Write {forms}."
-                raise PdpsimError(message, self.table.at(row))
-        return next((mark for mark in ",." if mark in grouping), ""), "," in decimal

@@ -7,12 +7,15 @@ import numpy as np
 from pdpsim.data.plan import FREQUENCY, INPUTS, NAME, TARGETS, Expected, Field
 from pdpsim.data.tables.cells import folded
 from pdpsim.data.tables.classes import classes_of, whole_numbers
+from pdpsim.data.tables.headings import NAME_HEADINGS, NUMBERING_HEADING
 from pdpsim.data.tables.table import Column, Table
 from pdpsim.errors import PdpsimError, counted, listed, quoted
 from pdpsim.spec.writing import flow
 
 FEW_VALUES = 10  # so few whole numbers may be classes
 MANY_WORDS = 20  # and so many words, if they hardly recur, are no classes
+LEAST_NUMBERED_ROWS = 20  # under a heading of its own, a shorter count may be chance
+WITH_UNIT = re.compile(r"[-+]?[\d.,]+ ?([^\d\s.,-]\S{0,9})")
 
 
 def line(**roles: object) -> str:
@@ -34,6 +37,7 @@ def check_no_doubt(table: Table, fields: list[Field], expected: Expected, stated
     doubt = (
         out_of_place(fields, expected)
         or two_targets(by_role[TARGETS], expected)
+        or amounts_as_words(table, fields, expected)
         or classes_or_amounts(table, fields, by_role[TARGETS], expected)
         or (None if stated else input_or_not(table, fields, by_role, expected))
     )
@@ -72,6 +76,31 @@ def two_targets(targets: list[Column], expected: Expected) -> str | None:
     choices = [line(targets=label(column)) for column in targets]
     headings = listed(quoted(column.heading) for column in targets)
     return f"{headings} each look like the target. Write {listed(choices, 'or')} in the spec."
+
+
+def amounts_as_words(table: Table, fields: list[Field], expected: Expected) -> str | None:
+    """Under `auto` sizes any column of words would fit: as the names, or as many classes."""
+    at, said = {column.place: column for column in table.columns}, expected.columns
+    for field in (field for field in fields if field.words and expected.is_auto):
+        column = at[field.place]
+        is_guessed_name = field.role == NAME and not (said.name or column.key in NAME_HEADINGS)
+        is_many = len(field.classes) > max(MANY_WORDS, len(table) // 2) and not said.classes
+        if not (is_many or (is_guessed_name and table.has_header and column.heading)):
+            continue
+        units = {match and match[1] for match in map(WITH_UNIT.fullmatch, column.top)}
+        if len(units) == 1 and None not in units:
+            return (
+                f"column {label(column)} holds amounts with a unit, such as"
+                f" {quoted(column.top[0])}. Move the unit to the heading; or if they name the"
+                f" patterns, write {line(name=label(column))}."
+            )
+        if is_many and field.role == TARGETS and not said.targets:
+            return (
+                f"the last column, {label(column)}, holds {len(field.classes):,} different words,"
+                f" which would each get an output. Leave it out with {line(ignore=label(column))},"
+                f" or write {line(targets=label(column))}."
+            )
+    return None
 
 
 def classes_or_amounts(
@@ -115,16 +144,25 @@ def input_or_not(
                 " under `inputs` there."
             )
     first = inputs[0]
-    if first is table.columns[0] and len(inputs) > 1 and not first.heading:
-        numbers = whole_numbers(first) if len(table) > 2 else []
-        counts = len(numbers) == len(table) and numbers[0] in (0, 1)
-        if counts and np.array_equal(np.diff(numbers), np.ones(len(table) - 1)):
-            span = f"{first.place}-{inputs[-1].place}"
-            return (
-                f"column {first.place} may number the rows, or be an input. Write"
-                f" {line(name=first.place)}, or {line(inputs=span)}."
-            )
+    if first is table.columns[0] and len(inputs) > 1 and may_number_rows(first, len(table)):
+        span = f"{first.place}-{inputs[-1].place}"
+        return (
+            f"column {label(first)} may number the rows, or be an input. Write"
+            f" {line(name=label(first))}, or {line(inputs=span)}."
+        )
     return None
+
+
+def may_number_rows(column: Column, count: int) -> bool:
+    """It counts from 0 or 1; or its whole numbers all differ, under a heading such as `No`."""
+    is_headed_so = bool(NUMBERING_HEADING.fullmatch(column.heading))
+    if count < (LEAST_NUMBERED_ROWS if column.heading and not is_headed_so else 3):
+        return False
+    if column.numbers is not None and not is_headed_so and np.ptp(column.numbers) != count - 1:
+        return False
+    numbers = whole_numbers(column)
+    counts = len(numbers) == count and numbers[0] in (0, 1) and numbers[-1] - numbers[0] < count
+    return counts or (is_headed_so and len(numbers) == count)
 
 
 def words_advice(column: Column) -> str:
@@ -152,6 +190,10 @@ def misfit_message(
     targets = roles[TARGETS] or free[-1:]
     if len(columns) < 2 or not targets or all(column.is_empty for column in targets):
         return "it takes a column of inputs and a column of targets. Add what is missing."
+    planned = expected.plan.having(INPUTS, TARGETS) if expected.plan else []
+    if any(field.classes for field in planned if field.role == INPUTS):
+        names = listed((field.label for field in planned), most=6)
+        return f"these are not the training file's columns, which are {names}. Give it the same."
     if worded := [c for c in free if c.holds_words and c not in targets and not inputs.is_auto]:
         return words_advice(worded[0])
     for role, side in ((INPUTS, inputs), (TARGETS, outputs)):

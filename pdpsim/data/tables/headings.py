@@ -11,6 +11,7 @@ SEQUENCE_HEADINGS = ("sequence", "seq")
 FREQUENCY_HEADINGS = ("frequency", "freq")
 TARGET_HEADING = re.compile(r"(target|output|out)s? ?\d*|class|label|y")
 CLASS_HEADINGS = ("class", "label", "category", "species", "digit")  # its numbers are not amounts
+NUMBERING_HEADING = re.compile(r".*[a-z]I[Dd]|(?i:(.*[ _.])?(id|no|nr|row|case|subject|obs)\.?)")
 
 
 def given_headings(expected: Expected) -> set[str]:

@@ -139,11 +139,12 @@ def find_header(
     if said is False and not expected.plan:
         return -1, []
 
-    def merit(at: int) -> tuple[int, int, int]:
+    def merit(at: int) -> tuple[int, ...]:
         keys = [folded(cell) for cell in rows[at].cells if cell]
         known = sum(2 * (key in given) + is_marker(key) for key in keys)
+        is_full = len(keys) >= len(shape.used) - 1  # and not `Inputs,,,Target` over the headings
         # Of two like rows, a spreadsheet's second gives units; in text, the first is a title.
-        return known, 0 if shape.spaced else len(set(keys)), at if shape.spaced else -at
+        return is_full, known, 0 if shape.spaced else len(set(keys)), at if shape.spaced else -at
 
     above: list[int] = []
     for at in range(min(len(rows), MOST_TITLE_ROWS)):

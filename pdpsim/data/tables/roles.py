@@ -126,7 +126,8 @@ def name_choices(table: Table, rest: list[Column], roles: Roles, expected: Expec
     if not first.holds_words:
         return [False] if expected.inputs.is_auto or not plainly_names(first) else [False, True]
     if expected.inputs.is_auto and not roles[INPUTS]:
-        return [len(set(first.top)) > MOSTLY * len(first.top) and not is_marked(first, rest)]
+        differ = len(set(first.top)) > MOSTLY * len(first.top)
+        return [differ and not first.is_mostly_empty and not is_marked(first, rest)]
     is_target = is_marked(first, rest) or is_class_column(first, expected)
     return [False, True] if is_target or expected.columns.targets else [True]
 
@@ -142,9 +143,10 @@ def plainly_names(column: Column) -> bool:
 
 def is_marked(column: Column, columns: list[Column]) -> bool:
     """Does its heading mark a target? Beside an x, y is a coordinate, except in just `y, x`."""
-    keys = [each.key for each in columns]
-    beside_x = "x" in keys and keys != ["y", "x"]
-    return bool(TARGET_HEADING.fullmatch(column.key)) and not (column.key == "y" and beside_x)
+    if column.key != "y":
+        return bool(TARGET_HEADING.fullmatch(column.key))
+    keys = [re.sub(r" ?[(\[].*", "", each.key) for each in columns]  # less a unit, as in `x (m)`
+    return "x" not in keys or keys == ["y", "x"]
 
 
 def is_class_column(column: Column, expected: Expected) -> bool:
@@ -163,7 +165,8 @@ def splits(
     if roles[TARGETS]:
         yield inputs or rest, roles[TARGETS]
         return
-    marked = [column for column in rest if is_marked(column, inputs + rest)]
+    every = inputs + rest
+    marked, is_open = [column for column in rest if is_marked(column, every)], set(every)
     worded = [column for column in rest if column.holds_words]
     choices = [marked] if marked else []
     if not outputs.is_auto:
@@ -172,11 +175,11 @@ def splits(
     for count in (1,) if outputs.is_auto else (outputs.size, 1):
         last = rest[-count:]
         # Where the inputs are known by the units' names, nothing says which other column is meant.
-        ends_table = last == [c for c in table.columns if c in inputs or c in rest][-count:]
+        ends_table = last == [c for c in table.columns if c in is_open][-count:]
         in_order = ends_table and bool(expected.columns.inputs or outputs.is_auto)
         choices += [last] if last and (not inputs or last == rest or in_order) else []
     if not outputs.is_auto and not (inputs and rest):
         choices.append([])
     for targets in choices:
-        if set(marked) <= set(targets):
-            yield inputs or [column for column in rest if column not in targets], targets
+        if set(marked) <= (taken := set(targets)):
+            yield inputs or [column for column in rest if column not in taken], targets

@@ -1,6 +1,6 @@
 """From rows of cells to a table: margins dropped, the header found, and each row checked."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 from dataclasses import replace
 from itertools import zip_longest
 
@@ -8,15 +8,13 @@ import numpy as np
 
 from pdpsim import limits
 from pdpsim.data.plan import TARGETS, Expected
-from pdpsim.data.tables.cells import folded, is_value, is_word, value_of
+from pdpsim.data.tables.cells import is_value, is_word
 from pdpsim.data.tables.lines import SPACE
 from pdpsim.data.tables.margins import Margins, find_margins, no_patterns, skipped_note, usual_width
+from pdpsim.data.tables.summaries import patterns_above_summaries
 from pdpsim.data.tables.table import Column, Row, Table, text_column
 from pdpsim.data.tables.wrapping import named_alike, targets_after_bar, unwrapped, without_bars
 from pdpsim.errors import PdpsimError, counted, quoted
-
-TOTALS = ("total", "totals", "grand total", "summe", "gesamt")
-STATISTICS = (*TOTALS, "sum", "mean", "average", "avg", "median", "sd", "stdev", "min", "max")
 
 
 def make_table(rows: list[Row], separator: str, expected: Expected, source: str) -> Table:
@@ -80,7 +78,7 @@ def finished(
     if not columns:
         raise no_patterns(table.source)
     table = replace(table, columns=columns)
-    count = patterns_above_totals(table, cells_of)
+    count = patterns_above_summaries(table, cells_of)
     totals = [Row(table.lines[k], cells_of(k)) for k in range(count, len(table))]
     notes = ("header",) * bool(margins.header) + skipped_note(sorted(margins.skipped + totals))
     if totals:
@@ -91,37 +89,3 @@ def finished(
 def cut_short(column: Column, count: int) -> Column:
     numbers = None if column.numbers is None else column.numbers[:count]
     return replace(column, cut=lambda: column.cells[:count], numbers=numbers)
-
-
-def patterns_above_totals(table: Table, cells_of: Callable[[int], list[str]]) -> int:
-    """Last rows with names such as Total are no patterns, if their arithmetic bears that out."""
-    count, first = len(table), table.columns[0]
-    names = TOTALS if table.separator == SPACE else STATISTICS
-
-    def label(row: int) -> str:
-        return folded(first.cells[row]).rstrip(":")
-
-    while count > 1 and first.numbers is None and label(count - 1) in names:
-        count -= 1
-    if count == len(table) or set(first.cells[count:]) & set(first.cells[:count]):
-        return len(table)  # a word that recurs is a class
-    for row in range(count, len(table)):
-        if not all(sums_up(column.cells[:count], column.cells[row]) for column in table.columns):
-            raise PdpsimError(
-                f"{quoted(first.cells[row].strip())} may be a summary of the rows above, or a"
-                " pattern. Delete the row, or give it another name.",
-                table.at(row),
-            )
-    return count
-
-
-def sums_up(cells: Sequence[str], last: str) -> bool:
-    given = value_of(last.strip())
-    values = [value for cell in cells if (value := value_of(cell.strip())) is not None]
-    if given is None or not values:
-        return True
-    with np.errstate(all="ignore"):
-        spreads = [np.std(values), np.std(values) * (len(values) / max(1, len(values) - 1)) ** 0.5]
-        figures = [f(values) for f in (np.sum, np.mean, np.median, np.min, np.max)] + spreads
-        digits = len(last.strip().replace(",", ".").partition(".")[2])
-        return bool(np.isclose(figures, given, atol=0.51 * 10.0**-digits).any())

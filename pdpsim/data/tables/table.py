@@ -74,6 +74,11 @@ class Column:
         return 2 * sum(map(is_value, self.top)) < len(self.top)
 
     @property
+    def is_mostly_empty(self) -> bool:
+        judged = min(len(self.cells), JUDGED_CELLS) if self.numbers is None else 0
+        return judged > 4 and 2 * len(self.top) < judged
+
+    @property
     def is_empty(self) -> bool:
         return self.numbers is None and not any(map(str.strip, self.cells))
 

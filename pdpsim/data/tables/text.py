@@ -30,7 +30,7 @@ from pdpsim.data.tables.rows import finished, make_table
 from pdpsim.data.tables.table import Column, Row, Table, text_column
 from pdpsim.data.tables.wrapping import named_alike, targets_after_bar, unwrapped, without_bars
 
-EMPTY_ROW = re.compile(r'\n[ \t\f\v,;"]+(?=\n|\Z)')
+EMPTY_ROW = re.compile(r'\n[ \t\f\v\x1c-\x1f,;"]+(?=\n|\Z)')
 EXPONENT = re.compile(r"[eE][-+]?\d{1,2}$")
 
 
