@@ -8,7 +8,7 @@ import numpy as np
 
 import pdpsim
 from benchmarks.timing import epochs_for, heading, on_one_core, rate, row, seconds
-from benchmarks.workloads import clusters
+from benchmarks.workloads import AS_GIVEN, clusters
 
 SIZES = {"small": (7, 5, 3), "medium": (37, 19, 11), "large": (150, 90, 23)}
 PATTERNS = 400
@@ -27,7 +27,7 @@ def variants(inputs: int, hidden: int, outputs: int) -> dict[str, dict[str, Any]
     flat = {"input": inputs + outputs, "output": hidden}  # about as many weights, in one layer
 
     def net(layers: dict[str, Any] = layers, **training: Any) -> dict[str, Any]:
-        return {"layers": layers, "training": {"lrate": 0.001, "ecrit": 0} | training}
+        return {"layers": layers, "training": {"lrate": 0.001, "ecrit": 0} | AS_GIVEN | training}
 
     return {
         "plain backprop": net(),
