@@ -32,7 +32,7 @@ def diverged(model: Model, progress: Progress) -> Finding:
     examples = model.examples(model.need_patterns())
     lower = min(3 * stable_lrate(model.spec, examples), model.lrate / 2)
     if model.is_judged_by_fit:
-        lower = min(table_lrate(model.spec, model.data.moments), model.lrate / 2)
+        lower = min(table_lrate(model.spec, model.data.moments(model.training)), model.lrate / 2)
     last = progress.history[-1:, TSS_SERIES]
     grew = f"grew to {last[0]:.3g}" if len(last) and np.isfinite(last[0]) else "overflowed"
     remedies = [f"a lower lrate than {model.lrate:g}, such as `lrate: {lower:.2g}`"]
@@ -178,7 +178,7 @@ def unsuited_lrate(evidence: Evidence, left: float) -> Cause | None:
     model = evidence.model
     if not model.is_judged_by_fit or model.training.rule == "perceptron":
         return None
-    suited = table_lrate(model.spec, model.data.moments)
+    suited = table_lrate(model.spec, model.data.moments(model.training))
     if suited / FAR_OFF_RATE < model.lrate < suited * FAR_OFF_RATE:
         return None
     effect = "high" if model.lrate > suited else "low"

@@ -5,9 +5,10 @@ import numpy as np
 from pdpsim.analysis.evidence import Cause, Evidence, OutputUnit
 from pdpsim.analysis.separability import MOST_CELLS, cosines, least_tss, separate
 from pdpsim.engine.activations import ACTIVATIONS
-from pdpsim.engine.packs import Ints
+from pdpsim.engine.packs import Floats, Ints
 from pdpsim.engine.records import CONTEXT, HIDDEN
 from pdpsim.errors import listed
+from pdpsim.simulation.frequencies import frequencies_in_use
 from pdpsim.simulation.learnable import learning_weights, nearest_reachable, unreachable_message
 from pdpsim.simulation.measures import two_levels
 
@@ -65,24 +66,33 @@ def contradictory_patterns(evidence: Evidence) -> Cause | None:
     group = alike_inputs(evidence)
     rows = np.flatnonzero(np.bincount(group)[group] > 1)
     targets, group = evidence.targets[rows], np.unique(group[rows], return_inverse=True)[1]
-    sums, counts = (np.zeros((group.max(initial=0) + 1, targets.shape[1])) for _ in range(2))
-    np.add.at(sums, group, np.nan_to_num(targets))
-    np.add.at(counts, group, ~np.isnan(targets))
-    errors = np.nan_to_num(targets - sums[group] / np.maximum(counts[group], 1))
+    errors = errors_of_group_means(targets, group, np.ones(len(rows)))
     if not errors.any() or not evidence.misses(errors):
         return None
     worst, column = np.unravel_index(abs(errors).argmax(), errors.shape)
     opposed = np.where(group == group[worst], errors[:, column] * errors[worst, column], 0).argmin()
     first, second = (evidence.tested.patterns.name(row) for row in sorted(rows[[worst, opposed]]))
     same = "inputs so far" if evidence.model.spec.having(CONTEXT) else "input"
-    least = float((errors**2).sum())
+    least = aim = float((errors**2).sum())
+    drawn = ""
+    frequencies = frequencies_in_use(evidence.model.training, evidence.tested.patterns)
+    if frequencies is not None:
+        aim = float((errors_of_group_means(targets, group, frequencies[rows]) ** 2).sum())
+        drawn = f" The net leans to the more frequent, which leaves {aim:.4g}."
     return Cause(
         "contradictory-patterns",
         f"Patterns {first} and {second} have the same {same} but different targets, so tss cannot"
-        f" go below {least:.4g}, and the criterion cannot be met. If that is a mistake, mend the"
-        " patterns, or add an input that tells them apart.",
-        least,
+        f" go below {least:.4g}, and the criterion cannot be met.{drawn} If that is a mistake,"
+        " mend the patterns, or add an input that tells them apart.",
+        aim,
     )
+
+
+def errors_of_group_means(targets: Floats, group: Ints, frequencies: Floats) -> Floats:
+    sums, counts = (np.zeros((group.max(initial=0) + 1, targets.shape[1])) for _ in range(2))
+    np.add.at(sums, group, np.nan_to_num(targets) * frequencies[:, None])
+    np.add.at(counts, group, ~np.isnan(targets) * frequencies[:, None])
+    return np.nan_to_num(targets - sums[group] / counts[group])
 
 
 def separations(evidence: Evidence) -> list[tuple[OutputUnit, bool | None]]:

@@ -44,6 +44,17 @@ class Patterns:
         return not np.isnan(self.targets[0]).all() or not np.isnan(self.targets).all()
 
     @cached_property
+    def relative_frequencies(self) -> Floats | None:
+        """Divided by their mean, which is over the sequences if there are any. None if alike."""
+        if not np.ptp(self.frequencies):
+            return None
+        shares = self.frequencies / self.frequencies.max()  # so that no sum overflows
+        if not self.resets.any():
+            return shares / shares.mean()
+        sequence = np.cumsum(self.resets) - self.resets[0]
+        return shares / (np.bincount(sequence, shares) / np.bincount(sequence)).mean()
+
+    @cached_property
     def digest(self) -> bytes:
         """Of all that training sees."""
         import hashlib

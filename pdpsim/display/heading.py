@@ -52,6 +52,11 @@ def settings_in_words(model: Model) -> dict[str, str]:
         if getattr(t, key) != getattr(Training, key)
     }
     parts |= {"scale": f"scale {t.scale}"} if t.scale != "none" or model.is_judged_by_fit else {}
+    if model.patterns and model.patterns.relative_frequencies is not None:
+        use = "drawn" if t.order == "sampled" else "weighted"
+        parts["use_frequencies"] = (
+            f"{use} by frequency" if t.use_frequencies else "frequencies unused"
+        )
     parts |= {"outputs": outputs} if (outputs := chosen_outputs(model)) else {}
     parts |= {
         "ecrit" if t.tolerance is None else "tolerance": criterion(t),

@@ -21,6 +21,7 @@ from pdpsim.display.scaling import scaling_sentence
 from pdpsim.display.weights import as_shown, blocks_into
 from pdpsim.engine.records import CONTEXT, HIDDEN, INPUT, OUTPUT
 from pdpsim.engine.rules import RULES
+from pdpsim.simulation.frequencies import delta_factors
 from pdpsim.simulation.model import Model
 from pdpsim.simulation.tracing import Step, Trace
 
@@ -62,6 +63,10 @@ def conventions(model: Model) -> Paragraph:
         lines += ["A softmax unit's delta depends on its whole layer."] * ("softmax" in kinds)
     else:
         lines.append(f"delta = {'error' if RULES[t.rule].corrects_errors else 'target'}.")
+    if delta_factors(t, model.patterns) is not None:
+        lines.append(
+            "An output's delta is then multiplied by its pattern's frequency / the mean frequency."
+        )
     gradient = "delta * sender" if t.update in ("pattern", 1) else "sum(delta * sender)"
     gradient = f"({gradient} - {t.weight_decay:g} * weight)" if t.weight_decay else gradient
     momentum = f" + {t.momentum:g} * previous change" if t.momentum else ""

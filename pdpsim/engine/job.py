@@ -160,13 +160,15 @@ class Job:
             starts = np.flatnonzero(resets[: self.count])
         tied_to, slots = self.problem.wiring.tied_to, self.layout.weight_slots
         members = np.flatnonzero(tied_to != np.arange(len(tied_to))) if plan.tied else starts[:0]
+        frequencies = np.ones(self.count) if examples.frequencies is None else examples.frequencies
         return Schedule(
             size=self.count,
             held_out=len(resets) - self.count,
             batch=self.problem.method.batch,
             resets=resets,
             sequences=np.append(starts, self.count),
-            cumulative_frequency=np.cumsum(examples.frequencies[starts]),
+            frequencies=frequencies,
+            cumulative_frequency=np.cumsum(frequencies[starts]),
             deck=np.zeros_like(starts),
             order=np.zeros((lanes, self.count if moves else 0), dtype=np.int64),
             ties=np.column_stack([slots[members], slots[tied_to[members]]]),

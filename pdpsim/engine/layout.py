@@ -91,6 +91,7 @@ def lay_out(problem: Problem) -> Layout:
         block=block,
         random=method.noisy or stochastic or method.order != "sequential",
         noisy=method.noisy,
+        weighted=problem.examples.frequencies is not None and method.order != "sampled",
         decays=method.decays,
         tied=tied,
         has_tolerance=method.has_tolerance,
@@ -101,7 +102,9 @@ def lay_out(problem: Problem) -> Layout:
         taped=method.taped or method.stepwise,
         columns=sum(layer.padded for layer in layers if layer.role in (INPUT, OUTPUT)),
         weight_count=padded_weights,
-        at=place_regions(padded_weights, block * sum(u.padded for u in layers), width, method),
+        at=place_regions(
+            padded_weights, block * sum(u.padded for u in layers), block, width, method
+        ),
     )
     shape = Shape(plan, in_copying_order(layers, wiring), connections, width, method.precision)
     return Layout(shape, layers, np.concatenate([weight_slots(c) for c in connections]))
@@ -193,11 +196,16 @@ def split_columns(
     return list(zip(chosen, np.split(table, ends[:-1], axis=1), strict=True))
 
 
-def place_regions(weights: int, units: int, width: int, method: Method) -> Regions:
+def place_regions(weights: int, units: int, block: int, width: int, method: Method) -> Regions:
     sizes = dict.fromkeys(Regions._fields, weights)
     sizes |= dict.fromkeys(("net", "act", "error", "delta", "target", "context"), units)
     sizes |= {"best": weights * method.keeps_best, "leeway": units * method.has_tolerance}
-    sizes |= {"dials": max(DIALS, width), "squares": width, "misses": width}
+    sizes |= {
+        "dials": max(DIALS, width),
+        "frequency": -(-block // width) * width,
+        "squares": width,
+        "misses": width,
+    }
     return Regions(0, *list(accumulate(sizes.values()))[:-1])
 
 

@@ -213,6 +213,7 @@ def begin(
         view(scratch, at.target),
         view(memory, at.context),
         view(memory, at.leeway),
+        view(scratch, at.frequency),
         view(scratch, at.squares),
         view(scratch, at.misses),
     )

@@ -2,7 +2,13 @@
 
 from pdpsim.engine.activations import FUNCTIONS, SLOPES, SOFTMAX, STOCHASTIC
 from pdpsim.engine.chance import Key, branch, uniform
-from pdpsim.engine.matrix import add_gradient, add_net_input, change_weights, pass_error_back
+from pdpsim.engine.matrix import (
+    add_gradient,
+    add_net_input,
+    change_weights,
+    pass_error_back,
+    units_of,
+)
 from pdpsim.engine.packs import (
     Pack,
     Packs,
@@ -91,6 +97,11 @@ def find_deltas(layer: Layer, state: State, rows: int) -> None:
             state.delta[j] = unless_ignored(state.plan, target, delta)
     if layer.activation == SOFTMAX and state.plan.backpropagates:
         couple_deltas(layer, state, rows)
+    if state.plan.weighted and layer.role == OUTPUT:  # the hidden deltas follow from these
+        for row in range(rows):
+            deltas = units_of(state.delta, layer, row)
+            for j in range(0, layer.padded, state.width):
+                deltas[j] = deltas[j] * unit(state.frequency, row)
 
 
 def unless_ignored(plan: Plan, target: Pack, value: Pack) -> Pack:

@@ -60,6 +60,11 @@ def pattern_at(state: State, schedule: Schedule, turn: Turn, lane: int, row: int
 
 def present(state: State, patterns: Packs, schedule: Schedule, turn: Turn) -> None:
     each(state.layers, load_layer, state, patterns, schedule, turn)
+    if state.plan.weighted and turn.learning:
+        for lane in range(lanes_of(state.act)):
+            for row in range(turn.rows):
+                pattern = pattern_at(state, schedule, turn, lane, row)
+                set_cell(state.frequency, row, lane, schedule.frequencies[pattern])
 
 
 def load_layer(layer: Layer, state: State, patterns: Packs, schedule: Schedule, turn: Turn) -> None:

@@ -55,7 +55,7 @@ class Examples:
     inputs: Floats  # (pattern, input unit)
     targets: Floats  # (pattern, output unit); NaN is ignored
     resets: Flags  # by pattern: it begins a sequence
-    frequencies: Floats
+    frequencies: Floats | None  # by pattern; None if all count alike
 
 
 @dataclass(frozen=True)

@@ -77,6 +77,7 @@ class Regions(NamedTuple):
     target: int
     context: int
     leeway: int
+    frequency: int
     squares: int
     misses: int
 
@@ -93,6 +94,7 @@ class Plan(NamedTuple):
     block: int  # most patterns that go through the net together; above 1, by BLAS
     random: bool  # training draws random numbers
     noisy: bool
+    weighted: bool  # frequencies multiply the deltas
     decays: bool
     tied: bool
     has_tolerance: bool
@@ -134,6 +136,7 @@ class State(NamedTuple):
     target: Packs
     context: Packs  # what context units hold between epochs
     leeway: Packs  # multiplies the tolerance, for an output whose targets are scaled
+    frequency: Packs  # by row of the turn
     # Sums over a pass:
     squares: Packs
     misses: Packs  # outputs outside the tolerance
@@ -155,6 +158,7 @@ class Schedule(NamedTuple):
     batch: int  # patterns between updates
     resets: Flags  # by pattern: context goes back to its start first
     sequences: Ints  # where each sequence begins, and at the end, `size`
+    frequencies: Floats  # by pattern
     cumulative_frequency: Floats  # by sequence
     deck: Ints  # scratch space for shuffling sequences
     order: Ints  # (lane, position): the pattern presented there in this epoch

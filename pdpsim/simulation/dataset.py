@@ -1,7 +1,6 @@
 """A model's patterns: read, set apart for testing, filled in, and with their scaling fitted."""
 
-from dataclasses import dataclass, replace
-from functools import cached_property
+from dataclasses import dataclass, field, replace
 
 import numpy as np
 
@@ -17,7 +16,7 @@ from pdpsim.simulation.fitted import Fitted
 from pdpsim.simulation.lrate import Moments, moments_of
 from pdpsim.simulation.sources import open_patterns
 from pdpsim.spec.document import Document
-from pdpsim.spec.schema import Spec
+from pdpsim.spec.schema import Spec, Training
 
 
 @dataclass(frozen=True, eq=False)
@@ -38,11 +37,15 @@ class Dataset:
     is_split: bool
     fitted: Fitted
     made_with: tuple[object, ...] = ()  # the settings that these follow from
+    known_moments: dict[bool, Moments] = field(init=False, default_factory=dict)
 
-    @cached_property
-    def moments(self) -> Moments:
+    def moments(self, training: Training) -> Moments:
+        """They are worked out once, for all the cells of a sweep."""
         assert self.patterns
-        return moments_of(self.patterns, self.fitted.scaling)
+        if (used := training.use_frequencies) not in self.known_moments:
+            frequencies = self.patterns.relative_frequencies if used else None
+            self.known_moments[used] = moments_of(self.patterns, self.fitted.scaling, frequencies)
+        return self.known_moments[used]
 
 
 def expected_by(spec: Spec, plan: Plan | None = None) -> Expected:

@@ -116,6 +116,6 @@ def with_rate(spec: Spec, data: Dataset) -> Spec:
     if t.lrate is not None or t.rule == "perceptron":
         return spec
     is_fit = data.fitted.scaling.targets.is_used and not spec.having(CONTEXT)
-    if is_fit and "update" not in spec.said and data.moments.patterns <= MOST_PATTERNS_BY_EPOCH:
+    if is_fit and "update" not in spec.said and data.moments(t).patterns <= MOST_PATTERNS_BY_EPOCH:
         spec = with_training(spec, update="epoch")
-    return with_training(spec, lrate=table_lrate(spec, data.moments))
+    return with_training(spec, lrate=table_lrate(spec, data.moments(t)))

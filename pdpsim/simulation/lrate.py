@@ -1,7 +1,7 @@
 """The learning rate of a spec that gives none."""
 
 import math
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -12,6 +12,7 @@ from pdpsim.engine.packs import Floats
 from pdpsim.engine.problem import Examples
 from pdpsim.engine.records import CONTEXT, HIDDEN, INPUT, OUTPUT
 from pdpsim.engine.rules import RULES
+from pdpsim.simulation.frequencies import heaviest_batch
 from pdpsim.spec.schema import LayerSpec, Spec, Training
 
 FLATTENING = 16  # of curvature, by a layer whose slope is at most 1/4
@@ -52,7 +53,8 @@ def stable_lrate(spec: Spec, patterns: Examples) -> float:
     """
     training, hidden = spec.training, spec.having(HIDDEN)
     batch = training.batch(len(patterns.inputs))
-    curvature = input_curvature(patterns.inputs, batch, training)
+    heaviest = heaviest_batch(training, patterns.frequencies)
+    curvature = input_curvature(patterns, batch, training)
     if not curvature < 1e300:
         return 1e-300
     inner_units = sum(layer.size for layer in spec.having(HIDDEN, CONTEXT))
@@ -63,7 +65,7 @@ def stable_lrate(spec: Spec, patterns: Examples) -> float:
     else:
         roles = [(spec.layers[c.from_].role, spec.layers[c.to].role) for c in spec.connections]
         curvature /= 1 if (INPUT, OUTPUT) in roles else FLATTENING
-        curvature += batch * inner_units / 2
+        curvature += heaviest * batch * inner_units / 2
     if not any(map(is_unbounded, spec.having(OUTPUT))):
         curvature /= 4 if training.loss == "cross-entropy" else FLATTENING
     coldest = min(1, *(layer.temperature for layer in spec.having(HIDDEN, OUTPUT)))
@@ -72,9 +74,13 @@ def stable_lrate(spec: Spec, patterns: Examples) -> float:
     return float(f"{0.5 * damping * coldest * coldest / curvature:.2g}")
 
 
-def input_curvature(inputs: Floats, batch: int, training: Training) -> float:
+def input_curvature(patterns: Examples, batch: int, training: Training) -> float:
     """A bound on the largest eigenvalue of sum(input * input) over any one batch."""
+    inputs, frequencies = patterns.inputs, patterns.frequencies
     extra = 1 + inputs.shape[1] * training.noise * training.noise  # the bias unit, and noise
+    if frequencies is not None and training.order != "sampled":
+        inputs = inputs * np.sqrt(frequencies)[:, None]
+        extra *= heaviest_batch(training, frequencies)
     bound = batch * (float(squared_lengths(inputs).max()) + extra)
     small = min(inputs.shape) <= MOST_EIGENVALUE_SIZE
     if batch == 1 or not small or training.order == "sampled" or not bound < 1e300:
@@ -89,17 +95,22 @@ class Moments(NamedTuple):
     length: float  # the mean of an input's squared length
     eigenvalue: float  # the greatest of mean(input * input): how far the inputs lie along one line
     target_square: float  # the mean
+    frequencies: Floats | None
 
 
 @np.errstate(all="ignore")
-def moments_of(patterns: Patterns, scaling: Scaling) -> Moments:
-    sample = slice(None, None, 1 + len(patterns) // MOST_SAMPLED_PATTERNS)
+def moments_of(patterns: Patterns, scaling: Scaling, frequencies: Floats | None) -> Moments:
+    sample: Any = slice(None, None, 1 + len(patterns) // MOST_SAMPLED_PATTERNS)
+    if frequencies is not None:  # each pattern is taken as often as its frequency has it
+        totals = np.cumsum(frequencies)
+        marks = (np.arange(MOST_SAMPLED_PATTERNS) + 0.5) / MOST_SAMPLED_PATTERNS
+        sample = np.searchsorted(totals, marks * totals[-1])
     inputs = scaling.inputs.to_net(patterns.inputs[sample])
     targets = np.nan_to_num(scaling.targets.to_net(patterns.targets[sample]))
     eigenvalue = length = float(squared_lengths(inputs).mean())
     if length < 1e300 and min(inputs.shape) <= MOST_EIGENVALUE_SIZE:
         eigenvalue = greatest_eigenvalue(inputs) / len(inputs)
-    return Moments(len(patterns), length, eigenvalue, float(np.mean(targets**2)))
+    return Moments(len(patterns), length, eigenvalue, float(np.mean(targets**2)), frequencies)
 
 
 def greatest_eigenvalue(inputs: Floats) -> float:
@@ -126,7 +137,7 @@ def table_lrate(spec: Spec, moments: Moments) -> float:
     if not curvature < 1e300:
         return 1e-300
     steady = 1.25 * (1 + t.momentum) if batch == count else 0.5 * (1 - t.momentum) * batch**0.5
-    limit = min(steady, 2.5) / curvature
+    limit = min(steady, 2.5) / curvature / heaviest_batch(t, moments.frequencies)
     calm = 0.75 * (1 - t.momentum) / math.sqrt(gain * count)
     calm *= min(1, max(0.4, 3 / sum(layer.size for layer in spec.having(INPUT))))
     return float(f"{limit if batch == count and gain == 1 else min(limit, calm):.2g}")

@@ -30,6 +30,7 @@ from pdpsim.simulation.assembly import with_patterns
 from pdpsim.simulation.dataset import Dataset, expected_by
 from pdpsim.simulation.defaults import are_measurements
 from pdpsim.simulation.fitted import plan_content
+from pdpsim.simulation.frequencies import frequencies_in_use
 from pdpsim.simulation.learnable import learning_weights
 from pdpsim.simulation.lrate import default_lrate
 from pdpsim.simulation.network import Network, build_network
@@ -211,7 +212,8 @@ class Model:
         """As the net has them."""
         inputs = self.scaling.inputs.to_net(patterns.inputs)
         targets = self.scaling.targets.to_net(self.targets_of(patterns))
-        return Examples(inputs, targets, patterns.resets, patterns.frequencies)
+        frequencies = frequencies_in_use(self.training, patterns)
+        return Examples(inputs, targets, patterns.resets, frequencies)
 
     def problem(
         self, patterns: Patterns, held_out: Patterns | None = None, **method: Any

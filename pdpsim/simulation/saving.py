@@ -70,7 +70,7 @@ def load_run(path: Path, name: str) -> tuple[Model, Progress, Recipe]:
             message = f"a newer pdpsim saved this run, in format {version}."
             raise PdpsimError(f"{message} Upgrade pdpsim to open it.", name)
         facts = json.loads(arrays["facts"].tobytes())
-        facts = from_format_1(facts) if version == 1 else facts
+        facts = from_format_1(facts, arrays) if version == 1 else facts
         model = read_model(arrays, facts, Document(dict(facts["spec"]), name, path))
         commands = tuple(tuple(map(str, words)) for words in facts["commands"])
         return model, read_progress(arrays, facts, model), Recipe(commands)
@@ -81,7 +81,7 @@ def load_run(path: Path, name: str) -> tuple[Model, Progress, Recipe]:
         raise PdpsimError(f"this saved run is damaged ({error}). Train it again.", name) from None
 
 
-def from_format_1(facts: dict[str, Any]) -> dict[str, Any]:
+def from_format_1(facts: dict[str, Any], arrays: dict[str, Any]) -> dict[str, Any]:
     """It had no scaling, and for a plan only the units' names and notes on how they were read."""
     first = facts.get("patterns", {})
     inputs, targets = first.get("input_names", []), first.get("target_names", [])
@@ -97,6 +97,8 @@ def from_format_1(facts: dict[str, Any]) -> dict[str, Any]:
             Field(TARGETS, place, name) for place, name in enumerate(targets, len(inputs) + 1)
         ]
     spec = facts["spec"] | {"plan": plan_content(Fitted(Plan(tuple(fields), named=True)))}
+    if np.ptp(arrays.get("frequencies", 1)) and spec["training"]["order"] != "sampled":
+        spec["training"] |= {"use_frequencies": False}  # only sampling heeded them
     sets = {
         key: {"target_columns": "", "unused": {}} | facts[key] for key in PREFIXES if key in facts
     }

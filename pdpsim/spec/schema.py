@@ -109,6 +109,7 @@ class Training:
     noise: float = key(v.off_or(v.between(0)), 0.0, "Standard deviation of noise on the inputs.")
     weight_decay: float = key(v.off_or(v.between(0)), 0.0, "Pull of each weight towards 0.")
     slope_offset: float = key(v.off_or(v.between(0)), 0.0, "Added to every slope, in backprop.")
+    use_frequencies: bool = key(v.flag, True, "Let the patterns' frequencies count: true, false.")
     precision: str = key(v.one_of(("float64", "float32")), "float64", "float64, float32.")
     scale: str = key(v.scale, "auto", "Scale the inputs: auto, none, standard, range.")
     holdout: float = key(v.off_or(v.share), 0.0, "Share of the patterns to hold out, such as 0.3.")

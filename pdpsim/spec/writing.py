@@ -8,11 +8,15 @@ import numpy as np
 
 from pdpsim.engine.records import CONTEXT, HIDDEN, OUTPUT
 from pdpsim.notation import shortest
-from pdpsim.spec.schema import TRAINING_KEYS, Spec, keys_of
+from pdpsim.spec.schema import Spec, keys_of
 from pdpsim.spec.values import RANDOM
 
 BARE_WORD = re.compile(r"(?!-$)[\w.+-][\w.+/ ,()-]*(?<! )")
-ALWAYS_WRITTEN = [key for key in TRAINING_KEYS if key not in ("holdout", "holdout_seed", "keep")]
+# The other keys are left out while they have their defaults, as those stand for "not in use".
+ALWAYS_WRITTEN = [
+    *("rule", "update", "order", "lrate", "momentum", "epochs", "ecrit", "tolerance", "seed"),
+    *("init_range", "loss", "tmax", "noise", "weight_decay", "slope_offset", "precision", "scale"),
+]
 
 
 def spec_content(spec: Spec) -> dict[str, Any]:

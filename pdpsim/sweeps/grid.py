@@ -1,6 +1,5 @@
 """The plan of a sweep: its seeds, and a model for each combination of settings."""
 
-import hashlib
 import math
 import re
 from collections.abc import Mapping
@@ -17,13 +16,14 @@ from pdpsim.engine.packs import Ints
 from pdpsim.errors import PdpsimError, quoted
 from pdpsim.notation import MINUS_SIGNS, read_number
 from pdpsim.simulation.defaults import with_training
+from pdpsim.simulation.fingerprint import fingerprint
 from pdpsim.simulation.model import Model
 from pdpsim.simulation.training import check_can_train
 from pdpsim.spec import values
 from pdpsim.spec.document import parse_yaml
 from pdpsim.spec.overrides import PATTERN_KEYS, full_key
 from pdpsim.spec.reading import check_keys
-from pdpsim.spec.writing import flow, plain, spec_content
+from pdpsim.spec.writing import flow, plain
 
 USUAL_SEEDS = 10
 NUMBER = r"-?(?:\d+\.?\d*|\.\d+)(?:e-?\d{1,3})?"
@@ -39,7 +39,7 @@ class Cell:
     @cached_property
     def fingerprint(self) -> str:
         """Differs if anything does that could change a run, other than its seed."""
-        return self.fingerprint_of(self.model.training.lrate)
+        return fingerprint(self.model, self.settings)
 
     @property
     def fingerprints(self) -> set[str]:
@@ -47,21 +47,10 @@ class Cell:
         model = self.model
         usual = replace(model, spec=with_training(model.spec, lrate=None), known_lrate=None)
         is_usual = model.training.scale == "none" and usual.lrate == model.lrate
-        return {self.fingerprint, self.fingerprint_of(None if is_usual else model.lrate)}
-
-    def fingerprint_of(self, lrate: float | None) -> str:
-        """Keys that came after format 1 count only where they are used, so its files go on."""
-        model = self.model
-        content = spec_content(with_training(model.spec, lrate=lrate))
-        content |= {"description": self.settings}
-        content["training"]["seed"] = None
-        content.pop("columns", None)  # it shows in the patterns
-        if not model.scaling.is_used:
-            del content["training"]["scale"]
-        digest = hashlib.sha256(repr(content).encode())
-        for patterns in (model.patterns, model.test_patterns):
-            digest.update(patterns.digest if patterns else b"")
-        return f"x{digest.hexdigest()[:11]}"  # the letter keeps it from being read as a number
+        return {
+            self.fingerprint,
+            fingerprint(model, self.settings, lrate=None if is_usual else model.lrate),
+        }
 
 
 @dataclass(frozen=True, eq=False)

@@ -26,7 +26,7 @@ def target_columns(plan: Plan) -> str:
 
 def plan_notes(plan: Plan, table: Table) -> list[str]:
     """The choices that the sizes of the layers do not show."""
-    notes = [f"{columns([field])} weights the patterns" for field in plan.having(FREQUENCY)]
+    notes = [f"{columns([field])} gives frequencies" for field in plan.having(FREQUENCY)]
     notes += [f"{columns([field])} marks sequences" for field in plan.having(SEQUENCE)]
     at = {column.place: column for column in table.columns}
     for field in plan.having(NAME):
