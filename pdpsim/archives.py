@@ -41,9 +41,12 @@ def opened(path: Path, kind: str, most_bytes: int) -> Iterator[zipfile.ZipFile]:
         yield archive
 
 
-def read_arrays(path: Path) -> dict[str, NDArray[Any]]:
+def read_arrays(path: Path, is_run: bool = False) -> dict[str, NDArray[Any]]:
+    """A saved run is not packed, so the size of its file is no surprise, and is never refused."""
     arrays = {}
-    with opened(path, ".npz", limits.UNPACKED_BYTES) as archive:
+    with explained(path, "read"):
+        most_bytes = max(limits.UNPACKED_BYTES, path.stat().st_size * is_run)
+    with opened(path, ".npz", most_bytes) as archive:
         for member in archive.infolist():
             with archive.open(member) as file:
                 first_version = npy.read_magic(file) == (1, 0)

@@ -1,4 +1,4 @@
-"""The one exception, and help with wording its messages."""
+"""The one exception, warnings and notices, and help with wording them."""
 
 from collections.abc import Iterable
 
@@ -9,6 +9,22 @@ class PdpsimError(Exception):
     def __init__(self, message: str, where: object = None) -> None:
         super().__init__(f"{where}: {message}" if where else message)
         self.where = where
+
+
+def warn(message: str) -> None:
+    import logging  # not before it is needed, as `pdpsim --help` imports this module
+
+    logging.getLogger("pdpsim").warning(message)
+
+
+def notice(message: str) -> None:
+    import logging
+
+    logging.getLogger("pdpsim").info(message)
+
+
+def warn_unused(option: str, reason: str) -> None:
+    warn(f"{option} has no effect, as {reason}.")
 
 
 def quoted(value: object) -> str:

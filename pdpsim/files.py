@@ -1,13 +1,12 @@
-"""Reading users' files, and writing so that nothing is lost."""
+"""Finding and reading users' files."""
 
 import io
 import math
 import os
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
-from typing import IO
 
 from pdpsim import limits
 from pdpsim.errors import PdpsimError
@@ -91,69 +90,6 @@ def plain_spaces(text: str) -> str:
     return text.removesuffix("\x1a")  # DOS editors end a file with Ctrl-Z
 
 
-def check_output(path: Path, inputs: Iterable[Path] = ()) -> None:
-    """Fail now, not after the work, if `path` cannot be written or would replace an input."""
-    with explained(path, "write"):
-        if path.is_dir():
-            raise PdpsimError("this is a folder. Give the name of a file.", path)
-        if any(is_same_file(path, each) for each in inputs):
-            raise PdpsimError("this is one of the command's inputs. Choose another name.", path)
-        if path.exists() and not os.access(path, os.W_OK):
-            raise PdpsimError("this file is read-only. Choose another name.", path)
-        if not is_stream(path):
-            probe = beside(path.resolve())
-            probe.touch()
-            probe.unlink()
-
-
-def is_same_file(a: Path, b: Path) -> bool:
-    return a.samefile(b) if is_file(a) and is_file(b) else a.resolve() == b.resolve()
-
-
 def is_stream(path: Path) -> bool:
     """A device or a pipe, such as /dev/stdout: it is written to, never replaced."""
     return path.exists() and not path.is_file()
-
-
-def beside(path: Path) -> Path:
-    return path.with_name(f".{path.name[:100]}.{os.getpid()}.part")
-
-
-@contextmanager
-def replacing(path: Path) -> Iterator[IO[bytes]]:
-    """A file that takes the place of `path` only once it is whole and on the disk."""
-    with explained(path, "write"):
-        if is_stream(path):
-            with path.open("wb") as stream:
-                yield stream
-            return
-        target = path.resolve()
-        part = beside(target)
-        try:
-            with part.open("wb") as file:
-                yield file
-                file.flush()
-                os.fsync(file.fileno())
-            if target.exists():
-                part.chmod(target.stat().st_mode)
-            part.replace(target)
-        finally:
-            part.unlink(missing_ok=True)
-
-
-def write_text(path: Path, text: str) -> None:
-    with replacing(path) as file:
-        file.write(text.encode(errors="replace"))
-
-
-def write_new_files(texts: dict[Path, str], force: bool, inputs: Iterable[Path] = ()) -> None:
-    """Write them all; or none, if one exists already and `force` is not given."""
-    sources = list(inputs)
-    for path in texts:
-        with explained(path.parent, "create"):
-            path.parent.mkdir(parents=True, exist_ok=True)
-        check_output(path, sources)
-        if path.is_file() and not force:
-            raise PdpsimError("this file exists. Choose another place, or add --force.", path)
-    for path, text in texts.items():
-        write_text(path, text)

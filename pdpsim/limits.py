@@ -21,6 +21,7 @@ PATTERN_CELLS = 60_000_000
 COMPARED_PATTERNS = 5000  # the result is quadratic
 GROUPS = 2000  # of a test's patterns
 SWEEP_CELLS = 10_000
+CURVE_EPOCHS = 1_000_000
 SWEEP_RUNS = 10_000_000
 KEPT_VALUES = 100_000_000  # snapshots, traces, curves and other results held in memory
 

@@ -16,21 +16,26 @@ from pdpsim.spec.document import from_mapping
 Source = PathLike | Mapping[str, Any] | Run
 
 
-def load(source: Source, *, set: Mapping[str, Any] | None = None, **settings: Any) -> Run:
-    """A saved run; or from a spec (a path, a bundled name or a dict), its untrained net."""
+def load(
+    source: Source, *, restart: bool = False, set: Mapping[str, Any] | None = None, **settings: Any
+) -> Run:
+    """A saved run; or from a spec (a path, a bundled name or a dict), its untrained net.
+
+    With `restart`, a run gives only its spec and its patterns.
+    """
     overrides = {**(set or {}), **settings}
-    if isinstance(source, Run):
-        return source.changed(overrides)
     if isinstance(source, Mapping):
         model = build_model(from_mapping(source), overrides)
         return Run(model, fresh_start(model))
-    name = os.fspath(source)
-    if name.lower().endswith(".npz"):
+    if not isinstance(source, Run):
+        name = os.fspath(source)
+        if not name.lower().endswith(".npz"):
+            model = build_model(open_spec(name), overrides)
+            return Run(model, fresh_start(model), Recipe(name).with_options(overrides))
         from pdpsim.simulation.saving import load_run
 
-        return Run(*load_run(Path(name), name)).changed(overrides)
-    model = build_model(open_spec(name), overrides)
-    return Run(model, fresh_start(model), Recipe(((name,),)).with_options(overrides))
+        source = Run(*load_run(Path(name), name))
+    return source.restarted(overrides) if restart else source.changed(overrides)
 
 
 def load_trained(source: Source) -> Run:
@@ -48,6 +53,7 @@ def train(
     gcor: bool = False,
     save: PathLike | None = None,
     watch: Callable[[Run], object] | None = None,
+    restart: bool = False,
     set: Mapping[str, Any] | None = None,
     **settings: Any,
 ) -> Run:
@@ -55,8 +61,9 @@ def train(
 
     `settings` are training keys, `patterns` and `test_patterns`; `set` reaches any key, as in
     {"layers.hidden.size": 4}. `snapshots` keeps the weights every so many epochs. `save` writes the
-    run at the end, on Ctrl-C, and every half minute. `watch` is called with the run as it grows.
+    run at the end, on a signal to stop, and every half minute. `watch` is called with the run as it
+    grows. `restart` trains a run afresh.
     """
-    return load(source, set=set, **settings).train(
+    return load(source, restart=restart, set=set, **settings).train(
         snapshots=snapshots, gcor=gcor, save=save, watch=watch
     )

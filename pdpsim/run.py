@@ -1,8 +1,7 @@
 """The public face of one network."""
 
-import logging
-import time
 from collections.abc import Callable, Mapping, Sequence
+from contextlib import AbstractContextManager, nullcontext
 from dataclasses import dataclass, replace
 from functools import cached_property
 from pathlib import Path
@@ -12,14 +11,16 @@ import numpy as np
 
 from pdpsim.engine.packs import Floats
 from pdpsim.engine.records import GCOR_SERIES, HELD_OUT_SERIES, TSS_SERIES
-from pdpsim.errors import PdpsimError, listed
-from pdpsim.files import PathLike, check_output
+from pdpsim.errors import PdpsimError, listed, notice, warn_unused
+from pdpsim.files import PathLike
 from pdpsim.jsonable import jsonable
+from pdpsim.simulation.idle import idle_keys, warn_of_idle_keys
 from pdpsim.simulation.measures import errors_of_mean
 from pdpsim.simulation.model import Model
 from pdpsim.simulation.probes import chosen_patterns
 from pdpsim.simulation.progress import (
     INTERRUPTED,
+    LIMIT,
     UNTRAINED,
     Progress,
     carried_over,
@@ -29,8 +30,13 @@ from pdpsim.simulation.progress import (
 )
 from pdpsim.simulation.recipe import Recipe
 from pdpsim.simulation.results import TestResult
-from pdpsim.simulation.testing import test_net
-from pdpsim.simulation.training import check_ready, train_in_chunks
+from pdpsim.simulation.testing import can_be_scored, test_net
+from pdpsim.simulation.training import (
+    check_ready,
+    check_room_for_snapshots,
+    judged,
+    train_in_chunks,
+)
 from pdpsim.spec import values
 
 if TYPE_CHECKING:
@@ -38,9 +44,8 @@ if TYPE_CHECKING:
     from pdpsim.analysis.facts import Description
     from pdpsim.analysis.representations import Representations
     from pdpsim.analysis.surfaces import Surface
+    from pdpsim.simulation.checkpoints import Parts
     from pdpsim.simulation.tracing import Trace
-
-CHECKPOINT_SECONDS = 30.0
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -57,7 +62,11 @@ class Run:
     @property
     def status(self) -> str:
         """solved, limit, diverged, interrupted or untrained."""
-        return self.progress.status
+        return self._judged.status
+
+    @cached_property
+    def _judged(self) -> Progress:
+        return judged(self.model, self.progress)
 
     @property
     def epochs(self) -> int:
@@ -94,7 +103,7 @@ class Run:
     @cached_property
     def final_tss(self) -> float:
         """From a clean pass with the present weights."""
-        return self.test().tss if self.progress.final_tss is None else self.progress.final_tss
+        return self.test().tss if self._judged.final_tss is None else self._judged.final_tss
 
     @property
     def weights(self) -> dict[str, Floats]:
@@ -142,6 +151,8 @@ class Run:
         """Why the run is not solved, or why being solved means little."""
         if self.status not in ("limit", "diverged", "solved"):
             return []
+        if self.status != "diverged" and not can_be_scored(self.model):
+            return []
         if self.status == "solved" and not self.model.is_judged_by_fit:
             # The usual lab run ends here, with no need of a test or of importing the analysis.
             targets = self.model.targets_of(self.model.need_patterns())
@@ -151,14 +162,14 @@ class Run:
                 return []
         from pdpsim.analysis.diagnosis import diagnose
 
-        return diagnose(self.model, self.progress, self.test)
+        return diagnose(self.model, self._judged, self.test)
 
     def changed(self, set: Mapping[str, Any] | None = None, **settings: Any) -> "Run":
         """The same net under other settings or patterns. An untrained one is drawn afresh."""
         overrides = {**(set or {}), **settings}
         if not overrides:
             return self
-        if self.status == UNTRAINED and self.progress.weights is self.progress.snapshots[0]:
+        if self.progress.is_as_drawn:
             model = self.model.changed(overrides)
             progress = fresh_start(model)
         else:
@@ -166,10 +177,11 @@ class Run:
             progress = carried_over(self.progress, self.model, model)
         return Run(model, progress, self.recipe.with_options(overrides))
 
-    def restarted(self, **settings: Any) -> "Run":
+    def restarted(self, set: Mapping[str, Any] | None = None, **settings: Any) -> "Run":
         """Untrained again, with the present settings."""
-        model = self.model.changed(settings)
-        return Run(model, fresh_start(model))
+        overrides = {**(set or {}), **settings}
+        model = self.model.changed(overrides)
+        return Run(model, fresh_start(model), self.recipe.restarted().with_options(overrides))
 
     def train(
         self,
@@ -183,38 +195,42 @@ class Run:
         **settings: Any,
     ) -> "Run":
         """Go on for up to `epochs` more. See `pdpsim.train` for the arguments."""
-        start = self.changed(set, **settings)._with_holdout_taken()
-        model, saved_at = start.model, time.monotonic()
-        snapshots = values.checked("snapshots", values.whole(0), snapshots)
+        given = self.changed(set, **settings)
+        start = given.with_holdout_taken()
+        model, snapshots = start.model, values.checked("snapshots", values.whole(0), snapshots)
         check_ready(model)
+        check_room_for_snapshots(model, start.progress, snapshots)
+        warn_of_idle_keys([idle_keys(given.model, given.progress.is_as_drawn)])
         if (best := start.progress.best) and best.sets != digests(model):
-            notice = (
+            notice(
                 f"With other patterns, training goes on from the weights of epoch {best.epoch:,}."
             )
-            logging.getLogger("pdpsim").info(notice)
-        if save is not None:
-            start._check_saving_to(Path(save))
+        recipe = start.recipe.trained(model)
         run = replace(start, progress=replace(start.progress, status=INTERRUPTED))
-        epochs = model.training.epochs
+        chunks = train_in_chunks(
+            model, start.progress, model.training.epochs, snapshots, gcor, watch_every
+        )
         try:
-            for progress in train_in_chunks(
-                model, start.progress, epochs, snapshots, gcor, watch_every
-            ):
-                cut = progress.epochs - start.epochs if progress.status == INTERRUPTED else None
-                run = Run(model, progress, start.recipe.trained(epochs, cut))
-                if save is not None and time.monotonic() > saved_at + CHECKPOINT_SECONDS:
-                    run.save(save)
-                    saved_at = time.monotonic()
-                if watch:
-                    watch(run)
+            with start._kept_in(save) as keep:
+                for progress in chunks:
+                    is_cut = progress.status == INTERRUPTED
+                    made = recipe.cut_short(progress.epochs - start.epochs) if is_cut else recipe
+                    run = Run(model, progress, replace(made, saved_as=str(save or "")))
+                    keep((model, progress, made))
+                    if watch:
+                        watch(run)
         except KeyboardInterrupt:
             raise Interrupted(run) from None
-        finally:
-            if save is not None and (run.epochs or run.status != INTERRUPTED):
-                run.save(save)
         return run
 
-    def _with_holdout_taken(self) -> "Run":
+    def _kept_in(self, path: PathLike | None) -> "AbstractContextManager[Callable[[Parts], None]]":
+        if path is None:
+            return nullcontext(lambda run: None)
+        from pdpsim.simulation.checkpoints import keeping
+
+        return keeping(Path(path), (self.model, self.progress, self.recipe))
+
+    def with_holdout_taken(self) -> "Run":
         """New patterns are kept whole for a test, but training holds out its share of them."""
         share = self.model.training.holdout
         return self.changed(holdout=share) if share and not self.model.data.is_split else self
@@ -235,7 +251,11 @@ class Run:
         `only` names some of the patterns. With `noise` or a `lesion` of a random share, results
         are means over `repeats` (100 unless given).
         """
-        if patterns is None and inputs is None and not (only or held_out or noise or lesion):
+        if (
+            patterns is None
+            and inputs is None
+            and not (only or held_out or noise or lesion or repeats)
+        ):
             return self._clean_pass
         model = self.model if patterns is None else self.changed(patterns=patterns).model
         noise = values.checked("noise", values.between(0), noise)
@@ -244,6 +264,8 @@ class Run:
         )
         lesions = [lesion] if isinstance(lesion, str) else lesion
         chosen = chosen_patterns(model, inputs, held_out)
+        if held_out and inputs is not None:
+            warn_unused("--held-out", "--input gives the patterns")
         result = test_net(model, self.progress.weights, chosen, noise, lesions, repeats)
         return result.part([chosen.index(name) for name in only]) if only else result
 
@@ -314,7 +336,7 @@ class Run:
 
     def with_vector(self, weights: Floats) -> "Run":
         """With this vector of weights, of which nothing is known yet."""
-        status = UNTRAINED if self.status == UNTRAINED else INTERRUPTED
+        status = UNTRAINED if self.status == UNTRAINED else LIMIT
         progress = replace(self.progress, weights=weights, status=status, final_tss=None, best=None)
         return Run(self.model, progress)
 
@@ -333,16 +355,13 @@ class Run:
         return spec_with_weights(self.model, self.progress.weights)
 
     def save(self, path: PathLike) -> None:
+        from pdpsim.simulation.checkpoints import check_saving, would_spoil
         from pdpsim.simulation.saving import save_run
 
-        self._check_saving_to(Path(path))
-        save_run(Path(path), self.model, self.progress, self.recipe)
-
-    def _check_saving_to(self, path: Path) -> None:
-        if path.suffix.lower() != ".npz":
-            raise PdpsimError("the name of a saved run must end in .npz.", path)
-        sets = (self.model.patterns, self.model.test_patterns)
-        check_output(path, [patterns.path for patterns in sets if patterns and patterns.path])
+        check_saving(Path(path), self.model)
+        if would_spoil(Path(path), self.progress):
+            raise PdpsimError("this run diverged, and that one did not. Choose another name.", path)
+        save_run(Path(path), self.model, self._judged, self.recipe)
 
 
 class Interrupted(KeyboardInterrupt):

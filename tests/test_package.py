@@ -19,6 +19,7 @@ LAYERS = [
     "analysis",
     "run",
     "loading",
+    "replay",
     "sweeps",
     "importers",
     "display",

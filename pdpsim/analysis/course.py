@@ -64,7 +64,7 @@ def hindrances(evidence: Evidence, left: float) -> list[Cause]:
 def held_out_tss(evidence: Evidence) -> Floats:
     """By epoch, on the present patterns; empty unless every one has it."""
     progress = evidence.progress
-    series = progress.history[progress.since :, HELD_OUT_SERIES:][:, :1].ravel()
+    series = progress.history[progress.held_out_since :, HELD_OUT_SERIES:][:, :1].ravel()
     return series if evidence.model.test_patterns and np.isfinite(series).all() else series[:0]
 
 
@@ -281,9 +281,9 @@ def overfitting(evidence: Evidence) -> Finding | None:
         return None
     return Finding(
         "overfitting",
-        f"Held-out tss was least in epoch {progress.since + held_out.argmin() + 1:,} ({least:.4g}),"
-        f" and has since risen to {held_out[-1]:.4g}: the net is learning the noise in its training"
-        " patterns. Train afresh with `keep: best`, or with"
+        f"Held-out tss was least in epoch {progress.held_out_since + held_out.argmin() + 1:,}"
+        f" ({least:.4g}), and has since risen to {held_out[-1]:.4g}: the net is learning the"
+        " noise in its training patterns. Train afresh with `keep: best`, or with"
         f" `weight_decay: {0.1 * model.training.batch(count) / count:.1g}`, or fewer hidden units.",
     )
 

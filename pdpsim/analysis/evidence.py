@@ -81,8 +81,11 @@ class Evidence:
 
     @property
     def learns(self) -> bool:
-        model = self.model
-        return self.progress.epochs > 0 and bool(learning_weights(model.spec, model.network).any())
+        """Has it been trained on these patterns, with some weight free to change?"""
+        model, progress = self.model, self.progress
+        return progress.epochs > progress.since and bool(
+            learning_weights(model.spec, model.network).any()
+        )
 
     def misses(self, errors: Floats) -> bool:
         return self.model.misses_criterion(errors)

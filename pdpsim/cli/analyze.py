@@ -3,6 +3,7 @@ from typing import Any
 import click
 
 from pdpsim.analysis.representations import LINKAGES, MEASURES
+from pdpsim.cli.main import Command
 from pdpsim.cli.options import (
     COUNT,
     MORE_OPTIONS,
@@ -12,15 +13,19 @@ from pdpsim.cli.options import (
     open_trained,
     spec_options,
     trained_options,
+    warn_of_unused,
 )
 from pdpsim.display import analysis, sketches, subjects
 from pdpsim.display.heading import state
 from pdpsim.display.page import Page, Paragraph
 from pdpsim.display.terminal import console
+from pdpsim.run import Run
+
+OWN_OPTIONS = {"similarity": "measure", "cluster": "linkage", "pca": "components"}
 
 
-@click.command("analyze", epilog=MORE_OPTIONS)
-@click.argument("kind", type=click.Choice(["similarity", "cluster", "pca"], case_sensitive=False))
+@click.command("analyze", cls=Command, epilog=MORE_OPTIONS)
+@click.argument("kind", type=click.Choice(list(OWN_OPTIONS), case_sensitive=False))
 @click.argument("model")
 @layer_options
 @click.option("--measure", type=click.Choice(MEASURES), default="cosine", help="For similarity.")
@@ -41,7 +46,13 @@ def command(
       pdpsim analyze similarity encoder-424 --train
       pdpsim analyze cluster xor --train --linkage ward
     """
-    run = open_trained(model, options, form, insist=True)
+    warn_of_unused(set(OWN_OPTIONS.values()) - {OWN_OPTIONS[kind]}, f"it is not for {kind}")
+
+    def rehearse(run: Run) -> object:
+        found = run.representations(layer, average)
+        return found if kind == "pca" else found.comparable()
+
+    run = open_trained(model, options, form, insist=True, rehearse=rehearse)
     found, width = run.representations(layer, average), console().width
     top: Page = [*state(run), Paragraph("")]
     if kind == "similarity":

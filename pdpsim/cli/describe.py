@@ -2,11 +2,12 @@ from typing import Any
 
 import click
 
+from pdpsim.cli.main import Command
 from pdpsim.cli.options import MORE_OPTIONS, emit, format_option, open_model, spec_options
 from pdpsim.display.description import description_page, description_rows
 
 
-@click.command("describe", epilog=MORE_OPTIONS)
+@click.command("describe", cls=Command, epilog=MORE_OPTIONS)
 @click.argument("model")
 @format_option()
 @spec_options()

@@ -3,13 +3,15 @@ from pathlib import Path
 import click
 
 from pdpsim import bundled
-from pdpsim.cli.options import emit, format_option, notice
+from pdpsim.cli.main import Command
+from pdpsim.cli.options import emit, format_option
 from pdpsim.display.page import QUIET, Page, Paragraph, Verbatim
-from pdpsim.files import write_new_files
+from pdpsim.errors import notice
+from pdpsim.outputs import write_new_files
 from pdpsim.spec.document import read_document
 
 
-@click.command("examples")
+@click.command("examples", cls=Command)
 @click.option(
     "--copy",
     "folder",

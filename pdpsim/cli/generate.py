@@ -3,13 +3,14 @@ from typing import Any
 
 import click
 
-from pdpsim.cli.options import COUNT, EPOCH, Value, emit, format_option, notice
+from pdpsim.cli.main import Command
+from pdpsim.cli.options import COUNT, EPOCH, Value, emit, format_option, warn_of_unused
 from pdpsim.data.generators import KINDS, generate
 from pdpsim.data.writing import as_rows, as_text
 from pdpsim.display.formats import csv_pieces
 from pdpsim.display.heading import what_was_read
-from pdpsim.errors import PdpsimError
-from pdpsim.files import write_new_files
+from pdpsim.errors import PdpsimError, notice
+from pdpsim.outputs import write_new_files
 from pdpsim.spec.values import between
 
 LISTING = "\b\nKINDs:\n" + "\n".join(
@@ -17,7 +18,7 @@ LISTING = "\b\nKINDs:\n" + "\n".join(
 )
 
 
-@click.command("generate", epilog=LISTING)
+@click.command("generate", cls=Command, epilog=LISTING)
 @click.argument("kind", type=click.Choice(list(KINDS), case_sensitive=False), metavar="KIND")
 @click.option(
     "--size", "--bits", type=COUNT, help="Inputs; for addition, the digits of each number."
@@ -44,6 +45,8 @@ def command(kind: str, out: Path | None, force: bool, form: str, **options: Any)
       pdpsim generate orthogonal --size 8 --count 4 --out pairs.pat
     """
     patterns = generate(kind, **{key: value for key, value in options.items() if value is not None})
+    warn_of_unused(["form"] * bool(out), "the file's name gives its format")
+    warn_of_unused(["force"] * (not out), "there is no --out")
     comment = f"{kind}: {KINDS[kind].__doc__}"
     if out:
         if out.suffix.lower() not in (".pat", ".txt", ".csv", ""):

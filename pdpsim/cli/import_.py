@@ -2,11 +2,12 @@ from pathlib import Path
 
 import click
 
-from pdpsim.cli.options import notice
+from pdpsim.cli.main import Command
+from pdpsim.errors import notice
 from pdpsim.importers.project import PROGRAMS, import_project
 
 
-@click.command("import")
+@click.command("import", cls=Command)
 @click.argument("file", type=Path)
 @click.option(
     "--out",

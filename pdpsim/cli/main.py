@@ -7,12 +7,12 @@ import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
 from importlib import import_module
-from typing import Any
+from typing import IO, Any
 
 import click
 
 from pdpsim import __version__
-from pdpsim.errors import PdpsimError, unknown
+from pdpsim.errors import PdpsimError, unknown, warn
 from pdpsim.notation import visible
 
 NOT_SOLVED, BAD_INPUT, INTERRUPTED = 1, 2, 130
@@ -48,6 +48,27 @@ def find_command(name: str) -> click.Command:
 
 
 @contextmanager
+def while_read(stream: IO[str]) -> Iterator[None]:
+    """Once `| head` has seen all that it wants, the command goes on to its end and its status."""
+    try:
+        yield
+    except BrokenPipeError:
+        discard(stream)
+
+
+def discard(stream: IO[str]) -> None:
+    """Else Python tries the failed write again as it exits, and complains."""
+    os.dup2(os.open(os.devnull, os.O_WRONLY), stream.fileno())
+
+
+def tell(message: str) -> None:
+    try:
+        click.echo(visible(message), err=True)
+    except OSError:  # no one is listening, which is no reason to stop
+        discard(sys.stderr)
+
+
+@contextmanager
 def errors_as_messages() -> Iterator[None]:
     """The one place where an error becomes a message and an exit status."""
     try:
@@ -56,11 +77,21 @@ def errors_as_messages() -> Iterator[None]:
         message = (
             str(error) if isinstance(error, PdpsimError) else "out of memory. Try a smaller job."
         )
-        click.echo(f"Error: {visible(message)}", err=True)
+        tell(f"Error: {message}")
         raise click.exceptions.Exit(BAD_INPUT) from None
     except KeyboardInterrupt:
-        click.echo("Interrupted.", err=True)
+        tell("Interrupted.")
         raise click.exceptions.Exit(INTERRUPTED) from None
+
+
+class Command(click.Command):
+    def parse_args(self, ctx: click.Context, args: list[str]) -> list[str]:
+        given = self.make_parser(ctx).parse_args(list(args))[2]
+        for option in dict.fromkeys(given):
+            takes_one = isinstance(option, click.Option) and not (option.multiple or option.is_flag)
+            if takes_one and given.count(option) > 1 and not ctx.resilient_parsing:
+                warn(f"{option.opts[0]} is given more than once. Only the last is used.")
+        return super().parse_args(ctx, args)
 
 
 class Commands(click.Group):
@@ -85,11 +116,11 @@ class Commands(click.Group):
                 try:
                     return super().invoke(ctx)
                 finally:
-                    sys.stdout.flush()
+                    with while_read(sys.stdout):
+                        sys.stdout.flush()
             except OSError as error:
-                # Else Python tries the same write again as it exits, and complains.
-                os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
-                if isinstance(error, BrokenPipeError):  # `| head` has seen all that it wants
+                discard(sys.stdout)
+                if isinstance(error, BrokenPipeError):
                     raise click.exceptions.Exit(0) from None
                 raise PdpsimError(
                     f"{error.strerror or error}.", error.filename or "output"
@@ -110,7 +141,7 @@ def main() -> None:
     class Notices(logging.Handler):
         def emit(self, record: logging.LogRecord) -> None:
             prefix = "Warning: " if record.levelno >= logging.WARNING else ""
-            click.echo(prefix + visible(record.getMessage()), err=True)
+            tell(prefix + record.getMessage())
 
     logger = logging.getLogger("pdpsim")
     logger.handlers, logger.propagate = [Notices()], False

@@ -3,29 +3,34 @@
 import io
 import logging
 import sys
-from collections.abc import Callable, Iterable
+import time
+from collections import Counter
+from collections.abc import Callable, Collection, Iterable, Iterator
+from contextlib import contextmanager
 from typing import Any
 
 import click
+from click.core import ParameterSource
 
+from pdpsim.cli.main import while_read
 from pdpsim.display.formats import Rows, csv_pieces, json_pieces
 from pdpsim.display.heading import untrained_notice
 from pdpsim.display.live import training_bar
 from pdpsim.display.page import Page
 from pdpsim.display.terminal import show
-from pdpsim.errors import PdpsimError, quoted
+from pdpsim.errors import PdpsimError, notice, quoted, warn, warn_unused
 from pdpsim.loading import load
 from pdpsim.run import Run
 from pdpsim.spec import values
-from pdpsim.spec.document import parse_yaml
-from pdpsim.spec.overrides import PATTERN_KEYS, full_key, option_for
-from pdpsim.spec.schema import TRAINING_KEYS
+from pdpsim.spec.overrides import PATTERN_KEYS, from_text, full_key, option_for
+from pdpsim.spec.schema import LEARNING_KEYS, TRAINING_KEYS
 
 IN_MEMORY = "(the net in memory)"  # the MODEL that the shell gives; the run is the context's object
 MORE_OPTIONS = "Every training key is an option here too: see `pdpsim train --help`."
+REHEARSAL_SECONDS = 1.0
+SPEC_OPTIONS = (*TRAINING_KEYS, *PATTERN_KEYS, "set")
 
 Decorator = Callable[[Any], Any]
-notice = logging.getLogger("pdpsim").info
 
 
 class Value(click.ParamType):  # type: ignore[type-arg]
@@ -90,6 +95,9 @@ trained_options = stacked(
     click.option("--train", is_flag=True, help="Train first."),
     click.option("--at", type=EPOCH, help="Look at the snapshot from this epoch."),
 )
+restart_option = click.option(
+    "--restart", is_flag=True, help="Of a saved run, take only the spec and the patterns."
+)
 average_option = click.option(
     "--average", is_flag=True, help="Average patterns whose names agree up to a full stop."
 )
@@ -108,40 +116,48 @@ def assignment(text: str, option: str, example: str) -> tuple[str, str]:
     return full_key(key), value.strip()
 
 
-def spec_value(key: str, text: str) -> Any:
-    """Lists and mappings are in YAML's brackets; all else is text, for the schema to read."""
-    bracketed = text.startswith(("[", "{")) and key not in PATTERN_KEYS
-    return parse_yaml(text, f"--set {key}") if bracketed else text
-
-
 def overrides_from(options: dict[str, Any]) -> dict[str, Any]:
     pairs = [assignment(text, "--set", "layers.hidden.size=4") for text in options["set"]]
-    overrides = {key: spec_value(key, value) for key, value in pairs}
-    return overrides | {
-        key: options[key] for key in (*TRAINING_KEYS, *PATTERN_KEYS) if options.get(key) is not None
-    }
+    pairs += [
+        (k, options[k]) for k in (*TRAINING_KEYS, *PATTERN_KEYS) if options.get(k) is not None
+    ]
+    for key, times in Counter(key for key, _ in pairs).items():
+        if times > 1:
+            warn(f"{key} is given more than once. Only {dict(pairs)[key]} is used.")
+    return {key: from_text(key, text) for key, text in pairs}
 
 
-def open_model(model: str, options: dict[str, Any], form: str = "table") -> Run:
-    run = load(
-        click.get_current_context().obj if model == IN_MEMORY else model,
-        set=overrides_from(options),
-    )
-    if (
-        run.model.document.bundled and form != "table" and model != IN_MEMORY
-    ):  # a table says so itself
+def open_model(
+    model: str, options: dict[str, Any], form: str = "table", unused: Collection[str] = ()
+) -> Run:
+    """The `unused` keys could only change training that this command is not going to do."""
+    overrides = overrides_from(options)
+    for key in [key for key in overrides if key in unused]:
+        warn_unused(option_for(key), "there is no --train")
+        del overrides[key]
+    source = click.get_current_context().obj if model == IN_MEMORY else model
+    run = load(source, set=overrides, restart=options.get("restart", False))
+    if run.model.document.bundled and form != "table" and model != IN_MEMORY:  # a table says so
         notice(f"Using the bundled example {run.model.name}.")
     return run
 
 
 def open_trained(
-    model: str, options: dict[str, Any], form: str = "table", insist: bool = False
+    model: str,
+    options: dict[str, Any],
+    form: str = "table",
+    insist: bool = False,
+    rehearse: Callable[[Run], object] | None = None,
 ) -> Run:
-    """Obeys --train and --at. With `insist`, random start weights are refused."""
-    run, at = open_model(model, options, form), options["at"]
+    """Obeys --train and --at. With `insist`, random start weights are refused.
+
+    If training turns out long, `rehearse` is given the run so far. It should raise whatever the
+    command would raise at the end, so that a limit or a mistyped name costs no waiting.
+    """
+    unused = () if options["train"] or form == "yaml" else LEARNING_KEYS
+    run, at = open_model(model, options, form, unused), options["at"]
     if options["train"]:
-        with training_bar(run) as watch:
-            run = run.train(snapshots=at or 0, watch=watch)
+        run = trained(run, at, rehearse)
     if at is not None:
         return run.at(at)
     if insist and model != IN_MEMORY:
@@ -150,6 +166,41 @@ def open_trained(
     if run.status == "untrained" and unexpected and form != "table":
         notice(untrained_notice(run))
     return run
+
+
+def trained(start: Run, at: int | None, rehearse: Callable[[Run], object] | None) -> Run:
+    last, due = start.epochs + start.model.training.epochs, time.monotonic() + REHEARSAL_SECONDS
+    if at is not None and at > last:
+        raise PdpsimError(f"training ends by epoch {last:,}. Give more --epochs.", "--at")
+
+    def watch(run: Run) -> None:
+        nonlocal rehearse
+        show_progress(run)
+        if rehearse and run.status == "interrupted" and time.monotonic() > due:
+            with quiet():
+                rehearse(run)
+            rehearse = None
+
+    with training_bar(start) as show_progress:
+        return start.train(snapshots=at or 0, watch=watch)
+
+
+@contextmanager
+def quiet() -> Iterator[None]:
+    logging.disable(logging.WARNING)
+    try:
+        yield
+    finally:
+        logging.disable(logging.NOTSET)
+
+
+def warn_of_unused(keys: Collection[str], reason: str) -> None:
+    """Of those among `keys` that were typed."""
+    context = click.get_current_context()
+    for option in context.command.params:
+        is_typed = context.get_parameter_source(str(option.name)) is ParameterSource.COMMANDLINE
+        if option.name in keys and is_typed:
+            warn_unused(option.opts[0], reason)
 
 
 def print_data(pieces: Iterable[str]) -> None:
@@ -165,7 +216,8 @@ def emit(
     rows: Callable[[], Rows],
     content: Callable[[], dict[str, Any]],
 ) -> None:
-    if form == "table":
-        show(page())
-    else:
-        print_data(csv_pieces(rows()) if form == "csv" else json_pieces(content()))
+    with while_read(sys.stdout):
+        if form == "table":
+            show(page())
+        else:
+            print_data(csv_pieces(rows()) if form == "csv" else json_pieces(content()))

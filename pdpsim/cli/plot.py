@@ -4,21 +4,24 @@ from typing import Any
 import click
 
 from pdpsim.analysis.representations import LINKAGES
+from pdpsim.cli.main import Command
 from pdpsim.cli.options import (
     AMOUNT,
     COUNT,
     IN_MEMORY,
     MORE_OPTIONS,
+    SPEC_OPTIONS,
     layer_options,
-    notice,
     open_trained,
     spec_options,
     trained_options,
+    warn_of_unused,
 )
 from pdpsim.display.heading import state
 from pdpsim.display.page import Page, Paragraph
-from pdpsim.display.plots import KINDS, check_figure_path, plot, sketch
+from pdpsim.display.plots import KINDS, check_figure_path, plot, sketch, subject_of
 from pdpsim.display.terminal import console, show
+from pdpsim.errors import notice
 
 OWN_OPTIONS = (
     "layer",
@@ -33,7 +36,7 @@ OWN_OPTIONS = (
 )
 
 
-@click.command("plot", epilog=MORE_OPTIONS)
+@click.command("plot", cls=Command, epilog=MORE_OPTIONS)
 @click.argument("kind", type=click.Choice(list(KINDS), case_sensitive=False), metavar="KIND")
 @click.argument("models", nargs=-1, metavar="MODEL...")
 @click.option("--out", type=Path, metavar="FILE", help="Write a .png, .svg or .pdf.")
@@ -86,9 +89,12 @@ def command(kind: str, models: tuple[str, ...], out: Path | None, **options: Any
     }
     sources: list[Any] = [model for model in models if model != IN_MEMORY]
     top: Page = []
-    if kind not in ("activation", "sweep"):
+    if kind in ("activation", "sweep"):
+        warn_of_unused((*SPEC_OPTIONS, "train", "at"), f"`plot {kind}` is not of a net")
+    else:
+        form = "figure" if out else "table"
         sources = [
-            open_trained(model, options, "figure" if out else "table", insist=True)
+            open_trained(model, options, form, True, lambda run: subject_of(kind, [run], own))
             for model in models
         ]
         top = [*state(sources[0]), Paragraph("")] if len(sources) == 1 else []

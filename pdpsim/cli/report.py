@@ -3,12 +3,15 @@ from typing import Any
 
 import click
 
-from pdpsim.cli.options import MORE_OPTIONS, notice, open_trained, spec_options, trained_options
+from pdpsim.cli.main import Command
+from pdpsim.cli.options import MORE_OPTIONS, open_trained, spec_options, trained_options
 from pdpsim.display.report import report
-from pdpsim.files import check_output
+from pdpsim.errors import notice
+from pdpsim.outputs import REPORT, check_output
+from pdpsim.run import Run
 
 
-@click.command("report", epilog=MORE_OPTIONS)
+@click.command("report", cls=Command, epilog=MORE_OPTIONS)
 @click.argument("model")
 @click.option("--out", type=Path, required=True, metavar="FILE.html", help="The page to write.")
 @trained_options
@@ -22,6 +25,6 @@ def command(model: str, out: Path, **options: Any) -> None:
     Example:
       pdpsim report xor --train --out xor.html
     """
-    check_output(out, [Path(model)])
-    report(open_trained(model, options, "page", insist=True), out)
+    check_output(out, REPORT, [Path(model)])
+    report(open_trained(model, options, "page", insist=True, rehearse=Run.test), out)
     notice(f"Wrote {out}.")

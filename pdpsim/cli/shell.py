@@ -10,8 +10,8 @@ import click
 
 from pdpsim.cli.lab.bench import Bench
 from pdpsim.cli.lab.commands import ACTIONS, Quit, meant
-from pdpsim.cli.main import errors_as_messages
-from pdpsim.cli.options import MORE_OPTIONS, open_model, spec_options
+from pdpsim.cli.main import Command, errors_as_messages
+from pdpsim.cli.options import MORE_OPTIONS, SPEC_OPTIONS, open_model, spec_options, warn_of_unused
 from pdpsim.display.heading import heading
 from pdpsim.display.page import STRONG, Paragraph
 from pdpsim.display.terminal import show
@@ -21,7 +21,7 @@ from pdpsim.files import decode, read_text
 STRAIGHT_QUOTES = str.maketrans("“”„", '"""')
 
 
-@click.command("shell", epilog=MORE_OPTIONS)
+@click.command("shell", cls=Command, epilog=MORE_OPTIONS)
 @click.argument("model", required=False)
 @click.option(
     "--script",
@@ -43,6 +43,8 @@ def command(model: str | None, script: Path | None, **options: Any) -> None:
     if model:
         bench.hold(open_model(model, options))
         show(heading(bench.run.model))
+    else:
+        warn_of_unused(SPEC_OPTIONS, "no MODEL is given")
     with suppress(Quit):
         if script or not sys.stdin.isatty():
             follow(bench, script)

@@ -1,31 +1,33 @@
+import sys
 from pathlib import Path
 from typing import Any
 
 import click
 
-from pdpsim.cli.main import INTERRUPTED
+from pdpsim.cli.main import INTERRUPTED, Command, while_read
 from pdpsim.cli.options import (
     COUNT,
     MORE_OPTIONS,
     assignment,
     format_option,
-    notice,
     open_model,
     print_data,
+    restart_option,
     spec_options,
 )
 from pdpsim.display.formats import csv_pieces, json_pieces
 from pdpsim.display.live import progress_bar
 from pdpsim.display.sweep import curve_rows, sameness_notice, sweep_page
 from pdpsim.display.terminal import show
-from pdpsim.errors import PdpsimError
-from pdpsim.files import check_output, write_text
+from pdpsim.errors import PdpsimError, notice
+from pdpsim.outputs import CURVES, check_output, write_text
 from pdpsim.sweeps import runs_file
+from pdpsim.sweeps.cluster import ClusterError
 from pdpsim.sweeps.results import Sweep
 from pdpsim.sweeps.running import sweep
 
 
-@click.command("sweep", epilog=MORE_OPTIONS)
+@click.command("sweep", cls=Command, epilog=MORE_OPTIONS)
 @click.argument("model")
 @click.option("--seeds", metavar="N", help="Seeds 1 to N, or a range such as 5-20; by default 10.")
 @click.option(
@@ -45,6 +47,7 @@ from pdpsim.sweeps.running import sweep
 )
 @click.option("--jobs", type=COUNT, help="Cores to use; by default, all.")
 @click.option("--scheduler", metavar="ADDRESS", help="Run on this Dask cluster.")
+@restart_option
 @format_option()
 @spec_options()
 def command(
@@ -62,30 +65,29 @@ def command(
         raise PdpsimError("a key is given twice. List all its values at once.", "--vary")
     if options["seed"] is not None:
         raise PdpsimError("a sweep has many seeds. Give them to --seeds.", "--seed")
-    if curves:
-        check_output(curves, run.model.paths + [out] * bool(out))
     seen: list[Sweep] = []
+
+    def watch(result: Sweep) -> None:
+        if not seen and curves:  # no run has begun, and the inputs are all known
+            check_output(curves, CURVES, result.grid.paths + [out] * bool(out))
+        if not seen and result.done:
+            notice(f"{out} has {result.done:,} of the {result.outcomes.size:,} runs already.")
+        seen[:] = [result]
+        update(result.done, result.outcomes.size, f"{result.done:,} runs")
+
+    if curves:
+        check_output(curves, CURVES, run.model.paths + [out] * bool(out))
     try:
         with progress_bar() as update:
-
-            def watch(result: Sweep) -> None:
-                if not seen and result.done:
-                    notice(
-                        f"{out} has {result.done:,} of the {result.outcomes.size:,} runs already."
-                    )
-                seen[:] = [result]
-                update(result.done, result.outcomes.size, f"{result.done:,} runs")
-
             passed = {key: options[key] for key in ("seeds", "jobs", "out", "scheduler")}
             result = sweep(run, vary=varied, curves=bool(curves), watch=watch, **passed)
-    except KeyboardInterrupt:
-        if seen and form == "table":
-            show(sweep_page(seen[0]))
-        notice(
-            f"Interrupted. The same command goes on from what is in {out}."
-            if out
-            else "Interrupted."
-        )
+    except (KeyboardInterrupt, ClusterError) as error:
+        if seen and seen[0].done:
+            with while_read(sys.stdout):
+                print_sweep(seen[0], form)
+        if isinstance(error, ClusterError):
+            raise
+        notice("Interrupted." + f" The same command goes on from what is in {out}." * bool(out))
         raise click.exceptions.Exit(INTERRUPTED) from None
     if curves:
         write_text(curves, "".join(csv_pieces(curve_rows(result))))

@@ -2,6 +2,7 @@ from typing import Any
 
 import click
 
+from pdpsim.cli.main import Command
 from pdpsim.cli.options import (
     AMOUNT,
     COUNT,
@@ -18,9 +19,11 @@ from pdpsim.display.heading import state
 from pdpsim.display.scores import group_rows, group_table_rows, groups_page
 from pdpsim.display.testing import test_page, test_rows
 from pdpsim.errors import PdpsimError
+from pdpsim.run import Run
+from pdpsim.simulation.results import TestResult
 
 
-@click.command("test", epilog=MORE_OPTIONS)
+@click.command("test", cls=Command, epilog=MORE_OPTIONS)
 @click.argument("model")
 @click.option(
     "--only", multiple=True, metavar="PATTERN", help="Show just this pattern; may be repeated."
@@ -68,19 +71,23 @@ def command(model: str, form: str, everything: bool, measures: bool, **options: 
       pdpsim test xor-hand-folded
       pdpsim test xor --train --noise 0.2 --repeats 500
     """
-    run = open_trained(model, options, form)
-    result = run.test(
-        inputs=options["inputs"] or None,
-        noise=options["test_noise"],
-        **{key: options[key] for key in ("only", "held_out", "lesion", "repeats")},
-    )
-    if column := options["by"]:
-        if options["average"] or everything or measures:
-            message = (
-                "it gives a row per group, so --average, --all and --measures do not go with it."
-            )
-            raise PdpsimError(message, "--by")
-        groups = result.by(column)
+    column = options["by"]
+    if column and (options["average"] or everything or measures):
+        message = "it gives a row per group, so --average, --all and --measures do not go with it."
+        raise PdpsimError(message, "--by")
+
+    def tested(run: Run, repeats: int | None) -> tuple[TestResult, dict[str, TestResult]]:
+        result = run.test(
+            inputs=options["inputs"] or None,
+            noise=options["test_noise"],
+            repeats=repeats,
+            **{key: options[key] for key in ("only", "held_out", "lesion")},
+        )
+        return result, result.by(column) if column else {}
+
+    run = open_trained(model, options, form, rehearse=lambda run: tested(run, 1))
+    result, groups = tested(run, options["repeats"])
+    if column:
         emit(
             form,
             lambda: state(run) + groups_page(result, column, groups),

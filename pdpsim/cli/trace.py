@@ -2,6 +2,7 @@ from typing import Any
 
 import click
 
+from pdpsim.cli.main import Command
 from pdpsim.cli.options import COUNT, MORE_OPTIONS, emit, format_option, open_model, spec_options
 from pdpsim.display.heading import heading
 from pdpsim.display.page import Paragraph
@@ -9,7 +10,7 @@ from pdpsim.display.scaling import scaling_page
 from pdpsim.display.trace import conventions, trace_page, trace_rows
 
 
-@click.command("trace", epilog=MORE_OPTIONS)
+@click.command("trace", cls=Command, epilog=MORE_OPTIONS)
 @click.argument("model")
 @click.option(
     "--steps", type=COUNT, help="Presentations to show; by default one epoch, or its first 16."

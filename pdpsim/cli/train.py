@@ -3,15 +3,25 @@ from typing import Any
 
 import click
 
-from pdpsim.cli.main import INTERRUPTED, NOT_SOLVED
-from pdpsim.cli.options import COUNT, Value, emit, format_option, notice, open_model, spec_options
+from pdpsim.cli.main import INTERRUPTED, NOT_SOLVED, Command
+from pdpsim.cli.options import (
+    COUNT,
+    Value,
+    emit,
+    format_option,
+    open_model,
+    restart_option,
+    spec_options,
+    warn_of_unused,
+)
 from pdpsim.display.live import FRAMES_PER_SECOND, live_screen, training_bar, usual_pace
 from pdpsim.display.training import history_rows, training_page
+from pdpsim.errors import notice
 from pdpsim.run import Interrupted, Run
 from pdpsim.spec.values import between
 
 
-@click.command("train")
+@click.command("train", cls=Command)
 @click.argument("model")
 @click.option("--every", type=COUNT, help="Show tss every N epochs; by default, in about 20 rows.")
 @click.option("--save", type=Path, metavar="RUN.npz", help="Save the run, to look at or to resume.")
@@ -20,6 +30,7 @@ from pdpsim.spec.values import between
 @click.option("--gcor", is_flag=True, help="Report the correlation of successive gradients.")
 @click.option("--watch", is_flag=True, help="Show the net live, as it learns.")
 @click.option("--pace", type=Value("x", between(0.01)), help="Epochs a second, for --watch.")
+@restart_option
 @format_option()
 @spec_options(listed_in_help=True)
 def command(model: str, form: str, every: int | None, check: bool, **options: Any) -> None:
@@ -32,6 +43,8 @@ def command(model: str, form: str, every: int | None, check: bool, **options: An
       pdpsim train xor.yaml
       pdpsim train xor.yaml --lrate 0.25 --set layers.hidden.size=4 --save xor.npz
     """
+    warn_of_unused(["every"] * (form != "table"), f"--format {form} gives every epoch")
+    warn_of_unused(["snapshots"] * (not options["save"]), "there is no --save to keep them")
     start = open_model(model, options, form)
     run, interrupted = train_in_view(start, **options)
     emit(
@@ -42,12 +55,18 @@ def command(model: str, form: str, every: int | None, check: bool, **options: An
     )
     if form == "csv" and run.status == "diverged":
         notice(f"Diverged: {run.diagnosis[0].message}")
-    if options["save"] and (run.epochs or not interrupted):
+    if options["save"] and (run.epochs or not interrupted) and not is_unsaved(run, options["save"]):
         notice(f"Saved the run to {options['save']}.")
     if interrupted:
         raise click.exceptions.Exit(INTERRUPTED)
     if run.status == "diverged" or (check and run.status != "solved"):
         raise click.exceptions.Exit(NOT_SOLVED)
+
+
+def is_unsaved(run: Run, path: Path) -> bool:
+    from pdpsim.simulation.checkpoints import would_spoil
+
+    return would_spoil(path, run.progress)
 
 
 def train_in_view(

@@ -3,11 +3,11 @@ from typing import Any
 
 import click
 
+from pdpsim.cli.main import Command
 from pdpsim.cli.options import (
     MORE_OPTIONS,
     emit,
     format_option,
-    notice,
     open_trained,
     print_data,
     spec_options,
@@ -17,9 +17,11 @@ from pdpsim.display.heading import state, title
 from pdpsim.display.page import Page, Paragraph
 from pdpsim.display.scaling import scaling_sentence
 from pdpsim.display.weights import MOST_SHOWN_WEIGHTS, weight_rows, weights_page
+from pdpsim.errors import notice
+from pdpsim.run import Run
 
 
-@click.command("weights", epilog=MORE_OPTIONS)
+@click.command("weights", cls=Command, epilog=MORE_OPTIONS)
 @click.argument("model")
 @click.option("--add", multiple=True, metavar="OTHER", help="Add another net's weights to these.")
 @click.option("--all", "everything", is_flag=True, help="Show every weight of a large net.")
@@ -36,7 +38,8 @@ def command(model: str, add: tuple[str, ...], everything: bool, form: str, **opt
       pdpsim weights xor --train
       pdpsim weights hebb-first --add hebb-second --train
     """
-    runs = [open_trained(name, options, form) for name in (model, *add)]
+    rehearse = Run.to_spec if form == "yaml" else None
+    runs = [open_trained(name, options, form, rehearse=rehearse) for name in (model, *add)]
     total = runs[0]
     for other in runs[1:]:
         total = total.plus(other)

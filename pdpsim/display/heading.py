@@ -113,7 +113,8 @@ def state(run: Run) -> Page:
         line = Paragraph(untrained_notice(run), QUIET if run.is_set_by_hand else BAD)
     else:
         ending = {"solved": ", solved", "limit": ", not solved", "diverged": ", diverged"}
-        if run.model.training.ecrit == 0 or run.model.is_judged_by_fit:
+        has_targets = run.model.patterns and run.model.patterns.has_targets
+        if run.model.training.ecrit == 0 or run.model.is_judged_by_fit or not has_targets:
             del ending["limit"]
         when = f"after {counted(run.epochs, 'epoch')}"
         if best := run.progress.best:

@@ -12,8 +12,9 @@ from pdpsim.display import sketches, subjects
 from pdpsim.display.fit import fit_of
 from pdpsim.display.page import Page
 from pdpsim.errors import PdpsimError, find_name, listed
-from pdpsim.files import PathLike, check_output, replacing
+from pdpsim.files import PathLike
 from pdpsim.loading import load_trained
+from pdpsim.outputs import FIGURE, check_output, replacing
 from pdpsim.run import Run
 from pdpsim.spec import values
 from pdpsim.sweeps.results import Sweep
@@ -110,7 +111,7 @@ def check_figure_path(path: Path, inputs: Sequence[Path] = ()) -> None:
         raise PdpsimError(
             f"a figure's name must end in {listed((f'.{k}' for k in FILE_KINDS), 'or')}.", path
         )
-    check_output(path, inputs)
+    check_output(path, FIGURE, inputs)
 
 
 def plot(kind: str, *sources: Any, out: PathLike | None = None, **options: Any) -> "Figure":

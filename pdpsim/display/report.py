@@ -5,7 +5,7 @@ import html
 from itertools import groupby
 from pathlib import Path
 
-from pdpsim import __version__
+from pdpsim import __version__, replay
 from pdpsim.display.heading import heading, title
 from pdpsim.display.page import Column, Page, Paragraph, Table, Verbatim
 from pdpsim.display.plots import plot
@@ -17,9 +17,10 @@ from pdpsim.display.verdict import verdict
 from pdpsim.display.weights import weights_page
 from pdpsim.engine.records import HIDDEN
 from pdpsim.errors import PdpsimError
-from pdpsim.files import PathLike, check_output, write_text
+from pdpsim.files import PathLike
 from pdpsim.loading import Source, load_trained
 from pdpsim.notation import visible
+from pdpsim.outputs import REPORT, check_output, write_text
 from pdpsim.run import Run
 from pdpsim.spec.writing import as_yaml, spec_content
 
@@ -82,9 +83,13 @@ def figure_html(kind: str, run: Run) -> str:
 
 
 def reproduction(run: Run) -> Page:
-    if commands := run.recipe.commands():
+    if commands := replay.commands(run):
         return [Verbatim(commands)]
-    return [Paragraph("This run was made or changed in a way that no command line repeats.")]
+    return [
+        Paragraph(
+            "No command makes this run again: it was made by hand, or its files have changed."
+        )
+    ]
 
 
 def spec_listing(run: Run) -> Page:
@@ -151,7 +156,7 @@ def report_html(run: Run) -> str:
 def report(source: Source, out: PathLike) -> None:
     """Write a run's spec, command, verdict, tables and figures as one HTML page."""
     run = load_trained(source)
-    check_output(Path(out), run.model.paths)
+    check_output(Path(out), REPORT, run.model.paths)
     if run.status == "untrained" and run.model.need_patterns().has_targets:
         run = run.train(epochs=0)  # a net set by hand gets its verdict too
     write_text(Path(out), report_html(run))

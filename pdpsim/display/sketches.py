@@ -24,6 +24,8 @@ WIDEST = 100
 SHADES = " ·:░"
 MARKS = "ox+*#@%&=~"
 NO_DOTS = "\u2800"
+LEFT, RIGHT, UP, DOWN = 1, 2, 4, 8
+JUNCTIONS = " ───│┘└┴│┐┌┬│┤├┼"  # by the sum of those
 MOST_LABELLED = 40
 MOST_LEAVES = 200
 MOST_EQUATION_WEIGHTS = 300
@@ -217,22 +219,22 @@ def cluster(found: Clusters, width: int) -> Page:
         )
         return [Paragraph(title, STRONG), Paragraph(notice)]
     names = [visible(found.names[leaf])[: width // 3] for leaf in found.order]
-    margin, top = max(map(len, names)), max(found.merges[-1, 2], 1e-300)
+    margin, top = max(map(len, names)), found.merges[-1, 2]
     columns = max(8, min(width, WIDEST) - margin - 3)
-    grid = [[" "] * (columns + 1) for _ in range(count)]
-    ends = {leaf: (row, -1) for row, leaf in enumerate(found.order)}
+    grid = np.zeros((count, columns + 1), dtype=int)  # the ways in which each cell has a line
+    grid[:, 0] = LEFT
+    ends = {leaf: (row, 0) for row, leaf in enumerate(found.order)}
     for number, (left, right, distance, _) in enumerate(found.merges, count):
         (upper, a), (lower, b) = sorted([ends[int(left)], ends[int(right)]])
-        column = min(columns, max(round(distance / top * (columns - 1)), a + 1, b + 1))
+        column = max(round(distance / (top or 1) * (columns - 1)), a, b)
         for row, start in ((upper, a), (lower, b)):
-            grid[row][start + 1 : column] = "─" * (column - start - 1)
-        for row in range(upper, lower + 1):
-            grid[row][column] = "┐" if row == upper else "┘" if row == lower else "│"
-        middle = (upper + lower) // 2
-        if number < 2 * count - 2:
-            grid[middle][column] = "┬" if middle == upper else "├"
-        ends[number] = (middle, column)
-    lines = [f"{name:>{margin}} {''.join(row)}" for name, row in zip(names, grid, strict=True)]
+            grid[row, start:column] |= RIGHT
+            grid[row, start + 1 : column + 1] |= LEFT
+        grid[upper:lower, column] |= DOWN
+        grid[upper + 1 : lower + 1, column] |= UP
+        ends[number] = ((upper + lower) // 2, column)
+    rows = ("".join(JUNCTIONS[ways] for ways in row) for row in grid)
+    lines = [f"{name:>{margin}} {row}" for name, row in zip(names, rows, strict=True)]
     scale = f"{'':>{margin}} 0{'distance':^{max(0, columns - 7)}}{top:>6.3g}"
     return [Paragraph(title, STRONG), Verbatim([*lines, scale])]
 

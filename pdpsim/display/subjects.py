@@ -15,6 +15,7 @@ from pdpsim.engine.records import CONTEXT, HIDDEN, INPUT, OUTPUT
 from pdpsim.errors import PdpsimError, find_name
 from pdpsim.run import Run
 from pdpsim.simulation.measures import is_one_of_n
+from pdpsim.simulation.progress import Sizes
 from pdpsim.simulation.results import TestResult
 from pdpsim.spec.schema import UNIT_TYPES
 from pdpsim.spec.writing import setting_text
@@ -31,7 +32,7 @@ class Curve(NamedTuple):
     label: str
     x: Floats
     y: Floats
-    secondary: bool = False  # drawn dashed, in the colour of the curve before
+    dashed: bool = False
 
 
 class Chart(NamedTuple):
@@ -83,33 +84,50 @@ class Space(NamedTuple):
         return (low, high) if self.is_amount and low < high else (min(0, low), max(1, high))
 
 
-def thinned(label: str, values: Floats, secondary: bool = False) -> Curve:
+def thinned(label: str, values: Floats, dashed: bool = False) -> Curve:
     """Each stretch of a long curve keeps its least and greatest points, so no spike is lost."""
     epochs = np.flatnonzero(values < 1e300)
     if len(epochs) > MOST_CURVE_POINTS:
         parts = np.array_split(epochs, MOST_CURVE_POINTS // 2)
         extremes = [part[pick(values[part])] for part in parts for pick in (np.argmin, np.argmax)]
         epochs = np.unique([epochs[0], *extremes, epochs[-1]])
-    return Curve(label, epochs.astype(float) + 1, values[epochs], secondary)
+    return Curve(label, epochs.astype(float) + 1, values[epochs], dashed)
 
 
 def error(runs: Sequence[Run], log: bool = False) -> Chart:
+    """Sums over sets of different sizes cannot be compared, so then each is divided by its size."""
+    sizes = [set_sizes(run) for run in runs]
+    is_mean = any(run.test_tss is not None for run in runs)
+    is_mean |= len({size.training for each in sizes for size in each}) > 1
     curves = []
-    for run in runs:
+    for run, each in zip(runs, sizes, strict=True):
+        spans = np.diff([0, *(size.until for size in each)])
+        counts = np.repeat(np.maximum(1, each)[:, 1:], spans, axis=0).T if is_mean else (1, 1)
         label = run.model.name if len(runs) > 1 else "training"
-        curves.append(thinned(label, run.tss))
+        curves.append(thinned(label, run.tss / counts[0]))
         if not len(curves[-1].x):
             raise PdpsimError("it has no epochs of training to plot. Add --train.", run.model.name)
         if run.test_tss is not None:
             curves.append(
-                thinned(f"{label}, held out" if len(runs) > 1 else "held out", run.test_tss, True)
+                thinned(
+                    f"{label}, held out" if len(runs) > 1 else "held out",
+                    run.test_tss / counts[1],
+                    True,
+                )
             )
     log |= any(run.status == "diverged" for run in runs)
     if log:
         curves = [
             c._replace(y=np.maximum(c.y, min(c.y[c.y > 0], default=1e-9) / 2)) for c in curves
         ]
-    return Chart("Error by epoch", "epoch", "tss", [curve for curve in curves if len(curve.x)], log)
+    measure = "tss per pattern" if is_mean else "tss"
+    return Chart("Error by epoch", "epoch", measure, [c for c in curves if len(c.x)], log)
+
+
+def set_sizes(run: Run) -> list[Sizes]:
+    now = Sizes(run.epochs, len(run.model.patterns or ()), len(run.model.test_patterns or ()))
+    is_used = run.epochs > run.progress.held_out_since or not run.epochs
+    return [*run.progress.earlier_sets, *[now] * is_used]
 
 
 def activation(names: Sequence[str], temperature: float = 1.0) -> list[Chart]:

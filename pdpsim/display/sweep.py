@@ -73,10 +73,12 @@ def sweep_page(sweep: Sweep) -> Page:
     seeds = f"{counted(len(grid.seeds), 'seed')}" + f" ({grid.seeds[0]} to {grid.seeds[-1]})" * (
         len(grid.seeds) > 1
     )
+    after = f", going on from epoch {grid.run.epochs:,}" if grid.run.epochs else ""
     page = heading(*(cell.model for cell in grid.cells), without=("seed", *grid.keys))
     page.append(
         Paragraph(
-            f"{seeds}, with a limit of {listed((f'{n:,}' for n in limits), 'or')} epochs", QUIET
+            f"{seeds}, with a limit of {listed((f'{n:,}' for n in limits), 'or')} epochs{after}",
+            QUIET,
         )
     )
     page.append(summary_table(summary, all(cell.model.is_judged_by_fit for cell in grid.cells)))
@@ -101,13 +103,14 @@ def sweep_page(sweep: Sweep) -> Page:
 
 
 def sameness_notice(sweep: Sweep) -> str | None:
-    alike = sum(not cell.model.is_random for cell in sweep.grid.cells)
+    alike = sum(not cell.is_random for cell in sweep.grid.cells)
     if not alike or len(sweep.grid.seeds) == 1:
         return None
     where = "" if alike == len(sweep.grid.cells) else f" in {alike} of these rows"
+    remedy = " To draw new weights, add --restart." * bool(sweep.grid.run.epochs)
     return (
         f"Nothing is random{where} (start weights, order, noise), so the seeds cannot differ: each"
-        " gives the same run."
+        f" gives the same run.{remedy}"
     )
 
 
@@ -115,4 +118,7 @@ def curve_rows(sweep: Sweep) -> Iterator[tuple[Any, ...]]:
     yield *sweep.grid.keys, "epoch", "mean_tss"
     for cell, curve in zip(sweep.grid.cells, sweep.curves, strict=False):
         settings = [setting_text(value) for value in cell.settings.values()]
-        yield from ((*settings, epoch, tss) for epoch, tss in enumerate(curve.tolist(), 1))
+        yield from (
+            (*settings, epoch, tss)
+            for epoch, tss in enumerate(curve.tolist(), sweep.grid.run.epochs + 1)
+        )

@@ -23,8 +23,13 @@ MOST_STYLED_CELLS = 20_000  # rich takes about a second for these; beyond, the t
 Sized = tuple[Column, int]  # with its width
 
 
+class Screen(Console):
+    def on_broken_pipe(self) -> None:
+        raise BrokenPipeError  # rich would exit, with a status of its own
+
+
 def console(stderr: bool = False) -> Console:
-    return Console(stderr=stderr, markup=False, emoji=False, highlight=False)
+    return Screen(stderr=stderr, markup=False, emoji=False, highlight=False)
 
 
 def show(page: Page) -> None:

@@ -12,6 +12,7 @@ from pdpsim.display.weights import weights_page
 from pdpsim.engine.packs import Floats, Ints
 from pdpsim.engine.records import INPUT
 from pdpsim.run import Run
+from pdpsim.simulation.testing import can_be_scored
 
 USUAL_ROWS = 20
 MOST_WHOLE_EPOCHS = 30
@@ -44,9 +45,11 @@ def tss_table(run: Run, after: int, every: int | None) -> Table:
     columns = [Column("epoch", [str(epoch) for epoch in epochs.tolist()])]
     for name, values in series(run).items():
         chosen = values[epochs - 1]
-        cells = (
-            fixed_point(chosen, 4, "-") if name == "gcor" else list(map(tss_text, chosen.tolist()))
-        )
+        cells = fixed_point(chosen, 4) if name == "gcor" else list(map(tss_text, chosen.tolist()))
+        # NaN stands for an epoch in which the series was not kept, unless the run ended there.
+        overflowed = (epochs == run.epochs) & (run.status == "diverged")
+        is_blank = np.isnan(chosen) & ~overflowed & (name != "tss")
+        cells = ["" if blank else cell for cell, blank in zip(cells, is_blank, strict=True)]
         columns.append(Column(name.replace("test_", "held-out "), cells))
     return Table("", columns)
 
@@ -60,7 +63,11 @@ def progress_page(run: Run, after: int, every: int | None, diagnose: bool = True
 
 def results_page(run: Run) -> Page:
     page: Page = []
-    if run.status != "diverged":
+    if not can_be_scored(run.model):
+        page.append(
+            Paragraph("There are too many activations to show. `test` can take fewer patterns.")
+        )
+    elif run.status != "diverged":
         result = run.test()
         many = len(result.patterns) > MOST_SHOWN_PATTERNS
         shown, title = worst(result) if many else (result, "Outputs")

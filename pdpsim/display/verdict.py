@@ -7,12 +7,17 @@ from pdpsim.engine.records import CONTEXT
 from pdpsim.errors import counted
 from pdpsim.run import Run
 from pdpsim.simulation.defaults import LEAST_TABLE_PATTERNS
+from pdpsim.simulation.testing import can_be_scored
 
 
 def verdict(run: Run, diagnose: bool = True) -> Page:
+    if not run.model.need_patterns().has_targets:
+        return [Paragraph("These patterns have no targets, so there is nothing to judge it by.")]
     findings = run.diagnosis if diagnose or run.status == "diverged" else []
     is_at_floor = [finding.code for finding in findings] == ["contradictory-patterns"]
     lines = fit_lines(run, is_at_floor) or [criterion_line(run)]
+    if run.epochs == run.progress.since > 0:
+        lines.append(Paragraph("Its training so far was on other patterns."))
     if best := run.progress.best:
         least = "held-out tss was least" + f" since epoch {best.among:,}" * bool(best.among)
         lines.append(Paragraph(f"The weights are those of epoch {best.epoch:,}, where {least}."))
@@ -22,7 +27,7 @@ def verdict(run: Run, diagnose: bool = True) -> Page:
 def fit_lines(run: Run, is_at_floor: bool) -> list[Paragraph]:
     """Where meeting the criterion is not the point, or is out of reach, the score comes first."""
     model = run.model
-    if run.status not in ("solved", "limit"):
+    if run.status not in ("solved", "limit") or not can_be_scored(model):
         return []
     # What comes next in a sequence can seldom be foretold exactly.
     predicts = model.spec.having(CONTEXT) and run.status == "limit" and model.training.ecrit

@@ -1,7 +1,6 @@
 """The training loop in a form that can be called: interpreted, or compiled and kept."""
 
 import gc
-import logging
 import threading
 from functools import partial
 from typing import Any, NamedTuple
@@ -13,6 +12,7 @@ from pdpsim.engine.job import Job, Kernel
 from pdpsim.engine.layout import Shape
 from pdpsim.engine.packs import Packs, as_packs
 from pdpsim.engine.records import Work
+from pdpsim.errors import notice
 
 
 class Variant(NamedTuple):
@@ -76,7 +76,7 @@ def load_or_compile(job: Job, variant: Variant) -> Any:
     folder = cache.folder_for(variant)
     usable = cache.make_ready(folder)
     if not (usable and cache.is_whole(folder)):
-        logging.getLogger("pdpsim").info("Compiling the engine for this kind of job...")
+        notice("Compiling the engine for this kind of job...")
     from pdpsim.engine.compiler import build
 
     def built(cached: bool) -> Any:

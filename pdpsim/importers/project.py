@@ -1,6 +1,5 @@
 """`pdpsim.import_project`: read another simulator's files, and write a spec and its patterns."""
 
-import logging
 import textwrap
 from pathlib import Path
 from typing import Any
@@ -11,11 +10,12 @@ from pdpsim.data.reading import NOT_READ
 from pdpsim.data.writing import as_text
 from pdpsim.engine.records import OUTPUT
 from pdpsim.engine.rules import RULES
-from pdpsim.errors import PdpsimError, find_name
-from pdpsim.files import PathLike, find_file, write_new_files
+from pdpsim.errors import PdpsimError, find_name, warn
+from pdpsim.files import PathLike, find_file
 from pdpsim.importers import pdp, tlearn
 from pdpsim.importers.graph import Project, network_content
 from pdpsim.importers.pdp_script import is_for_ia
+from pdpsim.outputs import write_new_files
 from pdpsim.simulation.model import build_model
 from pdpsim.spec.document import from_mapping
 from pdpsim.spec.reading import layer_mapping
@@ -68,7 +68,7 @@ def import_project(
         {spec: as_yaml(content | {"training": training}, comments)} | texts, force, sources
     )
     for note in notes:
-        logging.getLogger("pdpsim").warning(note)
+        warn(note)
     return spec
 
 

@@ -46,7 +46,6 @@ STOPPING_KEYS = {"epochs", "ecrit", "tolerance"}
 class Model:
     document: Document
     spec: Spec
-    network: Network
     data: Dataset
     known_lrate: float | None = None  # a default that was worked out earlier, and saved
 
@@ -57,6 +56,14 @@ class Model:
     @property
     def training(self) -> Training:
         return self.spec.training
+
+    @cached_property
+    def network(self) -> Network:
+        return build_network(self.spec, self.document)
+
+    def lightened(self) -> "Model":
+        """Without its network and whatever else can be worked out again when it is needed."""
+        return replace(self)
 
     @property
     def patterns(self) -> Patterns | None:
@@ -269,4 +276,6 @@ def build_model(
     document = overridden(document, overrides) if overrides else document
     spec, data = with_patterns(document, keys, (old.spec, old.data) if old else None)
     known_lrate = old.known_lrate if old and keys <= STOPPING_KEYS else None
-    return Model(document, spec, build_network(spec, document), data, known_lrate)
+    model = Model(document, spec, data, known_lrate)
+    _ = model.network  # so that its faults are found now
+    return model

@@ -1,8 +1,7 @@
 """How far a model has been trained: all that is needed to go on exactly."""
 
-import logging
 from dataclasses import dataclass, field, replace
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -14,7 +13,7 @@ from pdpsim.errors import PdpsimError
 from pdpsim.simulation.learnable import learning_weights
 from pdpsim.simulation.model import Model
 
-UNTRAINED, INTERRUPTED = "untrained", "interrupted"
+UNTRAINED, INTERRUPTED, LIMIT = "untrained", "interrupted", "limit"
 
 
 class Best(NamedTuple):
@@ -23,6 +22,14 @@ class Best(NamedTuple):
     latest: Floats  # the weights of the last epoch
     among: int  # it is the best of the epochs after this one
     sets: str  # the digests of the patterns that it was trained and chosen on
+
+
+class Sizes(NamedTuple):
+    """Of the sets of patterns that were in use until an epoch."""
+
+    until: int
+    training: int
+    held_out: int
 
 
 @dataclass(frozen=True, eq=False)
@@ -35,14 +42,27 @@ class Progress:
     snapshots: dict[int, Floats] = field(default_factory=dict)
     status: str = UNTRAINED
     ceiling: float = np.inf  # tss this high is divergence; the first epoch sets it
-    final_tss: float | None = None  # None until a clean pass has been made
+    final_tss: float | None = (
+        None  # None until a clean pass has been made, which `status` awaits too
+    )
     since: int = 0  # the epochs that were run before the present patterns came
     best: Best | None = None  # under `keep: best`, where `weights` are the best so far
+    earlier_sets: tuple[Sizes, ...] = ()
+
+    @property
+    def is_as_drawn(self) -> bool:
+        """Then other settings draw the weights afresh."""
+        return self.status == UNTRAINED and self.weights is self.snapshots[0]
 
     @property
     def latest(self) -> Floats:
         """The weights that training goes on from."""
         return self.best.latest if self.best else self.weights
+
+    @property
+    def held_out_since(self) -> int:
+        """The epochs that were run before both of the present sets were in use."""
+        return self.earlier_sets[-1].until if self.earlier_sets else 0
 
     @property
     def epochs(self) -> int:
@@ -70,8 +90,9 @@ def rewound(model: Model, progress: Progress, epoch: int) -> Progress:
         weights=progress.snapshots[epoch].copy(),
         history=progress.history[:epoch],
         snapshots={each: kept for each, kept in progress.snapshots.items() if each <= epoch},
-        status=INTERRUPTED if epoch else UNTRAINED,
+        status=LIMIT if epoch else UNTRAINED,
         since=min(epoch, progress.since),
+        earlier_sets=tuple(s._replace(until=min(epoch, s.until)) for s in progress.earlier_sets),
     )
 
 
@@ -92,15 +113,20 @@ def seated(model: Model, job: Job, progress: Progress) -> Batch:
     """A batch of this one run."""
     batch = job.new_batch(1)
     model.set_dials(batch)
-    batch.counters[0, SEED], batch.counters[0, EPOCH] = model.training.seed, progress.epochs
-    batch.dials[0, CEILING] = progress.ceiling
-    batch.weights[0], batch.change[0] = progress.latest, progress.change
-    if progress.best and batch.best.size:
-        batch.best[0], batch.dials[0, BEST_TSS] = progress.weights, progress.best.test_tss
-    batch.context[0] = progress.context
-    if batch.previous_gradient.size == progress.previous_gradient.size:
-        batch.previous_gradient[0] = progress.previous_gradient
+    batch.counters[0, SEED] = model.training.seed
+    seat(batch, 0, progress)
     return batch
+
+
+def seat(batch: Batch, rows: Any, progress: Progress) -> None:
+    """Have these runs of a batch go on from `progress`."""
+    batch.counters[rows, EPOCH], batch.dials[rows, CEILING] = progress.epochs, progress.ceiling
+    batch.weights[rows], batch.change[rows] = progress.latest, progress.change
+    if progress.best and batch.best.size:
+        batch.best[rows], batch.dials[rows, BEST_TSS] = progress.weights, progress.best.test_tss
+    batch.context[rows] = progress.context
+    if batch.previous_gradient.shape[1] == progress.previous_gradient.size:
+        batch.previous_gradient[rows] = progress.previous_gradient
 
 
 def same(a: Patterns | None, b: Patterns | None) -> bool:
@@ -115,15 +141,7 @@ def carried_over(progress: Progress, old: Model, new: Model) -> Progress:
         progress.context
     ):
         message = "the layers and connections of a trained net cannot change."
-        raise PdpsimError(f"{message} Train its spec afresh, with the same options.", new.name)
-    if progress.epochs and (new.training.seed, new.training.init_range) != (
-        old.training.seed,
-        old.training.init_range,
-    ):
-        warning = (
-            "The trained weights are kept: seed and init_range draw weights only at the start."
-        )
-        logging.getLogger("pdpsim").warning(warning)
+        raise PdpsimError(f"{message} Add --restart, to train it afresh.", new.name)
     is_same_set = same(new.patterns, old.patterns)
     newly_split = (
         new.data.is_split and not is_same_set and same(new.data.given.patterns, old.patterns)
@@ -139,8 +157,13 @@ def carried_over(progress: Progress, old: Model, new: Model) -> Progress:
     alike = new.patterns is old.patterns and new.training.rule == old.training.rule
     ceiling = progress.ceiling if alike else np.inf
     stays_best = np.array_equal(weights[tied_to], progress.weights)
+    earlier = progress.earlier_sets
+    is_same_pair = is_same_set and same(new.test_patterns, old.test_patterns)
+    if not is_same_pair and progress.epochs > progress.held_out_since:
+        earlier += (Sizes(progress.epochs, len(old.patterns or ()), len(old.test_patterns or ())),)
     return replace(
         progress,
+        earlier_sets=earlier,
         since=progress.since if is_same_set else progress.epochs,
         best=progress.best if stays_best else None,
         weights=weights[tied_to],

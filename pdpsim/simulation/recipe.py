@@ -1,50 +1,62 @@
-"""The `pdpsim train` commands that would make a run again."""
+"""A record of how a run was made, from which replay.py works out the commands to make it again."""
 
-import shlex
 from collections.abc import Mapping
-from dataclasses import dataclass
-from typing import Any
+from dataclasses import dataclass, field, replace
+from typing import Any, NamedTuple
 
-from pdpsim.spec.overrides import as_options
+from pdpsim.files import is_stream
+from pdpsim.simulation.fingerprint import fingerprint
+from pdpsim.simulation.model import Model
+from pdpsim.spec.overrides import as_texts, merged
 
-BETWEEN_STAGES = "run.npz"
+Options = dict[str, str]  # by key, as they would be typed
+MOST_STAGES = 50
+
+
+class Stage(NamedTuple):
+    """One stretch of training."""
+
+    options: Options
+    epochs: int | None  # its limit. Like the next, it is empty where an old file does not say
+    fingerprint: str  # of the model that it trained
 
 
 @dataclass(frozen=True)
 class Recipe:
-    """A source and its options, for each stage of training. The last stage has yet to run.
-
-    It has no stages if the run was made in a way that no command could repeat.
-    """
-
-    stages: tuple[tuple[str, ...], ...] = ()
+    source: str = ""  # a spec or a saved run; empty if no command could make this run
+    restarts: bool = False  # the source is a saved run, whose weights were not used
+    stages: tuple[Stage, ...] = ()
+    first_settings: Options = field(default_factory=dict)  # every training key of the first stage
+    pending: Options | None = field(default_factory=dict)  # None if some cannot be typed
+    saved_as: str = ""  # a file that holds this run, as it was before the pending options
 
     def with_options(self, overrides: Mapping[str, Any]) -> "Recipe":
-        options = as_options(overrides)
-        if options is None or not self.stages:
-            return Recipe()
-        return Recipe((*self.stages[:-1], self.stages[-1] + options))
+        texts = as_texts(overrides)
+        if texts is None or self.pending is None:
+            return replace(self, pending=None)
+        return replace(self, pending=merged(self.pending, texts))
 
-    def trained(self, limit: int, stopped_after: int | None) -> "Recipe":
-        """`stopped_after` is for a stage that was interrupted before its limit of epochs."""
+    def restarted(self) -> "Recipe":
+        return Recipe(self.saved_as, restarts=True, pending=self.pending)
+
+    def trained(self, model: Model) -> "Recipe":
+        """With the pending options as a stage that has run to its end."""
+        is_piped = any(map(is_stream, model.paths))  # and so cannot be read again
+        if not self.source or self.pending is None or is_piped or len(self.stages) >= MOST_STAGES:
+            return Recipe()
+        stages = (*self.stages, stage_of(model, self.pending))
+        first = self.first_settings if self.stages else as_texts(model.settings) or {}
+        return Recipe(self.source, self.restarts, stages, first)
+
+    def cut_short(self, epochs: int) -> "Recipe":
+        """Its last stage was interrupted after so many epochs."""
         if not self.stages:
             return self
-        if stopped_after is None:
-            return Recipe((*self.stages, (BETWEEN_STAGES,)))
-        return (
-            self.with_options({"epochs": stopped_after})
-            .trained(limit, None)
-            .with_options({"epochs": limit})
-        )
-
-    def next_command(self) -> str | None:
-        """For a run that has not begun."""
-        return command_for(self.stages[0]) if len(self.stages) == 1 else None
-
-    def commands(self) -> list[str]:
-        done = [command_for(words) for words in self.stages[:-1] or self.stages]
-        return [f"{command} --save {BETWEEN_STAGES}" for command in done[:-1]] + done[-1:]
+        options, limit, mark = self.stages[-1]
+        last = Stage(options | {"epochs": str(epochs)}, epochs, mark)
+        return replace(self, stages=(*self.stages[:-1], last), pending={"epochs": str(limit)})
 
 
-def command_for(words: tuple[str, ...]) -> str:
-    return f"pdpsim train {shlex.join(words)}"
+def stage_of(model: Model, options: Options) -> Stage:
+    mark = fingerprint(model, model.training.seed, lrate=model.lrate, epochs=0)
+    return Stage(options, model.training.epochs, mark)

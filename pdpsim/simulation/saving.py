@@ -2,6 +2,7 @@
 
 import json
 import re
+from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
 from typing import Any
@@ -16,13 +17,14 @@ from pdpsim.data.plan import INPUTS, TARGETS, Field, Plan
 from pdpsim.data.tables.cells import is_value
 from pdpsim.engine.records import STATUSES
 from pdpsim.errors import PdpsimError
-from pdpsim.files import replacing
+from pdpsim.outputs import replacing
 from pdpsim.simulation.dataset import Sets
 from pdpsim.simulation.fitted import Fitted, plan_content
 from pdpsim.simulation.model import Model, build_model
-from pdpsim.simulation.progress import INTERRUPTED, UNTRAINED, Best, Progress, fresh_start
-from pdpsim.simulation.recipe import Recipe
+from pdpsim.simulation.progress import INTERRUPTED, UNTRAINED, Best, Progress, Sizes, fresh_start
+from pdpsim.simulation.recipe import Options, Recipe, Stage, stage_of
 from pdpsim.spec.document import Document
+from pdpsim.spec.overrides import full_key, merged
 from pdpsim.spec.schema import Columns
 
 FORMAT_VERSION = 2
@@ -38,9 +40,10 @@ def save_run(path: Path, model: Model, progress: Progress, recipe: Recipe) -> No
         "spec": model.content(),
         "lrate": model.lrate,
         "status": progress.status,
-        "commands": recipe.stages,
+        "recipe": {key: value for key, value in vars(recipe).items() if key != "saved_as"},
         "is_split": model.data.is_split,
         "since": progress.since,
+        "earlier_sets": progress.earlier_sets,
     }
     arrays = {name: getattr(progress, name) for name in STATE_ARRAYS}
     arrays["ceiling"] = progress.ceiling
@@ -61,7 +64,7 @@ def save_run(path: Path, model: Model, progress: Progress, recipe: Recipe) -> No
 
 
 def load_run(path: Path, name: str) -> tuple[Model, Progress, Recipe]:
-    arrays = read_arrays(path)
+    arrays = read_arrays(path, is_run=True)
     if "format_version" not in arrays:
         remedy = "If it holds patterns, name a spec and give this file to --patterns."
         raise PdpsimError(f"this is not a run that pdpsim saved. {remedy}", name)
@@ -72,8 +75,12 @@ def load_run(path: Path, name: str) -> tuple[Model, Progress, Recipe]:
         facts = json.loads(arrays["facts"].tobytes())
         facts = from_format_1(facts, arrays) if version == 1 else facts
         model = read_model(arrays, facts, Document(dict(facts["spec"]), name, path))
-        commands = tuple(tuple(map(str, words)) for words in facts["commands"])
-        return model, read_progress(arrays, facts, model), Recipe(commands)
+        recipe = (
+            recipe_of_format_1(facts["commands"], model)
+            if version == 1
+            else read_recipe(facts["recipe"])
+        )
+        return model, read_progress(arrays, facts, model), replace(recipe, saved_as=name)
     except (
         *(AttributeError, KeyError, IndexError, TypeError),
         *(ValueError, OverflowError, RecursionError),
@@ -102,7 +109,38 @@ def from_format_1(facts: dict[str, Any], arrays: dict[str, Any]) -> dict[str, An
     sets = {
         key: {"target_columns": "", "unused": {}} | facts[key] for key in PREFIXES if key in facts
     }
-    return facts | sets | {"spec": spec, "is_split": False, "since": 0}
+    return facts | sets | {"spec": spec, "is_split": False, "since": 0, "earlier_sets": []}
+
+
+def recipe_of_format_1(commands: list[list[str]], model: Model) -> Recipe:
+    """It had the words of each command, the last of which had yet to run."""
+    if not commands:
+        return Recipe()
+    every: list[Options] = []
+    for _, *words in commands:
+        every.append({})
+        for option, text in zip(words[::2], words[1::2], strict=True):
+            key, _, text = text.partition("=") if option == "--set" else (option[2:], "", text)
+            every[-1] = merged(every[-1], {full_key(key): str(text)})
+    *done, pending = every
+    stages = [Stage(options, None, "") for options in done]
+    if stages:  # the model that was saved is the last stage's, but for the pending options
+        last = stage_of(model, done[-1])
+        stages[-1] = last._replace(epochs=None) if "epochs" in pending else last
+    return Recipe(str(commands[0][0]), stages=tuple(stages), pending=pending)
+
+
+def read_recipe(kept: dict[str, Any]) -> Recipe:
+    def options(given: Any) -> Options:
+        return {key: str(text) for key, text in given.items()}
+
+    return Recipe(
+        str(kept["source"]),
+        bool(kept["restarts"]),
+        tuple(Stage(options(given), epochs, mark) for given, epochs, mark in kept["stages"]),
+        options(kept["first_settings"]),
+        None if kept["pending"] is None else options(kept["pending"]),
+    )
 
 
 def read_model(arrays: dict[str, Any], facts: dict[str, Any], document: Document) -> Model:
@@ -143,8 +181,8 @@ def read_patterns(arrays: dict[str, Any], prefix: str, facts: Any, model: Model)
 
 
 def read_progress(arrays: dict[str, Any], facts: dict[str, Any], model: Model) -> Progress:
-    state = {name: np.array(arrays[name], dtype=float) for name in STATE_ARRAYS}
-    fresh, snapshots = fresh_start(model), arrays["snapshots"].astype(float)
+    state = {name: np.asarray(arrays[name], dtype=float) for name in STATE_ARRAYS}
+    fresh, snapshots = fresh_start(model), np.asarray(arrays["snapshots"], dtype=float)
     best = None
     if "best" in facts:
         kept = facts["best"]
@@ -175,4 +213,14 @@ def read_progress(arrays: dict[str, Any], facts: dict[str, Any], model: Model) -
         final_tss=next(map(float, arrays["final_tss"]), None),
         since=int(facts["since"]),
         best=best,
+        earlier_sets=tuple(Sizes(*map(int, sizes)) for sizes in facts["earlier_sets"]),
     )
+
+
+def holds_sound_run(path: Path) -> bool:
+    """Is it a saved run that has not diverged? Its weights and patterns are not read."""
+    if not path.is_file():
+        return False
+    with suppress(Exception), np.load(path) as arrays:
+        return bool(json.loads(arrays["facts"].tobytes())["status"] != "diverged")
+    return False

@@ -1,6 +1,5 @@
 """Testing a net: a clean pass, or repeated passes with noise or lesions."""
 
-import logging
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from typing import Any
@@ -14,6 +13,7 @@ from pdpsim.engine.driver import examine
 from pdpsim.engine.job import Job
 from pdpsim.engine.packs import Floats
 from pdpsim.engine.records import EPOCH, FINAL_TSS, INPUT, NOISE, OUTPUT, SEED
+from pdpsim.errors import warn, warn_unused
 from pdpsim.simulation.lesions import Lesion, read_lesions
 from pdpsim.simulation.measures import percent_correct
 from pdpsim.simulation.model import Model
@@ -63,6 +63,17 @@ def noisy_job(model: Model, patterns: Patterns) -> Job:
     return Job(replace(problem, wiring=wiring))
 
 
+def activation_count(model: Model, patterns: Patterns) -> int:
+    return len(patterns) * sum(u.size for u in model.spec.layers.values() if u.role != INPUT)
+
+
+def can_be_scored(model: Model) -> bool:
+    """Are there targets, and is there room to test every pattern at once?"""
+    sets = [patterns for patterns in (model.patterns, model.test_patterns) if patterns]
+    fits = all(activation_count(model, patterns) <= limits.KEPT_VALUES for patterns in sets)
+    return bool(model.patterns and model.patterns.has_targets) and fits
+
+
 def test_net(
     model: Model,
     weights: Floats,
@@ -72,6 +83,8 @@ def test_net(
     repeats: int | None = None,
 ) -> TestResult:
     lesion = read_lesions(model, lesions)
+    if repeats and not (noise or lesion.is_random):
+        warn_unused("--repeats", "only noise or a random lesion makes tests differ")
     repeats = (repeats or USUAL_REPEATS) if noise or lesion.is_random else 1
     scorer, given = Scorer(model, patterns), model.spec.having(INPUT)
     sums: dict[str, Any] = {}
@@ -111,7 +124,7 @@ def warn_of_far_inputs(model: Model, patterns: Patterns, scaled: Floats) -> None
     if model.scaling.inputs.is_used and max(scaled.max(), -scaled.min()) > far:
         row, unit = np.unravel_index(abs(scaled).argmax(), scaled.shape)
         scale = model.scaling.inputs
-        logging.getLogger("pdpsim").warning(
+        warn(
             f"In {patterns.name(int(row))}, {model.units_having(INPUT)[unit]} is"
             f" {patterns.inputs[row, unit]:g}, far from the {scale.centres[unit]:.3g} or so of the"
             " training patterns. Check its units."
@@ -128,7 +141,7 @@ def repeated_passes(
 ) -> Iterator[tuple[Floats, dict[str, Floats]]]:
     """As many repeats at a time as are comfortable to hold."""
     layers = [name for name, layer in model.spec.layers.items() if layer.role != INPUT]
-    size = len(patterns) * sum(model.spec.layers[name].size for name in layers)
+    size = activation_count(model, patterns)
     limits.check(size, limits.KEPT_VALUES, "activations", remedy="Test fewer patterns at once.")
     limits.check(repeats, limits.SWEEP_RUNS, "repeats")
     job = noisy_job(model, patterns) if noise else Job(model.problem(patterns, taped=True))

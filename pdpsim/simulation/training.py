@@ -1,8 +1,8 @@
 """Training one run, in chunks of epochs: between them come progress, snapshots and faster tiers."""
 
-import logging
 import time
 from collections.abc import Iterator
+from dataclasses import replace
 
 import numpy as np
 
@@ -23,10 +23,10 @@ from pdpsim.engine.records import (
 )
 from pdpsim.engine.rules import RULES
 from pdpsim.engine.tiers import choose_kernel, note_work
-from pdpsim.errors import PdpsimError
+from pdpsim.errors import PdpsimError, warn
 from pdpsim.simulation.learnable import check_trainable, unreachable_message
 from pdpsim.simulation.model import Model
-from pdpsim.simulation.progress import INTERRUPTED, Best, Progress, digests, going_on, seated
+from pdpsim.simulation.progress import INTERRUPTED, LIMIT, Best, Progress, digests, going_on, seated
 
 CHUNK_SECONDS = 0.2
 MOST_RESERVED_EPOCHS = 20_000_000
@@ -49,7 +49,7 @@ def check_ready(model: Model) -> None:
     check_can_train(model)
     targets = model.scaling.targets.to_net(model.targets_of(model.need_patterns()))
     if message := unreachable_message(model.spec, targets):
-        logging.getLogger("pdpsim").warning(message)
+        warn(message)
 
 
 def may_stop_early(model: Model) -> bool:
@@ -93,10 +93,9 @@ def train_in_chunks(
             best = Best(at, least, weights, best.among if best else first, digests(model))
         if snapshots and (epoch % snapshots == 0 or status != RUNNING):
             kept[epoch] = weights
-            remedy = "Take snapshots less often."
-            limits.check(
-                len(kept) * len(weights), limits.KEPT_VALUES, "weights kept", remedy=remedy
-            )
+            if (len(kept) + 1) * len(weights) > limits.KEPT_VALUES and status == RUNNING:
+                warn(f"There is no room for snapshots after epoch {epoch:,}. Training goes on.")
+                snapshots = 0
         if status != RUNNING:
             note_work(job, epoch - first)
         if best:
@@ -104,19 +103,38 @@ def train_in_chunks(
             if status != RUNNING:
                 job.end_at_best(kernel, batch)
                 status = int(batch.counters[0, STATUS])
-        yield Progress(
-            weights,
-            batch.change[0].copy(),
-            batch.context[0].copy(),
-            batch.previous_gradient[0].copy(),
-            history[:epoch],
-            kept,
-            INTERRUPTED if status == RUNNING else STATUSES[status],
-            float(batch.dials[0, CEILING]),
-            None if status == RUNNING else float(batch.dials[0, FINAL_TSS]),
-            progress.since,
-            best,
+        yield replace(
+            progress,
+            weights=weights,
+            change=batch.change[0].copy(),
+            context=batch.context[0].copy(),
+            previous_gradient=batch.previous_gradient[0].copy(),
+            history=history[:epoch],
+            snapshots=kept,
+            status=INTERRUPTED if status == RUNNING else STATUSES[status],
+            ceiling=float(batch.dials[0, CEILING]),
+            final_tss=None if status == RUNNING else float(batch.dials[0, FINAL_TSS]),
+            best=best,
         )
+
+
+def judged(model: Model, progress: Progress) -> Progress:
+    """With the status that these weights earn, on these patterns and by this criterion."""
+    if progress.final_tss is not None or progress.status not in ("solved", LIMIT):
+        return progress
+    if not (model.patterns and model.patterns.has_targets):
+        return replace(progress, status=LIMIT)
+    weights_alone = replace(progress, history=progress.history[:0], best=None, ceiling=np.inf)
+    (tested,) = train_in_chunks(model, weights_alone, 0)
+    status = "solved" if tested.status == "solved" else LIMIT
+    return replace(progress, status=status, final_tss=tested.final_tss)
+
+
+def check_room_for_snapshots(model: Model, progress: Progress, every: int) -> None:
+    """A run that may stop early is given the benefit of the doubt."""
+    if every and not may_stop_early(model):
+        values = (len(progress.snapshots) + model.training.epochs // every) * len(progress.weights)
+        limits.check(values, limits.KEPT_VALUES, "weights to keep", "--snapshots", "Take fewer.")
 
 
 def with_room(history: Floats, filled: int, needed: int, series: int) -> Floats:

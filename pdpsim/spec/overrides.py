@@ -6,7 +6,7 @@ from dataclasses import replace
 from typing import Any
 
 from pdpsim.errors import PdpsimError, find_name, quoted, unknown
-from pdpsim.spec.document import Document, Keys, from_mapping, plain_key
+from pdpsim.spec.document import Document, Keys, from_mapping, parse_yaml, plain_key
 from pdpsim.spec.reading import layer_mapping, read_connections, read_layers
 from pdpsim.spec.schema import TOP_KEYS, TRAINING_KEYS
 from pdpsim.spec.writing import setting_text
@@ -29,18 +29,31 @@ def option_for(key: str) -> str:
     return f"--{key.replace('_', '-')}" if has_own else f"--set {key}"
 
 
-def as_options(overrides: Mapping[str, Any]) -> tuple[str, ...] | None:
-    """The same changes as words of a command line; None if one is an array or a table."""
-    words: list[str] = []
+def as_texts(overrides: Mapping[str, Any]) -> dict[str, str] | None:
+    """The same changes as a command line would give them; None if one is an array or a table."""
+    texts = {}
     for key, value in overrides.items():
         value = os.fspath(value) if isinstance(value, os.PathLike) else value
         is_file_name = isinstance(value, str) and "\n" not in value
         if isinstance(value, dict) or (full_key(key) in PATTERN_KEYS and not is_file_name):
             return None
-        text = setting_text(value)
-        option, _, path = option_for(full_key(key)).partition(" ")
-        words += [option, f"{path}={text}" if path else text]
-    return tuple(words)
+        texts[full_key(key)] = setting_text(value)
+    return texts
+
+
+def from_text(key: str, text: str) -> Any:
+    """Lists and mappings are in YAML's brackets; all else is text, for the schema to read."""
+    bracketed = text.startswith(("[", "{")) and key not in PATTERN_KEYS
+    return parse_yaml(text, f"--set {key}") if bracketed else text
+
+
+def merged(earlier: Mapping[str, str], later: Mapping[str, str]) -> dict[str, str]:
+    """As one set of options, in which the later still win over their rivals."""
+    beaten = set(later)
+    for key in later:
+        layer, dot, name = key.rpartition(".")
+        beaten.add(layer + dot + RIVALS.get(name, name))
+    return {key: text for key, text in earlier.items() if key not in beaten} | dict(later)
 
 
 def overridden(document: Document, overrides: Mapping[str, Any]) -> Document:

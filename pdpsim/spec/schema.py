@@ -165,3 +165,8 @@ def keys_of(section: type) -> dict[str, Any]:
 
 
 TRAINING_KEYS = keys_of(Training)
+# These say nothing of a net as it stands: only of how it would go on learning.
+LEARNING_KEYS = {
+    *("update", "order", "lrate", "momentum", "epochs", "noise", "weight_decay", "slope_offset"),
+    *("use_frequencies", "keep"),
+}

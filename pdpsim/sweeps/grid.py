@@ -1,31 +1,38 @@
 """The plan of a sweep: its seeds, and a model for each combination of settings."""
 
+import hashlib
 import math
 import re
-from collections.abc import Mapping
+from collections.abc import Iterable, Iterator, Mapping
+from contextlib import contextmanager
 from dataclasses import dataclass, replace
 from decimal import Decimal
 from functools import cached_property
 from itertools import product
+from pathlib import Path
 from typing import Any
 
 import numpy as np
 
 from pdpsim import limits
 from pdpsim.engine.packs import Ints
-from pdpsim.errors import PdpsimError, quoted
+from pdpsim.errors import PdpsimError, quoted, warn_unused
 from pdpsim.notation import MINUS_SIGNS, read_number
+from pdpsim.run import Run
 from pdpsim.simulation.defaults import with_training
 from pdpsim.simulation.fingerprint import fingerprint
+from pdpsim.simulation.idle import idle_keys, warn_of_idle_keys
 from pdpsim.simulation.model import Model
+from pdpsim.simulation.progress import Progress, going_on
 from pdpsim.simulation.training import check_can_train
 from pdpsim.spec import values
 from pdpsim.spec.document import parse_yaml
-from pdpsim.spec.overrides import PATTERN_KEYS, full_key
+from pdpsim.spec.overrides import PATTERN_KEYS, full_key, option_for
 from pdpsim.spec.reading import check_keys
 from pdpsim.spec.writing import flow, plain
 
 USUAL_SEEDS = 10
+DATA_KEYS = (*PATTERN_KEYS, "holdout", "holdout_seed", "scale", "columns")
 NUMBER = r"-?(?:\d+\.?\d*|\.\d+)(?:e-?\d{1,3})?"
 WHOLE_RANGE = re.compile(r"(\d{1,18}) ?(?:-|\.\.) ?(\d{1,18})", re.ASCII)
 STEPPED_RANGE = re.compile(rf"({NUMBER}):({NUMBER})(?::({NUMBER}))?", re.ASCII)
@@ -34,12 +41,22 @@ STEPPED_RANGE = re.compile(rf"({NUMBER}):({NUMBER})(?::({NUMBER}))?", re.ASCII)
 @dataclass(frozen=True, eq=False)
 class Cell:
     settings: dict[str, Any]
-    model: Model
+    model: Model  # lightened, as there may be thousands
+    start: Progress | None  # what each run goes on from; None if each seed draws its own weights
+    is_random: bool
+
+    @property
+    def label(self) -> object:
+        if self.start is None:
+            return self.settings
+        state = (self.start.latest, self.start.weights, self.start.change, self.start.context)
+        digest = hashlib.sha256(b"".join(part.tobytes() for part in state)).hexdigest()
+        return self.settings, self.start.epochs, digest
 
     @cached_property
     def fingerprint(self) -> str:
         """Differs if anything does that could change a run, other than its seed."""
-        return fingerprint(self.model, self.settings)
+        return fingerprint(self.model, self.label)
 
     @property
     def fingerprints(self) -> set[str]:
@@ -49,16 +66,24 @@ class Cell:
         is_usual = model.training.scale == "none" and usual.lrate == model.lrate
         return {
             self.fingerprint,
-            fingerprint(model, self.settings, lrate=None if is_usual else model.lrate),
+            fingerprint(model, self.label, lrate=None if is_usual else model.lrate),
         }
 
 
 @dataclass(frozen=True, eq=False)
 class Grid:
-    model: Model
+    run: Run  # that the cells are changes to
     keys: list[str]
     cells: list[Cell]
     seeds: Ints
+
+    @property
+    def model(self) -> Model:
+        return self.run.model
+
+    @property
+    def paths(self) -> list[Path]:
+        return self.model.paths + [path for cell in self.cells for path in cell.model.paths]
 
     @cached_property
     def held_out_fields(self) -> tuple[str, ...]:
@@ -68,18 +93,22 @@ class Grid:
         return ("test_tss", "test_percent_correct") * bool(models) + ("test_rmse",) * is_scaled
 
 
-def make_grid(model: Model, vary: Mapping[str, Any] | None, seeds: Any) -> Grid:
+def make_grid(run: Run, vary: Mapping[str, Any] | None, seeds: Any) -> Grid:
     """Arguments add to the spec's own `sweep:` section, and win over it. Every cell is checked."""
-    document = model.document
+    model, document = run.model, run.model.document
     section = document.content.get("sweep") or {}
     check_keys(document, ("sweep",), section, ("seeds", "vary"))
     in_spec = section.get("vary") or {}
     check_keys(document, ("sweep", "vary"), in_spec, in_spec)
     fixed = {place.removeprefix("--set ").removeprefix("--") for place in document.places.values()}
+
+    def is_fixed(key: str) -> bool:
+        return bool({key, key.replace("_", "-")} & fixed)
+
     given = {
         full_key(key): (listed, document.where("sweep", "vary", key))
         for key, listed in in_spec.items()
-        if not {full_key(key), full_key(key).replace("_", "-")} & fixed
+        if not is_fixed(full_key(key))
     }
     given |= {full_key(key): (listed, f"--vary {key}") for key, listed in (vary or {}).items()}
     if "seed" in given:
@@ -88,6 +117,8 @@ def make_grid(model: Model, vary: Mapping[str, Any] | None, seeds: Any) -> Grid:
         )
     if {"ecrit", "tolerance"} <= given.keys():
         raise PdpsimError("tolerance takes the place of ecrit. Vary one of them.", "--vary")
+    for key in (key for key in given if given[key][1].startswith("--vary") and is_fixed(key)):
+        warn_unused(option_for(key), "--vary gives that key")
     choices = {key: read_choices(*given[key]) for key in given}
     where = document.where("sweep", "seeds") if seeds is None else "--seeds"
     seeds = read_seeds(section.get("seeds", USUAL_SEEDS) if seeds is None else seeds, where)
@@ -98,23 +129,58 @@ def make_grid(model: Model, vary: Mapping[str, Any] | None, seeds: Any) -> Grid:
         count * len(model.network.start), limits.KEPT_VALUES // 4, "weights in all", "--vary"
     )
     settings = (dict(zip(choices, chosen, strict=True)) for chosen in product(*choices.values()))
-    return Grid(model, list(choices), [make_cell(model, each) for each in settings], seeds)
+    return Grid(run, list(choices), list(make_cells(run, settings)), seeds)
 
 
-def make_cell(base: Model, settings: dict[str, Any]) -> Cell:
+def make_cells(run: Run, every: Iterable[dict[str, Any]]) -> Iterator[Cell]:
+    """Cells that differ in nothing that shapes their patterns share one copy of them."""
+    is_drawn, idle = run.progress.is_as_drawn, []
+    firsts: dict[str, Run] = {}  # by what was said of the patterns
+    sizes: dict[int, int] = {}  # of each set of patterns that is held
+    for settings in every:
+        shown = {k: str(v) if k in PATTERN_KEYS else plain(v) for k, v in settings.items()}
+        of_data = {k: v for k, v in settings.items() if k.partition(".")[0] in DATA_KEYS}
+        name = repr([v if isinstance(v, str | float) else id(v) for v in of_data.values()])
+        with named_in_errors(settings):
+            if name in firsts:
+                given = firsts[name].changed(
+                    {k: v for k, v in settings.items() if k not in of_data}
+                )
+            else:
+                given = run.changed(settings)
+            ready = given.with_holdout_taken()
+            check_can_train(ready.model)
+        model = ready.model
+        firsts.setdefault(name, replace(ready, model=model.lightened()))
+        idle.append(idle_keys(given.model, is_drawn))
+        sizes |= {
+            id(p): p.inputs.size + p.targets.size
+            for p in (model.patterns, model.test_patterns)
+            if p
+        }
+        limits.check(
+            sum(sizes.values()), 2 * limits.KEPT_VALUES, "values in all the patterns", "--vary"
+        )
+        is_random = model.is_random if is_drawn else model.draws_while_training
+        yield Cell(shown, model.lightened(), None if is_drawn else state_of(ready), is_random)
+    warn_of_idle_keys(idle)
+
+
+def state_of(run: Run) -> Progress:
+    """Without its history, which would travel to every worker."""
+    progress = going_on(run.model, run.progress)
+    return replace(progress, history=progress.history[:, :0].copy(), snapshots={})
+
+
+@contextmanager
+def named_in_errors(settings: dict[str, Any]) -> Iterator[None]:
     try:
-        model = base.changed(settings)
-        check_can_train(model)
+        yield
     except PdpsimError as error:
         if not settings:
             raise
         cell = ", ".join(f"{key}={value}" for key, value in settings.items())
-        reason = re.sub(r"^--[^:]*: ", "", str(error))
-        raise PdpsimError(reason, f"with {cell}") from None
-    shown = {
-        key: str(value) if key in PATTERN_KEYS else plain(value) for key, value in settings.items()
-    }
-    return Cell(shown, model)
+        raise PdpsimError(re.sub(r"^--[^:]*: ", "", str(error)), f"with {cell}") from None
 
 
 def read_choices(given: Any, where: str, most: int = limits.SWEEP_CELLS) -> list[Any]:

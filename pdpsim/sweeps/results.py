@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Iterator
+from contextlib import suppress
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -10,8 +11,9 @@ from numpy.typing import NDArray
 
 from pdpsim.engine.packs import Floats
 from pdpsim.engine.records import DIVERGED, RUNNING, SOLVED, STATUSES
+from pdpsim.errors import PdpsimError
 from pdpsim.jsonable import jsonable
-from pdpsim.simulation.recipe import Recipe
+from pdpsim.replay import next_command
 from pdpsim.sweeps.grid import Grid
 
 Z_95 = 1.959963984540054
@@ -22,7 +24,6 @@ ROWS_AT_ONCE = 20_000
 class Sweep:
     grid: Grid
     outcomes: NDArray[Any]  # (cell, seed), of tasks.OUTCOME; a status of RUNNING means not yet run
-    recipe: Recipe
     curve_sums: dict[int, Floats] = field(default_factory=dict)
 
     def __repr__(self) -> str:
@@ -71,7 +72,10 @@ class Sweep:
         for index, sums in sorted(self.curve_sums.items()):
             outcomes = self.outcomes[index]
             kept = outcomes[~np.isin(outcomes["status"], (RUNNING, DIVERGED))]
-            curves.append(sums[: kept["epochs"].max(initial=0)] / max(1, len(kept)))
+            curves.append(
+                sums[: max(0, kept["epochs"].max(initial=0) - self.grid.run.epochs)]
+                / max(1, len(kept))
+            )
         return curves
 
     def replay(self) -> str | None:
@@ -80,8 +84,10 @@ class Sweep:
         if not failed.any():
             return None
         cell, place = np.unravel_index(failed.argmax(), failed.shape)
-        settings = self.grid.cells[cell].settings | {"seed": int(self.grid.seeds[place])}
-        return self.recipe.with_options(settings).next_command()
+        with suppress(PdpsimError):  # patterns that were arrays cannot be typed
+            run = self.grid.run.changed(self.grid.cells[cell].settings)
+            return next_command(run, int(self.grid.seeds[place]))
+        return None
 
     def to_dict(self) -> dict[str, Any]:
         return {"runs": self.runs, "summary": self.summary}

@@ -8,14 +8,17 @@ from typing import Any
 
 import numpy as np
 
+from pdpsim import limits
 from pdpsim.engine.packs import Flags
 from pdpsim.engine.records import RUNNING
 from pdpsim.engine.tiers import note_work, presentation_seconds
+from pdpsim.errors import warn_unused
 from pdpsim.files import PathLike
 from pdpsim.loading import Source, load
 from pdpsim.simulation.training import check_ready
 from pdpsim.spec import values
 from pdpsim.sweeps import runs_file, workers
+from pdpsim.sweeps.cluster import cluster
 from pdpsim.sweeps.grid import make_grid
 from pdpsim.sweeps.results import Sweep
 from pdpsim.sweeps.tasks import OUTCOME, Finished, Group, Task, groups_of, tasks_of
@@ -33,30 +36,39 @@ def sweep(
     curves: bool = False,
     scheduler: str | None = None,
     watch: Callable[[Sweep], object] | None = None,
+    restart: bool = False,
     set: Mapping[str, Any] | None = None,
     **settings: Any,
 ) -> Sweep:
-    """Train from the start with each seed, at each combination of the values in `vary`.
+    """Train with each seed, at each combination of the values in `vary`.
 
     `seeds` is a count (1 to N), a range or a list. `out` is a CSV file that gets each run as it
     ends; if it has some of these runs already, only the rest are made. `jobs` is the number of
-    cores to use, and `scheduler` the address of a Dask cluster to use instead.
+    cores to use, and `scheduler` the address of a Dask cluster to use instead. A run that has been
+    trained goes on from its weights, unless `restart` is given.
     """
-    run = load(source, set=set, **settings)
-    grid = make_grid(run.model, vary, seeds)
-    check_ready(grid.cells[0].model)
+    grid = make_grid(load(source, restart=restart, set=set, **settings), vary, seeds)
+    check_ready(grid.cells[0].model.lightened())
+    if curves:
+        lengths = [cell.model.training.epochs for cell in grid.cells]
+        limits.check(max(lengths), limits.CURVE_EPOCHS, "epochs for a curve", "--curves")
+        limits.check(
+            len(lengths) * max(lengths), limits.KEPT_VALUES, "epochs in all the curves", "--curves"
+        )
+    if scheduler and jobs is not None:
+        warn_unused("--jobs", "the cluster has its own workers")
     jobs = values.checked("jobs", values.whole(1), workers.usable_cores() if jobs is None else jobs)
     outcomes = np.zeros((len(grid.cells), len(grid.seeds)), dtype=OUTCOME)
-    result = Sweep(grid, outcomes, run.recipe)
+    result = Sweep(grid, outcomes)
     with ExitStack() as stack:
         file = stack.enter_context(runs_file.continuing(Path(out), result)) if out else None
         # Curves are not kept in the file, so they need every run again.
         pending = (outcomes["status"] == RUNNING) | curves
-        pool = stack.enter_context(
-            workers.cluster(scheduler) if scheduler else workers.threads(min(jobs, 256))
-        )
         if watch:
             watch(result)
+        pool = stack.enter_context(
+            cluster(scheduler, result) if scheduler else workers.threads(min(jobs, 256))
+        )
         for finished in pool.results(shares(result, pending, pool.count, curves, not scheduler)):
             news = take(result, finished)
             if file:

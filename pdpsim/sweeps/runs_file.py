@@ -1,6 +1,5 @@
 """runs.csv: a row per run, written as results arrive, and read again to go on or to plot."""
 
-import os
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
@@ -12,8 +11,9 @@ from numpy.typing import NDArray
 from pdpsim.data.tables.lines import find_separator, split, uncommented
 from pdpsim.engine.records import STATUSES
 from pdpsim.errors import PdpsimError
-from pdpsim.files import check_output, explained, read_text
+from pdpsim.files import explained, is_stream, read_text
 from pdpsim.notation import csv_line
+from pdpsim.outputs import ANY, check_output
 from pdpsim.spec import values
 from pdpsim.spec.writing import setting_text
 from pdpsim.sweeps.grid import typed
@@ -48,15 +48,32 @@ def lines(sweep: Sweep, index: int, places: NDArray[Any]) -> str:
 @contextmanager
 def continuing(path: Path, sweep: Sweep) -> Iterator[IO[bytes]]:
     """Take in the rows that the file has, and open it for more. A row cut short is dropped."""
-    check_output(path, [each for cell in sweep.grid.cells for each in cell.model.paths])
+    check_output(path, ANY, sweep.grid.paths)  # `take_in` refuses any other kind of file
     with explained(path, "write"):
-        whole = take_in(path, sweep) if path.is_file() else 0
-        if path.is_file():
-            os.truncate(path, whole)
-        file = path.open("ab", buffering=0)
+        file = path.open("ab" if is_stream(path) else "a+b", buffering=0)
     with file:
+        whole = 0
+        if not is_stream(path):
+            lock(file)
+            with explained(path, "write"), open(file.fileno(), "rb", closefd=False) as rows:
+                rows.seek(0)
+                whole = take_in(rows, path, sweep)
+                file.truncate(whole)
         append(file, "" if whole else header(sweep))
         yield file
+
+
+def lock(file: IO[bytes]) -> None:
+    """Until the file is closed, or its process ends."""
+    import portalocker
+
+    try:
+        portalocker.lock(file, portalocker.LOCK_EX | portalocker.LOCK_NB)
+    except portalocker.AlreadyLocked:
+        message = "another sweep is writing to this file. Let it end, or give another --out."
+        raise PdpsimError(message, file.name) from None
+    except portalocker.LockException:
+        pass  # some network file systems have no locks
 
 
 def append(file: IO[bytes], text: str) -> None:
@@ -66,7 +83,7 @@ def append(file: IO[bytes], text: str) -> None:
             data = data[file.write(data) :]
 
 
-def take_in(path: Path, sweep: Sweep) -> int:
+def take_in(file: IO[bytes], path: Path, sweep: Sweep) -> int:
     """Returns the length of the whole lines."""
 
     def refuse(reason: str, line: int) -> PdpsimError:
@@ -77,33 +94,30 @@ def take_in(path: Path, sweep: Sweep) -> int:
     heading, grid = header(sweep).encode(errors="replace"), sweep.grid
     cells = {each.encode(): k for k, cell in enumerate(grid.cells) for each in cell.fingerprints}
     order, count = np.argsort(grid.seeds), len(sweep.fields)
-    with path.open("rb") as file:
-        first = file.readline(len(heading) + 1)
-        if first.replace(b"\r", b"") != heading:
-            if heading.startswith(first):
-                return 0
-            raise refuse("this file is not from this experiment: its columns differ", 1)
-        whole, number = len(first), 2
-        while batch := [line for line in file.readlines(1 << 22) if line.endswith(b"\n")]:
-            rows = [line.rstrip().rsplit(b",", count + 2) for line in batch]
-            found = np.array([cells.get(row[-1], -1) for row in rows])
-            if (found < 0).any():
-                reason = (
-                    "this file has runs from a different experiment (other settings or patterns)"
-                )
-                raise refuse(reason, number + int(found.argmin()))
-            try:
-                seeds = np.array([int(line.partition(b",")[0]) for line in batch], dtype=np.int64)
-                outcomes = np.array([outcome(row[1:-2]) for row in rows], dtype=OUTCOME)
-            except (ValueError, KeyError, OverflowError):
-                raise refuse("this file has been edited or damaged", number) from None
-            places = order[np.searchsorted(grid.seeds, seeds, sorter=order) % len(order)]
-            if (strangers := grid.seeds[places] != seeds).any():
-                raise refuse(
-                    "this file has seeds that this sweep has not", number + int(strangers.argmax())
-                )
-            sweep.outcomes[found, places] = outcomes
-            whole, number = whole + sum(map(len, batch)), number + len(batch)
+    first = file.readline(len(heading) + 1)
+    if first.replace(b"\r", b"") != heading:
+        if heading.startswith(first):
+            return 0
+        raise refuse("this file is not from this experiment: its columns differ", 1)
+    whole, number = len(first), 2
+    while batch := [line for line in file.readlines(1 << 22) if line.endswith(b"\n")]:
+        rows = [line.rstrip().rsplit(b",", count + 2) for line in batch]
+        found = np.array([cells.get(row[-1], -1) for row in rows])
+        if (found < 0).any():
+            reason = "this file has runs from a different experiment (other settings or patterns)"
+            raise refuse(reason, number + int(found.argmin()))
+        try:
+            seeds = np.array([int(line.partition(b",")[0]) for line in batch], dtype=np.int64)
+            outcomes = np.array([outcome(row[1:-2]) for row in rows], dtype=OUTCOME)
+        except (ValueError, KeyError, OverflowError):
+            raise refuse("this file has been edited or damaged", number) from None
+        places = order[np.searchsorted(grid.seeds, seeds, sorter=order) % len(order)]
+        if (strangers := grid.seeds[places] != seeds).any():
+            raise refuse(
+                "this file has seeds that this sweep has not", number + int(strangers.argmax())
+            )
+        sweep.outcomes[found, places] = outcomes
+        whole, number = whole + sum(map(len, batch)), number + len(batch)
     return whole
 
 
@@ -130,13 +144,15 @@ def read_summary(path: Path) -> list[dict[str, Any]]:
         raise PdpsimError("this is not a file from `pdpsim sweep --out`.", f"{path}:1")
     status, epochs, limit = (names.index(name) for name in ("status", "epochs", "epoch_limit"))
     keyed = range(names.index("seed") + 1, status)
-    groups: dict[tuple[str, ...], list[tuple[Any, ...]]] = {}
+    groups: dict[tuple[str, ...], dict[str, tuple[Any, ...]]] = {}  # by seed, so none is twice
     for number, cells in rows:
         try:
             if cells:
                 count = values.whole(0)(cells[epochs])
                 found = (CODES[cells[status].lower()], count, 0, 0, 0, 0)
-                groups.setdefault(tuple(cells[k] for k in (*keyed, limit)), []).append(found)
+                groups.setdefault(tuple(cells[k] for k in (*keyed, limit)), {})[
+                    cells[keyed.start - 1]
+                ] = found
         except (IndexError, KeyError, ValueError):
             raise PdpsimError(
                 "this row is damaged. Mend or delete it.", f"{path}:{number}"
@@ -146,6 +162,6 @@ def read_summary(path: Path) -> list[dict[str, Any]]:
     keys = [names[k] for k in keyed] + ["epochs"] * (len({key[-1] for key in groups}) > 1)
     return [
         {"settings": dict(zip(keys, map(typed, key), strict=False)), "epoch_limit": typed(key[-1])}
-        | summarise(np.array(found, dtype=OUTCOME))
+        | summarise(np.array(list(found.values()), dtype=OUTCOME))
         for key, found in groups.items()
     ]

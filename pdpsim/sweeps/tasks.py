@@ -8,7 +8,6 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from pdpsim import limits
 from pdpsim.engine.job import NO_LOGS, Batch, Job, Kernel
 from pdpsim.engine.layout import MOST_NARROW_WEIGHTS
 from pdpsim.engine.packs import Flags, Floats, Ints
@@ -16,10 +15,11 @@ from pdpsim.engine.records import DIVERGED, EPOCH, FINAL_TSS, LAST_EPOCH, OUTPUT
 from pdpsim.engine.tiers import choose_kernel
 from pdpsim.simulation.measures import percent_correct
 from pdpsim.simulation.model import Model
+from pdpsim.simulation.progress import seat
 from pdpsim.simulation.scores import Scorer
 from pdpsim.simulation.testing import BATCH_VALUES, clean_passes
 from pdpsim.simulation.training import may_stop_early
-from pdpsim.sweeps.grid import Grid
+from pdpsim.sweeps.grid import Cell, Grid
 
 OUTCOME = np.dtype(
     [
@@ -44,20 +44,20 @@ LANE_KEYS = {
 }
 TASK_SECONDS = 0.4
 LEAST_TASK_RUNS, MOST_TASK_RUNS = 256, 20_000
-MOST_CURVE_EPOCHS = 1_000_000
 
 
 @dataclass(frozen=True, eq=False)
 class Group:
     """Cells whose runs can share lanes."""
 
-    models: dict[int, Model]  # by cell
+    cells: dict[int, Cell]  # by their places in the grid
     runs: int
     groups: int  # in the whole sweep
 
-    @property
+    @cached_property
     def model(self) -> Model:
-        return next(iter(self.models.values()))
+        """A copy, so that its network goes when the group does. The others have the same."""
+        return next(iter(self.cells.values())).model.lightened()
 
     def new_job(self) -> Job:
         model = self.model
@@ -72,7 +72,7 @@ class Group:
 
     @property
     def epoch_limit(self) -> int:
-        return max(model.training.epochs for model in self.models.values())
+        return max(cell.model.training.epochs for cell in self.cells.values())
 
     @property
     def usual_epochs(self) -> float:
@@ -97,12 +97,13 @@ class Finished:
 
 
 def groups_of(grid: Grid, pending: Flags) -> list[Group]:
-    members: dict[str, dict[int, Model]] = {}
+    members: dict[str, dict[int, Cell]] = {}
     for index, cell in enumerate(grid.cells):
         t = cell.model.training
         others = [value for key, value in cell.settings.items() if key not in LANE_KEYS]
+        others += [id(cell.model.patterns), id(cell.model.test_patterns)]  # arrays may print alike
         features = (t.noise > 0, t.weight_decay > 0, t.tolerance is None, t.update)
-        members.setdefault(repr((others, features)), {})[index] = cell.model
+        members.setdefault(repr((others, features)), {})[index] = cell
     groups = [Group(m, int(pending[list(m)].sum()), len(members)) for m in members.values()]
     return [group for group in groups if group.runs]
 
@@ -110,14 +111,12 @@ def groups_of(grid: Grid, pending: Flags) -> list[Group]:
 def tasks_of(
     group: Group, grid: Grid, pending: Flags, run_seconds: float, workers: int, curves: bool
 ) -> Iterator[Task]:
-    model, cells = group.model, np.array(list(group.models))
+    model, cells = group.model, np.array(list(group.cells))
     rows, places = np.nonzero(pending[cells])
     values = 2 * len(model.network.start) + (
         model.test_patterns.targets.size if model.test_patterns else 0
     )
-    if curves:
-        limits.check(group.epoch_limit, MOST_CURVE_EPOCHS, "epochs for a curve", "--curves")
-        values += group.epoch_limit
+    values += group.epoch_limit * curves
     # In lanes, the last runs of a task leave the others idle: a task holds many, to dilute that.
     least = (
         1
@@ -138,12 +137,15 @@ def run_task(group: Group, task: Task, stop: Flags | None = None) -> Finished:
     batch.counters[:, SEED] = task.seeds
     rows_of = {int(cell): np.flatnonzero(task.cells == cell) for cell in np.unique(task.cells)}
     for cell, rows in rows_of.items():
-        model = group.models[cell]
+        model, start = group.cells[cell].model, group.cells[cell].start
         model.set_dials(batch, rows)
-        batch.counters[rows, LAST_EPOCH] = model.training.epochs
-        batch.weights[rows] = model.network.start_weights(
-            task.seeds[rows], model.training.init_range
-        )
+        if start:
+            seat(batch, rows, start)
+        else:
+            draw = group.model.network.start_weights
+            batch.weights[rows] = draw(task.seeds[rows], model.training.init_range)
+        batch.counters[rows, LAST_EPOCH] = batch.counters[rows, EPOCH] + model.training.epochs
+    first_epochs = batch.counters[:, EPOCH].copy()
     keeps_best = job.problem.method.keeps_best
     history = np.zeros((len(batch), group.epoch_limit if task.curves else 0, 1 + keeps_best))
     job.run(kernel, batch, NO_LOGS._replace(history=history), stop=stop)
@@ -156,7 +158,7 @@ def run_task(group: Group, task: Task, stop: Flags | None = None) -> Finished:
     if group.model.test_patterns and (stop is None or not stop[0]):
         test_held_out(group, batch, rows_of, outcomes)
     sums = {
-        c: curve_sum(history[rows, :, 0], outcomes[rows])
+        c: curve_sum(history[rows, :, 0], outcomes[rows], first_epochs[rows])
         for c, rows in rows_of.items()
         if task.curves
     }
@@ -174,13 +176,14 @@ def test_held_out(
     )
     outputs = model.scaling.targets.to_file(np.concatenate(list(found.values()), axis=2))
     for cell, rows in rows_of.items():
-        scorer = Scorer(group.models[cell], patterns)
+        scorer = Scorer(group.cells[cell].model, patterns)
         outcomes["test_percent_correct"][rows] = percent_correct(scorer.correct(outputs[rows]))
         outcomes["test_rmse"][rows] = scorer.rmse(outputs[rows])
 
 
-def curve_sum(history: Floats, outcomes: NDArray[Any]) -> Floats:
+def curve_sum(history: Floats, outcomes: NDArray[Any], first_epochs: Ints) -> Floats:
     """A run that has stopped keeps the tss of its last epoch."""
-    kept = (outcomes["status"] != DIVERGED) & (outcomes["epochs"] > 0)
-    epochs = np.minimum(np.arange(history.shape[1]), outcomes["epochs"][kept, None] - 1)
+    lengths = outcomes["epochs"] - first_epochs
+    kept = (outcomes["status"] != DIVERGED) & (lengths > 0)
+    epochs = np.minimum(np.arange(history.shape[1]), lengths[kept, None] - 1)
     return np.take_along_axis(history[kept], epochs, axis=1).sum(axis=0)

@@ -9,7 +9,7 @@ import click
 
 from pdpsim.cli.lab.bench import Bench
 from pdpsim.cli.main import COMMANDS, find_command
-from pdpsim.cli.options import IN_MEMORY, notice, spec_value
+from pdpsim.cli.options import IN_MEMORY
 from pdpsim.cli.train import train_in_view
 from pdpsim.display.heading import heading, settings_line, what_was_read
 from pdpsim.display.page import QUIET, Page, Paragraph, Verbatim, tss_text
@@ -17,13 +17,13 @@ from pdpsim.display.terminal import show
 from pdpsim.display.testing import patterns_table
 from pdpsim.display.trace import conventions, trace_page
 from pdpsim.display.training import progress_page
-from pdpsim.errors import PdpsimError, counted, find_name, listed, quoted
-from pdpsim.files import check_output, write_text
+from pdpsim.errors import PdpsimError, counted, find_name, listed, notice, quoted
 from pdpsim.loading import load
+from pdpsim.outputs import SPEC, check_output, write_text
 from pdpsim.run import Run
 from pdpsim.simulation.tracing import Trace
 from pdpsim.spec import values
-from pdpsim.spec.overrides import full_key
+from pdpsim.spec.overrides import from_text, full_key
 from pdpsim.spec.reading import OTHER_NAMES
 from pdpsim.spec.schema import TRAINING_KEYS
 from pdpsim.spec.writing import flow
@@ -50,9 +50,12 @@ def train(bench: Bench, words: list[str], **settings: str) -> None:
         options["set"]
         or options["patterns"]
         or options["test_patterns"]
+        or options["restart"]
         or options["form"] != "table"
     ):
-        raise PdpsimError("in the shell, use `set` and `patterns` for that, and then `train`.")
+        raise PdpsimError(
+            "in the shell, use `set`, `patterns` and `reset` for that, and then `train`."
+        )
     passing = {key: options[key] for key in usual if options[key] is not None} | settings
     lasting = ("scale", "holdout", "holdout_seed", "keep")  # the weights that result depend on them
     keys = [key for key in (*passing, "tolerance") if key not in lasting]
@@ -108,7 +111,7 @@ def set_(bench: Bench, words: list[str]) -> None:
         )
     else:
         key = OTHER_NAMES.get(kind, full_key(words[0]))
-        changed = run.changed({key: spec_value(key, " ".join(words[1:]))})
+        changed = run.changed({key: from_text(key, " ".join(words[1:]))})
         show([settings_line(changed.model)])
     replace_run(bench, changed)
 
@@ -176,7 +179,7 @@ def patterns(bench: Bench, words: list[str]) -> None:
 def save(bench: Bench, words: list[str]) -> None:
     path = Path(only_word(words, "save xor.npz"))
     if path.suffix.lower() in (".yaml", ".yml"):
-        check_output(path, bench.run.model.paths)
+        check_output(path, SPEC, bench.run.model.paths)
         write_text(path, bench.run.to_spec())
     else:
         bench.run.save(path)

@@ -1,7 +1,5 @@
 """LENS examples as patterns: each event is a pattern, and an example of several is a sequence."""
 
-import logging
-
 import numpy as np
 
 from pdpsim import limits
@@ -9,9 +7,7 @@ from pdpsim.data.formats.lens_syntax import Event, Parser, Range
 from pdpsim.data.patterns import Patterns, make_patterns
 from pdpsim.data.plan import Expected, Side
 from pdpsim.engine.packs import Floats
-from pdpsim.errors import PdpsimError, listed, quoted
-
-warn = logging.getLogger("pdpsim").warning
+from pdpsim.errors import PdpsimError, listed, quoted, warn
 
 
 def read_lens(text: str, expected: Expected, source: str) -> Patterns:

@@ -15,11 +15,9 @@ MOST_TICKS = 12
 
 
 def draw_chart(axes: Any, subject: Chart) -> None:
-    index = -1
-    for curve in subject.curves:
-        index += not curve.secondary
+    for index, curve in enumerate(subject.curves):
         dots = "o" if len(curve.x) <= 30 else ""
-        style = f"{dots}--" if curve.secondary else f"{dots}-"
+        style = f"{dots}--" if curve.dashed else f"{dots}-"
         axes.plot(
             curve.x, curve.y, style, color=colour(index), markersize=4, label=label(curve.label, 40)
         )

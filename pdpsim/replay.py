@@ -1,0 +1,92 @@
+"""The `pdpsim train` commands that make a run again.
+
+Files change, so none is given on trust: each is read as the command would read it, and must give
+the model that was trained.
+"""
+
+import shlex
+from collections.abc import Iterator, Sequence
+from contextlib import suppress
+from dataclasses import replace
+from typing import Any
+
+import numpy as np
+
+from pdpsim.errors import PdpsimError
+from pdpsim.loading import load
+from pdpsim.run import Run
+from pdpsim.simulation.recipe import Options, Recipe, Stage, stage_of
+from pdpsim.spec.overrides import as_texts, from_text, option_for
+
+
+def commands(run: Run) -> list[str]:
+    """For a run that has been trained; none if no commands would make it."""
+    for recipe in ways_to_make(run):
+        with suppress(PdpsimError):
+            if gives(opened(recipe, recipe.stages[0].options), recipe.stages):
+                return as_commands(recipe, [stage.options for stage in recipe.stages])
+    return []
+
+
+def ways_to_make(run: Run) -> Iterator[Recipe]:
+    """From its spec; or, as that may have been edited, from the copy of it in the saved run."""
+    if not (recipe := run.recipe).stages:
+        return
+    # Patterns or a criterion that were given afterwards have a say in the verdict.
+    judging = stage_of(run.model, (recipe.pending or {}) | {"epochs": "0"})._replace(epochs=0)
+    is_changed = recipe.pending and judging.fingerprint != recipe.stages[-1].fingerprint
+    for last in [(judging,), ()] if is_changed else [()]:
+        yield replace(recipe, stages=recipe.stages + last)
+        with suppress(PdpsimError):
+            if recipe.saved_as:
+                now = as_texts(load(recipe.saved_as, restart=True).settings) or {}
+                options = {k: text for k, text in recipe.first_settings.items() if now[k] != text}
+                first = recipe.stages[0]
+                options |= {"epochs": first.options["epochs"]} if "epochs" in first.options else {}
+                stages = (first._replace(options=options), *recipe.stages[1:], *last)
+                yield Recipe(recipe.saved_as, True, stages)
+
+
+def next_command(run: Run, seed: int) -> str | None:
+    """The one that trains this run as it stands, with this seed."""
+    recipe = run.recipe
+    recipe = Recipe(recipe.saved_as, pending=recipe.pending) if recipe.saved_as else recipe
+    if not recipe.source or recipe.stages or recipe.pending is None:
+        return None
+    with suppress(PdpsimError):
+        found = opened(recipe, recipe.pending)
+        same_start = np.array_equal(found.progress.weights, run.progress.weights, equal_nan=True)
+        if same_start and gives(found, [stage_of(run.model, recipe.pending)]):
+            return as_commands(recipe, [recipe.pending | {"seed": str(seed)}])[0]
+    return None
+
+
+def typed(options: Options) -> dict[str, Any]:
+    return {key: from_text(key, text) for key, text in options.items()}
+
+
+def opened(recipe: Recipe, options: Options) -> Run:
+    return load(recipe.source, set=typed(options), restart=recipe.restarts)
+
+
+def gives(start: Run, stages: Sequence[Stage]) -> bool:
+    model = start.model
+    for number, stage in enumerate(stages):
+        model = model.settled().changed(typed(stage.options)) if number else model
+        _, epochs, fingerprint = stage_of(model, {})
+        if stage.epochs not in (None, epochs) or stage.fingerprint not in ("", fingerprint):
+            return False
+    return True
+
+
+def as_commands(recipe: Recipe, stages: list[Options]) -> list[str]:
+    between = "replay-2.npz" if recipe.source.endswith("replay.npz") else "replay.npz"
+    lines = []
+    for number, options in enumerate(stages):
+        words = [between] if number else [recipe.source, *["--restart"] * recipe.restarts]
+        for key, text in options.items():
+            option, _, path = option_for(key).partition(" ")
+            words += [option, f"{path}={text}" if path else text]
+        words += ["--save", between] * (number < len(stages) - 1)
+        lines.append(f"pdpsim train {shlex.join(words)}")
+    return lines

@@ -1,0 +1,65 @@
+"""Keeping a run safe in its file while it trains, however the training ends."""
+
+import signal
+import time
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from pathlib import Path
+
+from pdpsim.errors import PdpsimError, counted, notice, warn
+from pdpsim.outputs import RUN, check_output
+from pdpsim.signals import HeldSignals
+from pdpsim.simulation.model import Model
+from pdpsim.simulation.progress import Progress
+from pdpsim.simulation.recipe import Recipe
+from pdpsim.simulation.saving import holds_sound_run, save_run
+
+CHECKPOINT_SECONDS = 30.0
+
+Parts = tuple[Model, Progress, Recipe]
+
+
+def check_saving(path: Path, model: Model) -> None:
+    """The run that it was loaded from is the one input that may be replaced."""
+    if path.suffix.lower() != ".npz":
+        raise PdpsimError("the name of a saved run must end in .npz.", path)
+    sets = (model.patterns, model.test_patterns)
+    check_output(path, RUN, [patterns.path for patterns in sets if patterns and patterns.path])
+
+
+def would_spoil(path: Path, progress: Progress) -> bool:
+    return progress.status == "diverged" and holds_sound_run(path)
+
+
+@contextmanager
+def keeping(path: Path, start: Parts) -> Iterator[Callable[[Parts], None]]:
+    """Gives a function to call with the run as it grows. The last is saved on leaving."""
+    check_saving(path, start[0])
+    latest, saved_at, has_saved = start, time.monotonic(), False
+
+    def keep(run: Parts) -> None:
+        nonlocal latest, saved_at, has_saved
+        latest = run
+        if signals.received:  # a library has swallowed the exception
+            raise KeyboardInterrupt
+        if time.monotonic() > saved_at + CHECKPOINT_SECONDS and run[1].status != "diverged":
+            has_saved = True
+            save_run(path, *run)
+            saved_at = time.monotonic()
+
+    with HeldSignals() as signals:
+        try:
+            with signals.interrupting():
+                yield keep
+        finally:
+            if would_spoil(path, latest[1]):
+                # A checkpoint may have been well on its way to diverging.
+                if has_saved and start[1].epochs:
+                    save_run(path, *start)
+                warn(f"The run diverged, so it is not saved: {path} holds one that did not.")
+            elif latest is not start or start[1].epochs:
+                save_run(path, *latest)
+                if set(signals.received) - {signal.SIGINT}:  # the program is about to end
+                    notice(
+                        f"Stopped after {counted(latest[1].epochs, 'epoch')}, and saved to {path}."
+                    )

@@ -1,0 +1,39 @@
+"""Training keys that were given as options, but cannot change this training."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from pdpsim.engine.rules import RULES
+from pdpsim.errors import warn_unused
+from pdpsim.simulation.model import Model
+from pdpsim.spec.overrides import option_for
+
+KEPT = "the net keeps its weights. --restart draws them afresh"
+
+
+def idle_keys(model: Model, is_drawn: bool) -> dict[str, str]:
+    """Each with its reason. `is_drawn`: the start weights are drawn for this training."""
+    t, patterns = model.training, model.need_patterns()
+    reasons = {}
+    if not (is_drawn and np.isnan(model.network.start).any()):
+        reasons["init_range"] = "the spec gives every weight" if is_drawn else KEPT
+    if not (model.is_random if is_drawn else model.draws_while_training):
+        reasons["seed"] = "nothing in it is random" if is_drawn else KEPT
+    if t.tolerance is not None:
+        reasons["ecrit"] = "tolerance takes its place"
+    if not RULES[t.rule].backpropagates:
+        reasons["slope_offset"] = reasons["loss"] = f"the {t.rule} rule uses no slopes"
+    if not t.holdout:
+        reasons["holdout_seed"] = "there is no holdout"
+    if patterns.relative_frequencies is None:
+        reasons["use_frequencies"] = "the patterns are all as frequent"
+    is_option = {key: model.document.where("training", key) == option_for(key) for key in reasons}
+    return {key: reason for key, reason in reasons.items() if is_option[key]}
+
+
+def warn_of_idle_keys(found: Sequence[dict[str, str]]) -> None:
+    """Of those that are idle in every one of several trainings."""
+    for key, reason in found[0].items():
+        if all(key in each for each in found):
+            warn_unused(f"In training, {option_for(key)}", reason)
