@@ -8,6 +8,8 @@ import shlex
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from dataclasses import replace
+from itertools import chain, count
+from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -80,7 +82,8 @@ def gives(start: Run, stages: Sequence[Stage]) -> bool:
 
 
 def as_commands(recipe: Recipe, stages: list[Options]) -> list[str]:
-    between = "replay-2.npz" if recipe.source.endswith("replay.npz") else "replay.npz"
+    names = chain(["run.npz"], (f"run-{number}.npz" for number in count(2)))
+    between = next(name for name in names if not Path(name).exists())
     lines = []
     for number, options in enumerate(stages):
         words = [between] if number else [recipe.source, *["--restart"] * recipe.restarts]

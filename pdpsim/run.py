@@ -359,8 +359,10 @@ class Run:
         from pdpsim.simulation.saving import save_run
 
         check_saving(Path(path), self.model)
-        if would_spoil(Path(path), self.progress):
-            raise PdpsimError("this run diverged, and that one did not. Choose another name.", path)
+        if would_spoil(Path(path), (self.model, self.progress, self.recipe), self.progress):
+            raise PdpsimError(
+                "this run diverged, and came from that one. Choose another name.", path
+            )
         save_run(Path(path), self.model, self._judged, self.recipe)
 
 

@@ -64,9 +64,9 @@ def command(model: str, form: str, every: int | None, check: bool, **options: An
 
 
 def is_unsaved(run: Run, path: Path) -> bool:
-    from pdpsim.simulation.checkpoints import would_spoil
+    from pdpsim.simulation.saving import holds_sound_run
 
-    return would_spoil(path, run.progress)
+    return run.status == "diverged" and holds_sound_run(path)
 
 
 def train_in_view(

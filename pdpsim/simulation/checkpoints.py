@@ -7,7 +7,7 @@ from contextlib import contextmanager
 from pathlib import Path
 
 from pdpsim.errors import PdpsimError, counted, notice, warn
-from pdpsim.outputs import RUN, check_output
+from pdpsim.outputs import RUN, check_output, is_same_file
 from pdpsim.signals import HeldSignals
 from pdpsim.simulation.model import Model
 from pdpsim.simulation.progress import Progress
@@ -27,8 +27,12 @@ def check_saving(path: Path, model: Model) -> None:
     check_output(path, RUN, [patterns.path for patterns in sets if patterns and patterns.path])
 
 
-def would_spoil(path: Path, progress: Progress) -> bool:
-    return progress.status == "diverged" and holds_sound_run(path)
+def would_spoil(path: Path, start: Parts, end: Progress) -> bool:
+    """A run that has diverged does not replace the one that it came from."""
+    model, _, recipe = start
+    origins = [Path(each) for each in (model.document.path, recipe.saved_as) if each]
+    is_origin = any(is_same_file(path, origin) for origin in origins)
+    return end.status == "diverged" and is_origin and holds_sound_run(path)
 
 
 @contextmanager
@@ -52,11 +56,11 @@ def keeping(path: Path, start: Parts) -> Iterator[Callable[[Parts], None]]:
             with signals.interrupting():
                 yield keep
         finally:
-            if would_spoil(path, latest[1]):
+            if would_spoil(path, start, latest[1]):
                 # A checkpoint may have been well on its way to diverging.
                 if has_saved and start[1].epochs:
                     save_run(path, *start)
-                warn(f"The run diverged, so it is not saved: {path} holds one that did not.")
+                warn(f"The run diverged, so it is not saved: {path} has the run that it came from.")
             elif latest is not start or start[1].epochs:
                 save_run(path, *latest)
                 if set(signals.received) - {signal.SIGINT}:  # the program is about to end

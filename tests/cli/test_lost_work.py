@@ -73,9 +73,11 @@ def test_a_run_that_diverges_does_not_replace_a_good_one(cli, monkeypatch, check
     said = cli("train good.npz --lrate 0.9 --snapshots 1 --save good.npz", 1).stderr
     assert "it is not saved" in said and "Saved the run" not in said
     assert_same_bits(pdpsim.load("good.npz"), good)
-    diverged = pdpsim.train("lms", lrate=50, save="new.npz")
-    assert pdpsim.load("new.npz").status == "diverged"
-    assert "this run diverged" in refusal(diverged.save, "good.npz")
+    assert "this run diverged" in refusal(pdpsim.train("good.npz", lrate=50).save, "good.npz")
+    good.train(lrate=50, save="good.npz")
+    assert_same_bits(pdpsim.load("good.npz"), good)
+    pdpsim.train("lms", lrate=50, save="good.npz")  # a new run, which a script will look for there
+    assert pdpsim.load("good.npz").status == "diverged"
 
 
 @posix_only

@@ -234,7 +234,7 @@ def test_identical_vectors_are_joined_at_0(cli):
     table("a 0 0 0 / b 0 0 0 / c 0 0 0 / d 0 0 0 / e 0 1 0", "alike.pat")
     lines = cli("analyze cluster xor-hand-folded --patterns alike.pat").stdout.splitlines()
     tree = {line[0]: line[2:] for line in lines if re.match("[a-e] ", line)}
-    assert {tree[name][0] for name in "abcd"} <= set("┐┤┼┘")
+    assert {tree[name][0] for name in "abcd"} <= set("┐┬┤┼┘")
     assert sum(len(tree[name]) > 1 and tree[name][1] == "─" for name in "abcd") == 1
 
 

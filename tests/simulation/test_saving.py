@@ -98,7 +98,7 @@ def test_a_run_never_replaces_its_patterns():
 
 
 def test_a_long_run_leaves_checkpoints(monkeypatch):
-    monkeypatch.setattr("pdpsim.run.CHECKPOINT_SECONDS", -1)
+    monkeypatch.setattr("pdpsim.simulation.checkpoints.CHECKPOINT_SECONDS", -1)
     seen = []
     pdpsim.train(
         "xor-handbook",
