@@ -308,7 +308,11 @@ class Run:
         if epoch not in self.progress.snapshots:
             kept = f"only at {listed(self.snapshots)}. Train with --snapshots N to keep more."
             raise PdpsimError(f"there is no snapshot at epoch {epoch}, {kept}", self.model.name)
-        return Run(self.model, rewound(self.model, self.progress, epoch))
+        # With fewer epochs, its one command ends at that snapshot.
+        is_plain = len(self.recipe.stages) == 1 and not self.progress.best and epoch > 0
+        recipe = self.recipe.cut_short(epoch) if is_plain else Recipe()
+        recipe = recipe.with_options(self.recipe.pending or {})
+        return Run(self.model, rewound(self.model, self.progress, epoch), recipe)
 
     def with_weights(self, weights: Mapping[str, float]) -> "Run":
         """With single weights set by hand: {"i1->h1": 0.5, "bias->o1": -1}."""

@@ -55,7 +55,7 @@ def settings_in_words(model: Model) -> dict[str, str]:
     if model.patterns and model.patterns.relative_frequencies is not None:
         use = "drawn" if t.order == "sampled" else "weighted"
         parts["use_frequencies"] = (
-            f"{use} by frequency" if t.use_frequencies else "frequencies unused"
+            f"{use} by frequency" if t.heeds_frequencies else "frequencies unused"
         )
     parts |= {"outputs": outputs} if (outputs := chosen_outputs(model)) else {}
     parts |= {

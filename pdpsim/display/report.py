@@ -86,9 +86,7 @@ def reproduction(run: Run) -> Page:
     if commands := replay.commands(run):
         return [Verbatim(commands)]
     return [
-        Paragraph(
-            "No command makes this run again: it was made by hand, or its files have changed."
-        )
+        Paragraph("No command makes this run: it was made step by step, or its files have changed.")
     ]
 
 

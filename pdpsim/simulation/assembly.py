@@ -99,6 +99,8 @@ def check_stays_fixed(
     changed = [] if new.scale in ("auto", fixed.scale) else ["scale"]
     changed += [k for k in HOLDOUT_KEYS if given.is_split and getattr(new, k) != getattr(was, k)]
     if changed:
-        message = f"{changed[0]} cannot change, as the weights were trained under it."
+        message = (
+            f"{changed[0]} cannot change, as the patterns of a trained net were prepared under it."
+        )
         remedy = "Train the first spec afresh, with this setting."
         raise PdpsimError(f"{message} {remedy}", document.where("training", changed[0]))

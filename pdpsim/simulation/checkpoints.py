@@ -61,7 +61,7 @@ def keeping(path: Path, start: Parts) -> Iterator[Callable[[Parts], None]]:
                 if has_saved and start[1].epochs:
                     save_run(path, *start)
                 warn(f"The run diverged, so it is not saved: {path} has the run that it came from.")
-            elif latest is not start or start[1].epochs:
+            elif latest is not start or start[1].epochs or (signals.received and not path.exists()):
                 save_run(path, *latest)
                 if set(signals.received) - {signal.SIGINT}:  # the program is about to end
                     notice(

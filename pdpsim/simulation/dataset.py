@@ -42,7 +42,7 @@ class Dataset:
     def moments(self, training: Training) -> Moments:
         """They are worked out once, for all the cells of a sweep."""
         assert self.patterns
-        if (used := training.use_frequencies) not in self.known_moments:
+        if (used := training.heeds_frequencies) not in self.known_moments:
             frequencies = self.patterns.relative_frequencies if used else None
             self.known_moments[used] = moments_of(self.patterns, self.fitted.scaling, frequencies)
         return self.known_moments[used]

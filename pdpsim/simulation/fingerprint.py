@@ -21,8 +21,8 @@ def fingerprint(model: Model, label: object, **settings: object) -> str:
         del training["scale"]
     training.pop("use_frequencies", None)
     has_frequencies = model.patterns and model.patterns.relative_frequencies is not None
-    if has_frequencies and t.use_frequencies != (t.order == "sampled"):
-        training["use_frequencies"] = t.use_frequencies
+    if has_frequencies and t.heeds_frequencies != (t.order == "sampled"):
+        training["use_frequencies"] = t.heeds_frequencies
     digest = hashlib.sha256(repr(content).encode())
     for patterns in (model.patterns, model.test_patterns):
         digest.update(patterns.digest if patterns else b"")

@@ -9,7 +9,7 @@ from pdpsim.spec.schema import Training
 
 def frequencies_in_use(training: Training, patterns: Patterns) -> Floats | None:
     """None if every pattern counts alike. Draws need only proportions, so they take the file's."""
-    if not training.use_frequencies:
+    if not training.heeds_frequencies:
         return None
     return patterns.frequencies if training.order == "sampled" else patterns.relative_frequencies
 

@@ -104,8 +104,8 @@ def from_format_1(facts: dict[str, Any], arrays: dict[str, Any]) -> dict[str, An
             Field(TARGETS, place, name) for place, name in enumerate(targets, len(inputs) + 1)
         ]
     spec = facts["spec"] | {"plan": plan_content(Fitted(Plan(tuple(fields), named=True)))}
-    if np.ptp(arrays.get("frequencies", 1)) and spec["training"]["order"] != "sampled":
-        spec["training"] |= {"use_frequencies": False}  # only sampling heeded them
+    if np.ptp(arrays.get("frequencies", 1)):
+        spec["training"] |= {"use_frequencies": "sampled"}
     sets = {
         key: {"target_columns": "", "unused": {}} | facts[key] for key in PREFIXES if key in facts
     }

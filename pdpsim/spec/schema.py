@@ -109,7 +109,9 @@ class Training:
     noise: float = key(v.off_or(v.between(0)), 0.0, "Standard deviation of noise on the inputs.")
     weight_decay: float = key(v.off_or(v.between(0)), 0.0, "Pull of each weight towards 0.")
     slope_offset: float = key(v.off_or(v.between(0)), 0.0, "Added to every slope, in backprop.")
-    use_frequencies: bool = key(v.flag, True, "Let the patterns' frequencies count: true, false.")
+    use_frequencies: bool | str = key(
+        v.flag_or("sampled"), True, "Let frequencies count: true, false, or only if sampled."
+    )
     precision: str = key(v.one_of(("float64", "float32")), "float64", "float64, float32.")
     scale: str = key(v.scale, "auto", "Scale the inputs: auto, none, standard, range.")
     holdout: float = key(v.off_or(v.share), 0.0, "Share of the patterns to hold out, such as 0.3.")
@@ -117,6 +119,10 @@ class Training:
     keep: str = key(
         v.one_of(("last", "best")), "last", "End with the last weights, or the best on held-out."
     )
+
+    @property
+    def heeds_frequencies(self) -> bool:
+        return self.use_frequencies in (True, self.order)
 
     def batch(self, patterns: int) -> int:
         """Presentations between updates."""

@@ -97,6 +97,10 @@ def flag(value: Any) -> bool:
     return said in (*YES, "1", "1.0")
 
 
+def flag_or(other: str) -> Reader:
+    return lambda value: other if word(value) == other else flag(value)
+
+
 def text(value: Any) -> str:
     if is_list(value) or isinstance(value, dict):
         raise ValueError(f"must be text, not {shown(value)}. Put quotes around it")

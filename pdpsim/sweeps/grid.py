@@ -24,9 +24,10 @@ from pdpsim.simulation.fingerprint import fingerprint
 from pdpsim.simulation.idle import idle_keys, warn_of_idle_keys
 from pdpsim.simulation.model import Model
 from pdpsim.simulation.progress import Progress, going_on
+from pdpsim.simulation.sources import find_patterns
 from pdpsim.simulation.training import check_can_train
 from pdpsim.spec import values
-from pdpsim.spec.document import parse_yaml
+from pdpsim.spec.document import Document, parse_yaml
 from pdpsim.spec.overrides import PATTERN_KEYS, full_key, option_for
 from pdpsim.spec.reading import check_keys
 from pdpsim.spec.writing import flow, plain
@@ -119,7 +120,12 @@ def make_grid(run: Run, vary: Mapping[str, Any] | None, seeds: Any) -> Grid:
         raise PdpsimError("tolerance takes the place of ecrit. Vary one of them.", "--vary")
     for key in (key for key in given if given[key][1].startswith("--vary") and is_fixed(key)):
         warn_unused(option_for(key), "--vary gives that key")
+    if "ecrit" in given and "tolerance" in fixed:
+        warn_unused("--tolerance", "the ecrit that is varied takes its place")
     choices = {key: read_choices(*given[key]) for key in given}
+    for key in choices.keys() & PATTERN_KEYS:
+        if not (where := given[key][1]).startswith("--vary"):
+            choices[key] = [as_the_spec_means(name, document, where) for name in choices[key]]
     where = document.where("sweep", "seeds") if seeds is None else "--seeds"
     seeds = read_seeds(section.get("seeds", USUAL_SEEDS) if seeds is None else seeds, where)
     count = math.prod(map(len, choices.values()))
@@ -132,6 +138,14 @@ def make_grid(run: Run, vary: Mapping[str, Any] | None, seeds: Any) -> Grid:
     return Grid(run, list(choices), list(make_cells(run, settings)), seeds)
 
 
+def as_the_spec_means(name: Any, document: Document, where: str) -> Any:
+    """A cell takes its patterns as an option would, which looks in the working folder first."""
+    if not isinstance(name, str) or "\n" in name or values.word(name) in values.NOTHING:
+        return name
+    meant, found = (find_patterns(name, document, by_option, where) for by_option in (False, True))
+    return name if meant == found else str(meant)
+
+
 def make_cells(run: Run, every: Iterable[dict[str, Any]]) -> Iterator[Cell]:
     """Cells that differ in nothing that shapes their patterns share one copy of them."""
     is_drawn, idle = run.progress.is_as_drawn, []
@@ -142,12 +156,10 @@ def make_cells(run: Run, every: Iterable[dict[str, Any]]) -> Iterator[Cell]:
         of_data = {k: v for k, v in settings.items() if k.partition(".")[0] in DATA_KEYS}
         name = repr([v if isinstance(v, str | float) else id(v) for v in of_data.values()])
         with named_in_errors(settings):
-            if name in firsts:
-                given = firsts[name].changed(
-                    {k: v for k, v in settings.items() if k not in of_data}
-                )
-            else:
-                given = run.changed(settings)
+            if name not in firsts and not is_drawn:  # other settings might alter its weights
+                firsts[name] = run.changed(of_data).with_holdout_taken()
+            others = {key: value for key, value in settings.items() if key not in of_data}
+            given = firsts[name].changed(others) if name in firsts else run.changed(settings)
             ready = given.with_holdout_taken()
             check_can_train(ready.model)
         model = ready.model

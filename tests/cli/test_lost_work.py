@@ -129,6 +129,19 @@ def test_signals_during_the_last_save_wait_for_it(monkeypatch, name, epochs):
     assert heard == [epochs or 289] and [path.name for path in Path().iterdir()] == ["run.npz"]
 
 
+def test_a_signal_before_the_first_epoch_saves_the_start_but_over_nothing(monkeypatch):
+    trained = pdpsim.train("xor", save="old.npz")
+    monkeypatch.setattr("pdpsim.run.train_in_chunks", lambda *_: map(signal.raise_signal, [2]))
+    usual = signal.signal(signal.SIGINT, signal.default_int_handler)
+    try:
+        for name in ("old.npz", "new.npz"):
+            with pytest.raises(pdpsim.Interrupted):
+                pdpsim.train("xor", save=name)
+    finally:
+        signal.signal(signal.SIGINT, usual)
+    assert [pdpsim.load(name).epochs for name in ("old.npz", "new.npz")] == [trained.epochs, 0]
+
+
 def test_a_saved_run_opens_however_large_it_is(monkeypatch):
     monkeypatch.setattr(limits, "UNPACKED_BYTES", 5000)
     run = pdpsim.train("xor", gcor=True, save="long.npz")

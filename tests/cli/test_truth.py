@@ -116,6 +116,13 @@ def test_a_report_on_other_patterns_ends_with_the_command_that_judges_them(cli, 
     assert again["final_tss"] == pdpsim.load("run.npz", patterns="other.pat").final_tss
 
 
+def test_a_report_at_a_snapshot_gives_the_command_that_ends_there(cli, report):
+    cli("train a.yaml --snapshots 10 --save run.npz")
+    (command,) = printed_commands(report("run.npz --at 20"))
+    weights = strict_json(cli("weights run.npz --at 20 --format json"))["weights"]
+    assert strict_json(cli(f"{command} --format json"))["weights"] == weights
+
+
 def test_no_command_is_given_where_none_would_make_the_run(cli, report):
     cli("train a.yaml --save run.npz")
     cli("train run.npz --patterns other.pat --save run.npz")
@@ -168,6 +175,22 @@ def test_a_sweep_goes_on_from_a_trained_runs_weights(hidden, keep):
 
 
 @pytest.mark.parametrize(
+    ("key", "values"),
+    [("links", ["one-to-one", 1]), ("frozen", [True, False]), ("tied", ["a", "."])],
+)
+def test_each_cell_goes_on_from_the_run_itself(key, values):
+    run, key = pdpsim.train("a.yaml"), f"connections.0.{key}"
+    rows = pdpsim.sweep(run, seeds=1, vary={key: values}).runs
+    assert [row["final_tss"] for row in rows] == [run.train(set={key: v}).final_tss for v in values]
+
+
+def test_patterns_that_a_spec_varies_are_looked_for_beside_it():
+    write("lab/a.yaml", SPEC + "sweep: {seeds: 1, vary: {patterns: [other.pat]}}")
+    write("lab/other.pat", Path("xor.pat").read_text())
+    assert pdpsim.sweep("lab/a.yaml").runs[0]["final_tss"] == pdpsim.train("a.yaml").final_tss
+
+
+@pytest.mark.parametrize(
     ("words", "said"),
     [
         (
@@ -195,6 +218,7 @@ def test_a_sweep_goes_on_from_a_trained_runs_weights(hidden, keep):
         ("test run.npz --held-out --input '0 1'", "--held-out has no effect"),
         ("analyze pca run.npz --linkage ward", "--linkage has no effect"),
         ("sweep a.yaml --lrate 0.1 --vary lrate=0.2,0.3", "--lrate has no effect, as --vary"),
+        ("sweep a.yaml --tolerance 0.3 --vary ecrit=0.1,2", "--tolerance has no effect"),
         ("plot activation --train", "--train has no effect"),
         ("generate xor --format json --out b.pat", "--format has no effect"),
         ("shell --lrate 1", "--lrate has no effect"),

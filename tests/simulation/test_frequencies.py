@@ -73,6 +73,10 @@ def test_what_was_saved_in_format_1_goes_on_unweighted(tmp_path):
     spec = net(1, 1, patterns=FORMAT_1 / "frequent.csv", rule="delta")
     resumed = pdpsim.train(FORMAT_1 / "frequent.npz", epochs=5)
     assert_same_bits(resumed, pdpsim.train(spec, epochs=10, use_frequencies=False))
+    drawn = pdpsim.train(FORMAT_1 / "frequent.npz", order="sampled")
+    assert_same_bits(
+        drawn, pdpsim.train(FORMAT_1 / "frequent.npz", order="sampled", use_frequencies=True)
+    )
     out = tmp_path / "runs.csv"
     out.write_bytes((FORMAT_1 / "frequent-runs.csv").read_bytes())
     assert "different experiment" in refusal(pdpsim.sweep, spec, seeds=3, out=out)
