@@ -9,8 +9,8 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from pdpsim.engine.packs import Floats
-from pdpsim.engine.records import GCOR_SERIES, HELD_OUT_SERIES, TSS_SERIES
+from pdpsim.array_types import Floats
+from pdpsim.engine import GCOR_SERIES, HELD_OUT_SERIES, TSS_SERIES
 from pdpsim.errors import PdpsimError, listed, notice, warn_unused
 from pdpsim.files import PathLike
 from pdpsim.jsonable import jsonable

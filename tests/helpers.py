@@ -96,9 +96,9 @@ def strict_json(result):
     return json.loads(result.stdout, parse_constant=refuse)
 
 
-def process(*words, env=None, **options):
+def process(*words, env=None, command=COMMAND[1:], **options):
     return subprocess.run(
-        [*COMMAND, *words],
+        [sys.executable, *command, *words],
         env=os.environ | (env or {}),
         capture_output=True,
         timeout=200,

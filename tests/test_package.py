@@ -27,17 +27,42 @@ LAYERS = [
 ]
 
 
-def imported_parts(path):
+INSIDE = {"backend", "build", "equations", "job", "loops"}
+
+
+def imports_of(path):
+    """Each as its parts, less `pdpsim`. What is imported from a package may be a module too."""
     for node in ast.walk(ast.parse(path.read_text(encoding="utf-8"))):
-        if isinstance(node, ast.ImportFrom) and node.module.startswith("pdpsim."):
-            yield node.module.split(".")[1]
+        if isinstance(node, ast.ImportFrom | ast.Import):
+            assert not getattr(node, "level", 0), path
+            above = [node.module] if isinstance(node, ast.ImportFrom) else []
+            names = (".".join([*above, each.name]).split(".") for each in node.names)
+            yield from (parts[1:] for parts in names if parts[0] == "pdpsim" and parts[1:])
+
+
+def modules(folder):
+    for path in (ROOT / folder).rglob("*.py"):
+        yield path.relative_to(ROOT / folder).parts[0].removesuffix(".py"), path
 
 
 def test_imports_run_one_way():
-    for path in (ROOT / "pdpsim").rglob("*.py"):
-        part = path.relative_to(ROOT / "pdpsim").parts[0].removesuffix(".py")
+    for part, path in modules("pdpsim"):
         later = LAYERS[LAYERS.index(part) + 1 :] if part in LAYERS else LAYERS
-        assert part.startswith("__") or not set(imported_parts(path)) & set(later), path
+        later = [*later, *pdpsim.__all__] if part != "cli" else later
+        assert part.startswith("__") or not {p[0] for p in imports_of(path)} & set(later), path
+
+
+def test_the_engine_is_reached_only_through_its_face():
+    for part, path in modules("pdpsim"):
+        for first, *rest in imports_of(path) if part != "engine" else ():
+            is_inside = first == "engine" and (len(rest) != 1 or rest[0] in INSIDE)
+            assert not is_inside, path
+
+
+def test_the_equations_know_nothing_of_the_loops():
+    for part, path in modules("pdpsim/engine"):
+        reached = {parts[1] for parts in imports_of(path) if parts[0] == "engine"}
+        assert part not in ("equations", "build") or not reached & {"loops", "job"}, path
 
 
 @pytest.mark.parametrize(

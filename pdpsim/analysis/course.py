@@ -4,10 +4,17 @@ import numpy as np
 
 from pdpsim.analysis.evidence import Cause, Evidence, Finding
 from pdpsim.analysis.obstacles import separations
-from pdpsim.engine.activations import ACTIVATIONS
-from pdpsim.engine.packs import Flags, Floats
-from pdpsim.engine.records import CONTEXT, HELD_OUT_SERIES, HIDDEN, INPUT, OUTPUT, TSS_SERIES
-from pdpsim.engine.rules import RULES
+from pdpsim.array_types import Flags, Floats
+from pdpsim.engine import (
+    ACTIVATIONS,
+    CONTEXT,
+    HELD_OUT_SERIES,
+    HIDDEN,
+    INPUT,
+    OUTPUT,
+    RULES,
+    TSS_SERIES,
+)
 from pdpsim.errors import counted, listed, quoted
 from pdpsim.simulation.defaults import LEAST_TABLE_PATTERNS
 from pdpsim.simulation.learnable import learning_weights
@@ -88,7 +95,7 @@ def training_on(evidence: Evidence, later: Progress | None) -> str:
 
 def cycle(evidence: Evidence, left: float) -> Cause | None:
     model, progress = evidence.model, evidence.progress
-    graded = any(layer.activation != "threshold" for layer in model.spec.having(OUTPUT))
+    graded = any(not layer.kind.is_step for layer in model.spec.having(OUTPUT))
     if graded or model.draws_while_training or model.lrate == 0 or not evidence.learns:
         return None
     later = lookahead(evidence, 60, snapshots=1)
@@ -118,7 +125,7 @@ def sure_to_converge(evidence: Evidence, left: float) -> Cause | None:
     is_free = learning_weights(model.spec, network)[network.exists].all()
     is_free &= np.isinf(network.wiring.low).all() and np.isinf(network.wiring.high).all()
     is_free &= np.array_equal(network.wiring.tied_to, np.arange(len(network.exists)))
-    thresholds = all(layer.activation == "threshold" for layer in model.spec.having(OUTPUT))
+    thresholds = all(layer.kind.is_step for layer in model.spec.having(OUTPUT))
     if not (is_plain and is_free and thresholds and evidence.is_one_layer):
         return None
     wrong = int(evidence.errors.any(axis=0).sum())
@@ -196,9 +203,9 @@ def saturated(evidence: Evidence, left: float) -> Cause | None:
         return None
 
     def flat(layer: LayerSpec, below: float) -> Flags:
-        kind = "logistic" if layer.activation == "softmax" else layer.activation
+        kind = ACTIVATIONS["logistic"] if layer.kind.is_normalised else layer.kind
         acts = tested.activations[layer.name]
-        return ACTIVATIONS[kind].slope(evidence.net_inputs(layer), acts) < below
+        return kind.slope(evidence.net_inputs(layer), acts) < below
 
     is_flat = np.hstack([flat(layer, FLAT_SLOPE) for layer in model.spec.having(OUTPUT)])
     stuck = is_flat & (abs(evidence.errors) > 0.5)
@@ -208,7 +215,7 @@ def saturated(evidence: Evidence, left: float) -> Cause | None:
     if training.loss == "squared" and is_many and evidence.misses(evidence.errors * stuck):
         row, column = np.argwhere(stuck)[0]
         unit, value = model.units_having(OUTPUT)[column], tested.outputs[row, column]
-        can_offset = all(layer.activation != "softmax" for layer in model.spec.having(OUTPUT))
+        can_offset = all(not layer.kind.is_normalised for layer in model.spec.having(OUTPUT))
         first = "`slope_offset: 0.1`" if can_offset else "`loss: cross-entropy`"
         return Cause(
             "saturated",
@@ -217,7 +224,7 @@ def saturated(evidence: Evidence, left: float) -> Cause | None:
             f" {tested.targets[row, column]:g}. Try {first}, a lower lrate, or less momentum.",
             left if share > left / 2 else share,
         )
-    hidden = [layer for layer in model.spec.having(HIDDEN) if layer.activation != "threshold"]
+    hidden = [layer for layer in model.spec.having(HIDDEN) if not layer.kind.is_step]
     if not (dead := [layer.name for layer in hidden if flat(layer, 1e-3).mean() > 0.95]):
         return None
     smaller = "`init_range: 0.5`" if training.init_range > 2 else f"`lrate: {model.lrate / 10:g}`"

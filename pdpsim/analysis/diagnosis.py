@@ -11,7 +11,7 @@ import numpy as np
 from pdpsim.analysis import course, obstacles
 from pdpsim.analysis.evidence import Cause, Evidence
 from pdpsim.analysis.evidence import Finding as Finding
-from pdpsim.engine.rules import RULES
+from pdpsim.engine import RULES
 from pdpsim.simulation.model import Model
 from pdpsim.simulation.progress import Progress
 from pdpsim.simulation.results import TestResult

@@ -6,8 +6,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from pdpsim.engine.packs import Floats
-from pdpsim.engine.records import CONTEXT, HIDDEN, INPUT, OUTPUT
+from pdpsim.array_types import Floats
+from pdpsim.engine import CONTEXT, HIDDEN, INPUT, OUTPUT
 from pdpsim.simulation.learnable import learning_weights
 from pdpsim.simulation.measures import errors_of_mean
 from pdpsim.simulation.model import Model

@@ -6,9 +6,9 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from pdpsim.analysis.separability import MOST_CELLS, cosines, separate, with_bias
+from pdpsim.array_types import Floats
 from pdpsim.data.patterns import Patterns
-from pdpsim.engine.packs import Floats
-from pdpsim.engine.records import HIDDEN, OUTPUT, ROLES
+from pdpsim.engine import HIDDEN, OUTPUT, ROLES
 from pdpsim.jsonable import jsonable
 from pdpsim.simulation.learnable import learning_weights
 from pdpsim.simulation.measures import two_levels

@@ -4,9 +4,8 @@ import numpy as np
 
 from pdpsim.analysis.evidence import Cause, Evidence, OutputUnit
 from pdpsim.analysis.separability import MOST_CELLS, cosines, least_tss, separate
-from pdpsim.engine.activations import ACTIVATIONS
-from pdpsim.engine.packs import Floats, Ints
-from pdpsim.engine.records import CONTEXT, HIDDEN
+from pdpsim.array_types import Floats, Ints
+from pdpsim.engine import CONTEXT, HIDDEN
 from pdpsim.errors import listed
 from pdpsim.simulation.frequencies import frequencies_in_use
 from pdpsim.simulation.learnable import learning_weights, nearest_reachable, unreachable_message
@@ -99,14 +98,14 @@ def separations(evidence: Evidence) -> list[tuple[OutputUnit, bool | None]]:
     """For the outputs with most error in a one-layer net: can weights tell on from off?"""
     found = []
     for unit in evidence.outputs[:MOST_UNITS_TRIED] if evidence.is_one_layer else ():
-        targets, kind = evidence.targets[:, unit.column], unit.layer.activation
+        targets, kind = evidence.targets[:, unit.column], unit.layer.kind
         levels, errors = two_levels(targets), evidence.errors[:, unit.column]
-        if levels is None or kind in ("linear", "softmax"):
+        if levels is None or kind.is_linear or kind.is_normalised:
             continue
         if not evidence.misses(evidence.errors * (np.arange(len(evidence.outputs)) == unit.column)):
             continue
-        features, is_threshold = evidence.features(unit), kind == "threshold"
-        middle = sum(unit.layer.bounds) / 2 if is_threshold else ACTIVATIONS[kind].function(0.0)
+        features, is_threshold = evidence.features(unit), kind.is_step
+        middle = sum(unit.layer.bounds) / 2 if is_threshold else kind.function(0.0)
         if not unit.layer.has_bias and not levels[0] < middle < levels[1]:
             continue
         # If some of the patterns cannot be separated, neither can all: try the hardest.
@@ -135,11 +134,11 @@ def not_separable(evidence: Evidence, left: float) -> Cause | None:
 
 def not_linear(evidence: Evidence) -> Cause | None:
     spec, targets = evidence.model.spec, evidence.targets
-    linear_throughout = all(layer.activation == "linear" for layer in spec.having(HIDDEN))
+    linear_throughout = all(layer.kind.is_linear for layer in spec.having(HIDDEN))
     if spec.having(CONTEXT) or not linear_throughout:
         return None
     groups: dict[bytes, list[int]] = {}  # units that can be fitted together
-    units = [unit for unit in evidence.outputs if unit.layer.activation == "linear"]
+    units = [unit for unit in evidence.outputs if unit.layer.kind.is_linear]
     for index, unit in enumerate(units):
         links = [
             b.of(evidence.model.network.exists)[unit.row]
@@ -208,7 +207,7 @@ def identical_hidden_units(evidence: Evidence, left: float) -> Cause | None:
     network, learning = model.network, learning_weights(model.spec, model.network)
     for layer in model.spec.having(HIDDEN):
         into, out_of = network.into(layer.name), network.out_of(layer.name)
-        if layer.activation == "stochastic" or not any(learning[b.span].any() for b in into):
+        if layer.kind.fires or not any(learning[b.span].any() for b in into):
             continue
         rows = np.hstack([b.of(weights) for b in into] + [b.of(weights).T for b in out_of])
         twins: dict[bytes, list[str]] = {}

@@ -7,7 +7,7 @@ import numpy as np
 
 from pdpsim import limits
 from pdpsim.analysis.separability import cosines
-from pdpsim.engine.packs import Floats
+from pdpsim.array_types import Floats
 from pdpsim.errors import PdpsimError, find_name
 from pdpsim.jsonable import jsonable
 from pdpsim.simulation.results import TestResult

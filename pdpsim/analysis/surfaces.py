@@ -6,12 +6,12 @@ from dataclasses import dataclass
 import numpy as np
 
 from pdpsim import limits
-from pdpsim.engine.job import Job
-from pdpsim.engine.packs import Floats
+from pdpsim.array_types import Floats
+from pdpsim.engine import Job
 from pdpsim.errors import PdpsimError
 from pdpsim.simulation.model import Model
 from pdpsim.simulation.progress import Progress, fresh_start
-from pdpsim.simulation.testing import BATCH_VALUES, clean_passes
+from pdpsim.simulation.testing import BATCH_VALUES, test_nets
 from pdpsim.simulation.training import train_in_chunks
 from pdpsim.spec import values
 
@@ -59,7 +59,7 @@ def error_surface(
         weights = np.tile(progress.weights, (len(part), 1))
         for index, column in zip(chosen, part.T, strict=True):
             weights[:, tied_to == tied_to[index]] = column[:, None]
-        found.append(clean_passes(model, job, weights)[0])
+        found.append(test_nets(model, job, weights)[0])
     tss = np.concatenate(found).reshape([points] * len(chosen))
     return Surface(
         [model.weight_name(index) for index in chosen], axes, tss, path, len(chosen) == len(tied_to)

@@ -8,9 +8,9 @@ from typing import Any
 import numpy as np
 
 from pdpsim import limits
+from pdpsim.array_types import Floats
 from pdpsim.data.patterns import Patterns, make_patterns
-from pdpsim.engine.chance import branch, uniform
-from pdpsim.engine.packs import Floats
+from pdpsim.engine import branch, uniform
 from pdpsim.errors import PdpsimError, find_name, listed
 
 

@@ -4,9 +4,9 @@ from dataclasses import replace
 
 import numpy as np
 
+from pdpsim.array_types import Flags, Floats, Ints
 from pdpsim.data.patterns import Patterns
-from pdpsim.engine.chance import epoch_key, uniform
-from pdpsim.engine.packs import Flags, Floats, Ints
+from pdpsim.engine import epoch_key, uniform
 from pdpsim.errors import PdpsimError, counted
 
 HOLDOUT_EPOCH = -(2**40)  # a stream of draws that training and testing never use

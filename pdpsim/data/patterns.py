@@ -8,8 +8,8 @@ from typing import Any
 
 import numpy as np
 
+from pdpsim.array_types import Flags, Floats, Ints
 from pdpsim.data.plan import Expected, Plan
-from pdpsim.engine.packs import Flags, Floats, Ints
 from pdpsim.errors import PdpsimError, find_name
 
 

@@ -5,10 +5,10 @@ from collections.abc import Iterator
 
 import numpy as np
 
+from pdpsim.array_types import Floats
 from pdpsim.data.patterns import Patterns
 from pdpsim.data.tables.cells import folded, is_word
 from pdpsim.data.tables.summaries import TOTALS
-from pdpsim.engine.packs import Floats
 from pdpsim.files import plain_spaces
 from pdpsim.notation import shortest, visible
 

@@ -4,9 +4,9 @@ from typing import NamedTuple
 
 import numpy as np
 
+from pdpsim.array_types import Floats
 from pdpsim.display.scores import amount, headline, r_squared
-from pdpsim.engine.packs import Floats
-from pdpsim.engine.records import OUTPUT
+from pdpsim.engine import OUTPUT
 from pdpsim.errors import PdpsimError, find_name
 from pdpsim.run import Run
 from pdpsim.simulation.results import TestResult

@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from pdpsim.engine.packs import Floats
+from pdpsim.array_types import Floats
 from pdpsim.notation import csv_line
 
 ROWS_AT_ONCE = 2000

@@ -2,8 +2,7 @@
 
 from pdpsim.data.patterns import Patterns
 from pdpsim.display.page import BAD, QUIET, STRONG, Page, Paragraph
-from pdpsim.engine.records import CONTEXT, OUTPUT
-from pdpsim.engine.rules import RULES
+from pdpsim.engine import CONTEXT, OUTPUT, RULES
 from pdpsim.errors import counted, listed
 from pdpsim.run import Run
 from pdpsim.simulation.model import Model

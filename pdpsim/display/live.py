@@ -62,7 +62,7 @@ def frame(run: Run, width: int, height: int) -> tuple[Page, Page, Page]:
     from pdpsim.display import sketches, subjects
     from pdpsim.display.testing import layer_columns
     from pdpsim.display.weights import weights_page
-    from pdpsim.engine.records import HIDDEN, OUTPUT
+    from pdpsim.engine import HIDDEN, OUTPUT
 
     now = f"epoch {run.epochs:,}   tss {tss_text(run.tss[-1] if run.epochs else None)}"
     now += "" if run.test_tss is None else f"   held-out tss {tss_text(run.test_tss[-1])}"

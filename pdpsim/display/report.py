@@ -15,7 +15,7 @@ from pdpsim.display.testing import test_page
 from pdpsim.display.training import tss_table
 from pdpsim.display.verdict import verdict
 from pdpsim.display.weights import weights_page
-from pdpsim.engine.records import HIDDEN
+from pdpsim.engine import HIDDEN
 from pdpsim.errors import PdpsimError
 from pdpsim.files import PathLike
 from pdpsim.loading import Source, load_trained

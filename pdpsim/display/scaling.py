@@ -1,7 +1,7 @@
 """Showing how a file's values become the net's, wherever weights or arithmetic are shown."""
 
 from pdpsim.display.page import QUIET, Column, Page, Paragraph, Table, text_column
-from pdpsim.engine.records import INPUT, OUTPUT
+from pdpsim.engine import INPUT, OUTPUT
 from pdpsim.simulation.model import Model
 
 MOST_SHOWN_UNITS = 16

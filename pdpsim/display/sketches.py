@@ -6,6 +6,7 @@ import numpy as np
 
 from pdpsim.analysis.representations import Clusters
 from pdpsim.analysis.surfaces import Surface
+from pdpsim.array_types import Floats
 from pdpsim.display.fit import Panels
 from pdpsim.display.page import QUIET, STRONG, Column, Page, Paragraph, Table, Verbatim, text_column
 from pdpsim.display.scaling import scaling_page, scaling_sentence
@@ -13,8 +14,7 @@ from pdpsim.display.scores import confusion_page
 from pdpsim.display.subjects import Chart, Curve, Outcomes, Space
 from pdpsim.display.sweep import whole
 from pdpsim.display.weights import MOST_SHOWN_WEIGHTS, as_shown, blocks_into, weights_page
-from pdpsim.engine.packs import Floats
-from pdpsim.engine.records import HIDDEN, OUTPUT
+from pdpsim.engine import HIDDEN, OUTPUT
 from pdpsim.errors import listed
 from pdpsim.notation import visible
 from pdpsim.run import Run

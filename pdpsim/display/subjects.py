@@ -6,12 +6,11 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from pdpsim.analysis.representations import Components, Representations
+from pdpsim.array_types import Floats
 from pdpsim.data.plan import TARGETS
 from pdpsim.data.scaling import Scale
 from pdpsim.display.sweep import short_key
-from pdpsim.engine.activations import ACTIVATIONS
-from pdpsim.engine.packs import Floats
-from pdpsim.engine.records import CONTEXT, HIDDEN, INPUT, OUTPUT
+from pdpsim.engine import ACTIVATIONS, CONTEXT, HIDDEN, INPUT, OUTPUT
 from pdpsim.errors import PdpsimError, find_name
 from pdpsim.run import Run
 from pdpsim.simulation.measures import is_one_of_n
@@ -25,7 +24,9 @@ MOST_POINTS = 3000
 MOST_CLASSES = 10
 MOST_LINES = 8
 MAP_POINTS = 81
-PLOTTED_UNIT_TYPES = [name for name in UNIT_TYPES if name not in ("softmax", "stochastic")]
+PLOTTED_UNIT_TYPES = [
+    name for name in UNIT_TYPES if not (ACTIVATIONS[name].is_normalised or ACTIVATIONS[name].fires)
+]
 
 
 class Curve(NamedTuple):

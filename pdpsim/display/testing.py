@@ -14,7 +14,7 @@ from pdpsim.display.page import (
     text_column,
 )
 from pdpsim.display.scores import details_page, score, tested_on
-from pdpsim.engine.records import CONTEXT, HIDDEN, INPUT, OUTPUT
+from pdpsim.engine import CONTEXT, HIDDEN, INPUT, OUTPUT
 from pdpsim.errors import listed
 from pdpsim.simulation.measures import is_one_of_n
 from pdpsim.simulation.model import Model

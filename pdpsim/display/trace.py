@@ -19,8 +19,7 @@ from pdpsim.display.page import (
 )
 from pdpsim.display.scaling import scaling_sentence
 from pdpsim.display.weights import as_shown, blocks_into
-from pdpsim.engine.records import CONTEXT, HIDDEN, INPUT, OUTPUT
-from pdpsim.engine.rules import RULES
+from pdpsim.engine import CONTEXT, HIDDEN, INPUT, OUTPUT, RULES
 from pdpsim.simulation.frequencies import delta_factors
 from pdpsim.simulation.model import Model
 from pdpsim.simulation.tracing import Step, Trace

@@ -2,6 +2,7 @@
 
 import numpy as np
 
+from pdpsim.array_types import Floats, Ints
 from pdpsim.display.formats import NamedRows, Rows, pieces
 from pdpsim.display.heading import heading
 from pdpsim.display.page import Column, Page, Paragraph, Table, fixed_point, tss_text
@@ -9,8 +10,7 @@ from pdpsim.display.scores import details_page, score
 from pdpsim.display.testing import MOST_SHOWN_UNITS, layer_columns, outputs_table, worst
 from pdpsim.display.verdict import verdict
 from pdpsim.display.weights import weights_page
-from pdpsim.engine.packs import Floats, Ints
-from pdpsim.engine.records import INPUT
+from pdpsim.engine import INPUT
 from pdpsim.run import Run
 from pdpsim.simulation.testing import can_be_scored
 

@@ -3,7 +3,7 @@
 from pdpsim.display.heading import criterion
 from pdpsim.display.page import BAD, GOOD, STRONG, Page, Paragraph, tss_text
 from pdpsim.display.scores import headline
-from pdpsim.engine.records import CONTEXT
+from pdpsim.engine import CONTEXT
 from pdpsim.errors import counted
 from pdpsim.run import Run
 from pdpsim.simulation.defaults import LEAST_TABLE_PATTERNS

@@ -5,6 +5,7 @@ from typing import Any
 
 import numpy as np
 
+from pdpsim.array_types import Floats
 from pdpsim.display.page import (
     QUIET,
     Column,
@@ -16,8 +17,7 @@ from pdpsim.display.page import (
     text_column,
 )
 from pdpsim.display.scaling import MOST_SHOWN_UNITS, scaling_page
-from pdpsim.engine.packs import Floats
-from pdpsim.engine.records import HIDDEN, OUTPUT
+from pdpsim.engine import HIDDEN, OUTPUT
 from pdpsim.simulation.model import Model
 from pdpsim.simulation.network import WeightBlock
 

@@ -1,1 +1,30 @@
-"""Arrays in, arrays out. The engine knows no files, names or terminals."""
+"""The arithmetic: arrays in, arrays out. The rest of pdpsim imports only what is named here.
+
+equations/  activations, rules and optimizers, as the textbook has them
+loops/      the order in which they are applied: steps, trials, epochs and runs
+build/      from a problem to a plan and a block of memory, by the table of state
+backend/    running the loops, interpreted or compiled
+"""
+
+from pdpsim.engine.build.plan import (
+    BIAS,
+    CONTEXT,
+    DIVERGED,
+    GCOR_SERIES,
+    HELD_OUT_SERIES,
+    HIDDEN,
+    INPUT,
+    ORDERS,
+    OUTPUT,
+    ROLES,
+    RUNNING,
+    SOLVED,
+    STATUSES,
+    TSS_SERIES,
+)
+from pdpsim.engine.build.problem import Examples, Problem, Units, Wiring
+from pdpsim.engine.equations.activations import ACTIVATIONS, THRESHOLD_AT_TIE, Activation
+from pdpsim.engine.equations.optimizers import OPTIMIZERS
+from pdpsim.engine.equations.randomness import branch, epoch_key, lesion_draws, start_draws, uniform
+from pdpsim.engine.equations.rules import RULES
+from pdpsim.engine.job import Job, Runs, lasting_shapes, shared_settings

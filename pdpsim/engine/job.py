@@ -1,176 +1,238 @@
-"""A problem made ready for the training loop, and the runs that are trained on it."""
+"""A problem made ready for the loops, and the runs that are trained, tested or traced on it."""
 
-from collections.abc import Callable
-from dataclasses import dataclass
+import threading
+from collections.abc import Mapping, Sequence
 from typing import Any
 
 import numpy as np
-from numpy.typing import NDArray
 
-from pdpsim.engine.layout import aligned_zeros, lay_out, split_columns
-from pdpsim.engine.packs import Flags, Floats, Ints
-from pdpsim.engine.problem import Problem
-from pdpsim.engine.records import (
-    BEST_TSS,
-    CEILING,
-    CONTEXT,
-    DIALS,
-    DIVERGED,
-    EPOCH,
-    INPUT,
-    LAST_EPOCH,
-    OUTPUT,
-    SEQUENTIAL,
-    STATUS,
-    Logs,
-    Runs,
-    Schedule,
-    Work,
-)
+from pdpsim.array_types import Flags, Floats, Ints
+from pdpsim.engine.backend.kernels import Kernel
+from pdpsim.engine.backend.tiers import choose_kernel, note_work, presentation_seconds
+from pdpsim.engine.build import state
+from pdpsim.engine.build.layout import make_plan
+from pdpsim.engine.build.memory import Places, new_memory, new_schedule, pattern_table
+from pdpsim.engine.build.plan import CONTEXT, DIVERGED, RUNNING, Log, Queue, Work
+from pdpsim.engine.build.problem import Problem, Wiring
+from pdpsim.engine.build.state import OFF_VALUES, pieces_of
+from pdpsim.engine.equations.optimizers import OPTIMIZERS
 
-NO_LOG = np.empty((0, 0, 0))
-NO_LOGS = Logs(NO_LOG, NO_LOG, np.empty((0, 2), dtype=np.int64), False)
+TEST_EPOCHS = 0.5  # the cost of a test, beside an epoch of training
+UNHEARD_SECONDS = 0.05  # Ctrl-C may wait for a call that is this short
+
+Rows = int | slice | Ints
 
 
-@dataclass(frozen=True)
-class Kernel:
-    """The training loop, interpreted or compiled."""
-
-    begin: Callable[[NDArray[Any], NDArray[Any], Work], None]  # (memory, patterns, work)
-    lanes: int
-    epoch_seconds: float = 0.0  # a rough guess, for one run
-    frees_other_threads: bool = True
+def shared_settings(settings: Mapping[str, Any]) -> dict[str, Any]:
+    """What the runs of one job must have in common. They may differ in the rest."""
+    pieces = pieces_of(OPTIMIZERS[settings.get("optimizer", "momentum")].state)
+    common = {key: value for key, value in settings.items() if key not in pieces}
+    return common | {key: settings[key] != off for key, off in OFF_VALUES.items()}
 
 
-@dataclass(frozen=True)
-class Batch:
-    """Runs of one job, a row each. The named parts are views of `values`."""
+def lasting_shapes(wiring: Wiring, optimizer: str) -> dict[str, tuple[int, ...]]:
+    """Of each piece of state that a run of this net may hold."""
+    context = sum(units.size for units in wiring.layers if units.role == CONTEXT)
+    shapes = {state.RUN: (), state.WEIGHT: wiring.free.shape, state.CONTEXT_UNIT: (context,)}
+    pieces = pieces_of(OPTIMIZERS[optimizer].state).values()
+    return {piece.name: shapes[piece.per] for piece in pieces if piece.kind == state.LASTING}
 
-    values: Floats
-    counters: Ints
-    dials: Floats
-    weights: Floats
-    change: Floats
-    context: Floats
-    previous_gradient: Floats
-    best: Floats
+
+class Runs:
+    """Runs of one job, a row each. `runs["weights"]` is a piece of their state, by its name."""
+
+    def __init__(self, job: "Job", count: int) -> None:
+        self.pieces, self.values = job.places.pieces, np.zeros((count, len(job.run_places)))
+        self.parts = {name: self.values[:, span] for name, span in job.spans.items()}
+        self.seeds, self.epochs, self.last_epochs, self.statuses, self.repeats = np.zeros(
+            (5, count), dtype=np.int64
+        )
+        for name, part in self.parts.items():
+            part[:] = self.pieces[name].start
+        contexts = job.places.having(CONTEXT)
+        self["context"][:] = [layer.start_act for layer in contexts for _ in range(layer.size)]
 
     def __len__(self) -> int:
         return len(self.values)
 
+    def __contains__(self, name: str) -> bool:
+        return name in self.parts
+
+    def __getitem__(self, name: str) -> Floats:
+        return self.parts[name][:, 0] if self.pieces[name].per == state.RUN else self.parts[name]
+
+    def set(self, rows: Rows, values: Mapping[str, Any]) -> None:
+        """Settings or state, by name. What this job has no use for is passed over."""
+        for name in values.keys() & self.parts.keys():
+            if values[name] is not None:
+                self[name][rows] = values[name]
+
+    def lasting(self, row: int) -> dict[str, Floats]:
+        """All that this run needs in order to go on, besides its settings, seed and epoch."""
+        names = [name for name in self.parts if self.pieces[name].kind == state.LASTING]
+        return {name: np.array(self[name][row]) for name in names}
+
 
 class Job:
     def __init__(self, problem: Problem) -> None:
-        self.problem = problem
-        self.layout = lay_out(problem)
-        self.shape = self.layout.shape
+        self.problem, self.plan = problem, make_plan(problem)
         self.count = len(problem.examples.inputs)
+        self.places, self.patterns = Places(self.plan), pattern_table(problem, self.plan)
+        self.kernel: Kernel | None = None
+        self.epoch_seconds = self.count * presentation_seconds(self.plan, "compiled")  # a guess
+        of_runs = (state.LASTING, state.SETTING, state.RESULT)
+        pieces = self.places.pieces.values()
+        found = {
+            p.name: self.places.of(p.name)
+            for p in pieces
+            if p.kind in of_runs and p.needed(self.plan)
+        }
+        ends = np.cumsum([len(places) for places in found.values()]).tolist()
+        self.spans = {
+            name: slice(end - len(found[name]), end) for name, end in zip(found, ends, strict=True)
+        }
+        self.run_places = np.concatenate(list(found.values()))
 
-        self.patterns = self.pattern_table()
-        at, weights = self.shape.plan.at, self.layout.weight_slots
-        self.parts = [
-            at.dials + np.arange(DIALS),
-            at.weights + weights,
-            at.change + weights,
-            at.context + self.layout.unit_slots(self.layout.numbers(CONTEXT))[:, 0],
-            at.previous_gradient + weights[: None if self.shape.plan.tracks_gcor else 0],
-            at.best + weights[: None if self.shape.plan.keeps_best else 0],
-        ]
-        self.slots = np.concatenate(self.parts)
+    @property
+    def has_lanes(self) -> bool:
+        """Can its runs go side by side?"""
+        return self.plan.width == 1
 
-    def new_batch(self, runs: int) -> Batch:
-        """Runs that have not begun. The caller gives their seeds, settings and weights."""
-        values = np.zeros((runs, len(self.slots)))
-        parts = np.split(values, np.cumsum([len(part) for part in self.parts[:-1]]), axis=1)
-        batch = Batch(values, np.zeros((runs, 4), dtype=np.int64), *parts)
-        batch.dials[:, [CEILING, BEST_TSS]] = np.inf
-        contexts = [layer for layer in self.layout.layers if layer.role == CONTEXT]
-        batch.context[:] = [layer.start_act for layer in contexts for _ in range(layer.size)]
-        return batch
+    @property
+    def is_compiled(self) -> bool:
+        """Only then do other threads run while it does."""
+        return bool(self.kernel and self.kernel.is_compiled)
 
-    def run(
+    def has_deltas(self, layer: int) -> bool:
+        return self.plan.layers[layer].needs_delta
+
+    def new_runs(self, count: int) -> Runs:
+        """With the problem's settings. The caller gives their seeds and weights."""
+        runs = Runs(self, count)
+        runs.set(slice(None), self.problem.settings)
+        return runs
+
+    def expect(self, epochs: float, runs: int = 1, like_jobs: int = 1) -> None:
+        """Choose the quickest tier for about this much work, and compile if that is worth it."""
+        self.kernel, seconds = choose_kernel(self.plan, epochs * self.count, runs, like_jobs)
+        self.epoch_seconds = seconds * self.count
+
+    def note_epochs(self, epochs: float) -> None:
+        """Work that has been done counts towards compiling for the next job like this."""
+        note_work(self.plan, epochs * self.count)
+
+    def train(
         self,
-        kernel: Kernel,
-        batch: Batch,
-        logs: Logs = NO_LOGS,
+        runs: Runs,
+        history: Floats | None = None,
         pausing: bool = False,
         stop: Flags | None = None,
     ) -> None:
-        """Train each run of the batch up to its LAST_EPOCH, in place."""
-        seats = np.full((kernel.lanes, 2), -1, dtype=np.int64)
-        work = Work(
-            np.zeros(kernel.lanes, dtype=np.uint64),
-            self.schedule(kernel.lanes, np.zeros(1, dtype=bool) if stop is None else stop),
-            Runs(batch.values, self.slots, batch.counters, seats, pausing),
-            logs,
-        )
-        kernel.begin(self.memory(kernel.lanes), self.patterns, work)
+        """Each run up to its last epoch, in place. `expect` must have been called.
 
-    def end_at_best(self, kernel: Kernel, batch: Batch, stop: Flags | None = None) -> None:
+        `history` is filled as (run, epoch, series). With `pausing`, the runs will go on afterwards.
+        Another thread may set `stop`; without that, Ctrl-C is listened for.
+        """
+        log = self.new_log(runs, np.empty((0, 2), dtype=np.int64), 0)
+        log = log if history is None else log._replace(history=history, epochs=history.shape[1])
+        self.call(runs, log, pausing, stop)
+
+    def end_at_best(self, runs: Runs, stop: Flags | None = None) -> None:
         """Give finished runs their best weights, with the tss and the status that those earn."""
-        has_best = np.isfinite(batch.dials[:, BEST_TSS])
-        diverged = batch.counters[:, STATUS] == DIVERGED
-        batch.weights[has_best] = batch.best[has_best]
-        batch.counters[:, LAST_EPOCH] = batch.counters[:, EPOCH]
-        self.run(kernel, batch, stop=stop)
-        batch.counters[diverged, STATUS] = DIVERGED
+        has_best, diverged = np.isfinite(runs["best_tss"]), runs.statuses == DIVERGED
+        runs["weights"][has_best] = runs["best_weights"][has_best]
+        runs.last_epochs[:] = runs.epochs
+        self.train(runs, stop=stop)
+        runs.statuses[diverged] = DIVERGED
 
-    def pattern_table(self) -> NDArray[Any]:
-        """A row per pattern, laid out as the layers are. Padding is 0, or an ignored target."""
-        rows, columns = sum(len(each.inputs) for each in self.problem.sets), self.shape.plan.columns
-        flat = aligned_zeros(rows * columns, self.shape.precision)
-        parts = np.split(flat.reshape(rows, columns), [self.count])
-        for table, examples in zip(parts, self.problem.sets, strict=False):
-            for role, given in ((INPUT, examples.inputs), (OUTPUT, examples.targets)):
-                for layer, values in split_columns(self.layout.layers, role, given):
-                    place = table[:, layer.column : layer.column + layer.padded]
-                    with np.errstate(over="ignore"):
-                        place[:, : layer.size] = values
-                    place[:, layer.size :] = np.nan if role == OUTPUT else 0
-        return flat
+    def test(self, runs: Runs, layers: Sequence[int] = ()) -> list[Floats]:
+        """Sets `final_tss`, and gives these layers' activations as (run, pattern, unit)."""
+        runs.last_epochs[:] = runs.epochs
+        watched = [self.watching("act", [number]) for number in layers]
+        return self.record(runs, watched, self.count if layers else 0, TEST_EPOCHS)[1]
 
-    def memory(self, lanes: int) -> NDArray[Any]:
-        at, wiring, slots = self.shape.plan.at, self.problem.wiring, self.layout.weight_slots
-        flat = aligned_zeros((at.misses + self.shape.width) * lanes, self.shape.precision)
-        memory = flat.reshape(-1, lanes)
-        if any(c.masked or c.limited for c in self.shape.connections):
-            memory[at.free + slots] = wiring.free[:, None]
-            # A frozen weight keeps its value, even one outside the limits.
-            with np.errstate(over="ignore"):
-                memory[at.low + slots] = np.where(wiring.free, wiring.low, -np.inf)[:, None]
-                memory[at.high + slots] = np.where(wiring.free, wiring.high, np.inf)[:, None]
-        if self.shape.plan.has_tolerance:
-            places, strides = self.layout.unit_slots(self.layout.numbers(OUTPUT)).T
-            rows = np.arange(self.shape.plan.block)[:, None]
-            leeway = np.ones(len(places)) if self.problem.leeway is None else self.problem.leeway
-            with np.errstate(over="ignore"):
-                memory[at.leeway + places + rows * strides] = leeway[:, None]
-        for c in self.shape.connections:
-            if c.sparse:
-                memory[at.fade + c.start :][: c.sender.size] = 1
-        return flat
+    def trace(self, runs: Runs, presentations: int) -> tuple[Ints, dict[str, Floats]]:
+        """The next epoch of one run, or its first presentations.
 
-    def schedule(self, lanes: int, stop: Flags) -> Schedule:
-        examples, plan = self.problem.examples, self.shape.plan
-        resets = np.concatenate([each.resets for each in self.problem.sets])
-        moves = plan.order != SEQUENTIAL
-        starts = np.arange(self.count if moves else 0)
-        if moves and examples.resets.any():
-            resets[0] = True  # wherever the first sequence is moved to, it begins afresh
-            starts = np.flatnonzero(resets[: self.count])
-        tied_to, slots = self.problem.wiring.tied_to, self.layout.weight_slots
-        members = np.flatnonzero(tied_to != np.arange(len(tied_to))) if plan.tied else starts[:0]
-        frequencies = np.ones(self.count) if examples.frequencies is None else examples.frequencies
-        return Schedule(
-            size=self.count,
-            held_out=len(resets) - self.count,
-            batch=self.problem.method.batch,
-            resets=resets,
-            sequences=np.append(starts, self.count),
-            frequencies=frequencies,
-            cumulative_frequency=np.cumsum(frequencies[starts]),
-            deck=np.zeros_like(starts),
-            order=np.zeros((lanes, self.count if moves else 0), dtype=np.int64),
-            ties=np.column_stack([slots[members], slots[tied_to[members]]]),
-            stop=stop,
+        Gives the patterns that were presented, and every piece of state after each of them.
+        """
+        runs.last_epochs[:], runs.statuses[:] = runs.epochs + 1, RUNNING
+        watched = {
+            name: self.watching(name, range(1, len(self.plan.layers))) for name in self.traced
+        }
+        presented, found = self.record(
+            runs, list(watched.values()), presentations, presentations / self.count
         )
+        numbers = [self.places.pieces[name].per == state.RUN for name in watched]
+        values = [
+            each[0, :, 0] if is_number else each[0]
+            for each, is_number in zip(found, numbers, strict=True)
+        ]
+        return presented[0], dict(zip(watched, values, strict=True))
+
+    @property
+    def traced(self) -> list[str]:
+        return [
+            name
+            for name, piece in self.places.pieces.items()
+            if piece.needed(self.plan)
+            and (piece.per == state.ROW_UNIT or piece.kind == state.LASTING)
+        ]
+
+    def watching(self, name: str, numbers: Sequence[int]) -> Ints:
+        """(value, 2): where it is in memory, and how far on it is for the next row."""
+        layers = [self.plan.layers[number] for number in numbers]
+        places, by_row = (
+            self.places.of(name, layers),
+            self.places.pieces[name].per == state.ROW_UNIT,
+        )
+        strides = (
+            np.repeat([u.padded for u in layers], [u.size for u in layers])
+            if by_row
+            else 0 * places
+        )
+        return np.column_stack([places, strides])
+
+    def record(
+        self, runs: Runs, watched: list[Ints], presentations: int, epochs: float
+    ) -> tuple[Ints, list[Floats]]:
+        log = self.new_log(
+            runs, np.concatenate([np.empty((0, 2), dtype=np.int64), *watched]), presentations
+        )
+        self.expect(epochs, len(runs))
+        self.call(runs, log, self.plan.traces, None)
+        self.note_epochs(epochs * len(runs))
+        ends = np.cumsum([len(each) for each in watched], dtype=int)
+        return log.presented, np.split(log.recording, ends, axis=2)[:-1]
+
+    def new_log(self, runs: Runs, watched: Ints, presentations: int) -> Log:
+        recording = np.zeros((len(runs), presentations, len(watched)))
+        presented = np.zeros((len(runs), presentations), dtype=np.int64)
+        return Log(np.empty((0, 0, 0)), 0, recording, presentations, presented, watched)
+
+    def call(self, runs: Runs, log: Log, pausing: bool, stop: Flags | None) -> None:
+        kernel = self.kernel
+        assert kernel
+        in_lane, lags = np.full((2, kernel.lanes), -1, dtype=np.int64)
+        counters = (runs.seeds, runs.epochs, runs.last_epochs, runs.statuses, runs.repeats)
+        work = Work(
+            new_schedule(self.problem, self.places, kernel.lanes),
+            Queue(runs.values, self.run_places, *counters, pausing, in_lane, lags),
+            log,
+            np.zeros(kernel.lanes, dtype=np.uint64),
+            np.zeros(1, dtype=bool) if stop is None else stop,
+        )
+        arguments = work, new_memory(self.problem, self.places, kernel.lanes), self.patterns
+        seconds = self.epoch_seconds * float((runs.last_epochs - runs.epochs + TEST_EPOCHS).sum())
+        if stop is not None or not kernel.is_compiled or seconds < UNHEARD_SECONDS:
+            kernel.run(*arguments)
+            return
+        # Python hears Ctrl-C only between its own instructions, so the kernel gets another thread.
+        thread = threading.Thread(target=kernel.run, args=arguments)
+        thread.start()
+        try:
+            while thread.is_alive():
+                thread.join(0.1)  # Windows interrupts only a timed wait
+        finally:
+            work.stop[0] = True
+            thread.join()

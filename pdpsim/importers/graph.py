@@ -8,7 +8,7 @@ import numpy as np
 
 from pdpsim import limits
 from pdpsim.data.patterns import Patterns
-from pdpsim.engine.records import CONTEXT, HIDDEN, INPUT, OUTPUT, ROLES
+from pdpsim.engine import CONTEXT, HIDDEN, INPUT, OUTPUT, ROLES
 from pdpsim.spec.writing import plain
 
 MOST_LINKS = limits.SPEC_VALUES // 2

@@ -8,9 +8,9 @@ from typing import Any
 
 import numpy as np
 
+from pdpsim.array_types import Flags, Floats
 from pdpsim.data.patterns import Patterns, make_patterns
-from pdpsim.engine.packs import Flags, Floats
-from pdpsim.engine.records import CONTEXT, HIDDEN, INPUT, OUTPUT
+from pdpsim.engine import CONTEXT, HIDDEN, INPUT, OUTPUT
 from pdpsim.errors import PdpsimError
 from pdpsim.files import find_file, read_text
 from pdpsim.importers.graph import Link, Project, Unit, delay

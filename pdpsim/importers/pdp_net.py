@@ -8,7 +8,7 @@ from typing import NamedTuple
 import numpy as np
 
 from pdpsim import limits
-from pdpsim.engine.packs import Floats
+from pdpsim.array_types import Floats
 from pdpsim.errors import quoted
 from pdpsim.importers.graph import MOST_LINKS
 from pdpsim.importers.words import Words

@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from pdpsim import limits
-from pdpsim.engine.packs import Floats
+from pdpsim.array_types import Floats
 from pdpsim.errors import PdpsimError, listed, quoted
 from pdpsim.files import find_file, read_text
 from pdpsim.importers.pdp_net import BIAS, Net, read_net, read_patterns, read_weights

@@ -8,8 +8,7 @@ import numpy as np
 
 from pdpsim.data.reading import NOT_READ
 from pdpsim.data.writing import as_text
-from pdpsim.engine.records import OUTPUT
-from pdpsim.engine.rules import RULES
+from pdpsim.engine import OUTPUT, RULES
 from pdpsim.errors import PdpsimError, find_name, warn
 from pdpsim.files import PathLike, find_file
 from pdpsim.importers import pdp, tlearn

@@ -6,7 +6,7 @@ from statistics import fmean
 from typing import Any
 
 from pdpsim.data.patterns import Patterns, make_patterns
-from pdpsim.engine.records import CONTEXT, HIDDEN, INPUT, OUTPUT
+from pdpsim.engine import CONTEXT, HIDDEN, INPUT, OUTPUT
 from pdpsim.errors import PdpsimError
 from pdpsim.files import find_file
 from pdpsim.importers.graph import Link, Project, Unit, delay

@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 
 from pdpsim import limits
-from pdpsim.engine.packs import Flags, Floats
+from pdpsim.array_types import Flags, Floats
 from pdpsim.importers.tlearn_cf import number_list, spaced_words
 from pdpsim.importers.words import Words
 

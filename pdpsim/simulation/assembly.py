@@ -2,7 +2,7 @@
 
 from dataclasses import replace
 
-from pdpsim.engine.records import OUTPUT
+from pdpsim.engine import OUTPUT
 from pdpsim.errors import PdpsimError
 from pdpsim.simulation import defaults
 from pdpsim.simulation.dataset import Dataset, Sets, expected_by, plan_of, prepared, reread

@@ -4,13 +4,13 @@ from dataclasses import dataclass, field, replace
 
 import numpy as np
 
+from pdpsim.array_types import Flags, Floats
 from pdpsim.data import holdout
 from pdpsim.data.patterns import Patterns
 from pdpsim.data.plan import INPUTS, TARGETS, Expected, Plan, Side
 from pdpsim.data.reading import read_given
 from pdpsim.data.scaling import Scaling, column_means, fit_scale
-from pdpsim.engine.packs import Flags, Floats
-from pdpsim.engine.records import CONTEXT, INPUT, OUTPUT
+from pdpsim.engine import CONTEXT, INPUT, OUTPUT
 from pdpsim.errors import PdpsimError
 from pdpsim.simulation.fitted import Fitted
 from pdpsim.simulation.lrate import Moments, moments_of
@@ -60,7 +60,7 @@ def expected_by(spec: Spec, plan: Plan | None = None) -> Expected:
         ]
         fitting = [each for each in names if len(each) == side.size and not side.is_auto]
         sides.append(side._replace(names=fitting[0]) if fitting else side)
-    softmax = all(layer.activation == "softmax" for layer in spec.having(OUTPUT))
+    softmax = all(layer.kind.is_normalised for layer in spec.having(OUTPUT))
     return Expected(sides[0], sides[1], spec.columns, plan, bool(spec.having(CONTEXT)), softmax)
 
 
@@ -104,7 +104,7 @@ def is_binary(values: Floats) -> Flags:
 
 
 def scaled_targets(spec: Spec, targets: Floats) -> Flags:
-    linear = [u.activation == "linear" for u in spec.having(OUTPUT) for _ in range(u.size)]
+    linear = [u.kind.is_linear for u in spec.having(OUTPUT) for _ in range(u.size)]
     return np.array(linear) & ~is_binary(targets) if any(linear) else np.array(linear)
 
 

@@ -9,11 +9,10 @@ from typing import Any
 
 import numpy as np
 
+from pdpsim.array_types import Floats
 from pdpsim.data.patterns import Patterns
 from pdpsim.data.plan import INPUTS
-from pdpsim.engine.packs import Floats
-from pdpsim.engine.records import CONTEXT, INPUT, OUTPUT
-from pdpsim.engine.rules import RULES
+from pdpsim.engine import CONTEXT, INPUT, OUTPUT, RULES
 from pdpsim.errors import PdpsimError
 from pdpsim.simulation.dataset import Dataset, is_binary
 from pdpsim.simulation.lrate import table_lrate
@@ -93,7 +92,7 @@ def with_defaults(spec: Spec, patterns: Patterns | None, is_table: bool) -> Spec
 
 
 def output_keys(spec: Spec, layer: LayerSpec, targets: Floats, is_table: bool) -> dict[str, Any]:
-    if layer.activation == "threshold" and layer.range is None:
+    if layer.kind.is_step and layer.range is None:
         is_bipolar = (targets == -1).any() and (np.isnan(targets) | (abs(targets) == 1)).all()
         return {"range": (-1.0, 1.0)} if is_bipolar else {}
     t, unsaid = spec.training, f"{layer.name}.activation" not in spec.said

@@ -1,9 +1,9 @@
 """A trained net as a spec that stands alone."""
 
 from pdpsim import limits
+from pdpsim.array_types import Floats
 from pdpsim.data.writing import as_text
-from pdpsim.engine.packs import Floats
-from pdpsim.engine.records import OUTPUT
+from pdpsim.engine import OUTPUT
 from pdpsim.simulation.fitted import plan_content
 from pdpsim.simulation.model import Model
 from pdpsim.spec.overrides import PATTERN_KEYS
@@ -18,11 +18,7 @@ def spec_with_weights(model: Model, weights: Floats) -> str:
     limits.check(len(weights), limits.SPEC_VALUES // 2, "weights for a spec", model.name, remedy)
     content = spec_content(model.spec)
     for layer in model.spec.having(OUTPUT):
-        if (
-            layer.activation == "threshold"
-            and model.patterns
-            and (model.patterns.targets < 0).any()
-        ):
+        if layer.kind.is_step and model.patterns and (model.patterns.targets < 0).any():
             content["layers"][layer.name]["range"] = list(layer.bounds)  # else it would follow them
     matrices = model.network.weights(weights)
     for c, item in zip(model.spec.connections, content["connections"], strict=True):

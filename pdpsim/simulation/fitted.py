@@ -9,7 +9,7 @@ import numpy as np
 
 from pdpsim.data.plan import INPUTS, ROLES, TARGETS, Field, Plan, size_of
 from pdpsim.data.scaling import Scale, Scaling
-from pdpsim.engine.records import INPUT, OUTPUT
+from pdpsim.engine import INPUT, OUTPUT
 from pdpsim.errors import PdpsimError
 from pdpsim.spec import values
 from pdpsim.spec.document import Document

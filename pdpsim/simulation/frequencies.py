@@ -2,8 +2,8 @@
 
 import numpy as np
 
+from pdpsim.array_types import Floats
 from pdpsim.data.patterns import Patterns
-from pdpsim.engine.packs import Floats
 from pdpsim.spec.schema import Training
 
 

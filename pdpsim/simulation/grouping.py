@@ -5,12 +5,12 @@ from typing import Any
 import numpy as np
 
 from pdpsim import limits
+from pdpsim.array_types import Floats, Ints
 from pdpsim.data.patterns import Patterns
 from pdpsim.data.plan import INPUTS, NAME, TARGETS
 from pdpsim.data.tables.cells import class_key, is_word, label_of, value_of
 from pdpsim.data.tables.table import text_column
-from pdpsim.engine.packs import Floats, Ints
-from pdpsim.engine.records import INPUT, OUTPUT
+from pdpsim.engine import INPUT, OUTPUT
 from pdpsim.errors import find_name
 from pdpsim.notation import shortest
 from pdpsim.simulation.model import Model

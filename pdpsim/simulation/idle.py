@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from pdpsim.engine.rules import RULES
+from pdpsim.engine import RULES
 from pdpsim.errors import warn_unused
 from pdpsim.simulation.model import Model
 from pdpsim.spec.overrides import option_for

@@ -2,21 +2,19 @@
 
 import numpy as np
 
-from pdpsim.engine.activations import ACTIVATIONS
-from pdpsim.engine.packs import Flags, Floats
-from pdpsim.engine.records import HIDDEN, OUTPUT
-from pdpsim.engine.rules import RULES
+from pdpsim.array_types import Flags, Floats
+from pdpsim.engine import ACTIVATIONS, HIDDEN, OUTPUT, RULES
 from pdpsim.errors import PdpsimError, listed, quoted
 from pdpsim.simulation.network import Network
 from pdpsim.spec.document import Document
 from pdpsim.spec.schema import LayerSpec, Spec
 
-PROBABILITIES = ("logistic", "softmax", "stochastic")
+USUAL_OUTPUTS = ("logistic", "tanh", "relu", "linear")  # those that are worth suggesting
 
 
 def has_no_delta(layer: LayerSpec, spec: Spec) -> bool:
     if RULES[spec.training.rule].backpropagates:
-        return layer.activation == "threshold"
+        return layer.kind.is_step
     return layer.role == HIDDEN
 
 
@@ -49,13 +47,13 @@ def check_trainable(spec: Spec, network: Network, document: Document) -> None:
         if learning[block.span].any() or block.sender in reached:
             reached.add(layer.name)
     for layer in spec.having(HIDDEN, OUTPUT):
-        if layer.activation == "softmax" and layer.size == 1:
+        if layer.kind.is_normalised and layer.size == 1:
             message = "a softmax layer of one unit always gives 1, as its units share 1 among them."
             remedy = "Use a logistic unit, or give it a unit for each class."
             raise PdpsimError(f"{message} {remedy}", document.where("layers", layer.name))
     if training.loss == "cross-entropy":
         for layer in spec.having(OUTPUT):
-            if layer.activation not in PROBABILITIES:
+            if not layer.kind.is_probability:
                 message = (
                     f"cross-entropy needs outputs that are probabilities, not {layer.activation}"
                 )
@@ -69,7 +67,7 @@ def nearest_reachable(spec: Spec, targets: Floats) -> Floats:
     units = [layer for layer in layers for _ in range(layer.size)]
     low, high = np.array([layer.bounds for layer in units], dtype=float).T
     nearest = np.clip(targets, low, high)
-    two = np.flatnonzero([layer.activation == "threshold" for layer in units])
+    two = np.flatnonzero([layer.kind.is_step for layer in units])
     ends = np.where(nearest[:, two] > (low[two] + high[two]) / 2, high[two], low[two])
     nearest[:, two] = np.where(np.isnan(targets[:, two]), np.nan, ends)
     return nearest
@@ -81,13 +79,11 @@ def unreachable_message(spec: Spec, targets: Floats) -> str | None:
         return None
     row, column = np.unravel_index(gaps.argmax(), gaps.shape)
     layer = [layer for layer in spec.having(OUTPUT) for _ in range(layer.size)][column]
-    gives = ("only {:g} or {:g}" if layer.activation == "threshold" else "{:g} to {:g}").format(
-        *layer.bounds
-    )
+    gives = ("only {:g} or {:g}" if layer.kind.is_step else "{:g} to {:g}").format(*layer.bounds)
     least, most = np.nanmin(targets), np.nanmax(targets)
     able = [
         name
-        for name in ("logistic", "tanh", "relu", "linear")
+        for name in USUAL_OUTPUTS
         if ACTIVATIONS[name].low <= least and most <= ACTIVATIONS[name].high
     ]
     safest = next(name for name in able if name != "relu")  # an output that falls to 0 stays there

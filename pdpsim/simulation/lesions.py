@@ -5,13 +5,11 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from pdpsim.array_types import Flags, Ints
 from pdpsim.data.tables.cells import value_of
-from pdpsim.engine.chance import branch, epoch_key, uniform
-from pdpsim.engine.packs import Flags, Ints
+from pdpsim.engine import lesion_draws
 from pdpsim.errors import PdpsimError, find_name, quoted
 from pdpsim.simulation.model import Model
-
-LESION_EPOCH = -1  # a stream of draws that training never uses
 
 
 @dataclass(frozen=True)
@@ -36,8 +34,8 @@ class Lesion:
         cut = np.zeros(len(model.network.start), dtype=bool)
         dead: dict[str, Flags] = {}
         for number, site in enumerate(self.sites):
-            key = branch(branch(epoch_key(model.training.seed, LESION_EPOCH), repeat), number)
-            order = np.argsort(uniform(key, site.candidates.astype(np.uint64)), kind="stable")
+            draws = lesion_draws(model.training.seed, repeat, number, site.candidates)
+            order = np.argsort(draws, kind="stable")
             chosen = site.candidates[order[: site.count]]
             if site.layer is None:
                 cut[chosen] = True

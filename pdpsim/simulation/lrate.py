@@ -5,20 +5,16 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from pdpsim.array_types import Floats
 from pdpsim.data.patterns import Patterns
 from pdpsim.data.scaling import Scaling
-from pdpsim.engine.activations import ACTIVATIONS
-from pdpsim.engine.packs import Floats
-from pdpsim.engine.problem import Examples
-from pdpsim.engine.records import CONTEXT, HIDDEN, INPUT, OUTPUT
-from pdpsim.engine.rules import RULES
+from pdpsim.engine import CONTEXT, HIDDEN, INPUT, OUTPUT, RULES, Examples
 from pdpsim.simulation.frequencies import heaviest_batch
 from pdpsim.spec.schema import LayerSpec, Spec, Training
 
 FLATTENING = 16  # of curvature, by a layer whose slope is at most 1/4
 MOST_EIGENVALUE_SIZE = 1000
 MOST_SAMPLED_PATTERNS = 5000
-STEEPEST = {"logistic": 0.25, "stochastic": 0.25, "softmax": 0.5}  # the others' slopes reach 1
 
 
 def default_lrate(spec: Spec, patterns: Examples | None) -> float:
@@ -38,7 +34,7 @@ def default_lrate(spec: Spec, patterns: Examples | None) -> float:
 
 
 def is_unbounded(layer: LayerSpec) -> bool:
-    return math.isinf(ACTIVATIONS[layer.activation].high)
+    return math.isinf(layer.kind.high)
 
 
 def squared_lengths(inputs: Floats) -> Floats:
@@ -129,7 +125,7 @@ def table_lrate(spec: Spec, moments: Moments) -> float:
     t, count = spec.training, moments.patterns
     batch, outputs = t.batch(count), spec.having(OUTPUT)
     # How far the outputs' slopes flatten the error surface.
-    gain = max(STEEPEST.get(layer.activation, 1.0) for layer in outputs)
+    gain = max(layer.kind.steepest for layer in outputs)
     gain = gain if t.loss == "cross-entropy" or not RULES[t.rule].backpropagates else gain**2
     coldest = min(1, *(layer.temperature for layer in spec.having(HIDDEN, OUTPUT)))
     along = 1 + t.noise**2 + moments.length / batch + moments.eigenvalue * (1 - 1 / batch)
@@ -150,7 +146,7 @@ def net_curvature(spec: Spec, along: float, moments: Moments) -> float:
     curvature = along if (INPUT, OUTPUT) in roles else 1.0
     variance = spec.training.init_range**2 / 3
     for layer in hidden:
-        slope = STEEPEST.get(layer.activation, 1.0)
+        slope = layer.kind.steepest
         # The mean square of its activations, and of its weights out once they reach the targets.
         square = variance * (1 + moments.length) / 2 if is_unbounded(layer) else min(slope, 0.5)
         outward = moments.target_square + variance * (layer.size**0.5 + outputs**0.5) ** 2

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from pdpsim.engine.packs import Floats
+from pdpsim.array_types import Floats
 
 
 def squared_errors(outputs: Floats, targets: Floats) -> Floats:

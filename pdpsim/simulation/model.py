@@ -8,23 +8,11 @@ from typing import Any
 
 import numpy as np
 
+from pdpsim.array_types import Floats
 from pdpsim.data.patterns import Patterns
 from pdpsim.data.plan import INPUTS, TARGETS, Expected
 from pdpsim.data.scaling import Scaling
-from pdpsim.engine.job import Batch
-from pdpsim.engine.packs import Floats
-from pdpsim.engine.problem import Examples, Method, Problem
-from pdpsim.engine.records import (
-    ECRIT,
-    HIDDEN,
-    INPUT,
-    LRATE,
-    MOMENTUM,
-    NOISE,
-    OUTPUT,
-    TOLERANCE,
-    WEIGHT_DECAY,
-)
+from pdpsim.engine import HIDDEN, INPUT, OUTPUT, Examples, Problem
 from pdpsim.errors import PdpsimError, unknown
 from pdpsim.simulation.assembly import with_patterns
 from pdpsim.simulation.dataset import Dataset, expected_by
@@ -102,7 +90,7 @@ class Model:
 
     @property
     def draws_while_training(self) -> bool:
-        stochastic = any(layer.activation == "stochastic" for layer in self.spec.layers.values())
+        stochastic = any(layer.kind.fires for layer in self.spec.layers.values())
         return stochastic or self.training.order != "sequential" or self.training.noise > 0
 
     @property
@@ -223,34 +211,12 @@ class Model:
         return Examples(inputs, targets, patterns.resets, frequencies)
 
     def problem(
-        self, patterns: Patterns, held_out: Patterns | None = None, **method: Any
+        self, patterns: Patterns, held_out: Patterns | None = None, **purpose: bool
     ) -> Problem:
-        t, targets = self.training, self.scaling.targets
-        usual = Method(
-            rule=t.rule,
-            batch=t.batch(len(patterns)),
-            order=t.order,
-            precision=t.precision,
-            cross_entropy=t.loss == "cross-entropy",
-            slope_offset=t.slope_offset,
-            noisy=t.noise > 0,
-            decays=t.weight_decay > 0,
-            has_tolerance=t.tolerance is not None,
-            keeps_best=t.keep == "best" and held_out is not None,
-        )
         wiring = replace(self.network.wiring, free=learning_weights(self.spec, self.network))
-        held = None if held_out is None else self.examples(held_out)
-        leeway = (
-            1 / targets.spreads if targets.is_used else None
-        )  # tolerance is in the file's units
-        return Problem(wiring, usual._replace(**method), self.examples(patterns), held, leeway)
-
-    def set_dials(self, batch: Batch, rows: Any = slice(None)) -> None:
-        t = self.training
-        settings = {LRATE: self.lrate, MOMENTUM: t.momentum, WEIGHT_DECAY: t.weight_decay}
-        settings |= {NOISE: t.noise, ECRIT: t.ecrit, TOLERANCE: t.tolerance or 0.0}
-        for dial, value in settings.items():
-            batch.dials[rows, dial] = value
+        held, targets = self.examples(held_out) if held_out else None, self.scaling.targets
+        scale = 1 / targets.spreads if targets.is_used else None  # tolerance is in the file's units
+        return Problem(wiring, self.settings, self.examples(patterns), held, scale, **purpose)
 
     def content(self) -> dict[str, Any]:
         """The spec with every default written in, and with what the patterns have fixed."""

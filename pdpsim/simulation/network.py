@@ -8,11 +8,8 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from pdpsim.engine.activations import CODES, THRESHOLD_AT_TIE
-from pdpsim.engine.chance import START, epoch_key, uniform
-from pdpsim.engine.packs import Flags, Floats, Ints
-from pdpsim.engine.problem import Units, Wiring
-from pdpsim.engine.records import BIAS
+from pdpsim.array_types import Flags, Floats, Ints
+from pdpsim.engine import BIAS, THRESHOLD_AT_TIE, Units, Wiring, start_draws
 from pdpsim.errors import PdpsimError, counted, quoted
 from pdpsim.spec.document import Document, Keys
 from pdpsim.spec.schema import ConnectionSpec, LayerSpec, Spec
@@ -70,8 +67,7 @@ class Network:
 
     def start_weights(self, seeds: Ints, init_range: float) -> Floats:
         """(seed, weight). A random weight is drawn from the part of the range that it may take."""
-        keys = epoch_key(seeds.astype(np.uint64)[:, None], START)
-        draws = uniform(keys, self.wiring.tied_to.astype(np.uint64))
+        draws = start_draws(seeds, self.wiring.tied_to)
         low, high = (
             np.clip(r, self.wiring.low, self.wiring.high) for r in (-init_range, init_range)
         )
@@ -107,9 +103,9 @@ def build_network(spec: Spec, document: Document) -> Network:
 
 
 def units_of(layer: LayerSpec, numbers: dict[Any, int]) -> Units:
-    code = CODES[THRESHOLD_AT_TIE if layer.fires_at_tie else layer.activation]
+    kind = THRESHOLD_AT_TIE if layer.fires_at_tie else layer.activation
     source = numbers[layer.copy]
-    units = Units(layer.role, layer.size, code, layer.temperature, source, layer.decay, layer.start)
+    units = Units(layer.role, layer.size, kind, layer.temperature, source, layer.decay, layer.start)
     return units._replace(off=layer.range[0], on=layer.range[1]) if layer.range else units
 
 
@@ -179,7 +175,7 @@ def connection_traits(
 
 
 def tie_groups(traits: Traits, where: str) -> Ints:
-    """Each weight's first fellow. Tied weights come to share a start value and limits."""
+    """For each weight, the first of those that it is tied to. They share one start and limits."""
     tied_to = np.arange(len(traits.start))
     groups: dict[str, list[int]] = {}
     for index in np.flatnonzero(traits.exists & traits.label.astype(bool)):

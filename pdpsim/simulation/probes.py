@@ -5,6 +5,7 @@ from typing import Any
 
 import numpy as np
 
+from pdpsim.array_types import Floats
 from pdpsim.data.formats.arrays import from_arrays, is_pandas
 from pdpsim.data.patterns import Patterns, no_targets
 from pdpsim.data.plan import INPUTS, Field, Plan
@@ -12,8 +13,7 @@ from pdpsim.data.tables.cells import is_value
 from pdpsim.data.tables.lines import SPACE, split
 from pdpsim.data.tables.table import Table, text_column
 from pdpsim.data.tables.values import patterns_by
-from pdpsim.engine.packs import Floats
-from pdpsim.engine.records import INPUT
+from pdpsim.engine import INPUT
 from pdpsim.errors import PdpsimError, find_name, listed
 from pdpsim.simulation.dataset import filled
 from pdpsim.simulation.model import Model

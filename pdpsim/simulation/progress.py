@@ -5,10 +5,9 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from pdpsim.array_types import Floats
 from pdpsim.data.patterns import Patterns
-from pdpsim.engine.job import Batch, Job
-from pdpsim.engine.packs import Floats
-from pdpsim.engine.records import BEST_TSS, CEILING, CONTEXT, EPOCH, SEED
+from pdpsim.engine import CONTEXT, OPTIMIZERS, Job, Runs
 from pdpsim.errors import PdpsimError
 from pdpsim.simulation.learnable import learning_weights
 from pdpsim.simulation.model import Model
@@ -35,13 +34,12 @@ class Sizes(NamedTuple):
 @dataclass(frozen=True, eq=False)
 class Progress:
     weights: Floats
-    change: Floats  # the last one, for momentum
-    context: Floats
-    previous_gradient: Floats  # empty unless gcor is tracked
+    state: dict[
+        str, Floats
+    ]  # the engine's other lasting pieces; one that is absent is at its start
     history: Floats  # (epoch, series): tss; then held-out tss and gcor, if either was ever kept
     snapshots: dict[int, Floats] = field(default_factory=dict)
     status: str = UNTRAINED
-    ceiling: float = np.inf  # tss this high is divergence; the first epoch sets it
     final_tss: float | None = (
         None  # None until a clean pass has been made, which `status` awaits too
     )
@@ -72,15 +70,7 @@ class Progress:
 def fresh_start(model: Model) -> Progress:
     seeds = np.array([model.training.seed])
     weights = model.network.start_weights(seeds, model.training.init_range)[0]
-    context = [layer.start for layer in model.spec.having(CONTEXT) for _ in range(layer.size)]
-    return Progress(
-        weights,
-        np.zeros_like(weights),
-        np.array(context),
-        np.empty(0),
-        np.empty((0, 1)),
-        {0: weights},
-    )
+    return Progress(weights, {}, np.empty((0, 1)), {0: weights})
 
 
 def rewound(model: Model, progress: Progress, epoch: int) -> Progress:
@@ -109,24 +99,24 @@ def going_on(model: Model, progress: Progress) -> Progress:
     return replace(progress, weights=progress.latest, best=None)
 
 
-def seated(model: Model, job: Job, progress: Progress) -> Batch:
-    """A batch of this one run."""
-    batch = job.new_batch(1)
-    model.set_dials(batch)
-    batch.counters[0, SEED] = model.training.seed
-    seat(batch, 0, progress)
-    return batch
+def one_run(model: Model, job: Job, progress: Progress) -> Runs:
+    runs = job.new_runs(1)
+    runs.seeds[0] = model.training.seed
+    go_on_from(progress, runs, 0)
+    return runs
 
 
-def seat(batch: Batch, rows: Any, progress: Progress) -> None:
-    """Have these runs of a batch go on from `progress`."""
-    batch.counters[rows, EPOCH], batch.dials[rows, CEILING] = progress.epochs, progress.ceiling
-    batch.weights[rows], batch.change[rows] = progress.latest, progress.change
-    if progress.best and batch.best.size:
-        batch.best[rows], batch.dials[rows, BEST_TSS] = progress.weights, progress.best.test_tss
-    batch.context[rows] = progress.context
-    if batch.previous_gradient.shape[1] == progress.previous_gradient.size:
-        batch.previous_gradient[rows] = progress.previous_gradient
+def go_on_from(progress: Progress, runs: Runs, rows: Any) -> None:
+    runs.epochs[rows] = progress.epochs
+    runs.set(rows, progress.state | {"weights": progress.latest})
+    if progress.best:
+        runs.set(rows, {"best_weights": progress.weights, "best_tss": progress.best.test_tss})
+
+
+def state_of(runs: Runs) -> dict[str, Floats]:
+    """Of the first run, less what Progress holds under other names."""
+    elsewhere = ("weights", "best_weights", "best_tss")
+    return {name: values for name, values in runs.lasting(0).items() if name not in elsewhere}
 
 
 def same(a: Patterns | None, b: Patterns | None) -> bool:
@@ -137,9 +127,8 @@ def carried_over(progress: Progress, old: Model, new: Model) -> Progress:
     """The same weights under other settings or patterns."""
     if new is old:
         return progress
-    if new.network.blocks != old.network.blocks or len(fresh_start(new).context) != len(
-        progress.context
-    ):
+    contexts = [[layer.size for layer in each.spec.having(CONTEXT)] for each in (old, new)]
+    if new.network.blocks != old.network.blocks or sum(contexts[0]) != sum(contexts[1]):
         message = "the layers and connections of a trained net cannot change."
         raise PdpsimError(f"{message} Add --restart, to train it afresh.", new.name)
     is_same_set = same(new.patterns, old.patterns)
@@ -153,9 +142,6 @@ def carried_over(progress: Progress, old: Model, new: Model) -> Progress:
     newly_set = ~np.isnan(start) & (start != old.network.start)
     weights = np.where(newly_set, start, progress.weights)
     tied_to = new.network.wiring.tied_to
-    change = np.where(learning_weights(new.spec, new.network), progress.change, 0.0)
-    alike = new.patterns is old.patterns and new.training.rule == old.training.rule
-    ceiling = progress.ceiling if alike else np.inf
     stays_best = np.array_equal(weights[tied_to], progress.weights)
     earlier = progress.earlier_sets
     is_same_pair = is_same_set and same(new.test_patterns, old.test_patterns)
@@ -167,7 +153,17 @@ def carried_over(progress: Progress, old: Model, new: Model) -> Progress:
         since=progress.since if is_same_set else progress.epochs,
         best=progress.best if stays_best else None,
         weights=weights[tied_to],
-        change=change[tied_to],
-        ceiling=ceiling,
+        state=carried_state(progress.state, old, new),
         final_tss=None,
     )
+
+
+def carried_state(state: dict[str, Floats], old: Model, new: Model) -> dict[str, Floats]:
+    state, learns = dict(state), learning_weights(new.spec, new.network)
+    if new.patterns is not old.patterns or new.training.rule != old.training.rule:
+        state.pop("ceiling", None)  # tss may now be of quite another size
+    # Momentum must not carry on a weight that is now frozen, nor part two that are now tied.
+    for name, start in OPTIMIZERS["momentum"].memory.items():
+        if name in state and state[name].ndim:
+            state[name] = np.where(learns, state[name], start)[new.network.wiring.tied_to]
+    return state

@@ -6,9 +6,9 @@ from typing import Any
 
 import numpy as np
 
+from pdpsim.array_types import Floats, Ints
 from pdpsim.data.patterns import Patterns
-from pdpsim.engine.packs import Floats, Ints
-from pdpsim.engine.records import INPUT, OUTPUT
+from pdpsim.engine import INPUT, OUTPUT
 from pdpsim.jsonable import jsonable
 from pdpsim.simulation.grouping import rows_by
 from pdpsim.simulation.measures import association

@@ -15,7 +15,7 @@ from pdpsim.data.formats.arrays import from_arrays
 from pdpsim.data.patterns import Patterns
 from pdpsim.data.plan import INPUTS, TARGETS, Field, Plan
 from pdpsim.data.tables.cells import is_value
-from pdpsim.engine.records import STATUSES
+from pdpsim.engine import STATUSES, lasting_shapes
 from pdpsim.errors import PdpsimError
 from pdpsim.outputs import replacing
 from pdpsim.simulation.dataset import Sets
@@ -31,7 +31,7 @@ FORMAT_VERSION = 2
 PREFIXES = {"patterns": "", "test_patterns": "test_"}
 PATTERN_ARRAYS = ("inputs", "targets", "resets", "frequencies")
 PATTERN_FACTS = ("source", "given_names", "notes", "target_columns", "unused")
-STATE_ARRAYS = ("weights", "change", "context", "previous_gradient", "history")
+STATE_OF_FORMAT_1 = ("change", "context", "previous_gradient", "ceiling")
 
 
 def save_run(path: Path, model: Model, progress: Progress, recipe: Recipe) -> None:
@@ -42,11 +42,15 @@ def save_run(path: Path, model: Model, progress: Progress, recipe: Recipe) -> No
         "status": progress.status,
         "recipe": {key: value for key, value in vars(recipe).items() if key != "saved_as"},
         "is_split": model.data.is_split,
+        "state": list(progress.state),
         "since": progress.since,
         "earlier_sets": progress.earlier_sets,
     }
-    arrays = {name: getattr(progress, name) for name in STATE_ARRAYS}
-    arrays["ceiling"] = progress.ceiling
+    arrays: dict[str, Any] = {
+        "weights": progress.weights,
+        "history": progress.history,
+        **progress.state,
+    }
     arrays["final_tss"] = [] if progress.final_tss is None else [progress.final_tss]
     arrays["snapshot_epochs"] = list(progress.snapshots)
     arrays["snapshots"] = list(progress.snapshots.values())
@@ -109,7 +113,17 @@ def from_format_1(facts: dict[str, Any], arrays: dict[str, Any]) -> dict[str, An
     sets = {
         key: {"target_columns": "", "unused": {}} | facts[key] for key in PREFIXES if key in facts
     }
-    return facts | sets | {"spec": spec, "is_split": False, "since": 0, "earlier_sets": []}
+    return (
+        facts
+        | sets
+        | {
+            "spec": spec,
+            "is_split": False,
+            "since": 0,
+            "earlier_sets": [],
+            "state": [name for name in STATE_OF_FORMAT_1 if arrays[name].size],
+        }
+    )
 
 
 def recipe_of_format_1(commands: list[list[str]], model: Model) -> Recipe:
@@ -181,7 +195,11 @@ def read_patterns(arrays: dict[str, Any], prefix: str, facts: Any, model: Model)
 
 
 def read_progress(arrays: dict[str, Any], facts: dict[str, Any], model: Model) -> Progress:
-    state = {name: np.asarray(arrays[name], dtype=float) for name in STATE_ARRAYS}
+    state = {name: np.asarray(arrays[name], dtype=float) for name in ("weights", *facts["state"])}
+    history, shapes = (
+        np.asarray(arrays["history"], dtype=float),
+        lasting_shapes(model.network.wiring, "momentum"),
+    )
     fresh, snapshots = fresh_start(model), np.asarray(arrays["snapshots"], dtype=float)
     best = None
     if "best" in facts:
@@ -194,22 +212,21 @@ def read_progress(arrays: dict[str, Any], facts: dict[str, Any], model: Model) -
             int(kept["among"]),
             str(kept["sets"]),
         )
-    fits = all(state[name].shape == getattr(fresh, name).shape for name in STATE_ARRAYS[:3])
-    fits &= (
-        state["history"].shape[1:] in ((1,), (3,)) and snapshots.shape[1:] == fresh.weights.shape
-    )
+    fits = all(values.shape == shapes[name] for name, values in state.items())
+    fits &= history.shape[1:] in ((1,), (3,)) and snapshots.shape[1:] == fresh.weights.shape
     if (
         not fits
         or facts["status"] not in (*STATUSES, INTERRUPTED, UNTRAINED)
         or 0 not in arrays["snapshot_epochs"]
-        or not 0 <= facts["since"] <= len(state["history"])
+        or not 0 <= facts["since"] <= len(history)
     ):
         raise ValueError("its arrays do not fit its spec")
     return Progress(
-        **state,
+        weights=state.pop("weights"),
+        state=state,
+        history=history,
         snapshots=dict(zip(map(int, arrays["snapshot_epochs"]), snapshots, strict=True)),
         status=facts["status"],
-        ceiling=float(arrays["ceiling"]),
         final_tss=next(map(float, arrays["final_tss"]), None),
         since=int(facts["since"]),
         best=best,

@@ -6,10 +6,10 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from pdpsim.array_types import Flags, Floats, Ints
 from pdpsim.data.patterns import Patterns
 from pdpsim.data.plan import TARGETS
-from pdpsim.engine.packs import Flags, Floats, Ints
-from pdpsim.engine.records import OUTPUT
+from pdpsim.engine import OUTPUT
 from pdpsim.notation import shortest
 from pdpsim.simulation.dataset import is_binary
 from pdpsim.simulation.measures import correctness, is_one_of_n, squared_errors, two_levels
@@ -127,7 +127,7 @@ class Scorer:
     def cross_entropy(self, outputs: Floats) -> Floats:
         """A softmax layer is one choice among its units; any other unit is a choice of its own."""
         layers = self.model.spec.having(OUTPUT)
-        is_alone = np.array([u.activation != "softmax" for u in layers for _ in range(u.size)])
+        is_alone = np.array([not u.kind.is_normalised for u in layers for _ in range(u.size)])
         on, off = (np.log(np.maximum(p, LEAST_PROBABILITY)) for p in (outputs, 1 - outputs))
         terms = self.targets * on + is_alone * (1 - self.targets) * off
         return -np.where(np.isnan(self.targets), 0.0, terms).sum(axis=-1) + 0.0

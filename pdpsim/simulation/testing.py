@@ -7,12 +7,9 @@ from typing import Any
 import numpy as np
 
 from pdpsim import limits
+from pdpsim.array_types import Floats
 from pdpsim.data.patterns import Patterns
-from pdpsim.engine.activations import CODES, STOCHASTIC
-from pdpsim.engine.driver import examine
-from pdpsim.engine.job import Job
-from pdpsim.engine.packs import Floats
-from pdpsim.engine.records import EPOCH, FINAL_TSS, INPUT, NOISE, OUTPUT, SEED
+from pdpsim.engine import INPUT, OUTPUT, Job
 from pdpsim.errors import warn, warn_unused
 from pdpsim.simulation.lesions import Lesion, read_lesions
 from pdpsim.simulation.measures import percent_correct
@@ -25,42 +22,18 @@ FAR_SPREADS = 100
 BATCH_VALUES = 2_000_000  # how much is recorded at once, over repeats or over runs
 
 
-def clean_passes(
-    model: Model,
-    job: Job,
-    weights: Floats,
-    layers: Sequence[str] = (),
-    noise: float = 0.0,
-    first: int = 0,
+def test_nets(
+    model: Model, job: Job, weights: Floats, layers: Sequence[str] = (), first_repeat: int = 0
 ) -> tuple[Floats, dict[str, Floats]]:
     """For each row of weights: tss, and these layers' activations as (row, pattern, unit).
 
-    With noise, the rows are repeats, numbered from `first`, and tss is not found.
+    Where the job's tests are noisy, each row is another repeat, with noise of its own.
     """
-    batch = job.new_batch(len(weights))
-    batch.weights[:], batch.dials[:, NOISE] = weights, noise
-    batch.counters[:, SEED] = model.training.seed
-    # Negative epochs give draws that training never makes.
-    batch.counters[:, EPOCH] = -2 - first - np.arange(len(weights))
-    numbers = [1 + list(model.spec.layers).index(name) for name in layers]
-    watched = job.layout.unit_slots(numbers)
-    watched[:, 0] += job.shape.plan.at.act
-    tape = examine(job, batch, watched if layers else None, job.count if noise else 0)
-    ends = np.cumsum([model.spec.layers[name].size for name in layers], dtype=int)
-    return batch.dials[:, FINAL_TSS], dict(zip(layers, np.split(tape, ends, axis=2), strict=False))
-
-
-def noisy_job(model: Model, patterns: Patterns) -> Job:
-    """Noise belongs to training passes, so this is one in which nothing learns or is drawn."""
-    problem = model.problem(
-        patterns, order="sequential", noisy=True, taped=True, batch=len(patterns)
-    )
-    layers = tuple(
-        units._replace(activation=CODES["logistic"]) if units.activation == STOCHASTIC else units
-        for units in problem.wiring.layers
-    )
-    wiring = replace(problem.wiring, layers=layers, free=np.zeros_like(problem.wiring.free))
-    return Job(replace(problem, wiring=wiring))
+    runs = job.new_runs(len(weights))
+    runs["weights"][:], runs.seeds[:] = weights, model.training.seed
+    runs.repeats[:] = first_repeat + np.arange(len(weights))
+    found = job.test(runs, [1 + list(model.spec.layers).index(name) for name in layers])
+    return runs["final_tss"], dict(zip(layers, found, strict=True))
 
 
 def activation_count(model: Model, patterns: Patterns) -> int:
@@ -144,12 +117,13 @@ def repeated_passes(
     size = activation_count(model, patterns)
     limits.check(size, limits.KEPT_VALUES, "activations", remedy="Test fewer patterns at once.")
     limits.check(repeats, limits.SWEEP_RUNS, "repeats")
-    job = noisy_job(model, patterns) if noise else Job(model.problem(patterns, taped=True))
+    problem = model.problem(patterns, records=True, noisy_tests=bool(noise))
+    job = Job(replace(problem, settings={**problem.settings, "noise": noise}) if noise else problem)
     at_once = max(1, BATCH_VALUES // (size + len(weights)))
     for first in range(0, repeats, at_once):
         damage = [lesion.draw(repeat) for repeat in range(first, min(first + at_once, repeats))]
         spared = np.array([np.where(cut, 0.0, weights) for cut, _ in damage])
-        tss, found = clean_passes(model, job, spared, layers, noise, first)
+        tss, found = test_nets(model, job, spared, layers, first)
         for row, (_, dead) in enumerate(damage):
             for name in dead.keys() & found.keys():
                 found[name][row][:, dead[name]] = 0.0

@@ -6,20 +6,15 @@ from typing import Any
 import numpy as np
 
 from pdpsim import limits
-from pdpsim.engine.activations import SOFTMAX
-from pdpsim.engine.driver import examine
-from pdpsim.engine.job import Job
-from pdpsim.engine.packs import Floats
-from pdpsim.engine.passes import unit_slope
-from pdpsim.engine.records import DIVERGED, HIDDEN, OUTPUT, PATTERN, RUNNING, STATUS
+from pdpsim.array_types import Floats
+from pdpsim.engine import DIVERGED, HIDDEN, OPTIMIZERS, OUTPUT, RULES, Job
 from pdpsim.jsonable import jsonable
 from pdpsim.simulation.learnable import check_trainable
 from pdpsim.simulation.model import Model
-from pdpsim.simulation.progress import Progress, going_on, seated
+from pdpsim.simulation.progress import Progress, going_on, one_run
 
 MOST_USUAL_STEPS = 16
 UNIT_FIELDS = ("net", "activations", "targets", "errors", "slopes", "deltas")
-UNIT_REGIONS = ("net", "act", "target", "error", "delta")
 
 
 @dataclass(frozen=True, eq=False)
@@ -39,6 +34,7 @@ class Step:
     change: Floats
     momentum_share: Floats
     after: Floats
+    memory: dict[str, Floats]  # what the optimizer remembers after it
 
 
 @dataclass(frozen=True, eq=False)
@@ -68,58 +64,53 @@ def trace_net(model: Model, progress: Progress, steps: int | None = None) -> Tra
     patterns = model.need_patterns(with_targets=True)
     check_trainable(model.spec, model.network, model.document)
     steps = steps or min(len(patterns), MOST_USUAL_STEPS)
-    job = Job(model.problem(patterns, stepwise=True))
-    at, layout = job.shape.plan.at, job.layout
-    units = layout.unit_slots(list(range(1, len(layout.layers))))[:, 0]
-    parts = [np.array([at.dials + PATTERN]), *(getattr(at, name) + units for name in UNIT_REGIONS)]
-    parts += [at.weights + layout.weight_slots, at.change + layout.weight_slots]
-    slots = np.concatenate(parts)
-    limits.check(steps * (len(slots) + 500), limits.KEPT_VALUES // 4, "values to trace", "--steps")
-    progress = going_on(model, progress)
-    batch, found = seated(model, job, progress), list[Step]()
-    weights, change = progress.latest, progress.change
-    while len(found) < steps and batch.counters[0, STATUS] != DIVERGED:
-        batch.counters[0, STATUS] = RUNNING
+    job, progress = Job(model.problem(patterns, traces=True)), going_on(model, progress)
+    size = 2 * len(progress.weights) + 6 * sum(layer.size for layer in model.spec.layers.values())
+    limits.check(steps * (size + 500), limits.KEPT_VALUES // 4, "values to trace", "--steps")
+    runs, found = one_run(model, job, progress), list[Step]()
+    earlier = runs.lasting(0)
+    while len(found) < steps and runs.statuses[0] != DIVERGED:
         epoch = progress.epochs + len(found) // job.count + 1
-        watched = np.column_stack([slots, np.zeros_like(slots)])
-        tape = examine(job, batch, watched, min(job.count, steps - len(found)))[0]
-        for position, values in enumerate(tape, 1):
-            index, *regions, after, latest = np.split(
-                values, np.cumsum([len(p) for p in parts[:-1]])
-            )
-            updated = position % job.problem.method.batch == 0 or position == job.count
+        presented, states = job.trace(runs, min(job.count, steps - len(found)))
+        for position, pattern in enumerate(presented):
+            now = {name: values[position] for name, values in states.items()}
+            updated = (position + 1) % job.problem.batch == 0 or position + 1 == job.count
             step = Step(
                 epoch=epoch,
-                pattern=patterns.name(int(index[0])),
-                **unit_values(model, job, regions),
+                pattern=patterns.name(int(pattern)),
+                **unit_values(model, job, now),
                 updated=updated,
-                before=weights,
-                change=latest * updated,
-                momentum_share=model.training.momentum * change * updated,
-                after=after,
+                before=earlier["weights"],
+                change=now["change"] * updated,
+                momentum_share=model.training.momentum * earlier["change"] * updated,
+                after=now["weights"],
+                memory={name: now[name] for name in OPTIMIZERS["momentum"].memory},
             )
             found.append(step)
-            weights, change = after, latest
+            earlier = now
     return Trace(model, found)
 
 
-def unit_values(model: Model, job: Job, regions: list[Floats]) -> dict[str, dict[str, Floats]]:
+def unit_values(model: Model, job: Job, state: dict[str, Floats]) -> dict[str, dict[str, Floats]]:
     """Each of UNIT_FIELDS, for the layers that have it."""
-    ends = np.cumsum([layer.size for layer in model.spec.layers.values()])
-    by_layer = zip(*(np.split(region + 0.0, ends[:-1]) for region in regions), strict=True)
     found: dict[str, dict[str, Floats]] = {field: {} for field in UNIT_FIELDS}
-    plan = job.shape.plan
-    for name, layer, values in zip(model.spec.layers, job.layout.layers[1:], by_layer, strict=True):
-        net, act, target, error, delta = values
-        found["activations"][name] = act
+    first = 0
+    for number, (name, layer) in enumerate(model.spec.layers.items(), 1):
+        own = {
+            piece: values[first : first + layer.size] + 0.0
+            for piece, values in state.items()
+            if values.ndim
+        }
+        first += layer.size
+        found["activations"][name] = own["act"]
         if layer.role in (HIDDEN, OUTPUT):
-            found["net"][name] = net
+            found["net"][name] = own["net"]
         if layer.role == OUTPUT:
-            found["targets"][name] = target
-            found["errors"][name] = np.where(np.isnan(target), 0.0, target - act)
-        if layer.needs_delta:
-            found["errors"].setdefault(name, error)
-            found["deltas"][name] = delta
-            if plan.backpropagates and layer.activation != SOFTMAX:
-                found["slopes"][name] = unit_slope(plan, layer, net, act)
+            found["targets"][name] = target = own["target"]
+            found["errors"][name] = np.where(np.isnan(target), 0.0, target - own["act"])
+        if job.has_deltas(number):
+            found["errors"].setdefault(name, own["error"])
+            found["deltas"][name] = own["delta"]
+            if RULES[model.training.rule].backpropagates and not layer.kind.is_normalised:
+                found["slopes"][name] = own["slope"]
     return found

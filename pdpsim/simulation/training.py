@@ -7,26 +7,21 @@ from dataclasses import replace
 import numpy as np
 
 from pdpsim import limits
-from pdpsim.engine.driver import drive
-from pdpsim.engine.job import NO_LOGS, Job
-from pdpsim.engine.packs import Floats
-from pdpsim.engine.records import (
-    BEST_TSS,
-    CEILING,
-    EPOCH,
-    FINAL_TSS,
-    HELD_OUT_SERIES,
-    LAST_EPOCH,
-    RUNNING,
-    STATUS,
-    STATUSES,
-)
-from pdpsim.engine.rules import RULES
-from pdpsim.engine.tiers import choose_kernel, note_work
+from pdpsim.array_types import Floats
+from pdpsim.engine import HELD_OUT_SERIES, RULES, RUNNING, STATUSES, Job
 from pdpsim.errors import PdpsimError, warn
 from pdpsim.simulation.learnable import check_trainable, unreachable_message
 from pdpsim.simulation.model import Model
-from pdpsim.simulation.progress import INTERRUPTED, LIMIT, Best, Progress, digests, going_on, seated
+from pdpsim.simulation.progress import (
+    INTERRUPTED,
+    LIMIT,
+    Best,
+    Progress,
+    digests,
+    going_on,
+    one_run,
+    state_of,
+)
 
 CHUNK_SECONDS = 0.2
 MOST_RESERVED_EPOCHS = 20_000_000
@@ -69,26 +64,27 @@ def train_in_chunks(
     """Yield the run after each chunk. Until the last, its status is `interrupted`."""
     job = Job(model.problem(model.need_patterns(), model.test_patterns, tracks_gcor=gcor))
     progress = going_on(model, progress)
-    batch = seated(model, job, progress)
+    runs = one_run(model, job, progress)
     first = epoch = progress.epochs
     last, kept = first + epochs, dict(progress.snapshots)
     series = 3 if gcor or model.test_patterns else progress.history.shape[1]
     expected = 0 if may_stop_early(model) else min(epochs, MOST_RESERVED_EPOCHS)
     history = with_room(progress.history, first, first + expected, series)
     chosen_at, best = -np.inf, progress.best
-    while batch.counters[0, STATUS] == RUNNING:
+    while runs.statuses[0] == RUNNING:
         if time.monotonic() > chosen_at + CHUNK_SECONDS / 2:
             ahead = max(3 * (epoch - first), USUAL_EPOCHS) if may_stop_early(model) else epochs
-            kernel = choose_kernel(job, min(ahead, last - epoch) + 0.5)
+            job.expect(min(ahead, last - epoch) + 0.5)
             chosen_at = time.monotonic()
-        end = min(last, epoch + (most_at_once or 1 + int(CHUNK_SECONDS / kernel.epoch_seconds)))
+        end = min(last, epoch + (most_at_once or 1 + int(CHUNK_SECONDS / job.epoch_seconds)))
         end = min(end, epoch - epoch % snapshots + snapshots) if snapshots else end
         history = with_room(history, epoch, end, series)
-        batch.counters[0, LAST_EPOCH] = end
-        drive(job, kernel, batch, NO_LOGS._replace(history=history[None, epoch:end]), end < last)
-        began, epoch, status = epoch, int(batch.counters[0, EPOCH]), int(batch.counters[0, STATUS])
-        weights = batch.weights[0].copy()
-        if (least := float(batch.dials[0, BEST_TSS])) < (best.test_tss if best else np.inf):
+        runs.last_epochs[0] = end
+        job.train(runs, history[None, epoch:end], pausing=end < last)
+        began, epoch, status = epoch, int(runs.epochs[0]), int(runs.statuses[0])
+        weights = runs["weights"][0].copy()
+        least = float(runs["best_tss"][0]) if "best_tss" in runs else np.inf
+        if least < (best.test_tss if best else np.inf):
             at = began + 1 + int(np.argmax(history[began:epoch, HELD_OUT_SERIES] == least))
             best = Best(at, least, weights, best.among if best else first, digests(model))
         if snapshots and (epoch % snapshots == 0 or status != RUNNING):
@@ -97,23 +93,20 @@ def train_in_chunks(
                 warn(f"There is no room for snapshots after epoch {epoch:,}. Training goes on.")
                 snapshots = 0
         if status != RUNNING:
-            note_work(job, epoch - first)
+            job.note_epochs(epoch - first)
         if best:
-            best, weights = best._replace(latest=weights), batch.best[0].copy()
+            best, weights = best._replace(latest=weights), runs["best_weights"][0].copy()
             if status != RUNNING:
-                job.end_at_best(kernel, batch)
-                status = int(batch.counters[0, STATUS])
+                job.end_at_best(runs)
+                status = int(runs.statuses[0])
         yield replace(
             progress,
             weights=weights,
-            change=batch.change[0].copy(),
-            context=batch.context[0].copy(),
-            previous_gradient=batch.previous_gradient[0].copy(),
+            state=state_of(runs),
             history=history[:epoch],
             snapshots=kept,
             status=INTERRUPTED if status == RUNNING else STATUSES[status],
-            ceiling=float(batch.dials[0, CEILING]),
-            final_tss=None if status == RUNNING else float(batch.dials[0, FINAL_TSS]),
+            final_tss=None if status == RUNNING else float(runs["final_tss"][0]),
             best=best,
         )
 
@@ -124,7 +117,7 @@ def judged(model: Model, progress: Progress) -> Progress:
         return progress
     if not (model.patterns and model.patterns.has_targets):
         return replace(progress, status=LIMIT)
-    weights_alone = replace(progress, history=progress.history[:0], best=None, ceiling=np.inf)
+    weights_alone = replace(progress, history=progress.history[:0], best=None, state={})
     (tested,) = train_in_chunks(model, weights_alone, 0)
     status = "solved" if tested.status == "solved" else LIMIT
     return replace(progress, status=status, final_tss=tested.final_tss)

@@ -5,8 +5,7 @@ from dataclasses import replace
 from typing import Any
 
 from pdpsim import limits
-from pdpsim.engine.records import CONTEXT, HIDDEN, INPUT, OUTPUT
-from pdpsim.engine.rules import RULES
+from pdpsim.engine import CONTEXT, HIDDEN, INPUT, OUTPUT, RULES
 from pdpsim.errors import PdpsimError, find_name, listed, quoted, unknown
 from pdpsim.spec import values
 from pdpsim.spec.document import Document, Keys
@@ -231,7 +230,7 @@ def finish_layer(
     by_rule: dict[str, Any] = {"activation": rule.activation, "bias": rule.bias} if receives else {}
     layer = replace(LayerSpec(name, role, **by_rule | given), size=size)
     for key in ("fires_at_tie", "range"):
-        if getattr(layer, key) and layer.activation != "threshold":
+        if getattr(layer, key) and not layer.kind.is_step:
             raise refuse(f"has `{key}`, which needs `activation: threshold`.", key)
     return layer
 

@@ -7,10 +7,8 @@ from collections.abc import Callable
 from dataclasses import dataclass, field, fields
 from typing import Any
 
-from pdpsim.engine.activations import ACTIVATIONS, THRESHOLD_AT_TIE
-from pdpsim.engine.packs import Flags, Floats
-from pdpsim.engine.records import HIDDEN, ORDERS
-from pdpsim.engine.rules import RULES
+from pdpsim.array_types import Flags, Floats
+from pdpsim.engine import ACTIVATIONS, HIDDEN, ORDERS, RULES, THRESHOLD_AT_TIE, Activation
 from pdpsim.spec import values as v
 
 TOP_KEYS = (
@@ -62,9 +60,13 @@ class LayerSpec:
         return (self.bias if self.threshold is None else self.threshold) is not False
 
     @property
+    def kind(self) -> Activation:
+        return ACTIVATIONS[self.activation]
+
+    @property
     def bounds(self) -> tuple[float, float]:
         """The least and the most that its units give."""
-        return self.range or (ACTIVATIONS[self.activation].low, ACTIVATIONS[self.activation].high)
+        return self.range or (self.kind.low, self.kind.high)
 
 
 @dataclass(frozen=True, eq=False)

@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from pdpsim.engine.records import CONTEXT, HIDDEN, OUTPUT
+from pdpsim.engine import CONTEXT, HIDDEN, OUTPUT
 from pdpsim.notation import shortest
 from pdpsim.spec.schema import Spec, keys_of
 from pdpsim.spec.values import RANDOM

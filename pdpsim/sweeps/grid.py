@@ -15,7 +15,7 @@ from typing import Any
 import numpy as np
 
 from pdpsim import limits
-from pdpsim.engine.packs import Ints
+from pdpsim.array_types import Ints
 from pdpsim.errors import PdpsimError, quoted, warn_unused
 from pdpsim.notation import MINUS_SIGNS, read_number
 from pdpsim.run import Run
@@ -50,7 +50,11 @@ class Cell:
     def label(self) -> object:
         if self.start is None:
             return self.settings
-        state = (self.start.latest, self.start.weights, self.start.change, self.start.context)
+        state = (
+            self.start.latest,
+            self.start.weights,
+            *map(self.start.state.__getitem__, sorted(self.start.state)),
+        )
         digest = hashlib.sha256(b"".join(part.tobytes() for part in state)).hexdigest()
         return self.settings, self.start.epochs, digest
 
@@ -174,11 +178,11 @@ def make_cells(run: Run, every: Iterable[dict[str, Any]]) -> Iterator[Cell]:
             sum(sizes.values()), 2 * limits.KEPT_VALUES, "values in all the patterns", "--vary"
         )
         is_random = model.is_random if is_drawn else model.draws_while_training
-        yield Cell(shown, model.lightened(), None if is_drawn else state_of(ready), is_random)
+        yield Cell(shown, model.lightened(), None if is_drawn else start_of(ready), is_random)
     warn_of_idle_keys(idle)
 
 
-def state_of(run: Run) -> Progress:
+def start_of(run: Run) -> Progress:
     """Without its history, which would travel to every worker."""
     progress = going_on(run.model, run.progress)
     return replace(progress, history=progress.history[:, :0].copy(), snapshots={})

@@ -9,8 +9,8 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from pdpsim.engine.packs import Floats
-from pdpsim.engine.records import DIVERGED, RUNNING, SOLVED, STATUSES
+from pdpsim.array_types import Floats
+from pdpsim.engine import DIVERGED, RUNNING, SOLVED, STATUSES
 from pdpsim.errors import PdpsimError
 from pdpsim.jsonable import jsonable
 from pdpsim.replay import next_command

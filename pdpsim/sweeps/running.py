@@ -9,9 +9,8 @@ from typing import Any
 import numpy as np
 
 from pdpsim import limits
-from pdpsim.engine.packs import Flags
-from pdpsim.engine.records import RUNNING
-from pdpsim.engine.tiers import note_work, presentation_seconds
+from pdpsim.array_types import Flags
+from pdpsim.engine import RUNNING
 from pdpsim.errors import warn_unused
 from pdpsim.files import PathLike
 from pdpsim.loading import Source, load
@@ -84,17 +83,11 @@ def shares(
     groups = deque(groups_of(result.grid, pending))
     while groups:
         group = groups.popleft()  # so that its copy of the patterns goes when its tasks end
-        if local:  # compile here, where Ctrl-C is heard
-            job, kernel = group.prepared
-            epoch_seconds, shared = kernel.epoch_seconds, kernel.frees_other_threads
-            note_work(job, group.usual_epochs * group.runs)
-        else:
-            job = group.new_job()
-            epoch_seconds, shared = job.count * presentation_seconds(job, "compiled"), True
-        run_seconds = epoch_seconds * group.usual_epochs
-        shared &= run_seconds * group.runs > LEAST_SHARED_SECONDS
-        count = worker_count if shared else 1
-        for task in tasks_of(group, result.grid, pending, run_seconds, count, curves):
+        job = group.job if local else group.new_job()  # it is compiled here, where Ctrl-C is heard
+        job.note_epochs(group.usual_epochs * group.runs * local)
+        is_long = job.epoch_seconds * group.usual_epochs * group.runs > LEAST_SHARED_SECONDS
+        count = worker_count if is_long and (job.is_compiled or not local) else 1
+        for task in tasks_of(group, job, result.grid, pending, count, curves):
             yield group, task
 
 

@@ -9,7 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from pdpsim.data.tables.lines import find_separator, split, uncommented
-from pdpsim.engine.records import STATUSES
+from pdpsim.engine import STATUSES
 from pdpsim.errors import PdpsimError
 from pdpsim.files import explained, is_stream, read_text
 from pdpsim.notation import csv_line

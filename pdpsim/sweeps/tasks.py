@@ -8,17 +8,15 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from pdpsim.engine.job import NO_LOGS, Batch, Job, Kernel
-from pdpsim.engine.layout import MOST_NARROW_WEIGHTS
-from pdpsim.engine.packs import Flags, Floats, Ints
-from pdpsim.engine.records import DIVERGED, EPOCH, FINAL_TSS, LAST_EPOCH, OUTPUT, SEED, STATUS
-from pdpsim.engine.tiers import choose_kernel
+from pdpsim.array_types import Flags, Floats, Ints
+from pdpsim.engine import DIVERGED, OUTPUT, Job, Runs, shared_settings
 from pdpsim.simulation.measures import percent_correct
 from pdpsim.simulation.model import Model
-from pdpsim.simulation.progress import seat
+from pdpsim.simulation.progress import go_on_from
 from pdpsim.simulation.scores import Scorer
-from pdpsim.simulation.testing import BATCH_VALUES, clean_passes
+from pdpsim.simulation.testing import BATCH_VALUES, test_nets
 from pdpsim.simulation.training import may_stop_early
+from pdpsim.spec.schema import TRAINING_KEYS
 from pdpsim.sweeps.grid import Cell, Grid
 
 OUTCOME = np.dtype(
@@ -31,17 +29,7 @@ OUTCOME = np.dtype(
         ("test_rmse", "f8"),
     ]
 )
-# Runs may differ in these and still go side by side, so long as the same features are on.
-LANE_KEYS = {
-    "lrate",
-    "momentum",
-    "epochs",
-    "ecrit",
-    "tolerance",
-    "init_range",
-    "noise",
-    "weight_decay",
-}
+OWN_KEYS = ("epochs", "init_range")  # runs may differ in these too, and still go side by side
 TASK_SECONDS = 0.4
 LEAST_TASK_RUNS, MOST_TASK_RUNS = 256, 20_000
 
@@ -65,10 +53,11 @@ class Group:
         return Job(model.problem(model.need_patterns(), held_out))
 
     @cached_property
-    def prepared(self) -> tuple[Job, Kernel]:
-        """Once in each process that runs any of its tasks."""
+    def job(self) -> Job:
+        """Ready to run: once in each process that runs any of its tasks."""
         job = self.new_job()
-        return job, choose_kernel(job, self.usual_epochs, self.runs, self.groups)
+        job.expect(self.usual_epochs, self.runs, self.groups)
+        return job
 
     @property
     def epoch_limit(self) -> int:
@@ -99,17 +88,17 @@ class Finished:
 def groups_of(grid: Grid, pending: Flags) -> list[Group]:
     members: dict[str, dict[int, Cell]] = {}
     for index, cell in enumerate(grid.cells):
-        t = cell.model.training
-        others = [value for key, value in cell.settings.items() if key not in LANE_KEYS]
-        others += [id(cell.model.patterns), id(cell.model.test_patterns)]  # arrays may print alike
-        features = (t.noise > 0, t.weight_decay > 0, t.tolerance is None, t.update)
-        members.setdefault(repr((others, features)), {})[index] = cell
+        model = cell.model
+        shared = {k: v for k, v in shared_settings(model.settings).items() if k not in OWN_KEYS}
+        others = [value for key, value in cell.settings.items() if key not in TRAINING_KEYS]
+        sets = id(model.patterns), id(model.test_patterns)  # different arrays may print alike
+        members.setdefault(repr((shared, others, sets)), {})[index] = cell
     groups = [Group(m, int(pending[list(m)].sum()), len(members)) for m in members.values()]
     return [group for group in groups if group.runs]
 
 
 def tasks_of(
-    group: Group, grid: Grid, pending: Flags, run_seconds: float, workers: int, curves: bool
+    group: Group, job: Job, grid: Grid, pending: Flags, workers: int, curves: bool
 ) -> Iterator[Task]:
     model, cells = group.model, np.array(list(group.cells))
     rows, places = np.nonzero(pending[cells])
@@ -118,11 +107,8 @@ def tasks_of(
     )
     values += group.epoch_limit * curves
     # In lanes, the last runs of a task leave the others idle: a task holds many, to dilute that.
-    least = (
-        1
-        if len(model.network.start) > MOST_NARROW_WEIGHTS
-        else min(LEAST_TASK_RUNS, -(-group.runs // workers))
-    )
+    least = min(LEAST_TASK_RUNS, -(-group.runs // workers)) if job.has_lanes else 1
+    run_seconds = job.epoch_seconds * group.usual_epochs
     size = int(np.clip(TASK_SECONDS / run_seconds, least, MOST_TASK_RUNS))
     size = min(size, max(1, 2 * BATCH_VALUES // values))
     count = -(-group.runs // size)
@@ -132,31 +118,30 @@ def tasks_of(
 
 
 def run_task(group: Group, task: Task, stop: Flags | None = None) -> Finished:
-    job, kernel = group.prepared
-    batch = job.new_batch(len(task.seeds))
-    batch.counters[:, SEED] = task.seeds
+    job = group.job
+    runs = job.new_runs(len(task.seeds))
+    runs.seeds[:] = task.seeds
     rows_of = {int(cell): np.flatnonzero(task.cells == cell) for cell in np.unique(task.cells)}
     for cell, rows in rows_of.items():
         model, start = group.cells[cell].model, group.cells[cell].start
-        model.set_dials(batch, rows)
+        runs.set(rows, model.settings)
         if start:
-            seat(batch, rows, start)
+            go_on_from(start, runs, rows)
         else:
             draw = group.model.network.start_weights
-            batch.weights[rows] = draw(task.seeds[rows], model.training.init_range)
-        batch.counters[rows, LAST_EPOCH] = batch.counters[rows, EPOCH] + model.training.epochs
-    first_epochs = batch.counters[:, EPOCH].copy()
-    keeps_best = job.problem.method.keeps_best
-    history = np.zeros((len(batch), group.epoch_limit if task.curves else 0, 1 + keeps_best))
-    job.run(kernel, batch, NO_LOGS._replace(history=history), stop=stop)
+            runs["weights"][rows] = draw(task.seeds[rows], model.training.init_range)
+        runs.last_epochs[rows] = runs.epochs[rows] + model.training.epochs
+    first_epochs, keeps_best = runs.epochs.copy(), "best_weights" in runs
+    history = np.zeros((len(runs), group.epoch_limit if task.curves else 0, 1 + keeps_best))
+    job.train(runs, history, stop=stop)
     if keeps_best:
-        job.end_at_best(kernel, batch, stop)
-    outcomes = np.zeros(len(batch), dtype=OUTCOME)
-    outcomes["status"], outcomes["epochs"] = batch.counters[:, STATUS], batch.counters[:, EPOCH]
-    outcomes["final_tss"] = batch.dials[:, FINAL_TSS]
+        job.end_at_best(runs, stop)
+    outcomes = np.zeros(len(runs), dtype=OUTCOME)
+    outcomes["status"], outcomes["epochs"] = runs.statuses, runs.epochs
+    outcomes["final_tss"] = runs["final_tss"]
     outcomes["test_tss"] = outcomes["test_percent_correct"] = outcomes["test_rmse"] = np.nan
     if group.model.test_patterns and (stop is None or not stop[0]):
-        test_held_out(group, batch, rows_of, outcomes)
+        test_held_out(group, runs, rows_of, outcomes)
     sums = {
         c: curve_sum(history[rows, :, 0], outcomes[rows], first_epochs[rows])
         for c, rows in rows_of.items()
@@ -166,13 +151,13 @@ def run_task(group: Group, task: Task, stop: Flags | None = None) -> Finished:
 
 
 def test_held_out(
-    group: Group, batch: Batch, rows_of: dict[int, Any], outcomes: NDArray[Any]
+    group: Group, runs: Runs, rows_of: dict[int, Any], outcomes: NDArray[Any]
 ) -> None:
     model, patterns = group.model, group.model.test_patterns
     assert patterns is not None
     layers = [layer.name for layer in model.spec.having(OUTPUT)]
-    outcomes["test_tss"], found = clean_passes(
-        model, Job(model.problem(patterns, taped=True)), batch.weights, layers
+    outcomes["test_tss"], found = test_nets(
+        model, Job(model.problem(patterns, records=True)), runs["weights"], layers
     )
     outputs = model.scaling.targets.to_file(np.concatenate(list(found.values()), axis=2))
     for cell, rows in rows_of.items():

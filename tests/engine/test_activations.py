@@ -3,9 +3,9 @@ import math
 import numpy as np
 import pytest
 
-from pdpsim.engine.activations import ACTIVATIONS, logistic, tanh
-from pdpsim.engine.chance import branch, gaussian, uniform
-from pdpsim.engine.elementary import exp
+from pdpsim.engine.equations.activations import ACTIVATIONS, logistic, tanh
+from pdpsim.engine.equations.elementary import exp
+from pdpsim.engine.equations.randomness import branch, gaussian, uniform
 
 
 def true_logistic(x):

@@ -57,7 +57,7 @@ def test_the_cache_survives_a_race_and_damage():
     process(*WORDS, env=env)  # the racers may have cleared each other's work
     warm = process(*WORDS, env=env)
     assert (warm.stdout, b"Compiling" in warm.stderr) == (expected, False)
-    (kernel,) = Path("kernels").rglob("*.nbc")
+    (kernel,) = Path("kernels").iterdir()
     data = kernel.read_bytes()
     kernel.write_bytes(data[:2000] + bytes(500) + data[2500:])
     mended = process(*WORDS, env=env)

@@ -56,7 +56,7 @@ def test_a_cluster_that_loses_a_worker_gives_the_same_rows(address):
 
 def another_build():
     shutil.copytree(ROOT / "pdpsim", "other/pdpsim")
-    with Path("other/pdpsim/engine/rules.py").open("a") as file:
+    with Path("other/pdpsim/engine/job.py").open("a") as file:
         file.write("# changed\n")
 
 
@@ -91,7 +91,7 @@ def test_a_lost_scheduler_gives_one_error_and_the_finished_rows(cli, monkeypatch
             address = client.scheduler.address
         words = f"sweep xor --seeds 100000 --scheduler {address} --out runs.csv --format csv"
         done = cli(words, 2)
-    assert done.stderr.count("Error") == 1 and "the cluster failed" in done.stderr
+    assert done.stderr.count("\nError:") == 1 and "the cluster failed" in done.stderr
     assert not [record for record in caplog.records if record.exc_info]
     assert 1 < len(done.stdout.splitlines()) < 100_000
     assert done.stdout == Path("runs.csv").read_text()

@@ -34,10 +34,8 @@ class Bench:
         if len(trace.steps) == len(start.model.need_patterns()):
             self.hold(start.train(epochs=1).changed(epochs=start.model.training.epochs))
         else:
-            moved = start.with_vector(trace.steps[-1].after)
-            last_change = next(
-                (s.change for s in reversed(trace.steps) if s.updated), start.progress.change
-            )
-            self.stepped = replace(moved, progress=replace(moved.progress, change=last_change))
+            moved, last = start.with_vector(trace.steps[-1].after), trace.steps[-1]
+            state = moved.progress.state | last.memory
+            self.stepped = replace(moved, progress=replace(moved.progress, state=state))
             self.steps += 1
         return trace.steps[-1]

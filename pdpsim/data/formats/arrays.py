@@ -6,12 +6,12 @@ from typing import Any
 import numpy as np
 
 from pdpsim import limits
+from pdpsim.array_types import Floats
 from pdpsim.data.patterns import Patterns, make_patterns, no_targets
 from pdpsim.data.plan import INPUTS, NAME, TARGETS, Expected, Side
 from pdpsim.data.tables.cells import IGNORED
 from pdpsim.data.tables.table import Column, Table, number_column, text_column
 from pdpsim.data.tables.values import read_patterns
-from pdpsim.engine.packs import Floats
 from pdpsim.errors import PdpsimError
 from pdpsim.notation import exact_text
 

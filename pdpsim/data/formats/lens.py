@@ -3,10 +3,10 @@
 import numpy as np
 
 from pdpsim import limits
+from pdpsim.array_types import Floats
 from pdpsim.data.formats.lens_syntax import Event, Parser, Range
 from pdpsim.data.patterns import Patterns, make_patterns
 from pdpsim.data.plan import Expected, Side
-from pdpsim.engine.packs import Floats
 from pdpsim.errors import PdpsimError, listed, quoted, warn
 
 

@@ -2,6 +2,7 @@
 
 import numpy as np
 
+from pdpsim.array_types import Floats
 from pdpsim.data.plan import FREQUENCY, INPUTS, TARGETS, Expected, Field, Plan, size_of
 from pdpsim.data.tables.cells import (
     DASH_AND_DOT,
@@ -19,7 +20,6 @@ from pdpsim.data.tables.doubts import label, line
 from pdpsim.data.tables.lines import SPACE
 from pdpsim.data.tables.marks import number_marks
 from pdpsim.data.tables.table import Column, Table
-from pdpsim.engine.packs import Floats
 from pdpsim.errors import PdpsimError, counted, listed, quoted
 from pdpsim.notation import doubtful_mark
 

@@ -6,10 +6,10 @@ from typing import Any
 
 import numpy as np
 
+from pdpsim.array_types import Floats
 from pdpsim.data.tables.cells import folded, is_gap, is_value, value_of
 from pdpsim.data.tables.lines import SPACE
 from pdpsim.data.tables.table import Column, Table
-from pdpsim.engine.packs import Floats
 from pdpsim.errors import PdpsimError, quoted
 
 TOTALS = ("total", "totals", "grand total", "summe", "gesamt")

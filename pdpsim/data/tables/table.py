@@ -9,8 +9,8 @@ from unicodedata import normalize
 
 import numpy as np
 
+from pdpsim.array_types import Flags, Floats, Ints
 from pdpsim.data.tables.cells import IGNORED, folded, is_gap, is_value, label_of
-from pdpsim.engine.packs import Flags, Floats, Ints
 from pdpsim.notation import exact_text, shortest
 
 JUDGED_CELLS = 200  # the first so many show what a column holds, however many follow

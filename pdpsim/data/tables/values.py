@@ -3,6 +3,7 @@
 import numpy as np
 
 from pdpsim import limits
+from pdpsim.array_types import Flags
 from pdpsim.data.patterns import Patterns, make_patterns, no_targets
 from pdpsim.data.plan import (
     FREQUENCY,
@@ -21,7 +22,6 @@ from pdpsim.data.tables.matching import match_fields
 from pdpsim.data.tables.notes import dropped_note, plan_notes, target_columns
 from pdpsim.data.tables.roles import find_fields
 from pdpsim.data.tables.table import Column, Table
-from pdpsim.engine.packs import Flags
 from pdpsim.errors import PdpsimError, counted
 
 

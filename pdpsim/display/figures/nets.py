@@ -11,10 +11,10 @@ from matplotlib.patches import Patch
 from matplotlib.path import Path
 from matplotlib.transforms import Bbox
 
+from pdpsim.array_types import Floats
 from pdpsim.display.figures.style import NEGATIVE, POSITIVE, label, new_figure
 from pdpsim.display.weights import as_shown, blocks_into
-from pdpsim.engine.packs import Floats
-from pdpsim.engine.records import CONTEXT, HIDDEN, OUTPUT
+from pdpsim.engine import CONTEXT, HIDDEN, OUTPUT
 from pdpsim.run import Run
 
 MOST_SQUARES = 5000  # beyond these, colour stands for size

@@ -8,9 +8,9 @@ from matplotlib.figure import Figure
 from matplotlib.transforms import Bbox
 
 from pdpsim.analysis.representations import Clusters
+from pdpsim.array_types import Floats
 from pdpsim.display.figures.style import add_legend, colour, label, marker, new_figure
 from pdpsim.display.subjects import Line, Space
-from pdpsim.engine.packs import Floats
 
 MOST_LABELLED = 64
 MOST_LABELLED_LEAVES = 120

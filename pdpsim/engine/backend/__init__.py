@@ -1,0 +1,1 @@
+"""Running the loops: in the interpreter, or compiled by numba and LLVM."""

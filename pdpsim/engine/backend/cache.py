@@ -1,0 +1,71 @@
+"""Compiled kernels on disk: a file for each, which ends in its own checksum."""
+
+import hashlib
+import os
+import shutil
+import sys
+import time
+from contextlib import suppress
+from functools import cache
+from importlib.util import find_spec
+from pathlib import Path
+
+from pdpsim.engine.backend.variants import Variant
+
+MOST_KERNELS = 300
+UNUSED_DAYS = 60
+CHECKSUM_BYTES = 32
+
+
+@cache
+def fingerprint() -> bytes:
+    """Changes with the engine's source, the compiler and the processor."""
+    import llvmlite
+
+    from pdpsim.engine.backend.machine import processor
+
+    sources = [path.read_bytes() for path in sorted(Path(__file__).parents[1].rglob("*.py"))]
+    numba = find_spec("numba")  # found, not imported: importing it takes longer than a small job
+    version = Path(numba.origin).with_name("_version.py") if numba and numba.origin else None
+    sources.append(version.read_bytes() if version and version.is_file() else b"")
+    sources.append(f"{llvmlite.__version__} {sys.platform} {processor()}".encode())
+    return hashlib.sha256(b"".join(sources)).digest()
+
+
+def path_for(variant: Variant) -> Path:
+    from platformdirs import user_cache_dir
+
+    name = hashlib.sha256(fingerprint() + variant.name.encode()).hexdigest()[:24]
+    return Path(os.environ.get("PDPSIM_CACHE") or user_cache_dir("pdpsim")) / f"kernel_{name}.o"
+
+
+def read(variant: Variant) -> bytes | None:
+    """None if it is not there, or not whole."""
+    with suppress(OSError):
+        data = (path := path_for(variant)).read_bytes()
+        code, checksum = data[:-CHECKSUM_BYTES], data[-CHECKSUM_BYTES:]
+        if hashlib.sha256(code).digest() == checksum:
+            with suppress(OSError):
+                path.touch()  # so that it counts as lately used
+            return code
+    return None
+
+
+def write(variant: Variant, code: bytes) -> None:
+    """With no room or no permission, the next process just compiles it again."""
+    path = path_for(variant)
+    with suppress(OSError):
+        path.parent.mkdir(parents=True, exist_ok=True)
+        path.write_bytes(code + hashlib.sha256(code).digest())
+        prune(path.parent)
+
+
+def prune(folder: Path) -> None:
+    """Each change of version or of a net's shape leaves kernels that may never be used again."""
+    ages = {
+        path: time.time() - path.stat().st_mtime
+        for path in folder.glob(f"kernel_{'[0-9a-f]' * 24}*")
+    }
+    for rank, path in enumerate(sorted(ages, key=ages.__getitem__)):
+        if rank >= MOST_KERNELS or ages[path] > UNUSED_DAYS * 86_400:
+            shutil.rmtree(path) if path.is_dir() else path.unlink()

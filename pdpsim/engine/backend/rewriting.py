@@ -1,0 +1,78 @@
+"""Two changes that are made to a function's source, before it is run or compiled.
+
+`**` becomes a call, because Python, NumPy and LLVM each round a power in their own way. And what a
+kernel knows of its plan is written in as constants, so that branches not taken are never compiled.
+"""
+
+import ast
+import dis
+import operator
+from collections.abc import Callable, Mapping
+from copy import deepcopy
+from functools import cache
+from pathlib import Path
+from types import CodeType, FunctionType
+from typing import Any
+
+COMPARISONS: dict[type, Any] = {ast.Eq: operator.eq, ast.NotEq: operator.ne, ast.Gt: operator.gt}
+
+
+def with_exact_powers(function: Any) -> Callable[..., Any]:
+    has_power = any(op.argrepr in ("**", "**=") for op in dis.get_instructions(function))
+    return rewritten(function, {}) if has_power else function
+
+
+def rewritten(function: Any, constants: Mapping[str, Any]) -> Callable[..., Any]:
+    """`constants` are by the names that the loops use, less any `state.`: `plan.uses.noise`."""
+    from pdpsim.engine.equations.elementary import power, whole_power
+
+    code = function.__code__
+    tree = deepcopy(definitions(code.co_filename)[code.co_firstlineno])
+    tree = Rewriter(constants, function.__globals__).visit(tree)
+    module = compile(ast.fix_missing_locations(ast.Module([tree], [])), code.co_filename, "exec")
+    new = next(c for c in module.co_consts if isinstance(c, CodeType) and c.co_name == code.co_name)
+    return FunctionType(new, function.__globals__ | {"_power": power, "_whole_power": whole_power})
+
+
+@cache
+def definitions(file: str) -> dict[int, ast.FunctionDef]:
+    """By their first lines."""
+    nodes = ast.parse(Path(file).read_bytes()).body
+    return {node.lineno: node for node in nodes if isinstance(node, ast.FunctionDef)}
+
+
+class Rewriter(ast.NodeTransformer):
+    """Python's own compiler then drops whatever is under `if False`."""
+
+    def __init__(self, constants: Mapping[str, Any], names: Mapping[str, Any]) -> None:
+        self.constants, self.names = constants, names
+
+    def visit_Attribute(self, node: ast.Attribute) -> ast.AST:
+        name = ast.unparse(node).removeprefix("state.")
+        return ast.Constant(self.constants[name]) if name in self.constants else node
+
+    def visit_Compare(self, node: ast.Compare) -> ast.AST:
+        self.generic_visit(node)
+        left, right, compare = node.left, node.comparators[0], COMPARISONS.get(type(node.ops[0]))
+        if isinstance(right, ast.Name) and right.id.isupper():
+            right = ast.Constant(self.names[right.id])
+        if compare and isinstance(left, ast.Constant) and isinstance(right, ast.Constant):
+            return ast.Constant(compare(left.value, right.value))
+        return node
+
+    def visit_BinOp(self, node: ast.BinOp) -> ast.AST:
+        self.generic_visit(node)
+        base, exponent = number_in(node.left), number_in(node.right)
+        if not isinstance(node.op, ast.Pow) or None not in (base, exponent):
+            return node
+        if exponent is not None and exponent == int(exponent):
+            arguments = [node.left, ast.Constant(int(exponent))]
+            return ast.Call(ast.Name("_whole_power", ast.Load()), arguments, [])
+        return ast.Call(ast.Name("_power", ast.Load()), [node.left, node.right], [])
+
+
+def number_in(node: ast.expr) -> float | None:
+    try:
+        return float(ast.literal_eval(node))
+    except ValueError:
+        return None

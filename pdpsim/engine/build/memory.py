@@ -1,0 +1,115 @@
+"""The arrays that a plan calls for: its block of memory, its patterns and its schedule."""
+
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from pdpsim.array_types import Ints
+from pdpsim.engine.backend.packs import ALIGNMENT
+from pdpsim.engine.build import state
+from pdpsim.engine.build.layout import pieces_in, split_columns
+from pdpsim.engine.build.plan import CONTEXT, INPUT, OUTPUT, SEQUENTIAL, Layer, Plan, Schedule
+from pdpsim.engine.build.problem import Problem
+
+
+class Places:
+    """Where the values of each piece of state lie in memory, with the padding left out.
+
+    They are given in the problem's order: weights have a row per receiver there, and a row per
+    sender in memory.
+    """
+
+    def __init__(self, plan: Plan) -> None:
+        self.plan, self.pieces = plan, pieces_in(plan)
+        self.starts = dict(zip(self.pieces, plan.starts, strict=True))
+        self.weights = np.concatenate(
+            [
+                np.add.outer(
+                    np.arange(c.receiver.size),
+                    c.start + c.receiver.padded * np.arange(c.sender.size),
+                ).ravel()
+                for c in plan.connections
+            ]
+        )
+
+    def having(self, role: int) -> list[Layer]:
+        return [layer for layer in self.plan.layers if layer.role == role]
+
+    def of(self, name: str, layers: list[Layer] | None = None) -> Ints:
+        """For a piece that is by unit: those of `layers`, in its first row."""
+        per, start = self.pieces[name].per, self.starts[name]
+        if per in (state.RUN, state.WEIGHT):
+            return start + (self.weights if per == state.WEIGHT else np.arange(1))
+        layers = self.having(CONTEXT) if per == state.CONTEXT_UNIT else layers or []
+        firsts = [layer.start if per == state.ROW_UNIT else layer.place for layer in layers]
+        units = [first + np.arange(layer.size) for first, layer in zip(firsts, layers, strict=True)]
+        return start + np.concatenate([np.arange(0), *units])
+
+
+def aligned_zeros(count: int, bits: int) -> NDArray[Any]:
+    spare = np.zeros(count + ALIGNMENT, dtype=f"float{bits}")
+    skip = -spare.ctypes.data % ALIGNMENT // spare.itemsize
+    return spare[skip : skip + count]
+
+
+@np.errstate(over="ignore")  # a number too large for float32 becomes inf
+def new_memory(problem: Problem, places: Places, lanes: int) -> NDArray[Any]:
+    """With what all runs share. Each value is followed by its like in the other lanes."""
+    plan, wiring = places.plan, problem.wiring
+    flat = aligned_zeros(plan.size * lanes, plan.bits)
+    memory = flat.reshape(-1, lanes)
+    for piece, start, end in zip(
+        places.pieces.values(), plan.starts, (*plan.starts[1:], plan.size), strict=True
+    ):
+        if piece.kind == state.SCRATCH and piece.start:
+            memory[start:end] = piece.start
+    if plan.constrained:
+        memory[places.of("free")] = wiring.free[:, None]
+        # A frozen weight keeps its value, even one outside the limits.
+        memory[places.of("low")] = np.where(wiring.free, wiring.low, -np.inf)[:, None]
+        memory[places.of("high")] = np.where(wiring.free, wiring.high, np.inf)[:, None]
+    if plan.uses.tolerance:
+        scale = 1.0 if problem.tolerance_scale is None else problem.tolerance_scale[:, None]
+        memory[places.of("tolerance_scale", places.having(OUTPUT))] = scale
+    return flat
+
+
+@np.errstate(over="ignore")
+def pattern_table(problem: Problem, plan: Plan) -> NDArray[Any]:
+    """A row per pattern, laid out as the layers are. Padding is 0, or an ignored target."""
+    rows = sum(len(each.inputs) for each in problem.sets)
+    flat = aligned_zeros(rows * plan.columns, plan.bits)
+    parts = np.split(flat.reshape(rows, plan.columns), [len(problem.examples.inputs)])
+    for table, examples in zip(parts, problem.sets, strict=False):
+        for role, given in ((INPUT, examples.inputs), (OUTPUT, examples.targets)):
+            for layer, values in split_columns(plan.layers, role, given):
+                place = table[:, layer.column : layer.column + layer.padded]
+                place[:, : layer.size] = values
+                place[:, layer.size :] = np.nan if role == OUTPUT else 0
+    return flat
+
+
+def new_schedule(problem: Problem, places: Places, lanes: int) -> Schedule:
+    examples, plan, count = problem.examples, places.plan, len(problem.examples.inputs)
+    resets = np.concatenate([each.resets for each in problem.sets])
+    moves = plan.order != SEQUENTIAL
+    starts = np.arange(count if moves else 0)  # with no sequences, each pattern moves alone
+    if moves and examples.resets.any():
+        resets[0] = True  # wherever the first sequence is moved to, it begins afresh
+        starts = np.flatnonzero(resets[:count])
+    frequencies = np.ones(count) if examples.frequencies is None else examples.frequencies
+    tied_to = problem.wiring.tied_to
+    members = np.flatnonzero(tied_to != np.arange(len(tied_to))) if plan.tied else starts[:0]
+    return Schedule(
+        size=count,
+        held_out=len(resets) - count,
+        batch=problem.batch,
+        resets=resets,
+        frequencies=np.ascontiguousarray(frequencies, dtype=float),
+        sequences=np.append(starts, count),
+        cumulative_frequency=np.cumsum(frequencies[starts], dtype=float),
+        unshuffled=np.zeros_like(starts),
+        order=np.zeros((lanes, count if moves else 0), dtype=np.int64),
+        ties=np.column_stack([places.weights[members], places.weights[tied_to[members]]]),
+    )

@@ -1,0 +1,155 @@
+"""The records that the loops work from.
+
+A Plan describes a net and its way of learning. It holds only numbers, so that a kernel can be
+compiled with them as constants. Work holds the arrays of one call.
+"""
+
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from pdpsim.array_types import Flags, Floats, Ints
+from pdpsim.engine.build.state import Uses
+
+ROLES = ("bias", "input", "context", "hidden", "output")
+BIAS, INPUT, CONTEXT, HIDDEN, OUTPUT = range(5)
+ORDERS = ("sequential", "shuffled", "sampled")
+SEQUENTIAL, SHUFFLED, SAMPLED = range(3)
+STATUSES = ("running", "solved", "limit", "diverged")
+RUNNING, SOLVED, LIMIT, DIVERGED = range(4)
+TSS_SERIES, HELD_OUT_SERIES, GCOR_SERIES = range(3)  # the last axis of Log.history
+
+
+class Layer(NamedTuple):
+    number: int
+    role: int
+    size: int
+    padded: int  # size, rounded up to whole packs
+    place: int  # of its first unit, in a piece of state that has one value per unit
+    start: int  # the same, in a piece that has a row of them for each pattern in the net
+    column: int  # of its inputs or targets, in a pattern
+    activation: int  # a place in ACTIVATIONS, whose traits follow
+    is_normalised: bool
+    fires: bool
+    temperature: float
+    off: float
+    on: float
+    needs_delta: bool  # some weight into it, or below it, learns
+    source: int  # context only: the `start` of the layer that it copies
+    decay: float
+    start_act: float
+
+
+class Connection(NamedTuple):
+    """Weights from one layer to another. A layer's biases are its connection from BIAS."""
+
+    sender: Layer
+    receiver: Layer
+    start: int  # of its weights, stored a row per sender
+    first: bool  # among the connections into its receiver
+    last: bool
+    learns: bool
+    masked: bool  # some of its weights are frozen
+    limited: bool
+    sparse: bool  # most senders are silent: see sparse.py
+
+
+class Plan(NamedTuple):
+    starts: tuple[int, ...]  # of each piece of state, in memory
+    layers: tuple[Layer, ...]
+    connections: tuple[Connection, ...]
+    bits: int  # of a float
+    width: int  # units in a pack
+    block: int  # most patterns that go through the net side by side; above 1, by BLAS
+    columns: int  # the length of a pattern
+    weight_count: int  # with padding
+    rule: int  # a place in RULES, whose traits follow
+    backpropagates: bool
+    corrects_errors: bool
+    optimizer: int  # a place in OPTIMIZERS
+    cross_entropy: bool
+    order: int
+    uses: Uses  # which of the optional settings
+    fused: bool  # each pattern's gradient goes straight into the weights
+    gathers: bool  # gradients are summed, for an update at the end of the batch
+    random: bool  # training draws random numbers
+    weighted: bool  # frequencies multiply the deltas
+    constrained: bool  # some connection is masked or limited
+    tied: bool
+    has_context: bool
+    ignores: bool  # some targets are NaN
+    keeps_best: bool
+    tracks_gcor: bool
+    records: bool
+    traces: bool
+    noisy_tests: bool
+    own_size: int = 0  # of the first part of memory, which holds the lasting pieces
+    size: int = 0
+
+
+class Schedule(NamedTuple):
+    """The patterns: `size` to train on, then `held_out` more."""
+
+    size: int
+    held_out: int
+    batch: int  # patterns between updates
+    resets: Flags  # by pattern: it begins a sequence
+    frequencies: Floats  # by pattern
+    sequences: Ints  # where each sequence begins, and at the end, `size`
+    cumulative_frequency: Floats  # by sequence
+    unshuffled: Ints  # working space: the sequences that have yet to be drawn
+    order: Ints  # (lane, position): the pattern presented there in this epoch
+    ties: Ints  # (pair, 2): a weight, and the first weight of its tied group
+
+
+class Queue(NamedTuple):
+    """The runs to train. Each takes a lane when one is free."""
+
+    values: Floats  # (run, value): its settings, its lasting state and its results
+    places: Ints  # where in memory each of those values belongs
+    seeds: Ints
+    epochs: Ints  # that it has had
+    last_epochs: Ints
+    statuses: Ints
+    repeats: Ints  # in a noisy test, which of the repeats it is
+    pausing: bool  # `last_epochs` end a part of each run, and not the run
+    in_lane: Ints  # by lane: its run, or -1
+    lags: Ints  # by lane: its run's epoch, less the count of epochs in this call
+
+
+class Log(NamedTuple):
+    history: Floats  # (run, epoch of this call, series); may have no epochs
+    epochs: int
+    recording: Floats  # (run, presentation, value); may have no presentations
+    presentations: int
+    presented: Ints  # (run, presentation): the pattern
+    watched: Ints  # (value, 2): its place in memory, and its distance from the next row's
+
+
+class Work(NamedTuple):
+    schedule: Schedule
+    queue: Queue
+    log: Log
+    keys: NDArray[np.uint64]  # by lane: the random key of this epoch
+    stop: Flags  # set from another thread, to give up at once
+
+
+class Trial(NamedTuple):
+    """What goes forward through the net, step by step, before any error comes back."""
+
+    position: int  # of its first pattern, in the pass
+    rows: int  # patterns side by side; nearly always one
+    steps: int
+    learns: bool
+    noisy: bool
+
+
+class Step(NamedTuple):
+    """One update of every unit."""
+
+    position: int
+    rows: int
+    row: int  # the first of the rows of units that hold it
+    learns: bool
+    noisy: bool

@@ -1,0 +1,1 @@
+"""What a student reads: each function is an equation of the textbook."""

@@ -1,0 +1,116 @@
+"""Activation functions, each beside its slope. A new one is two functions and a row of the table.
+
+`net` is the net input divided by the temperature, and `act` the activation that it gave. On a pack,
+use + - * / ** and `abs`; `sqrt`, `log`, `exp` and `sign` from elementary.py; and `where` for `if`.
+"""
+
+from collections.abc import Callable
+from math import inf
+from typing import NamedTuple
+
+from pdpsim.engine.backend.packs import Choices, Pack, is_single, like, where
+from pdpsim.engine.equations.elementary import clip, exp_parts, exp_reach
+
+
+def linear(net: Pack) -> Pack:
+    return net
+
+
+def linear_slope(net: Pack, act: Pack) -> Pack:
+    return like(net, 1.0)
+
+
+def logistic(net: Pack) -> Pack:
+    """1 / (1 + e**-net), as e**net / (e**net + 1)"""
+    scale, even, odd = exp_parts(net)
+    above = scale * (even + odd)
+    act = above / (above + (even - odd))
+    reach = exp_reach(net)
+    return where(net > reach, 1.0, where(net < -reach, 0.0, act))
+
+
+def logistic_slope(net: Pack, act: Pack) -> Pack:
+    return act * (1.0 - act)
+
+
+def tanh(net: Pack) -> Pack:
+    """(e**(2 net) - 1) / (e**(2 net) + 1)"""
+    scale, even, odd = exp_parts(clip(net + net, -40.0, 40.0))
+    less, more = scale - 1.0, scale + 1.0
+    return clip((less * even + more * odd) / (more * even + less * odd), -1.0, 1.0)
+
+
+def tanh_slope(net: Pack, act: Pack) -> Pack:
+    return 1.0 - act * act
+
+
+def ramp(net: Pack) -> Pack:
+    return clip(net, 0.0, 1.0)
+
+
+def ramp_slope(net: Pack, act: Pack) -> Pack:
+    return where((net > 0.0) & (net < 1.0), like(net, 1.0), 0.0)
+
+
+def relu(net: Pack) -> Pack:
+    return where(net < 0.0, 0.0, net)
+
+
+def relu_slope(net: Pack, act: Pack) -> Pack:
+    return where(net > 0.0, like(net, 1.0), 0.0)
+
+
+def tie_margin(net: Pack) -> float:
+    """A net input this near 0 is a tie, so that .1 + .2 - .3 comes out as it does on paper."""
+    return 1e-5 if is_single(net) else 1e-9
+
+
+def threshold(net: Pack) -> Pack:
+    return where(net > tie_margin(net), like(net, 1.0), 0.0)
+
+
+def threshold_firing_at_tie(net: Pack) -> Pack:
+    return where(net >= -tie_margin(net), like(net, 1.0), 0.0)
+
+
+def threshold_slope(net: Pack, act: Pack) -> Pack:
+    return like(net, 0.0)
+
+
+def stochastic_slope(net: Pack, act: Pack) -> Pack:
+    """The slope of the probability of firing: `act` itself is only 0 or 1."""
+    return logistic_slope(net, logistic(net))
+
+
+class Activation(NamedTuple):
+    function: Callable[[Pack], Pack]
+    slope: Callable[[Pack, Pack], Pack]
+    low: float  # the range of the activation
+    high: float
+    steepest: float = 1.0  # the most that its slope can be
+    is_linear: bool = False
+    is_step: bool = False  # it has two values and no slope, so no error passes back through it
+    is_probability: bool = False  # so cross-entropy applies
+    # These have a second stage, which is in passes.py:
+    is_normalised: bool = False  # the units of the layer share out a total of 1
+    fires: bool = False  # in training it is 1 or 0, and `function` is the chance of 1
+
+
+THRESHOLD_AT_TIE = "threshold, firing at a tie"
+
+ACTIVATIONS = {
+    "linear": Activation(linear, linear_slope, -inf, inf, is_linear=True),
+    "threshold": Activation(threshold, threshold_slope, 0, 1, is_step=True),
+    THRESHOLD_AT_TIE: Activation(threshold_firing_at_tie, threshold_slope, 0, 1, is_step=True),
+    "ramp": Activation(ramp, ramp_slope, 0, 1),
+    "logistic": Activation(logistic, logistic_slope, 0, 1, 0.25, is_probability=True),
+    "tanh": Activation(tanh, tanh_slope, -1, 1),
+    "relu": Activation(relu, relu_slope, 0, inf),
+    "softmax": Activation(linear, linear_slope, 0, 1, 0.5, is_probability=True, is_normalised=True),
+    "stochastic": Activation(
+        logistic, stochastic_slope, 0, 1, 0.25, is_probability=True, fires=True
+    ),
+}
+
+FUNCTIONS = Choices(activation.function for activation in ACTIVATIONS.values())
+SLOPES = Choices(activation.slope for activation in ACTIVATIONS.values())

@@ -1,0 +1,17 @@
+"""The optimizers: ways to turn a weight's gradient into its change.
+
+Each is a file in this folder, which ends with its row, `OPTIMIZER`. It declares the state and the
+settings that it needs, and the engine then holds, saves and traces them.
+"""
+
+from importlib import import_module
+from pkgutil import iter_modules
+
+from pdpsim.engine.backend.packs import Choices
+from pdpsim.engine.equations.optimizers.row import Optimizer
+
+MODULES = [import_module(f"{__name__}.{each.name}") for each in iter_modules(__path__)]
+OPTIMIZERS: dict[str, Optimizer] = {
+    module.OPTIMIZER.name: module.OPTIMIZER for module in MODULES if hasattr(module, "OPTIMIZER")
+}
+CHANGES = Choices(optimizer.change for optimizer in OPTIMIZERS.values())

@@ -1,0 +1,17 @@
+"""Gradient descent with momentum, as in the handbook."""
+
+from pdpsim.engine.backend.packs import Pack
+from pdpsim.engine.build.state import State
+from pdpsim.engine.equations.optimizers.row import Optimizer
+
+
+def weight_change(delta: Pack, sender: Pack, previous: Pack, lrate: Pack, momentum: Pack) -> Pack:
+    return lrate * sender * delta + momentum * previous
+
+
+def change(state: State, k: int, gradient: Pack, decay: Pack) -> Pack:
+    """A whole batch's gradient is taken as one delta, from a sender of 1."""
+    return weight_change(gradient - decay, 1.0, state.change[k], state.lrate, state.momentum)
+
+
+OPTIMIZER = Optimizer("momentum", change, can_fuse=True)

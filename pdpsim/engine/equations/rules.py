@@ -1,0 +1,59 @@
+"""The learning rules. A new one is a function and a row of the table.
+
+Every rule gives a weight's gradient in the same way,
+
+    gradient = sum(delta * sender)
+
+and they differ only in what they take for the receiver's delta. An optimizer then turns the
+gradient into a change. As in the handbook, the gradient points the way that the weight should go.
+"""
+
+from collections.abc import Callable
+from typing import NamedTuple
+
+from pdpsim.engine.backend.packs import Choices, Pack
+
+
+def hebb_delta(target: Pack, act: Pack, slope: Pack) -> Pack:
+    """The output is clamped to its target, so the weight grows by target * sender."""
+    return target
+
+
+def error_delta(target: Pack, act: Pack, slope: Pack) -> Pack:
+    """The perceptron and delta rules: the same error, from threshold or from graded units."""
+    return target - act
+
+
+def backprop_delta(target: Pack, act: Pack, slope: Pack) -> Pack:
+    return (target - act) * slope
+
+
+def hidden_delta(error: Pack, slope: Pack) -> Pack:
+    """`error` is sum(delta * weight) over the units that this one sends to."""
+    return error * slope
+
+
+class Rule(NamedTuple):
+    output_delta: Callable[[Pack, Pack, Pack], Pack]
+    # What a spec gets when it does not say:
+    activation: str
+    lrate: float | None  # None: from the length of the inputs
+    momentum: float = 0.0
+    epochs: int = 1000
+    init_range: float = 0.5
+    bias: bool = True
+    # How it learns:
+    backpropagates: bool = False
+    corrects_errors: bool = True  # if not, it neither stops early nor diverges by growing
+
+
+RULES = {
+    "hebb": Rule(
+        hebb_delta, "linear", None, epochs=1, init_range=0.0, bias=False, corrects_errors=False
+    ),
+    "perceptron": Rule(error_delta, "threshold", lrate=0.5),
+    "delta": Rule(error_delta, "linear", lrate=0.1),
+    "backprop": Rule(backprop_delta, "logistic", lrate=0.5, momentum=0.9, backpropagates=True),
+}
+
+OUTPUT_DELTAS = Choices(rule.output_delta for rule in RULES.values())

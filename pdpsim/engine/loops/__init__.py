@@ -1,0 +1,1 @@
+"""The loops that apply the equations. From the inside out: passes, trials, epochs and runs."""

@@ -1,0 +1,111 @@
+"""The three products of a connection: forward, backward, and outer.
+
+weights[i * stride + j] is the weight from sender i to receiver j. Each product is over `rows` rows
+of units, from `row` on. Many rows go to BLAS; a few go through these loops, a pack of receivers at
+a time.
+"""
+
+from pdpsim.engine.backend.packs import Block, Packs, add_product, like, set_unit, total, unit, view
+from pdpsim.engine.build.plan import Connection, Layer
+from pdpsim.engine.build.state import State
+from pdpsim.engine.equations.optimizers.momentum import weight_change
+from pdpsim.engine.loops.sparse import catch_up, fall_behind, is_silent
+from pdpsim.engine.loops.update import make_change
+
+LEAST_BLAS_ROWS = 4
+
+
+def units_of(values: Packs, layer: Layer, row: int) -> Packs:
+    return view(values, layer.start + row * layer.padded)
+
+
+def unit_block(values: Packs, layer: Layer, row: int, rows: int) -> Block:
+    return Block(units_of(values, layer, row), rows, layer.size, layer.padded)
+
+
+def weight_block(values: Packs, c: Connection) -> Block:
+    return Block(view(values, c.start), c.sender.size, c.receiver.size, c.receiver.padded)
+
+
+def suits_blas(c: Connection, rows: int) -> bool:
+    return rows >= LEAST_BLAS_ROWS and c.sender.size > 1 and not c.sparse
+
+
+def add_net_input(c: Connection, state: State, row: int, rows: int) -> None:
+    """net += sum(weight * sender)"""
+    if state.plan.block > 1 and suits_blas(c, rows):
+        net = unit_block(state.net, c.receiver, row, rows)
+        act = unit_block(state.act, c.sender, row, rows)
+        add_product(net, act, False, weight_block(state.weights, c), False)
+        return
+    weights, stride, senders = view(state.weights, c.start), c.receiver.padded, c.sender.size
+    for r in range(row, row + rows):
+        sent, nets = units_of(state.act, c.sender, r), units_of(state.net, c.receiver, r)
+        if state.width > 1 and c.sparse:
+            for i in range(senders):
+                if not is_silent(unit(sent, i)):
+                    catch_up(c, state, i)
+                    for j in range(0, stride, state.width):
+                        nets[j] += weights[i * stride + j] * unit(sent, i)
+            continue
+        for j in range(0, stride, state.width):
+            summed = nets[j]
+            for i in range(senders):
+                summed = summed + weights[i * stride + j] * unit(sent, i)
+            nets[j] = summed
+
+
+def pass_error_back(c: Connection, state: State, row: int, rows: int) -> None:
+    """sender's error += sum(delta * weight)"""
+    if state.plan.block > 1 and suits_blas(c, rows):
+        error = unit_block(state.error, c.sender, row, rows)
+        delta = unit_block(state.delta, c.receiver, row, rows)
+        add_product(error, delta, False, weight_block(state.weights, c), True)
+        return
+    weights, stride = view(state.weights, c.start), c.receiver.padded
+    for r in range(row, row + rows):
+        deltas, errors = units_of(state.delta, c.receiver, r), units_of(state.error, c.sender, r)
+        for i in range(c.sender.size):
+            summed = like(deltas[0], -0.0)
+            for j in range(0, stride, state.width):
+                summed = summed + deltas[j] * weights[i * stride + j]
+            set_unit(errors, i, unit(errors, i) + total(summed))
+
+
+def add_gradient(c: Connection, state: State, row: int, rows: int) -> None:
+    """gradient += delta * sender"""
+    if not c.learns:
+        return
+    if state.plan.block > 1 and suits_blas(c, rows):
+        act = unit_block(state.act, c.sender, row, rows)
+        delta = unit_block(state.delta, c.receiver, row, rows)
+        add_product(weight_block(state.gradient, c), act, True, delta, False)
+        return
+    gradient, stride = view(state.gradient, c.start), c.receiver.padded
+    sparse = state.width > 1 and c.sparse
+    for r in range(row, row + rows):
+        sent, deltas = units_of(state.act, c.sender, r), units_of(state.delta, c.receiver, r)
+        for i in range(c.sender.size):
+            sender = unit(sent, i)
+            if not (sparse and is_silent(sender)):
+                for j in range(0, stride, state.width):
+                    gradient[i * stride + j] += deltas[j] * sender
+
+
+def change_by_pattern(c: Connection, state: State) -> None:
+    """The short cut for plain momentum: one pattern's outer product, straight into the weights."""
+    if not c.learns:
+        return
+    sent, deltas = units_of(state.act, c.sender, 0), units_of(state.delta, c.receiver, 0)
+    lrate, momentum, previous = state.lrate, state.momentum, state.change
+    start, stride, sparse = c.start, c.receiver.padded, state.width > 1 and c.sparse
+    for i in range(c.sender.size):
+        sender = unit(sent, i)
+        if sparse and is_silent(sender):
+            fall_behind(c, state, i, momentum)
+        else:
+            for j in range(0, stride, state.width):
+                k = start + i * stride + j
+                make_change(
+                    state, k, weight_change(deltas[j], sender, previous[k], lrate, momentum)
+                )
