@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
     from pdpsim.data.generators import generate as generate
-    from pdpsim.display.plots import plot as plot
+    from pdpsim.display.plots.drawing import plot as plot
     from pdpsim.display.report import report as report
     from pdpsim.errors import PdpsimError as PdpsimError
     from pdpsim.importers.project import import_project as import_project
@@ -32,7 +32,7 @@ _HOMES = {
     "generate": "data.generators",
     "import_project": "importers.project",
     "load": "loading",
-    "plot": "display.plots",
+    "plot": "display.plots.drawing",
     "report": "display.report",
     "sweep": "sweeps.running",
     "train": "loading",

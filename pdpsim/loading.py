@@ -9,7 +9,7 @@ from pdpsim.files import PathLike
 from pdpsim.run import Run
 from pdpsim.simulation.model import build_model
 from pdpsim.simulation.progress import fresh_start
-from pdpsim.simulation.recipe import Recipe
+from pdpsim.simulation.provenance import Provenance
 from pdpsim.simulation.sources import open_spec
 from pdpsim.spec.document import from_mapping
 
@@ -31,7 +31,7 @@ def load(
         name = os.fspath(source)
         if not name.lower().endswith(".npz"):
             model = build_model(open_spec(name), overrides)
-            return Run(model, fresh_start(model), Recipe(name).with_options(overrides))
+            return Run(model, fresh_start(model), Provenance(name).with_options(overrides))
         from pdpsim.simulation.saving import load_run
 
         source = Run(*load_run(Path(name), name))

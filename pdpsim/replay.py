@@ -17,49 +17,55 @@ import numpy as np
 from pdpsim.errors import PdpsimError
 from pdpsim.loading import load
 from pdpsim.run import Run
-from pdpsim.simulation.recipe import Options, Recipe, Stage, stage_of
+from pdpsim.simulation.provenance import Options, Provenance, Stage, stage_of
 from pdpsim.spec.overrides import as_texts, from_text, option_for
 
 
 def commands(run: Run) -> list[str]:
     """For a run that has been trained; none if no commands would make it."""
-    for recipe in ways_to_make(run):
+    for provenance in ways_to_make(run):
         with suppress(PdpsimError):
-            if gives(opened(recipe, recipe.stages[0].options), recipe.stages):
-                return as_commands(recipe, [stage.options for stage in recipe.stages])
+            if gives(opened(provenance, provenance.stages[0].options), provenance.stages):
+                return as_commands(provenance, [stage.options for stage in provenance.stages])
     return []
 
 
-def ways_to_make(run: Run) -> Iterator[Recipe]:
+def ways_to_make(run: Run) -> Iterator[Provenance]:
     """From its spec; or, as that may have been edited, from the copy of it in the saved run."""
-    if not (recipe := run.recipe).stages:
+    if not (provenance := run.provenance).stages:
         return
     # Patterns or a criterion that were given afterwards have a say in the verdict.
-    judging = stage_of(run.model, (recipe.pending or {}) | {"epochs": "0"})._replace(epochs=0)
-    is_changed = recipe.pending and judging.fingerprint != recipe.stages[-1].fingerprint
+    judging = stage_of(run.model, (provenance.pending or {}) | {"epochs": "0"})._replace(epochs=0)
+    is_changed = provenance.pending and judging.fingerprint != provenance.stages[-1].fingerprint
     for last in [(judging,), ()] if is_changed else [()]:
-        yield replace(recipe, stages=recipe.stages + last)
+        yield replace(provenance, stages=provenance.stages + last)
         with suppress(PdpsimError):
-            if recipe.saved_as:
-                now = as_texts(load(recipe.saved_as, restart=True).settings) or {}
-                options = {k: text for k, text in recipe.first_settings.items() if now[k] != text}
-                first = recipe.stages[0]
+            if provenance.saved_as:
+                now = as_texts(load(provenance.saved_as, restart=True).settings) or {}
+                options = {
+                    k: text for k, text in provenance.first_settings.items() if now[k] != text
+                }
+                first = provenance.stages[0]
                 options |= {"epochs": first.options["epochs"]} if "epochs" in first.options else {}
-                stages = (first._replace(options=options), *recipe.stages[1:], *last)
-                yield Recipe(recipe.saved_as, True, stages)
+                stages = (first._replace(options=options), *provenance.stages[1:], *last)
+                yield Provenance(provenance.saved_as, True, stages)
 
 
 def next_command(run: Run, seed: int) -> str | None:
     """The one that trains this run as it stands, with this seed."""
-    recipe = run.recipe
-    recipe = Recipe(recipe.saved_as, pending=recipe.pending) if recipe.saved_as else recipe
-    if not recipe.source or recipe.stages or recipe.pending is None:
+    provenance = run.provenance
+    provenance = (
+        Provenance(provenance.saved_as, pending=provenance.pending)
+        if provenance.saved_as
+        else provenance
+    )
+    if not provenance.source or provenance.stages or provenance.pending is None:
         return None
     with suppress(PdpsimError):
-        found = opened(recipe, recipe.pending)
+        found = opened(provenance, provenance.pending)
         same_start = np.array_equal(found.progress.weights, run.progress.weights, equal_nan=True)
-        if same_start and gives(found, [stage_of(run.model, recipe.pending)]):
-            return as_commands(recipe, [recipe.pending | {"seed": str(seed)}])[0]
+        if same_start and gives(found, [stage_of(run.model, provenance.pending)]):
+            return as_commands(provenance, [provenance.pending | {"seed": str(seed)}])[0]
     return None
 
 
@@ -67,8 +73,8 @@ def typed(options: Options) -> dict[str, Any]:
     return {key: from_text(key, text) for key, text in options.items()}
 
 
-def opened(recipe: Recipe, options: Options) -> Run:
-    return load(recipe.source, set=typed(options), restart=recipe.restarts)
+def opened(provenance: Provenance, options: Options) -> Run:
+    return load(provenance.source, set=typed(options), restart=provenance.restarts)
 
 
 def gives(start: Run, stages: Sequence[Stage]) -> bool:
@@ -81,12 +87,12 @@ def gives(start: Run, stages: Sequence[Stage]) -> bool:
     return True
 
 
-def as_commands(recipe: Recipe, stages: list[Options]) -> list[str]:
+def as_commands(provenance: Provenance, stages: list[Options]) -> list[str]:
     names = chain(["run.npz"], (f"run-{number}.npz" for number in count(2)))
     between = next(name for name in names if not Path(name).exists())
     lines = []
     for number, options in enumerate(stages):
-        words = [between] if number else [recipe.source, *["--restart"] * recipe.restarts]
+        words = [between] if number else [provenance.source, *["--restart"] * provenance.restarts]
         for key, text in options.items():
             option, _, path = option_for(key).partition(" ")
             words += [option, f"{path}={text}" if path else text]

@@ -28,7 +28,7 @@ from pdpsim.simulation.progress import (
     fresh_start,
     rewound,
 )
-from pdpsim.simulation.recipe import Recipe
+from pdpsim.simulation.provenance import Provenance
 from pdpsim.simulation.results import TestResult
 from pdpsim.simulation.testing import can_be_scored, test_net
 from pdpsim.simulation.training import (
@@ -54,7 +54,7 @@ class Run:
 
     model: Model
     progress: Progress
-    recipe: Recipe = Recipe()
+    provenance: Provenance = Provenance()
 
     def __repr__(self) -> str:
         return f"<Run of {self.model.name}: {self.status}, epoch {self.epochs}>"
@@ -175,13 +175,13 @@ class Run:
         else:
             model = self.model.settled().changed(overrides)
             progress = carried_over(self.progress, self.model, model)
-        return Run(model, progress, self.recipe.with_options(overrides))
+        return Run(model, progress, self.provenance.with_options(overrides))
 
     def restarted(self, set: Mapping[str, Any] | None = None, **settings: Any) -> "Run":
         """Untrained again, with the present settings."""
         overrides = {**(set or {}), **settings}
         model = self.model.changed(overrides)
-        return Run(model, fresh_start(model), self.recipe.restarted().with_options(overrides))
+        return Run(model, fresh_start(model), self.provenance.restarted().with_options(overrides))
 
     def train(
         self,
@@ -205,7 +205,7 @@ class Run:
             notice(
                 f"With other patterns, training goes on from the weights of epoch {best.epoch:,}."
             )
-        recipe = start.recipe.trained(model)
+        provenance = start.provenance.trained(model)
         run = replace(start, progress=replace(start.progress, status=INTERRUPTED))
         chunks = train_in_chunks(
             model, start.progress, model.training.epochs, snapshots, gcor, watch_every
@@ -214,7 +214,11 @@ class Run:
             with start._kept_in(save) as keep:
                 for progress in chunks:
                     is_cut = progress.status == INTERRUPTED
-                    made = recipe.cut_short(progress.epochs - start.epochs) if is_cut else recipe
+                    made = (
+                        provenance.cut_short(progress.epochs - start.epochs)
+                        if is_cut
+                        else provenance
+                    )
                     run = Run(model, progress, replace(made, saved_as=str(save or "")))
                     keep((model, progress, made))
                     if watch:
@@ -228,7 +232,7 @@ class Run:
             return nullcontext(lambda run: None)
         from pdpsim.simulation.checkpoints import keeping
 
-        return keeping(Path(path), (self.model, self.progress, self.recipe))
+        return keeping(Path(path), (self.model, self.progress, self.provenance))
 
     def with_holdout_taken(self) -> "Run":
         """New patterns are kept whole for a test, but training holds out its share of them."""
@@ -309,10 +313,10 @@ class Run:
             kept = f"only at {listed(self.snapshots)}. Train with --snapshots N to keep more."
             raise PdpsimError(f"there is no snapshot at epoch {epoch}, {kept}", self.model.name)
         # With fewer epochs, its one command ends at that snapshot.
-        is_plain = len(self.recipe.stages) == 1 and not self.progress.best and epoch > 0
-        recipe = self.recipe.cut_short(epoch) if is_plain else Recipe()
-        recipe = recipe.with_options(self.recipe.pending or {})
-        return Run(self.model, rewound(self.model, self.progress, epoch), recipe)
+        is_plain = len(self.provenance.stages) == 1 and not self.progress.best and epoch > 0
+        provenance = self.provenance.cut_short(epoch) if is_plain else Provenance()
+        provenance = provenance.with_options(self.provenance.pending or {})
+        return Run(self.model, rewound(self.model, self.progress, epoch), provenance)
 
     def with_weights(self, weights: Mapping[str, float]) -> "Run":
         """With single weights set by hand: {"i1->h1": 0.5, "bias->o1": -1}."""
@@ -363,11 +367,11 @@ class Run:
         from pdpsim.simulation.saving import save_run
 
         check_saving(Path(path), self.model)
-        if would_spoil(Path(path), (self.model, self.progress, self.recipe), self.progress):
+        if would_spoil(Path(path), (self.model, self.progress, self.provenance), self.progress):
             raise PdpsimError(
                 "this run diverged, and came from that one. Choose another name.", path
             )
-        save_run(Path(path), self.model, self._judged, self.recipe)
+        save_run(Path(path), self.model, self._judged, self.provenance)
 
 
 class Interrupted(KeyboardInterrupt):

@@ -129,7 +129,7 @@ def test_every_key_shell_command_and_public_name_is_documented():
     keys = [key for section in (LayerSpec, ConnectionSpec, Training) for key in keys_of(section)]
     methods = [name for name in vars(pdpsim.Run) if not name.startswith("_")]
     sources = "".join(
-        path.read_text(encoding="utf-8") for path in Path(ROOT, "pdpsim/analysis").glob("*.py")
+        path.read_text(encoding="utf-8") for path in Path(ROOT, "pdpsim/analysis").rglob("*.py")
     )
     for page, names in (
         ("spec", [*TOP_KEYS, *keys, *UNIT_TYPES]),

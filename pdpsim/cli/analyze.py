@@ -15,9 +15,12 @@ from pdpsim.cli.options import (
     trained_options,
     warn_of_unused,
 )
-from pdpsim.display import analysis, sketches, subjects
+from pdpsim.display import analysis
 from pdpsim.display.heading import state
 from pdpsim.display.page import Page, Paragraph
+from pdpsim.display.plots.cluster import tree_text
+from pdpsim.display.plots.space_drawing import space_text
+from pdpsim.display.plots.spaces import space_of_components
 from pdpsim.display.terminal import console
 from pdpsim.run import Run
 
@@ -67,7 +70,7 @@ def command(
         tree = found.cluster(options["linkage"])
         emit(
             form,
-            lambda: top + sketches.cluster(tree, width),
+            lambda: top + tree_text(tree, width),
             lambda: analysis.cluster_rows(tree),
             tree.to_dict,
         )
@@ -75,7 +78,7 @@ def command(
         axes = found.pca(options["components"])
         emit(
             form,
-            lambda: [*top, *sketches.space(subjects.pca(axes), width), *analysis.pca_page(axes)],
+            lambda: [*top, *space_text(space_of_components(axes), width), *analysis.pca_page(axes)],
             lambda: analysis.pca_rows(axes),
             axes.to_dict,
         )

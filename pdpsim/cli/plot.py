@@ -19,24 +19,21 @@ from pdpsim.cli.options import (
 )
 from pdpsim.display.heading import state
 from pdpsim.display.page import Page, Paragraph
-from pdpsim.display.plots import KINDS, check_figure_path, plot, sketch, subject_of
+from pdpsim.display.plots.drawing import (
+    KINDS,
+    check_figure_path,
+    content_of,
+    options_of,
+    plot,
+    plot_in_text,
+)
 from pdpsim.display.terminal import console, show
 from pdpsim.errors import notice
 
-OWN_OPTIONS = (
-    "layer",
-    "average",
-    "linkage",
-    "unit",
-    "weights",
-    "points",
-    "span",
-    "temperature",
-    "log",
-)
+LISTING = "\b\nKINDs:\n" + "\n".join(f"  {name:12}{kind.about}" for name, kind in KINDS.items())
 
 
-@click.command("plot", cls=Command, epilog=MORE_OPTIONS)
+@click.command("plot", cls=Command, epilog=f"{LISTING}\n\n{MORE_OPTIONS}")
 @click.argument("kind", type=click.Choice(list(KINDS), case_sensitive=False), metavar="KIND")
 @click.argument("models", nargs=-1, metavar="MODEL...")
 @click.option("--out", type=Path, metavar="FILE", help="Write a .png, .svg or .pdf.")
@@ -62,20 +59,6 @@ def command(kind: str, models: tuple[str, ...], out: Path | None, **options: Any
     """Draw a net or its training, in the terminal or, with --out, to a file.
 
     \b
-    KIND        shows
-    error       tss by epoch, of one run or several
-    fit         outputs against targets, or which class is taken for which
-    weights     a Hinton diagram
-    network     units, weights and biases
-    boundary    the output over the plane of two inputs
-    hidden      input space beside hidden space
-    surface     tss over one or two weights, with the path of training
-    cluster     a tree of the patterns, as a layer has them
-    pca         the patterns in a layer's two main directions
-    activation  functions and slopes; name some in place of MODEL
-    sweep       success and epochs by setting; MODEL is a runs.csv
-
-    \b
     Examples:
       pdpsim plot error xor --train
       pdpsim plot hidden xor-hand-folded --out fold.png
@@ -84,17 +67,17 @@ def command(kind: str, models: tuple[str, ...], out: Path | None, **options: Any
         check_figure_path(out, [Path(model) for model in models])
     own = {
         key: options[key]
-        for key in OWN_OPTIONS
+        for key in dict.fromkeys(key for each in KINDS for key in options_of(each))
         if options[key] not in (None, ()) and options[key] is not False
     }
     sources: list[Any] = [model for model in models if model != IN_MEMORY]
     top: Page = []
-    if kind in ("activation", "sweep"):
+    if not KINDS[kind].is_of_runs:
         warn_of_unused((*SPEC_OPTIONS, "train", "at"), f"`plot {kind}` is not of a net")
     else:
         form = "figure" if out else "table"
         sources = [
-            open_trained(model, options, form, True, lambda run: subject_of(kind, [run], own))
+            open_trained(model, options, form, True, lambda run: content_of(kind, [run], own))
             for model in models
         ]
         top = [*state(sources[0]), Paragraph("")] if len(sources) == 1 else []
@@ -102,4 +85,4 @@ def command(kind: str, models: tuple[str, ...], out: Path | None, **options: Any
         plot(kind, *sources, out=out, **own)
         notice(f"Wrote {out}.")
     else:
-        show(top + sketch(kind, sources, console().width, **own))
+        show(top + plot_in_text(kind, sources, console().width, **own))

@@ -8,8 +8,8 @@ from typing import Any
 
 import click
 
-from pdpsim.cli.lab.bench import Bench
 from pdpsim.cli.lab.commands import ACTIONS, Quit, meant
+from pdpsim.cli.lab.session import Session
 from pdpsim.cli.main import Command, errors_as_messages
 from pdpsim.cli.options import MORE_OPTIONS, SPEC_OPTIONS, open_model, spec_options, warn_of_unused
 from pdpsim.display.heading import heading
@@ -39,27 +39,27 @@ def command(model: str | None, script: Path | None, **options: Any) -> None:
     Example:
       pdpsim shell xor
     """
-    bench = Bench()
+    session = Session()
     if model:
-        bench.hold(open_model(model, options))
-        show(heading(bench.run.model))
+        session.hold(open_model(model, options))
+        show(heading(session.run.model))
     else:
         warn_of_unused(SPEC_OPTIONS, "no MODEL is given")
     with suppress(Quit):
         if script or not sys.stdin.isatty():
-            follow(bench, script)
+            follow(session, script)
         else:
-            converse(bench)
+            converse(session)
 
 
-def converse(bench: Bench) -> None:
+def converse(session: Session) -> None:
     from pdpsim.cli.lab.prompt import typed_lines
 
     show([Paragraph("Type `help` for the commands, and `quit` to leave.")])
-    for line in typed_lines(bench):
+    for line in typed_lines(session):
         try:
             with suppress(click.exceptions.Exit), errors_as_messages():
-                obey(bench, line)
+                obey(session, line)
         except Exception:  # the net outlives any mistake, even one of pdpsim's own
             traceback.print_exc()
 
@@ -73,12 +73,12 @@ def script_lines(script: Path | None) -> Iterator[str]:
         yield from decode(data, "stdin").removesuffix("\n").split("\n")
 
 
-def follow(bench: Bench, script: Path | None) -> None:
+def follow(session: Session, script: Path | None) -> None:
     for number, line in enumerate(script_lines(script), 1):
         try:
             if words_of(line):
                 show([Paragraph(""), Paragraph(f"pdp> {line.strip()}", STRONG)])
-                obey(bench, line)
+                obey(session, line)
                 sys.stdout.flush()
         except PdpsimError as error:
             raise PdpsimError(str(error), f"{script or 'stdin'}:{number}") from None
@@ -93,11 +93,11 @@ def words_of(line: str) -> list[str]:
         raise PdpsimError("a quote is not closed. Close it.") from None
 
 
-def obey(bench: Bench, line: str) -> None:
+def obey(session: Session, line: str) -> None:
     if not (words := words_of(line)):
         return
     try:
-        ACTIONS[meant(words[0])].action(bench, words[1:])
+        ACTIONS[meant(words[0])].action(session, words[1:])
     except click.ClickException as error:
         raise PdpsimError(f"{error.format_message()} See `help {meant(words[0])}`.") from None
     except click.exceptions.Exit:  # after --help

@@ -59,7 +59,8 @@ def usual_pace(run: Run) -> float:
 
 def frame(run: Run, width: int, height: int) -> tuple[Page, Page, Page]:
     """The top lines, and below them two halves: tss and activations, and the weights."""
-    from pdpsim.display import sketches, subjects
+    from pdpsim.display.plots.charts import chart_text
+    from pdpsim.display.plots.error import error_chart
     from pdpsim.display.testing import layer_columns
     from pdpsim.display.weights import weights_page
     from pdpsim.engine import HIDDEN, OUTPUT
@@ -69,10 +70,10 @@ def frame(run: Run, width: int, height: int) -> tuple[Page, Page, Page]:
     top: Page = [title(run.model), settings_line(run.model), Paragraph(now, STRONG)]
     left: Page = []
     if run.epochs and run.status != "diverged":
-        curves = subjects.error([run])
-        left += sketches.chart(
-            curves._replace(curves=curves.curves[:1]), width, max(3, height // 6)
-        )[1:]
+        curves = error_chart([run])
+        left += chart_text(curves._replace(curves=curves.curves[:1]), width, max(3, height // 6))[
+            1:
+        ]
     tested = run.test()
     shown = tested.part(list(range(min(len(tested.patterns), max(4, height * 2 // 3 - 12)))))
     hidden, outputs = (layer_columns(shown, (role,), math.inf) for role in (HIDDEN, OUTPUT))

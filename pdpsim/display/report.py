@@ -8,9 +8,10 @@ from pathlib import Path
 from pdpsim import __version__, replay
 from pdpsim.display.heading import heading, title
 from pdpsim.display.page import Column, Page, Paragraph, Table, Verbatim
-from pdpsim.display.plots import plot
+from pdpsim.display.plots.boundary import has_boundary
+from pdpsim.display.plots.drawing import plot
+from pdpsim.display.plots.style import rendered
 from pdpsim.display.scores import details_page, score
-from pdpsim.display.subjects import has_boundary
 from pdpsim.display.testing import test_page
 from pdpsim.display.training import tss_table
 from pdpsim.display.verdict import verdict
@@ -70,8 +71,6 @@ def page_html(page: Page) -> str:
 
 
 def figure_html(kind: str, run: Run) -> str:
-    from pdpsim.display.figures.style import rendered
-
     try:
         figure = plot(kind, run)
     except PdpsimError:  # this figure does not apply to this run

@@ -11,12 +11,12 @@ from pdpsim.outputs import RUN, check_output, is_same_file
 from pdpsim.signals import HeldSignals
 from pdpsim.simulation.model import Model
 from pdpsim.simulation.progress import Progress
-from pdpsim.simulation.recipe import Recipe
+from pdpsim.simulation.provenance import Provenance
 from pdpsim.simulation.saving import holds_sound_run, save_run
 
 CHECKPOINT_SECONDS = 30.0
 
-Parts = tuple[Model, Progress, Recipe]
+Parts = tuple[Model, Progress, Provenance]
 
 
 def check_saving(path: Path, model: Model) -> None:
@@ -29,8 +29,8 @@ def check_saving(path: Path, model: Model) -> None:
 
 def would_spoil(path: Path, start: Parts, end: Progress) -> bool:
     """A run that has diverged does not replace the one that it came from."""
-    model, _, recipe = start
-    origins = [Path(each) for each in (model.document.path, recipe.saved_as) if each]
+    model, _, provenance = start
+    origins = [Path(each) for each in (model.document.path, provenance.saved_as) if each]
     is_origin = any(is_same_file(path, origin) for origin in origins)
     return end.status == "diverged" and is_origin and holds_sound_run(path)
 

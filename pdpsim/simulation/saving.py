@@ -22,7 +22,7 @@ from pdpsim.simulation.dataset import Sets
 from pdpsim.simulation.fitted import Fitted, plan_content
 from pdpsim.simulation.model import Model, build_model
 from pdpsim.simulation.progress import INTERRUPTED, UNTRAINED, Best, Progress, Sizes, fresh_start
-from pdpsim.simulation.recipe import Options, Recipe, Stage, stage_of
+from pdpsim.simulation.provenance import Options, Provenance, Stage, stage_of
 from pdpsim.spec.document import Document
 from pdpsim.spec.overrides import full_key, merged
 from pdpsim.spec.schema import Columns
@@ -34,13 +34,13 @@ PATTERN_FACTS = ("source", "given_names", "notes", "target_columns", "unused")
 STATE_OF_FORMAT_1 = ("change", "context", "previous_gradient", "ceiling")
 
 
-def save_run(path: Path, model: Model, progress: Progress, recipe: Recipe) -> None:
+def save_run(path: Path, model: Model, progress: Progress, provenance: Provenance) -> None:
     facts: dict[str, Any] = {
         "written_by": f"pdpsim {__version__}",
         "spec": model.content(),
         "lrate": model.lrate,
         "status": progress.status,
-        "recipe": {key: value for key, value in vars(recipe).items() if key != "saved_as"},
+        "provenance": {key: value for key, value in vars(provenance).items() if key != "saved_as"},
         "is_split": model.data.is_split,
         "state": list(progress.state),
         "since": progress.since,
@@ -67,7 +67,7 @@ def save_run(path: Path, model: Model, progress: Progress, recipe: Recipe) -> No
         np.savez(file, format_version=FORMAT_VERSION, facts=text, **arrays)
 
 
-def load_run(path: Path, name: str) -> tuple[Model, Progress, Recipe]:
+def load_run(path: Path, name: str) -> tuple[Model, Progress, Provenance]:
     arrays = read_arrays(path, is_run=True)
     if "format_version" not in arrays:
         remedy = "If it holds patterns, name a spec and give this file to --patterns."
@@ -79,12 +79,12 @@ def load_run(path: Path, name: str) -> tuple[Model, Progress, Recipe]:
         facts = json.loads(arrays["facts"].tobytes())
         facts = from_format_1(facts, arrays) if version == 1 else facts
         model = read_model(arrays, facts, Document(dict(facts["spec"]), name, path))
-        recipe = (
-            recipe_of_format_1(facts["commands"], model)
+        provenance = (
+            provenance_of_format_1(facts["commands"], model)
             if version == 1
-            else read_recipe(facts["recipe"])
+            else read_provenance(facts["provenance"])
         )
-        return model, read_progress(arrays, facts, model), replace(recipe, saved_as=name)
+        return model, read_progress(arrays, facts, model), replace(provenance, saved_as=name)
     except (
         *(AttributeError, KeyError, IndexError, TypeError),
         *(ValueError, OverflowError, RecursionError),
@@ -126,10 +126,10 @@ def from_format_1(facts: dict[str, Any], arrays: dict[str, Any]) -> dict[str, An
     )
 
 
-def recipe_of_format_1(commands: list[list[str]], model: Model) -> Recipe:
+def provenance_of_format_1(commands: list[list[str]], model: Model) -> Provenance:
     """It had the words of each command, the last of which had yet to run."""
     if not commands:
-        return Recipe()
+        return Provenance()
     every: list[Options] = []
     for _, *words in commands:
         every.append({})
@@ -141,14 +141,14 @@ def recipe_of_format_1(commands: list[list[str]], model: Model) -> Recipe:
     if stages:  # the model that was saved is the last stage's, but for the pending options
         last = stage_of(model, done[-1])
         stages[-1] = last._replace(epochs=None) if "epochs" in pending else last
-    return Recipe(str(commands[0][0]), stages=tuple(stages), pending=pending)
+    return Provenance(str(commands[0][0]), stages=tuple(stages), pending=pending)
 
 
-def read_recipe(kept: dict[str, Any]) -> Recipe:
+def read_provenance(kept: dict[str, Any]) -> Provenance:
     def options(given: Any) -> Options:
         return {key: str(text) for key, text in given.items()}
 
-    return Recipe(
+    return Provenance(
         str(kept["source"]),
         bool(kept["restarts"]),
         tuple(Stage(options(given), epochs, mark) for given, epochs, mark in kept["stages"]),

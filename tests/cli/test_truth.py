@@ -10,7 +10,7 @@ import pytest
 from helpers import COMMAND, KIND, ROOT, auto, measurements, posix_only, strict_json, table, write
 
 import pdpsim
-from pdpsim.display import subjects
+from pdpsim.display.plots.error import error_chart
 
 SPEC = """
 layers: {input: 2, hidden: 2, output: 1}
@@ -265,7 +265,7 @@ def test_identical_vectors_are_joined_at_0(cli):
 def test_error_curves_are_per_pattern_where_sets_differ_in_size():
     first = pdpsim.train(auto(3, columns=KIND, patterns=measurements(), holdout=0.3, epochs=3))
     run = first.train(test_patterns=measurements("b.csv", count=12, seed=1))
-    chart = subjects.error([run])
+    chart = error_chart([run])
     assert chart.y_label == "tss per pattern"
     assert chart.curves[0].y == pytest.approx(run.tss / 63)
     assert chart.curves[1].y == pytest.approx(run.test_tss / ([27] * 3 + [12] * 3))

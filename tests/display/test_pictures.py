@@ -9,7 +9,8 @@ from helpers import assert_same_bits, net, random_patterns, refusal
 from matplotlib.text import Text
 
 import pdpsim
-from pdpsim.display import subjects
+from pdpsim.display.plots.boundary import boundary
+from pdpsim.display.plots.charts import thinned
 
 OF_A_RUN = ["error", "weights", "network", "boundary", "hidden", "surface", "cluster", "pca"]
 
@@ -82,7 +83,7 @@ def test_file_kinds(cli, suffix, start):
 
 
 def test_a_boundary_has_each_units_line_and_the_outputs_map():
-    space = subjects.boundary(pdpsim.load("xor-hand-skip"))
+    space = boundary(pdpsim.load("xor-hand-skip"))
     assert space.lines == [("h1", 1, 1, -1.5)]
     assert space.shading[[0, 0, -1, -1], [0, -1, 0, -1]].tolist() == [0, 1, 1, 0]
 
@@ -90,7 +91,7 @@ def test_a_boundary_has_each_units_line_and_the_outputs_map():
 def test_a_long_curve_keeps_its_spikes():
     values = pdpsim.generate("random", size=1, count=50_000).inputs[:, 0]
     values[31_234] = 9
-    curve = subjects.thinned("", values)
+    curve = thinned("", values)
     assert len(curve.x) < 2100
     assert curve.x[curve.y.argmax()] == 31_235
 

@@ -22,7 +22,7 @@ from helpers import (
 from numpy.testing import assert_allclose, assert_array_equal
 
 import pdpsim
-from pdpsim.display.subjects import boundary
+from pdpsim.display.plots.boundary import boundary
 
 FORMAT_1 = Path(__file__).parent / "format-1"
 

@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 import click
 
-from pdpsim.cli.lab.bench import Bench
+from pdpsim.cli.lab.session import Session
 from pdpsim.cli.main import COMMANDS, find_command
 from pdpsim.cli.options import IN_MEMORY
 from pdpsim.cli.train import train_in_view
@@ -28,7 +28,7 @@ from pdpsim.spec.reading import OTHER_NAMES
 from pdpsim.spec.schema import TRAINING_KEYS
 from pdpsim.spec.writing import flow
 
-Action = Callable[[Bench, list[str]], None]
+Action = Callable[[Session, list[str]], None]
 MOST_STEPS = 1000
 
 
@@ -42,10 +42,10 @@ def only_word(words: list[str], usage: str) -> str:
     return words[0]
 
 
-def train(bench: Bench, words: list[str], **settings: str) -> None:
+def train(session: Session, words: list[str], **settings: str) -> None:
     words = ["--epochs", *words] if words and not words[0].startswith("--") else words
     options = find_command("train").make_context("train", [*words, IN_MEMORY]).params
-    usual = bench.start.settings
+    usual = session.start.settings
     if (
         options["set"]
         or options["patterns"]
@@ -59,48 +59,48 @@ def train(bench: Bench, words: list[str], **settings: str) -> None:
     passing = {key: options[key] for key in usual if options[key] is not None} | settings
     lasting = ("scale", "holdout", "holdout_seed", "keep")  # the weights that result depend on them
     keys = [key for key in (*passing, "tolerance") if key not in lasting]
-    before = {key: getattr(bench.start.model.training, key) for key in keys}
-    start = bench.start.changed(passing)
+    before = {key: getattr(session.start.model.training, key) for key in keys}
+    start = session.start.changed(passing)
     run, interrupted = train_in_view(start, **options)
-    bench.hold(run.changed(before))
+    session.hold(run.changed(before))
     show(progress_page(run, start.epochs, options["every"], diagnose="epochs" not in passing))
     if interrupted:
         raise KeyboardInterrupt
 
 
-def step(bench: Bench, words: list[str]) -> None:
+def step(session: Session, words: list[str]) -> None:
     count = values.checked(
         "the number of steps", values.whole(1), only_word(words or ["1"], "step 4")
     )
-    if not bench.steps and not bench.start.epochs:
-        show([conventions(bench.start.model), Paragraph("")])
-    first = bench.steps + 1
-    steps = [bench.step() for _ in range(min(count, MOST_STEPS))]
-    show(trace_page(Trace(bench.start.model, steps), first))
+    if not session.steps and not session.start.epochs:
+        show([conventions(session.start.model), Paragraph("")])
+    first = session.steps + 1
+    steps = [session.step() for _ in range(min(count, MOST_STEPS))]
+    show(trace_page(Trace(session.start.model, steps), first))
 
 
 def looking(name: str) -> Action:
-    def action(bench: Bench, words: list[str]) -> None:
+    def action(session: Session, words: list[str]) -> None:
         if name == "test" and words and not words[0].startswith("-"):
             words = ["--only", *words]
         needs_net = not (name == "plot" and words[:1] in (["activation"], ["sweep"]))
         command = find_command(name)
         given = [*words, IN_MEMORY] if needs_net else words
-        run = bench.run if needs_net and "--help" not in words else None
+        run = session.run if needs_net and "--help" not in words else None
         with command.make_context(name, given, obj=run) as context:
             command.invoke(context)
 
     return action
 
 
-def set_(bench: Bench, words: list[str]) -> None:
+def set_(session: Session, words: list[str]) -> None:
     words = [part for word in words for part in word.split("=", 1) if part]
     words = (
         words[1:] if words and words[0].lower() in ("param", "mode") else words
     )  # the handbook's menus
     if len(words) < 2:
         raise PdpsimError("write it like `set lrate 0.25`, `set i1->h1 0.5` or `set bias h1 -1`.")
-    kind, run = words[0].lower(), bench.run
+    kind, run = words[0].lower(), session.run
     if kind in ("bias", "threshold") and len(words) == 3:
         value = values.checked(kind, values.number, words[2])
         changed = run.with_weights({f"bias->{words[1]}": value if kind == "bias" else -value})
@@ -113,17 +113,17 @@ def set_(bench: Bench, words: list[str]) -> None:
         key = OTHER_NAMES.get(kind, full_key(words[0]))
         changed = run.changed({key: from_text(key, " ".join(words[1:]))})
         show([settings_line(changed.model)])
-    replace_run(bench, changed)
+    replace_run(session, changed)
 
 
-def replace_run(bench: Bench, run: Run) -> None:
-    if bench.steps:
+def replace_run(session: Session, run: Run) -> None:
+    if session.steps:
         notice("The weights keep the steps taken so far; the epoch will begin again.")
-    bench.hold(run)
+    session.hold(run)
 
 
-def show_(bench: Bench, words: list[str]) -> None:
-    run = bench.run
+def show_(session: Session, words: list[str]) -> None:
+    run = session.run
     if words and "->" in (name := "".join(words)):
         show(
             [Paragraph(f"{name} {flow(float(run.progress.weights[run.model.find_weight(name)]))}")]
@@ -132,8 +132,8 @@ def show_(bench: Bench, words: list[str]) -> None:
         key = find_name("setting", full_key(only_word(words, "show lrate")), run.settings)
         show([Paragraph(f"{key} {flow(run.settings[key])}")])
     else:
-        where = counted(run.epochs, "epoch") + f" and {counted(bench.steps, 'step')}" * bool(
-            bench.steps
+        where = counted(run.epochs, "epoch") + f" and {counted(session.steps, 'step')}" * bool(
+            session.steps
         )
         tss = (
             f"; tss is now {tss_text(run.final_tss)}"
@@ -149,44 +149,44 @@ def show_(bench: Bench, words: list[str]) -> None:
         )
 
 
-def reset(bench: Bench, words: list[str], seeds_on: int = 0) -> None:
+def reset(session: Session, words: list[str], seeds_on: int = 0) -> None:
     if words:
         raise PdpsimError(
             "this command takes no arguments. For another seed: `set seed 5`, then `reset`."
         )
-    bench.hold(bench.start.restarted(seed=bench.start.seed + seeds_on))
+    session.hold(session.start.restarted(seed=session.start.seed + seeds_on))
     same = (
         " The spec sets every weight, so they are as before."
-        if seeds_on and not bench.start.model.is_random
+        if seeds_on and not session.start.model.is_random
         else ""
     )
-    show([Paragraph(f"Untrained again, with seed {bench.start.seed}.{same}")])
+    show([Paragraph(f"Untrained again, with seed {session.start.seed}.{same}")])
 
 
-def load_(bench: Bench, words: list[str]) -> None:
-    bench.hold(load(only_word(words, "load xor.yaml")))
-    show(heading(bench.run.model))
+def load_(session: Session, words: list[str]) -> None:
+    session.hold(load(only_word(words, "load xor.yaml")))
+    show(heading(session.run.model))
 
 
-def patterns(bench: Bench, words: list[str]) -> None:
+def patterns(session: Session, words: list[str]) -> None:
     if words:
-        replace_run(bench, bench.run.changed(patterns=only_word(words, "patterns and.pat")))
-    model = bench.run.model
+        replace_run(session, session.run.changed(patterns=only_word(words, "patterns and.pat")))
+    model = session.run.model
     page: Page = [Paragraph(what_was_read(model.need_patterns()), QUIET)]
     show(page if words else [*page, patterns_table(model)])
 
 
-def save(bench: Bench, words: list[str]) -> None:
+def save(session: Session, words: list[str]) -> None:
     path = Path(only_word(words, "save xor.npz"))
     if path.suffix.lower() in (".yaml", ".yml"):
-        check_output(path, SPEC, bench.run.model.paths)
-        write_text(path, bench.run.to_spec())
+        check_output(path, SPEC, session.run.model.paths)
+        write_text(path, session.run.to_spec())
     else:
-        bench.run.save(path)
+        session.run.save(path)
     show([Paragraph(f"Saved to {path}.")])
 
 
-def help_(bench: Bench, words: list[str]) -> None:
+def help_(session: Session, words: list[str]) -> None:
     names = [meant(only_word(words, "help test"))] if words else list(ACTIONS)
     usages = {name: f"{name} {ACTIONS[name].arguments}" for name in names}
     show([Paragraph(ACTIONS[name].about, hanging=f"{usage:17}") for name, usage in usages.items()])
@@ -197,7 +197,7 @@ def help_(bench: Bench, words: list[str]) -> None:
         show([Verbatim(formatter.getvalue().splitlines())])
 
 
-def quit_(bench: Bench, words: list[str]) -> None:
+def quit_(session: Session, words: list[str]) -> None:
     raise Quit
 
 

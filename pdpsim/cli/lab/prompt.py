@@ -11,8 +11,8 @@ from prompt_toolkit.document import Document
 from prompt_toolkit.history import FileHistory, History, InMemoryHistory
 
 from pdpsim import bundled
-from pdpsim.cli.lab.bench import Bench
 from pdpsim.cli.lab.commands import ACTIONS, meant
+from pdpsim.cli.lab.session import Session
 from pdpsim.cli.main import COMMANDS, find_command
 from pdpsim.errors import PdpsimError
 from pdpsim.spec.schema import TRAINING_KEYS
@@ -21,8 +21,8 @@ MOST_OFFERED = 200
 
 
 class Words(Completer):
-    def __init__(self, bench: Bench) -> None:
-        self.bench = bench
+    def __init__(self, session: Session) -> None:
+        self.session = session
 
     def get_completions(
         self, document: Document, complete_event: CompleteEvent
@@ -45,7 +45,7 @@ class Words(Completer):
             parameters = find_command(name).params
             options = [option for parameter in parameters for option in parameter.opts]
             return options if word.startswith("-") else getattr(parameters[0].type, "choices", ())
-        model = self.bench.run.model
+        model = self.session.run.model
         if name in ("set", "show"):
             weights = map(model.weight_name, range(min(MOST_OFFERED, len(model.network.start))))
             return [*TRAINING_KEYS, *weights]
@@ -60,13 +60,13 @@ def history() -> History:
     return InMemoryHistory()
 
 
-def typed_lines(bench: Bench) -> Iterator[str]:
-    session: PromptSession[str] = PromptSession(
-        "pdp> ", history=history(), completer=Words(bench), complete_while_typing=False
+def typed_lines(session: Session) -> Iterator[str]:
+    prompt: PromptSession[str] = PromptSession(
+        "pdp> ", history=history(), completer=Words(session), complete_while_typing=False
     )
     while True:
         try:
-            yield session.prompt()
+            yield prompt.prompt()
         except KeyboardInterrupt:
             continue
         except EOFError:

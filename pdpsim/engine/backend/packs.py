@@ -101,7 +101,7 @@ def total(pack: Pack) -> Pack:
 
 def like(pack: Pack, number: float) -> Pack:
     """A number, in the shape and precision of a pack."""
-    return number if type(pack) is float else np.full_like(pack, number)
+    return float(number) if type(pack) is float else np.full_like(pack, number)
 
 
 def where(condition: Pack, then: Pack, otherwise: Pack) -> Pack:

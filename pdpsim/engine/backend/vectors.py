@@ -129,7 +129,7 @@ def twin(
             value = emit(Call(context, *rest))
             return context.get_dummy_value() if value is None else value
 
-        infer_global(function)(Template)
+        infer_global(function, types.Function(Template))
         for signature in accepted:
             lower_builtin(function, *signature)(lower)
         return emit

@@ -2,8 +2,8 @@
 
 import numpy as np
 
-from pdpsim.analysis.evidence import Cause, Evidence, Finding
-from pdpsim.analysis.obstacles import separations
+from pdpsim.analysis.diagnosis.evidence import Cause, Evidence, Finding
+from pdpsim.analysis.diagnosis.problem import separations
 from pdpsim.array_types import Flags, Floats
 from pdpsim.engine import (
     ACTIVATIONS,

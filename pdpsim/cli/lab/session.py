@@ -8,7 +8,7 @@ from pdpsim.simulation.tracing import Step
 
 
 @dataclass
-class Bench:
+class Session:
     settled: Run | None = None  # at the end of its last whole epoch
     steps: int = 0  # presentations since then
     stepped: Run | None = None  # with the weights after those

@@ -1,16 +1,15 @@
-"""The look that all figures share, and writing them out."""
+"""The look that all figures share. matplotlib is slow to import, so it waits until it is used."""
 
 import io
 import warnings
 from collections.abc import Iterator
 from contextlib import contextmanager
-from typing import Any
-
-import matplotlib
-from matplotlib.backends.backend_agg import FigureCanvasAgg
-from matplotlib.figure import Figure
+from typing import TYPE_CHECKING, Any
 
 from pdpsim.notation import visible
+
+if TYPE_CHECKING:
+    from matplotlib.figure import Figure
 
 # Okabe and Ito's colours, which stay distinct under colour blindness; shape and dash vary too.
 COLOURS = ["#0072B2", "#D55E00", "#009E73", "#CC79A7", "#E69F00", "#56B4E9", "#000000", "#999999"]
@@ -30,12 +29,17 @@ MOST_LEGEND_ENTRIES = 24
 
 @contextmanager
 def styled() -> Iterator[None]:
+    import matplotlib
+
     with matplotlib.rc_context(SETTINGS), warnings.catch_warnings():
         warnings.filterwarnings("ignore", "Glyph .* missing")
         yield
 
 
-def new_figure(width: float, height: float) -> Figure:
+def new_figure(width: float, height: float) -> "Figure":
+    from matplotlib.backends.backend_agg import FigureCanvasAgg
+    from matplotlib.figure import Figure
+
     figure = Figure(figsize=(width, height), dpi=120, layout="constrained")
     FigureCanvasAgg(figure)
     return figure
@@ -56,7 +60,7 @@ def label(text: str, longest: int = LONGEST_LABEL) -> str:
     return f" {text}" if text.startswith("_") else text
 
 
-def add_legend(figure: Figure, *panels: Any) -> None:
+def add_legend(figure: "Figure", *panels: Any) -> None:
     """Below the panels, where it hides nothing."""
     entries: dict[str, Any] = {}
     for axes in panels:
@@ -70,7 +74,7 @@ def add_legend(figure: Figure, *panels: Any) -> None:
         )
 
 
-def rendered(figure: Figure, kind: str) -> bytes:
+def rendered(figure: "Figure", kind: str) -> bytes:
     data = io.BytesIO()
     with styled():
         figure.savefig(data, format=kind, metadata={"Date": None} if kind == "svg" else None)

@@ -8,9 +8,9 @@ from collections.abc import Callable
 
 import numpy as np
 
-from pdpsim.analysis import course, obstacles
-from pdpsim.analysis.evidence import Cause, Evidence
-from pdpsim.analysis.evidence import Finding as Finding
+from pdpsim.analysis.diagnosis import problem, training
+from pdpsim.analysis.diagnosis.evidence import Cause, Evidence
+from pdpsim.analysis.diagnosis.evidence import Finding as Finding
 from pdpsim.engine import RULES
 from pdpsim.simulation.model import Model
 from pdpsim.simulation.progress import Progress
@@ -24,27 +24,27 @@ def diagnose(model: Model, progress: Progress, test: Callable[[], TestResult]) -
     """`test` gives the clean pass, which a run that diverged has no need of."""
     with np.errstate(all="ignore"):
         if progress.status == "diverged":
-            return [course.diverged(model, progress)]
+            return [training.diverged(model, progress)]
         evidence = Evidence(model, progress, test())
         is_short = progress.status != "solved" and evidence.misses(evidence.errors)
         causes = sorted(causes_of(evidence), key=lambda c: -c.explains) if is_short else []
-        warnings = [course.overfitting(evidence), course.loose_criterion(evidence)]
+        warnings = [training.overfitting(evidence), training.loose_criterion(evidence)]
     return [Finding(c.code, c.message) for c in causes] + list(filter(None, warnings))
 
 
 def causes_of(evidence: Evidence) -> list[Cause]:
     model, tss = evidence.model, evidence.tested.tss
-    floors = obstacles.floors(evidence)
+    floors = problem.floors(evidence)
     left = tss - sum(cause.explains for cause in floors)
     if not RULES[model.training.rule].corrects_errors:
-        return floors + list(filter(None, [obstacles.interference(evidence, left)]))
+        return floors + list(filter(None, [problem.interference(evidence, left)]))
     if floors and left <= NEAR_FLOOR * tss:
-        return floors + list(filter(None, [course.cycle(evidence, 0.0)]))
+        return floors + list(filter(None, [training.cycle(evidence, 0.0)]))
     if model.is_judged_by_fit and does_well(evidence.tested):
         return floors
-    if walls := obstacles.walls(evidence, left):
-        return floors + walls + list(filter(None, [course.cycle(evidence, 0.0)]))
-    return floors + (course.hindrances(evidence, left) if evidence.learns else [])
+    if walls := problem.walls(evidence, left):
+        return floors + walls + list(filter(None, [training.cycle(evidence, 0.0)]))
+    return floors + (training.hindrances(evidence, left) if evidence.learns else [])
 
 
 def does_well(tested: TestResult) -> bool:

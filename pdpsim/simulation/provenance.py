@@ -22,7 +22,7 @@ class Stage(NamedTuple):
 
 
 @dataclass(frozen=True)
-class Recipe:
+class Provenance:
     source: str = ""  # a spec or a saved run; empty if no command could make this run
     restarts: bool = False  # the source is a saved run, whose weights were not used
     stages: tuple[Stage, ...] = ()
@@ -30,25 +30,25 @@ class Recipe:
     pending: Options | None = field(default_factory=dict)  # None if some cannot be typed
     saved_as: str = ""  # a file that holds this run, as it was before the pending options
 
-    def with_options(self, overrides: Mapping[str, Any]) -> "Recipe":
+    def with_options(self, overrides: Mapping[str, Any]) -> "Provenance":
         texts = as_texts(overrides)
         if texts is None or self.pending is None:
             return replace(self, pending=None)
         return replace(self, pending=merged(self.pending, texts))
 
-    def restarted(self) -> "Recipe":
-        return Recipe(self.saved_as, restarts=True, pending=self.pending)
+    def restarted(self) -> "Provenance":
+        return Provenance(self.saved_as, restarts=True, pending=self.pending)
 
-    def trained(self, model: Model) -> "Recipe":
+    def trained(self, model: Model) -> "Provenance":
         """With the pending options as a stage that has run to its end."""
         is_piped = any(map(is_stream, model.paths))  # and so cannot be read again
         if not self.source or self.pending is None or is_piped or len(self.stages) >= MOST_STAGES:
-            return Recipe()
+            return Provenance()
         stages = (*self.stages, stage_of(model, self.pending))
         first = self.first_settings if self.stages else as_texts(model.settings) or {}
-        return Recipe(self.source, self.restarts, stages, first)
+        return Provenance(self.source, self.restarts, stages, first)
 
-    def cut_short(self, epochs: int) -> "Recipe":
+    def cut_short(self, epochs: int) -> "Provenance":
         """Its last stage was interrupted after so many epochs."""
         if not self.stages:
             return self

@@ -1,101 +1,53 @@
-"""Figures of the net itself: a Hinton diagram, and units joined by their weights."""
+"""`plot network`: units, weights and biases."""
 
-from typing import Any, NamedTuple
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
-from matplotlib.collections import LineCollection, PolyCollection
-from matplotlib.colors import LinearSegmentedColormap
-from matplotlib.figure import Figure
-from matplotlib.lines import Line2D
-from matplotlib.patches import Patch
-from matplotlib.path import Path
-from matplotlib.transforms import Bbox
 
 from pdpsim.array_types import Floats
-from pdpsim.display.figures.style import NEGATIVE, POSITIVE, label, new_figure
+from pdpsim.display.page import QUIET, Page, Paragraph
+from pdpsim.display.plots.kind import Kind
+from pdpsim.display.plots.style import NEGATIVE, POSITIVE, label, new_figure
+from pdpsim.display.plots.weights import hinton_text, whole_net
+from pdpsim.display.scaling import scaling_page
 from pdpsim.display.weights import as_shown, blocks_into
 from pdpsim.engine import CONTEXT, HIDDEN, OUTPUT
 from pdpsim.run import Run
 
-MOST_SQUARES = 5000  # beyond these, colour stands for size
-MOST_TICKS = 34
+if TYPE_CHECKING:
+    from matplotlib.figure import Figure
+
+MOST_EQUATION_WEIGHTS = 300
 MOST_NUMBERED_WEIGHTS = 20
 MOST_NAMED_UNITS = 12
 MOST_DRAWN_LINKS = 1500
 # Places for a weight along its link, best first. The last is taken even if another link crosses it.
 SHARES = (0.33, 0.67, 0.45, 0.25, 0.75, 0.55, 0.2, 0.8, 0.38, 0.62, 0.29)
-CORNERS = np.array([[-1, -1], [1, -1], [1, 1], [-1, 1]]) / 2
 
 
-class Panel(NamedTuple):
-    layer: str
-    matrix: Floats  # all the weights into it, with its biases last
-    senders: list[str]
-
-
-def panel_for(run: Run, layer: str) -> Panel:
-    shown = [(block, *as_shown(run.model, block)) for block in blocks_into(run.model, layer)]
-    matrix = np.hstack([sign * block.of(run.progress.weights) for block, _, sign in shown])
-    return Panel(layer, matrix, [name for _, names, _ in shown for name in names])
-
-
-def weights(run: Run) -> Figure:
-    vector = run.progress.weights
-    panels = [panel_for(run, layer.name) for layer in run.model.spec.having(HIDDEN, OUTPUT)]
-    largest, as_squares = abs(vector).max() or 1.0, len(vector) <= MOST_SQUARES
-    columns, rows = max(len(p.senders) for p in panels), sum(len(p.matrix) for p in panels)
-    cell = min(0.55, 8.5 / columns, 11 / rows)  # in inches, as are all these sizes
-    heights = [len(panel.matrix) * cell if as_squares else 2.5 for panel in panels]
-    width = max(5.0, 1.6 + columns * cell) if as_squares else 9
-    figure = new_figure(width, sum(heights) + 1.15 * len(panels) + 0.5)
-    all_axes = figure.subplots(len(panels), squeeze=False, height_ratios=heights)[:, 0]
-    for axes, (layer, matrix, senders), height in zip(all_axes, panels, heights, strict=True):
-        if as_squares:
-            draw_squares(axes, matrix / largest)
-        else:
-            draw_shades(axes, matrix)
-        crowded = cell < 0.5 or max(map(len, senders[:-1]), default=0) > 5
-        name_ticks(axes.xaxis, senders, MOST_TICKS, 90 if crowded else 0)
-        name_ticks(axes.yaxis, run.model.unit_names[layer], max(1, int(height / 0.125)), 0)
-        axes.set(title=f"Weights into {label(layer)}", xlabel="sender", ylabel="receiver")
-    if as_squares:
-        filled = Patch(color=POSITIVE, label="positive")
-        hollow = Patch(facecolor="white", edgecolor=NEGATIVE, label="negative")
-        title = f"Area is size; the largest is {largest:.3g}"
-        figure.legend(handles=[filled, hollow], loc="outside lower center", ncols=2, title=title)
-    return figure
-
-
-def draw_shades(axes: Any, matrix: Floats) -> None:
-    shades = LinearSegmentedColormap.from_list("sign", [NEGATIVE, "white", POSITIVE])
-    largest = abs(matrix).max() or 1.0
-    image = axes.imshow(matrix, cmap=shades, vmin=-largest, vmax=largest, aspect="auto")
-    axes.figure.colorbar(image, label="weight")
-
-
-def draw_squares(axes: Any, shares: Floats) -> None:
-    rows, columns = np.nonzero(shares)
-    sides = 0.9 * np.sqrt(abs(shares[rows, columns]))
-    squares = np.column_stack([columns, rows])[:, None] + sides[:, None, None] * CORNERS
-    positive = shares[rows, columns] > 0
-    axes.add_collection(PolyCollection(squares[positive], facecolors=POSITIVE, linewidths=0))
-    axes.add_collection(
-        PolyCollection(squares[~positive], facecolors="white", edgecolors=NEGATIVE, linewidths=1.0)
-    )
-    axes.set(
-        xlim=(-0.5, shares.shape[1] - 0.5),
-        ylim=(len(shares) - 0.5, -0.5),
-        aspect="equal",
-        facecolor="#f0f0f0",
-    )
-
-
-def name_ticks(axis: Any, names: list[str], most: int, rotation: int) -> None:
-    """Counted back from the last, which is the bias."""
-    places = range(len(names) - 1, -1, -(1 + (len(names) - 1) // most))
-    axis.set_ticks(
-        list(places), [label(names[k], 14) for k in places], rotation=rotation, fontsize=9
-    )
+def as_text(run: Run, width: int) -> Page:
+    """Each unit's equation."""
+    model, vector, page = run.model, run.progress.weights, Page()
+    if len(vector) > MOST_EQUATION_WEIGHTS:
+        return hinton_text(run, width)
+    for layer in model.spec.having(HIDDEN, OUTPUT):
+        for row, unit in enumerate(model.unit_names[layer.name]):
+            terms = [
+                f"{'-' if weight < 0 else '+'} {abs(weight):.3g}"
+                + f" {sender}" * bool(block.sender)
+                for block in blocks_into(model, layer.name)
+                for sender, weight, exists in zip(
+                    as_shown(model, block)[0],
+                    block.of(vector)[row],
+                    block.of(model.network.exists)[row],
+                    strict=True,
+                )
+                if exists
+            ]
+            net = " ".join(terms).removeprefix("+ ") or "0"
+            net = net if layer.temperature == 1 else f"({net}) / {layer.temperature:g}"
+            page.append(Paragraph(f"{unit} = {layer.activation}({net})"))
+    return [*page, *scaling_page(model), Paragraph("Add --out FILE.png for a diagram.", QUIET)]
 
 
 def unit_places(run: Run) -> dict[str, Floats]:
@@ -115,7 +67,9 @@ def unit_places(run: Run) -> dict[str, Floats]:
     return places
 
 
-def network(run: Run) -> Figure:
+def as_figure(run: Run) -> "Figure":
+    from matplotlib.lines import Line2D
+
     places = unit_places(run)
     units = np.vstack(list(places.values()))
     top, crowd = units[:, 1].max(), np.bincount(units[:, 1].astype(int)).max()
@@ -141,6 +95,8 @@ def network(run: Run) -> Figure:
 
 
 def draw_links(axes: Any, links: list[tuple[Floats, Floats, float]]) -> None:
+    from matplotlib.collections import LineCollection
+
     largest = max((abs(weight) for *_, weight in links), default=0) or 1.0
     thickest = 4.0 if len(links) <= 100 else 1.2
     for positive, shade, dash in ((True, POSITIVE, "-"), (False, NEGATIVE, "--")):
@@ -189,9 +145,12 @@ def drawn_links(run: Run, places: dict[str, Floats]) -> list[tuple[Floats, Float
 
 
 def number_links(
-    figure: Figure, axes: Any, links: list[tuple[Floats, Floats, float]], units: Floats
+    figure: "Figure", axes: Any, links: list[tuple[Floats, Floats, float]], units: Floats
 ) -> None:
     """Each weight goes at the first place along its link that is free."""
+    from matplotlib.path import Path
+    from matplotlib.transforms import Bbox
+
     figure.draw_without_rendering()
     figure.set_layout_engine("none")
     taken = [Bbox([pixel - 34, pixel + 34]) for pixel in axes.transData.transform(units)]
@@ -214,3 +173,6 @@ def number_links(
                 break
         else:
             text.remove()
+
+
+PLOT = Kind("units, weights and biases", whole_net, as_text, as_figure)

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from pdpsim.analysis.evidence import Cause, Evidence, OutputUnit
+from pdpsim.analysis.diagnosis.evidence import Cause, Evidence, OutputUnit
 from pdpsim.analysis.separability import MOST_CELLS, cosines, least_tss, separate
 from pdpsim.array_types import Floats, Ints
 from pdpsim.engine import CONTEXT, HIDDEN

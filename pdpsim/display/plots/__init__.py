@@ -1,0 +1,1 @@
+"""A file for each kind of plot, and drawing.py to choose among them."""

@@ -1,0 +1,42 @@
+"""`plot boundary`: the output over the plane of two inputs."""
+
+import numpy as np
+
+from pdpsim.display.plots.kind import Kind
+from pdpsim.display.plots.space_drawing import space_figure, space_text
+from pdpsim.display.plots.spaces import Space, sampled, scale_of, space_of
+from pdpsim.engine import CONTEXT, INPUT, OUTPUT
+from pdpsim.errors import PdpsimError
+from pdpsim.run import Run
+
+MAP_POINTS = 81
+
+
+def has_boundary(run: Run) -> bool:
+    return len(run.model.units_having(INPUT)) == 2 and not run.model.spec.having(CONTEXT)
+
+
+def boundary(run: Run, unit: str | None = None) -> Space:
+    model = run.model
+    if not has_boundary(run):
+        raise PdpsimError(
+            "a boundary is drawn for two inputs and no context. Try `plot hidden`.", model.name
+        )
+    layer, index = model.find_unit(unit) if unit else (model.spec.having(OUTPUT)[0].name, 0)
+    space = space_of(
+        run, sampled(run), "Input space", [layer.name for layer in model.spec.having(INPUT)]
+    )
+    across, up = (np.linspace(low, high, MAP_POINTS) for low, high in space.bounds)
+    axes = np.meshgrid(across, up, indexing="ij")
+    mapped = run.test(inputs=np.column_stack([axis.ravel() for axis in axes])).in_file_units()[
+        layer
+    ]
+    label = f"activation of {model.unit_names[layer][index]}"
+    return space._replace(
+        shading=mapped[:, index].reshape(MAP_POINTS, -1),
+        shading_label=label,
+        is_amount=scale_of(run, [layer]).is_used,
+    )
+
+
+PLOT = Kind("the output over the plane of two inputs", boundary, space_text, space_figure)

@@ -1,0 +1,109 @@
+"""Curves on two axes."""
+
+from typing import TYPE_CHECKING, Any, NamedTuple
+
+import numpy as np
+
+from pdpsim.array_types import Floats
+from pdpsim.display.page import QUIET, STRONG, Page, Paragraph
+from pdpsim.display.plots.characters import framed, room
+from pdpsim.display.plots.style import add_legend, colour, label, new_figure
+
+if TYPE_CHECKING:
+    from matplotlib.figure import Figure
+
+MOST_CURVE_POINTS = 2000
+NO_DOTS = "\u2800"
+
+
+class Curve(NamedTuple):
+    label: str
+    x: Floats
+    y: Floats
+    dashed: bool = False
+
+
+class Chart(NamedTuple):
+    title: str
+    x_label: str
+    y_label: str
+    curves: list[Curve]
+    log: bool = False
+
+
+def thinned(label: str, values: Floats, dashed: bool = False) -> Curve:
+    """Each stretch of a long curve keeps its least and greatest points, so no spike is lost."""
+    epochs = np.flatnonzero(values < 1e300)
+    if len(epochs) > MOST_CURVE_POINTS:
+        parts = np.array_split(epochs, MOST_CURVE_POINTS // 2)
+        extremes = [part[pick(values[part])] for part in parts for pick in (np.argmin, np.argmax)]
+        epochs = np.unique([epochs[0], *extremes, epochs[-1]])
+    return Curve(label, epochs.astype(float) + 1, values[epochs], dashed)
+
+
+def chart_text(content: Chart, width: int, height: int = 14) -> Page:
+    """Curves are of dots. Without colour to tell several apart, each carries its number."""
+    from plotille import Canvas
+
+    curves = [c._replace(y=np.log10(c.y)) if content.log else c for c in content.curves]
+    x, y = (np.concatenate([curve[axis] for curve in curves]) for axis in (1, 2))
+    x_ends = (x.min(), max(x.max(), x.min() + 1e-9 * max(1, abs(x.min()))))
+    low = y.min() if content.log else min(0, y.min())
+    y_ends = (low, y.max() if y.max() > low else low + 1)
+    dots = (2 * room(width), 4 * height)  # the canvas leaves out its last row and column of them
+    canvas = Canvas(room(width), height, 0, 0, *(count / (count - 1) for count in dots))
+    for number, curve in enumerate(curves, 1):
+        across, up = (
+            (v - ends[0]) / (ends[1] - ends[0])
+            for v, ends in ((curve.x, x_ends), (curve.y, y_ends))
+        )
+        points = list(zip(across.tolist(), up.tolist(), strict=True))
+        for start, end in zip(points, points[1:] or points, strict=False):
+            canvas.line(*start, *end)
+        for share in (0.2, 0.5, 0.8) if len(curves) > 1 else ():
+            canvas.text(
+                *points[int((share + 0.03 * (number % 6)) * (len(points) - 1))], str(number)
+            )
+    shown = [10**end for end in y_ends] if content.log else y_ends
+    labels = (content.x_label, content.y_label + " (log)" * content.log)
+    page: Page = [
+        Paragraph(content.title, STRONG),
+        framed(
+            canvas.plot("\n").replace(NO_DOTS, " ").split("\n"), np.array([x_ends, shown]), labels
+        ),
+    ]
+    key = ", ".join(f"{number} {curve.label}" for number, curve in enumerate(curves, 1))
+    return page + [Paragraph(key, QUIET)] * (len(curves) > 1)
+
+
+def draw_chart(axes: Any, content: Chart) -> None:
+    from matplotlib.ticker import FuncFormatter, NullFormatter
+
+    for index, curve in enumerate(content.curves):
+        dots = "o" if len(curve.x) <= 30 else ""
+        style = f"{dots}--" if curve.dashed else f"{dots}-"
+        axes.plot(
+            curve.x, curve.y, style, color=colour(index), markersize=4, label=label(curve.label, 40)
+        )
+    axes.set(title=content.title, xlabel=label(content.x_label), ylabel=content.y_label)
+    if content.log:
+        axes.set_yscale("log")
+        axes.yaxis.set_major_formatter(FuncFormatter(lambda value, _: f"{value:g}"))
+        low, high = axes.get_ylim()
+        plain = FuncFormatter(lambda value, _: f"{value:g}")
+        axes.yaxis.set_minor_formatter(plain if high < 12 * low else NullFormatter())
+    axes.grid(alpha=0.25)
+
+
+def chart_figure(content: Chart) -> "Figure":
+    from matplotlib.ticker import MaxNLocator
+
+    figure = new_figure(6.4, 4.2)
+    axes = figure.subplots()
+    draw_chart(axes, content)
+    axes.xaxis.set_major_locator(MaxNLocator(6, integer=True, steps=[1, 2, 5, 10]))
+    if not content.log:
+        axes.set_ylim(bottom=0)
+    if len(content.curves) > 1:
+        add_legend(figure, axes)
+    return figure

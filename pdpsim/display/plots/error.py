@@ -1,0 +1,50 @@
+"""`plot error`: tss by epoch, of one run or several."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from pdpsim.display.plots.charts import Chart, chart_figure, chart_text, thinned
+from pdpsim.display.plots.kind import RUNS, Kind
+from pdpsim.errors import PdpsimError
+from pdpsim.run import Run
+from pdpsim.simulation.progress import Sizes
+
+
+def error_chart(runs: Sequence[Run], log: bool = False) -> Chart:
+    """Sums over sets of different sizes cannot be compared, so then each is divided by its size."""
+    sizes = [set_sizes(run) for run in runs]
+    is_mean = any(run.test_tss is not None for run in runs)
+    is_mean |= len({size.training for each in sizes for size in each}) > 1
+    curves = []
+    for run, each in zip(runs, sizes, strict=True):
+        spans = np.diff([0, *(size.until for size in each)])
+        counts = np.repeat(np.maximum(1, each)[:, 1:], spans, axis=0).T if is_mean else (1, 1)
+        label = run.model.name if len(runs) > 1 else "training"
+        curves.append(thinned(label, run.tss / counts[0]))
+        if not len(curves[-1].x):
+            raise PdpsimError("it has no epochs of training to plot. Add --train.", run.model.name)
+        if run.test_tss is not None:
+            curves.append(
+                thinned(
+                    f"{label}, held out" if len(runs) > 1 else "held out",
+                    run.test_tss / counts[1],
+                    True,
+                )
+            )
+    log |= any(run.status == "diverged" for run in runs)
+    if log:
+        curves = [
+            c._replace(y=np.maximum(c.y, min(c.y[c.y > 0], default=1e-9) / 2)) for c in curves
+        ]
+    measure = "tss per pattern" if is_mean else "tss"
+    return Chart("Error by epoch", "epoch", measure, [c for c in curves if len(c.x)], log)
+
+
+def set_sizes(run: Run) -> list[Sizes]:
+    now = Sizes(run.epochs, len(run.model.patterns or ()), len(run.model.test_patterns or ()))
+    is_used = run.epochs > run.progress.held_out_since or not run.epochs
+    return [*run.progress.earlier_sets, *[now] * is_used]
+
+
+PLOT = Kind("tss by epoch, of one run or several", error_chart, chart_text, chart_figure, RUNS)

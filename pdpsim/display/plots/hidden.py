@@ -1,0 +1,23 @@
+"""`plot hidden`: input space beside hidden space."""
+
+from pdpsim.display.plots.kind import Kind
+from pdpsim.display.plots.space_drawing import spaces_figure, spaces_text
+from pdpsim.display.plots.spaces import Space, sampled, space_of
+from pdpsim.engine import HIDDEN, INPUT
+from pdpsim.errors import PdpsimError, find_name
+from pdpsim.run import Run
+
+
+def hidden(run: Run, layer: str | None = None) -> list[Space]:
+    spec = run.model.spec
+    if not layer and not spec.having(HIDDEN):
+        raise PdpsimError("this net has no hidden layer. Try `plot boundary`.", run.model.name)
+    layer, tested = (
+        find_name("layer", layer or spec.having(HIDDEN)[0].name, spec.layers, "--layer"),
+        sampled(run),
+    )
+    inputs = space_of(run, tested, "Input space", [each.name for each in spec.having(INPUT)])
+    return [inputs, space_of(run, tested, f"The same patterns in layer {layer}", [layer])]
+
+
+PLOT = Kind("input space beside hidden space", hidden, spaces_text, spaces_figure)

@@ -1,0 +1,16 @@
+"""`plot pca`: the patterns in a layer's two main directions."""
+
+from typing import Any
+
+from pdpsim.display.plots.kind import Kind
+from pdpsim.display.plots.space_drawing import space_figure, space_text
+from pdpsim.display.plots.spaces import classes_of, space_of_components
+from pdpsim.run import Run
+
+
+def pca(run: Run, layer: str | None = None, average: bool = False) -> Any:
+    classes = None if average else classes_of(run.test())
+    return space_of_components(run.representations(layer, average).pca(2), classes)
+
+
+PLOT = Kind("the patterns in a layer's two main directions", pca, space_text, space_figure)
