@@ -6,5 +6,4 @@ layers:
   output: 4
 patterns: encoder-4.pat
 training:
-  update: pattern
   epochs: 2000

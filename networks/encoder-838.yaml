@@ -6,5 +6,4 @@ layers:
   output: 8
 patterns: encoder-8.pat
 training:
-  update: pattern
   epochs: 2000

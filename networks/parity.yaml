@@ -7,7 +7,6 @@ layers:
   output: 1
 patterns: parity-4.pat
 training:
-  update: pattern
   lrate: 0.3
   init_range: 1
   epochs: 5000

@@ -200,7 +200,7 @@ class Run:
         model, snapshots = start.model, values.checked("snapshots", values.whole(0), snapshots)
         check_ready(model)
         check_room_for_snapshots(model, start.progress, snapshots)
-        warn_of_idle_keys([idle_keys(given.model, given.progress.is_as_drawn)])
+        warn_of_idle_keys([idle_keys(given.model, given.progress)])
         if (best := start.progress.best) and best.sets != digests(model):
             notice(
                 f"With other patterns, training goes on from the weights of epoch {best.epoch:,}."

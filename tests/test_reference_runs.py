@@ -39,6 +39,20 @@ def test_an_imported_script_gives_what_the_1988_program_gave(cli, folder):
     assert_matches(strict_json(cli("train new/case.yaml --format json")), folder)
 
 
+@cases("lens")
+@pytest.mark.parametrize("tier", ["interpreted", "compiled"])
+def test_a_spec_gives_the_weights_that_lens_gave(engine, folder, tier):
+    engine(tier)
+    run, expected = (
+        pdpsim.train(folder / "case.yaml"),
+        json.loads((folder / "expected.json").read_text()),
+    )
+    for kind, found in (("weights", run.weights), ("biases", run.biases)):
+        assert found.keys() == expected[kind].keys()
+        for name, values in found.items():
+            np.testing.assert_allclose(values, expected[kind][name], atol=1e-7, rtol=0)
+
+
 @cases("tlearn")
 def test_an_imported_project_gives_what_tlearn_gave(folder):
     expected = json.loads((folder / "expected.json").read_text())

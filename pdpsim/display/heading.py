@@ -2,16 +2,15 @@
 
 from pdpsim.data.patterns import Patterns
 from pdpsim.display.page import BAD, QUIET, STRONG, Page, Paragraph
-from pdpsim.engine import CONTEXT, OUTPUT, RULES
+from pdpsim.engine import CONTEXT, OPTIMIZERS, OUTPUT, RULES
 from pdpsim.errors import counted, listed
 from pdpsim.run import Run
 from pdpsim.simulation.model import Model
-from pdpsim.spec.schema import Training
+from pdpsim.spec.schema import TRAINING_KEYS, Training
 
-OPTIONAL_SETTINGS = (
-    *("order", "loss", "tmax", "noise", "weight_decay", "slope_offset", "precision"),
-    *("holdout", "holdout_seed", "keep"),
-)
+# These have words of their own on the settings line. Any other is shown if it is not the default.
+WORDED = ("rule", "optimizer", "update", "lrate", "momentum", "ecrit", "tolerance", "seed", "scale")
+UNSHOWN = ("epochs", "init_range", "use_frequencies")
 
 
 def title(model: Model) -> Paragraph:
@@ -44,11 +43,13 @@ def settings_in_words(model: Model) -> dict[str, str]:
         f"by {t.update}" if isinstance(t.update, str) else f"every {counted(t.update, 'pattern')}"
     )
     parts = {"shape": shape(model), "rule": f"{t.rule} {update}", "lrate": f"lrate {model.lrate:g}"}
-    parts["momentum"] = f"momentum {t.momentum:g}"
+    parts |= {"optimizer": t.optimizer} if t.optimizer != Training.optimizer else {}
+    if "momentum" in OPTIMIZERS[t.optimizer].defaults:
+        parts["momentum"] = f"momentum {t.momentum:g}"
     parts |= {
         key: f"{key} {getattr(t, key)}"
-        for key in OPTIONAL_SETTINGS
-        if getattr(t, key) != getattr(Training, key)
+        for key in TRAINING_KEYS
+        if key not in WORDED + UNSHOWN and getattr(t, key) != getattr(Training, key)
     }
     parts |= {"scale": f"scale {t.scale}"} if t.scale != "none" or model.is_judged_by_fit else {}
     if model.patterns and model.patterns.relative_frequencies is not None:

@@ -19,7 +19,7 @@ from pdpsim.display.page import (
 )
 from pdpsim.display.scaling import scaling_sentence
 from pdpsim.display.weights import as_shown, blocks_into
-from pdpsim.engine import CONTEXT, HIDDEN, INPUT, OUTPUT, RULES
+from pdpsim.engine import CONTEXT, HIDDEN, INPUT, OPTIMIZERS, OUTPUT, RULES
 from pdpsim.simulation.frequencies import delta_factors
 from pdpsim.simulation.model import Model
 from pdpsim.simulation.tracing import Step, Trace
@@ -35,6 +35,7 @@ UNIT_FIELDS = {
     "slopes": "slope",
     "deltas": "delta",
 }
+CSV_QUANTITIES = {"delta*sender": "gradient", "momentum": "momentum_share", "new": "weight"}
 
 
 def conventions(model: Model) -> Paragraph:
@@ -53,6 +54,10 @@ def conventions(model: Model) -> Paragraph:
     if any(layer.temperature != 1 for layer in layers):
         lines.append("A unit's activation function is given net / temperature.")
     lines.append("error = target - act.")
+    if t.zero_error_radius:
+        lines.append(f"It is 0 if it is smaller than {t.zero_error_radius:g}.")
+    if t.target_radius:
+        lines.append(f"It is moved {t.target_radius:g} towards 0.")
     if RULES[t.rule].backpropagates:
         lines.append(
             "A hidden unit's error is sum(delta * weight), with the weights before the change."
@@ -66,13 +71,37 @@ def conventions(model: Model) -> Paragraph:
         lines.append(
             "An output's delta is then multiplied by its pattern's frequency / the mean frequency."
         )
-    gradient = "delta * sender" if t.update in ("pattern", 1) else "sum(delta * sender)"
-    gradient = f"({gradient} - {t.weight_decay:g} * weight)" if t.weight_decay else gradient
-    momentum = f" + {t.momentum:g} * previous change" if t.momentum else ""
-    lines.append(f"change = {model.lrate:g} * {gradient}{momentum}.")
+    lines += update_conventions(model)
     if has_bias:
         lines.append(f"The sender of a {'threshold is -1' if by_threshold else 'bias is 1'}.")
     return Paragraph(" ".join(lines))
+
+
+def is_plain(model: Model) -> bool:
+    """Does each change follow from delta * sender and momentum alone, as in the textbook?"""
+    return model.training.optimizer == "momentum" and model.training.max_gradient is None
+
+
+def update_conventions(model: Model) -> list[str]:
+    t = model.training
+    gradient = "delta * sender" if t.update in ("pattern", 1) else "sum(delta * sender)"
+    if is_plain(model):
+        gradient = f"({gradient} - {t.weight_decay:g} * weight)" if t.weight_decay else gradient
+        momentum = f" + {t.momentum:g} * previous change" if t.momentum else ""
+        return [f"change = {model.lrate:g} * {gradient}{momentum}."]
+    bound = f", divided by max(1, its length / {t.max_gradient:g})" if t.max_gradient else ""
+    numbers = {
+        key: f"{value:g}" for key, value in model.settings.items() if isinstance(value, float)
+    }
+    decay = [f"Decay adds -{t.weight_decay:g} * weight to the gradient."] * bool(t.weight_decay)
+    return [f"G = {gradient}{bound}.", OPTIMIZERS[t.optimizer].formula.format(**numbers), *decay]
+
+
+def update_values(model: Model, step: Step) -> dict[str, Any]:
+    """By weight: what stands between delta * sender and the change, where that is not plain."""
+    if is_plain(model) or not step.updated:
+        return {}
+    return {"G": step.gradient} | {k: v for k, v in step.memory.items() if k != "change" and v.ndim}
 
 
 def trace_page(trace: Trace, first: int = 1) -> Page:
@@ -80,6 +109,7 @@ def trace_page(trace: Trace, first: int = 1) -> Page:
     if (
         RULES[model.training.rule].backpropagates
         or model.spec.having(HIDDEN)
+        or not is_plain(model)
         or len(steps[0].after) > MOST_SHOWN_WEIGHTS
     ):
         return [
@@ -144,7 +174,12 @@ def passes(model: Model, step: Step, number: int) -> Page:
     page.append(units_table(model, step, "Backward pass", backward, ("errors", "slopes", "deltas")))
     wide = any(layer.size > MOST_SHOWN_UNITS for layer in model.spec.layers.values())
     if len(step.after) <= MOST_SHOWN_WEIGHTS:
-        page.append(changes_table(model, step))
+        page += changes_page(model, step)
+    figures = {"length of the gradient": step.gradient_length} | step.memory
+    said = [
+        f"{k.replace('_', ' ')} {v:.6g}" for k, v in figures.items() if not np.ndim(v) and v == v
+    ]
+    page += [Paragraph(f"In this update: {', '.join(said)}.")] * bool(said and step.updated)
     if wide or len(step.after) > MOST_SHOWN_WEIGHTS:
         page.append(
             Paragraph(
@@ -158,6 +193,8 @@ def numbers(heading: str, values: Any, kind: str = "number") -> Column:
     """None leaves a cell empty."""
     given = [np.nan if value is None else value for value in values]
     cells = fixed_point(given, needed_digits(given, DIGITS), "*")
+    if 1e-12 < np.abs(np.nan_to_num(given)).max(initial=0) < 1e-4:  # or it would be all zeros
+        cells = [f"{value:.3e}" for value in given]
     return Column(
         heading, ["" if v is None else c for v, c in zip(values, cells, strict=True)], kind=kind
     )
@@ -183,32 +220,42 @@ def units_table(
     return Table(title, columns)
 
 
-def weight_lines(model: Model, step: Step) -> Iterator[tuple[Any, ...]]:
-    """Each weight's name, old value, delta * sender, momentum's share, change and new value."""
+def weight_values(model: Model, step: Step) -> tuple[list[str], dict[str, Any]]:
+    """The names of the weights that have a delta, and by heading, a figure for each of them."""
+    names, places, signs, products = list[str](), list[Any](), list[Any](), list[Any]()
     for layer in reversed(step.deltas):
         for block in blocks_into(model, layer):
             senders, sign = as_shown(model, block)
             sent = step.activations[block.sender] if block.sender else np.ones(1)
+            rows, columns = np.nonzero(block.of(model.network.exists))
+            receivers = model.unit_names[layer]
+            names += [f"{senders[c]}->{receivers[r]}" for r, c in zip(rows, columns, strict=True)]
+            places += (block.span.start + rows * block.shape[1] + columns).tolist()
+            signs += [sign] * len(rows)
             with np.errstate(all="ignore"):
-                gradient = np.outer(step.deltas[layer], sent)
-            parts = [
-                block.of(vector)
-                for vector in (step.before, step.momentum_share, step.change, step.after)
-            ]
-            values = (sign * np.stack([parts[0], gradient, *parts[1:]], axis=2) + 0.0).tolist()
-            for row, column in np.argwhere(block.of(model.network.exists)).tolist():
-                yield f"{senders[column]}->{model.unit_names[layer][row]}", *values[row][column]
+                products += (step.deltas[layer][rows] * sent[columns]).tolist()
+    vectors = {"old": step.before, "delta*sender": None, **update_values(model, step)}
+    vectors |= {"momentum": step.momentum_share, "change": step.change, "new": step.after}
+    # A threshold is minus a bias. What the optimizer remembers is shown as it is, for the bias.
+    found = {k: np.array(products) if v is None else v[places] for k, v in vectors.items()}
+    return names, {
+        k: v if k in step.memory and k != "change" else v * signs + 0.0 for k, v in found.items()
+    }
 
 
-def changes_table(model: Model, step: Step) -> Table:
-    names, *values = list(zip(*weight_lines(model, step), strict=True)) or [()] * 6
-    headings = ["old", "delta*sender", "momentum", "change", "new"]
-    left_out = ["momentum"] * (not model.training.momentum) if step.updated else headings[2:]
-    columns = [
-        numbers(h, v, "signed") for h, v in zip(headings, values, strict=True) if h not in left_out
-    ]
+def changes_page(model: Model, step: Step) -> Page:
+    names, values = weight_values(model, step)
+    has_momentum = model.training.momentum and OPTIMIZERS[model.training.optimizer].adds_momentum
+    left_out = ["momentum"] * (not has_momentum) if step.updated else ["momentum", "change", "new"]
+
+    def table(title: str, headings: list[str]) -> Table:
+        columns = [numbers(h.replace("_", " "), values[h].tolist(), "signed") for h in headings]
+        return Table(title, [text_column("weight", names), *columns])
+
+    own = ["delta*sender", "G"] if "G" in values else []
+    rest = [heading for heading in values if heading not in left_out + own]
     title = "Weight changes" if step.updated else "Gathered for the next update"
-    return Table(title, [text_column("weight", names), *columns])
+    return [*([table("Gradient", own)] if own else []), table(title, rest)]
 
 
 def trace_rows(trace: Trace) -> Iterator[tuple[Any, ...]]:
@@ -220,6 +267,9 @@ def trace_rows(trace: Trace) -> Iterator[tuple[Any, ...]]:
             for layer, values in getattr(step, field).items():
                 units = zip(model.unit_names[layer], values.tolist(), strict=True)
                 yield from ((*start, quantity, unit, value) for unit, value in units)
-        for name, _, *figures in weight_lines(model, step):
-            named = zip(("gradient", "momentum_share", "change", "weight"), figures, strict=True)
-            yield from ((*start, quantity, name, value) for quantity, value in named)
+        names, found = weight_values(model, step)
+        columns = {CSV_QUANTITIES.get(k, k): v.tolist() for k, v in found.items() if k != "old"}
+        for row, name in enumerate(names):
+            yield from (
+                (*start, quantity, name, values[row]) for quantity, values in columns.items()
+            )

@@ -25,7 +25,7 @@ Rows = int | slice | Ints
 
 def shared_settings(settings: Mapping[str, Any]) -> dict[str, Any]:
     """What the runs of one job must have in common. They may differ in the rest."""
-    pieces = pieces_of(OPTIMIZERS[settings.get("optimizer", "momentum")].state)
+    pieces = pieces_of(OPTIMIZERS[settings["optimizer"]].state)
     common = {key: value for key, value in settings.items() if key not in pieces}
     return common | {key: settings[key] != off for key, off in OFF_VALUES.items()}
 
@@ -172,12 +172,7 @@ class Job:
 
     @property
     def traced(self) -> list[str]:
-        return [
-            name
-            for name, piece in self.places.pieces.items()
-            if piece.needed(self.plan)
-            and (piece.per == state.ROW_UNIT or piece.kind == state.LASTING)
-        ]
+        return [name for name, p in self.places.pieces.items() if p.traced and p.needed(self.plan)]
 
     def watching(self, name: str, numbers: Sequence[int]) -> Ints:
         """(value, 2): where it is in memory, and how far on it is for the next row."""

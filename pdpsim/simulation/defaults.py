@@ -12,7 +12,7 @@ import numpy as np
 from pdpsim.array_types import Floats
 from pdpsim.data.patterns import Patterns
 from pdpsim.data.plan import INPUTS
-from pdpsim.engine import CONTEXT, INPUT, OUTPUT, RULES
+from pdpsim.engine import CONTEXT, INPUT, OPTIMIZERS, OUTPUT, RULES
 from pdpsim.errors import PdpsimError
 from pdpsim.simulation.dataset import Dataset, is_binary
 from pdpsim.simulation.lrate import table_lrate
@@ -112,7 +112,7 @@ def with_rate(spec: Spec, data: Dataset) -> Spec:
     Updates by pattern keep a linear output jittering about the best fit. By epoch it comes to rest.
     """
     t = spec.training
-    if t.lrate is not None or t.rule == "perceptron":
+    if t.lrate is not None or t.rule == "perceptron" or not OPTIMIZERS[t.optimizer].is_proportional:
         return spec
     is_fit = data.fitted.scaling.targets.is_used and not spec.having(CONTEXT)
     if is_fit and "update" not in spec.said and data.moments(t).patterns <= MOST_PATTERNS_BY_EPOCH:

@@ -4,18 +4,19 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from pdpsim.engine import RULES
+from pdpsim.engine import OPTIMIZERS, RULES
 from pdpsim.errors import warn_unused
 from pdpsim.simulation.model import Model
+from pdpsim.simulation.progress import Progress
 from pdpsim.spec.overrides import option_for
 
 KEPT = "the net keeps its weights. --restart draws them afresh"
 
 
-def idle_keys(model: Model, is_drawn: bool) -> dict[str, str]:
-    """Each with its reason. `is_drawn`: the start weights are drawn for this training."""
+def idle_keys(model: Model, progress: Progress) -> dict[str, str]:
+    """Each with its reason."""
     t, patterns = model.training, model.need_patterns()
-    reasons = {}
+    reasons, is_drawn = {}, progress.is_as_drawn
     if not (is_drawn and np.isnan(model.network.start).any()):
         reasons["init_range"] = "the spec gives every weight" if is_drawn else KEPT
     if not (model.is_random if is_drawn else model.draws_while_training):
@@ -24,6 +25,8 @@ def idle_keys(model: Model, is_drawn: bool) -> dict[str, str]:
         reasons["ecrit"] = "tolerance takes its place"
     if not RULES[t.rule].backpropagates:
         reasons["slope_offset"] = reasons["loss"] = f"the {t.rule} rule uses no slopes"
+    if OPTIMIZERS[t.optimizer].lrate_only_starts and "change" in progress.state:
+        reasons["lrate"] = f"{t.optimizer} has since found steps of its own"
     if not t.holdout:
         reasons["holdout_seed"] = "there is no holdout"
     if patterns.relative_frequencies is None:

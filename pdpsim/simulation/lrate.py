@@ -8,10 +8,12 @@ import numpy as np
 from pdpsim.array_types import Floats
 from pdpsim.data.patterns import Patterns
 from pdpsim.data.scaling import Scaling
-from pdpsim.engine import CONTEXT, HIDDEN, INPUT, OUTPUT, RULES, Examples
+from pdpsim.engine import CONTEXT, HIDDEN, INPUT, OPTIMIZERS, OUTPUT, RULES, Examples
 from pdpsim.simulation.frequencies import heaviest_batch
 from pdpsim.spec.schema import LayerSpec, Spec, Training
 
+FEW_PATTERNS = 10
+BOUNDED_STEP = 0.1  # the length of a change that is safe, before momentum
 FLATTENING = 16  # of curvature, by a layer whose slope is at most 1/4
 MOST_EIGENVALUE_SIZE = 1000
 MOST_SAMPLED_PATTERNS = 5000
@@ -19,9 +21,21 @@ MOST_SAMPLED_PATTERNS = 5000
 
 def default_lrate(spec: Spec, patterns: Examples | None) -> float:
     """For a lab problem: the rule's usual rate, unless unbounded units would blow up at it."""
-    usual = RULES[spec.training.rule].lrate
+    optimizer = OPTIMIZERS[spec.training.optimizer]
+    usual = optimizer.defaults.get("lrate") or RULES[spec.training.rule].lrate
     if patterns is None:
         return usual or 1.0
+    if usual and "lrate" in optimizer.defaults:  # which is for a few patterns
+        batch = spec.training.batch(count := len(patterns.inputs))
+        # A sum over many makes a large gradient; and many steps of a set size scatter the weights.
+        share = (
+            FEW_PATTERNS / batch
+            if optimizer.is_proportional
+            else (FEW_PATTERNS * batch / count) ** 0.5
+        )
+        usual = float(f"{usual * min(1, share):.2g}")
+        if not optimizer.is_proportional:
+            return usual
     if usual is None:  # Hebb: orthogonal patterns are then recalled exactly
         mean_square = float(squared_lengths(patterns.inputs).mean())
         return 1 / mean_square if 0 < mean_square < math.inf else 1.0
@@ -30,7 +44,13 @@ def default_lrate(spec: Spec, patterns: Examples | None) -> float:
     if not any(map(is_unbounded, learners)):
         return usual
     stable = stable_lrate(spec, patterns)
-    return usual if usual <= 3 * stable else stable
+    return usual if usual <= 3 * stable else with_bound(spec.training, stable, usual)
+
+
+def with_bound(training: Training, lrate: float, most: float) -> float:
+    """A bounded gradient cannot blow up, and would hardly move the weights at a low rate."""
+    bound = training.max_gradient
+    return lrate if bound is None else max(lrate, float(f"{min(most, BOUNDED_STEP / bound):.2g}"))
 
 
 def is_unbounded(layer: LayerSpec) -> bool:
@@ -136,7 +156,8 @@ def table_lrate(spec: Spec, moments: Moments) -> float:
     limit = min(steady, 2.5) / curvature / heaviest_batch(t, moments.frequencies)
     calm = 0.75 * (1 - t.momentum) / math.sqrt(gain * count)
     calm *= min(1, max(0.4, 3 / sum(layer.size for layer in spec.having(INPUT))))
-    return float(f"{limit if batch == count and gain == 1 else min(limit, calm):.2g}")
+    lrate = float(f"{limit if batch == count and gain == 1 else min(limit, calm):.2g}")
+    return with_bound(t, lrate, calm) if batch == count else lrate
 
 
 def net_curvature(spec: Spec, along: float, moments: Moments) -> float:

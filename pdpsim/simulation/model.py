@@ -225,7 +225,9 @@ class Model:
     def settled(self) -> "Model":
         """So that a later change of rule or of patterns leaves the net alone."""
         content = from_mapping(self.content()).content
-        return replace(self, document=replace(self.document, content=content, places={}))
+        return replace(
+            self, document=replace(self.document, content=content, places={}, is_filled_in=True)
+        )
 
     def changed(self, overrides: Mapping[str, Any]) -> "Model":
         return build_model(self.document, overrides, self) if overrides else self

@@ -162,8 +162,10 @@ def carried_state(state: dict[str, Floats], old: Model, new: Model) -> dict[str,
     state, learns = dict(state), learning_weights(new.spec, new.network)
     if new.patterns is not old.patterns or new.training.rule != old.training.rule:
         state.pop("ceiling", None)  # tss may now be of quite another size
-    # Momentum must not carry on a weight that is now frozen, nor part two that are now tied.
-    for name, start in OPTIMIZERS["momentum"].memory.items():
-        if name in state and state[name].ndim:
+    for name, start in OPTIMIZERS[old.training.optimizer].memory.items():
+        if new.training.optimizer != old.training.optimizer:
+            state.pop(name, None)
+        elif name in state and state[name].ndim:
+            # Momentum must not carry on a weight that is now frozen, nor part two that are tied.
             state[name] = np.where(learns, state[name], start)[new.network.wiring.tied_to]
     return state

@@ -78,7 +78,9 @@ def load_run(path: Path, name: str) -> tuple[Model, Progress, Provenance]:
             raise PdpsimError(f"{message} Upgrade pdpsim to open it.", name)
         facts = json.loads(arrays["facts"].tobytes())
         facts = from_format_1(facts, arrays) if version == 1 else facts
-        model = read_model(arrays, facts, Document(dict(facts["spec"]), name, path))
+        model = read_model(
+            arrays, facts, Document(dict(facts["spec"]), name, path, is_filled_in=True)
+        )
         provenance = (
             provenance_of_format_1(facts["commands"], model)
             if version == 1
@@ -198,7 +200,7 @@ def read_progress(arrays: dict[str, Any], facts: dict[str, Any], model: Model) -
     state = {name: np.asarray(arrays[name], dtype=float) for name in ("weights", *facts["state"])}
     history, shapes = (
         np.asarray(arrays["history"], dtype=float),
-        lasting_shapes(model.network.wiring, "momentum"),
+        lasting_shapes(model.network.wiring, model.training.optimizer),
     )
     fresh, snapshots = fresh_start(model), np.asarray(arrays["snapshots"], dtype=float)
     best = None

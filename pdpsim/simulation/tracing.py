@@ -35,6 +35,8 @@ class Step:
     momentum_share: Floats
     after: Floats
     memory: dict[str, Floats]  # what the optimizer remembers after it
+    gradient: Floats  # of the whole batch, as the optimizer is given it
+    gradient_length: float  # before `max_gradient` shortened it; NaN if that is not in use
 
 
 @dataclass(frozen=True, eq=False)
@@ -51,6 +53,12 @@ class Trace:
         steps = [
             {key: getattr(step, key) for key in ("epoch", "pattern", *UNIT_FIELDS, "updated")}
             | {"change": named(step.change), "momentum_share": named(step.momentum_share)}
+            | {"gradient": named(step.gradient)}
+            | {
+                "memory": {
+                    k: named(v) if v.ndim else v for k, v in step.memory.items() if k != "change"
+                }
+            }
             | named(step.after)
             for step in self.steps
         ]
@@ -68,7 +76,8 @@ def trace_net(model: Model, progress: Progress, steps: int | None = None) -> Tra
     size = 2 * len(progress.weights) + 6 * sum(layer.size for layer in model.spec.layers.values())
     limits.check(steps * (size + 500), limits.KEPT_VALUES // 4, "values to trace", "--steps")
     runs, found = one_run(model, job, progress), list[Step]()
-    earlier = runs.lasting(0)
+    earlier, optimizer = runs.lasting(0), OPTIMIZERS[model.training.optimizer]
+    momentum = model.training.momentum * optimizer.adds_momentum
     while len(found) < steps and runs.statuses[0] != DIVERGED:
         epoch = progress.epochs + len(found) // job.count + 1
         presented, states = job.trace(runs, min(job.count, steps - len(found)))
@@ -82,9 +91,11 @@ def trace_net(model: Model, progress: Progress, steps: int | None = None) -> Tra
                 updated=updated,
                 before=earlier["weights"],
                 change=now["change"] * updated,
-                momentum_share=model.training.momentum * earlier["change"] * updated,
+                momentum_share=momentum * earlier["change"] * updated,
                 after=now["weights"],
-                memory={name: now[name] for name in OPTIMIZERS["momentum"].memory},
+                memory={name: now[name] for name in optimizer.memory},
+                gradient=now["used_gradient"] * updated,
+                gradient_length=float(now.get("gradient_length", np.nan)),
             )
             found.append(step)
             earlier = now
@@ -109,7 +120,7 @@ def unit_values(model: Model, job: Job, state: dict[str, Floats]) -> dict[str, d
             found["targets"][name] = target = own["target"]
             found["errors"][name] = np.where(np.isnan(target), 0.0, target - own["act"])
         if job.has_deltas(number):
-            found["errors"].setdefault(name, own["error"])
+            found["errors"][name] = own["error"]
             found["deltas"][name] = own["delta"]
             if RULES[model.training.rule].backpropagates and not layer.kind.is_normalised:
                 found["slopes"][name] = own["slope"]

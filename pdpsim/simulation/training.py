@@ -8,8 +8,8 @@ import numpy as np
 
 from pdpsim import limits
 from pdpsim.array_types import Floats
-from pdpsim.engine import HELD_OUT_SERIES, RULES, RUNNING, STATUSES, Job
-from pdpsim.errors import PdpsimError, warn
+from pdpsim.engine import HELD_OUT_SERIES, OPTIMIZERS, RULES, RUNNING, STATUSES, Job
+from pdpsim.errors import PdpsimError, notice, warn
 from pdpsim.simulation.learnable import check_trainable, unreachable_message
 from pdpsim.simulation.model import Model
 from pdpsim.simulation.progress import (
@@ -45,6 +45,17 @@ def check_ready(model: Model) -> None:
     targets = model.scaling.targets.to_net(model.targets_of(model.need_patterns()))
     if message := unreachable_message(model.spec, targets):
         warn(message)
+    t, count = model.training, len(targets)
+    by_option = [
+        model.document.where("training", key).startswith("--") for key in ("optimizer", "lrate")
+    ]
+    if by_option == [True, False] and "lrate" in model.spec.said and t.optimizer != "momentum":
+        notice(f"The spec's lrate is kept. For {t.optimizer}'s own, add --lrate none.")
+    if OPTIMIZERS[t.optimizer].needs_whole_gradient and t.batch(count) == 1 < count:
+        warn(
+            f"{t.optimizer} compares each gradient with the last, so it seldom learns by"
+            " pattern. Use `update: epoch`."
+        )
 
 
 def may_stop_early(model: Model) -> bool:

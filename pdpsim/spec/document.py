@@ -34,6 +34,7 @@ class Document:
     path: Path | None = None
     places: dict[Keys, str] = field(default_factory=dict)
     bundled: bool = False
+    is_filled_in: bool = False  # it is a trained net's, with every default written in
 
     def where(self, *keys: str | int) -> str:
         """`file:line` of a value, or of the nearest one around it; or the option that set it."""

@@ -2,13 +2,15 @@
 
 import os
 from collections.abc import Mapping
+from contextlib import suppress
 from dataclasses import replace
 from typing import Any
 
 from pdpsim.errors import PdpsimError, find_name, quoted, unknown
 from pdpsim.spec.document import Document, Keys, from_mapping, parse_yaml, plain_key
 from pdpsim.spec.reading import layer_mapping, read_connections, read_layers
-from pdpsim.spec.schema import TOP_KEYS, TRAINING_KEYS
+from pdpsim.spec.schema import TOP_KEYS, TRAINING_KEYS, Training
+from pdpsim.spec.training import keys_left_behind
 from pdpsim.spec.writing import setting_text
 
 PATTERN_KEYS = ("patterns", "test_patterns")
@@ -62,9 +64,14 @@ def overridden(document: Document, overrides: Mapping[str, Any]) -> Document:
     )
     changes = {full_key(key): value for key, value in overrides.items()}
     set_here: set[Keys] = set()
-    for key, value in changes.items():
+    # The optimizer comes first, as the keys that it clears away are the document's own.
+    for key, value in sorted(changes.items(), key=lambda change: change[0] != "optimizer"):
         keys, section = locate(document, key)
         name = str(keys[-1])
+        if keys == ("training", "optimizer"):
+            old, new = read_optimizer(section.get(name)), read_optimizer(value)
+            for stray in keys_left_behind(section, old, new, document.is_filled_in):
+                section.pop(stray, None)
         if name in RIVALS and (*keys[:-1], RIVALS[name]) not in set_here:
             section.pop(RIVALS[name], None)  # else the spec's would silently win
         section[name] = value
@@ -73,6 +80,13 @@ def overridden(document: Document, overrides: Mapping[str, Any]) -> Document:
             del document.places[place]
         document.places[keys] = option_for(key)
     return replace(document, content=from_mapping(document.content).content)
+
+
+def read_optimizer(value: Any) -> str:
+    """A name that is unknown is left for the reader of the whole spec to refuse."""
+    with suppress(ValueError):
+        return TRAINING_KEYS["optimizer"].metadata["read"](value)
+    return Training.optimizer
 
 
 def locate(document: Document, key: str) -> tuple[Keys, dict[str, Any]]:

@@ -10,6 +10,7 @@ from pdpsim.errors import PdpsimError, find_name, listed, quoted, unknown
 from pdpsim.spec import values
 from pdpsim.spec.document import Document, Keys
 from pdpsim.spec.schema import TOP_KEYS, Columns, ConnectionSpec, LayerSpec, Spec, Training, keys_of
+from pdpsim.spec.training import with_defaults
 
 HOMES = {
     "training": Training,
@@ -25,7 +26,7 @@ def read_spec(document: Document) -> Spec:
     """A layer whose size is `auto` has a size of 0, until the patterns have been read."""
     check_keys(document, (), document.content, TOP_KEYS)
     settings = read_section(document, ("training",), document.content.get("training"), Training)
-    training = with_rules_defaults(settings)
+    training = with_defaults(settings, document)
     given = read_layers(document)
     connections = read_connections(document, given)
     layers = {name: finish_layer(document, name, given, connections, training) for name in given}
@@ -95,16 +96,6 @@ def read_section(document: Document, keys: Keys, section: Any, kind: type) -> di
             read = known[name].metadata["read"]
             given[known[name].name] = read_value(document, (*keys, name), read, value)
     return {name: value for name, value in given.items() if value is not None}
-
-
-def with_rules_defaults(given: dict[str, Any]) -> Training:
-    rule = RULES[given.get("rule", Training.rule)]
-    by_rule: dict[str, Any] = {
-        "momentum": rule.momentum,
-        "epochs": rule.epochs,
-        "init_range": rule.init_range,
-    }
-    return Training(**by_rule | given)
 
 
 def read_layers(document: Document) -> dict[str, dict[str, Any]]:

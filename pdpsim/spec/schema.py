@@ -8,7 +8,15 @@ from dataclasses import dataclass, field, fields
 from typing import Any
 
 from pdpsim.array_types import Flags, Floats
-from pdpsim.engine import ACTIVATIONS, HIDDEN, ORDERS, RULES, THRESHOLD_AT_TIE, Activation
+from pdpsim.engine import (
+    ACTIVATIONS,
+    HIDDEN,
+    OPTIMIZERS,
+    ORDERS,
+    RULES,
+    THRESHOLD_AT_TIE,
+    Activation,
+)
 from pdpsim.spec import values as v
 
 TOP_KEYS = (
@@ -33,6 +41,11 @@ start_values, flags, labels = (
 
 def key(read: Callable[[Any], Any], default: Any = None, about: str = "") -> Any:
     return field(default=default, metadata={"read": read, "about": about})
+
+
+def learning_key(read: Callable[[Any], Any], default: Any, about: str) -> Any:
+    """One that says nothing of a net as it stands, but only of how it would go on learning."""
+    return field(default=default, metadata={"read": read, "about": about, "learning": True})
 
 
 @dataclass(frozen=True, eq=False)
@@ -86,18 +99,25 @@ class ConnectionSpec:
 
 @dataclass(frozen=True)
 class Training:
-    """The defaults of momentum, epochs and init_range come from the rule."""
+    """Each is an option too. The rule and the optimizer give some of them other defaults."""
 
     rule: str = key(
         v.one_of(RULES, lms="delta", hebbian="hebb", backpropagation="backprop"),
         "backprop",
         f"{', '.join(RULES)}.",
     )
-    update: str | int = key(v.update, "pattern", "Change weights by pattern, by epoch, or every N.")
-    order: str = key(v.one_of(ORDERS), "sequential", f"{', '.join(ORDERS)}.")
-    lrate: float | None = key(v.between(0), None, "Learning rate.")
-    momentum: float = key(v.between(0, 1, without=1), 0.0, "Share of the last change to repeat.")
-    epochs: int = key(v.whole(0), 0, "Most epochs to run.")
+    optimizer: str = learning_key(
+        v.one_of(OPTIMIZERS, dbd="delta-bar-delta"), "momentum", f"{', '.join(OPTIMIZERS)}."
+    )
+    update: str | int = learning_key(
+        v.update, "pattern", "Change weights by pattern, by epoch, or every N."
+    )
+    order: str = learning_key(v.one_of(ORDERS), "sequential", f"{', '.join(ORDERS)}.")
+    lrate: float | None = learning_key(v.between(0), None, "Learning rate.")
+    momentum: float = learning_key(
+        v.between(0, 1, without=1), 0.0, "Share of the last change to repeat."
+    )
+    epochs: int = learning_key(v.whole(0), 0, "Most epochs to run.")
     ecrit: float = key(v.between(0), 0.04, "Stop when tss is below this; 0 never stops.")
     tolerance: float | None = key(
         v.off_or(v.between(0)), None, "Stop instead when every output is this near its target."
@@ -108,17 +128,38 @@ class Training:
     tmax: float = key(
         v.off_or(v.between(0.5, 1, without=0.5)), 1.0, "Targets 1 and 0 become tmax and 1 - tmax."
     )
-    noise: float = key(v.off_or(v.between(0)), 0.0, "Standard deviation of noise on the inputs.")
-    weight_decay: float = key(v.off_or(v.between(0)), 0.0, "Pull of each weight towards 0.")
-    slope_offset: float = key(v.off_or(v.between(0)), 0.0, "Added to every slope, in backprop.")
-    use_frequencies: bool | str = key(
+    noise: float = learning_key(
+        v.off_or(v.between(0)), 0.0, "Standard deviation of noise on the inputs."
+    )
+    weight_decay: float = learning_key(
+        v.off_or(v.between(0)), 0.0, "Pull of each weight towards 0."
+    )
+    slope_offset: float = learning_key(
+        v.off_or(v.between(0)), 0.0, "Added to every slope, in backprop."
+    )
+    max_gradient: float | None = learning_key(
+        v.off_or(v.between(0, without=0)), None, "Shorten each gradient to this length."
+    )
+    rate_increment: float | None = learning_key(
+        v.between(0), None, "For delta-bar-delta: what a weight's rate gains."
+    )
+    rate_decrement: float | None = learning_key(
+        v.between(0, 1), None, "For delta-bar-delta: what it is multiplied by."
+    )
+    zero_error_radius: float = learning_key(
+        v.off_or(v.between(0)), 0.0, "An output this near its target has no error."
+    )
+    target_radius: float = learning_key(
+        v.off_or(v.between(0)), 0.0, "Shrink each error by this much."
+    )
+    use_frequencies: bool | str = learning_key(
         v.flag_or("sampled"), True, "Let frequencies count: true, false, or only if sampled."
     )
     precision: str = key(v.one_of(("float64", "float32")), "float64", "float64, float32.")
     scale: str = key(v.scale, "auto", "Scale the inputs: auto, none, standard, range.")
     holdout: float = key(v.off_or(v.share), 0.0, "Share of the patterns to hold out, such as 0.3.")
     holdout_seed: int = key(v.whole(0), 1, "Fixes which patterns are held out.")
-    keep: str = key(
+    keep: str = learning_key(
         v.one_of(("last", "best")), "last", "End with the last weights, or the best on held-out."
     )
 
@@ -173,8 +214,4 @@ def keys_of(section: type) -> dict[str, Any]:
 
 
 TRAINING_KEYS = keys_of(Training)
-# These say nothing of a net as it stands: only of how it would go on learning.
-LEARNING_KEYS = {
-    *("update", "order", "lrate", "momentum", "epochs", "noise", "weight_decay", "slope_offset"),
-    *("use_frequencies", "keep"),
-}
+LEARNING_KEYS = {name for name, each in TRAINING_KEYS.items() if "learning" in each.metadata}

@@ -168,7 +168,7 @@ def make_cells(run: Run, every: Iterable[dict[str, Any]]) -> Iterator[Cell]:
             check_can_train(ready.model)
         model = ready.model
         firsts.setdefault(name, replace(ready, model=model.lightened()))
-        idle.append(idle_keys(given.model, is_drawn))
+        idle.append(idle_keys(given.model, given.progress))
         sizes |= {
             id(p): p.inputs.size + p.targets.size
             for p in (model.patterns, model.test_patterns)

@@ -8,7 +8,7 @@ import pytest
 from helpers import AND, KIND, ROOT, XOR, XOR_INPUTS, auto, measurements, net, table, write
 
 import pdpsim
-from pdpsim.analysis.evidence import Evidence
+from pdpsim.analysis.diagnosis.evidence import Evidence
 
 HUNDREDS = " / ".join(f"{100 * k + j} {name}" for k, name in enumerate("abc", 1) for j in range(10))
 ALIKE = dict.fromkeys(
@@ -61,6 +61,7 @@ CASES = {
         lambda: pdpsim.load("xor", set=ALIKE),
         dict.fromkeys(ALIKE, "random"),
     ),
+    "radius": ("wide-radius", lambda: pdpsim.load("xor", target_radius=0.3), None),
     "stuck outputs": ("saturated", lambda: pdpsim.load("encoder-838", update="epoch"), None),
     "flat hidden": (
         "saturated",
@@ -135,7 +136,7 @@ def test_the_first_remedy_helps(name):
 def test_every_finding_has_such_a_test():
     """A cycle has no remedy of its own: it follows the finding that has one."""
     sources = "".join(
-        path.read_text(encoding="utf-8") for path in Path(ROOT, "pdpsim/analysis").glob("*.py")
+        path.read_text(encoding="utf-8") for path in Path(ROOT, "pdpsim/analysis").rglob("*.py")
     )
     codes = set(re.findall(r'(?:Finding|Cause)\(\s*"([a-z-]+)"', sources))
     assert codes - {"cycle"} == {code for code, _, _ in CASES.values()}

@@ -20,7 +20,7 @@ MOST_LEAST_SQUARES_WORK = 5e10
 def floors(evidence: Evidence) -> list[Cause]:
     """Each sets a least tss. It explains what it adds to the floors that are listed before it."""
     found, floor = [], 0.0
-    for check in (unreachable_target, contradictory_patterns, not_linear):
+    for check in (unreachable_target, contradictory_patterns, not_linear, wide_radius):
         cause = check(evidence)
         if cause and cause.explains > floor * (1 + LEAST_RISE):
             found.append(cause._replace(explains=cause.explains - floor))
@@ -40,6 +40,22 @@ def unreachable_target(evidence: Evidence) -> Cause | None:
     if not evidence.misses(errors):
         return None
     return Cause("unreachable-target", str(unreachable_message(spec, targets)), (errors**2).sum())
+
+
+def wide_radius(evidence: Evidence) -> Cause | None:
+    t = evidence.model.training
+    key = "target_radius" if t.target_radius > t.zero_error_radius else "zero_error_radius"
+    radius = getattr(t, key)
+    ignored = np.where(abs(evidence.errors) <= 1.1 * radius, evidence.errors, 0.0)
+    if not radius or not evidence.misses(ignored):
+        return None
+    return Cause(
+        "wide-radius",
+        f"An output stops learning within {radius:g} of its target, and the errors that this leaves"
+        f" are too large for the criterion. Use a smaller one, such as `{key}: {radius / 10:.1g}`,"
+        f" or a criterion to match, such as `tolerance: {1.5 * radius:.2g}`.",
+        float((ignored**2).sum()),
+    )
 
 
 def alike_inputs(evidence: Evidence) -> Ints:

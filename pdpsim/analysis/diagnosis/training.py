@@ -11,6 +11,7 @@ from pdpsim.engine import (
     HELD_OUT_SERIES,
     HIDDEN,
     INPUT,
+    OPTIMIZERS,
     OUTPUT,
     RULES,
     TSS_SERIES,
@@ -40,6 +41,8 @@ def diverged(model: Model, progress: Progress) -> Finding:
     lower = min(3 * stable_lrate(model.spec, examples), model.lrate / 2)
     if model.is_judged_by_fit:
         lower = min(table_lrate(model.spec, model.data.moments(model.training)), model.lrate / 2)
+    if not OPTIMIZERS[model.training.optimizer].is_proportional:
+        lower = model.lrate / 10
     last = progress.history[-1:, TSS_SERIES]
     grew = f"grew to {last[0]:.3g}" if len(last) and np.isfinite(last[0]) else "overflowed"
     remedies = [f"a lower lrate than {model.lrate:g}, such as `lrate: {lower:.2g}`"]
@@ -121,7 +124,10 @@ def sure_to_converge(evidence: Evidence, left: float) -> Cause | None:
     """By the perceptron convergence theorem, where its conditions hold."""
     model, t = evidence.model, evidence.model.training
     network = model.network
-    is_plain = not (t.momentum or t.weight_decay or t.noise) and model.lrate > 0
+    is_plain = not (
+        t.momentum or t.weight_decay or t.noise or t.zero_error_radius or t.target_radius
+    )
+    is_plain &= model.lrate > 0 and t.optimizer == "momentum"
     is_free = learning_weights(model.spec, network)[network.exists].all()
     is_free &= np.isinf(network.wiring.low).all() and np.isinf(network.wiring.high).all()
     is_free &= np.array_equal(network.wiring.tied_to, np.arange(len(network.exists)))
@@ -183,7 +189,13 @@ def sorted_patterns(evidence: Evidence, left: float) -> Cause | None:
 
 def unsuited_lrate(evidence: Evidence, left: float) -> Cause | None:
     model = evidence.model
-    if not model.is_judged_by_fit or model.training.rule == "perceptron":
+    t = model.training
+    if (
+        not model.is_judged_by_fit
+        or t.rule == "perceptron"
+        or t.optimizer != "momentum"
+        or t.max_gradient
+    ):
         return None
     suited = table_lrate(model.spec, model.data.moments(model.training))
     if suited / FAR_OFF_RATE < model.lrate < suited * FAR_OFF_RATE:

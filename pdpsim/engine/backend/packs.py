@@ -13,7 +13,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from pdpsim.array_types import Flags
-from pdpsim.engine.backend.rewriting import with_exact_powers
+from pdpsim.engine.backend.rewriting import made_exact
 
 Pack = Any
 Packs = Any  # a stretch of memory that is indexed by unit or by weight, and gives packs
@@ -39,7 +39,7 @@ class Choices(tuple[Callable[..., Pack], ...]):
     """Functions for `pick` to choose among."""
 
     def __new__(cls, functions: Iterable[Callable[..., Pack]]) -> "Choices":
-        return super().__new__(cls, map(with_exact_powers, functions))
+        return super().__new__(cls, map(made_exact, functions))
 
 
 class Block(NamedTuple):

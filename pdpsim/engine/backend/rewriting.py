@@ -1,7 +1,8 @@
-"""Two changes that are made to a function's source, before it is run or compiled.
+"""Changes that are made to a function's source, before it is run or compiled.
 
-`**` becomes a call, because Python, NumPy and LLVM each round a power in their own way. And what a
-kernel knows of its plan is written in as constants, so that branches not taken are never compiled.
+- `**` becomes a call, because Python, NumPy and LLVM each round a power in their own way.
+- `x += y` becomes `x = x + y`, or in the interpreter it would alter the caller's array.
+- What a kernel knows of its plan becomes constants, so branches not taken are never compiled.
 """
 
 import ast
@@ -17,9 +18,10 @@ from typing import Any
 COMPARISONS: dict[type, Any] = {ast.Eq: operator.eq, ast.NotEq: operator.ne, ast.Gt: operator.gt}
 
 
-def with_exact_powers(function: Any) -> Callable[..., Any]:
-    has_power = any(op.argrepr in ("**", "**=") for op in dis.get_instructions(function))
-    return rewritten(function, {}) if has_power else function
+def made_exact(function: Any) -> Callable[..., Any]:
+    """A row's function as it must be run. Most have no need of rewriting, which is slow."""
+    used = {op.argrepr for op in dis.get_instructions(function) if op.opname == "BINARY_OP"}
+    return rewritten(function, {}) if used & {"**", "**=", "+=", "-=", "*=", "/="} else function
 
 
 def rewritten(function: Any, constants: Mapping[str, Any]) -> Callable[..., Any]:
@@ -59,6 +61,12 @@ class Rewriter(ast.NodeTransformer):
         if compare and isinstance(left, ast.Constant) and isinstance(right, ast.Constant):
             return ast.Constant(compare(left.value, right.value))
         return node
+
+    def visit_AugAssign(self, node: ast.AugAssign) -> ast.AST:
+        if not isinstance(node.target, ast.Name):
+            return self.generic_visit(node)
+        value = ast.BinOp(ast.Name(node.target.id, ast.Load()), node.op, node.value)
+        return ast.copy_location(ast.Assign([node.target], self.visit(value)), node)
 
     def visit_BinOp(self, node: ast.BinOp) -> ast.AST:
         self.generic_visit(node)

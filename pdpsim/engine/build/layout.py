@@ -25,7 +25,7 @@ MOST_SPARSE_SHARE = 0.15
 
 def make_plan(problem: Problem) -> Plan:
     wiring, settings = problem.wiring, problem.settings
-    rule, optimizer = RULES[settings["rule"]], settings.get("optimizer", "momentum")
+    rule, optimizer = RULES[settings["rule"]], settings["optimizer"]
     uses = Uses(*(settings[name] != off for name, off in OFF_VALUES.items()))
     weight_count, unit_count = len(wiring.free), sum(units.size for units in wiring.layers)
     width = WIDTH if weight_count > MOST_NARROW_WEIGHTS else 1
@@ -41,7 +41,7 @@ def make_plan(problem: Problem) -> Plan:
     constrained = any(c.masked or c.limited for c in connections)
     # Plain momentum by pattern needs no sum of gradients: each product can go straight in.
     fused = problem.batch == 1 and OPTIMIZERS[optimizer].can_fuse
-    fused &= not (tied or constrained or uses.weight_decay)
+    fused &= not (tied or constrained or uses.weight_decay or uses.max_gradient)
     moves = settings["order"] != "sequential"
     plan = Plan(
         starts=(),
@@ -60,7 +60,7 @@ def make_plan(problem: Problem) -> Plan:
         order=ORDERS.index(settings["order"]),
         uses=uses,
         fused=fused,
-        gathers=problem.tracks_gcor or not fused,
+        gathers=problem.tracks_gcor or problem.traces or not fused,
         random=moves or uses.noise or any(layer.fires for layer in layers),
         weighted=problem.examples.frequencies is not None and settings["order"] != "sampled",
         constrained=constrained,

@@ -36,7 +36,9 @@ class Piece:
         kind: str,
         start: float = 0.0,
         needed: "Callable[[Plan], bool]" = lambda plan: True,
+        traced: bool = False,
     ) -> None:
+        self.traced = traced or kind == LASTING or per == ROW_UNIT
         self.per, self.kind, self.start, self.needed = per, kind, start, needed
 
     def __set_name__(self, owner: type, name: str) -> None:
@@ -74,6 +76,9 @@ class State:
     weight_decay: Pack = setting(off=0)
     noise: Pack = setting(off=0)
     slope_offset: Pack = setting(off=0)
+    max_gradient: Pack = setting(off=None)
+    zero_error_radius: Pack = setting(off=0)
+    target_radius: Pack = setting(off=0)
 
     weights: Packs = piece(WEIGHT, LASTING)
     change: Packs = piece(WEIGHT, LASTING)  # at the last update
@@ -96,7 +101,6 @@ class State:
     act: Packs = piece(ROW_UNIT, SCRATCH)
     target: Packs = piece(ROW_UNIT, SCRATCH)
     error: Packs = piece(ROW_UNIT, SCRATCH)  # sum(delta * weight) over the units it sends to
-    slope: Packs = piece(ROW_UNIT, SCRATCH, needed=lambda plan: plan.traces)
     delta: Packs = piece(ROW_UNIT, SCRATCH)
     next_context: Packs = piece(UNIT, SCRATCH, needed=lambda plan: plan.has_context)
     frequency: Packs = piece(ROW, SCRATCH, needed=lambda plan: plan.weighted)
@@ -108,6 +112,12 @@ class State:
     drift: Packs = piece(WEIGHT, SCRATCH, needed=lambda plan: plan.fused and plan.width > 1)
     gcor: Pack = piece(RUN, SCRATCH)
     is_running: Pack = piece(RUN, SCRATCH)  # 0 in a lane that has no run
+    gradient_length: Pack = piece(
+        RUN, SCRATCH, traced=True, needed=lambda plan: plan.uses.max_gradient
+    )
+    # Kept only so that a trace can show them:
+    slope: Packs = piece(ROW_UNIT, SCRATCH, needed=lambda plan: plan.traces)
+    used_gradient: Packs = piece(WEIGHT, SCRATCH, traced=True, needed=lambda plan: plan.traces)
     # Sums over a pass:
     squares: Packs = piece(PACK, SCRATCH)
     misses: Packs = piece(PACK, SCRATCH)  # outputs that are outside the tolerance

@@ -11,7 +11,8 @@ gradient into a change. As in the handbook, the gradient points the way that the
 from collections.abc import Callable
 from typing import NamedTuple
 
-from pdpsim.engine.backend.packs import Choices, Pack
+from pdpsim.engine.backend.packs import Choices, Pack, where
+from pdpsim.engine.equations.elementary import sign
 
 
 def hebb_delta(target: Pack, act: Pack, slope: Pack) -> Pack:
@@ -26,6 +27,13 @@ def error_delta(target: Pack, act: Pack, slope: Pack) -> Pack:
 
 def backprop_delta(target: Pack, act: Pack, slope: Pack) -> Pack:
     return (target - act) * slope
+
+
+def within_radii(target: Pack, act: Pack, zero_error_radius: Pack, target_radius: Pack) -> Pack:
+    """The target that an output is to learn from: it moves towards the output, or all the way."""
+    distance = abs(target - act)
+    is_near = (distance < zero_error_radius) | (distance <= target_radius)
+    return where(is_near, act, target - target_radius * sign(target - act))
 
 
 def hidden_delta(error: Pack, slope: Pack) -> Pack:

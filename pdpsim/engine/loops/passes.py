@@ -20,6 +20,7 @@ from pdpsim.engine.equations.randomness import Key, branch, uniform
 from pdpsim.engine.equations.rules import OUTPUT_DELTAS, hidden_delta
 from pdpsim.engine.loops.products import add_net_input, pass_error_back, units_of
 from pdpsim.engine.loops.softmax import couple_deltas, normalise
+from pdpsim.engine.loops.targets import learning_target, unless_ignored
 
 
 def forward(state: State, step: Step) -> None:
@@ -88,7 +89,9 @@ def find_deltas(layer: Layer, state: State, row: int) -> None:
         if layer.role == HIDDEN:
             state.delta[j] = hidden_delta(state.error[j], slope)
         else:
-            target = state.target[j]
+            target = learning_target(state, j)
+            if state.plan.traces:
+                state.error[j] = unless_ignored(state, target, target - act)
             delta = pick(OUTPUT_DELTAS, state.plan.rule, target, act, slope)
             state.delta[j] = unless_ignored(state, target, delta)
     if layer.is_normalised and state.plan.backpropagates:
@@ -96,11 +99,6 @@ def find_deltas(layer: Layer, state: State, row: int) -> None:
     if state.plan.weighted and layer.role == OUTPUT:  # the hidden deltas follow from these
         for j in range(first, first + layer.padded, state.width):
             state.delta[j] = state.delta[j] * unit(state.frequency, row)
-
-
-def unless_ignored(state: State, target: Pack, value: Pack) -> Pack:
-    """0 where the target is NaN, which alone is not equal to itself."""
-    return where(target == target, value, 0.0) if state.plan.ignores else value
 
 
 def unit_slope(state: State, layer: Layer, net: Pack, act: Pack) -> Pack:

@@ -5,6 +5,7 @@ from pdpsim.engine.build.plan import OUTPUT, Layer
 from pdpsim.engine.build.state import State
 from pdpsim.engine.equations.elementary import exp
 from pdpsim.engine.loops.products import units_of
+from pdpsim.engine.loops.targets import learning_target, unless_ignored
 
 
 def normalise(layer: Layer, state: State, row: int) -> None:
@@ -31,10 +32,11 @@ def couple_deltas(layer: Layer, state: State, row: int) -> None:
     Cross-entropy:                      delta = target - act * sum(target)
     """
     acts, deltas = units_of(state.act, layer, row), units_of(state.delta, layer, row)
-    targets, summed = units_of(state.target, layer, row), like(unit(acts, 0), 0.0)
+    summed = like(unit(acts, 0), 0.0)
     for j in range(0, layer.padded, state.width):
         if state.plan.cross_entropy and layer.role == OUTPUT:
-            deltas[j] = where(targets[j] == targets[j], targets[j], 0.0) / layer.temperature
+            target = learning_target(state, layer.start + row * layer.padded + j)
+            deltas[j] = unless_ignored(state, target, target) / layer.temperature
         else:
             deltas[j] = deltas[j] * acts[j]
     for j in range(layer.size):

@@ -1,15 +1,18 @@
-"""Using the gradient: ties, decay, frozen weights, the optimizer and limits, in that order."""
+"""Using the gradient. In order: ties, its bound, decay, frozen weights, the optimizer, limits."""
 
 import math
 
 from pdpsim.engine.backend.packs import (
     Pack,
+    any_lane,
     cell,
     each,
     like,
     pick,
     set_cell,
     set_unit,
+    sqrt,
+    total,
     unit,
     where,
     with_lane,
@@ -17,7 +20,7 @@ from pdpsim.engine.backend.packs import (
 from pdpsim.engine.build.plan import Connection
 from pdpsim.engine.build.state import State
 from pdpsim.engine.equations.elementary import clip, flushed
-from pdpsim.engine.equations.optimizers import CHANGES
+from pdpsim.engine.equations.optimizers import CHANGES, PREPARATIONS
 
 
 def update_weights(state: State) -> None:
@@ -26,6 +29,9 @@ def update_weights(state: State) -> None:
         pool_tied_gradients(state)
     if state.plan.tracks_gcor:
         correlate_gradients(state)
+    if state.plan.uses.max_gradient:
+        bound_gradient(state)
+    pick(PREPARATIONS, state.plan.optimizer, state)
     each(state.plan.connections, update_connection, state)
 
 
@@ -35,7 +41,9 @@ def update_connection(c: Connection, state: State) -> None:
     for k in range(c.start, c.start + c.sender.size * c.receiver.padded, state.width):
         gradient = state.gradient[k]
         state.gradient[k] = 0.0
-        if state.plan.fused:  # the change is made, and the gradient was gathered only for gcor
+        if state.plan.traces:
+            state.used_gradient[k] = gradient
+        if state.plan.fused:  # the change is made, and the gradient was gathered only to be shown
             continue
         decay = like(gradient, 0.0)
         if state.plan.uses.weight_decay:
@@ -62,6 +70,29 @@ def pool_tied_gradients(state: State) -> None:
         set_unit(gradient, first, unit(gradient, first) + unit(gradient, member))
     for pair in range(len(ties)):
         set_unit(gradient, ties[pair, 0], unit(gradient, ties[pair, 1]))
+
+
+def bound_gradient(state: State) -> None:
+    """Shorten the whole gradient to `max_gradient`, if it is longer."""
+    state.gradient_length = like(state.max_gradient, 0.0)
+    each(state.plan.connections, add_squares, state)
+    state.gradient_length = sqrt(state.gradient_length)
+    excess = state.gradient_length / state.max_gradient
+    if any_lane(excess > 1.0):
+        divisor = where(excess > 1.0, excess, 1.0)
+        for k in range(0, state.plan.weight_count, state.width):
+            state.gradient[k] = state.gradient[k] / divisor
+
+
+def add_squares(c: Connection, state: State) -> None:
+    """To `gradient_length`, for the weights that learn."""
+    if not c.learns:
+        return
+    squares = like(state.gradient[0], 0.0)
+    for k in range(c.start, c.start + c.sender.size * c.receiver.padded, state.width):
+        square = state.gradient[k] * state.gradient[k]
+        squares += where(state.free[k] > 0.0, square, 0.0) if c.masked else square
+    state.gradient_length += total(squares)
 
 
 def correlate_gradients(state: State) -> None:

@@ -11,7 +11,7 @@ from pdpsim.engine.backend.packs import Choices
 from pdpsim.engine.equations.optimizers.row import Optimizer
 
 MODULES = [import_module(f"{__name__}.{each.name}") for each in iter_modules(__path__)]
-OPTIMIZERS: dict[str, Optimizer] = {
-    module.OPTIMIZER.name: module.OPTIMIZER for module in MODULES if hasattr(module, "OPTIMIZER")
-}
+ROWS: list[Optimizer] = [module.OPTIMIZER for module in MODULES if hasattr(module, "OPTIMIZER")]
+OPTIMIZERS = {row.name: row for row in sorted(ROWS, key=lambda row: row.name != "momentum")}
 CHANGES = Choices(optimizer.change for optimizer in OPTIMIZERS.values())
+PREPARATIONS = Choices(optimizer.prepare for optimizer in OPTIMIZERS.values())

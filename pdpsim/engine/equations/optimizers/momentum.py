@@ -14,4 +14,11 @@ def change(state: State, k: int, gradient: Pack, decay: Pack) -> Pack:
     return weight_change(gradient - decay, 1.0, state.change[k], state.lrate, state.momentum)
 
 
-OPTIMIZER = Optimizer("momentum", change, can_fuse=True)
+OPTIMIZER = Optimizer(
+    "momentum",
+    change,
+    "change = {lrate} * G + {momentum} * previous change.",
+    defaults={"momentum": None},
+    adds_momentum=True,
+    can_fuse=True,
+)

@@ -1,0 +1,38 @@
+"""Riedmiller and Braun's rprop, as PyTorch has it: only the sign of the gradient counts."""
+
+from pdpsim.engine.backend.packs import Pack, Packs, where
+from pdpsim.engine.build.state import LASTING, WEIGHT, State, piece
+from pdpsim.engine.equations.elementary import clip, sign
+from pdpsim.engine.equations.optimizers.row import Optimizer
+
+GROWTH, SHRINKAGE = 1.2, 0.5
+LEAST_STEP, MOST_STEP = 1e-6, 50.0
+
+
+class Rprop(State):
+    step: Packs = piece(WEIGHT, LASTING)  # 0 until the first update, which makes it lrate
+    last_sign: Packs = piece(WEIGHT, LASTING)
+
+
+def change(state: Rprop, k: int, gradient: Pack, decay: Pack) -> Pack:
+    direction = sign(gradient - decay)
+    agreement = direction * state.last_sign[k]
+    step = where(state.step[k] == 0.0, state.lrate, state.step[k])
+    step = where(agreement > 0.0, step * GROWTH, where(agreement < 0.0, step * SHRINKAGE, step))
+    state.step[k] = step = clip(step, LEAST_STEP, MOST_STEP)
+    # Where the sign has turned, the last step went too far: rest for one update.
+    state.last_sign[k] = direction = where(agreement < 0.0, 0.0, direction)
+    return direction * step
+
+
+OPTIMIZER = Optimizer(
+    "rprop",
+    change,
+    "A weight's step begins as {lrate}. It is multiplied by 1.2 if G keeps its sign. If the sign"
+    " turns, the step is halved and the sign is taken as 0. change = sign * step.",
+    defaults={"update": "epoch", "lrate": 0.1, "slope_offset": 0.02},
+    state=Rprop,
+    is_proportional=False,
+    needs_whole_gradient=True,
+    lrate_only_starts=True,
+)
