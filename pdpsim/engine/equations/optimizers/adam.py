@@ -1,0 +1,47 @@
+"""Kingma and Ba's Adam, as PyTorch has it: the mean gradient, over its root mean square."""
+
+from pdpsim.engine.backend.packs import Pack, Packs
+from pdpsim.engine.build.state import LASTING, RUN, WEIGHT, State, piece
+from pdpsim.engine.equations.elementary import flushed, sqrt
+from pdpsim.engine.equations.optimizers.row import Optimizer
+
+SQUARE_MOMENTUM = 0.999
+EPSILON = 1e-8
+
+
+class Adam(State):
+    mean: Packs = piece(WEIGHT, LASTING)
+    mean_square: Packs = piece(WEIGHT, LASTING)
+    # The means begin at 0, so they are too small by these shares: 1 - momentum ** updates.
+    mean_share: Pack = piece(RUN, LASTING)
+    square_share: Pack = piece(RUN, LASTING)
+
+
+def running_mean(old: Pack, new: Pack, momentum: Pack) -> Pack:
+    return flushed(momentum * old + (1.0 - momentum) * new)
+
+
+def prepare(state: Adam) -> None:
+    state.mean_share = running_mean(state.mean_share, 1.0, state.momentum)
+    state.square_share = running_mean(state.square_share, 1.0, SQUARE_MOMENTUM)
+
+
+def change(state: Adam, k: int, gradient: Pack, decay: Pack) -> Pack:
+    gradient = gradient - decay
+    state.mean[k] = mean = running_mean(state.mean[k], gradient, state.momentum)
+    state.mean_square[k] = square = running_mean(state.mean_square[k], gradient**2, SQUARE_MOMENTUM)
+    size = sqrt(square * (1.0 / state.square_share))
+    return state.lrate / state.mean_share * mean / (size + EPSILON)
+
+
+OPTIMIZER = Optimizer(
+    "adam",
+    change,
+    "mean and mean square are running means of G and of its square, which keep {momentum} and 0.999"
+    " of their old values. change = {lrate} * (mean / mean share) / (sqrt(mean square / square"
+    " share) + 1e-8), where each share is the same running mean of 1.",
+    defaults={"lrate": 0.05, "momentum": 0.9},
+    state=Adam,
+    prepare=prepare,
+    is_proportional=False,
+)
