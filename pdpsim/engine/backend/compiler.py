@@ -138,9 +138,10 @@ def machine_code(variant: Variant, translator: Translator) -> bytes:
             each.linkage = "internal"
     machine = target_machine()
     tuning = binding.create_pipeline_tuning_options(speed_level=3)
-    # The packs are vectors already; and a loop of unknown length is most often a short one.
-    tuning.slp_vectorization = tuning.loop_vectorization = tuning.loop_interleaving = False
+    # A loop of unknown length is most often a short one, and most packs are vectors already.
     tuning.loop_unrolling = variant.plan is not None
+    tuning.loop_vectorization = tuning.loop_unrolling and variant.lanes == variant.width == 1
+    tuning.slp_vectorization = tuning.loop_interleaving = False
     passes = binding.create_pass_builder(machine, tuning)
     passes.getModulePassManager().run(module, passes)
     wanted = {each.name for each in module.functions if each.is_declaration}

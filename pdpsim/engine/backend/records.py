@@ -12,7 +12,7 @@ from numba.core.typing.templates import AttributeTemplate
 from numba.extending import infer_getattr, models, register_model
 
 from pdpsim.engine.backend.variants import Variant
-from pdpsim.engine.backend.vectors import Call, Packs, nothing, twin
+from pdpsim.engine.backend.vectors import Call, Packs, nothing, numbers_scope, twin
 from pdpsim.engine.backend.words import element_of, fields_of, is_record, is_rows, size_of
 from pdpsim.engine.build.plan import Plan, Work
 from pdpsim.engine.build.state import SCRATCH, Number, pieces_of
@@ -168,8 +168,11 @@ def piece_address(builder: Any, state: StateType, value: Any, name: str) -> Any:
 @lower_getattr_generic(StateType)
 def get_piece(context: Any, builder: Any, state: StateType, value: Any, name: str) -> Any:
     address = piece_address(builder, state, value, name)
-    is_number = isinstance(state.pieces.get(name), Number)
-    return builder.load(address, align=state.variant.bits // 8) if is_number else address
+    if not isinstance(state.pieces.get(name), Number):
+        return address
+    number = builder.load(address, align=state.variant.bits // 8)
+    number.set_metadata("alias.scope", numbers_scope(builder.module))
+    return number
 
 
 @lower_setattr_generic(StateType)

@@ -105,7 +105,14 @@ class Call:
 
     def store(self, shape: Pack) -> None:
         pointer = self.builder.bitcast(self.address(), shape.llvm().as_pointer())
-        self.builder.store(self.pack(2, shape), pointer, align=shape.bits // 8)
+        store = self.builder.store(self.pack(2, shape), pointer, align=shape.bits // 8)
+        store.set_metadata("noalias", numbers_scope(self.builder.module))
+
+
+def numbers_scope(module: Any) -> Any:
+    """Tells LLVM that storing a pack changes no setting, so that it reads each outside the loop."""
+    domain = module.add_metadata(["pdpsim"])
+    return module.add_metadata([module.add_metadata(["numbers", domain])])
 
 
 def twin(

@@ -3,7 +3,7 @@
 A pattern in a feedforward net is a trial of one step.
 """
 
-from pdpsim.engine.backend.packs import each
+from pdpsim.engine.backend.packs import each, each_backwards
 from pdpsim.engine.build.plan import HIDDEN, Layer, Step, Trial
 from pdpsim.engine.build.state import State
 from pdpsim.engine.loops.passes import backward, clear, forward
@@ -30,9 +30,9 @@ def go_back(state: State, trial: Trial) -> None:
     for number in range(trial.steps):
         backward(state, step_of(trial, trial.steps - 1 - number))
     if state.plan.gathers:
-        each(state.plan.connections, add_gradient, state, 0, rows)
+        each_backwards(state.plan.connections, add_gradient, state, 0, rows)
     if state.plan.fused:
-        each(state.plan.connections, change_by_pattern, state)
+        each_backwards(state.plan.connections, change_by_pattern, state)
 
 
 def clear_error(layer: Layer, state: State, rows: int) -> None:

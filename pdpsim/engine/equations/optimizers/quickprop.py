@@ -2,7 +2,6 @@
 
 from pdpsim.engine.backend.packs import Pack, Packs, where
 from pdpsim.engine.build.state import LASTING, WEIGHT, State, piece
-from pdpsim.engine.equations.elementary import sign
 from pdpsim.engine.equations.optimizers.row import Optimizer
 
 MOST_GROWTH = 1.75  # of a change over the one before
@@ -15,13 +14,13 @@ class Quickprop(State):
 def change(state: Quickprop, k: int, gradient: Pack, decay: Pack) -> Pack:
     now, before, previous = gradient - decay, state.last_gradient[k], state.change[k]
     state.last_gradient[k] = now
-    way = sign(previous)
+    onward = previous * now  # above 0 if the gradient still points the way of the last change
     # If the slope has hardly eased, the parabola's bottom is far off, or it has none.
-    is_far = (way * now >= way * before * (MOST_GROWTH / (1.0 + MOST_GROWTH))) | (now == before)
+    is_far = (onward >= previous * before * (MOST_GROWTH / (1.0 + MOST_GROWTH))) | (now == before)
     growth = where(is_far, MOST_GROWTH, now / where(is_far, 1.0, before - now))
     jump = where(now == 0.0, 0.0, growth * previous)
     # A plain step gets the weight moving, but is left out once it has passed the bottom.
-    return jump + where(way * now >= 0.0, state.lrate * now, 0.0)
+    return jump + where(onward >= 0.0, state.lrate * now, 0.0)
 
 
 OPTIMIZER = Optimizer(
