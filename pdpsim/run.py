@@ -30,13 +30,14 @@ from pdpsim.simulation.progress import (
 )
 from pdpsim.simulation.provenance import Provenance
 from pdpsim.simulation.results import TestResult
-from pdpsim.simulation.testing import can_be_scored, test_net
+from pdpsim.simulation.testing import can_be_scored
 from pdpsim.simulation.training import (
     check_ready,
     check_room_for_snapshots,
     judged,
     train_in_chunks,
 )
+from pdpsim.simulation.words import tester_for
 from pdpsim.spec import values
 
 if TYPE_CHECKING:
@@ -153,7 +154,11 @@ class Run:
             return []
         if self.status != "diverged" and not can_be_scored(self.model):
             return []
-        if self.status == "solved" and not self.model.is_judged_by_fit:
+        if self.status == "solved" and self.model.need_patterns().is_text:
+            return []
+        if self.status == "solved" and not (
+            self.model.is_judged_by_fit or self.model.spec.settling
+        ):
             # The usual lab run ends here, with no need of a test or of importing the analysis.
             targets = self.model.targets_of(self.model.need_patterns())
             if self.model.misses_criterion(
@@ -255,12 +260,8 @@ class Run:
         `only` names some of the patterns. With `noise` or a `lesion` of a random share, results
         are means over `repeats` (100 unless given).
         """
-        if (
-            patterns is None
-            and inputs is None
-            and not (only or held_out or noise or lesion or repeats)
-        ):
-            return self._clean_pass
+        if patterns is None and inputs is None and not (only or noise or lesion or repeats):
+            return self._held_out_pass if held_out else self._clean_pass
         model = self.model if patterns is None else self.changed(patterns=patterns).model
         noise = values.checked("noise", values.between(0), noise)
         repeats = (
@@ -270,13 +271,19 @@ class Run:
         chosen = chosen_patterns(model, inputs, held_out)
         if held_out and inputs is not None:
             warn_unused("--held-out", "--input gives the patterns")
-        result = test_net(model, self.progress.weights, chosen, noise, lesions, repeats)
-        return result.part([chosen.index(name) for name in only]) if only else result
+        result = tester_for(chosen)(model, self.progress.weights, chosen, noise, lesions, repeats)
+        return result.only(only) if only else result
 
     @cached_property
     def _clean_pass(self) -> TestResult:
         """Verdicts, tables and figures all ask for it."""
-        return test_net(self.model, self.progress.weights, self.model.need_patterns())
+        patterns = self.model.need_patterns()
+        return tester_for(patterns)(self.model, self.progress.weights, patterns, 0.0, (), None)
+
+    @cached_property
+    def _held_out_pass(self) -> TestResult:
+        patterns = chosen_patterns(self.model, None, held_out=True)
+        return tester_for(patterns)(self.model, self.progress.weights, patterns, 0.0, (), None)
 
     def trace(self, steps: int | None = None) -> "Trace":
         """The arithmetic of the presentations that training would make next."""

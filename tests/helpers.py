@@ -133,6 +133,14 @@ def featured_nets(hidden, count=7):
     ]
     elman = deep({}, patterns=sequences, order="shuffled")
     elman["layers"] = {"context": {"copy": "hidden", "decay": 0.3}, **elman["layers"]}
+    through_time = deep({}, patterns=sequences, through_time=True)
+    through_time["layers"] = elman["layers"]
+    settling = deep({"activation": "tanh"}, patterns=sequences, update="epoch")
+    settling["settling"] = {"cycles": 3, "dt": 0.5, "scored_cycles": 2}
+    settling["connections"] = [
+        {"from": sender, "to": receiver}
+        for sender, receiver in (("input", "hidden"), ("hidden", "output"), ("output", "hidden"))
+    ]
     wide = 3 if hidden < 10 else 60
     flat = random_patterns(count, 5, wide)
     return {
@@ -145,6 +153,8 @@ def featured_nets(hidden, count=7):
         "stochastic": deep({"activation": "stochastic"}, slope_offset=0.1, order="shuffled"),
         "constrained": constrained,
         "elman": elman,
+        "through time": through_time,
+        "settling": settling,
         "hebb": net(5, wide, patterns=flat, rule="hebb", epochs=2, init_range=0.1),
         "perceptron": net(5, wide, patterns=flat, rule="perceptron", epochs=4, order="shuffled"),
         "delta": net(5, wide, patterns=flat, rule="delta", epochs=4, momentum=0.5, update=2),

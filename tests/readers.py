@@ -106,6 +106,12 @@ def own_table(path):
         run.test(path).to_dict()
 
 
+def sentences(path):
+    layers = {"input": "auto", "context": {"copy": "hidden"}, "hidden": 2, "output": "auto"}
+    run = pdpsim.load({"layers": layers, "patterns": {"sentences": str(path)}})
+    run.test().to_dict()
+
+
 SHEET = [["x", "y", "class"], [0, 1.5, "a"], [1, 1, "b"]]
 PDP, TLEARN = REFERENCE / "pdp/xor-skip/pdp", REFERENCE / "tlearn/srn-reset-timestamped"
 # By file name: a sample, and what reads it.
@@ -118,6 +124,7 @@ READERS = {
         b"defT:- proc:{x};\nname:{a} freq:2 2 [0-1 actI:.5] i:0 {output 1} * T:(1) 1;\nB:1 -;",
         patterns,
     ),
+    "words.txt": ("# c\nThe café shuts.\n\nthe dog, too, waits <end>\n".encode(), sentences),
     "a.xlsx": (xlsx(SHEET), patterns),
     "a.xls": (xls(SHEET), patterns),
     "a.ods": (ods(SHEET), patterns),

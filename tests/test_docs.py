@@ -18,12 +18,14 @@ from helpers import REFERENCE, ROOT, write
 import pdpsim
 from pdpsim.cli.lab.commands import ACTIONS
 from pdpsim.cli.main import COMMANDS, find_command
+from pdpsim.spec.overrides import OPTION_KEYS
 from pdpsim.spec.schema import (
     TOP_KEYS,
     UNIT_TYPES,
     Columns,
     ConnectionSpec,
     LayerSpec,
+    Settling,
     Training,
     keys_of,
 )
@@ -117,7 +119,7 @@ def test_each_command_is_documented_and_its_examples_run(cli, name):
     section = text_of("docs/commands.md").partition(f"\n## {name}\n")[2].partition("\n## ")[0]
     shared = text_of("docs/commands.md").partition("\n## train\n")[0]
     for option in find_command(name).params:
-        if isinstance(option, click.Option) and option.name not in keys_of(Training):
+        if isinstance(option, click.Option) and option.name not in OPTION_KEYS:
             assert re.search(rf"{option.opts[0]}\b(?!-)", section + shared), option.opts
     examples = re.findall(r"(?m)^ +pdpsim (.*)$", cli(f"{name} --help").stdout)
     assert examples
@@ -126,7 +128,11 @@ def test_each_command_is_documented_and_its_examples_run(cli, name):
 
 
 def test_every_key_shell_command_and_public_name_is_documented():
-    keys = [key for section in (LayerSpec, ConnectionSpec, Training) for key in keys_of(section)]
+    keys = [
+        key
+        for section in (LayerSpec, ConnectionSpec, Training, Settling)
+        for key in keys_of(section)
+    ]
     methods = [name for name in vars(pdpsim.Run) if not name.startswith("_")]
     sources = "".join(
         path.read_text(encoding="utf-8") for path in Path(ROOT, "pdpsim/analysis").rglob("*.py")

@@ -110,3 +110,51 @@ def test_the_semantic_net_parts_broad_classes_first():
     growth = np.array([distances(run.at(epoch)) for epoch in run.snapshots])
     kingdoms, kinds, items = (growth > growth[-1] / 2).argmax(axis=0)
     assert kingdoms < kinds < items
+
+
+def test_only_error_through_time_bridges_the_gap():
+    sweep = pdpsim.sweep("cue", seeds=40, update="sequence", vary={"through_time": [True, False]})
+    with_it, without = (row["solved"] for row in sweep.summary)
+    assert with_it >= 34 and without <= 2
+
+
+def test_the_reber_grammar_is_learnt():
+    """A net knows it if it gives each lawful next letter over 0.2, and each other one less."""
+    arcs = {0: "T1 P2", 1: "S1 X3", 2: "T2 V4", 3: "X2 S5", 4: "P3 V5"}
+    following = {
+        state: {arc[0]: int(arc[1]) for arc in text.split()} for state, text in arcs.items()
+    }
+    known = 0
+    for seed in range(1, 21):
+        run = pdpsim.train("reber", seed=seed)
+        tested, letters, right = (
+            run.test(held_out=True),
+            np.array(run.model.unit_names["output"]),
+            [],
+        )
+        state = 0
+        for letter, outputs in zip(tested.names, tested.outputs, strict=True):
+            state = 0 if letter == "B" else following[state][letter]
+            right.append(set(letters[outputs > 0.2]) == set(following.get(state, ["<end>"])))
+        known += all(right)
+    assert known >= 16
+
+
+def test_irregular_words_settle_later():
+    later = 0
+    for seed in range(1, 21):
+        tested = pdpsim.train("attractor", seed=seed).test().averaged()
+        cycles = dict(zip(tested.names, tested.settled_at, strict=True))
+        later += cycles["irregular"] > cycles["regular"] + 1
+    assert later >= 17
+
+
+def test_words_that_are_used_alike_are_coded_alike():
+    kinds = ["girl boy baker nurse", "fox goat owl", "plum bread soup jug vase bowl"]
+    kind_of = {word: kind for kind in kinds for word in kind.split()}
+    for seed in range(1, 11):
+        tested = pdpsim.train("elman-sentences", seed=seed).test().averaged()
+        codes, words = tested.activations["hidden"], tested.names
+        distances = np.linalg.norm(codes[:, None] - codes, axis=2) + 1e9 * np.eye(len(words))
+        nearest = [kind_of.get(words[k], "verb") for k in distances.argmin(axis=1)]
+        assert nearest == [kind_of.get(word, "verb") for word in words]

@@ -83,6 +83,7 @@ def test_public_names_are_what_they_say():
 
 
 UNSOLVED_ON_PURPOSE = {"elman-xor", "hebb-interference", "lms", "xor-perceptron"}
+UNSOLVED_ON_PURPOSE |= {"elman-sentences", "reber"}  # the next word is never certain
 
 
 @pytest.mark.parametrize("name", bundled.networks())

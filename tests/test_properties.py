@@ -3,7 +3,7 @@
 import numpy as np
 import pytest
 from helpers import assert_same_bits, net, write
-from hypothesis import given, settings
+from hypothesis import example, given, settings
 from hypothesis import strategies as st
 from readers import READERS, read_or_refuse
 
@@ -70,6 +70,7 @@ finite = st.floats(allow_nan=False, allow_infinity=False)
         max_size=6,
     )
 )
+@example([("p", 0.0, 0.0, np.nan, False, 1)] * 2)
 def test_patterns_that_are_written_read_back(rows):
     names, a, b, targets, resets, frequencies = zip(*rows, strict=True)
     arrays = (

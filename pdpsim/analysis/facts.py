@@ -61,9 +61,11 @@ class Description:
 
     def to_dict(self) -> dict[str, Any]:
         model, patterns = self.model, None
-        if model.patterns and self.facts:
+        if model.patterns:
             patterns = {"source": model.patterns.source, "count": len(model.patterns)}
-            patterns |= {"sequences": int(model.patterns.resets.sum())} | vars(self.facts)
+            patterns |= {"sequences": int(model.patterns.resets.sum())}
+        if patterns and self.facts:
+            patterns |= vars(self.facts)
             patterns["separability"] = [each._asdict() for each in self.facts.separability]
         found: dict[str, Any] = {
             "description": model.spec.description,
@@ -73,12 +75,18 @@ class Description:
             "settings": model.settings,
             "patterns": patterns,
         }
+        found |= {"settling": vars(model.spec.settling)} if model.spec.settling else {}
         found |= {"scaling": scales} if (scales := model.scaling.scales()) else {}
         return jsonable(found)
 
 
 def describe(model: Model) -> Description:
-    return Description(model, pattern_facts(model, model.patterns) if model.patterns else None)
+    return Description(
+        model,
+        pattern_facts(model, model.patterns)
+        if model.patterns and not model.patterns.is_text
+        else None,
+    )
 
 
 def pattern_facts(model: Model, patterns: Patterns) -> PatternFacts:

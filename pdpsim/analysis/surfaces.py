@@ -59,7 +59,7 @@ def error_surface(
         weights = np.tile(progress.weights, (len(part), 1))
         for index, column in zip(chosen, part.T, strict=True):
             weights[:, tied_to == tied_to[index]] = column[:, None]
-        found.append(test_nets(model, job, weights)[0])
+        found.append(test_nets(model, job, weights).tss)
     tss = np.concatenate(found).reshape([points] * len(chosen))
     return Surface(
         [model.weight_name(index) for index in chosen], axes, tss, path, len(chosen) == len(tied_to)

@@ -22,13 +22,13 @@ from pdpsim.errors import PdpsimError, notice, quoted, warn, warn_unused
 from pdpsim.loading import load
 from pdpsim.run import Run
 from pdpsim.spec import values
-from pdpsim.spec.overrides import PATTERN_KEYS, from_text, full_key, option_for
-from pdpsim.spec.schema import LEARNING_KEYS, TRAINING_KEYS
+from pdpsim.spec.overrides import OPTION_KEYS, from_text, full_key, option_for
+from pdpsim.spec.schema import LEARNING_KEYS, SETTLING_KEYS, TRAINING_KEYS
 
 IN_MEMORY = "(the net in memory)"  # the MODEL that the shell gives; the run is the context's object
-MORE_OPTIONS = "Every training key is an option here too: see `pdpsim train --help`."
+MORE_OPTIONS = "Every training and settling key is an option here too: see `pdpsim train --help`."
 REHEARSAL_SECONDS = 1.0
-SPEC_OPTIONS = (*TRAINING_KEYS, *PATTERN_KEYS, "set")
+SPEC_OPTIONS = (*OPTION_KEYS, "set")
 
 Decorator = Callable[[Any], Any]
 
@@ -66,7 +66,7 @@ def spec_options(listed_in_help: bool = False, without: str = "") -> Decorator:
                 help=field.metadata["about"],
                 hidden=not listed_in_help,
             )
-            for key, field in TRAINING_KEYS.items()
+            for key, field in (TRAINING_KEYS | SETTLING_KEYS).items()
             if key != without
         ),
         click.option(
@@ -118,9 +118,7 @@ def assignment(text: str, option: str, example: str) -> tuple[str, str]:
 
 def overrides_from(options: dict[str, Any]) -> dict[str, Any]:
     pairs = [assignment(text, "--set", "layers.hidden.size=4") for text in options["set"]]
-    pairs += [
-        (k, options[k]) for k in (*TRAINING_KEYS, *PATTERN_KEYS) if options.get(k) is not None
-    ]
+    pairs += [(k, options[k]) for k in OPTION_KEYS if options.get(k) is not None]
     for key, times in Counter(key for key, _ in pairs).items():
         if times > 1:
             warn(f"{key} is given more than once. Only {dict(pairs)[key]} is used.")

@@ -14,7 +14,6 @@ from pdpsim.cli.options import (
     spec_options,
     trained_options,
 )
-from pdpsim.display.formats import pieces
 from pdpsim.display.heading import state
 from pdpsim.display.scores import group_rows, group_table_rows, groups_page
 from pdpsim.display.testing import test_page, test_rows
@@ -100,5 +99,5 @@ def command(model: str, form: str, everything: bool, measures: bool, **options: 
         form,
         lambda: state(run) + test_page(result, everything, measures),
         lambda: test_rows(result),
-        lambda: result.totals() | {"patterns": map(result.rows, pieces(len(result.patterns)))},
+        lambda: result.totals() | {"patterns": result.row_pieces()},
     )

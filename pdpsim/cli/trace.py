@@ -7,7 +7,8 @@ from pdpsim.cli.options import COUNT, MORE_OPTIONS, emit, format_option, open_mo
 from pdpsim.display.heading import heading
 from pdpsim.display.page import Paragraph
 from pdpsim.display.scaling import scaling_page
-from pdpsim.display.trace import conventions, trace_page, trace_rows
+from pdpsim.display.trace.conventions import conventions
+from pdpsim.display.trace.pages import trace_page, trace_rows
 
 
 @click.command("trace", cls=Command, epilog=MORE_OPTIONS)

@@ -33,7 +33,8 @@ def split(
         held = group >= count - wanted
     else:
         lasts = np.flatnonzero(np.diff(group, append=count))
-        held = drawn(class_numbers(patterns.targets[lasts]), wanted, seed)[group]
+        classes = 0 * lasts if patterns.is_text else class_numbers(patterns.targets[lasts])
+        held = drawn(classes, wanted, seed)[group]
     held_out = replace(patterns.part(np.flatnonzero(held)), notes=(), target_columns="")
     return patterns.part(np.flatnonzero(~held)), held_out
 

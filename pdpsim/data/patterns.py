@@ -11,6 +11,7 @@ import numpy as np
 from pdpsim.array_types import Flags, Floats, Ints
 from pdpsim.data.plan import Expected, Plan
 from pdpsim.errors import PdpsimError, find_name
+from pdpsim.one_hot import OneHot, stored
 
 
 @dataclass(frozen=True, eq=False)
@@ -40,7 +41,18 @@ class Patterns:
         return [self.name(index) for index in range(len(self))]
 
     @property
+    def is_text(self) -> bool:
+        """Then the inputs and the targets are each a OneHot."""
+        return isinstance(self.inputs, OneHot)
+
+    @property
+    def sequence_count(self) -> int:
+        return 1 + int(self.resets[1:].sum())
+
+    @property
     def has_targets(self) -> bool:
+        if self.is_text:
+            return True
         return not np.isnan(self.targets[0]).all() or not np.isnan(self.targets).all()
 
     @cached_property
@@ -60,8 +72,8 @@ class Patterns:
         import hashlib
 
         arrays = (
-            self.inputs,
-            np.nan_to_num(self.targets, nan=np.inf),
+            stored(self.inputs),
+            np.nan_to_num(stored(self.targets), nan=np.inf),
             self.resets,
             self.frequencies,
         )

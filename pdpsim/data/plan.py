@@ -38,6 +38,9 @@ class Plan(NamedTuple):
     fields: tuple[Field, ...] = ()  # inputs and targets in the order of their units
     named: bool = False  # the headings name the units
     measured: bool = False  # the inputs are measurements, so - and . mark missing values
+    is_text: bool = (
+        False  # of sentences: its one input and its one target have the words as classes
+    )
 
     def having(self, *roles: str) -> list[Field]:
         return [field for field in self.fields if field.role in roles]
@@ -86,7 +89,7 @@ class Expected(NamedTuple):
     outputs: Side
     columns: Columns = Columns()
     plan: Plan | None = None  # None: this is the training file, which makes the plan
-    has_context: bool = False
+    has_memory: bool = False  # so it must be told where each sequence begins
     softmax: bool = False  # the outputs compete, so even two classes take two units
 
     @property

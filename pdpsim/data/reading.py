@@ -8,6 +8,7 @@ import numpy as np
 
 from pdpsim.data.formats import arff, simulators
 from pdpsim.data.formats.arrays import from_arrays, is_pandas, table_of
+from pdpsim.data.formats.sentences import check_fits
 from pdpsim.data.patterns import Patterns
 from pdpsim.data.plan import Expected
 from pdpsim.data.tables.text import read_table
@@ -64,6 +65,9 @@ def read_any_text(text: str, expected: Expected, source: str, kind: str) -> Patt
 
 def read_given(given: Any, expected: Expected, source: str, first_line: int = 1) -> Patterns:
     """Text; (inputs, targets); a mapping of arrays; a DataFrame; or a list of rows."""
+    if isinstance(given, Patterns) and given.is_text:
+        check_fits(given.plan, expected, given.source)
+        return given
     if isinstance(given, Patterns):
         arrays = {"inputs": given.inputs, "targets": given.targets if given.has_targets else None}
         by_unit = expected._replace(columns=Columns(), plan=None)

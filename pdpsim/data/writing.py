@@ -32,7 +32,8 @@ def as_text(patterns: Patterns, comment: str = "", headed: bool = False) -> str:
         columns.append(cells(patterns.targets))
     if weighted:
         columns.append(cells(patterns.frequencies[:, None]))
-    if headed or weighted:
+    is_like_a_word_input = len(columns) == 2 and len(set(names)) < len(names)
+    if headed or weighted or is_like_a_word_input:
         headings = column_names(patterns, with_targets=len(columns) > 2)
         lines.append(" ".join(["name", *headings, *["frequency"] * weighted]))
     for reset, row in zip(patterns.resets, zip(*columns, strict=True), strict=True):

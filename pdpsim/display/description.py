@@ -53,11 +53,14 @@ def description_page(description: Description) -> Page:
         Paragraph("Settings", STRONG),
         Paragraph(settings),
     ]
-    page += patterns_page(model, description.facts) if description.facts else []
+    if settling := model.spec.settling:
+        keys = (f"{key} {flow(value)}" for key, value in vars(settling).items())
+        page.append(Paragraph(f"Settling: {', '.join(keys)}"))
+    page += patterns_page(model, description.facts) if model.patterns else []
     return page + scaling_page(model)
 
 
-def patterns_page(model: Model, facts: PatternFacts) -> Page:
+def patterns_page(model: Model, facts: PatternFacts | None) -> Page:
     patterns = model.need_patterns()
     page: Page = [
         Paragraph(""),
@@ -66,6 +69,8 @@ def patterns_page(model: Model, facts: PatternFacts) -> Page:
     ]
     if model.test_patterns:
         page.append(Paragraph(f"Held out: {what_is_held_out(model)}."))
+    if facts is None:
+        return page
     if model.scaling.inputs.is_used:
         page.append(
             Paragraph("What follows is of the inputs as the file has them, not yet scaled.")

@@ -6,11 +6,12 @@ from pdpsim.engine import CONTEXT, OPTIMIZERS, OUTPUT, RULES
 from pdpsim.errors import counted, listed
 from pdpsim.run import Run
 from pdpsim.simulation.model import Model
-from pdpsim.spec.schema import TRAINING_KEYS, Training
+from pdpsim.spec.schema import SETTLING_KEYS, TRAINING_KEYS, Training
+from pdpsim.spec.writing import flow, plain
 
 # These have words of their own on the settings line. Any other is shown if it is not the default.
 WORDED = ("rule", "optimizer", "update", "lrate", "momentum", "ecrit", "tolerance", "seed", "scale")
-UNSHOWN = ("epochs", "init_range", "use_frequencies")
+UNSHOWN = ("epochs", "init_range", "use_frequencies", "through_time")
 
 
 def title(model: Model) -> Paragraph:
@@ -42,7 +43,9 @@ def settings_in_words(model: Model) -> dict[str, str]:
     update = (
         f"by {t.update}" if isinstance(t.update, str) else f"every {counted(t.update, 'pattern')}"
     )
-    parts = {"shape": shape(model), "rule": f"{t.rule} {update}", "lrate": f"lrate {model.lrate:g}"}
+    parts = {"shape": shape(model), **settling_in_words(model)}
+    parts["rule"] = f"{t.rule}{' through time' * t.through_time} {update}"
+    parts["lrate"] = f"lrate {model.lrate:g}"
     parts |= {"optimizer": t.optimizer} if t.optimizer != Training.optimizer else {}
     if "momentum" in OPTIMIZERS[t.optimizer].defaults:
         parts["momentum"] = f"momentum {t.momentum:g}"
@@ -51,7 +54,7 @@ def settings_in_words(model: Model) -> dict[str, str]:
         for key in TRAINING_KEYS
         if key not in WORDED + UNSHOWN and getattr(t, key) != getattr(Training, key)
     }
-    parts |= {"scale": f"scale {t.scale}"} if t.scale != "none" or model.is_judged_by_fit else {}
+    parts |= {"scale": f"scale {t.scale}"} if t.scale != "none" or model.is_of_measurements else {}
     if model.patterns and model.patterns.relative_frequencies is not None:
         use = "drawn" if t.order == "sampled" else "weighted"
         parts["use_frequencies"] = (
@@ -63,6 +66,16 @@ def settings_in_words(model: Model) -> dict[str, str]:
         "seed": f"seed {t.seed}",
     }
     return parts
+
+
+def settling_in_words(model: Model) -> dict[str, str]:
+    if not (settling := model.spec.settling):
+        return {}
+    values = {key: getattr(settling, field.name) for key, field in SETTLING_KEYS.items()}
+    given = {key: value for key, value in values.items() if value != SETTLING_KEYS[key].default}
+    return {
+        key: key if value is True else f"{key} {flow(plain(value))}" for key, value in given.items()
+    }
 
 
 def chosen_outputs(model: Model) -> str:
@@ -80,9 +93,14 @@ def chosen_outputs(model: Model) -> str:
 
 
 def what_was_read(patterns: Patterns) -> str:
+    if patterns.is_text:
+        words = (
+            f"{counted(len(patterns), 'word')} in {counted(patterns.sequence_count, 'sentence')}"
+        )
+        return f"{words} from {patterns.source} (a vocabulary of {patterns.inputs.shape[1]:,})"
     count = counted(len(patterns), "pattern")
     if patterns.resets.any():
-        count += f" in {counted(1 + int(patterns.resets[1:].sum()), 'sequence')}"
+        count += f" in {counted(patterns.sequence_count, 'sequence')}"
     targets = counted(patterns.targets.shape[1], "target") if patterns.has_targets else "no targets"
     sizes = listed([counted(patterns.inputs.shape[1], "input"), targets])
     columns, plural = patterns.target_columns, "s" * patterns.target_columns.startswith("columns")
@@ -95,7 +113,8 @@ def what_is_held_out(model: Model) -> str:
     assert held_out
     if not model.data.is_split:
         return what_was_read(held_out)
-    return f"{counted(len(held_out), 'more pattern')} from {held_out.source}"
+    more = counted(len(held_out), "more word" if held_out.is_text else "more pattern")
+    return f"{more} from {held_out.source}"
 
 
 def heading(*models: Model, without: tuple[str, ...] = ()) -> Page:

@@ -4,6 +4,7 @@ import base64
 import html
 from itertools import groupby
 from pathlib import Path
+from typing import Any
 
 from pdpsim import __version__, replay
 from pdpsim.display.heading import heading, title
@@ -70,9 +71,9 @@ def page_html(page: Page) -> str:
     return "\n".join(map(part_html, page))
 
 
-def figure_html(kind: str, run: Run) -> str:
+def figure_html(kind: str, run: Run, **options: Any) -> str:
     try:
-        figure = plot(kind, run)
+        figure = plot(kind, run, **options)
     except PdpsimError:  # this figure does not apply to this run
         return ""
     data = base64.b64encode(rendered(figure, "png")).decode()
@@ -128,11 +129,14 @@ def report_html(run: Run) -> str:
         "To reproduce it": page_html(reproduction(run)),
         "Training": figure_html("error", run)
         + page_html([tss_table(run, 0, None)] if run.epochs else []),
-        "Outputs": page_html(tested) + (figure_html("fit", run) if model.is_judged_by_fit else ""),
+        "Outputs": page_html(tested)
+        + (figure_html("fit", run) if model.is_of_measurements else ""),
         "Weights": page_html(weights_page(model, run.progress.weights))
         + figure_html("network", run)
         + figure_html("weights", run),
-        "Inside": "".join(figure_html(kind, run) for kind in inside),
+        "Inside": figure_html("cluster", run, average=True)
+        if model.need_patterns().is_text
+        else "".join(figure_html(kind, run) for kind in inside),
         "Spec, with every default filled in": page_html(spec_listing(run)),
     }
     name = escaped(title(model).text)

@@ -36,8 +36,14 @@ def r_squared(value: float | None) -> str:
     return fixed_point([np.nan if value is None else value], 3, "-")[0]
 
 
+def surprisal_text(result: TestResult) -> str:
+    return f"mean surprisal {result.whole.scores['surprisal'].mean():.3f} bits"
+
+
 def headline(result: TestResult) -> str:
     """The one figure to judge by; empty if there is none."""
+    if result.patterns.is_text:
+        return surprisal_text(result)
     if result.percent_correct is not None:
         return f"{result.percent_correct:.1f}% correct"
     if result.r2 is None:
@@ -56,6 +62,7 @@ def score(result: TestResult) -> str:
         parts = [f"{part} (sd {spread:.3g})" for part, spread in zip(parts, spreads, strict=False)]
     if result.cross_entropy is not None:
         parts.append(f"cross-entropy {tss_text(result.cross_entropy)}")
+    parts += [surprisal_text(result)] if result.patterns.is_text else []
     parts += [f"RMSE {amount(result.rmse)}"] if result.fits else []
     parts += [f"R squared {r_squared(result.r2)}"] if result.r2 is not None else []
     mean_of = f"Mean of {len(result.repeats):,} repeats: " if len(result.repeats) > 1 else ""
@@ -117,6 +124,9 @@ def groups_page(result: TestResult, column: str, groups: dict[str, TestResult]) 
     if result.percent_correct is not None:
         percents = [np.nan if g.percent_correct is None else g.percent_correct for g in each]
         columns.append(Column("% correct", fixed_point(percents, 1, "-")))
+    if result.settled_at is not None:
+        cycles = [np.mean(group.scores["settled_at"]) for group in each]
+        columns.append(Column("settled at", fixed_point(cycles, 1, "never")))
     if result.fits:
         columns.append(Column("RMSE", [amount(group.rmse) for group in each]))
         columns.append(Column("R squared", [r_squared(group.r2) for group in each]))

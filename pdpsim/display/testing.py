@@ -2,6 +2,7 @@
 
 import numpy as np
 
+from pdpsim.data.formats.sentences import as_lines
 from pdpsim.display.formats import NamedRows, Rows, pieces
 from pdpsim.display.page import (
     QUIET,
@@ -14,11 +15,13 @@ from pdpsim.display.page import (
     text_column,
 )
 from pdpsim.display.scores import details_page, score, tested_on
+from pdpsim.display.words import words_page, words_rows
 from pdpsim.engine import CONTEXT, HIDDEN, INPUT, OUTPUT
 from pdpsim.errors import listed
 from pdpsim.simulation.measures import is_one_of_n
 from pdpsim.simulation.model import Model
 from pdpsim.simulation.results import TestResult
+from pdpsim.simulation.words import WordsResult
 
 MOST_SHOWN_UNITS = 16  # of one layer
 MOST_SHOWN_PATTERNS = 200
@@ -51,6 +54,10 @@ def outputs_table(result: TestResult, title: str, before: list[Column], most_uni
     columns = output_columns(result, most_units)
     if result.patterns.has_targets:
         columns.append(Column("pss", fixed_point(result.pss, 4)))
+    if result.settled_at is not None:
+        columns.append(
+            Column("settled at", fixed_point(result.settled_at, int(result.is_mean), "never"))
+        )
     if result.correct is not None and result.is_mean:
         columns.append(Column("% correct", fixed_point(100 * result.correct, 1, "-")))
     beside = [column._replace(together="outputs and targets") for column in columns]
@@ -83,6 +90,8 @@ def patterns_table(model: Model) -> Table:
     every = model.need_patterns()
     shown = every.part(list(range(min(len(every), MOST_SHOWN_PATTERNS))))
     columns = [text_column("pattern", shown.names)]
+    if every.is_text:
+        return Table("", [text_column("sentence", as_lines(shown).splitlines())])
     for role, group, values in ((INPUT, "input", shown.inputs), (OUTPUT, "target", shown.targets)):
         columns += matrix_columns(model.units_having(role), values, group, missing="*")[
             : 4 * MOST_SHOWN_UNITS
@@ -99,9 +108,12 @@ def worst(result: TestResult) -> tuple[TestResult, str]:
 def test_page(result: TestResult, everything: bool = False, measures: bool = False) -> Page:
     model, most_units = result.model, np.inf if everything else MOST_SHOWN_UNITS
     shown, title = result, f"Test on {tested_on(result)}"
+    conditions = f", with {listed(result.conditions)}" if result.conditions else ""
+    if isinstance(result, WordsResult):
+        return words_page(result, title + conditions, everything)
     if len(result.patterns) > MOST_SHOWN_PATTERNS and not everything:
         shown, title = worst(result)
-    title += f", with {listed(result.conditions)}" if result.conditions else ""
+    title += conditions
     before = layer_columns(shown, (INPUT, CONTEXT, HIDDEN), most_units)
     is_associator = model.training.rule in ("hebb", "delta") and len(model.units_having(OUTPUT)) > 1
     measures |= is_associator and result.patterns.has_targets
@@ -118,6 +130,9 @@ def test_page(result: TestResult, everything: bool = False, measures: bool = Fal
 
 
 def test_rows(result: TestResult) -> Rows:
+    if isinstance(result, WordsResult):
+        yield from words_rows(result)
+        return
     model, columns = result.model, result.columns()
     groups = [(name, model.unit_names[name], acts) for name, acts in result.in_file_units().items()]
     groups.append(("target", model.units_having(OUTPUT), result.targets))

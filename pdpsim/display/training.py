@@ -10,9 +10,12 @@ from pdpsim.display.scores import details_page, score
 from pdpsim.display.testing import MOST_SHOWN_UNITS, layer_columns, outputs_table, worst
 from pdpsim.display.verdict import verdict
 from pdpsim.display.weights import weights_page
+from pdpsim.display.words import first_sentences, words_table
 from pdpsim.engine import INPUT
 from pdpsim.run import Run
+from pdpsim.simulation.results import TestResult
 from pdpsim.simulation.testing import can_be_scored
+from pdpsim.simulation.words import WordsResult
 
 USUAL_ROWS = 20
 MOST_WHOLE_EPOCHS = 30
@@ -70,11 +73,7 @@ def results_page(run: Run) -> Page:
     elif run.status != "diverged":
         result = run.test()
         many = len(result.patterns) > MOST_SHOWN_PATTERNS
-        shown, title = worst(result) if many else (result, "Outputs")
-        # Measurements have long headings, and would push the outputs out of sight.
-        few_inputs = result.inputs.shape[1] <= MOST_SHOWN_INPUTS and not run.scaling
-        inputs = layer_columns(shown, (INPUT,), MOST_SHOWN_INPUTS) if few_inputs else []
-        page.append(outputs_table(shown, title, inputs, MOST_SHOWN_UNITS // 2))
+        page.append(outputs_shown(run, result, many))
         if run.model.is_judged_by_fit and len(run.progress.weights) <= MOST_DETAILED_WEIGHTS:
             judged = run.test(held_out=True) if run.model.test_patterns else result
             page += details_page(judged, "" if judged is result else ", on the held-out patterns")
@@ -85,6 +84,16 @@ def results_page(run: Run) -> Page:
     if np.isfinite(run.progress.weights).all():
         page += weights_page(run.model, run.progress.weights, most=400)
     return page
+
+
+def outputs_shown(run: Run, result: TestResult, many: bool) -> Table:
+    if isinstance(result, WordsResult):
+        return words_table(first_sentences(result), "The first sentences, with surprisal in bits")
+    shown, title = worst(result) if many else (result, "Outputs")
+    # Measurements have long headings, and would push the outputs out of sight.
+    few_inputs = result.inputs.shape[1] <= MOST_SHOWN_INPUTS and not run.scaling
+    inputs = layer_columns(shown, (INPUT,), MOST_SHOWN_INPUTS) if few_inputs else []
+    return outputs_table(shown, title, inputs, MOST_SHOWN_UNITS // 2)
 
 
 def training_page(run: Run, after: int = 0, every: int | None = None) -> Page:

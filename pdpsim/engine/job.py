@@ -2,17 +2,26 @@
 
 import threading
 from collections.abc import Mapping, Sequence
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from pdpsim.array_types import Flags, Floats, Ints
 from pdpsim.engine.backend.kernels import Kernel
-from pdpsim.engine.backend.tiers import choose_kernel, note_work, presentation_seconds
+from pdpsim.engine.backend.tiers import choose_kernel, has_lanes, note_work, presentation_seconds
 from pdpsim.engine.build import state
 from pdpsim.engine.build.layout import make_plan
 from pdpsim.engine.build.memory import Places, new_memory, new_schedule, pattern_table
-from pdpsim.engine.build.plan import CONTEXT, DIVERGED, RUNNING, Log, Queue, Work
+from pdpsim.engine.build.plan import (
+    CONTEXT,
+    DIVERGED,
+    ENDS_BATCH,
+    ENDS_TRIAL,
+    RUNNING,
+    Log,
+    Queue,
+    Work,
+)
 from pdpsim.engine.build.problem import Problem, Wiring
 from pdpsim.engine.build.state import OFF_VALUES, pieces_of
 from pdpsim.engine.equations.optimizers import OPTIMIZERS
@@ -20,7 +29,23 @@ from pdpsim.engine.equations.optimizers import OPTIMIZERS
 TEST_EPOCHS = 0.5  # the cost of a test, beside an epoch of training
 UNHEARD_SECONDS = 0.05  # Ctrl-C may wait for a call that is this short
 
+NOTHING_WATCHED = np.empty((0, 2), dtype=np.int64)
+
 Rows = int | slice | Ints
+
+
+class Tested(NamedTuple):
+    activations: list[Floats]  # by layer: (run, pattern, cycle, unit), of the cycles recorded
+    settled_at: Floats | None  # (run, pattern): the last cycle with a move; NaN if still moving
+
+
+class Traced(NamedTuple):
+    """By presentation. Within a trial, the weights and the like are those at its end."""
+
+    patterns: Ints
+    ends_trial: Flags
+    ends_batch: Flags
+    pieces: dict[str, Floats]  # of the state, each as (presentation, cycle, ...)
 
 
 def shared_settings(settings: Mapping[str, Any]) -> dict[str, Any]:
@@ -96,7 +121,7 @@ class Job:
     @property
     def has_lanes(self) -> bool:
         """Can its runs go side by side?"""
-        return self.plan.width == 1
+        return has_lanes(self.plan)
 
     @property
     def is_compiled(self) -> bool:
@@ -133,7 +158,7 @@ class Job:
         `history` is filled as (run, epoch, series). With `pausing`, the runs will go on afterwards.
         Another thread may set `stop`; without that, Ctrl-C is listened for.
         """
-        log = self.new_log(runs, np.empty((0, 2), dtype=np.int64), 0)
+        log = self.new_log(runs, NOTHING_WATCHED, 0)
         log = log if history is None else log._replace(history=history, epochs=history.shape[1])
         self.call(runs, log, pausing, stop)
 
@@ -145,30 +170,32 @@ class Job:
         self.train(runs, stop=stop)
         runs.statuses[diverged] = DIVERGED
 
-    def test(self, runs: Runs, layers: Sequence[int] = ()) -> list[Floats]:
-        """Sets `final_tss`, and gives these layers' activations as (run, pattern, unit)."""
+    def test(self, runs: Runs, layers: Sequence[int] = ()) -> Tested:
+        """Sets `final_tss`, and gives these layers' activations."""
         runs.last_epochs[:] = runs.epochs
         watched = [self.watching("act", [number]) for number in layers]
-        return self.record(runs, watched, self.count if layers else 0, TEST_EPOCHS)[1]
+        watched += [self.watching("last_move", [])] * bool(layers and self.plan.settles)
+        found = self.record(runs, watched, self.count if layers else 0, TEST_EPOCHS)[1]
+        if not (layers and self.plan.settles):
+            return Tested(found, None)
+        last_move = found.pop()[:, :, -1, 0]
+        return Tested(found, np.where(last_move < self.plan.settling.cycles, last_move, np.nan))
 
-    def trace(self, runs: Runs, presentations: int) -> tuple[Ints, dict[str, Floats]]:
-        """The next epoch of one run, or its first presentations.
-
-        Gives the patterns that were presented, and every piece of state after each of them.
-        """
+    def trace(self, runs: Runs, presentations: int) -> Traced:
+        """The next epoch of one run, or its first presentations."""
         runs.last_epochs[:], runs.statuses[:] = runs.epochs + 1, RUNNING
-        watched = {
-            name: self.watching(name, range(1, len(self.plan.layers))) for name in self.traced
-        }
-        presented, found = self.record(
+        layers = range(1, len(self.plan.layers))
+        watched = {name: self.watching(name, layers) for name in self.traced}
+        log, found = self.record(
             runs, list(watched.values()), presentations, presentations / self.count
         )
-        numbers = [self.places.pieces[name].per == state.RUN for name in watched]
-        values = [
-            each[0, :, 0] if is_number else each[0]
-            for each, is_number in zip(found, numbers, strict=True)
-        ]
-        return presented[0], dict(zip(watched, values, strict=True))
+        pieces = {
+            name: values[0, ..., 0] if self.places.pieces[name].per == state.RUN else values[0]
+            for name, values in zip(watched, found, strict=True)
+        }
+        return Traced(
+            log.presented[0], log.endings[0] >= ENDS_TRIAL, log.endings[0] == ENDS_BATCH, pieces
+        )
 
     @property
     def traced(self) -> list[str]:
@@ -176,34 +203,30 @@ class Job:
 
     def watching(self, name: str, numbers: Sequence[int]) -> Ints:
         """(value, 2): where it is in memory, and how far on it is for the next row."""
-        layers = [self.plan.layers[number] for number in numbers]
-        places, by_row = (
-            self.places.of(name, layers),
-            self.places.pieces[name].per == state.ROW_UNIT,
-        )
-        strides = (
-            np.repeat([u.padded for u in layers], [u.size for u in layers])
-            if by_row
-            else 0 * places
-        )
-        return np.column_stack([places, strides])
+        layers, per = [self.plan.layers[number] for number in numbers], self.places.pieces[name].per
+        places = self.places.of(name, layers)
+        if per == state.ROW_UNIT:
+            return np.column_stack(
+                [places, np.repeat([u.padded for u in layers], [u.size for u in layers])]
+            )
+        return np.column_stack([places, np.full_like(places, per == state.ROW)])
 
     def record(
         self, runs: Runs, watched: list[Ints], presentations: int, epochs: float
-    ) -> tuple[Ints, list[Floats]]:
-        log = self.new_log(
-            runs, np.concatenate([np.empty((0, 2), dtype=np.int64), *watched]), presentations
-        )
+    ) -> tuple[Log, list[Floats]]:
+        """Each of the watched comes back as (run, presentation, cycle, value)."""
+        log = self.new_log(runs, np.concatenate([NOTHING_WATCHED, *watched]), presentations)
         self.expect(epochs, len(runs))
         self.call(runs, log, self.plan.traces, None)
         self.note_epochs(epochs * len(runs))
+        shape = len(runs), presentations, self.plan.recorded_cycles, len(log.watched)
         ends = np.cumsum([len(each) for each in watched], dtype=int)
-        return log.presented, np.split(log.recording, ends, axis=2)[:-1]
+        return log, np.split(log.recording.reshape(shape), ends, axis=3)[:-1]
 
     def new_log(self, runs: Runs, watched: Ints, presentations: int) -> Log:
-        recording = np.zeros((len(runs), presentations, len(watched)))
-        presented = np.zeros((len(runs), presentations), dtype=np.int64)
-        return Log(np.empty((0, 0, 0)), 0, recording, presentations, presented, watched)
+        recording = np.zeros((len(runs), presentations * self.plan.recorded_cycles, len(watched)))
+        presented, endings = np.zeros((2, len(runs), presentations), dtype=np.int64)
+        return Log(np.empty((0, 0, 0)), 0, recording, presentations, presented, endings, watched)
 
     def call(self, runs: Runs, log: Log, pausing: bool, stop: Flags | None) -> None:
         kernel = self.kernel

@@ -61,7 +61,7 @@ def expected_by(spec: Spec, plan: Plan | None = None) -> Expected:
         fitting = [each for each in names if len(each) == side.size and not side.is_auto]
         sides.append(side._replace(names=fitting[0]) if fitting else side)
     softmax = all(layer.kind.is_normalised for layer in spec.having(OUTPUT))
-    return Expected(sides[0], sides[1], spec.columns, plan, bool(spec.having(CONTEXT)), softmax)
+    return Expected(sides[0], sides[1], spec.columns, plan, spec.has_memory, softmax)
 
 
 def plan_of(patterns: Patterns | None) -> Plan:
@@ -84,8 +84,19 @@ def prepared(given: Sets, spec: Spec, fixed: Fitted | None, splits: bool, where:
     if splits and patterns:
         is_stream = bool(spec.having(CONTEXT))
         patterns, held_out = holdout.split(patterns, t.holdout, t.holdout_seed, is_stream, where)
+    for key in ("scale", "tmax") if patterns and patterns.is_text else ():
+        if getattr(t, key) not in ("none", 1):
+            raise PdpsimError(
+                f"{key} is not for sentences, whose words are 0 or 1. Remove it.",
+                patterns.source if patterns else "",
+            )
     fitted = fixed or Fitted(plan_of(given.patterns), t.scale)
-    if patterns and spec.columns.missing == "mean" and not fitted.scaling.fills.size:
+    if (
+        patterns
+        and spec.columns.missing == "mean"
+        and not patterns.is_text
+        and not fitted.scaling.fills.size
+    ):
         fitted = fitted._replace(scaling=fitted.scaling._replace(fills=means_of(patterns)))
     patterns, held_out = (each and filled(each, fitted.scaling) for each in (patterns, held_out))
     if patterns and not fixed and t.scale != "none":

@@ -56,7 +56,7 @@ def with_training(spec: Spec, **settings: Any) -> Spec:
 
 def are_measurements(patterns: Patterns, count: int = 0) -> bool:
     """`count` is of the whole file, if these are a part of it."""
-    if max(count, len(patterns)) < LEAST_TABLE_PATTERNS:
+    if max(count, len(patterns)) < LEAST_TABLE_PATTERNS or patterns.is_text:
         return False
     has_words = any(field.classes for field in patterns.plan.having(INPUTS))
     blocks = (patterns.inputs[first : first + 1000] for first in range(0, len(patterns), 1000))
@@ -77,7 +77,7 @@ def with_defaults(spec: Spec, patterns: Patterns | None, is_table: bool) -> Spec
     """The scaling, the order, and the kind of output unit."""
     if spec.training.scale == "auto":
         spec = with_training(spec, scale="standard" if is_table else "none")
-    if patterns is None:
+    if patterns is None or patterns.is_text:
         return spec
     # With context and no sequences, the patterns are one stream, whose order is its meaning.
     is_stream = spec.having(CONTEXT) and not patterns.resets[1:].any()

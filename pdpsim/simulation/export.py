@@ -2,6 +2,7 @@
 
 from pdpsim import limits
 from pdpsim.array_types import Floats
+from pdpsim.data.formats.sentences import as_lines
 from pdpsim.data.writing import as_text
 from pdpsim.engine import OUTPUT
 from pdpsim.simulation.fitted import plan_content
@@ -32,7 +33,10 @@ def spec_with_weights(model: Model, weights: Floats) -> str:
     is_planned = not model.data.fitted.is_trivial
     if all(each.inputs.size + each.targets.size <= MOST_INLINE_VALUES for each in sets.values()):
         # The rows hold a value for each unit, and are already split.
-        content |= {key: as_text(patterns, headed=is_planned) for key, patterns in sets.items()}
+        for key, each in sets.items():
+            content[key] = (
+                {"sentences": as_lines(each)} if each.is_text else as_text(each, headed=is_planned)
+            )
         content["training"].pop("holdout", None)
         missing = content.pop("columns", {}).get("missing")
         content |= {"columns": {"missing": missing}} if missing else {}

@@ -46,6 +46,7 @@ def plan_content(fitted: Fitted) -> dict[str, Any]:
     content = {"scale": fitted.scale, "named": plan.named, "measured": plan.measured}
     arrays = zip(ARRAYS, (*scaling.inputs, *scaling.targets, scaling.fills), strict=True)
     content |= {key: array.tolist() for key, array in arrays if array.size}
+    content |= {"sentences": True} if plan.is_text else {}
     return content | ({"columns": columns} if columns else {})
 
 
@@ -58,7 +59,12 @@ def read_plan(document: Document, spec: Spec) -> Fitted | None:
             Field(**{key: FIELD_READERS[key](value) for key, value in dict(item).items()})
             for item in content.get("columns", ())
         )
-        plan = Plan(fields, values.flag(content["named"]), values.flag(content["measured"]))
+        plan = Plan(
+            fields,
+            values.flag(content["named"]),
+            values.flag(content["measured"]),
+            values.flag(content.get("sentences", False)),
+        )
         arrays = [values.array_of(values.number)(content.get(key, [])) for key in ARRAYS]
         scaling = Scaling(Scale(*arrays[:2]), Scale(*arrays[2:4]), arrays[4])
         fitted = Fitted(plan, values.scale(content["scale"]), scaling)

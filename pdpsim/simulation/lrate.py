@@ -9,9 +9,11 @@ from pdpsim.array_types import Floats
 from pdpsim.data.patterns import Patterns
 from pdpsim.data.scaling import Scaling
 from pdpsim.engine import CONTEXT, HIDDEN, INPUT, OPTIMIZERS, OUTPUT, RULES, Examples
+from pdpsim.one_hot import OneHot
 from pdpsim.simulation.frequencies import heaviest_batch
 from pdpsim.spec.schema import LayerSpec, Spec, Training
 
+SENTENCE_LRATE = 0.2  # with no momentum. The next word is never certain, so it must be low
 FEW_PATTERNS = 10
 BOUNDED_STEP = 0.1  # the length of a change that is safe, before momentum
 FLATTENING = 16  # of curvature, by a layer whose slope is at most 1/4
@@ -26,7 +28,8 @@ def default_lrate(spec: Spec, patterns: Examples | None) -> float:
     if patterns is None:
         return usual or 1.0
     if usual and "lrate" in optimizer.defaults:  # which is for a few patterns
-        batch = spec.training.batch(count := len(patterns.inputs))
+        batch = batch_of(spec.training, patterns)
+        count = len(patterns.inputs)
         # A sum over many makes a large gradient; and many steps of a set size scatter the weights.
         share = (
             FEW_PATTERNS / batch
@@ -36,6 +39,8 @@ def default_lrate(spec: Spec, patterns: Examples | None) -> float:
         usual = float(f"{usual * min(1, share):.2g}")
         if not optimizer.is_proportional:
             return usual
+    if usual and isinstance(patterns.inputs, OneHot):
+        usual = min(usual, float(f"{SENTENCE_LRATE * (1 - spec.training.momentum):.2g}"))
     if usual is None:  # Hebb: orthogonal patterns are then recalled exactly
         mean_square = float(squared_lengths(patterns.inputs).mean())
         return 1 / mean_square if 0 < mean_square < math.inf else 1.0
@@ -45,6 +50,10 @@ def default_lrate(spec: Spec, patterns: Examples | None) -> float:
         return usual
     stable = stable_lrate(spec, patterns)
     return usual if usual <= 3 * stable else with_bound(spec.training, stable, usual)
+
+
+def batch_of(training: Training, patterns: Examples) -> int:
+    return training.batch(len(patterns.inputs), int(patterns.resets[1:].sum()) + 1)
 
 
 def with_bound(training: Training, lrate: float, most: float) -> float:
@@ -58,7 +67,11 @@ def is_unbounded(layer: LayerSpec) -> bool:
 
 
 def squared_lengths(inputs: Floats) -> Floats:
-    return np.einsum("pi,pi->p", inputs, inputs)
+    return (
+        np.ones(len(inputs))
+        if isinstance(inputs, OneHot)
+        else np.einsum("pi,pi->p", inputs, inputs)
+    )
 
 
 def stable_lrate(spec: Spec, patterns: Examples) -> float:
@@ -68,7 +81,7 @@ def stable_lrate(spec: Spec, patterns: Examples) -> float:
     The rate is rounded to two digits, so that the last bits of an eigenvalue cannot change a run.
     """
     training, hidden = spec.training, spec.having(HIDDEN)
-    batch = training.batch(len(patterns.inputs))
+    batch = batch_of(training, patterns)
     heaviest = heaviest_batch(training, patterns.frequencies)
     curvature = input_curvature(patterns, batch, training)
     if not curvature < 1e300:
@@ -76,7 +89,8 @@ def stable_lrate(spec: Spec, patterns: Examples) -> float:
     inner_units = sum(layer.size for layer in spec.having(HIDDEN, CONTEXT))
     if any(map(is_unbounded, hidden)):
         # Each layer's curvature grows with the others' weights, which grow to reach the targets.
-        reach = float(np.nan_to_num(abs(patterns.targets)).max())
+        is_text = isinstance(patterns.targets, OneHot)
+        reach = 1.0 if is_text else float(np.nan_to_num(abs(patterns.targets)).max())
         curvature *= len(hidden) * (1 + 2 * reach + inner_units * training.init_range**2 / 3)
     else:
         roles = [(spec.layers[c.from_].role, spec.layers[c.to].role) for c in spec.connections]
@@ -98,7 +112,7 @@ def input_curvature(patterns: Examples, batch: int, training: Training) -> float
         inputs = inputs * np.sqrt(frequencies)[:, None]
         extra *= heaviest_batch(training, frequencies)
     bound = batch * (float(squared_lengths(inputs).max()) + extra)
-    small = min(inputs.shape) <= MOST_EIGENVALUE_SIZE
+    small = min(inputs.shape) <= MOST_EIGENVALUE_SIZE and not isinstance(inputs, OneHot)
     if batch == 1 or not small or training.order == "sampled" or not bound < 1e300:
         return bound
     return min(bound, greatest_eigenvalue(inputs) + batch * extra)
@@ -108,6 +122,7 @@ class Moments(NamedTuple):
     """Of the training patterns, as the net has them."""
 
     patterns: int
+    sequences: int
     length: float  # the mean of an input's squared length
     eigenvalue: float  # the greatest of mean(input * input): how far the inputs lie along one line
     target_square: float  # the mean
@@ -126,7 +141,14 @@ def moments_of(patterns: Patterns, scaling: Scaling, frequencies: Floats | None)
     eigenvalue = length = float(squared_lengths(inputs).mean())
     if length < 1e300 and min(inputs.shape) <= MOST_EIGENVALUE_SIZE:
         eigenvalue = greatest_eigenvalue(inputs) / len(inputs)
-    return Moments(len(patterns), length, eigenvalue, float(np.mean(targets**2)), frequencies)
+    return Moments(
+        len(patterns),
+        patterns.sequence_count,
+        length,
+        eigenvalue,
+        float(np.mean(targets**2)),
+        frequencies,
+    )
 
 
 def greatest_eigenvalue(inputs: Floats) -> float:
@@ -143,7 +165,7 @@ def table_lrate(spec: Spec, moments: Moments) -> float:
     tables of 30 to 8,000 rows.
     """
     t, count = spec.training, moments.patterns
-    batch, outputs = t.batch(count), spec.having(OUTPUT)
+    batch, outputs = t.batch(count, moments.sequences), spec.having(OUTPUT)
     # How far the outputs' slopes flatten the error surface.
     gain = max(layer.kind.steepest for layer in outputs)
     gain = gain if t.loss == "cross-entropy" or not RULES[t.rule].backpropagates else gain**2

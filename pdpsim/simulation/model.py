@@ -94,6 +94,16 @@ class Model:
         return stochastic or self.training.order != "sequential" or self.training.noise > 0
 
     @property
+    def learns_in_time(self) -> bool:
+        """Does a trial of learning have more than one step?"""
+        return self.training.through_time or self.spec.settling is not None
+
+    @property
+    def settles_at_random(self) -> bool:
+        """Then even tests differ from one repeat to the next."""
+        return bool(self.spec.settling) and any(u.kind.fires for u in self.spec.layers.values())
+
+    @property
     def paths(self) -> list[Path]:
         """The files that it was read from."""
         parts = (self.document, self.patterns, self.test_patterns)
@@ -180,8 +190,14 @@ class Model:
         t, held_out = self.training, self.test_patterns
         if self.patterns is None or t.tolerance is not None or t.ecrit not in (0, Training.ecrit):
             return False
+        if self.patterns.is_text:
+            return True
         count = len(self.patterns) + (len(held_out) if held_out and self.data.is_split else 0)
         return t.holdout > 0 or self.scaling.is_used or are_measurements(self.patterns, count)
+
+    @property
+    def is_of_measurements(self) -> bool:
+        return self.is_judged_by_fit and not self.need_patterns().is_text
 
     @np.errstate(all="ignore")
     def misses_criterion(self, errors: Floats) -> bool:
@@ -216,7 +232,10 @@ class Model:
         wiring = replace(self.network.wiring, free=learning_weights(self.spec, self.network))
         held, targets = self.examples(held_out) if held_out else None, self.scaling.targets
         scale = 1 / targets.spreads if targets.is_used else None  # tolerance is in the file's units
-        return Problem(wiring, self.settings, self.examples(patterns), held, scale, **purpose)
+        settling = vars(self.spec.settling) if self.spec.settling else None
+        return Problem(
+            wiring, self.settings, self.examples(patterns), held, scale, settling, **purpose
+        )
 
     def content(self) -> dict[str, Any]:
         """The spec with every default written in, and with what the patterns have fixed."""

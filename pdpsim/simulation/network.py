@@ -106,6 +106,7 @@ def units_of(layer: LayerSpec, numbers: dict[Any, int]) -> Units:
     kind = THRESHOLD_AT_TIE if layer.fires_at_tie else layer.activation
     source = numbers[layer.copy]
     units = Units(layer.role, layer.size, kind, layer.temperature, source, layer.decay, layer.start)
+    units = units._replace(rest=layer.resting_act)
     return units._replace(off=layer.range[0], on=layer.range[1]) if layer.range else units
 
 

@@ -7,6 +7,7 @@ import numpy as np
 
 from pdpsim.array_types import Floats
 from pdpsim.data.formats.arrays import from_arrays, is_pandas
+from pdpsim.data.formats.sentences import read_sentences
 from pdpsim.data.patterns import Patterns, no_targets
 from pdpsim.data.plan import INPUTS, Field, Plan
 from pdpsim.data.tables.cells import is_value
@@ -35,6 +36,8 @@ def probes(model: Model, inputs: Any) -> Patterns:
         is_one_row = is_pandas(inputs) and inputs.ndim == 1 < len(model.units_having(INPUT))
         given = inputs.to_frame().T.infer_objects() if is_one_row else inputs
         return from_arrays({"inputs": given}, model.expected, "inputs")
+    if model.data.fitted.plan.is_text:
+        return read_sentences("\n".join(typed), model.expected, "typed input", first_line=0)
     rows = np.array([typed_row(model, text) for text in typed])
     count = len(rows)
     names = [f"probe{k + 1}" for k in range(count)]

@@ -1,5 +1,6 @@
 """What a test found."""
 
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any
@@ -11,9 +12,11 @@ from pdpsim.data.patterns import Patterns
 from pdpsim.engine import INPUT, OUTPUT
 from pdpsim.jsonable import jsonable
 from pdpsim.simulation.grouping import rows_by
-from pdpsim.simulation.measures import association
+from pdpsim.simulation.measures import association, errors_of_mean
 from pdpsim.simulation.model import Model
 from pdpsim.simulation.scores import Confusion, Fit, Scorer, Scores
+
+ROWS_AT_ONCE = 2000
 
 
 @dataclass(frozen=True, eq=False)
@@ -77,6 +80,16 @@ class TestResult:
         return None if np.isnan(self.scores["correct"]).all() else self.scores["correct"]
 
     @property
+    def settled_at(self) -> Floats | None:
+        """In a net that settles: the cycle after which no unit moves; NaN where they still do."""
+        return self.scores.get("settled_at")
+
+    @cached_property
+    def tss_of_mean(self) -> float:
+        """What a net would leave that had learnt nothing but the mean of the targets."""
+        return float((errors_of_mean(self.net_targets) ** 2).sum())
+
+    @property
     def whole(self) -> "TestResult":
         """The totals are of the patterns themselves, not of their averages."""
         return self.unaveraged or self
@@ -137,6 +150,9 @@ class TestResult:
             places=self.places[rows],
         )
 
+    def only(self, names: Sequence[str]) -> "TestResult":
+        return self.part([self.patterns.index(name) for name in names])
+
     def by(self, column: str) -> "dict[str, TestResult]":
         """The patterns that have each value in a column of their file."""
         return {
@@ -159,25 +175,31 @@ class TestResult:
             patterns=replace(firsts.patterns, inputs=means(self.inputs), given_names=list(groups)),
             activations={name: means(values) for name, values in self.activations.items()},
             targets=means(self.targets),
-            scores={name: means(self.scores[name]) for name in ("pss", "correct")},
+            scores={name: means(self.scores[name]) for name in self.row_scores},
             places=firsts.places,
             unaveraged=self.whole,
         )
 
     def columns(self) -> dict[str, Any]:
         found = {"input": self.inputs, "target": self.targets, "output": self.outputs}
-        return found | {name: self.scores[name] for name in ("pss", "correct")} | self.measures
+        return found | {name: self.scores[name] for name in self.row_scores} | self.measures
 
-    def rows(self, chosen: slice = slice(None)) -> list[dict[str, Any]]:
-        """A row per pattern, of arrays and numbers."""
-        columns = {key: values[chosen] for key, values in self.columns().items()}
-        layers = {name: values[chosen] for name, values in self.activations.items()}
+    @property
+    def row_scores(self) -> list[str]:
         return [
-            {"name": self.patterns.name(index)}
-            | {key: values[k] for key, values in columns.items()}
-            | {"activations": {name: values[k] for name, values in layers.items()}}
-            for k, index in enumerate(range(len(self.patterns))[chosen])
+            name for name in ("pss", "correct", "surprisal", "settled_at") if name in self.scores
         ]
+
+    def row_pieces(self) -> Iterator[list[dict[str, Any]]]:
+        """A row per pattern, of arrays and numbers; a few thousand at a time."""
+        columns, rows = self.columns(), range(len(self.patterns))
+        for first in rows[::ROWS_AT_ONCE]:
+            yield [
+                {"name": self.patterns.name(k)}
+                | {key: values[k] for key, values in columns.items()}
+                | {"activations": {name: values[k] for name, values in self.activations.items()}}
+                for k in rows[first : first + ROWS_AT_ONCE]
+            ]
 
     def totals(self) -> dict[str, Any]:
         totals: dict[str, Any] = {"tss": self.tss, "percent_correct": self.percent_correct}
@@ -194,4 +216,6 @@ class TestResult:
         return jsonable(totals)
 
     def to_dict(self) -> dict[str, Any]:
-        return self.totals() | {"patterns": jsonable(self.rows())}
+        return self.totals() | {
+            "patterns": jsonable([row for rows in self.row_pieces() for row in rows])
+        }

@@ -12,11 +12,13 @@ import numpy as np
 from pdpsim import __version__
 from pdpsim.archives import read_arrays
 from pdpsim.data.formats.arrays import from_arrays
+from pdpsim.data.formats.sentences import text_patterns
 from pdpsim.data.patterns import Patterns
 from pdpsim.data.plan import INPUTS, TARGETS, Field, Plan
 from pdpsim.data.tables.cells import is_value
 from pdpsim.engine import STATUSES, lasting_shapes
 from pdpsim.errors import PdpsimError
+from pdpsim.one_hot import stored
 from pdpsim.outputs import replacing
 from pdpsim.simulation.dataset import Sets
 from pdpsim.simulation.fitted import Fitted, plan_content
@@ -59,9 +61,10 @@ def save_run(path: Path, model: Model, progress: Progress, provenance: Provenanc
         arrays["latest"] = facts["best"].pop("latest")
     for key, prefix in PREFIXES.items():
         if (patterns := getattr(model, key)) is not None:
-            arrays |= {prefix + name: getattr(patterns, name) for name in PATTERN_ARRAYS}
+            arrays |= {prefix + name: stored(getattr(patterns, name)) for name in PATTERN_ARRAYS}
             arrays |= {} if patterns.numbers is None else {f"{prefix}numbers": patterns.numbers}
             facts[key] = {name: getattr(patterns, name) for name in PATTERN_FACTS}
+            facts[key] |= {"given_names": []} if patterns.is_text else {}  # they are the words
     text = np.frombuffer(json.dumps(facts, default=np.ndarray.tolist).encode(), dtype=np.uint8)
     with replacing(path) as file:
         np.savez(file, format_version=FORMAT_VERSION, facts=text, **arrays)
@@ -176,6 +179,12 @@ def read_model(arrays: dict[str, Any], facts: dict[str, Any], document: Document
 
 def read_patterns(arrays: dict[str, Any], prefix: str, facts: Any, model: Model) -> Patterns:
     given = {name: arrays[prefix + name] for name in PATTERN_ARRAYS}
+    plan = model.data.fitted.plan
+    if plan.is_text and given["inputs"].ndim == 1:
+        words, resets = given["inputs"].astype(int), given["resets"].astype(bool)
+        if words.min() < 0 or words.shape != resets.shape:
+            raise ValueError("its words do not fit its vocabulary")
+        return text_patterns(words, resets, plan, str(facts["source"]))
     by_unit = model.expected._replace(columns=Columns(), plan=None)
     patterns = from_arrays(given, by_unit, model.name)
     names, numbers = list(map(str, facts["given_names"])), arrays.get(f"{prefix}numbers")
@@ -189,7 +198,7 @@ def read_patterns(arrays: dict[str, Any], prefix: str, facts: Any, model: Model)
         source=str(facts["source"]),
         given_names=names,
         notes=tuple(map(str, facts["notes"])),
-        plan=model.data.fitted.plan,
+        plan=plan,
         target_columns=str(facts["target_columns"]),
         unused=unused,
         numbers=numbers,

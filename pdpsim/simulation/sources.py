@@ -5,13 +5,16 @@ from dataclasses import replace
 from pathlib import Path
 
 from pdpsim import bundled
+from pdpsim.data.formats.sentences import read_sentences
 from pdpsim.data.patterns import Patterns
 from pdpsim.data.plan import Expected
-from pdpsim.data.reading import read_file, read_given
+from pdpsim.data.reading import read_file, read_given, row_text
 from pdpsim.errors import PdpsimError, listed, quoted, unknown
-from pdpsim.files import PathLike, find_file, is_file
+from pdpsim.files import PathLike, find_file, is_file, read_text
 from pdpsim.spec.document import Document, read_document
-from pdpsim.spec.values import NOTHING, word
+from pdpsim.spec.overrides import is_sentences
+from pdpsim.spec.reading import check_keys
+from pdpsim.spec.values import NOTHING, is_list, word
 
 PATTERN_SUFFIXES = (".pat", ".csv", ".tsv", ".xlsx", ".xls", ".ods", ".arff", ".ex", ".gz")
 
@@ -43,6 +46,10 @@ def open_patterns(document: Document, key: str, expected: Expected) -> Patterns 
     if word(given) in NOTHING:
         return None
     by_option = where.startswith("--")
+    if is_sentences(given) or (
+        expected.plan and expected.plan.is_text and isinstance(given, str | os.PathLike)
+    ):
+        return open_sentences(document, key, expected)
     if isinstance(given, os.PathLike) or (isinstance(given, str) and "\n" not in given):
         name = os.fspath(given)
         return read_file(find_patterns(name, document, by_option, where), expected, name)
@@ -50,6 +57,23 @@ def open_patterns(document: Document, key: str, expected: Expected) -> Patterns 
         return read_given(given, expected, key)
     first_line = int(where.rpartition(":")[2]) + 1
     return read_given(given, expected, document.name, first_line)
+
+
+def open_sentences(document: Document, key: str, expected: Expected) -> Patterns:
+    """A file; or lines, after a `|` or in a list."""
+    given, where = document.content[key], document.where(key, "sentences")
+    if isinstance(given, dict):
+        check_keys(document, (key,), given, ["sentences"])
+        given = given["sentences"]
+    given = "".join(f"{line}\n" for line in map(row_text, given)) if is_list(given) else given
+    by_option = where.startswith("--")
+    if isinstance(given, str) and "\n" in given:
+        is_in_file = document.path and not by_option and where.rpartition(":")[2].isdecimal()
+        first_line = int(where.rpartition(":")[2]) + 1 if is_in_file else 1
+        return read_sentences(given, expected, document.name if is_in_file else key, first_line)
+    name = os.fspath(given) if isinstance(given, os.PathLike) else str(given)
+    path = find_patterns(name, document, by_option, where)
+    return replace(read_sentences(read_text(path), expected, name), path=path)
 
 
 def find_patterns(name: str, document: Document, by_option: bool, where: str) -> Path:

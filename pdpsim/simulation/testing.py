@@ -2,12 +2,12 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from pdpsim import limits
-from pdpsim.array_types import Floats
+from pdpsim.array_types import Floats, Ints
 from pdpsim.data.patterns import Patterns
 from pdpsim.engine import INPUT, OUTPUT, Job
 from pdpsim.errors import warn, warn_unused
@@ -22,18 +22,29 @@ FAR_SPREADS = 100
 BATCH_VALUES = 2_000_000  # how much is recorded at once, over repeats or over runs
 
 
-def test_nets(
-    model: Model, job: Job, weights: Floats, layers: Sequence[str] = (), first_repeat: int = 0
-) -> tuple[Floats, dict[str, Floats]]:
-    """For each row of weights: tss, and these layers' activations as (row, pattern, unit).
+class Pass(NamedTuple):
+    """Each array has a row for each net that was tested."""
 
-    Where the job's tests are noisy, each row is another repeat, with noise of its own.
-    """
+    tss: Floats
+    activations: dict[str, Floats]  # by layer: (net, pattern, unit)
+    settled_at: Floats | None
+
+
+def test_nets(
+    model: Model,
+    job: Job,
+    weights: Floats,
+    layers: Sequence[str] = (),
+    first_repeat: int | None = None,
+    seeds: Ints | None = None,
+) -> Pass:
+    """A test for each row of weights. From `first_repeat` on, each has random draws of its own."""
     runs = job.new_runs(len(weights))
-    runs["weights"][:], runs.seeds[:] = weights, model.training.seed
-    runs.repeats[:] = first_repeat + np.arange(len(weights))
+    runs["weights"][:], runs.seeds[:] = weights, model.training.seed if seeds is None else seeds
+    runs.repeats[:] = 0 if first_repeat is None else first_repeat + np.arange(len(weights))
     found = job.test(runs, [1 + list(model.spec.layers).index(name) for name in layers])
-    return runs["final_tss"], dict(zip(layers, found, strict=True))
+    last_cycles = (cycles[:, :, -1] for cycles in found.activations)
+    return Pass(runs["final_tss"], dict(zip(layers, last_cycles, strict=True)), found.settled_at)
 
 
 def activation_count(model: Model, patterns: Patterns) -> int:
@@ -43,7 +54,11 @@ def activation_count(model: Model, patterns: Patterns) -> int:
 def can_be_scored(model: Model) -> bool:
     """Are there targets, and is there room to test every pattern at once?"""
     sets = [patterns for patterns in (model.patterns, model.test_patterns) if patterns]
-    fits = all(activation_count(model, patterns) <= limits.KEPT_VALUES for patterns in sets)
+    fits = all(
+        activation_count(model, patterns) <= limits.KEPT_VALUES
+        for patterns in sets
+        if not patterns.is_text
+    )
     return bool(model.patterns and model.patterns.has_targets) and fits
 
 
@@ -56,17 +71,16 @@ def test_net(
     repeats: int | None = None,
 ) -> TestResult:
     lesion = read_lesions(model, lesions)
-    if repeats and not (noise or lesion.is_random):
-        warn_unused("--repeats", "only noise or a random lesion makes tests differ")
-    repeats = (repeats or USUAL_REPEATS) if noise or lesion.is_random else 1
+    repeats = repeats_for(model, noise, lesion, repeats)
     scorer, given = Scorer(model, patterns), model.spec.having(INPUT)
     sums: dict[str, Any] = {}
     score_sums: dict[str, Any] = {}
     by_repeat = []
-    for tss, found in repeated_passes(model, weights, patterns, noise, lesion, repeats):
+    for tss, found, settled_at in repeated_passes(model, weights, patterns, noise, lesion, repeats):
         scores = scorer.scores(
             np.concatenate([found[u.name] for u in model.spec.having(OUTPUT)], 2)
         )
+        scores |= {} if settled_at is None else {"settled_at": settled_at}
         sums, score_sums = added(sums, found), added(score_sums, scores)
         # With neither, tss is the engine's own, to the last bit.
         tss = scores["pss"].sum(axis=1) if noise or lesions else tss
@@ -87,8 +101,20 @@ def test_net(
         repeats=each,
         scorer=scorer,
         places=np.arange(len(patterns)),
-        conditions=(*[f"noise {noise:g}"] * bool(noise), *(f"lesion {name}" for name in lesions)),
+        conditions=conditions_of(noise, lesions),
     )
+
+
+def conditions_of(noise: float, lesions: Sequence[str]) -> tuple[str, ...]:
+    return (*[f"noise {noise:g}"] * bool(noise), *(f"lesion {name}" for name in lesions))
+
+
+def repeats_for(model: Model, noise: float, lesion: Lesion, asked: int | None) -> int:
+    if noise or lesion.is_random:
+        return asked or USUAL_REPEATS
+    if asked and not model.settles_at_random:
+        warn_unused("--repeats", "only noise or a random lesion makes tests differ")
+    return asked if asked and model.settles_at_random else 1
 
 
 def warn_of_far_inputs(model: Model, patterns: Patterns, scaled: Floats) -> None:
@@ -110,11 +136,17 @@ def added(sums: dict[str, Any], by_repeat: dict[str, Floats]) -> dict[str, Any]:
 
 
 def repeated_passes(
-    model: Model, weights: Floats, patterns: Patterns, noise: float, lesion: Lesion, repeats: int
-) -> Iterator[tuple[Floats, dict[str, Floats]]]:
+    model: Model,
+    weights: Floats,
+    patterns: Patterns,
+    noise: float,
+    lesion: Lesion,
+    repeats: int,
+    layers: Sequence[str] = (),
+) -> Iterator[Pass]:
     """As many repeats at a time as are comfortable to hold."""
-    layers = [name for name, layer in model.spec.layers.items() if layer.role != INPUT]
-    size = activation_count(model, patterns)
+    layers = layers or [name for name, layer in model.spec.layers.items() if layer.role != INPUT]
+    size = len(patterns) * sum(model.spec.layers[name].size for name in layers)
     limits.check(size, limits.KEPT_VALUES, "activations", remedy="Test fewer patterns at once.")
     limits.check(repeats, limits.SWEEP_RUNS, "repeats")
     problem = model.problem(patterns, records=True, noisy_tests=bool(noise))
@@ -123,8 +155,9 @@ def repeated_passes(
     for first in range(0, repeats, at_once):
         damage = [lesion.draw(repeat) for repeat in range(first, min(first + at_once, repeats))]
         spared = np.array([np.where(cut, 0.0, weights) for cut, _ in damage])
-        tss, found = test_nets(model, job, spared, layers, first)
+        tested = test_nets(model, job, spared, layers, first)
+        found = tested.activations
         for row, (_, dead) in enumerate(damage):
             for name in dead.keys() & found.keys():
                 found[name][row][:, dead[name]] = 0.0
-        yield tss, found
+        yield tested

@@ -1,13 +1,15 @@
 """The arithmetic of single presentations, as the engine's memory holds it after each."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass
+from itertools import pairwise
 from typing import Any
 
 import numpy as np
 
 from pdpsim import limits
 from pdpsim.array_types import Floats
-from pdpsim.engine import DIVERGED, HIDDEN, OPTIMIZERS, OUTPUT, RULES, Job
+from pdpsim.engine import CONTEXT, DIVERGED, HIDDEN, OPTIMIZERS, OUTPUT, RULES, Job
 from pdpsim.jsonable import jsonable
 from pdpsim.simulation.learnable import check_trainable
 from pdpsim.simulation.model import Model
@@ -29,6 +31,8 @@ class Step:
     errors: dict[str, Floats]
     slopes: dict[str, Floats]  # backprop only
     deltas: dict[str, Floats]
+    cycles: list[dict[str, dict[str, Floats]]]  # in settling: the fields above, for each cycle
+    ends_trial: bool  # False if error comes back to it from the next step
     updated: bool  # False within a batch
     before: Floats
     change: Floats
@@ -44,6 +48,12 @@ class Trace:
     model: Model
     steps: list[Step]
 
+    @property
+    def trials(self) -> list[list[Step]]:
+        """The steps, cut where error stops going back."""
+        ends = [number for number, step in enumerate(self.steps[:-1], 1) if step.ends_trial]
+        return [self.steps[a:b] for a, b in pairwise([0, *ends, len(self.steps)])]
+
     def to_dict(self) -> dict[str, Any]:
         network = self.model.network
 
@@ -52,6 +62,7 @@ class Trace:
 
         steps = [
             {key: getattr(step, key) for key in ("epoch", "pattern", *UNIT_FIELDS, "updated")}
+            | ({"cycles": step.cycles} if step.cycles else {})
             | {"change": named(step.change), "momentum_share": named(step.momentum_share)}
             | {"gradient": named(step.gradient)}
             | {
@@ -71,23 +82,47 @@ def trace_net(model: Model, progress: Progress, steps: int | None = None) -> Tra
     """The next presentations of training: by default one epoch, or the start of a long one."""
     patterns = model.need_patterns(with_targets=True)
     check_trainable(model.spec, model.network, model.document)
-    steps = steps or min(len(patterns), MOST_USUAL_STEPS)
     job, progress = Job(model.problem(patterns, traces=True)), going_on(model, progress)
-    size = 2 * len(progress.weights) + 6 * sum(layer.size for layer in model.spec.layers.values())
-    limits.check(steps * (size + 500), limits.KEPT_VALUES // 4, "values to trace", "--steps")
-    runs, found = one_run(model, job, progress), list[Step]()
+    usual = min(len(patterns), MOST_USUAL_STEPS)
+    # By default the last trial is shown whole, if it is not long.
+    most = steps or min(len(patterns), usual + min(job.problem.span - 1, 2 * MOST_USUAL_STEPS))
+    limits.check(
+        most * values_in_step(model), limits.KEPT_VALUES // 4, "values to trace", "--steps"
+    )
+    found = list[Step]()
+    for step in traced_steps(model, job, progress, most):
+        found.append(step)
+        if not steps and len(found) >= usual and step.ends_trial:
+            break
+    return Trace(model, found)
+
+
+def values_in_step(model: Model) -> int:
+    spec = model.spec
+    size = 2 * len(model.network.start) + 6 * sum(layer.size for layer in spec.layers.values())
+    return (size + 500) * (spec.settling.cycles if spec.settling else 1)
+
+
+def traced_steps(model: Model, job: Job, progress: Progress, count: int) -> Iterator[Step]:
+    patterns, runs = model.need_patterns(), one_run(model, job, progress)
     earlier, optimizer = runs.lasting(0), OPTIMIZERS[model.training.optimizer]
     momentum = model.training.momentum * optimizer.adds_momentum
-    while len(found) < steps and runs.statuses[0] != DIVERGED:
-        epoch = progress.epochs + len(found) // job.count + 1
-        presented, states = job.trace(runs, min(job.count, steps - len(found)))
-        for position, pattern in enumerate(presented):
-            now = {name: values[position] for name, values in states.items()}
-            updated = (position + 1) % job.problem.batch == 0 or position + 1 == job.count
-            step = Step(
+    for epoch, done in enumerate(range(0, count, job.count), progress.epochs + 1):
+        traced = job.trace(runs, min(job.count, count - done))
+        for position, pattern in enumerate(traced.patterns):
+            cycles = [
+                {name: values[position, cycle] for name, values in traced.pieces.items()}
+                for cycle in range(traced.pieces["act"].shape[1])
+            ]
+            units = [unit_values(model, job, cycle) for cycle in cycles]
+            updated = bool(traced.ends_batch[position])
+            now = cycles[-1] if traced.ends_trial[position] else cycles[-1] | earlier
+            yield Step(
                 epoch=epoch,
                 pattern=patterns.name(int(pattern)),
-                **unit_values(model, job, now),
+                **units[-1],
+                cycles=units if model.spec.settling else [],
+                ends_trial=bool(traced.ends_trial[position]),
                 updated=updated,
                 before=earlier["weights"],
                 change=now["change"] * updated,
@@ -97,9 +132,9 @@ def trace_net(model: Model, progress: Progress, steps: int | None = None) -> Tra
                 gradient=now["used_gradient"] * updated,
                 gradient_length=float(now.get("gradient_length", np.nan)),
             )
-            found.append(step)
-            earlier = now
-    return Trace(model, found)
+            earlier = {name: now[name] for name in earlier}
+        if runs.statuses[0] == DIVERGED:
+            return
 
 
 def unit_values(model: Model, job: Job, state: dict[str, Floats]) -> dict[str, dict[str, Floats]]:
@@ -121,6 +156,7 @@ def unit_values(model: Model, job: Job, state: dict[str, Floats]) -> dict[str, d
             found["errors"][name] = np.where(np.isnan(target), 0.0, target - own["act"])
         if job.has_deltas(number):
             found["errors"][name] = own["error"]
+        if job.has_deltas(number) and layer.role != CONTEXT:
             found["deltas"][name] = own["delta"]
             if RULES[model.training.rule].backpropagates and not layer.kind.is_normalised:
                 found["slopes"][name] = own["slope"]

@@ -8,8 +8,16 @@ import numpy as np
 
 from pdpsim import limits
 from pdpsim.array_types import Floats
-from pdpsim.engine import HELD_OUT_SERIES, OPTIMIZERS, RULES, RUNNING, STATUSES, Job
-from pdpsim.errors import PdpsimError, notice, warn
+from pdpsim.engine import (
+    HELD_OUT_SERIES,
+    OPTIMIZERS,
+    RULES,
+    RUNNING,
+    STATUSES,
+    Job,
+    values_per_pattern,
+)
+from pdpsim.errors import PdpsimError, counted, notice, warn, warn_unused
 from pdpsim.simulation.learnable import check_trainable, unreachable_message
 from pdpsim.simulation.model import Model
 from pdpsim.simulation.progress import (
@@ -37,15 +45,40 @@ def check_can_train(model: Model) -> None:
         raise PdpsimError(message, model.document.where("training", "keep"))
     if model.training.epochs > 0:
         check_trainable(model.spec, model.network, model.document)
+        check_span(model)
+
+
+def check_span(model: Model) -> None:
+    """Every step that error goes back through is kept in memory."""
+    if not (model.training.through_time or model.spec.settling):
+        return
+    problem = model.problem(model.need_patterns())
+    each = values_per_pattern(problem)
+    if problem.is_unrolled and problem.span * each > limits.TRIAL_VALUES:
+        most = limits.TRIAL_VALUES // each
+        remedy = (
+            f"Write `update: {min(most, 50)}`, or any number up to {most:,}."
+            if most
+            else "Use fewer cycles."
+        )
+        raise PdpsimError(
+            f"error would go back through {counted(problem.span, 'pattern')} at once, which takes"
+            f" {problem.span * each:,} values, and the limit is {limits.TRIAL_VALUES:,}. {remedy}",
+            model.document.where("training", "update"),
+        )
 
 
 def check_ready(model: Model) -> None:
     """Raise what would stop training, and warn of what would make it fail."""
     check_can_train(model)
-    targets = model.scaling.targets.to_net(model.targets_of(model.need_patterns()))
-    if message := unreachable_message(model.spec, targets):
+    t, patterns = model.training, model.need_patterns()
+    count, targets = len(patterns), model.scaling.targets.to_net(model.targets_of(patterns))
+    if not patterns.is_text and (message := unreachable_message(model.spec, targets)):
         warn(message)
-    t, count = model.training, len(targets)
+    if t.through_time and t.batch(count) == 1 < count and not model.spec.settling:
+        warn_unused(
+            "through_time", "error stops at each update, and there is one for every pattern"
+        )
     by_option = [
         model.document.where("training", key).startswith("--") for key in ("optimizer", "lrate")
     ]

@@ -9,11 +9,12 @@ from typing import Any
 from pdpsim.errors import PdpsimError, find_name, quoted, unknown
 from pdpsim.spec.document import Document, Keys, from_mapping, parse_yaml, plain_key
 from pdpsim.spec.reading import layer_mapping, read_connections, read_layers
-from pdpsim.spec.schema import TOP_KEYS, TRAINING_KEYS, Training
+from pdpsim.spec.schema import SETTLING_KEYS, TOP_KEYS, TRAINING_KEYS, Settling, Training, keys_of
 from pdpsim.spec.training import keys_left_behind
 from pdpsim.spec.writing import setting_text
 
 PATTERN_KEYS = ("patterns", "test_patterns")
+OPTION_KEYS = (*TRAINING_KEYS, *SETTLING_KEYS, *PATTERN_KEYS)  # each has an option of its own
 RIVALS = {"ecrit": "tolerance", "bias": "threshold", "threshold": "bias"}
 
 
@@ -23,11 +24,17 @@ def full_key(key: str) -> str:
     head = plain_key(head)
     if head == "training" and rest:
         return plain_key(rest)
+    if head == "settling" and rest:
+        return (
+            plain_key(rest).replace("order", "unit_order")
+            if plain_key(rest) in keys_of(Settling)
+            else key
+        )
     return f"{head}.{rest}" if rest else head
 
 
 def option_for(key: str) -> str:
-    has_own = key in TRAINING_KEYS or key in PATTERN_KEYS
+    has_own = key in OPTION_KEYS
     return f"--{key.replace('_', '-')}" if has_own else f"--set {key}"
 
 
@@ -74,12 +81,24 @@ def overridden(document: Document, overrides: Mapping[str, Any]) -> Document:
                 section.pop(stray, None)
         if name in RIVALS and (*keys[:-1], RIVALS[name]) not in set_here:
             section.pop(RIVALS[name], None)  # else the spec's would silently win
+        if name == "through_time" and document.is_filled_in and "update" not in changes:
+            section["update"] = {"pattern": None}.get(section["update"], section["update"])
+        if (
+            name in PATTERN_KEYS
+            and is_sentences(section.get(name))
+            and isinstance(value, str | os.PathLike)
+        ):
+            value = {"sentences": value}  # another file of the same kind
         section[name] = value
         set_here.add(keys)
         for place in [place for place in document.places if place[: len(keys)] == keys]:
             del document.places[place]
         document.places[keys] = option_for(key)
     return replace(document, content=from_mapping(document.content).content)
+
+
+def is_sentences(given: Any) -> bool:
+    return isinstance(given, dict) and "sentences" in given
 
 
 def read_optimizer(value: Any) -> str:
@@ -93,10 +112,11 @@ def locate(document: Document, key: str) -> tuple[Keys, dict[str, Any]]:
     """The way to a key, and the mapping that holds it."""
     content, where = document.content, option_for(key)
     head, _, rest = key.partition(".")
-    if key in TRAINING_KEYS:
-        if not isinstance(content.get("training"), dict):
-            content["training"] = {}
-        return ("training", key), content["training"]
+    for section, known in (("training", TRAINING_KEYS), ("settling", SETTLING_KEYS)):
+        if key in known:
+            if not isinstance(content.get(section), dict):
+                content[section] = {}
+            return (section, known[key].name), content[section]
     if key in TOP_KEYS:
         return (key,), content
     if head == "columns":
@@ -132,4 +152,4 @@ def locate(document: Document, key: str) -> tuple[Keys, dict[str, Any]]:
     if head == "connections":
         message = f"{quoted(key)} names no key. Write it like connections.input->hidden.frozen."
         raise PdpsimError(message, where)
-    raise PdpsimError(unknown("key", key, [*TRAINING_KEYS, *TOP_KEYS]), where)
+    raise PdpsimError(unknown("key", key, [*TRAINING_KEYS, *SETTLING_KEYS, *TOP_KEYS]), where)

@@ -9,7 +9,17 @@ from pdpsim.engine import CONTEXT, HIDDEN, INPUT, OUTPUT, RULES
 from pdpsim.errors import PdpsimError, find_name, listed, quoted, unknown
 from pdpsim.spec import values
 from pdpsim.spec.document import Document, Keys
-from pdpsim.spec.schema import TOP_KEYS, Columns, ConnectionSpec, LayerSpec, Spec, Training, keys_of
+from pdpsim.spec.schema import (
+    TOP_KEYS,
+    Columns,
+    ConnectionSpec,
+    LayerSpec,
+    Settling,
+    Spec,
+    Training,
+    keys_of,
+)
+from pdpsim.spec.settling import EXAMPLE, check_time, settling_from
 from pdpsim.spec.training import with_defaults
 
 HOMES = {
@@ -17,6 +27,7 @@ HOMES = {
     "a layer": LayerSpec,
     "a connection": ConnectionSpec,
     "columns": Columns,
+    "settling": Settling,
 }
 OTHER_NAMES = {"learning_rate": "lrate", "lr": "lrate", "nepochs": "epochs", "lgrain": "update"}
 CONTEXT_KEYS = {"copy", "decay", "start"}
@@ -27,8 +38,11 @@ def read_spec(document: Document) -> Spec:
     check_keys(document, (), document.content, TOP_KEYS)
     settings = read_section(document, ("training",), document.content.get("training"), Training)
     training = with_defaults(settings, document)
-    given = read_layers(document)
+    section = read_section(document, ("settling",), document.content.get("settling"), Settling)
+    settling, given = settling_from(section, document), read_layers(document)
     connections = read_connections(document, given)
+    if settling and all(name in ends_of(connections)[0] for name in given):
+        mark_last_as_output(given)
     layers = {name: finish_layer(document, name, given, connections, training) for name in given}
     if not {INPUT, OUTPUT} <= {layer.role for layer in layers.values()}:
         raise PdpsimError("a net needs an input and an output layer.", document.where("layers"))
@@ -43,12 +57,20 @@ def read_spec(document: Document) -> Spec:
         " ".join(description.split()),
         layers,
         connections,
+        settling,
         training,
         Columns(**said, where=document.where("columns")),
         frozenset([*settings, *(f"{name}.{key}" for name in given for key in given[name])]),
     )
     check_size(spec, document)
+    check_time(spec, document)
     return spec
+
+
+def mark_last_as_output(layers: dict[str, dict[str, Any]]) -> None:
+    """For a net in which every layer sends, unless the spec says which is the output."""
+    if not any(layer.get("output") for layer in layers.values()):
+        [layer for layer in layers.values() if "copy" not in layer][-1].setdefault("output", True)
 
 
 def check_size(spec: Spec, document: Document) -> None:
@@ -148,10 +170,15 @@ def read_connections(
             fault = "is given twice. Remove one."
         elif "copy" in layers[c.to]:
             fault = "goes into a context layer, which only copies. Remove it."
-        elif order.index(sender) >= order.index(c.to) and "copy" not in layers[sender]:
+        elif (
+            order.index(sender) >= order.index(c.to)
+            and "copy" not in layers[sender]
+            and "settling" not in document.content
+        ):
             fault = (
-                "does not go forward. List the layers in processing order; for feedback, add a"
-                f" context layer with `copy: {sender}` and connect that."
+                "does not go forward. List the layers in processing order. For a loop, let the net"
+                f" settle, with {EXAMPLE}; or add a context layer with `copy: {sender}`, and"
+                " connect that."
             )
         if fault:
             raise PdpsimError(f"the connection {c.name} {fault}", document.where(*keys))

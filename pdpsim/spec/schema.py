@@ -10,6 +10,7 @@ from typing import Any
 from pdpsim.array_types import Flags, Floats
 from pdpsim.engine import (
     ACTIVATIONS,
+    CONTEXT,
     HIDDEN,
     OPTIMIZERS,
     ORDERS,
@@ -27,6 +28,7 @@ TOP_KEYS = (
     "test_patterns",
     "columns",
     "plan",
+    "settling",
     "training",
     "sweep",
 )
@@ -63,6 +65,7 @@ class LayerSpec:
     bias_tied: Any = key(labels)
     fires_at_tie: bool = key(v.flag, False)
     range: tuple[float, float] | None = key(v.two_values)
+    rest: float | None = key(v.number)
     output: bool | None = key(v.flag)
     copy: str | None = key(v.text)
     decay: float = key(v.number, 0.0)
@@ -75,6 +78,13 @@ class LayerSpec:
     @property
     def kind(self) -> Activation:
         return ACTIVATIONS[self.activation]
+
+    @property
+    def resting_act(self) -> float:
+        """Where its units start, in a net that settles."""
+        if self.rest is not None or self.kind.is_step or self.kind.fires:
+            return self.rest or 0.0
+        return 1 / self.size if self.kind.is_normalised else float(self.kind.function(0.0))
 
     @property
     def bounds(self) -> tuple[float, float]:
@@ -110,7 +120,7 @@ class Training:
         v.one_of(OPTIMIZERS, dbd="delta-bar-delta"), "momentum", f"{', '.join(OPTIMIZERS)}."
     )
     update: str | int = learning_key(
-        v.update, "pattern", "Change weights by pattern, by epoch, or every N."
+        v.update, "pattern", "Change weights by pattern, sequence or epoch, or every N."
     )
     order: str = learning_key(v.one_of(ORDERS), "sequential", f"{', '.join(ORDERS)}.")
     lrate: float | None = learning_key(v.between(0), None, "Learning rate.")
@@ -137,6 +147,7 @@ class Training:
     slope_offset: float = learning_key(
         v.off_or(v.between(0)), 0.0, "Added to every slope, in backprop."
     )
+    through_time: bool = learning_key(v.flag, False, "Send error back through context layers.")
     max_gradient: float | None = learning_key(
         v.off_or(v.between(0, without=0)), None, "Shorten each gradient to this length."
     )
@@ -167,16 +178,30 @@ class Training:
     def heeds_frequencies(self) -> bool:
         return self.use_frequencies in (True, self.order)
 
-    def batch(self, patterns: int) -> int:
-        """Presentations between updates."""
-        size = (
-            self.update
-            if isinstance(self.update, int)
-            else 1
-            if self.update == "pattern"
-            else patterns
-        )
-        return min(size, patterns)
+    def batch(self, patterns: int, sequences: int = 1) -> int:
+        """Presentations between updates; by sequence, their mean."""
+        sizes = {"pattern": 1, "sequence": round(patterns / max(1, sequences)), "epoch": patterns}
+        return min(patterns, self.update if isinstance(self.update, int) else sizes[self.update])
+
+
+@dataclass(frozen=True)
+class Settling:
+    """Each is an option too."""
+
+    cycles: int = key(v.whole(1), 0, "Cycles of settling for each pattern.")
+    order: str = key(
+        v.one_of(("together", "layers")), "together", "How units take turns: together, layers."
+    )
+    dt: float = key(
+        v.between(0, 1, without=0), 1.0, "Share of the way that a unit goes in a cycle."
+    )
+    integrate: str = key(v.one_of(("net", "act")), "net", "What goes that way: net, act.")
+    istr: float = key(v.number, 1.0, "Strength of input from other units.")
+    primed: bool = key(v.flag, False, "Start from an ordinary pass with every input 0.")
+    scored_cycles: int = key(v.whole(1), 1, "The last so many cycles have targets.")
+    settled_within: float = key(
+        v.between(0), 0.001, "A unit that moves no more than this is still."
+    )
 
 
 @dataclass(frozen=True)
@@ -200,9 +225,15 @@ class Spec:
     description: str
     layers: dict[str, LayerSpec]
     connections: tuple[ConnectionSpec, ...]
+    settling: Settling | None
     training: Training
     columns: Columns
     said: frozenset[str]  # the training keys that the user gave, and such as `output.activation`
+
+    @property
+    def has_memory(self) -> bool:
+        """Can what a pattern gives depend on the patterns before it?"""
+        return self.settling is not None or bool(self.having(CONTEXT))
 
     def having(self, *roles: int) -> list[LayerSpec]:
         return [layer for layer in self.layers.values() if layer.role in roles]
@@ -214,4 +245,8 @@ def keys_of(section: type) -> dict[str, Any]:
 
 
 TRAINING_KEYS = keys_of(Training)
+# As options, they go by their own names; but `order` is the patterns'.
+SETTLING_KEYS = {
+    name.replace("order", "unit_order"): each for name, each in keys_of(Settling).items()
+}
 LEARNING_KEYS = {name for name, each in TRAINING_KEYS.items() if "learning" in each.metadata}

@@ -14,6 +14,8 @@ def with_defaults(given: dict[str, Any], document: Document) -> Training:
     check_keys_apply(given, document)
     rule, optimizer = given.get("rule", Training.rule), given.get("optimizer", Training.optimizer)
     defaults = defaults_of(rule, optimizer)
+    if given.get("through_time") and "update" not in defaults:
+        defaults["update"] = "sequence"
     if "lrate" in given:  # whoever gives a rate has one in mind for the true gradient
         defaults.pop("slope_offset", None)
     return Training(**defaults | given)
@@ -47,6 +49,8 @@ def check_keys_apply(given: dict[str, Any], document: Document) -> None:
         elif key in ("optimizer", *RADII) and not RULES[rule].corrects_errors:
             able = listed((each for each, row in RULES.items() if row.corrects_errors), "or")
             fault = f"the {rule} rule has no error for {key} to work on. Use the {able} rule."
+        elif key == "through_time" and not RULES[rule].backpropagates:
+            fault = f"only backprop sends error back through time, not the {rule} rule. Remove one."
         if fault:
             raise PdpsimError(fault, document.where("training", key))
 

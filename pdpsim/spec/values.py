@@ -126,7 +126,7 @@ def off_or(read: Reader) -> Reader:
 
 def update(value: Any) -> str | int:
     if isinstance(value, str) and read_number(value) is None:
-        return one_of(("pattern", "epoch"), online="pattern", batch="epoch")(value)
+        return one_of(("pattern", "sequence", "epoch"), online="pattern", batch="epoch")(value)
     return whole(1)(value)
 
 

@@ -39,6 +39,7 @@ def spec_content(spec: Spec) -> dict[str, Any]:
         "layers": layers,
         "connections": [section_content(c, []) for c in spec.connections],
         **({"columns": columns} if columns else {}),
+        **({"settling": section_content(spec.settling, ["cycles"])} if spec.settling else {}),
         "training": section_content(spec.training, ALWAYS_WRITTEN),
     }
 

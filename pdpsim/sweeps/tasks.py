@@ -16,6 +16,7 @@ from pdpsim.simulation.progress import go_on_from
 from pdpsim.simulation.scores import Scorer
 from pdpsim.simulation.testing import BATCH_VALUES, test_nets
 from pdpsim.simulation.training import may_stop_early
+from pdpsim.simulation.words import test_words
 from pdpsim.spec.schema import TRAINING_KEYS
 from pdpsim.sweeps.grid import Cell, Grid
 
@@ -155,9 +156,15 @@ def test_held_out(
 ) -> None:
     model, patterns = group.model, group.model.test_patterns
     assert patterns is not None
+    if patterns.is_text:  # too many outputs to hold for all the runs at once
+        for row, weights in enumerate(runs["weights"]):
+            tested = test_words(model, weights, patterns, 0.0, (), None)
+            outcomes[["test_tss", "test_percent_correct"]][row] = tested.tss, tested.percent_correct
+        return
     layers = [layer.name for layer in model.spec.having(OUTPUT)]
-    outcomes["test_tss"], found = test_nets(
-        model, Job(model.problem(patterns, records=True)), runs["weights"], layers
+    job = Job(model.problem(patterns, records=True))
+    outcomes["test_tss"], found, _ = test_nets(
+        model, job, runs["weights"], layers, seeds=runs.seeds
     )
     outputs = model.scaling.targets.to_file(np.concatenate(list(found.values()), axis=2))
     for cell, rows in rows_of.items():

@@ -26,6 +26,21 @@ def curve():
     return inputs, inputs**2 / 4
 
 
+def unruly():
+    steep = {"hidden.activation": "tanh", "hidden.size": 30}
+    return pdpsim.load("cue", optimizer="momentum", lrate=0.1, init_range=2, epochs=200, set=steep)
+
+
+def restless():
+    """The unit inhibits itself, so that with whole steps it is on and off in turn."""
+    spec = net(1, 1, patterns="1 0.5\n", output={"bias": False, "rest": 0.9}, lrate=0, epochs=1)
+    spec["connections"] = [
+        {"from": "input", "to": "output", "weights": 4},
+        {"from": "output", "to": "output", "weights": -8},
+    ]
+    return spec | {"settling": {"cycles": 20}}
+
+
 # By name: the code, a run that has it first, and the remedy where it is not a line of a spec.
 CASES = {
     "unreachable": (
@@ -107,6 +122,14 @@ CASES = {
         lambda: birds(lrate=1, output={"activation": "linear"}),
         None,
     ),
+    "elman": ("short-memory", lambda: pdpsim.load("cue", through_time=False), None),
+    "fading": (
+        "vanishing-gradient",
+        lambda: pdpsim.load("cue", optimizer="momentum", lrate=0.02),
+        None,
+    ),
+    "growing": ("exploding-gradient", unruly, None),
+    "restless": ("does-not-settle", restless, None),
     "overfitted": ("overfitting", lambda: birds(20, spread=3, holdout=0.5), None),
     "loose": ("loose-criterion", lambda: net(1, 3, 1, patterns="0 0.6\n0.5 0.5\n1 0.4\n"), None),
 }
@@ -114,14 +137,14 @@ LAYER_KEYS = {"activation": "output.activation", "bias": "output.bias"}
 
 
 def first_remedy(message):
-    key, value = re.search(r"`(\w+): ([^`]+)`", message).groups()
+    key, value = re.search(r"`([\w.]+): ([^`]+)`", message).groups()
     return {LAYER_KEYS.get(key, "hidden.size" if key == "hidden" else key): value}
 
 
 def error(run):
     """In the file's units, so that it can be compared across a change of scale."""
     tested = run.test(held_out=run.model.test_patterns is not None)
-    return np.inf if run.status == "diverged" else ((tested.targets - tested.outputs) ** 2).sum()
+    return np.inf if run.status == "diverged" else np.nansum((tested.targets - tested.outputs) ** 2)
 
 
 @pytest.mark.parametrize("name", CASES)

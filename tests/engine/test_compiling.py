@@ -28,9 +28,9 @@ SCRIPT = """
 import os, sys, row
 from pdpsim.engine.backend.packs import Choices
 from pdpsim.engine.equations import activations as a
-from pdpsim.engine.loops import passes
-passes.FUNCTIONS = a.FUNCTIONS = Choices([row.odd] * len(a.ACTIVATIONS))
-passes.SLOPES = a.SLOPES = Choices([row.odd_slope] * len(a.ACTIVATIONS))
+from pdpsim.engine.loops import backward, forward
+forward.FUNCTIONS = a.FUNCTIONS = Choices([row.odd] * len(a.ACTIVATIONS))
+backward.SLOPES = a.SLOPES = Choices([row.odd_slope] * len(a.ACTIVATIONS))
 import pdpsim
 for hidden, precision in ((3, "float64"), (70, "float32")):
     for os.environ["PDPSIM_ENGINE"] in ("interpreted", "tailored"):

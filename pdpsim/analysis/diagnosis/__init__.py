@@ -8,7 +8,7 @@ from collections.abc import Callable
 
 import numpy as np
 
-from pdpsim.analysis.diagnosis import problem, training
+from pdpsim.analysis.diagnosis import problem, time, training
 from pdpsim.analysis.diagnosis.evidence import Cause, Evidence
 from pdpsim.analysis.diagnosis.evidence import Finding as Finding
 from pdpsim.engine import RULES
@@ -26,10 +26,15 @@ def diagnose(model: Model, progress: Progress, test: Callable[[], TestResult]) -
         if progress.status == "diverged":
             return [training.diverged(model, progress)]
         evidence = Evidence(model, progress, test())
+        if model.need_patterns().is_text:  # a value for each word in each row may not fit
+            return list(
+                filter(None, [training.overfitting(evidence) or training.unlearnt(evidence)])
+            )
         is_short = progress.status != "solved" and evidence.misses(evidence.errors)
         causes = sorted(causes_of(evidence), key=lambda c: -c.explains) if is_short else []
         warnings = [training.overfitting(evidence), training.loose_criterion(evidence)]
-    return [Finding(c.code, c.message) for c in causes] + list(filter(None, warnings))
+        first = time.does_not_settle(evidence)
+    return list(filter(None, [first, *(Finding(c.code, c.message) for c in causes), *warnings]))
 
 
 def causes_of(evidence: Evidence) -> list[Cause]:

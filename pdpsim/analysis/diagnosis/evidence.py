@@ -9,7 +9,6 @@ import numpy as np
 from pdpsim.array_types import Floats
 from pdpsim.engine import CONTEXT, HIDDEN, INPUT, OUTPUT
 from pdpsim.simulation.learnable import learning_weights
-from pdpsim.simulation.measures import errors_of_mean
 from pdpsim.simulation.model import Model
 from pdpsim.simulation.progress import Progress
 from pdpsim.simulation.results import TestResult
@@ -56,10 +55,9 @@ class Evidence:
     def errors(self) -> Floats:
         return np.nan_to_num(self.targets - self.tested.net_outputs)
 
-    @cached_property
+    @property
     def tss_of_mean(self) -> float:
-        """What a net would leave that had learnt nothing but the mean of the targets."""
-        return float((errors_of_mean(self.targets) ** 2).sum())
+        return self.tested.tss_of_mean
 
     @property
     def is_at_chance(self) -> bool:
@@ -77,7 +75,13 @@ class Evidence:
 
     @property
     def is_one_layer(self) -> bool:
-        return not self.model.spec.having(HIDDEN, CONTEXT)
+        return not (self.model.spec.having(HIDDEN) or self.model.spec.has_memory)
+
+    @property
+    def has_history(self) -> bool:
+        """Does what a pattern gives depend on the patterns before it?"""
+        spec = self.model.spec
+        return bool(spec.having(CONTEXT) or (spec.settling and self.tested.patterns.resets.any()))
 
     @property
     def learns(self) -> bool:

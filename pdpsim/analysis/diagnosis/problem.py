@@ -5,7 +5,7 @@ import numpy as np
 from pdpsim.analysis.diagnosis.evidence import Cause, Evidence, OutputUnit
 from pdpsim.analysis.separability import MOST_CELLS, cosines, least_tss, separate
 from pdpsim.array_types import Floats, Ints
-from pdpsim.engine import CONTEXT, HIDDEN
+from pdpsim.engine import HIDDEN
 from pdpsim.errors import listed
 from pdpsim.simulation.frequencies import frequencies_in_use
 from pdpsim.simulation.learnable import learning_weights, nearest_reachable, unreachable_message
@@ -67,9 +67,9 @@ def alike_inputs(evidence: Evidence) -> Ints:
     rows = np.flatnonzero(firsts[group] != np.arange(len(group)))
     strays = rows[(inputs[rows] != inputs[firsts[group[rows]]]).any(axis=1)]
     group[strays] = len(firsts) + np.arange(len(strays))
-    if not evidence.model.spec.having(CONTEXT):
-        return group
     resets, histories, before = evidence.tested.patterns.resets, dict[tuple[int, int], int](), -1
+    if not evidence.has_history:
+        return group
     if not resets[1:].any():
         return np.arange(len(group))
     for row, (own, reset) in enumerate(zip(group.tolist(), resets.tolist(), strict=True)):
@@ -87,7 +87,7 @@ def contradictory_patterns(evidence: Evidence) -> Cause | None:
     worst, column = np.unravel_index(abs(errors).argmax(), errors.shape)
     opposed = np.where(group == group[worst], errors[:, column] * errors[worst, column], 0).argmin()
     first, second = (evidence.tested.patterns.name(row) for row in sorted(rows[[worst, opposed]]))
-    same = "inputs so far" if evidence.model.spec.having(CONTEXT) else "input"
+    same = "inputs so far" if evidence.has_history else "input"
     least = aim = float((errors**2).sum())
     drawn = ""
     frequencies = frequencies_in_use(evidence.model.training, evidence.tested.patterns)
@@ -151,7 +151,7 @@ def not_separable(evidence: Evidence, left: float) -> Cause | None:
 def not_linear(evidence: Evidence) -> Cause | None:
     spec, targets = evidence.model.spec, evidence.targets
     linear_throughout = all(layer.kind.is_linear for layer in spec.having(HIDDEN))
-    if spec.having(CONTEXT) or not linear_throughout:
+    if spec.has_memory or not linear_throughout:
         return None
     groups: dict[bytes, list[int]] = {}  # units that can be fitted together
     units = [unit for unit in evidence.outputs if unit.layer.kind.is_linear]

@@ -4,10 +4,10 @@ import numpy as np
 
 from pdpsim.analysis.diagnosis.evidence import Cause, Evidence, Finding
 from pdpsim.analysis.diagnosis.problem import separations
+from pdpsim.analysis.diagnosis.time import stalls
 from pdpsim.array_types import Flags, Floats
 from pdpsim.engine import (
     ACTIVATIONS,
-    CONTEXT,
     HELD_OUT_SERIES,
     HIDDEN,
     INPUT,
@@ -37,9 +37,9 @@ LEAST_OVERFIT = 1.1  # held-out tss at the end, over its least
 
 
 def diverged(model: Model, progress: Progress) -> Finding:
-    examples = model.examples(model.need_patterns())
+    examples, is_text = model.examples(model.need_patterns()), model.need_patterns().is_text
     lower = min(3 * stable_lrate(model.spec, examples), model.lrate / 2)
-    if model.is_judged_by_fit:
+    if model.is_of_measurements:
         lower = min(table_lrate(model.spec, model.data.moments(model.training)), model.lrate / 2)
     if not OPTIMIZERS[model.training.optimizer].is_proportional:
         lower = model.lrate / 10
@@ -47,9 +47,13 @@ def diverged(model: Model, progress: Progress) -> Finding:
     grew = f"grew to {last[0]:.3g}" if len(last) and np.isfinite(last[0]) else "overflowed"
     remedies = [f"a lower lrate than {model.lrate:g}, such as `lrate: {lower:.2g}`"]
     remedies += ["less momentum"] * bool(model.training.momentum)
+    if model.learns_in_time and model.training.max_gradient is None:
+        remedies.append("`max_gradient: 1`, as error can grow on its way back in time")
     if model.training.weight_decay * model.lrate > 1:
         remedies.insert(0, f"less decay, such as `weight_decay: {0.001 / model.lrate:.1g}`")
-    elif model.training.scale == "none" and abs(examples.inputs).max() > LARGE_INPUT:
+    elif (
+        model.training.scale == "none" and not is_text and abs(examples.inputs).max() > LARGE_INPUT
+    ):
         remedies.append("`scale: standard`, as the inputs are large")
     message = f"tss {grew}: each change overshoots by more than the last."
     return Finding("diverged", f"{message} Try {listed(remedies, 'or')}.")
@@ -64,6 +68,8 @@ def hindrances(evidence: Evidence, left: float) -> list[Cause]:
     if found_all and found_all[0].code != "saturated":
         return found_all
     course = trend(evidence, left)
+    if course.code != "still-improving" and not evidence.model.is_judged_by_fit:
+        found_all = stalls(evidence, left) + found_all
     # More of the same training is no help once the held-out patterns have stopped gaining.
     is_spent = course.code == "still-improving" and evidence.model.is_judged_by_fit
     held_out = held_out_tss(evidence)
@@ -82,7 +88,8 @@ def lookahead(
     evidence: Evidence, most_epochs: int, snapshots: int = 0, budget: int = LOOKAHEAD_WORK
 ) -> Progress | None:
     """The run as it would go on, for as long as that is cheap to find out."""
-    work = len(evidence.errors) * len(evidence.progress.weights)
+    work = len(evidence.tested.patterns) * len(evidence.progress.weights)
+    work *= evidence.model.spec.settling.cycles if evidence.model.spec.settling else 1
     epochs = min(most_epochs, budget // work)
     if not epochs or not may_stop_early(evidence.model) and not snapshots:
         return None
@@ -175,7 +182,7 @@ def sorted_patterns(evidence: Evidence, left: float) -> Cause | None:
         return None
     neighbours = (np.diff(targets, axis=0) ** 2).sum() / 2  # as large as tss_of_mean, if unsorted
     in_training = evidence.progress.history[-1, TSS_SERIES]
-    is_sorted = neighbours < 0.3 * evidence.tss_of_mean and not model.spec.having(CONTEXT)
+    is_sorted = neighbours < 0.3 * evidence.tss_of_mean and not evidence.has_history
     if not (is_sorted and evidence.tested.tss > 1.2 * in_training):
         return None
     return Cause(
@@ -276,6 +283,11 @@ def trend(evidence: Evidence, left: float) -> Cause:
     return Cause("plateau", f"tss has stopped falling ({course}): {kind}. {advice}", left)
 
 
+def unlearnt(evidence: Evidence) -> Finding | None:
+    """For sentences, where much of tss is left however well the net does."""
+    return Finding(*trend(evidence, 0.0)[:2]) if evidence.is_at_chance and evidence.learns else None
+
+
 def way_off_plateau(model: Model) -> str:
     hidden = model.spec.having(HIDDEN)
     if not hidden:
@@ -294,7 +306,7 @@ def overfitting(evidence: Evidence) -> Finding | None:
         return None
     # Held-out tss wavers, so a rise counts only if it has lasted.
     least, lately = held_out.min(), held_out[-1 - len(held_out) // 10 :].min()
-    count = len(evidence.errors)
+    count = len(evidence.tested.patterns)
     at_chance = evidence.tss_of_mean * len(model.test_patterns) / count
     if lately < LEAST_OVERFIT * least or lately - least < LEAST_GAIN * at_chance:
         return None

@@ -15,7 +15,8 @@ from pdpsim.display.heading import heading, settings_line, what_was_read
 from pdpsim.display.page import QUIET, Page, Paragraph, Verbatim, tss_text
 from pdpsim.display.terminal import show
 from pdpsim.display.testing import patterns_table
-from pdpsim.display.trace import conventions, trace_page
+from pdpsim.display.trace.conventions import conventions
+from pdpsim.display.trace.pages import trace_page
 from pdpsim.display.training import progress_page
 from pdpsim.errors import PdpsimError, counted, find_name, listed, notice, quoted
 from pdpsim.loading import load
@@ -25,7 +26,7 @@ from pdpsim.simulation.tracing import Trace
 from pdpsim.spec import values
 from pdpsim.spec.overrides import from_text, full_key
 from pdpsim.spec.reading import OTHER_NAMES
-from pdpsim.spec.schema import TRAINING_KEYS
+from pdpsim.spec.schema import SETTLING_KEYS, TRAINING_KEYS
 from pdpsim.spec.writing import flow
 
 Action = Callable[[Session, list[str]], None]
@@ -51,6 +52,7 @@ def train(session: Session, words: list[str], **settings: str) -> None:
         or options["patterns"]
         or options["test_patterns"]
         or options["restart"]
+        or any(options[key] for key in SETTLING_KEYS)
         or options["form"] != "table"
     ):
         raise PdpsimError(

@@ -23,7 +23,13 @@ def read_lens(text: str, expected: Expected, source: str) -> Patterns:
     targets = values_of(events, "t", expected.outputs, parser)
     if not any("t" in event.ranges for event in events):
         targets[:] = np.nan
-    restarts = expected.has_context or len(steps) > len(examples)
+    restarts = expected.has_memory or len(steps) > len(examples)
+    if parser.timing:
+        remedy = (
+            "Every event lasts for the spec's `cycles`, and has targets in its `scored_cycles`."
+        )
+        words = listed(f"`{word}:`" for word in sorted(parser.timing))
+        warn(f"{source}: the timing in {words} has no effect here. {remedy}")
     if np.isnan(inputs).any():
         warn(f"{source}: LENS leaves an input of - unclamped; here it is 0.")
     return make_patterns(

@@ -47,7 +47,7 @@ class Example(NamedTuple):
 class Parser:
     def __init__(self, text: str, source: str) -> None:
         self.text, self.source, self.position = text.translate(MINUS_SIGNS), source, 0
-        self.skipped_tcl = False
+        self.skipped_tcl, self.timing = False, set[str]()
 
     def fault(self, message: str, position: int | None = None) -> PdpsimError:
         line = self.text.count("\n", 0, self.position if position is None else position) + 1
@@ -110,6 +110,7 @@ class Parser:
                 self.skipped_tcl = self.string() is not None
             else:
                 found[match[1].lower()] = self.value()
+        self.timing |= found.keys() & {"max", "min", "grace"}
         return found
 
     def spans(self) -> list[Span]:

@@ -40,7 +40,10 @@ class Panels(NamedTuple):
 
 def fit_of(run: Run, unit: str | None = None) -> Panels:
     model = run.model
-    model.need_patterns(with_targets=True)
+    if model.need_patterns(with_targets=True).is_text:
+        raise PdpsimError(
+            "a word has no one right successor. `test` gives its surprisal.", model.name
+        )
     tests = {"training": run.test()}
     tests |= {"held out": run.test(held_out=True)} if model.test_patterns else {}
     if not all(abs(tested.outputs).max() < 1e100 for tested in tests.values()):

@@ -23,6 +23,9 @@ MOST_NAMED_UNITS = 12
 MOST_DRAWN_LINKS = 1500
 # Places for a weight along its link, best first. The last is taken even if another link crosses it.
 SHARES = (0.33, 0.67, 0.45, 0.25, 0.75, 0.55, 0.2, 0.8, 0.38, 0.62, 0.29)
+ALONG = np.linspace(0, 1, 101)[:, None]
+
+Link = tuple[Floats, float]  # the points of its course, and its weight
 
 
 def as_text(run: Run, width: int) -> Page:
@@ -53,8 +56,12 @@ def as_text(run: Run, width: int) -> Page:
 def unit_places(run: Run) -> dict[str, Floats]:
     """Inputs at the bottom; each other layer a level above its highest sender, side by side."""
     spec, levels = run.model.spec, dict.fromkeys(run.model.spec.layers, 0)
+    order = list(spec.layers)
     for block in run.model.network.blocks:
-        if block.sender:
+        if block.sender and (
+            spec.layers[block.sender].copy
+            or order.index(block.sender) < order.index(block.receiver)
+        ):
             levels[block.receiver] = max(levels[block.receiver], levels[block.sender] + 1)
     places = {}
     for level in set(levels.values()):
@@ -87,22 +94,25 @@ def as_figure(run: Run) -> "Figure":
     net = run.model.network
     total = sum(int(net.exists[block.span].sum()) for block in net.blocks if block.sender)
     notes = ["A unit shows its bias, or threshold θ."] if crowd <= MOST_NAMED_UNITS else []
+    notes += ["Bowed links go down; or across, from the left if they are above."] * any(
+        c[0, 1] >= c[-1, 1] for c, _ in links
+    )
     notes += [f"The strongest {len(links):,} of {total:,} links."] if len(links) < total else []
-    figure.legend(handles=keys, loc="outside lower center", ncols=2, title=" ".join(notes) or None)
+    figure.legend(handles=keys, loc="outside lower center", ncols=2, title="\n".join(notes) or None)
     if len(links) <= MOST_NUMBERED_WEIGHTS:
         number_links(figure, axes, links, units)
     return figure
 
 
-def draw_links(axes: Any, links: list[tuple[Floats, Floats, float]]) -> None:
+def draw_links(axes: Any, links: list[Link]) -> None:
     from matplotlib.collections import LineCollection
 
     largest = max((abs(weight) for *_, weight in links), default=0) or 1.0
     thickest = 4.0 if len(links) <= 100 else 1.2
     for positive, shade, dash in ((True, POSITIVE, "-"), (False, NEGATIVE, "--")):
-        chosen = [link for link in links if (link[2] >= 0) == positive]
+        chosen = [link for link in links if (link[1] >= 0) == positive]
         widths = [0.15 + thickest * abs(weight) / largest for *_, weight in chosen]
-        ends = [link[:2] for link in chosen]
+        ends = [course for course, _ in chosen]
         axes.add_collection(LineCollection(ends, colors=shade, linewidths=widths, linestyles=dash))
 
 
@@ -124,7 +134,7 @@ def draw_units(axes: Any, run: Run, places: dict[str, Floats], crowd: int) -> No
     axes.tick_params(length=0)
 
 
-def drawn_links(run: Run, places: dict[str, Floats]) -> list[tuple[Floats, Floats, float]]:
+def drawn_links(run: Run, places: dict[str, Floats]) -> list[Link]:
     network, links = run.model.network, []
     blocks = [block for block in network.blocks if block.sender]
     for block in blocks:
@@ -134,19 +144,28 @@ def drawn_links(run: Run, places: dict[str, Floats]) -> list[tuple[Floats, Float
         ]
         for row, column in zip(*np.unravel_index(strongest, block.shape), strict=True):
             if exists[row, column]:
-                links.append(
-                    (
-                        places[str(block.sender)][column],
-                        places[block.receiver][row],
-                        matrix[row, column],
-                    )
-                )
+                start, end = places[str(block.sender)][column], places[block.receiver][row]
+                links.append((course_of(start, end), matrix[row, column]))
     return links
 
 
-def number_links(
-    figure: "Figure", axes: Any, links: list[tuple[Floats, Floats, float]], units: Floats
-) -> None:
+def course_of(start: Floats, end: Floats) -> Floats:
+    """A link that goes up is straight. Any other is bowed, to clear the one coming back."""
+    if start[1] < end[1]:
+        return start + ALONG * (end - start)
+    if (start == end).all():
+        turn = 2 * np.pi * ALONG
+        return start + np.hstack([0.045 * (1 - np.cos(turn)), 0.09 * np.sin(turn)])
+    left = (
+        np.array([0.06, 0])
+        if start[1] > end[1]
+        else np.array([0, 0.14 + 0.15 * abs(end - start)[0]])
+    )
+    left *= 1 if start[1] > end[1] or start[0] < end[0] else -1
+    return start + ALONG * (end - start) + 4 * ALONG * (1 - ALONG) * left
+
+
+def number_links(figure: "Figure", axes: Any, links: list[Link], units: Floats) -> None:
     """Each weight goes at the first place along its link that is free."""
     from matplotlib.path import Path
     from matplotlib.transforms import Bbox
@@ -155,14 +174,20 @@ def number_links(
     figure.set_layout_engine("none")
     taken = [Bbox([pixel - 34, pixel + 34]) for pixel in axes.transData.transform(units)]
     backing = {"facecolor": "white", "edgecolor": "none", "pad": 1}
-    lines = [Path(axes.transData.transform(link[:2])) for link in links]
-    for index, (start, end, weight) in enumerate(links):
+    lines = [Path(axes.transData.transform(course)) for course, _ in links]
+    for index, (course, weight) in enumerate(links):
         others = lines[:index] + lines[index + 1 :]
         text = axes.text(
-            *start, f"{weight:z.3g}", ha="center", va="center", fontsize=9, bbox=backing, zorder=5
+            *course[0],
+            f"{weight:z.3g}",
+            ha="center",
+            va="center",
+            fontsize=9,
+            bbox=backing,
+            zorder=5,
         )
         for share in SHARES:
-            text.set_position(start + share * (end - start))
+            text.set_position(course[round(share * (len(course) - 1))])
             box = text.get_window_extent().padded(3)
             crossed = (
                 any(line.intersects_bbox(box, filled=False) for line in others)

@@ -63,6 +63,8 @@ class Space(NamedTuple):
 
 def classes_of(tested: TestResult) -> list[str]:
     targets = tested.targets
+    if tested.patterns.is_text:
+        return [""] * len(targets)
     if is_one_of_n(targets) and targets.shape[1] <= MOST_CLASSES:
         names = tested.model.units_having(OUTPUT)
         return [names[k] for k in np.nan_to_num(targets, nan=-np.inf).argmax(axis=1)]
@@ -83,16 +85,13 @@ def classes_of(tested: TestResult) -> list[str]:
 
 def sampled(run: Run) -> TestResult:
     tested = run.test()
+    if (count := len(tested.patterns)) > MOST_POINTS:
+        tested = tested.part(np.linspace(0, count - 1, MOST_POINTS).astype(int))
     if not all(abs(values).max() < 1e100 for values in tested.activations.values()):
         raise PdpsimError(
             "the activations have overflowed. Train with a lower lrate.", run.model.name
         )
-    count = len(tested.patterns)
-    return (
-        tested
-        if count <= MOST_POINTS
-        else tested.part(np.linspace(0, count - 1, MOST_POINTS).astype(int).tolist())
-    )
+    return tested
 
 
 def scale_of(run: Run, layers: list[str]) -> Scale:

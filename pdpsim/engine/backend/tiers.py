@@ -28,6 +28,7 @@ LLVM_SECONDS, BLAS_SECONDS, LOAD_SECONDS, COMPILE_SECONDS = 0.05, 0.1, 0.003, 3.
 REUSE_SECONDS = 0.15  # what it is worth to have compiled a kernel that serves other shapes too
 LEAST_HABITUAL_CALLS, HABIT = 3, 5
 LEAST_RUNS_FOR_LANES = 4
+MOST_LANE_VALUES = 500_000  # in memory, for each lane
 MOST_TAILORED_CONNECTIONS = 12  # each is written out in full, and compiling slows down
 
 presented: Counter[Plan] = Counter()  # so far in this process
@@ -42,7 +43,7 @@ def choose_kernel(
     work = presentations * runs + (
         HABIT * presented[plan] if calls[plan] >= LEAST_HABITUAL_CALLS else 0
     )
-    lanes = lanes_for(plan) if plan.width == 1 and runs >= LEAST_RUNS_FOR_LANES else 1
+    lanes = lanes_for(plan) if has_lanes(plan) and runs >= LEAST_RUNS_FOR_LANES else 1
     each = {tier: presentation_seconds(plan, tier) for tier in TIERS}
     each |= {tier: each[tier] / min(lanes, runs, 12) for tier in TIERS[1:]}
     variants = {tier: Variant(plan, lanes, tier == "tailored") for tier in TIERS[1:]}
@@ -72,11 +73,19 @@ def note_work(plan: Plan, presentations: float) -> None:
     calls[plan] += 1
 
 
+def has_lanes(plan: Plan) -> bool:
+    return plan.width == 1 and plan.in_step and plan.size <= MOST_LANE_VALUES
+
+
 def lanes_for(plan: Plan) -> int:
     return 32 if plan.bits == 64 else 64
 
 
 def presentation_seconds(plan: Plan, tier: str) -> float:
+    return plan.settling.cycles * step_seconds(plan, tier)
+
+
+def step_seconds(plan: Plan, tier: str) -> float:
     weights = plan.weight_count / plan.width
     units = sum(u.padded for u in plan.layers if u.role in (HIDDEN, OUTPUT)) / plan.width
     if tier != "interpreted":

@@ -8,7 +8,7 @@ from pdpsim.engine.build.plan import Plan
 
 # A general kernel serves any net, but only with these parts of its plan. Each of them decides on
 # so much code that it is quicker to compile a kernel for each case than one for them all.
-FIXED_IN_GENERAL = ("optimizer",)
+FIXED_IN_GENERAL = ("optimizer", "settles", "unrolled")
 
 
 class Variant:
@@ -19,15 +19,17 @@ class Variant:
             name: value for name, value in plan._asdict().items() if type(value) in (int, bool)
         }
         numbers |= {f"uses.{name}": value for name, value in plan.uses._asdict().items()}
+        numbers |= {f"settling.{name}": value for name, value in plan.settling._asdict().items()}
         known = numbers if tailored else {name: numbers[name] for name in FIXED_IN_GENERAL}
-        known |= {"block": 1} if plan.block == 1 else {}  # BLAS is slow to import
+        known |= {"block": 1} if plan.block == 1 else {}
+        known |= {"blas": plan.blas}  # which is slow to import
         self.constants: dict[str, Any] = {f"plan.{name}": value for name, value in known.items()}
         self.constants |= {"width": plan.width, "lanes": lanes}
         self.key = (self.bits, self.plan, *self.constants.items())
 
     @property
     def may_use_blas(self) -> bool:
-        return self.constants.get("plan.block") != 1
+        return self.constants["plan.blas"]
 
     @cached_property
     def name(self) -> str:

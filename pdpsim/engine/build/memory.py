@@ -8,9 +8,11 @@ from numpy.typing import NDArray
 from pdpsim.array_types import Ints
 from pdpsim.engine.backend.packs import ALIGNMENT
 from pdpsim.engine.build import state
-from pdpsim.engine.build.layout import pieces_in, split_columns
+from pdpsim.engine.build.layout import pieces_in
 from pdpsim.engine.build.plan import CONTEXT, INPUT, OUTPUT, SEQUENTIAL, Layer, Plan, Schedule
 from pdpsim.engine.build.problem import Problem
+from pdpsim.engine.build.wiring import split_columns
+from pdpsim.one_hot import stored
 
 
 class Places:
@@ -39,7 +41,7 @@ class Places:
     def of(self, name: str, layers: list[Layer] | None = None) -> Ints:
         """For a piece that is by unit: those of `layers`, in its first row."""
         per, start = self.pieces[name].per, self.starts[name]
-        if per in (state.RUN, state.WEIGHT):
+        if per in (state.RUN, state.ROW, state.WEIGHT):
             return start + (self.weights if per == state.WEIGHT else np.arange(1))
         layers = self.having(CONTEXT) if per == state.CONTEXT_UNIT else layers or []
         firsts = [layer.start if per == state.ROW_UNIT else layer.place for layer in layers]
@@ -84,6 +86,9 @@ def pattern_table(problem: Problem, plan: Plan) -> NDArray[Any]:
     for table, examples in zip(parts, problem.sets, strict=False):
         for role, given in ((INPUT, examples.inputs), (OUTPUT, examples.targets)):
             for layer, values in split_columns(plan.layers, role, given):
+                if layer.is_one_hot:
+                    table[:, layer.column] = stored(values)
+                    continue
                 place = table[:, layer.column : layer.column + layer.padded]
                 place[:, : layer.size] = values
                 place[:, layer.size :] = np.nan if role == OUTPUT else 0
@@ -92,7 +97,9 @@ def pattern_table(problem: Problem, plan: Plan) -> NDArray[Any]:
 
 def new_schedule(problem: Problem, places: Places, lanes: int) -> Schedule:
     examples, plan, count = problem.examples, places.plan, len(problem.examples.inputs)
-    resets = np.concatenate([each.resets for each in problem.sets])
+    resets = np.concatenate([problem.resets_of(each) for each in problem.sets])
+    afresh = np.concatenate([each.resets | (not each.resets.any()) for each in problem.sets])
+    afresh[0] = afresh[count % len(afresh)] = True  # each pass begins afresh
     moves = plan.order != SEQUENTIAL
     starts = np.arange(count if moves else 0)  # with no sequences, each pattern moves alone
     if moves and examples.resets.any():
@@ -106,6 +113,7 @@ def new_schedule(problem: Problem, places: Places, lanes: int) -> Schedule:
         held_out=len(resets) - count,
         batch=problem.batch,
         resets=resets,
+        afresh=afresh,
         frequencies=np.ascontiguousarray(frequencies, dtype=float),
         sequences=np.append(starts, count),
         cumulative_frequency=np.cumsum(frequencies[starts], dtype=float),

@@ -19,6 +19,8 @@ SEQUENTIAL, SHUFFLED, SAMPLED = range(3)
 STATUSES = ("running", "solved", "limit", "diverged")
 RUNNING, SOLVED, LIMIT, DIVERGED = range(4)
 TSS_SERIES, HELD_OUT_SERIES, GCOR_SERIES = range(3)  # the last axis of Log.history
+GOES_ON, ENDS_TRIAL, ENDS_BATCH = range(3)
+PRIMING = -1  # the cycle before the first, in a net that is primed
 
 
 class Layer(NamedTuple):
@@ -35,7 +37,10 @@ class Layer(NamedTuple):
     temperature: float
     off: float
     on: float
+    rest: float
+    is_one_hot: bool  # a pattern holds only the number of the unit that is on
     needs_delta: bool  # some weight into it, or below it, learns
+    hears_error: bool  # error comes back to it from the units that it sends to
     source: int  # context only: the `start` of the layer that it copies
     decay: float
     start_act: float
@@ -49,10 +54,22 @@ class Connection(NamedTuple):
     start: int  # of its weights, stored a row per sender
     first: bool  # among the connections into its receiver
     last: bool
+    loops: bool  # it goes back to an earlier layer, or to its own
+    delayed: bool  # it carries the sender's activation of the cycle before
     learns: bool
     masked: bool  # some of its weights are frozen
     limited: bool
     sparse: bool  # most senders are silent: see sparse.py
+
+
+class Settling(NamedTuple):
+    cycles: int = 1
+    scored_cycles: int = 1
+    dt: float = 1.0
+    integrates_act: bool = False
+    istr: float = 1.0
+    primed: bool = False
+    settled_within: float = 0.0
 
 
 class Plan(NamedTuple):
@@ -61,7 +78,10 @@ class Plan(NamedTuple):
     connections: tuple[Connection, ...]
     bits: int  # of a float
     width: int  # units in a pack
-    block: int  # most patterns that go through the net side by side; above 1, by BLAS
+    block: int  # most patterns that go through the net side by side
+    span: int  # most patterns that go through it one after another, in one trial
+    frames: int  # most steps that are in memory at once
+    blas: bool  # products over many rows go to BLAS
     columns: int  # the length of a pattern
     weight_count: int  # with padding
     rule: int  # a place in RULES, whose traits follow
@@ -78,10 +98,16 @@ class Plan(NamedTuple):
     constrained: bool  # some connection is masked or limited
     tied: bool
     has_context: bool
+    settles: bool
+    settling: Settling
+    unrolled: bool  # a trial of learning keeps every step, and error goes back through them all
+    by_sequence: bool  # a batch ends where its sequence does
+    in_step: bool  # all runs begin their trials and batches together, so they can share lanes
     ignores: bool  # some targets are NaN
     keeps_best: bool
     tracks_gcor: bool
     records: bool
+    recorded_cycles: int  # the last so many of each pattern
     traces: bool
     noisy_tests: bool
     own_size: int = 0  # of the first part of memory, which holds the lasting pieces
@@ -95,6 +121,7 @@ class Schedule(NamedTuple):
     held_out: int
     batch: int  # patterns between updates
     resets: Flags  # by pattern: it begins a sequence
+    afresh: Flags  # by pattern: settling units start from rest
     frequencies: Floats  # by pattern
     sequences: Ints  # where each sequence begins, and at the end, `size`
     cumulative_frequency: Floats  # by sequence
@@ -121,9 +148,10 @@ class Queue(NamedTuple):
 class Log(NamedTuple):
     history: Floats  # (run, epoch of this call, series); may have no epochs
     epochs: int
-    recording: Floats  # (run, presentation, value); may have no presentations
+    recording: Floats  # (run, presentation and cycle, value); may have no presentations
     presentations: int
     presented: Ints  # (run, presentation): the pattern
+    endings: Ints  # (run, presentation): whether a trial ends there, and a batch too
     watched: Ints  # (value, 2): its place in memory, and its distance from the next row's
 
 
@@ -140,9 +168,10 @@ class Trial(NamedTuple):
 
     position: int  # of its first pattern, in the pass
     rows: int  # patterns side by side; nearly always one
-    steps: int
+    length: int  # patterns one after another; more than one only if error goes back through them
     learns: bool
     noisy: bool
+    afresh: bool  # settling units start from rest, and not where the last trial left them
 
 
 class Step(NamedTuple):
@@ -150,6 +179,8 @@ class Step(NamedTuple):
 
     position: int
     rows: int
+    cycle: int  # from 0
     row: int  # the first of the rows of units that hold it
+    before: int  # the same for the step before
     learns: bool
     noisy: bool

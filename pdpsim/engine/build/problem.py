@@ -4,7 +4,11 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Any, NamedTuple
 
+import numpy as np
+
 from pdpsim.array_types import Flags, Floats, Ints
+from pdpsim.engine.build.plan import CONTEXT
+from pdpsim.engine.equations.rules import RULES
 
 
 class Units(NamedTuple):
@@ -19,6 +23,7 @@ class Units(NamedTuple):
     start_act: float = 0.0
     off: float = 0.0  # threshold units only: their two values
     on: float = 1.0
+    rest: float = 0.0  # where it starts, in a net that settles
 
 
 @dataclass(frozen=True)
@@ -35,7 +40,7 @@ class Wiring:
 
 @dataclass(frozen=True)
 class Examples:
-    inputs: Floats  # (pattern, input unit)
+    inputs: Floats  # (pattern, input unit). Like the targets, it may be a OneHot
     targets: Floats  # (pattern, output unit); NaN is ignored
     resets: Flags  # by pattern: it begins a sequence
     frequencies: Floats | None  # by pattern; None if all count alike
@@ -48,9 +53,11 @@ class Problem:
     examples: Examples
     held_out: Examples | None = None
     tolerance_scale: Floats | None = None  # by output unit: the tolerance is multiplied by it
+    settling: Mapping[str, Any] | None = None  # by the keys of that section
     # What is wanted of the job, besides training:
     tracks_gcor: bool = False
     records: bool = False  # activations are wanted from a test
+    records_cycles: bool = False  # and for every cycle, not only the last
     traces: bool = False  # all the arithmetic of training is wanted, so no short cut is taken
     noisy_tests: bool = False  # tests have the input noise that otherwise only training has
 
@@ -60,8 +67,47 @@ class Problem:
 
     @property
     def batch(self) -> int:
-        """Patterns between updates."""
+        """The most patterns between updates."""
         update, count = self.settings["update"], len(self.examples.inputs)
+        if update == "sequence":
+            return int(self.sequence_lengths().max())
         return min(
             count, update if isinstance(update, int) else 1 if update == "pattern" else count
+        )
+
+    def resets_of(self, examples: Examples) -> Flags:
+        """By pattern: does it begin a sequence? In settling, one that is in none stands alone."""
+        resets = examples.resets.copy()
+        if self.settling and not resets.any() and not self.has_context:
+            resets[:] = True
+        return resets
+
+    def sequence_lengths(self) -> Ints:
+        resets = self.resets_of(self.examples)
+        return np.diff(np.flatnonzero(resets[1:]) + 1, prepend=0, append=len(resets))
+
+    @property
+    def has_context(self) -> bool:
+        return any(units.role == CONTEXT for units in self.wiring.layers)
+
+    @property
+    def carries_units(self) -> bool:
+        """Do settling units go on from one pattern to the next?"""
+        has_sequences = (each.resets.any() and not each.resets.all() for each in self.sets)
+        return bool(self.settling) and any(has_sequences)
+
+    @property
+    def is_unrolled(self) -> bool:
+        """Does error go back through the steps of a trial, so that all of them must be kept?"""
+        through_cycles = bool(self.settling) and RULES[self.settings["rule"]].backpropagates
+        return through_cycles or self.settings["through_time"]
+
+    @property
+    def span(self) -> int:
+        """The most patterns in one trial of learning."""
+        is_joined = self.carries_units if self.settling else True
+        return (
+            min(self.batch, int(self.sequence_lengths().max()))
+            if self.is_unrolled and is_joined
+            else 1
         )

@@ -14,8 +14,8 @@ from pdpsim.engine.backend.packs import Pack, Packs, set_unit, unit, view
 if TYPE_CHECKING:
     from pdpsim.engine.build.plan import Plan, Work
 
-# What a piece has one value for. ROW is each of the patterns that are in the net at once, and
-# ROW_UNIT each unit in each of those.
+# What a piece has one value for. Each pattern that is in the net has a ROW for each of its steps
+# that is in memory, and ROW_UNIT is each unit in each row.
 RUN, WEIGHT, UNIT, CONTEXT_UNIT, ROW, ROW_UNIT, PACK = range(7)
 
 SETTING = "setting"  # given for each run, under the name of its training key
@@ -38,7 +38,7 @@ class Piece:
         needed: "Callable[[Plan], bool]" = lambda plan: True,
         traced: bool = False,
     ) -> None:
-        self.traced = traced or kind == LASTING or per == ROW_UNIT
+        self.traced = traced or kind == LASTING
         self.per, self.kind, self.start, self.needed = per, kind, start, needed
 
     def __set_name__(self, owner: type, name: str) -> None:
@@ -97,14 +97,21 @@ class State:
     high: Packs = piece(WEIGHT, SHARED, needed=lambda plan: plan.constrained)
     tolerance_scale: Packs = piece(UNIT, SHARED, needed=lambda plan: plan.uses.tolerance)
 
-    net: Packs = piece(ROW_UNIT, SCRATCH)
-    act: Packs = piece(ROW_UNIT, SCRATCH)
-    target: Packs = piece(ROW_UNIT, SCRATCH)
-    error: Packs = piece(ROW_UNIT, SCRATCH)  # sum(delta * weight) over the units it sends to
-    delta: Packs = piece(ROW_UNIT, SCRATCH)
+    net: Packs = piece(ROW_UNIT, SCRATCH, traced=True)
+    act: Packs = piece(ROW_UNIT, SCRATCH, traced=True)
+    target: Packs = piece(ROW_UNIT, SCRATCH, traced=True)
+    # sum(delta * weight), over the units that it sends to
+    error: Packs = piece(ROW_UNIT, SCRATCH, traced=True)
+    delta: Packs = piece(ROW_UNIT, SCRATCH, traced=True)
+    # In settling: f(net), which act moves towards; and error that the next cycle hands back.
+    asymptote: Packs = piece(ROW_UNIT, SCRATCH, needed=lambda plan: plan.settling.integrates_act)
+    later_error: Packs = piece(ROW_UNIT, SCRATCH, needed=lambda plan: plan.settles)
+    # For an output that also sends: the part of its delta that comes from those that it sends to.
+    relayed_delta: Packs = piece(ROW_UNIT, SCRATCH, needed=lambda plan: plan.unrolled)
+    last_move: Packs = piece(ROW, SCRATCH, needed=lambda plan: plan.settles and plan.records)
     next_context: Packs = piece(UNIT, SCRATCH, needed=lambda plan: plan.has_context)
     frequency: Packs = piece(ROW, SCRATCH, needed=lambda plan: plan.weighted)
-    gradient: Packs = piece(WEIGHT, SCRATCH, needed=lambda plan: plan.gathers)
+    gradient: Packs = piece(WEIGHT, SCRATCH, traced=True, needed=lambda plan: plan.gathers)
     # For each silent sender, what momentum has yet to do to its weights: see sparse.py.
     fade: Packs = piece(
         WEIGHT, SCRATCH, start=1.0, needed=lambda plan: plan.fused and plan.width > 1
@@ -116,7 +123,7 @@ class State:
         RUN, SCRATCH, traced=True, needed=lambda plan: plan.uses.max_gradient
     )
     # Kept only so that a trace can show them:
-    slope: Packs = piece(ROW_UNIT, SCRATCH, needed=lambda plan: plan.traces)
+    slope: Packs = piece(ROW_UNIT, SCRATCH, traced=True, needed=lambda plan: plan.traces)
     used_gradient: Packs = piece(WEIGHT, SCRATCH, traced=True, needed=lambda plan: plan.traces)
     # Sums over a pass:
     squares: Packs = piece(PACK, SCRATCH)

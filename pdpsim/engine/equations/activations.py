@@ -91,7 +91,7 @@ class Activation(NamedTuple):
     is_linear: bool = False
     is_step: bool = False  # it has two values and no slope, so no error passes back through it
     is_probability: bool = False  # so cross-entropy applies
-    # These have a second stage, which is in passes.py:
+    # These have a second stage, which is in loops/forward.py:
     is_normalised: bool = False  # the units of the layer share out a total of 1
     fires: bool = False  # in training it is 1 or 0, and `function` is the chance of 1
 

@@ -1,12 +1,13 @@
 """A pass through the patterns: an epoch of training, or a test."""
 
-from pdpsim.engine.backend.packs import Pack, cell, each, is_set, total
-from pdpsim.engine.build.plan import Trial
+from pdpsim.engine.backend.packs import Pack, each, is_set, total
+from pdpsim.engine.build.plan import ENDS_BATCH, ENDS_TRIAL, Trial
 from pdpsim.engine.build.state import State
-from pdpsim.engine.loops.order import pattern_at
+from pdpsim.engine.loops.order import pattern_at, sequence_end
 from pdpsim.engine.loops.presenting import copy_context, restart_context
+from pdpsim.engine.loops.recording import record
 from pdpsim.engine.loops.sparse import catch_up_all
-from pdpsim.engine.loops.trials import go_back, go_forward, step_of
+from pdpsim.engine.loops.trials import go_back, go_forward, step_of, steps_in
 from pdpsim.engine.loops.update import update_weights
 
 
@@ -16,19 +17,19 @@ def train_epoch(state: State) -> Pack:
     state.squares[0] = state.misses[0] = 0.0
     if plan.has_context:
         each(plan.layers, copy_context, state, state.context, state.next_context)
-    position, batch_end = 0, schedule.batch
+    position, batch_end, last_row = 0, end_of_batch(state, 0), 0
     end = state.work.log.presentations if plan.traces else schedule.size  # a trace may stop sooner
     while position < end and not is_set(state.work.stop):
-        rows = 1 if plan.fused or plan.block == 1 else min(plan.block, batch_end - position)
-        trial = Trial(position, rows, 1, True, True)
-        go_forward(state, trial)
+        trial = next_trial(state, position, batch_end, True)
+        last_row = go_forward(state, trial, last_row)
         go_back(state, trial)
-        position += rows
-        if plan.gathers and position == batch_end:
+        position += trial.rows * trial.length
+        ends_batch = position == batch_end
+        if plan.gathers and ends_batch:
             update_weights(state)
-            batch_end = min(position + schedule.batch, schedule.size)
+            batch_end = end_of_batch(state, position)
         if plan.traces:
-            record(state, trial)
+            record_trial(state, trial, ends_batch)
     if plan.fused and state.width > 1:
         each(plan.connections, catch_up_all, state)
     if plan.has_context:
@@ -38,28 +39,37 @@ def train_epoch(state: State) -> Pack:
 
 def test_patterns(state: State, first: int, count: int) -> Pack:
     """Present these patterns with no learning, from a fresh context. Returns tss."""
-    plan = state.plan
     state.squares[0] = state.misses[0] = 0.0
-    if plan.has_context:
-        each(plan.layers, restart_context, state)
-    position, end = first, first + count
-    while position < end and not is_set(state.work.stop):
-        rows = 1 if plan.block == 1 else min(plan.block, end - position)
-        trial = Trial(position, rows, 1, False, plan.noisy_tests)
-        go_forward(state, trial)
-        position += rows
-        if plan.records and not plan.traces and state.work.log.presentations > 0:
-            record(state, trial)
+    if state.plan.has_context:
+        each(state.plan.layers, restart_context, state)
+    position, last_row = first, 0
+    while position < first + count and not is_set(state.work.stop):
+        trial = next_trial(state, position, first + count, False)
+        last_row = go_forward(state, trial, last_row)
+        position += trial.rows
     return total(state.squares[0])
 
 
-def record(state: State, trial: Trial) -> None:
-    """Copy the watched values out of memory."""
-    log, step = state.work.log, step_of(trial, 0)
-    for lane in range(state.lanes):
-        run = state.work.queue.in_lane[lane]
-        for row in range(step.rows if run >= 0 else 0):
-            log.presented[run, step.position + row] = pattern_at(state, step, lane, row)
-            for k in range(len(log.watched)):
-                place = log.watched[k, 0] + (step.row + row) * log.watched[k, 1]
-                log.recording[run, step.position + row, k] = cell(state.memory, place, lane)
+def end_of_batch(state: State, position: int) -> int:
+    end = min(position + state.work.schedule.batch, state.work.schedule.size)
+    return sequence_end(state, position, end) if state.plan.by_sequence and position < end else end
+
+
+def next_trial(state: State, position: int, most: int, learns: bool) -> Trial:
+    """It takes no pattern at or beyond `most`."""
+    plan, rows, length, afresh = state.plan, 1, 1, True
+    if plan.block > 1 and not (learns and plan.fused):
+        rows = min(plan.block, most - position)
+    elif plan.unrolled and learns:
+        length = sequence_end(state, position, min(most, position + plan.span)) - position
+    if plan.settles:
+        afresh = bool(state.work.schedule.afresh[pattern_at(state, learns, 0, position)])
+    return Trial(position, rows, length, learns, learns or plan.noisy_tests, afresh)
+
+
+def record_trial(state: State, trial: Trial, ends_batch: bool) -> None:
+    for number in range(steps_in(state, trial)):
+        record(state, step_of(state, trial, number))
+    log, last = state.work.log, trial.position + trial.length - 1
+    if last < log.presentations:
+        log.endings[0, last] = ENDS_BATCH if ends_batch else ENDS_TRIAL

@@ -1,8 +1,8 @@
-"""The order in which an epoch presents its patterns."""
+"""The order in which an epoch presents its patterns, and the random keys that go with it."""
 
-from pdpsim.engine.build.plan import SAMPLED, SEQUENTIAL, Schedule, Step
+from pdpsim.engine.build.plan import SAMPLED, SEQUENTIAL, Layer, Schedule
 from pdpsim.engine.build.state import State
-from pdpsim.engine.equations.randomness import Key, uniform
+from pdpsim.engine.equations.randomness import Key, branch, uniform
 
 
 def draw_order(state: State, lane: int, key: Key) -> None:
@@ -39,8 +39,23 @@ def draw_by_frequency(schedule: Schedule, share: float) -> int:
     return low
 
 
-def pattern_at(state: State, step: Step, lane: int, row: int) -> int:
-    """Which pattern a step has in one of its rows. Tests go in the file's order."""
-    if state.plan.order == SEQUENTIAL or not step.learns:
-        return step.position + row
-    return int(state.work.schedule.order[lane, step.position + row])
+def pattern_at(state: State, learns: bool, lane: int, position: int) -> int:
+    """Tests go in the file's order."""
+    if state.plan.order == SEQUENTIAL or not learns:
+        return position
+    return int(state.work.schedule.order[lane, position])
+
+
+def sequence_end(state: State, position: int, most: int) -> int:
+    """In training: where the next sequence begins, or `most`. It is the same in every lane."""
+    end = position + 1
+    while end < most and not state.work.schedule.resets[pattern_at(state, True, 0, end)]:
+        end += 1
+    return end
+
+
+def layer_key(layer: Layer, state: State, lane: int, position: int) -> Key:
+    size = state.work.schedule.size
+    within = position - size if position >= size else position  # the held-out set begins anew
+    # Branch 0 of an epoch's key orders its patterns.
+    return branch(branch(state.work.keys[lane], 1 + within), layer.number)

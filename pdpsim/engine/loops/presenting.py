@@ -1,12 +1,23 @@
 """What the net is shown at each step: a pattern's values, noise, and context."""
 
-from pdpsim.engine.backend.packs import Packs, cell, each, in_lane, set_cell, view
-from pdpsim.engine.build.plan import BIAS, CONTEXT, INPUT, OUTPUT, SEQUENTIAL, Layer, Step
+from math import nan
+
+from pdpsim.engine.backend.packs import Packs, cell, each, in_lane, set_cell, set_unit, view
+from pdpsim.engine.build.plan import (
+    BIAS,
+    CONTEXT,
+    HIDDEN,
+    INPUT,
+    OUTPUT,
+    PRIMING,
+    SEQUENTIAL,
+    Layer,
+    Step,
+)
 from pdpsim.engine.build.state import State
 from pdpsim.engine.equations.randomness import branch, gaussian
-from pdpsim.engine.loops.order import pattern_at
-from pdpsim.engine.loops.passes import fill, layer_key
-from pdpsim.engine.loops.products import units_of
+from pdpsim.engine.loops.order import layer_key, pattern_at
+from pdpsim.engine.loops.units import copy, copy_rows, fill, units_of
 
 
 def present(state: State, step: Step) -> None:
@@ -14,17 +25,23 @@ def present(state: State, step: Step) -> None:
     if state.plan.weighted and step.learns:
         for lane in range(state.lanes):
             for row in range(step.rows):
-                frequency = state.work.schedule.frequencies[pattern_at(state, step, lane, row)]
-                set_cell(state.frequency, step.row + row, lane, frequency)
+                pattern = pattern_at(state, True, lane, step.position + row)
+                set_cell(
+                    state.frequency, step.row + row, lane, state.work.schedule.frequencies[pattern]
+                )
 
 
 def load_layer(layer: Layer, state: State, step: Step) -> None:
+    values = state.target if layer.role == OUTPUT else state.act
     if layer.role == BIAS:
-        fill(units_of(state.act, layer, step.row), step.rows * layer.padded, state, 1.0)
+        fill(units_of(values, layer, step.row), step.rows * layer.padded, state, 1.0)
+    elif state.plan.settles and step.cycle > 0 and layer.role != HIDDEN:
+        copy_rows(values, layer, state, step.before, step.row, step.rows)  # the pattern stays
     elif state.plan.has_context and layer.role == CONTEXT:
         load_context(layer, state, step)
+    elif state.plan.settles and step.cycle == PRIMING and layer.role == INPUT:
+        fill(units_of(values, layer, step.row), step.rows * layer.padded, state, 0.0)
     elif layer.role == INPUT or layer.role == OUTPUT:
-        values = state.act if layer.role == INPUT else state.target
         for row in range(step.rows):
             load_pattern(layer, state, step, row, units_of(values, layer, step.row + row))
         if state.plan.uses.noise and step.noisy and layer.role == INPUT:
@@ -33,9 +50,16 @@ def load_layer(layer: Layer, state: State, step: Step) -> None:
 
 def load_pattern(layer: Layer, state: State, step: Step, row: int, units: Packs) -> None:
     lanes_differ = state.lanes > 1 and state.plan.order != SEQUENTIAL and step.learns
-    for lane in range(state.lanes if lanes_differ else 1):
-        first = pattern_at(state, step, lane, row) * state.plan.columns + layer.column
-        given = view(state.patterns, first)
+    if layer.is_one_hot:
+        fill(units, layer.padded, state, 0.0)
+        for j in range(layer.size, layer.padded if layer.role == OUTPUT else 0):
+            set_unit(units, j, nan)  # padding has no target
+    for lane in range(state.lanes if lanes_differ or layer.is_one_hot else 1):
+        pattern = pattern_at(state, step.learns, lane, step.position + row)
+        given = view(state.patterns, pattern * state.plan.columns + layer.column)
+        if layer.is_one_hot:
+            set_cell(units, int(cell(given, 0, 0)), lane, 1.0)
+            continue
         for j in range(0, layer.padded, state.width):
             if lanes_differ:
                 set_cell(units, j, lane, cell(given, j, 0))
@@ -59,7 +83,7 @@ def load_context(layer: Layer, state: State, step: Step) -> None:
     units = units_of(state.act, layer, step.row)
     copy(view(state.next_context, layer.place), units, layer.padded, state)
     for lane in range(state.lanes):
-        if state.work.schedule.resets[pattern_at(state, step, lane, 0)]:
+        if state.work.schedule.resets[pattern_at(state, step.learns, lane, step.position)]:
             for j in range(layer.size):
                 set_cell(units, j, lane, layer.start_act)
 
@@ -81,8 +105,3 @@ def restart_context(layer: Layer, state: State) -> None:
 def copy_context(layer: Layer, state: State, source: Packs, destination: Packs) -> None:
     if layer.role == CONTEXT:
         copy(view(source, layer.place), view(destination, layer.place), layer.padded, state)
-
-
-def copy(source: Packs, destination: Packs, count: int, state: State) -> None:
-    for j in range(0, count, state.width):
-        destination[j] = source[j]

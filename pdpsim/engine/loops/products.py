@@ -1,8 +1,8 @@
 """The three products of a connection: forward, backward, and outer.
 
 weights[i * stride + j] is the weight from sender i to receiver j. Each product is over `rows` rows
-of units, from `row` on. Many rows go to BLAS; a few go through these loops, a pack of receivers at
-a time.
+of units: the receivers' from `row` on, and the senders' from `sent_row` on. Many rows go to BLAS; a
+few go through these loops, a pack of receivers at a time.
 """
 
 from pdpsim.engine.backend.packs import Block, Packs, add_product, like, set_unit, total, unit, view
@@ -10,13 +10,10 @@ from pdpsim.engine.build.plan import Connection, Layer
 from pdpsim.engine.build.state import State
 from pdpsim.engine.equations.optimizers.momentum import weight_change
 from pdpsim.engine.loops.sparse import catch_up, fall_behind, is_silent
+from pdpsim.engine.loops.units import units_of
 from pdpsim.engine.loops.update import make_change
 
 LEAST_BLAS_ROWS = 4
-
-
-def units_of(values: Packs, layer: Layer, row: int) -> Packs:
-    return view(values, layer.start + row * layer.padded)
 
 
 def unit_block(values: Packs, layer: Layer, row: int, rows: int) -> Block:
@@ -31,16 +28,19 @@ def suits_blas(c: Connection, rows: int) -> bool:
     return rows >= LEAST_BLAS_ROWS and c.sender.size > 1 and not c.sparse
 
 
-def add_net_input(c: Connection, state: State, row: int, rows: int) -> None:
+def add_net_input(c: Connection, state: State, sent_row: int, row: int, rows: int) -> None:
     """net += sum(weight * sender)"""
-    if state.plan.block > 1 and suits_blas(c, rows):
+    if state.plan.blas and suits_blas(c, rows):
         net = unit_block(state.net, c.receiver, row, rows)
-        act = unit_block(state.act, c.sender, row, rows)
+        act = unit_block(state.act, c.sender, sent_row, rows)
         add_product(net, act, False, weight_block(state.weights, c), False)
         return
     weights, stride, senders = view(state.weights, c.start), c.receiver.padded, c.sender.size
-    for r in range(row, row + rows):
-        sent, nets = units_of(state.act, c.sender, r), units_of(state.net, c.receiver, r)
+    for r in range(rows):
+        sent, nets = (
+            units_of(state.act, c.sender, sent_row + r),
+            units_of(state.net, c.receiver, row + r),
+        )
         if state.width > 1 and c.sparse:
             for i in range(senders):
                 if not is_silent(unit(sent, i)):
@@ -55,16 +55,19 @@ def add_net_input(c: Connection, state: State, row: int, rows: int) -> None:
             nets[j] = summed
 
 
-def pass_error_back(c: Connection, state: State, row: int, rows: int) -> None:
+def pass_error_back(c: Connection, state: State, sent_row: int, row: int, rows: int) -> None:
     """sender's error += sum(delta * weight)"""
-    if state.plan.block > 1 and suits_blas(c, rows):
-        error = unit_block(state.error, c.sender, row, rows)
+    if state.plan.blas and suits_blas(c, rows):
+        error = unit_block(state.error, c.sender, sent_row, rows)
         delta = unit_block(state.delta, c.receiver, row, rows)
         add_product(error, delta, False, weight_block(state.weights, c), True)
         return
     weights, stride = view(state.weights, c.start), c.receiver.padded
-    for r in range(row, row + rows):
-        deltas, errors = units_of(state.delta, c.receiver, r), units_of(state.error, c.sender, r)
+    for r in range(rows):
+        deltas, errors = (
+            units_of(state.delta, c.receiver, row + r),
+            units_of(state.error, c.sender, sent_row + r),
+        )
         for i in range(c.sender.size):
             summed = like(deltas[0], -0.0)
             for j in range(0, stride, state.width):
@@ -72,24 +75,31 @@ def pass_error_back(c: Connection, state: State, row: int, rows: int) -> None:
             set_unit(errors, i, unit(errors, i) + total(summed))
 
 
-def add_gradient(c: Connection, state: State, row: int, rows: int) -> None:
+def add_gradient(c: Connection, state: State, sent_row: int, row: int, rows: int) -> None:
     """gradient += delta * sender"""
     if not c.learns:
         return
-    if state.plan.block > 1 and suits_blas(c, rows):
-        act = unit_block(state.act, c.sender, row, rows)
+    if state.plan.blas and suits_blas(c, rows):
+        act = unit_block(state.act, c.sender, sent_row, rows)
         delta = unit_block(state.delta, c.receiver, row, rows)
         add_product(weight_block(state.gradient, c), act, True, delta, False)
         return
     gradient, stride = view(state.gradient, c.start), c.receiver.padded
-    sparse = state.width > 1 and c.sparse
-    for r in range(row, row + rows):
-        sent, deltas = units_of(state.act, c.sender, r), units_of(state.delta, c.receiver, r)
-        for i in range(c.sender.size):
-            sender = unit(sent, i)
-            if not (sparse and is_silent(sender)):
-                for j in range(0, stride, state.width):
-                    gradient[i * stride + j] += deltas[j] * sender
+    sent, deltas = units_of(state.act, c.sender, sent_row), units_of(state.delta, c.receiver, row)
+    if state.width > 1 and c.sparse:
+        for r in range(rows):
+            for i in range(c.sender.size):
+                sender = unit(sent, r * c.sender.padded + i)
+                if not is_silent(sender):
+                    for j in range(0, stride, state.width):
+                        gradient[i * stride + j] += deltas[r * stride + j] * sender
+        return
+    for i in range(c.sender.size):
+        for j in range(0, stride, state.width):
+            summed = gradient[i * stride + j]
+            for r in range(rows):
+                summed = summed + deltas[r * stride + j] * unit(sent, r * c.sender.padded + i)
+            gradient[i * stride + j] = summed
 
 
 def change_by_pattern(c: Connection, state: State) -> None:

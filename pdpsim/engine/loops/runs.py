@@ -28,7 +28,7 @@ from pdpsim.engine.build.state import State
 from pdpsim.engine.equations.randomness import branch, epoch_key, repeat_key
 from pdpsim.engine.loops.epochs import test_patterns, train_epoch
 from pdpsim.engine.loops.order import draw_order
-from pdpsim.engine.loops.passes import fill
+from pdpsim.engine.loops.units import fill
 
 DIVERGENCE_FACTOR = 1e6
 NEVER = 2**62
@@ -49,8 +49,8 @@ def train_runs(state: State) -> None:
             outlook = next_epoch(state, clock)
             if is_set(stop):
                 return
-        if state.plan.noisy_tests:
-            key_repeats(state)
+        if state.plan.noisy_tests or state.plan.settles:
+            key_tests(state)
         if not state.work.queue.pausing or any_lane(outlook != RUNNING):
             state.final_tss = test_patterns(state, 0, schedule.size)
             verdict = judge(state, state.final_tss)
@@ -73,6 +73,8 @@ def next_epoch(state: State, clock: int) -> Pack:
     if plan.tracks_gcor:
         log_epoch(state, clock, GCOR_SERIES, state.gcor)
     if schedule.held_out > 0:
+        if plan.settles:
+            key_tests(state)
         held_out_tss = test_patterns(state, schedule.size, schedule.held_out)
         log_epoch(state, clock, HELD_OUT_SERIES, held_out_tss)
         if plan.keeps_best:
@@ -107,7 +109,8 @@ def key_epoch(state: State, clock: int) -> None:
                 draw_order(state, lane, branch(key, 0))
 
 
-def key_repeats(state: State) -> None:
+def key_tests(state: State) -> None:
+    """For a test that is noisy, or whose units settle at random."""
     queue = state.work.queue
     for lane in range(state.lanes):
         run = queue.in_lane[lane]

@@ -1,16 +1,13 @@
 """Softmax, whose units depend on one another: act = e**net / sum(e**net) over the layer."""
 
-from pdpsim.engine.backend.packs import like, set_unit, unit, where
-from pdpsim.engine.build.plan import OUTPUT, Layer
+from pdpsim.engine.backend.packs import Packs, like, set_unit, unit, where
+from pdpsim.engine.build.plan import Layer
 from pdpsim.engine.build.state import State
 from pdpsim.engine.equations.elementary import exp
-from pdpsim.engine.loops.products import units_of
-from pdpsim.engine.loops.targets import learning_target, unless_ignored
 
 
-def normalise(layer: Layer, state: State, row: int) -> None:
+def normalise(layer: Layer, state: State, act: Packs) -> None:
     """Turn the net inputs, which `act` holds so far, into shares of 1."""
-    act = units_of(state.act, layer, row)
     greatest = unit(act, 0)
     for j in range(1, layer.size):
         greatest = where(unit(act, j) > greatest, unit(act, j), greatest)
@@ -25,21 +22,17 @@ def normalise(layer: Layer, state: State, row: int) -> None:
         set_unit(act, j, 0.0)
 
 
-def couple_deltas(layer: Layer, state: State, row: int) -> None:
-    """Finish deltas that hold error / temperature so far.
+def couple_errors(layer: Layer, state: State, act: Packs, deltas: Packs) -> None:
+    """From errors, which `deltas` holds so far: delta = act * (error - sum(error * act))"""
+    for j in range(0, layer.padded, state.width):
+        deltas[j] = deltas[j] * act[j]
+    subtract_shares(layer, state, act, deltas)
 
-    Squared error, or a hidden layer:   delta = act * (error - sum(error * act))
-    Cross-entropy:                      delta = target - act * sum(target)
-    """
-    acts, deltas = units_of(state.act, layer, row), units_of(state.delta, layer, row)
-    summed = like(unit(acts, 0), 0.0)
-    for j in range(0, layer.padded, state.width):
-        if state.plan.cross_entropy and layer.role == OUTPUT:
-            target = learning_target(state, layer.start + row * layer.padded + j)
-            deltas[j] = unless_ignored(state, target, target) / layer.temperature
-        else:
-            deltas[j] = deltas[j] * acts[j]
+
+def subtract_shares(layer: Layer, state: State, act: Packs, values: Packs) -> None:
+    """value -= act * sum(values). For cross-entropy, that turns the targets into the deltas."""
+    summed = like(unit(act, 0), 0.0)
     for j in range(layer.size):
-        summed = summed + unit(deltas, j)
+        summed = summed + unit(values, j)
     for j in range(0, layer.padded, state.width):
-        deltas[j] = deltas[j] - acts[j] * summed
+        values[j] = values[j] - act[j] * summed

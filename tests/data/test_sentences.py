@@ -1,0 +1,86 @@
+"""Sentences: reading them, and what a test says of their words."""
+
+import numpy as np
+import pytest
+from helpers import refusal, strict_json, write
+
+import pdpsim
+
+SPEC = """
+layers:
+  input: auto
+  context: {copy: hidden}
+  hidden: 5
+  output: {size: auto, activation: softmax}
+patterns: {sentences: a.txt}
+training: {loss: cross-entropy, epochs: 300, lrate: 0.1, momentum: 0}
+"""
+CLEAN = "the dog barks\nthe cat purrs\n"
+
+
+def load(text, **settings):
+    write("a.txt", text)
+    return pdpsim.load(write("a.yaml", SPEC), **settings)
+
+
+def test_each_word_is_one_unit_and_its_target_is_the_next():
+    model = load(CLEAN).model
+    assert model.unit_names["output"] == ["barks", "cat", "dog", "purrs", "the", "<end>"]
+    assert np.asarray(model.patterns.inputs).argmax(axis=1).tolist() == [4, 2, 0, 4, 1, 3]
+    assert np.asarray(model.patterns.targets).argmax(axis=1).tolist() == [2, 0, 5, 1, 3, 5]
+    assert model.patterns.resets.tolist() == [True, False, False] * 2
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        b"The dog barks.\r\n\r\nthe  cat\tpurrs !\r\n",
+        "\ufeff# Two sentences\nthe dog barks <end>\n“the cat, purrs”".encode(),
+        CLEAN.encode("utf-16"),
+    ],
+)
+def test_text_as_people_type_it(text):
+    assert load(text).test().tss == load(CLEAN).test().tss
+
+
+def test_surprisal_is_in_bits_of_the_word_that_came():
+    run = load(CLEAN).train()
+    tested = run.test(inputs=["the cat purrs"])
+    assert tested.next_words == ["cat", "purrs", "<end>"]
+    np.testing.assert_allclose(tested.surprisal, -np.log2(tested.outputs[[0, 1, 2], [1, 3, 5]]))
+    np.testing.assert_allclose(tested.surprisal, [1, 0, 0], atol=0.15)
+    assert {word for word, _ in tested.likeliest[0][:2]} == {"cat", "dog"}
+
+
+def test_words_give_what_rows_of_ones_and_zeros_give():
+    run = load(CLEAN, epochs=5)
+    given = run.model.patterns
+    rows = {"inputs": np.asarray(given.inputs), "targets": np.asarray(given.targets)}
+    dense = pdpsim.train("a.yaml", patterns=rows | {"resets": given.resets}, epochs=5)
+    np.testing.assert_array_equal(run.train().progress.weights, dense.progress.weights)
+    np.testing.assert_allclose(run.train().test().pss, dense.test().pss)
+
+
+def test_held_out_text_and_probes_use_the_same_words():
+    write("b.txt", "the cat barks\nthe cow purrs\n")
+    message = refusal(load, CLEAN, test_patterns={"sentences": "b.txt"})
+    assert "b.txt:2" in message and "'cow'" in message
+    assert "'cow'" in refusal(load(CLEAN).test, inputs=["the cow"])
+    write("b.txt", "cat barks\n")
+    assert load(CLEAN, test_patterns="b.txt").test(held_out=True).next_words == ["barks", "<end>"]
+
+
+def test_a_saved_run_grows_with_the_words_and_not_with_the_vocabulary():
+    words = np.random.default_rng(1).integers(1000, size=(2000, 10))
+    run = load("".join(" ".join(f"w{k}" for k in row) + "\n" for row in words))
+    run.save(path := write("a.npz", "").with_name("b.npz"))
+    assert path.stat().st_size < 1_500_000  # a byte for each word in each row would be 40 MB
+    assert pdpsim.load(path).model.patterns.names == run.model.patterns.names
+
+
+def test_commands_speak_of_words(cli):
+    load(CLEAN).train(save="a.npz")
+    assert "surprisal" in cli("test a.npz").output
+    found = strict_json(cli("test a.npz --format json"))
+    assert found["perplexity"] == pytest.approx(2 ** found["surprisal"])
+    assert len(pdpsim.load("a.npz").representations(average=True).names) == 5
