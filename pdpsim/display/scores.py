@@ -125,8 +125,12 @@ def groups_page(result: TestResult, column: str, groups: dict[str, TestResult]) 
         percents = [np.nan if g.percent_correct is None else g.percent_correct for g in each]
         columns.append(Column("% correct", fixed_point(percents, 1, "-")))
     if result.settled_at is not None:
-        cycles = [np.mean(group.scores["settled_at"]) for group in each]
-        columns.append(Column("settled at", fixed_point(cycles, 1, "never")))
+        times, shares = (
+            np.array([g.scores[k].mean() for g in each]) for k in ("settling_time", "settled")
+        )
+        cycles = times / np.where(shares > 0, shares, np.nan)
+        columns.append(Column("settled at", fixed_point(cycles, 1, "not yet")))
+        columns += [Column("% settled", fixed_point(100 * shares, 1))] * bool(shares.min() < 1)
     if result.fits:
         columns.append(Column("RMSE", [amount(group.rmse) for group in each]))
         columns.append(Column("R squared", [r_squared(group.r2) for group in each]))

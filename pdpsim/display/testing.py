@@ -56,8 +56,10 @@ def outputs_table(result: TestResult, title: str, before: list[Column], most_uni
         columns.append(Column("pss", fixed_point(result.pss, 4)))
     if result.settled_at is not None:
         columns.append(
-            Column("settled at", fixed_point(result.settled_at, int(result.is_mean), "never"))
+            Column("settled at", fixed_point(result.settled_at, int(result.is_mean), "not yet"))
         )
+        if (shares := result.scores["settled"]).min() < 1 and result.is_mean:
+            columns.append(Column("% settled", fixed_point(100 * shares, 1)))
     if result.correct is not None and result.is_mean:
         columns.append(Column("% correct", fixed_point(100 * result.correct, 1, "-")))
     beside = [column._replace(together="outputs and targets") for column in columns]

@@ -49,10 +49,10 @@ def words_page(result: WordsResult, title: str, everything: bool) -> Page:
 def words_rows(result: WordsResult) -> Rows:
     ranks = range(1, 1 + min(LIKELIEST, result.targets.shape[1]))
     guesses = [f"{what}{rank}" for rank in ranks for what in ("likeliest", "probability")]
-    yield ["sentence", "name", "next", *result.row_scores, *guesses]
+    yield ["sentence", "name", "next", *result.row_figures(), *guesses]
     sentences = iter(np.cumsum(result.scorer.patterns.resets)[result.places].tolist())
     for piece in result.pieces():
-        figures = zip(*(piece.scores[name].tolist() for name in result.row_scores), strict=True)
+        figures = zip(*(values.tolist() for values in piece.row_figures().values()), strict=True)
         for word, after, scores, best in zip(
             piece.names, piece.next_words, figures, piece.likeliest, strict=True
         ):

@@ -81,8 +81,14 @@ class TestResult:
 
     @property
     def settled_at(self) -> Floats | None:
-        """In a net that settles: the cycle after which no unit moves; NaN where they still do."""
-        return self.scores.get("settled_at")
+        """In a net that settles: the cycle after which no unit moves; NaN where they still do.
+
+        A mean is over the times that it did settle.
+        """
+        if "settled" not in self.scores:
+            return None
+        with np.errstate(invalid="ignore"):
+            return self.scores["settling_time"] / self.scores["settled"]
 
     @cached_property
     def tss_of_mean(self) -> float:
@@ -182,13 +188,17 @@ class TestResult:
 
     def columns(self) -> dict[str, Any]:
         found = {"input": self.inputs, "target": self.targets, "output": self.outputs}
-        return found | {name: self.scores[name] for name in self.row_scores} | self.measures
+        return found | self.row_figures() | self.measures
+
+    def row_figures(self) -> dict[str, Floats]:
+        hidden = ("settling_time", *["settled"] * (not self.is_mean))
+        found = {name: self.scores[name] for name in self.row_scores if name not in hidden}
+        return found | ({} if self.settled_at is None else {"settled_at": self.settled_at})
 
     @property
     def row_scores(self) -> list[str]:
-        return [
-            name for name in ("pss", "correct", "surprisal", "settled_at") if name in self.scores
-        ]
+        names = ("pss", "correct", "surprisal", "settled", "settling_time")
+        return [name for name in names if name in self.scores]
 
     def row_pieces(self) -> Iterator[list[dict[str, Any]]]:
         """A row per pattern, of arrays and numbers; a few thousand at a time."""

@@ -32,6 +32,13 @@ class Fit(NamedTuple):
     r2: float  # NaN if its targets are all alike
 
 
+def settling_scores(settled_at: Floats | None) -> Scores:
+    """In a form that can be averaged, though some patterns did not settle."""
+    if settled_at is None:
+        return {}
+    return {"settled": 1.0 - np.isnan(settled_at), "settling_time": np.nan_to_num(settled_at)}
+
+
 @dataclass(frozen=True, eq=False)
 class Scorer:
     """For one set of patterns. Its targets are in the file's units."""

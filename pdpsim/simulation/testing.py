@@ -15,7 +15,7 @@ from pdpsim.simulation.lesions import Lesion, read_lesions
 from pdpsim.simulation.measures import percent_correct
 from pdpsim.simulation.model import Model
 from pdpsim.simulation.results import TestResult
-from pdpsim.simulation.scores import Scorer
+from pdpsim.simulation.scores import Scorer, settling_scores
 
 USUAL_REPEATS = 100
 FAR_SPREADS = 100
@@ -80,7 +80,7 @@ def test_net(
         scores = scorer.scores(
             np.concatenate([found[u.name] for u in model.spec.having(OUTPUT)], 2)
         )
-        scores |= {} if settled_at is None else {"settled_at": settled_at}
+        scores |= settling_scores(settled_at)
         sums, score_sums = added(sums, found), added(score_sums, scores)
         # With neither, tss is the engine's own, to the last bit.
         tss = scores["pss"].sum(axis=1) if noise or lesions else tss

@@ -84,6 +84,8 @@ def check_ready(model: Model) -> None:
     ]
     if by_option == [True, False] and "lrate" in model.spec.said and t.optimizer != "momentum":
         notice(f"The spec's lrate is kept. For {t.optimizer}'s own, add --lrate none.")
+    if by_option[0] and model.document.is_filled_in and "lrate" not in model.spec.said:
+        notice(f"With {t.optimizer}, lrate is now {model.lrate:g}, and update is {t.update}.")
     if OPTIMIZERS[t.optimizer].needs_whole_gradient and t.batch(count) == 1 < count:
         warn(
             f"{t.optimizer} compares each gradient with the last, so it seldom learns by"

@@ -21,7 +21,7 @@ from pdpsim.one_hot import stored
 from pdpsim.simulation.lesions import Lesion, read_lesions
 from pdpsim.simulation.model import Model
 from pdpsim.simulation.results import TestResult
-from pdpsim.simulation.scores import LEAST_PROBABILITY, Scorer
+from pdpsim.simulation.scores import LEAST_PROBABILITY, Scorer, settling_scores
 from pdpsim.simulation.testing import Pass, conditions_of, repeated_passes, repeats_for, test_net
 
 VALUES_AT_ONCE = 5_000_000
@@ -180,7 +180,7 @@ class WordsResult(TestResult):
         for piece in self.pieces():
             columns: dict[str, Any] = {"name": piece.names}
             columns |= {} if self.unaveraged else {"next": piece.next_words}
-            columns |= {name: piece.scores[name] for name in piece.row_scores}
+            columns |= piece.row_figures()
             columns["likeliest"] = [
                 [{"word": w, "probability": p} for w, p in row] for row in piece.likeliest
             ]
@@ -242,7 +242,7 @@ def test_words(
     by_repeat, done = np.zeros((reader.repeats, 2)), 0
     for part, found in reader.passes(rows, output):
         scores = word_scores(model, found.activations[output], stored(patterns.targets)[part])
-        scores |= {} if found.settled_at is None else {"settled_at": found.settled_at}
+        scores |= settling_scores(found.settled_at)
         for name, values in scores.items():
             sums.setdefault(name, np.zeros(len(rows)))[part] += values.sum(axis=0)
         tss = scores["pss"].sum(axis=1) if noise or lesions else found.tss

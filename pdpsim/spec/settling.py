@@ -1,5 +1,7 @@
 """The settling section, and what may go with it or with error that goes back in time."""
 
+from dataclasses import replace
+
 from pdpsim import limits
 from pdpsim.engine import CONTEXT
 from pdpsim.errors import PdpsimError
@@ -17,6 +19,11 @@ def settling_from(given: dict[str, object], document: Document) -> Settling | No
         where = document.where("settling", *list(given)[:1])
         raise PdpsimError(f"settling needs `cycles`. Give --cycles, or write {EXAMPLE}.", where)
     limits.check(settling.cycles, limits.CYCLES, "cycles", document.where("settling", "cycles"))
+    by_option = [
+        document.where("settling", k).startswith("--") for k in ("cycles", "scored_cycles")
+    ]
+    if by_option == [True, False]:  # a test with fewer cycles should need no second option
+        settling = replace(settling, scored_cycles=min(settling.scored_cycles, settling.cycles))
     if settling.scored_cycles > settling.cycles:
         message = (
             f"scored_cycles is more than the {settling.cycles} cycles that there are. Lower it."

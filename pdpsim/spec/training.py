@@ -49,6 +49,8 @@ def check_keys_apply(given: dict[str, Any], document: Document) -> None:
         elif key in ("optimizer", *RADII) and not RULES[rule].corrects_errors:
             able = listed((each for each, row in RULES.items() if row.corrects_errors), "or")
             fault = f"the {rule} rule has no error for {key} to work on. Use the {able} rule."
+        elif key == "lrate" and value == 0 and OPTIMIZERS[name].lrate_only_starts:
+            fault = f"{name} finds its own steps, so it would learn even so. Use `epochs: 0`."
         elif key == "through_time" and not RULES[rule].backpropagates:
             fault = f"only backprop sends error back through time, not the {rule} rule. Remove one."
         if fault:

@@ -36,6 +36,7 @@ def test_each_word_is_one_unit_and_its_target_is_the_next():
     [
         b"The dog barks.\r\n\r\nthe  cat\tpurrs !\r\n",
         "\ufeff# Two sentences\nthe dog barks <end>\n“the cat, purrs”".encode(),
+        "the dog—barks。\nthe...cat purrs".encode(),
         CLEAN.encode("utf-16"),
     ],
 )
@@ -84,3 +85,8 @@ def test_commands_speak_of_words(cli):
     found = strict_json(cli("test a.npz --format json"))
     assert found["perplexity"] == pytest.approx(2 ** found["surprisal"])
     assert len(pdpsim.load("a.npz").representations(average=True).names) == 5
+
+
+def test_prose_that_is_not_a_sentence_to_a_line_is_warned_of(cli):
+    load("Dr. Dog barks\nThe dog barks. The cat purrs.\n")
+    assert "a.txt:2: a line is one sentence" in cli("describe a.yaml").output

@@ -188,3 +188,13 @@ def test_the_trace_shows_an_optimizers_arithmetic(cli):
     rate, gradient, change = (np.array(part["weights"]["hidden->output"]) for part in parts)
     assert_allclose(change, 0.5 * rate * gradient)
     assert 0 < np.linalg.norm(gradient) < 0.001
+
+
+def test_rprop_cannot_be_held_still_by_its_rate():
+    assert "would learn even so" in refusal(pdpsim.load, "xor", optimizer="rprop", lrate=0)
+
+
+def test_settings_that_change_with_the_optimizer_are_named(cli):
+    pdpsim.train("xor", optimizer="rprop", epochs=2, save="a.npz")
+    shown = cli("train a.npz --optimizer adam --epochs 1").output
+    assert "lrate is now 0.05, and update is pattern" in shown

@@ -229,3 +229,13 @@ def test_the_steps_of_a_trace_add_up_to_the_change():
     network = pdpsim.load("cue").model.network
     assert_allclose(network.weights(steps[-1].change)["context->hidden"], summed, atol=1e-15)
     assert not any(step.change.any() for step in steps[:-1])
+
+
+def test_a_mean_settling_time_is_of_the_patterns_that_settle(cli):
+    pdpsim.train("attractor", save="a.npz")
+    tested = pdpsim.load("a.npz", cycles=12).test()
+    regular = tested.settled_at[[name.startswith("regular") for name in tested.names]]
+    assert 0 < np.isnan(regular).sum() < len(regular)
+    assert tested.averaged().settled_at[0] == pytest.approx(np.nanmean(regular))
+    assert "% settled" in cli("test a.npz --average --cycles 12").output
+    assert np.isnan(pdpsim.load("a.npz", cycles=5).test().settled_at).all()

@@ -1,12 +1,13 @@
 """Diagnoses of nets that have a memory, or that settle."""
 
+import math
 from dataclasses import replace
 
 import numpy as np
 
 from pdpsim.analysis.diagnosis.evidence import Cause, Evidence, Finding
 from pdpsim.array_types import Floats
-from pdpsim.engine import CONTEXT, HIDDEN, RULES
+from pdpsim.engine import CONTEXT, HIDDEN, INPUT, OUTPUT, RULES
 from pdpsim.errors import counted
 from pdpsim.simulation.model import Model
 from pdpsim.simulation.progress import Progress, rewound
@@ -24,24 +25,47 @@ def stalls(evidence: Evidence, left: float) -> list[Cause]:
     """Why a net with a memory may have stopped learning."""
     if not RULES[evidence.model.training.rule].backpropagates:
         return []
-    return list(
-        filter(
-            None,
-            [short_memory(evidence, left), exploding(evidence, left) or vanishing(evidence, left)],
-        )
+    found = too_few_cycles(evidence, left) or short_memory(evidence, left)
+    return list(filter(None, [found or exploding(evidence, left) or vanishing(evidence, left)]))
+
+
+def too_few_cycles(evidence: Evidence, left: float) -> Cause | None:
+    spec = evidence.model.spec
+    if not (settling := spec.settling):
+        return None
+    reached, depth = {layer.name for layer in spec.having(INPUT, CONTEXT)}, 0
+    while any(u.name not in reached for u in spec.having(OUTPUT)) and depth < len(spec.layers):
+        reached, depth = reached | {c.to for c in spec.connections if c.from_ in reached}, depth + 1
+    needed = math.ceil((depth if settling.order == "together" else 1) / settling.dt)
+    if settling.cycles >= needed:
+        return None
+    return Cause(
+        "too-few-cycles",
+        f"The input needs about {counted(needed, 'cycle')} to reach the output, and has"
+        f" {settling.cycles}. Use `cycles: {2 * needed}`.",
+        left,
     )
 
 
 def short_memory(evidence: Evidence, left: float) -> Cause | None:
-    model = evidence.model
-    if model.learns_in_time or not model.spec.having(CONTEXT):
+    model, patterns = evidence.model, evidence.tested.patterns
+    t = model.training
+    if model.spec.settling or not model.spec.having(CONTEXT):
         return None
-    return Cause(
-        "short-memory",
+    message = (
         "Error stops at the context layer, so the net learns to keep only what it needs at once."
-        " To learn across a gap, use `through_time: true`.",
-        left,
+        " To learn across a gap, use `through_time: true`."
     )
+    if t.through_time:
+        span = t.batch(len(patterns))
+        if t.update == "sequence" or span >= min(
+            MOST_STEPS, len(patterns) / patterns.sequence_count
+        ):
+            return None
+        longer = "sequence" if patterns.resets[1:].any() else MOST_STEPS
+        message = f"Error stops at each update, after {counted(span, 'step')} at most."
+        message += f" To learn across a longer gap, use `update: {longer}`."
+    return Cause("short-memory", message, left)
 
 
 def errors_back_in_time(evidence: Evidence, progress: Progress) -> Floats:
@@ -129,7 +153,7 @@ def does_not_settle(evidence: Evidence) -> Finding | None:
     cycles = max(PATIENCE * settling.cycles, round(10 * PATIENCE / settling.dt))
     patient = replace(model, spec=replace(model.spec, settling=replace(settling, cycles=cycles)))
     later = test_net(patient, evidence.progress.weights, tested.patterns.part(moving))
-    if not (restless := np.flatnonzero(np.isnan(later.scores["settled_at"]))).size:
+    if not (restless := np.flatnonzero(later.scores["settled"] == 0)).size:
         return None
     return Finding(
         "does-not-settle",

@@ -63,7 +63,14 @@ def hindrances(evidence: Evidence, left: float) -> list[Cause]:
     """Any of them may account for all that is `left`, so the root causes are listed first."""
     if found := cycle(evidence, left):
         return [found]
-    checks = (sure_to_converge, unscaled_inputs, sorted_patterns, unsuited_lrate, saturated)
+    checks = (
+        sure_to_converge,
+        tight_bound,
+        unscaled_inputs,
+        sorted_patterns,
+        unsuited_lrate,
+        saturated,
+    )
     found_all = [cause for check in checks if (cause := check(evidence, left))]
     if found_all and found_all[0].code != "saturated":
         return found_all
@@ -147,6 +154,20 @@ def sure_to_converge(evidence: Evidence, left: float) -> Cause | None:
     advice = training_on(evidence, lookahead(evidence, 100_000, budget=3 * LOOKAHEAD_WORK))
     message = "The patterns are linearly separable, so the perceptron rule will converge."
     return Cause("still-improving", f"{message} {advice}", left)
+
+
+def tight_bound(evidence: Evidence, left: float) -> Cause | None:
+    model, t, count = evidence.model, evidence.model.training, len(evidence.targets)
+    if t.max_gradient is None or t.optimizer != "momentum" or not model.lrate:
+        return None
+    updates = (
+        evidence.progress.epochs * count / t.batch(count, evidence.tested.patterns.sequence_count)
+    )
+    reach = updates * model.lrate * t.max_gradient / (1 - t.momentum)
+    if reach >= 1 or t.max_gradient >= 0.1:
+        return None
+    message = f"With so short a gradient, the weights cannot have moved by more than {reach:.1g}."
+    return Cause("tight-bound", f"{message} Use `max_gradient: 1`.", left)
 
 
 def unscaled_inputs(evidence: Evidence, left: float) -> Cause | None:

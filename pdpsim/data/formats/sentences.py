@@ -12,18 +12,20 @@ from pdpsim import limits
 from pdpsim.array_types import Ints
 from pdpsim.data.patterns import Patterns
 from pdpsim.data.plan import INPUTS, TARGETS, Expected, Field, Plan
-from pdpsim.errors import PdpsimError, counted, unknown
+from pdpsim.errors import PdpsimError, counted, unknown, warn
 from pdpsim.one_hot import OneHot
 
 END = "<end>"
-PUNCTUATION = ".,;:!?\"'“”„‘’«»()[]…"
-FULL_STOP = re.compile(r"[.!?…]+")
+PUNCTUATION = ".,;:!?\"'“”„‘’«»()[]…¿¡。，、！？；：「」『』（）।॥؟،"
+FULL_STOP = re.compile(r"[.!?…。！？।]+")
+PAUSE = re.compile(r"(?<=\w)(—|--|…|\.\.\.)(?=\w)")  # between two words, with no space
+RUNS_ON = re.compile(r"(?m)^(?!# ).*?\b[a-z]{3,}[.!?] +[A-Z]")
 
 
 def sentences_in(text: str, first_line: int) -> Iterator[tuple[int, list[str]]]:
     """By line number. A mark that stands alone is a word, unless it is the sentence's end."""
     for number, line in enumerate(normalize("NFC", text).replace("’", "'").split("\n"), first_line):
-        words = [word.strip(PUNCTUATION) or word for word in line.split()]
+        words = [word.strip(PUNCTUATION) or word for word in PAUSE.sub(" ", line).split()]
         if words and (words[-1] == END or FULL_STOP.fullmatch(words[-1])):
             words.pop()
         if words and not line.startswith("# ") and line.strip() not in ("#", "---"):
@@ -44,9 +46,11 @@ def read_sentences(text: str, expected: Expected, source: str, first_line: int =
     limits.check(len(text), limits.TEXT_CHARACTERS, "characters", source, "Split the file.")
     sentences = list(sentences_in(text, first_line))
     if not sentences:
-        raise PdpsimError(
-            "there are no sentences here. Write one on each line.", f"{source}:{first_line}"
-        )
+        where = f"{source}:{first_line}" if first_line else source
+        raise PdpsimError("there are no words here. Write a sentence on each line.", where)
+    if first_line and (found := RUNS_ON.search(text)):
+        line = first_line + text.count("\n", 0, found.start())
+        warn(f"{source}:{line}: a line is one sentence, but this seems to hold more. Split it.")
     plan = expected.plan or plan_for(vocabulary_of(w for _, words in sentences for w in words))
     check_fits(plan, expected, source)
     vocabulary = plan.fields[0].classes
