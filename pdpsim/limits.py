@@ -11,6 +11,7 @@ SPEC_VALUES = 500_000  # with aliases expanded
 LAYERS = 100
 UNITS = 100_000
 CYCLES = 100_000
+UPDATES = 1_000_000_000  # of single units, for one pattern
 TRIAL_VALUES = 20_000_000  # units times the steps that error goes back through
 WEIGHTS = 5_000_000
 IMPORT_BYTES = 32 * MB

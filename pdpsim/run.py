@@ -11,12 +11,14 @@ import numpy as np
 
 from pdpsim.array_types import Floats
 from pdpsim.engine import GCOR_SERIES, HELD_OUT_SERIES, TSS_SERIES
-from pdpsim.errors import PdpsimError, listed, notice, warn_unused
+from pdpsim.errors import PdpsimError, listed, notice
 from pdpsim.files import PathLike
 from pdpsim.jsonable import jsonable
+from pdpsim.simulation.editing import check_can_be_added, with_named_weights
 from pdpsim.simulation.idle import idle_keys, warn_of_idle_keys
 from pdpsim.simulation.measures import errors_of_mean
 from pdpsim.simulation.model import Model
+from pdpsim.simulation.passes import Conditions, conditions_for
 from pdpsim.simulation.probes import chosen_patterns
 from pdpsim.simulation.progress import (
     INTERRUPTED,
@@ -37,15 +39,17 @@ from pdpsim.simulation.training import (
     judged,
     train_in_chunks,
 )
-from pdpsim.simulation.words import tester_for
+from pdpsim.simulation.words import test_any
 from pdpsim.spec import values
 
 if TYPE_CHECKING:
-    from pdpsim.analysis.diagnosis import Finding
+    from pdpsim.analysis.diagnosis.finding import Finding
     from pdpsim.analysis.facts import Description
     from pdpsim.analysis.representations import Representations
     from pdpsim.analysis.surfaces import Surface
     from pdpsim.simulation.checkpoints import Parts
+    from pdpsim.simulation.cycle import Cycle
+    from pdpsim.simulation.settling import Settled
     from pdpsim.simulation.tracing import Trace
 
 
@@ -165,7 +169,7 @@ class Run:
                 errors_of_mean(self.model.scaling.targets.to_net(targets))
             ):
                 return []
-        from pdpsim.analysis.diagnosis import diagnose
+        from pdpsim.analysis.diagnosis.findings import diagnose
 
         return diagnose(self.model, self._judged, self.test)
 
@@ -254,36 +258,62 @@ class Run:
         noise: float = 0.0,
         lesion: str | Sequence[str] = (),
         repeats: int | None = None,
+        flip: float = 0.0,
+        blank: str | Sequence[str] = (),
     ) -> TestResult:
         """A clean pass through the training patterns, or others, or `inputs` with no targets.
 
-        `only` names some of the patterns. With `noise` or a `lesion` of a random share, results
-        are means over `repeats` (100 unless given).
+        `only` names some of the patterns, and `blank` some inputs to leave at 0. With `noise`,
+        `flip` or a `lesion` of a random share, results are means over `repeats` (100 unless given).
         """
-        if patterns is None and inputs is None and not (only or noise or lesion or repeats):
+        is_plain = not (only or noise or lesion or repeats or flip or blank)
+        if patterns is None and inputs is None and is_plain:
             return self._held_out_pass if held_out else self._clean_pass
         model = self.model if patterns is None else self.changed(patterns=patterns).model
-        noise = values.checked("noise", values.between(0), noise)
-        repeats = (
-            repeats if repeats is None else values.checked("repeats", values.whole(1), repeats)
+        conditions = conditions_for(model, noise, flip, lesion, repeats, blank)
+        result = test_any(
+            conditions, self.progress.weights, chosen_patterns(model, inputs, held_out)
         )
-        lesions = [lesion] if isinstance(lesion, str) else lesion
-        chosen = chosen_patterns(model, inputs, held_out)
-        if held_out and inputs is not None:
-            warn_unused("--held-out", "--input gives the patterns")
-        result = tester_for(chosen)(model, self.progress.weights, chosen, noise, lesions, repeats)
         return result.only(only) if only else result
 
     @cached_property
     def _clean_pass(self) -> TestResult:
         """Verdicts, tables and figures all ask for it."""
-        patterns = self.model.need_patterns()
-        return tester_for(patterns)(self.model, self.progress.weights, patterns, 0.0, (), None)
+        return test_any(Conditions(self.model), self.progress.weights, self.model.need_patterns())
 
     @cached_property
     def _held_out_pass(self) -> TestResult:
         patterns = chosen_patterns(self.model, None, held_out=True)
-        return tester_for(patterns)(self.model, self.progress.weights, patterns, 0.0, (), None)
+        return test_any(Conditions(self.model), self.progress.weights, patterns)
+
+    def settle(
+        self,
+        patterns: Any = None,
+        *,
+        inputs: Any = None,
+        only: Sequence[str] = (),
+        held_out: bool = False,
+        noise: float = 0.0,
+        lesion: str | Sequence[str] = (),
+        repeats: int | None = None,
+        flip: float = 0.0,
+        blank: str | Sequence[str] = (),
+        **settings: Any,
+    ) -> "Settled":
+        """Each pattern's activations by cycle; or with `repeats`, the shares of its end states.
+
+        Patterns are chosen as for `test`. Settings are such as `cycles`. A net that has no settling
+        block runs in cascade.
+        """
+        from pdpsim.analysis.diagnosis.unrest import unrest
+        from pdpsim.simulation.settling import cascade_for, patterns_to_settle, settle_net
+
+        settings |= {} if patterns is None else {"patterns": patterns}
+        run = self.changed(cascade_for(self.model) | settings)
+        conditions = conditions_for(run.model, noise, flip, lesion, repeats, blank)
+        chosen = patterns_to_settle(run.model, inputs, held_out)
+        settled = settle_net(conditions, run.progress.weights, chosen, only)
+        return replace(settled, diagnosis=unrest(settled))
 
     def trace(self, steps: int | None = None) -> "Trace":
         """The arithmetic of the presentations that training would make next."""
@@ -291,6 +321,18 @@ class Run:
 
         steps = steps if steps is None else values.checked("steps", values.whole(1), steps)
         return trace_net(self.model, self.progress, steps)
+
+    def trace_cycle(
+        self, cycle: int | None = None, inputs: Any = None, only: str | None = None, **settings: Any
+    ) -> "Cycle":
+        """The arithmetic of one cycle of settling: by default the second, for the first pattern."""
+        from pdpsim.simulation.cycle import trace_cycle
+        from pdpsim.simulation.settling import cascade_for, patterns_to_settle
+
+        run = self.changed(cascade_for(self.model) | settings)
+        cycle = cycle if cycle is None else values.checked("cycle", values.whole(1), cycle)
+        patterns = patterns_to_settle(run.model, inputs, held_out=False)
+        return trace_cycle(run.model, run.progress.weights, patterns, only, cycle)
 
     def describe(self) -> "Description":
         """The layers, the settings, and facts about the patterns."""
@@ -327,26 +369,11 @@ class Run:
 
     def with_weights(self, weights: Mapping[str, float]) -> "Run":
         """With single weights set by hand: {"i1->h1": 0.5, "bias->o1": -1}."""
-        vector, tied_to = self.progress.weights.copy(), self.model.network.wiring.tied_to
-        for name, value in weights.items():
-            fellows = tied_to == tied_to[self.model.find_weight(name)]
-            vector[fellows] = values.checked(name, values.number, value)
-        return self.with_vector(vector)
+        return self.with_vector(with_named_weights(self.model, self.progress.weights, weights))
 
     def plus(self, other: "Run") -> "Run":
         """Two nets of one shape, superposed: each weight is the sum of theirs."""
-        mine, theirs = (
-            [(b.sender is None, b.shape) for b in r.model.network.blocks] for r in (self, other)
-        )
-        if mine != theirs:
-            message = (
-                f"its layers differ from those of {self.model.name}, so their weights cannot be"
-                " added."
-            )
-            raise PdpsimError(message, other.model.name)
-        if jsonable(self.scaling) != jsonable(other.scaling):
-            message = f"it is scaled otherwise than {self.model.name}, so their weights cannot be"
-            raise PdpsimError(f"{message} added. Train both with `scale: none`.", other.model.name)
+        check_can_be_added(self.model, other.model)
         return self.with_vector(self.progress.weights + other.progress.weights)
 
     def with_vector(self, weights: Floats) -> "Run":

@@ -141,6 +141,16 @@ def featured_nets(hidden, count=7):
         {"from": sender, "to": receiver}
         for sender, receiver in (("input", "hidden"), ("hidden", "output"), ("output", "hidden"))
     ]
+
+    def associator(activation, rule, external="add", **settling):
+        layers = {"pool": {"size": 5, "external": external, "activation": activation}}
+        layers["more"] = {"size": 4 * hidden, "activation": activation, "output": False}
+        links = [{"from": "pool", "to": "pool", "symmetric": True}]
+        links.append({"from": "pool", "to": "more", "symmetric": True, "frozen": True})
+        training = {"rule": rule, "epochs": 2, "init_range": 0.5, "flip": 0.1, "noise": 0.1}
+        spec = {"layers": layers, "connections": links, "patterns": {"inputs": inputs}}
+        return spec | {"settling": {"cycles": 3} | settling, "training": training}
+
     wide = 3 if hidden < 10 else 60
     flat = random_patterns(count, 5, wide)
     return {
@@ -155,7 +165,31 @@ def featured_nets(hidden, count=7):
         "elman": elman,
         "through time": through_time,
         "settling": settling,
+        "grossberg": associator("grossberg", "delta", "clamp"),
+        "boltzmann": associator("stochastic", "hebb", order="random", updates=9, anneal="0:2,3:0"),
+        "competitive": net(5, wide, patterns={"inputs": abs(inputs)}, rule="competitive", epochs=3),
         "hebb": net(5, wide, patterns=flat, rule="hebb", epochs=2, init_range=0.1),
         "perceptron": net(5, wide, patterns=flat, rule="perceptron", epochs=4, order="shuffled"),
         "delta": net(5, wide, patterns=flat, rule="delta", epochs=4, momentum=0.5, update=2),
     }
+
+
+def expected_of(folder):
+    return json.loads((folder / "expected.json").read_text())
+
+
+def assert_near(found, expected):
+    """The 1988 programs ran in float32."""
+    for name, values in expected.items():
+        np.testing.assert_allclose(found[name], values, atol=5e-5, rtol=0)
+
+
+def assert_trains_as_in_1988(run, expected):
+    (weights,), (wanted,) = run.weights.values(), expected["weights"].values()
+    assert_near({"weights": weights}, {"weights": wanted})
+    assert_near({"tss": run.tss}, {"tss": expected["tss"]} if "tss" in expected else {})
+    if "outputs" in expected:
+        assert run.test().outputs.tolist() == expected["outputs"]
+    for probe in expected.get("probes", []):
+        (course,) = run.settle(inputs=[probe["input"]], cycles=probe["cycles"]).patterns
+        assert_near(course.activations, probe["activations"])

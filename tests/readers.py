@@ -112,6 +112,11 @@ def sentences(path):
     run.test().to_dict()
 
 
+def things(path):
+    pdpsim.load(pdpsim.generate("memory", table=path)).settle(cycles=2)
+
+
+HARMONY = REFERENCE / "settling/cs-harmony/pdp"
 SHEET = [["x", "y", "class"], [0, 1.5, "a"], [1, 1, "b"]]
 PDP, TLEARN = REFERENCE / "pdp/xor-skip/pdp", REFERENCE / "tlearn/srn-reset-timestamped"
 # By file name: a sample, and what reads it.
@@ -125,6 +130,8 @@ READERS = {
         patterns,
     ),
     "words.txt": ("# c\nThe café shuts.\n\nthe dog, too, waits <end>\n".encode(), sentences),
+    "things.csv": (b"Title\nname,kind,legs\nwren,bird,2\ngrey seal,,0\nbat,Mammal,2\n", things),
+    "case.str": ((HARMONY / "case.str").read_bytes(), project(HARMONY, "case.str")),
     "a.xlsx": (xlsx(SHEET), patterns),
     "a.xls": (xls(SHEET), patterns),
     "a.ods": (ods(SHEET), patterns),

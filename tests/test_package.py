@@ -84,10 +84,14 @@ def test_public_names_are_what_they_say():
 
 UNSOLVED_ON_PURPOSE = {"elman-xor", "hebb-interference", "lms", "xor-perceptron"}
 UNSOLVED_ON_PURPOSE |= {"elman-sentences", "reber"}  # the next word is never certain
+UNSOLVED_ON_PURPOSE |= {"clusters", "hopfield", "prototypes"}  # these have no tss to aim for
 
 
 @pytest.mark.parametrize("name", bundled.networks())
 def test_each_example_does_what_it_is_there_for(name):
+    if name in ("animals", "necker", "necker-annealed"):  # these only settle
+        assert pdpsim.load(name).settle().patterns[0].goodness is not None
+        return
     assert pdpsim.train(name).status == ("limit" if name in UNSOLVED_ON_PURPOSE else "solved")
 
 

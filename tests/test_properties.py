@@ -10,6 +10,7 @@ from readers import READERS, read_or_refuse
 import pdpsim
 from pdpsim.data.patterns import make_patterns
 from pdpsim.data.writing import as_text
+from pdpsim.engine import ACTIVATIONS
 from pdpsim.spec.document import parse_yaml
 from pdpsim.spec.schema import UNIT_TYPES
 from pdpsim.spec.writing import as_yaml
@@ -100,7 +101,11 @@ def test_any_names_survive_yaml(layers):
 def specs(draw):
     rule = draw(st.sampled_from(["hebb", "perceptron", "delta", "backprop"]))
     kinds = st.sampled_from(
-        [kind for kind in UNIT_TYPES if kind != "threshold" or rule != "backprop"]
+        [
+            k
+            for k in UNIT_TYPES
+            if ACTIVATIONS[k].has_slope or (rule != "backprop" and not ACTIVATIONS[k].dynamics)
+        ]
     )
     layer = st.fixed_dictionaries(
         {"size": st.integers(1, 3), "activation": kinds, "bias": st.booleans()}

@@ -3,7 +3,7 @@ import shlex
 
 import numpy as np
 import pytest
-from helpers import REFERENCE, strict_json
+from helpers import REFERENCE, assert_near, assert_trains_as_in_1988, expected_of, strict_json
 
 import pdpsim
 
@@ -63,3 +63,25 @@ def test_an_imported_project_gives_what_tlearn_gave(folder):
         pdpsim.import_project(folder / "net.cf", "end", weights=folder / "final.wts")
     )
     np.testing.assert_allclose(run.progress.weights, final.progress.weights, atol=2e-3, rtol=0)
+
+
+@cases("settling")
+@pytest.mark.parametrize("tier", ["interpreted", "compiled"])
+def test_a_spec_settles_as_the_1988_programs_did(engine, folder, tier):
+    expected, run = expected_of(folder), pdpsim.load(folder / "case.yaml")
+    engine("compiled" if "states" in expected else tier)
+    if "weights" in expected:
+        assert_trains_as_in_1988(run.train(), expected)
+    elif "settle" in expected:
+        for course, wanted in zip(run.settle().patterns, expected["settle"], strict=True):
+            assert_near(course.activations, wanted)
+    elif "end" in expected:
+        (course,) = run.settle().patterns
+        assert_near({"pool": course.activations["pool"][-1]}, expected["end"]["activations"])
+        assert course.goodness[-1] == pytest.approx(expected["end"]["goodness"], abs=5e-5)
+    else:
+        (ends,) = run.settle(repeats=40_000).to_dict()["patterns"]
+        for wanted in expected["states"]:
+            (state,) = (s for s in ends["states"] if s["activations"] == wanted["activations"])
+            assert state["share"] == pytest.approx(wanted["share"], abs=0.01)
+            assert state["goodness"] == pytest.approx(wanted["goodness"], abs=5e-5)

@@ -112,7 +112,7 @@ def pattern_facts(model: Model, patterns: Patterns) -> PatternFacts:
         separation(unit, patterns.inputs, targets)
         if affordable
         else Separation(unit, None, None, None)
-        for unit, targets in zip(units, patterns.targets.T, strict=True)
+        for unit, targets in zip(units, patterns.targets.T, strict=False)
     ]
     overlaps = overlaps if count <= MOST_OVERLAPS else None
     return PatternFacts(rank, independent, orthogonal, overlaps, separability)

@@ -10,8 +10,8 @@ from pdpsim.array_types import Floats
 from pdpsim.engine import Job
 from pdpsim.errors import PdpsimError
 from pdpsim.simulation.model import Model
+from pdpsim.simulation.passes import BATCH_VALUES, test_nets
 from pdpsim.simulation.progress import Progress, fresh_start
-from pdpsim.simulation.testing import BATCH_VALUES, test_nets
 from pdpsim.simulation.training import train_in_chunks
 from pdpsim.spec import values
 

@@ -5,6 +5,7 @@ import click
 from pdpsim.cli.main import Command
 from pdpsim.errors import notice
 from pdpsim.importers.project import PROGRAMS, import_project
+from pdpsim.spec.document import read_document
 
 
 @click.command("import", cls=Command)
@@ -37,7 +38,7 @@ def command(
     program: str | None,
     force: bool,
 ) -> None:
-    """Convert a project of the 1988 bp or pa programs, or of tlearn.
+    """Convert a project of the 1988 bp, pa, iac, cs, aa or cl programs, or of tlearn.
 
     FILE is a .str script or a .net file, or tlearn's .cf. Whatever has no exact equivalent is named
     in a warning, and in a comment in the spec. LENS .ex files need no import: give them to
@@ -50,4 +51,5 @@ def command(
     spec = import_project(
         file, out, weights=weights, patterns=patterns, program=program, force=force
     )
-    notice(f"Wrote {spec}. Try: pdpsim train {spec}")
+    learns = "training" in read_document(spec, spec.name).content
+    notice(f"Wrote {spec}. Try: pdpsim {'train' if learns else 'settle'} {spec}")

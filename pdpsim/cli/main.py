@@ -20,6 +20,7 @@ NOT_SOLVED, BAD_INPUT, INTERRUPTED = 1, 2, 130
 COMMANDS = {
     "train": "Train a net, and print tss by epoch, a verdict and the weights.",
     "test": "Show what a net does with each pattern.",
+    "settle": "Show a net's activations cycle by cycle.",
     "weights": "Print or export a net's weights.",
     "describe": "Show a net's layers, its settings and facts about its patterns.",
     "trace": "Show the arithmetic of each presentation.",

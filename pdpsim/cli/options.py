@@ -6,7 +6,7 @@ import sys
 import time
 from collections import Counter
 from collections.abc import Callable, Collection, Iterable, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from typing import Any
 
 import click
@@ -56,7 +56,7 @@ def stacked(*decorators: Decorator) -> Decorator:
     return decorate
 
 
-def spec_options(listed_in_help: bool = False, without: str = "") -> Decorator:
+def spec_options(listed_in_help: bool = False, without: Collection[str] = ()) -> Decorator:
     """They reach the command as keyword arguments, for `overrides_from`."""
     return stacked(
         *(
@@ -67,7 +67,7 @@ def spec_options(listed_in_help: bool = False, without: str = "") -> Decorator:
                 hidden=not listed_in_help,
             )
             for key, field in (TRAINING_KEYS | SETTLING_KEYS).items()
-            if key != without
+            if key not in without
         ),
         click.option(
             "--patterns", metavar="FILE", help="Use these patterns in place of the spec's."
@@ -138,6 +138,18 @@ def open_model(
     if run.model.document.bundled and form != "table" and model != IN_MEMORY:  # a table says so
         notice(f"Using the bundled example {run.model.name}.")
     return run
+
+
+def set_aside_for_cascade(model: str, options: dict[str, Any]) -> dict[str, Any]:
+    """Takes out the settling options, if the net has no settling block: they are then cascade's."""
+    given = {key: value for key, value in overrides_from(options).items() if key in SETTLING_KEYS}
+    others = [text for text in options["set"] if assignment(text, "--set", "")[0] not in given]
+    without = options | dict.fromkeys(given) | {"set": others}
+    with suppress(PdpsimError), quiet():  # a net with loops may need these options to be read
+        if given and not open_model(model, without).model.spec.settling:
+            options |= without
+            return given
+    return {}
 
 
 def open_trained(

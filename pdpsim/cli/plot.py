@@ -13,10 +13,12 @@ from pdpsim.cli.options import (
     SPEC_OPTIONS,
     layer_options,
     open_trained,
+    set_aside_for_cascade,
     spec_options,
     trained_options,
     warn_of_unused,
 )
+from pdpsim.cli.testing_options import input_option, only_option
 from pdpsim.display.heading import state
 from pdpsim.display.page import Page, Paragraph
 from pdpsim.display.plots.drawing import (
@@ -53,6 +55,8 @@ LISTING = "\b\nKINDs:\n" + "\n".join(f"  {name:12}{kind.about}" for name, kind i
 @click.option("--span", type=AMOUNT, help="surface: how far to go each way from the final weights.")
 @click.option("--temperature", type=AMOUNT, help="activation: the units' temperature.")
 @click.option("--log", is_flag=True, help="error: a logarithmic scale.")
+@only_option
+@input_option
 @trained_options
 @spec_options()
 def command(kind: str, models: tuple[str, ...], out: Path | None, **options: Any) -> None:
@@ -65,6 +69,9 @@ def command(kind: str, models: tuple[str, ...], out: Path | None, **options: Any
     """
     if out:
         check_figure_path(out, [Path(model) for model in models])
+    options["cascade"] = (
+        set_aside_for_cascade(models[0], options) or None if kind == "cycles" and models else None
+    )
     own = {
         key: options[key]
         for key in dict.fromkeys(key for each in KINDS for key in options_of(each))

@@ -4,7 +4,6 @@ import click
 
 from pdpsim.cli.main import Command
 from pdpsim.cli.options import (
-    AMOUNT,
     COUNT,
     MORE_OPTIONS,
     average_option,
@@ -14,6 +13,7 @@ from pdpsim.cli.options import (
     spec_options,
     trained_options,
 )
+from pdpsim.cli.testing_options import OWN_KEYS, test_arguments, test_options
 from pdpsim.display.heading import state
 from pdpsim.display.scores import group_rows, group_table_rows, groups_page
 from pdpsim.display.testing import test_page, test_rows
@@ -24,30 +24,7 @@ from pdpsim.simulation.results import TestResult
 
 @click.command("test", cls=Command, epilog=MORE_OPTIONS)
 @click.argument("model")
-@click.option(
-    "--only", multiple=True, metavar="PATTERN", help="Show just this pattern; may be repeated."
-)
-@click.option(
-    "--input",
-    "inputs",
-    multiple=True,
-    metavar="VALUES",
-    help='A probe: "0 1", or the names of the inputs that are on.',
-)
-@click.option("--held-out", is_flag=True, help="Test the held-out patterns.")
-@click.option(
-    "--noise",
-    "test_noise",
-    type=AMOUNT,
-    default=0,
-    help="Add Gaussian noise of this sd to the inputs.",
-)
-@click.option(
-    "--lesion",
-    multiple=True,
-    metavar="WHAT",
-    help="Silence h1,h2 or hidden:25%; cut i1->h1 or input->hidden:25%.",
-)
+@test_options
 @click.option(
     "--repeats", type=COUNT, help="Tests to average, for noise or a random lesion; by default 100."
 )
@@ -59,7 +36,7 @@ from pdpsim.simulation.results import TestResult
 @average_option
 @trained_options
 @format_option()
-@spec_options(without="noise")
+@spec_options(without=OWN_KEYS)
 def command(model: str, form: str, everything: bool, measures: bool, **options: Any) -> None:
     """Show what a net does with each pattern, with no learning.
 
@@ -76,12 +53,7 @@ def command(model: str, form: str, everything: bool, measures: bool, **options: 
         raise PdpsimError(message, "--by")
 
     def tested(run: Run, repeats: int | None) -> tuple[TestResult, dict[str, TestResult]]:
-        result = run.test(
-            inputs=options["inputs"] or None,
-            noise=options["test_noise"],
-            repeats=repeats,
-            **{key: options[key] for key in ("only", "held_out", "lesion")},
-        )
+        result = run.test(repeats=repeats, **test_arguments(options))
         return result, result.by(column) if column else {}
 
     run = open_trained(model, options, form, rehearse=lambda run: tested(run, 1))

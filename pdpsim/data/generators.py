@@ -9,6 +9,7 @@ import numpy as np
 
 from pdpsim import limits
 from pdpsim.array_types import Floats
+from pdpsim.data.memory import memory
 from pdpsim.data.patterns import Patterns, make_patterns
 from pdpsim.engine import branch, uniform
 from pdpsim.errors import PdpsimError, find_name, listed
@@ -124,6 +125,22 @@ def random(
     return make_patterns(inputs, targets)
 
 
+def prototypes(
+    size: int = 16,
+    count: int = 3,
+    instances: int = 10,
+    density: float = 0.5,
+    flip: float = 0.1,
+    seed: int = 1,
+) -> Patterns:
+    """Distorted instances of random prototypes, with no targets."""
+    originals = draws(seed, 0, count, size) < density
+    flips = draws(seed, 1, count * instances, size) < flip
+    inputs = (np.repeat(originals, instances, axis=0) ^ flips).astype(float)
+    names = [f"p{k + 1}.{j + 1}" for k in range(count) for j in range(instances)]
+    return make_patterns(inputs, np.empty((len(inputs), 0)), given_names=names)
+
+
 def xor_stream(count: int = 3000, seed: int = 1) -> Patterns:
     """Two random bits, then their XOR, and so on; the target is the next bit."""
     pairs = draws(seed, 0, count // 3 + 1, 2) < 0.5
@@ -132,22 +149,29 @@ def xor_stream(count: int = 3000, seed: int = 1) -> Patterns:
     return make_patterns(stream[:count], stream[1 : count + 1], given_names=names)
 
 
-MAKERS: tuple[Callable[..., Patterns], ...] = (
+MAKERS: tuple[Callable[..., Any], ...] = (
     *(and_, or_, nand, nor, xor, xnor, majority, boolean, parity),
-    *(symmetry, addition, encoder, orthogonal, random, xor_stream),
+    *(symmetry, addition, encoder, orthogonal, random, prototypes, xor_stream, memory),
 )
 KINDS = {maker.__name__.rstrip("_").replace("_", "-"): maker for maker in MAKERS}
 
 
-def generate(kind: str, *, bipolar: bool = False, **options: Any) -> Patterns:
-    """A standard set, such as `generate("parity", size=4)`. `bipolar` writes -1 in place of 0."""
+def generate(kind: str, *, bipolar: bool = False, **options: Any) -> Any:
+    """A standard set, such as `generate("parity", size=4)`. `bipolar` writes -1 in place of 0.
+
+    For "memory", it is a spec.
+    """
     kind = find_name("kind", kind, KINDS)
     accepted = inspect.signature(KINDS[kind]).parameters
     for name, value in options.items():
         if name not in accepted:
             raise PdpsimError(f"{kind} has no {name}. It takes {listed(accepted)}.")
-        if name in ("size", "count", "outputs") and not (isinstance(value, int) and value > 0):
+        if name in ("size", "count", "outputs", "instances") and not (
+            isinstance(value, int) and value > 0
+        ):
             raise PdpsimError(f"the {name} must be a whole number of 1 or more, not {value}.")
+    if kind == "memory":
+        return memory(**options)
     patterns = replace(KINDS[kind](**options), source=kind)
     if bipolar:
         inputs, targets = (np.where(t == 0, -1.0, t) for t in (patterns.inputs, patterns.targets))

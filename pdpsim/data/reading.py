@@ -11,6 +11,7 @@ from pdpsim.data.formats.arrays import from_arrays, is_pandas, table_of
 from pdpsim.data.formats.sentences import check_fits
 from pdpsim.data.patterns import Patterns
 from pdpsim.data.plan import Expected
+from pdpsim.data.tables.table import Table
 from pdpsim.data.tables.text import read_table
 from pdpsim.data.tables.values import read_patterns
 from pdpsim.errors import PdpsimError
@@ -48,19 +49,33 @@ def read_file(path: Path, expected: Expected, source: str) -> Patterns:
     return replace(patterns, path=path)
 
 
+def read_any_table(path: Path, expected: Expected) -> Table:
+    """Its cells, before any has a meaning. Of a workbook, the longest sheet."""
+    kind, source = Path(path.name.lower().removesuffix(".gz")).suffix, path.name
+    if kind in NOT_READ or not path.is_file():
+        raise PdpsimError(NOT_READ.get(kind, "there is no such file. Check its name."), path)
+    if kind not in WORKBOOKS:
+        return text_table(read_text(path), expected, source, kind)
+    from pdpsim.data.formats.workbook import longest_sheet
+
+    return longest_sheet(path, expected, source)
+
+
 def read_any_text(text: str, expected: Expected, source: str, kind: str) -> Patterns:
+    return read_patterns(text_table(text, expected, source, kind), expected)
+
+
+def text_table(text: str, expected: Expected, source: str, kind: str) -> Table:
     """These formats are known by their first lines, as they have no one ending to their names."""
     if kind == ".arff" or arff.SIGN.match(text):
-        table = arff.read_arff(text, source)
-    elif simulators.SNNS_SIGN.match(text):
-        table = simulators.read_snns(text, source)
-    elif simulators.is_fann(text, expected):
-        table = simulators.read_fann(text, source)
-    elif simulators.is_mesh(text):
-        table = simulators.read_mesh(text, source)
-    else:
-        table = read_table(text, expected, source, tabular=kind in (".csv", ".tsv"))
-    return read_patterns(table, expected)
+        return arff.read_arff(text, source)
+    if simulators.SNNS_SIGN.match(text):
+        return simulators.read_snns(text, source)
+    if simulators.is_fann(text, expected):
+        return simulators.read_fann(text, source)
+    if simulators.is_mesh(text):
+        return simulators.read_mesh(text, source)
+    return read_table(text, expected, source, tabular=kind in (".csv", ".tsv"))
 
 
 def read_given(given: Any, expected: Expected, source: str, first_line: int = 1) -> Patterns:

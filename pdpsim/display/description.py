@@ -54,7 +54,9 @@ def description_page(description: Description) -> Page:
         Paragraph(settings),
     ]
     if settling := model.spec.settling:
-        keys = (f"{key} {flow(value)}" for key, value in vars(settling).items())
+        keys = (
+            f"{key} {flow(value)}" for key, value in vars(settling).items() if value is not None
+        )
         page.append(Paragraph(f"Settling: {', '.join(keys)}"))
     page += patterns_page(model, description.facts) if model.patterns else []
     return page + scaling_page(model)

@@ -132,7 +132,7 @@ def state(run: Run) -> Page:
         line = Paragraph(untrained_notice(run), QUIET if run.is_set_by_hand else BAD)
     else:
         ending = {"solved": ", solved", "limit": ", not solved", "diverged": ", diverged"}
-        has_targets = run.model.patterns and run.model.patterns.has_targets
+        has_targets = run.model.has_error(run.model.patterns)
         if run.model.training.ecrit == 0 or run.model.is_judged_by_fit or not has_targets:
             del ending["limit"]
         when = f"after {counted(run.epochs, 'epoch')}"
@@ -144,7 +144,9 @@ def state(run: Run) -> Page:
 
 
 def untrained_notice(run: Run) -> str:
-    offer = " Add --train to train first." if run.model.training.epochs else ""
+    offer = (
+        " Add --train to train first." if run.model.training.epochs and run.model.can_learn else ""
+    )
     if run.is_set_by_hand:
         return f"Weights as they were set, with no training.{offer}"
     return f"Untrained: these are the start weights (seed {run.seed}).{offer}"

@@ -5,12 +5,15 @@ import sys
 import time
 from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from pdpsim.display.heading import settings_line, title
 from pdpsim.display.page import STRONG, Page, Paragraph, Table, text_column, tss_text
 from pdpsim.display.terminal import console, page_lines
 from pdpsim.run import Run
+
+if TYPE_CHECKING:
+    from pdpsim.simulation.settling import Settled
 
 PATIENCE_SECONDS = 0.6  # a job that ends sooner shows no bar
 FRAMES_PER_SECOND = 10
@@ -94,12 +97,6 @@ def live_screen(pace: float) -> Iterator[Callable[[Run], None]]:
 
     screen, last = console(stderr=True), list[tuple[int, float]]()
 
-    def drawn(page: Page, width: int) -> Group:
-        lines = page_lines(page, width, styled=True)
-        return Group(
-            *(Text(line, no_wrap=True) if isinstance(line, str) else line for line in lines)
-        )
-
     def watch(run: Run) -> None:
         top, left, right = frame(run, screen.width // 2 - 1, screen.height)
         halves = Grid.grid(padding=(0, 2))
@@ -111,3 +108,27 @@ def live_screen(pace: float) -> Iterator[Callable[[Run], None]]:
 
     with Live(console=screen, transient=True, auto_refresh=False, vertical_overflow="crop") as live:
         yield watch
+
+
+def watch_settling(settled: "Settled", pace: float) -> None:
+    """Plays each pattern's cycles, at `pace` of them a second."""
+    from rich.live import Live
+
+    from pdpsim.display.settling import live_frame
+
+    screen, every = console(stderr=True), max(1, round(pace / FRAMES_PER_SECOND))
+    with Live(console=screen, transient=True, auto_refresh=False, vertical_overflow="crop") as live:
+        for course in settled.patterns if screen.is_terminal else ():
+            count = len(next(iter(course.activations.values())))
+            for cycle in range((count - 1) % every, count, every):
+                page = live_frame(settled.model, course, cycle, screen.width)
+                live.update(drawn(page, screen.width), refresh=True)
+                time.sleep(every / pace)
+
+
+def drawn(page: Page, width: int) -> Any:
+    from rich.console import Group
+    from rich.text import Text
+
+    lines = page_lines(page, width, styled=True)
+    return Group(*(Text(line, no_wrap=True) if isinstance(line, str) else line for line in lines))

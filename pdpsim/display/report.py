@@ -13,6 +13,7 @@ from pdpsim.display.plots.boundary import has_boundary
 from pdpsim.display.plots.drawing import plot
 from pdpsim.display.plots.style import rendered
 from pdpsim.display.scores import details_page, score
+from pdpsim.display.settling import settled_page
 from pdpsim.display.testing import test_page
 from pdpsim.display.training import tss_table
 from pdpsim.display.verdict import verdict
@@ -29,6 +30,7 @@ from pdpsim.spec.writing import as_yaml, spec_content
 MOST_SPEC_LINES, LONGEST_SPEC_LINE = 200, 200
 MOST_CLUSTERED = 120
 CAPTIONS = {
+    "cycles": "The first pattern, cycle by cycle",
     "error": "tss by epoch.",
     "fit": "The outputs against their targets.",
     "network": "The units and their weights.",
@@ -116,26 +118,30 @@ def spec_listing(run: Run) -> Page:
 
 def report_html(run: Run) -> str:
     model = run.model
-    tested = test_page(run.test())
+    tested = test_page(run.test()) if model.patterns else []
+    if model.spec.settling and not (model.can_learn and model.need_patterns().is_text):
+        first = model.patterns.names[:1] if model.patterns else []
+        tested += settled_page(run.settle(only=first))
     if model.test_patterns:
         held_out = run.test(held_out=True)
         tested += details_page(held_out, ", on the held-out patterns")
         tested.append(Paragraph(f"Held-out patterns: {score(held_out)}"))
     inside = ["boundary"] * has_boundary(run)
     if model.spec.having(HIDDEN):
-        inside += ["hidden"] + ["cluster"] * (len(model.need_patterns()) <= MOST_CLUSTERED)
+        inside += ["hidden"] + ["cluster"] * (len(model.patterns or ()) <= MOST_CLUSTERED)
     sections = {
-        "Verdict": page_html(verdict(run)),
+        "Verdict": page_html(verdict(run)) if model.can_learn else "",
         "To reproduce it": page_html(reproduction(run)),
         "Training": figure_html("error", run)
         + page_html([tss_table(run, 0, None)] if run.epochs else []),
         "Outputs": page_html(tested)
-        + (figure_html("fit", run) if model.is_of_measurements else ""),
+        + (figure_html("fit", run) if model.is_of_measurements else "")
+        + (figure_html("cycles", run) if model.spec.settling else ""),
         "Weights": page_html(weights_page(model, run.progress.weights))
         + figure_html("network", run)
         + figure_html("weights", run),
         "Inside": figure_html("cluster", run, average=True)
-        if model.need_patterns().is_text
+        if model.patterns and model.patterns.is_text
         else "".join(figure_html(kind, run) for kind in inside),
         "Spec, with every default filled in": page_html(spec_listing(run)),
     }
@@ -158,6 +164,10 @@ def report(source: Source, out: PathLike) -> None:
     """Write a run's spec, command, verdict, tables and figures as one HTML page."""
     run = load_trained(source)
     check_output(Path(out), REPORT, run.model.paths)
-    if run.status == "untrained" and run.model.need_patterns().has_targets:
+    if (
+        run.status == "untrained"
+        and run.model.can_learn
+        and run.model.has_error(run.model.need_patterns())
+    ):
         run = run.train(epochs=0)  # a net set by hand gets its verdict too
     write_text(Path(out), report_html(run))

@@ -4,6 +4,7 @@ import numpy as np
 
 from pdpsim.data.formats.sentences import as_lines
 from pdpsim.display.formats import NamedRows, Rows, pieces
+from pdpsim.display.glances import strip
 from pdpsim.display.page import (
     QUIET,
     Column,
@@ -15,6 +16,7 @@ from pdpsim.display.page import (
     text_column,
 )
 from pdpsim.display.scores import details_page, score, tested_on
+from pdpsim.display.terminal import drawable
 from pdpsim.display.words import words_page, words_rows
 from pdpsim.engine import CONTEXT, HIDDEN, INPUT, OUTPUT
 from pdpsim.errors import listed
@@ -30,12 +32,25 @@ WORST_SHOWN = 10
 
 def output_columns(result: TestResult, most_units: float) -> list[Column]:
     """Outputs beside targets; for a wide layer of which one unit should be on, just that unit."""
-    names, has_targets = result.model.units_having(OUTPUT), result.patterns.has_targets
+    names, has_targets = result.model.units_having(OUTPUT), result.has_targets
+    if result.model.spec.competes:
+        return winner_columns(result)
+    if not names:
+        return []
     if len(names) <= most_units:
         scaled = result.model.scaling.targets.is_used
         columns = matrix_columns(names, result.outputs, "output", measured=scaled)
         targets = matrix_columns(names, result.targets, "target", missing="*", measured=scaled)
         return columns + targets * has_targets
+    if result.model.spec.associates:
+        return [
+            text_column(
+                u.name,
+                (drawable(strip(u, acts)) for acts in result.activations[u.name]),
+                "recalled",
+            )
+            for u in result.model.spec.side(OUTPUT)
+        ]
     if has_targets and not is_one_of_n(result.targets):
         return []
     columns = [
@@ -50,9 +65,29 @@ def output_columns(result: TestResult, most_units: float) -> list[Column]:
     return columns + [text_column("target", wanted)] * has_targets
 
 
+def winner_columns(result: TestResult) -> list[Column]:
+    """In a mean, the unit that wins most often."""
+    names = result.model.unit_names
+    return [
+        text_column(
+            u.name, (names[u.name][k] for k in result.activations[u.name].argmax(axis=1)), "winner"
+        )
+        for u in result.model.spec.having(OUTPUT)
+    ]
+
+
+def idle_winners(result: TestResult) -> Page:
+    model = result.model
+    if not model.spec.competes or len(result.whole.patterns) != len(model.patterns or ()):
+        return []
+    never = np.array(model.units_having(OUTPUT))[~result.outputs.any(axis=0)]
+    reason = "Only a winner learns, so a unit that starts far from every pattern stays there."
+    return [Paragraph(f"Never the winner: {listed(never)}. {reason}")] * bool(len(never))
+
+
 def outputs_table(result: TestResult, title: str, before: list[Column], most_units: float) -> Table:
     columns = output_columns(result, most_units)
-    if result.patterns.has_targets:
+    if result.model.has_error(result.patterns):
         columns.append(Column("pss", fixed_point(result.pss, 4)))
     if result.settled_at is not None:
         columns.append(
@@ -74,11 +109,12 @@ def measures_table(result: TestResult) -> Table:
 
 def layer_columns(result: TestResult, roles: tuple[int, ...], most_units: float) -> list[Column]:
     names, values = result.model.unit_names, result.in_file_units()
-    scaled = result.model.scaling.inputs.is_used
+    scaled, answers = result.model.scaling.inputs.is_used, result.model.spec.side(OUTPUT)
     return [
         column
         for layer in result.model.spec.having(*roles)
         if layer.size <= most_units
+        and (layer.role == OUTPUT or OUTPUT in roles or layer not in answers)
         for column in matrix_columns(
             names[layer.name],
             values[layer.name],
@@ -94,7 +130,9 @@ def patterns_table(model: Model) -> Table:
     columns = [text_column("pattern", shown.names)]
     if every.is_text:
         return Table("", [text_column("sentence", as_lines(shown).splitlines())])
-    for role, group, values in ((INPUT, "input", shown.inputs), (OUTPUT, "target", shown.targets)):
+    for role, group, values in ((INPUT, "input", shown.inputs), (OUTPUT, "target", shown.targets))[
+        : 1 + bool(shown.targets.size)
+    ]:
         columns += matrix_columns(model.units_having(role), values, group, missing="*")[
             : 4 * MOST_SHOWN_UNITS
         ]
@@ -103,7 +141,7 @@ def patterns_table(model: Model) -> Table:
 
 def worst(result: TestResult) -> tuple[TestResult, str]:
     rows = np.sort(np.argsort(-result.pss, kind="stable")[:WORST_SHOWN]).tolist()
-    which = "with most error" if result.patterns.has_targets else "first"
+    which = "with most error" if result.model.has_error(result.patterns) else "first"
     return result.part(rows), f"The {len(rows)} patterns {which}, of {len(result.patterns):,}"
 
 
@@ -118,12 +156,15 @@ def test_page(result: TestResult, everything: bool = False, measures: bool = Fal
     title += conditions
     before = layer_columns(shown, (INPUT, CONTEXT, HIDDEN), most_units)
     is_associator = model.training.rule in ("hebb", "delta") and len(model.units_having(OUTPUT)) > 1
-    measures |= is_associator and result.patterns.has_targets
+    measures |= is_associator and result.has_targets
     page: Page = [outputs_table(shown, title, before, most_units)]
     page += [measures_table(shown)] if measures else []
     page += details_page(result)
-    if result.patterns.has_targets:
+    page += idle_winners(result)
+    if model.has_error(result.patterns):
         page.append(Paragraph(score(result)))
+    elif not model.spec.side(OUTPUT):
+        page.append(Paragraph("`pdpsim settle` shows this net cycle by cycle.", QUIET))
     if shown is not result or any(layer.size > most_units for layer in model.spec.layers.values()):
         page.append(
             Paragraph("Some patterns or wide layers are left out: --all shows them.", QUIET)

@@ -7,7 +7,13 @@ from pdpsim.display.formats import NamedRows, Rows, pieces
 from pdpsim.display.heading import heading
 from pdpsim.display.page import Column, Page, Paragraph, Table, fixed_point, tss_text
 from pdpsim.display.scores import details_page, score
-from pdpsim.display.testing import MOST_SHOWN_UNITS, layer_columns, outputs_table, worst
+from pdpsim.display.testing import (
+    MOST_SHOWN_UNITS,
+    idle_winners,
+    layer_columns,
+    outputs_table,
+    worst,
+)
 from pdpsim.display.verdict import verdict
 from pdpsim.display.weights import weights_page
 from pdpsim.display.words import first_sentences, words_table
@@ -73,7 +79,7 @@ def results_page(run: Run) -> Page:
     elif run.status != "diverged":
         result = run.test()
         many = len(result.patterns) > MOST_SHOWN_PATTERNS
-        page.append(outputs_shown(run, result, many))
+        page += [outputs_shown(run, result, many), *idle_winners(result)]
         if run.model.is_judged_by_fit and len(run.progress.weights) <= MOST_DETAILED_WEIGHTS:
             judged = run.test(held_out=True) if run.model.test_patterns else result
             page += details_page(judged, "" if judged is result else ", on the held-out patterns")

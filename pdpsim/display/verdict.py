@@ -11,7 +11,7 @@ from pdpsim.simulation.testing import can_be_scored
 
 
 def verdict(run: Run, diagnose: bool = True) -> Page:
-    if not run.model.need_patterns().has_targets:
+    if not run.model.has_error(run.model.need_patterns()):
         return [Paragraph("These patterns have no targets, so there is nothing to judge it by.")]
     findings = run.diagnosis if diagnose or run.status == "diverged" else []
     is_at_floor = [finding.code for finding in findings] == ["contradictory-patterns"]
@@ -32,7 +32,8 @@ def fit_lines(run: Run, is_at_floor: bool) -> list[Paragraph]:
     # What comes next in a sequence can seldom be foretold exactly.
     predicts = model.spec.having(CONTEXT) and run.status == "limit" and model.training.ecrit
     is_large = len(model.need_patterns()) >= LEAST_TABLE_PATTERNS
-    if not (model.is_judged_by_fit or is_at_floor or (predicts and is_large)):
+    recalls = model.spec.associates and not model.training.ecrit
+    if not (model.is_judged_by_fit or is_at_floor or recalls or (predicts and is_large)):
         return []
     if not (own := headline(run.test())):
         return []
@@ -40,7 +41,7 @@ def fit_lines(run: Run, is_at_floor: bool) -> list[Paragraph]:
     scores = f"{own} on the training patterns" + f", and {other} on the held-out ones" * bool(other)
     lead = Paragraph(f"After {counted(run.epochs, 'epoch')}: {scores}.", STRONG)
     tss, training = f"Final tss is {tss_text(run.final_tss)}", model.training
-    if run.status == "solved" or not (is_at_floor or model.is_judged_by_fit):
+    if run.status == "solved" or not (is_at_floor or recalls or model.is_judged_by_fit):
         return [lead, criterion_line(run)]
     if training.tolerance is None and not training.ecrit:
         return [lead, Paragraph(f"{tss}.")]
@@ -65,6 +66,10 @@ def criterion_line(run: Run) -> Paragraph:
         return Paragraph(f"Diverged in epoch {run.epochs:,}.", BAD)
     if run.status != "limit":
         return Paragraph(f"{run.status.capitalize()} {after}: {tss}.", BAD)
+    if run.model.spec.competes:
+        return Paragraph(
+            f"Finished {after}: {tss}, between the patterns and their winners' weights."
+        )
     if training.tolerance is None and training.ecrit == 0:
         return Paragraph(f"Finished {after}: {tss}. With ecrit 0, no run counts as solved.")
     short = "not below" if training.tolerance is None else "with some outputs outside"

@@ -28,4 +28,4 @@ from pdpsim.engine.equations.activations import ACTIVATIONS, THRESHOLD_AT_TIE, A
 from pdpsim.engine.equations.optimizers import OPTIMIZERS
 from pdpsim.engine.equations.randomness import branch, epoch_key, lesion_draws, start_draws, uniform
 from pdpsim.engine.equations.rules import RULES
-from pdpsim.engine.job import Job, Runs, lasting_shapes, shared_settings
+from pdpsim.engine.job import Job, Runs, Tested, lasting_shapes, shared_settings

@@ -35,8 +35,12 @@ Rows = int | slice | Ints
 
 
 class Tested(NamedTuple):
-    activations: list[Floats]  # by layer: (run, pattern, cycle, unit), of the cycles recorded
+    """Of the cycles that were recorded, which may be only the last."""
+
+    pieces: dict[str, list[Floats]]  # by name, and then by layer: (run, pattern, cycle, unit)
     settled_at: Floats | None  # (run, pattern): the last cycle with a move; NaN if still moving
+    pss: Floats | None  # (run, pattern), where there are no outputs to work it out from
+    drawn: Floats | None  # (run, pattern, cycle): in random order, the last unit to be drawn
 
 
 class Traced(NamedTuple):
@@ -111,6 +115,7 @@ class Job:
             p.name: self.places.of(p.name)
             for p in pieces
             if p.kind in of_runs and p.needed(self.plan)
+            if p.per != state.WEIGHT or problem.shared_weights is None
         }
         ends = np.cumsum([len(places) for places in found.values()]).tolist()
         self.spans = {
@@ -142,6 +147,10 @@ class Job:
         self.kernel, seconds = choose_kernel(self.plan, epochs * self.count, runs, like_jobs)
         self.epoch_seconds = seconds * self.count
 
+    def expect_tests(self, runs: int) -> None:
+        """They may come a few at a time, but it is all of them that make compiling worth while."""
+        self.expect(TEST_EPOCHS, runs)
+
     def note_epochs(self, epochs: float) -> None:
         """Work that has been done counts towards compiling for the next job like this."""
         note_work(self.plan, epochs * self.count)
@@ -170,16 +179,25 @@ class Job:
         self.train(runs, stop=stop)
         runs.statuses[diverged] = DIVERGED
 
-    def test(self, runs: Runs, layers: Sequence[int] = ()) -> Tested:
-        """Sets `final_tss`, and gives these layers' activations."""
+    def test(
+        self, runs: Runs, layers: Sequence[int] = (), names: Sequence[str] = ("act",)
+    ) -> Tested:
+        """Sets `final_tss`, and gives those of these pieces that this net has, for these layers."""
         runs.last_epochs[:] = runs.epochs
-        watched = [self.watching("act", [number]) for number in layers]
-        watched += [self.watching("last_move", [])] * bool(layers and self.plan.settles)
-        found = self.record(runs, watched, self.count if layers else 0, TEST_EPOCHS)[1]
-        if not (layers and self.plan.settles):
-            return Tested(found, None)
-        last_move = found.pop()[:, :, -1, 0]
-        return Tested(found, np.where(last_move < self.plan.settling.cycles, last_move, np.nan))
+        pieces = self.places.pieces
+        names, rows = (
+            [name for name in each if layers and pieces[name].needed(self.plan)]
+            for each in (names, ("last_move", "pss", "drawn"))
+        )
+        watched = [self.watching(name, [number]) for name in names for number in layers]
+        watched += [self.watching(name, []) for name in rows]
+        found = iter(self.record(runs, watched, self.count if layers else 0, TEST_EPOCHS)[1])
+        by_layer = {name: [next(found) for _ in layers] for name in names}
+        by_row = {name: next(found)[..., 0] for name in rows}
+        last = {name: values[..., -1] for name, values in by_row.items()}
+        if (moved := last.get("last_move")) is not None:
+            moved = np.where(moved < self.plan.settling.cycles, moved, np.nan)
+        return Tested(by_layer, moved, last.get("pss"), by_row.get("drawn"))
 
     def trace(self, runs: Runs, presentations: int) -> Traced:
         """The next epoch of one run, or its first presentations."""
@@ -237,6 +255,7 @@ class Job:
             new_schedule(self.problem, self.places, kernel.lanes),
             Queue(runs.values, self.run_places, *counters, pausing, in_lane, lags),
             log,
+            np.zeros(kernel.lanes, dtype=np.uint64),
             np.zeros(kernel.lanes, dtype=np.uint64),
             np.zeros(1, dtype=bool) if stop is None else stop,
         )

@@ -41,6 +41,9 @@ class Project:
     training: dict[str, Any]
     patterns: Patterns | None
     notes: list[str]  # what could not be carried over exactly
+    content: dict[str, Any] = field(
+        default_factory=dict
+    )  # sections of the spec that are known already
 
 
 def delay(units: dict[int, Unit], delayed: list[tuple[int, int]]) -> None:

@@ -31,25 +31,7 @@ DEFAULTS = {
 LRATES = {"bp": 0.5, "pa": 2.0}
 
 
-def read_project(
-    path: Path, weights: Path | None, patterns: Path | None, program: str | None
-) -> tuple[Project, list[Path]]:
-    session, given = Session(path.parent), {"patterns": patterns, "weights": weights}
-    if path.suffix.lower() == ".net":
-        session.get("network", path)
-        for kind, suffix in (("patterns", ".pat"), ("weights", ".wts")):
-            given[kind] = given[kind] or find_file(path.with_suffix(suffix))
-        if script := find_file(path.with_suffix(".str")):
-            session.notes.append(
-                f"The settings are the program's defaults. Import {script.name} to get its own."
-            )
-    else:
-        follow(path, session)
-        if session.net is None:
-            raise PdpsimError("this script loads no network. Import the .net file itself.", path)
-    for kind, file in given.items():
-        if file:
-            session.get(kind, file)
+def layered_project(session: Session, path: Path, program: str | None) -> Project:
     program = program or which_program(path, session)
     settings = DEFAULTS | {"lrate": LRATES[program]} | session.settings
     units = make_units(session, program, settings)
@@ -62,7 +44,19 @@ def read_project(
         training,
         found,
         session.notes,
-    ), session.files
+        cascade_of(session, settings),
+    )
+
+
+def cascade_of(session: Session, settings: dict[str, float]) -> dict[str, Any]:
+    if not settings.get("cascade"):
+        return {}
+    session.notes.append(
+        "In cascade mode bp learnt from the last cycle as if it had settled. Here error goes back"
+        " through every cycle; remove `settling` to train as bp nearly did."
+    )
+    cycles, dt = int(settings.get("ncycles", 50)), settings.get("crate", 0.05)
+    return {"settling": {"cycles": cycles, "order": "layers", "dt": dt, "primed": True}}
 
 
 def which_program(path: Path, session: Session) -> str:
@@ -257,10 +251,6 @@ def make_training(session: Session, program: str, settings: dict[str, float]) ->
         training["seed"] = abs(int(settings["seed"]))
         session.notes.append(
             "The seed is kept, but pdpsim's random numbers are not those of the 1988 programs."
-        )
-    if settings.get("cascade"):
-        session.notes.append(
-            "Cascade mode has no equivalent: activations here are found in one step."
         )
     if settings.get("noise"):
         training["noise"] = round(settings["noise"] / math.sqrt(3), 6)

@@ -9,12 +9,12 @@ import numpy as np
 
 from pdpsim import limits
 from pdpsim.array_types import Floats
-from pdpsim.errors import quoted
+from pdpsim.errors import PdpsimError, quoted
 from pdpsim.importers.graph import MOST_LINKS
 from pdpsim.importers.words import Words
 from pdpsim.notation import read_number
 
-BIAS = -1  # as a sender
+BIAS, SIGMA = -1, -2  # as senders
 ATTRIBUTES = ("random", "positive", "negative", "linked")
 SHORTHANDS = {"+": 1.0, "-": -1.0, "−": -1.0, ".": 0.0}
 
@@ -34,7 +34,8 @@ class Net:
     constraints: dict[str, Constraint] = field(default_factory=lambda: dict(BUILT_IN))
     rows: dict[int, tuple[int, str]] = field(default_factory=dict)  # first sender, and letters
     biases: dict[int, str] = field(default_factory=dict)
-    has_sigmas: bool = False
+    sigmas: dict[int, str] = field(default_factory=dict)
+    is_layered: bool = True  # bp and pa list a bias for every unit, even if the net has none
     units: int = 0
     inputs: int = 0
     outputs: int = 0
@@ -46,11 +47,27 @@ class Net:
             for receiver, (first, letters) in sorted(self.rows.items())
             for k, letter in enumerate(letters)
         }
-        return weights | {(unit, BIAS): self.biases.get(unit, ".") for unit in range(self.units)}
+        for kind, letters in ((BIAS, self.biases), (SIGMA, self.sigmas)):
+            if kind == BIAS if self.is_layered else letters:
+                weights |= {(unit, kind): letters.get(unit, ".") for unit in range(self.units)}
+        return weights
 
 
-def read_net(path: Path) -> Net:
-    words, net = Words(path), Net()
+def built_in_net(program: str, settings: dict[str, float]) -> Net:
+    """aa and cl have no .net file."""
+    needed = ("nunits",) if program == "aa" else ("ninputs", "noutputs")
+    sizes = [int(settings.get(name, 0)) for name in needed]
+    if min(sizes) < 1:
+        lines = " and ".join(f"`set config {name} N`" for name in needed)
+        raise PdpsimError(f"{program} has not been given the net's size. Put {lines} first.")
+    limits.check(sizes[0] * sizes[-1], MOST_LINKS, "weights to import")
+    units, letter = sum(sizes), "." if program == "aa" else "r"
+    rows = dict.fromkeys(range(units - sizes[-1], units), (0, letter * sizes[0]))
+    return Net(rows=rows, is_layered=False, units=units, inputs=sizes[0])
+
+
+def read_net(path: Path, is_layered: bool = True) -> Net:
+    words, net = Words(path), Net(is_layered=is_layered)
     for word in words:
         section = word.lower()
         if section == "definitions:":
@@ -65,9 +82,8 @@ def read_net(path: Path) -> Net:
             rows = read_blocks(words, net.units, has_senders=section == "network:")
             if section == "network:":
                 net.rows = rows
-            elif section == "biases:":
-                net.biases = {unit: letter for unit, (_, letter) in rows.items()}
-            net.has_sigmas |= section == "sigmas:"
+            else:
+                setattr(net, section[:-1], {unit: letter for unit, (_, letter) in rows.items()})
         elif section != "end":
             raise words.fault(
                 f"expected a section such as `network:`, but found {quoted(word)}. Mend or remove"
@@ -85,7 +101,9 @@ def read_definitions(words: Words, net: Net) -> None:
             setattr(net, name[1:], words.whole(name, 1))
         else:
             net.definitions[name] = words.take(f"a value for {name}")
-    if not (net.inputs and net.outputs and net.inputs + net.outputs <= net.units):
+    if not net.is_layered:
+        net.inputs, net.outputs = min(net.inputs or net.units, net.units), 0
+    elif not (net.inputs and net.outputs and net.inputs + net.outputs <= net.units):
         raise words.fault("define ninputs, noutputs, and an nunits that is at least their sum.")
 
 
@@ -155,7 +173,10 @@ def read_weights(path: Path, net: Net, notes: list[str]) -> dict[tuple[int, int]
     words, slots, values = Words(path), net.slots(), []
     while words:
         values.append(words.number("a weight"))
-    if len(values) not in (len(slots), len(slots) + net.units * net.has_sigmas):
+    if len(values) not in (
+        len(slots),
+        len(slots) + net.units * bool(net.sigmas and net.is_layered),
+    ):
         rest = (
             "the rest keep their start values"
             if len(values) < len(slots)

@@ -1,40 +1,38 @@
 """Following a 1988 .str script as far as its first training command. Nothing in it is executed."""
 
-import re
 from dataclasses import dataclass, field
 from pathlib import Path
 
 from pdpsim import limits
 from pdpsim.array_types import Floats
-from pdpsim.errors import PdpsimError, listed, quoted
-from pdpsim.files import find_file, read_text
-from pdpsim.importers.pdp_net import BIAS, Net, read_net, read_patterns, read_weights
+from pdpsim.data.generators import generate
+from pdpsim.errors import PdpsimError, quoted
+from pdpsim.files import find_file
+from pdpsim.importers.pdp_net import (
+    BIAS,
+    SIGMA,
+    Net,
+    built_in_net,
+    read_net,
+    read_patterns,
+    read_weights,
+)
+from pdpsim.importers.pdp_words import (
+    COMMANDS,
+    FILES,
+    LAYERED,
+    OWN_COMMANDS,
+    SETTLING,
+    SHARED_MENUS,
+    WORD_VALUES,
+    meant,
+    menu_of,
+    variables_of,
+)
 from pdpsim.importers.words import Words
 from pdpsim.notation import read_number
 
-COMMANDS = (
-    "strain ptrain tall test cycle reset newstart get save set exam do log disp clear run quit ?"
-)
-MENUS = {
-    "": "nepochs ecrit lflag seed single stepsize dlevel slevel weight bias ncycles"
-    " param mode config env state",
-    "param": "lrate momentum tmax wrange mu crate noise temp",
-    "mode": "lgrain follow cascade linear lt cs hebb",
-    "config": "nunits ninputs noutputs uname epsilon bepsilon",
-    "env": "npatterns maxpatterns pname ipattern tpattern",
-    "state": "epochno patno cpname tss pss netinput error target cycleno gcor activation delta bed"
-    " dbias wed dweight ndp nvl vcor input output",
-}
-VARIABLES = {name for names in MENUS.values() for name in names.split()}
-WORD_VALUES = {
-    "lgrain": "epoch pattern",
-    "stepsize": "update cycle ncycles pattern epoch nepochs default",
-}
 MOST_SCRIPTS = 50
-# No other program has these commands and parameters.
-IA_WORDS = re.compile(
-    r"(?im)^\s*(trial|fcspec)\b|^\s*se\w*\s.*\b([flw]->[lw]|[wf]gain|oscale|orate|fprob|comprp|[wl]thresh)\b"
-)
 
 
 @dataclass
@@ -42,6 +40,7 @@ class Session:
     """What the program would hold by now."""
 
     folder: Path
+    program: str = LAYERED
     net: Net | None = None
     settings: dict[str, float] = field(default_factory=dict)
     by_epoch: bool | None = None
@@ -51,11 +50,16 @@ class Session:
     rates: dict[tuple[int, int], float] = field(default_factory=dict)  # single weights' own
     unit_names: dict[int, str] = field(default_factory=dict)
     patterns: tuple[list[str], Floats] | None = None
-    training: str = ""  # strain or ptrain, once one is reached
+    training: str = ""  # strain, ptrain, or in iac and cs cycle, once one is reached
+    cue: dict[int, float] = field(default_factory=dict)  # external input, by unit
+    annealing: dict[int, float] = field(default_factory=dict)
+    commands_obeyed: int = 0
     notes: list[str] = field(default_factory=list)
     files: list[Path] = field(default_factory=list)
 
     def need_net(self) -> Net:
+        if self.net is None and self.program in ("aa", "cl"):
+            self.net = built_in_net(self.program, self.settings)
         if self.net is None:
             raise PdpsimError("no network has been loaded. Put `get network FILE` first.")
         return self.net
@@ -63,9 +67,9 @@ class Session:
     def get(self, kind: str, path: Path) -> None:
         self.files.append(path)
         if kind == "network":
-            self.net = read_net(path)
+            self.net = read_net(path, is_layered=self.program == LAYERED)
             for name, value in self.net.definitions.items():
-                if name not in VARIABLES:
+                if name not in variables_of(self.program):
                     raise PdpsimError(
                         f"unknown variable {quoted(name)} in definitions. Mend or remove it.", path
                     )
@@ -90,29 +94,6 @@ class Session:
                 self.rates = {slot: rate and value for slot, rate in self.rates.items()}
 
 
-def meant(word: str, choices: str) -> str:
-    """A word stands for the one choice that it begins, and a menu's name may have a tail."""
-    names, said = choices.split(), word.lower()
-    found = [name for name in names if name == said.partition("/")[0]]
-    found = found or [name for name in names if name.startswith(said.rstrip("/"))]
-    found = found or [
-        name
-        for name in names
-        if name in (*MENUS, "get", "set", "save", "disp", "exam") and said.startswith(name)
-    ]
-    if len(found) != 1:
-        kind = "is ambiguous" if found else "is not known here"
-        raise PdpsimError(f"{quoted(word)} {kind}. Write {listed(found or names, 'or', 20)}.")
-    return found[0]
-
-
-def is_for_ia(path: Path) -> bool:
-    """`ia` makes its own net, so a script that is named for it and loads none is one too."""
-    text = read_text(path, limits.IMPORT_BYTES)[:100_000]
-    loads_net = re.search(r"(?i)\bg\w*/?\s+n", text)
-    return not loads_net and (path.stem.lower() == "ia" or bool(IA_WORDS.search(text)))
-
-
 def follow(path: Path, session: Session) -> None:
     session.files.append(path)
     words = Words(path)
@@ -120,10 +101,13 @@ def follow(path: Path, session: Session) -> None:
         if len(session.files) > MOST_SCRIPTS:
             raise PdpsimError("the scripts call one another without end. Remove a `do`.")
         while words and not session.training:
-            command = meant(words.take("a command"), COMMANDS)
+            command = meant(
+                words.take("a command"), f"{COMMANDS} {OWN_COMMANDS.get(session.program, '')}"
+            )
             if command == "quit":
                 return
             obey(command, words, session)
+            session.commands_obeyed += 1
         later = set(map(str.lower, words)) & {
             "set",
             "get",
@@ -132,6 +116,7 @@ def follow(path: Path, session: Session) -> None:
             "do",
             "reset",
             "newstart",
+            "input",
         }
         if later:
             session.notes.append(
@@ -142,16 +127,22 @@ def follow(path: Path, session: Session) -> None:
 
 def obey(command: str, words: Words, session: Session) -> None:
     if command == "get":
-        kind = meant(words.take("what to get"), "network patterns weights unames")
+        kind = meant(words.take("what to get"), FILES[session.program])
         if kind == "unames":
             session.unit_names = dict(enumerate(until_end(words)))
+        elif kind == "annealing":
+            session.annealing = read_annealing(words)
+        elif kind == "rpatterns":
+            make_random_patterns(words, session)
         else:
             session.get(kind, named_file(words, session))
     elif command in ("set", "exam"):
         set_variable(words, session)
-    elif command in ("strain", "ptrain"):
+    elif command == "input":
+        read_cue(words, session)
+    elif command in (("cycle",) if session.program in SETTLING else ("strain", "ptrain")):
         session.training = command
-    elif command in ("reset", "newstart"):
+    elif command in ("reset", "newstart") and session.program not in SETTLING:
         session.redraw(was_reset=True)
     elif command == "do":
         path = named_file(words, session)
@@ -161,16 +152,44 @@ def obey(command: str, words: Words, session: Session) -> None:
         line = quoted(" ".join(until_end(words)))
         session.notes.append(f"A `run` line was skipped, and not executed: {line}.")
     else:
-        skip_arguments(command, words)
+        skip_arguments(command, words, session.program)
 
 
-def skip_arguments(command: str, words: Words) -> None:
+def read_cue(words: Words, session: Session) -> None:
+    session.cue = {} if meant(words.take("y or n"), "yes no") == "yes" else session.cue
+    while words and not words.skip("end"):
+        unit = index(words, session.unit_names, session.need_net().units)
+        session.cue[unit] = words.number("a strength")
+
+
+def read_annealing(words: Words) -> dict[int, float]:
+    schedule = {0: words.number("a temperature")}
+    while words and not words.skip("end"):
+        cycle = words.whole("a cycle", max(schedule) + 1, limits.CYCLES)
+        schedule[cycle] = words.number("a temperature")
+    return schedule
+
+
+def make_random_patterns(words: Words, session: Session) -> None:
+    count, density = words.whole("how many patterns", 1), words.number("the chance of +1")
+    made = generate(
+        "random", size=session.need_net().units, count=count, density=density, bipolar=True
+    )
+    session.patterns = [f"r{k}" for k in range(count)], made.inputs
+    session.notes.append("The random patterns are pdpsim's own, and not those that aa would draw.")
+
+
+def skip_arguments(command: str, words: Words, program: str) -> None:
     """Of the commands that only show or write things. The next may follow on the same line."""
-    count = {"save": 2, "log": 1, "disp": 1, "test": 1}.get(command, 0)
+    count = {"save": 2, "log": 1, "disp": 1, "test": 1, "ctest": 3}.get(command, 0)
     if command == "disp" and words.peek() and "opt".startswith(words.peek()[:3]):
         words.take("opt")
         count = 2 if "standout".startswith(words.peek()) else 3
-    elif command == "test" and (words.peek() == "e" or words.peek().startswith(("#", "?"))):
+    elif (
+        command == "test"
+        and program == LAYERED
+        and (words.peek() == "e" or words.peek().startswith(("#", "?")))
+    ):
         count = 2  # pa's: an input and a target, each stored or typed up to `end`
     for _ in range(count):
         if command == "test" and words.skip("e"):
@@ -195,15 +214,18 @@ def named_file(words: Words, session: Session) -> Path:
 
 
 def set_variable(words: Words, session: Session) -> None:
-    name = meant(words.take("a variable"), MENUS[""])
-    menu = name if name in MENUS else ""
-    name = meant(words.take("a variable"), MENUS[menu]) if menu else name
+    name = meant(words.take("a variable"), menu_of(session.program, ""))
+    menu = name if name in SHARED_MENUS else ""
+    name = meant(words.take("a variable"), menu_of(session.program, menu)) if menu else name
 
     def unit() -> int:
         return index(words, session.unit_names, session.need_net().units)
 
-    if name in ("weight", "epsilon", "bias", "bepsilon"):
-        slot = (unit(), unit() if name in ("weight", "epsilon") else BIAS)
+    if name in ("weight", "epsilon", "bias", "bepsilon", "sigma"):
+        slot = (
+            unit(),
+            unit() if name in ("weight", "epsilon") else SIGMA if name == "sigma" else BIAS,
+        )
         if read_number(words.peek()) is not None:
             (session.rates if "epsilon" in name else session.values)[slot] = words.number("a value")
     elif name == "uname":

@@ -11,16 +11,16 @@ from pdpsim.data.writing import as_text
 from pdpsim.engine import OUTPUT, RULES
 from pdpsim.errors import PdpsimError, find_name, warn
 from pdpsim.files import PathLike, find_file
-from pdpsim.importers import pdp, tlearn
+from pdpsim.importers import pdp_programs, tlearn
 from pdpsim.importers.graph import Project, network_content
-from pdpsim.importers.pdp_script import is_for_ia
+from pdpsim.importers.pdp_words import is_for_ia
 from pdpsim.outputs import write_new_files
 from pdpsim.simulation.model import build_model
 from pdpsim.spec.document import from_mapping
 from pdpsim.spec.reading import layer_mapping
 from pdpsim.spec.writing import as_yaml
 
-PROGRAMS = ("bp", "pa", "tlearn")
+PROGRAMS = ("bp", "pa", "iac", "cs", "aa", "cl", "tlearn")
 TLEARN_PARTS = (".cf", ".data", ".teach", ".reset", ".prj")
 
 
@@ -43,14 +43,17 @@ def import_project(
     notes = list(dict.fromkeys(project.notes))
     content: dict[str, Any] = {"description": project.description}
     training = {"order": "sequential"} | project.training | {"scale": "none"}
+    ending = {"training": training} if project.training else {}  # iac and cs do not learn
     try:
-        content |= network_content(project.units, RULES[project.training["rule"]].bias)
-        spec_read = build_model(from_mapping(content | {"training": training}), {}).spec
+        if project.units:
+            content |= network_content(project.units, RULES[project.training["rule"]].bias)
+        content |= project.content
+        spec_read = build_model(from_mapping(content | ending), {}).spec
     except PdpsimError as error:
         raise PdpsimError(f"this net cannot be imported: {error}", path) from None
     # What the old programs did is said outright, wherever these patterns would change a default.
     targets = np.nan_to_num(project.patterns.targets) if project.patterns else np.zeros(1)
-    for layer in spec_read.having(OUTPUT) if targets.min() < 0 or targets.max() > 1 else ():
+    for layer in spec_read.having(OUTPUT) if ((targets < 0) | (targets > 1)).any() else ():
         keys = layer_mapping(content["layers"][layer.name]) | {"activation": layer.activation}
         content["layers"][layer.name] = (
             keys | {"range": [0, 1]} if layer.activation == "threshold" else keys
@@ -63,9 +66,7 @@ def import_project(
     texts = {data: as_text(project.patterns, project.description)} if project.patterns else {}
     content |= {"patterns": data.name} if project.patterns else {}
     comments = tuple(line for note in notes for line in textwrap.wrap(f"Note: {note}", 78))
-    write_new_files(
-        {spec: as_yaml(content | {"training": training}, comments)} | texts, force, sources
-    )
+    write_new_files({spec: as_yaml(content | ending, comments)} | texts, force, sources)
     for note in notes:
         warn(note)
     return spec
@@ -83,15 +84,15 @@ def read_any(
     kind = path.suffix.lower()
     if kind in (".str", ".par") and is_for_ia(found(path)):
         message = "this script is for `ia`, the interactive activation model of word perception,"
-        raise PdpsimError(f"{message} which pdpsim does not have. It imports bp and pa.", path)
+        raise PdpsimError(f"{message} which pdpsim does not have. It imports all the others.", path)
     if kind in TLEARN_PARTS and program in (None, "tlearn"):
         return tlearn.read_project(found(path.with_suffix(".cf")), weights, patterns)
     if kind in (".str", ".net") and program != "tlearn":
-        return pdp.read_project(found(path), weights, patterns, program)
+        return pdp_programs.read_project(found(path), weights, patterns, program)
     if kind == ".bex":
         raise PdpsimError(NOT_READ[kind], path)
     if kind == ".ex":
         raise PdpsimError(
             f"a LENS file needs no import. Write a spec with `patterns: {path.name}`.", path
         )
-    raise PdpsimError("name a .str or .net file of bp or pa, or a .cf file of tlearn.", path)
+    raise PdpsimError("name a .str or .net file of a 1988 program, or a .cf file of tlearn.", path)

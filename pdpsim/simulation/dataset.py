@@ -52,7 +52,7 @@ def expected_by(spec: Spec, plan: Plan | None = None) -> Expected:
     """Units that the spec does not name take their names from the plan."""
     sides = []
     for role, key in ((INPUT, INPUTS), (OUTPUT, TARGETS)):
-        layers = spec.having(role)
+        layers = [] if role == OUTPUT and spec.is_unsupervised else spec.side(role)
         side = Side({layer.name: layer.size for layer in layers})
         names = [
             tuple(unit for u in layers for unit in u.units),
@@ -84,6 +84,8 @@ def prepared(given: Sets, spec: Spec, fixed: Fitted | None, splits: bool, where:
     if splits and patterns:
         is_stream = bool(spec.having(CONTEXT))
         patterns, held_out = holdout.split(patterns, t.holdout, t.holdout_seed, is_stream, where)
+    if patterns and patterns.is_text and any(layer.external for layer in spec.layers.values()):
+        raise PdpsimError("words go to a plain input layer. Remove `external`.", patterns.source)
     for key in ("scale", "tmax") if patterns and patterns.is_text else ():
         if getattr(t, key) not in ("none", 1):
             raise PdpsimError(
@@ -116,7 +118,8 @@ def is_binary(values: Floats) -> Flags:
 
 def scaled_targets(spec: Spec, targets: Floats) -> Flags:
     linear = [u.kind.is_linear for u in spec.having(OUTPUT) for _ in range(u.size)]
-    return np.array(linear) & ~is_binary(targets) if any(linear) else np.array(linear)
+    linear = linear[: targets.shape[1]]  # the competitive rule has outputs, but no targets
+    return np.array(linear) & ~is_binary(targets) if any(linear) else np.array(linear, dtype=bool)
 
 
 def means_of(patterns: Patterns) -> Floats:

@@ -38,7 +38,8 @@ def with_sizes(spec: Spec, patterns: Patterns | None, document: Document) -> Spe
     def size_of(layer: LayerSpec) -> int:
         if layer.size or layer.copy:
             return layer.size or size_of(spec.layers[str(layer.copy)])
-        return units[layer.role] - sum(other.size for other in spec.having(layer.role))
+        role = INPUT if layer.external else layer.role
+        return units[role] - sum(other.size for other in spec.side(role))
 
     spec = with_layers(spec, {layer.name: {"size": size_of(layer)} for layer in autos})
     check_size(spec, document)
@@ -67,6 +68,8 @@ def follows_data(spec: Spec, patterns: Patterns | None) -> bool:
     """The Hebb rule corrects no errors, so no choice here would help it."""
     if patterns is None or not RULES[spec.training.rule].corrects_errors:
         return False
+    if any(layer.external for layer in spec.layers.values()):  # its values are activations
+        return False
     starts: list[Any] = [c.weights for c in spec.connections]
     starts += [given for u in spec.layers.values() for given in (u.bias, u.threshold)]
     gives_weights = any(isinstance(s, np.ndarray) and not np.isnan(s).all() for s in starts)
@@ -77,7 +80,7 @@ def with_defaults(spec: Spec, patterns: Patterns | None, is_table: bool) -> Spec
     """The scaling, the order, and the kind of output unit."""
     if spec.training.scale == "auto":
         spec = with_training(spec, scale="standard" if is_table else "none")
-    if patterns is None or patterns.is_text:
+    if patterns is None or patterns.is_text or not patterns.targets.shape[1]:
         return spec
     # With context and no sequences, the patterns are one stream, whose order is its meaning.
     is_stream = spec.having(CONTEXT) and not patterns.resets[1:].any()

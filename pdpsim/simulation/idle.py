@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from pdpsim.engine import OPTIMIZERS, RULES
+from pdpsim.engine import HIDDEN, OPTIMIZERS, OUTPUT, RULES
 from pdpsim.errors import warn_unused
 from pdpsim.simulation.model import Model
 from pdpsim.simulation.progress import Progress
@@ -19,6 +19,9 @@ def idle_keys(model: Model, progress: Progress) -> dict[str, str]:
     reasons, is_drawn = {}, progress.is_as_drawn
     if not (is_drawn and np.isnan(model.network.start).any()):
         reasons["init_range"] = "the spec gives every weight" if is_drawn else KEPT
+    if model.spec.competes:
+        reasons["init_range"] = "a winner's random weights always sum to 1"
+        reasons["ecrit"] = "the competitive rule never stops early"
     if not (model.is_random if is_drawn else model.draws_while_training):
         reasons["seed"] = "nothing in it is random" if is_drawn else KEPT
     if t.tolerance is not None:
@@ -40,3 +43,23 @@ def warn_of_idle_keys(found: Sequence[dict[str, str]]) -> None:
     for key, reason in found[0].items():
         if all(key in each for each in found):
             warn_unused(f"In training, {option_for(key)}", reason)
+
+
+def warn_of_idle_strengths(model: Model) -> None:
+    """Of keys of settling that these units do not heed."""
+    settling, layers = model.spec.settling, model.spec.having(HIDDEN, OUTPUT)
+    assert settling
+    reasons = {}
+    if not any(layer.splits for layer in layers):
+        reasons["alpha"] = reasons["gamma"] = (
+            "there are no iac or grossberg units; istr is the strength"
+        )
+    if all(layer.splits for layer in layers):
+        reasons["istr"] = "these units have alpha and gamma in its place"
+    if not any(layer.external == "add" for layer in layers):
+        reasons["estr"] = "no layer has `external: add`"
+    if settling.order != "random":
+        reasons["updates"] = "the units are not in random order"
+    for key, reason in reasons.items():
+        if getattr(settling, key) is not None:
+            warn_unused(key, reason)

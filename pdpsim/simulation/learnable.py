@@ -1,12 +1,14 @@
 """What a rule can learn: which weights, and which targets."""
 
+from collections.abc import Iterator
+
 import numpy as np
 
 from pdpsim.array_types import Flags, Floats
 from pdpsim.engine import ACTIVATIONS, HIDDEN, OUTPUT, RULES
 from pdpsim.errors import PdpsimError, listed, quoted
 from pdpsim.simulation.network import Network
-from pdpsim.spec.document import Document
+from pdpsim.spec.document import Document, Keys
 from pdpsim.spec.schema import LayerSpec, Spec
 
 USUAL_OUTPUTS = ("logistic", "tanh", "relu", "linear")  # those that are worth suggesting
@@ -14,30 +16,66 @@ USUAL_OUTPUTS = ("logistic", "tanh", "relu", "linear")  # those that are worth s
 
 def has_no_delta(layer: LayerSpec, spec: Spec) -> bool:
     if RULES[spec.training.rule].backpropagates:
-        return layer.kind.is_step
-    return layer.role == HIDDEN
+        return not layer.kind.has_slope
+    return not layer.kind.wins if spec.competes else layer not in spec.side(OUTPUT)
 
 
 def learning_weights(spec: Spec, network: Network) -> Flags:
     """A hidden layer that the rule cannot reach keeps its biases along with its frozen weights."""
     free = network.wiring.free.copy()
     for block in network.blocks:
-        if has_no_delta(spec.layers[block.receiver], spec):
+        if has_no_delta(spec.layers[block.receiver], spec) or (spec.competes and not block.sender):
             free[block.span] = False
     return free
+
+
+def settling_obstacles(spec: Spec) -> Iterator[tuple[Keys, str]]:
+    """Why its rule cannot train a net that settles."""
+    settling, rule, layers = spec.settling, spec.training.rule, spec.layers.values()
+    assert settling
+    if spec.associates and rule == "perceptron":
+        yield ("training", "rule"), "an auto-associator learns by the hebb or the delta rule."
+    if not RULES[rule].backpropagates:
+        return
+    others = (
+        "`pdpsim settle` runs the net as it is, and `rule: hebb` or `rule: delta` can train it."
+    )
+    for layer in (layer for layer in layers if layer.kind.dynamics):
+        fault = (
+            f"backprop cannot learn through the {layer.activation} units of {quoted(layer.name)}"
+        )
+        yield ("layers", layer.name), f"{fault}: they have no slope for error to follow. {others}"
+    if not spec.having(OUTPUT):
+        yield ("layers",), f"backprop needs targets, and this net has no output layer. {others}"
+    for layer in (layer for layer in layers if layer.external == "clamp"):
+        fault = "no error passes through a clamped unit. Use `external: add`, or a plain input."
+        yield ("layers", layer.name, "external"), fault
+    if settling.order == "random":
+        fault = "backprop goes back through whole cycles, not single units. Use `order: together`."
+        yield ("settling", "order"), fault
+    if settling.anneal:
+        yield ("settling", "anneal"), "backprop needs a fixed temperature. Remove `anneal`."
 
 
 def check_trainable(spec: Spec, network: Network, document: Document) -> None:
     training, reached = spec.training, set[str]()
     backpropagates = RULES[training.rule].backpropagates
     learning = learning_weights(spec, network)
+    for keys, fault in settling_obstacles(spec) if spec.settling else ():
+        raise PdpsimError(fault, document.where(*keys))
+    for index, c in enumerate(spec.connections) if spec.competes else ():
+        if c.links is not None:
+            message = "a winner's weights follow its whole input, so all its links must exist."
+            remedy = "For a smaller field, give it an input layer of its own."
+            raise PdpsimError(f"{message} {remedy}", document.where("connections", index, "links"))
     for block in network.blocks:
         layer = spec.layers[block.receiver]
         asked = block.sender is not None and network.wiring.free[block.span].any()
-        if has_no_delta(layer, spec) and (asked or block.sender in reached):
+        if has_no_delta(layer, spec) and (asked or (backpropagates and block.sender in reached)):
             message = (
-                f"backprop cannot learn through the threshold units of {quoted(layer.name)}: their"
-                " slope is 0, so no error passes. Use logistic units, or rule: perceptron."
+                f"backprop cannot learn through the {layer.activation} units of"
+                f" {quoted(layer.name)}: their slope is 0, so no error passes. Use logistic units,"
+                " or rule: perceptron."
                 if backpropagates
                 else f"the {training.rule} rule cannot train the hidden layer {quoted(layer.name)}:"
                 " it needs a target for each unit that learns. Use rule: backprop, or freeze the"

@@ -1,13 +1,14 @@
 """Damage for a test: named units, or a random share of a layer or of a connection."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
 from pdpsim.array_types import Flags, Ints
+from pdpsim.data.patterns import Patterns
 from pdpsim.data.tables.cells import value_of
-from pdpsim.engine import lesion_draws
+from pdpsim.engine import INPUT, lesion_draws
 from pdpsim.errors import PdpsimError, find_name, quoted
 from pdpsim.simulation.model import Model
 
@@ -38,7 +39,7 @@ class Lesion:
             order = np.argsort(draws, kind="stable")
             chosen = site.candidates[order[: site.count]]
             if site.layer is None:
-                cut[chosen] = True
+                cut[chosen] = cut[model.network.wiring.mirror[chosen]] = True
             for name in self.with_copies(site.layer) if site.layer else ():
                 dead.setdefault(name, np.zeros(model.spec.layers[name].size, dtype=bool))[
                     chosen
@@ -75,8 +76,29 @@ def site_of(model: Model, name: str, share: float) -> Site:
         if name in blocks:
             span = blocks[name].span
             layer, candidates = None, span.start + np.flatnonzero(model.network.exists[span])
+            mirror = model.network.wiring.mirror[candidates]  # a symmetric pair counts once
+            candidates = candidates[(mirror >= candidates) | (mirror < span.start)]
         else:
             layer, candidates = name, np.arange(model.spec.layers[name].size)
         return Site(layer, candidates, int(share * len(candidates) + 0.5))
     layer, index = (None, model.find_weight(name)) if "->" in name else model.find_unit(name)
     return Site(layer, np.array([index]), 1)
+
+
+def blanked_inputs(model: Model, blanks: Sequence[str]) -> Flags:
+    """By input. They are named as for a lesion, and a random share is drawn once."""
+    lesion, layers = read_lesions(model, blanks), model.spec.side(INPUT)
+    if any(site.layer not in [layer.name for layer in layers] for site in lesion.sites):
+        raise PdpsimError(
+            "only inputs can be left blank. For other units, use --lesion.", "--blank"
+        )
+    chosen = lesion.draw(0)[1] if blanks else {}
+    return np.array([k for u in layers for k in chosen.get(u.name, [False] * u.size)], dtype=bool)
+
+
+def with_blanks(model: Model, patterns: Patterns, blank: Flags) -> Patterns:
+    """A blank input is 0 as the net has it."""
+    if not blank.any():
+        return patterns
+    zeros = model.scaling.inputs.to_file(np.zeros((1, len(blank))))
+    return replace(patterns, inputs=np.where(blank, zeros, patterns.inputs))

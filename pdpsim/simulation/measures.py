@@ -63,11 +63,11 @@ def percent_correct(correct: Floats) -> Floats:
 
 def association(outputs: Floats, targets: Floats) -> dict[str, Floats]:
     cared = ~np.isnan(targets)
-    cared |= ~cared.any(axis=1, keepdims=True)  # with no targets, the length still has a meaning
+    cared |= ~cared.any(axis=-1, keepdims=True)  # with no targets, the length still has a meaning
     outputs, targets = np.where(cared, outputs, 0.0), np.where(cared, targets, 0.0)
     with np.errstate(all="ignore"):
-        dot, count = (outputs * targets).sum(axis=1), cared.sum(axis=1)
-        output_square, target_square = (outputs**2).sum(axis=1), (targets**2).sum(axis=1)
+        dot, count = (outputs * targets).sum(axis=-1), cared.sum(axis=-1)
+        output_square, target_square = (outputs**2).sum(axis=-1), (targets**2).sum(axis=-1)
         lengths = np.sqrt(output_square * target_square)
         vcor = np.where(lengths == 0, 0.0, dot / lengths)
     return {"ndp": dot / count, "nvl": np.sqrt(output_square / count), "vcor": vcor}

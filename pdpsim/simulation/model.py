@@ -19,7 +19,7 @@ from pdpsim.simulation.dataset import Dataset, expected_by
 from pdpsim.simulation.defaults import are_measurements
 from pdpsim.simulation.fitted import plan_content
 from pdpsim.simulation.frequencies import frequencies_in_use
-from pdpsim.simulation.learnable import learning_weights
+from pdpsim.simulation.learnable import learning_weights, settling_obstacles
 from pdpsim.simulation.lrate import default_lrate
 from pdpsim.simulation.network import Network, build_network
 from pdpsim.spec.document import Document, from_mapping
@@ -85,13 +85,24 @@ class Model:
     def is_random(self) -> bool:
         """Does anything depend on the seed?"""
         training = self.training
-        random_start = training.init_range > 0 and bool(np.isnan(self.network.start).any())
+        is_drawn = training.init_range > 0 or self.spec.competes
+        random_start = is_drawn and bool(np.isnan(self.network.start).any())
         return random_start or self.draws_while_training
 
     @property
     def draws_while_training(self) -> bool:
         stochastic = any(layer.kind.fires for layer in self.spec.layers.values())
-        return stochastic or self.training.order != "sequential" or self.training.noise > 0
+        t = self.training
+        return (
+            stochastic or self.settles_at_random or t.order != "sequential" or t.noise + t.flip > 0
+        )
+
+    @property
+    def can_learn(self) -> bool:
+        """False for a net that is only meant to settle."""
+        return not (
+            self.spec.settling and (any(settling_obstacles(self.spec)) or not self.patterns)
+        )
 
     @property
     def learns_in_time(self) -> bool:
@@ -101,7 +112,8 @@ class Model:
     @property
     def settles_at_random(self) -> bool:
         """Then even tests differ from one repeat to the next."""
-        return bool(self.spec.settling) and any(u.kind.fires for u in self.spec.layers.values())
+        settling, fires = self.spec.settling, any(u.kind.fires for u in self.spec.layers.values())
+        return settling is not None and (fires or settling.order == "random")
 
     @property
     def paths(self) -> list[Path]:
@@ -123,13 +135,11 @@ class Model:
             given = self.data.fitted.plan.unit_names(key)
             if given and all(given) and len(set(given)) == len(given):
                 rest = iter(given)
-                names |= {
-                    u.name: [next(rest) for _ in range(u.size)] for u in self.spec.having(role)
-                }
+                names |= {u.name: [next(rest) for _ in range(u.size)] for u in self.spec.side(role)}
         return names | {name: list(u.units) for name, u in self.spec.layers.items() if u.units}
 
     def units_having(self, role: int) -> list[str]:
-        return [unit for layer in self.spec.having(role) for unit in self.unit_names[layer.name]]
+        return [unit for layer in self.spec.side(role) for unit in self.unit_names[layer.name]]
 
     def find_unit(self, name: str) -> tuple[str, int]:
         """The layer and index of a unit that is given as NAME, LAYER.NAME or LAYER.NUMBER."""
@@ -173,7 +183,7 @@ class Model:
             remedy = "Add `patterns: FILE` to the spec, or give --patterns FILE."
             raise PdpsimError(f"there are no patterns. {remedy}", self.name)
         for patterns in filter(None, (self.patterns, self.test_patterns)):
-            if with_targets and not patterns.has_targets:
+            if with_targets and not self.has_error(patterns):
                 read = f" (read with {', '.join(patterns.notes)})" if patterns.notes else ""
                 message = f"no row has targets{read}, but this net needs {self.expected}."
                 remedy = (
@@ -184,14 +194,18 @@ class Model:
                 raise PdpsimError(f"{message} {remedy}", f"{patterns.source}:1")
         return self.patterns
 
+    def has_error(self, patterns: Patterns | None) -> bool:
+        """Is there a tss on these?"""
+        return patterns is not None and (patterns.has_targets or self.spec.is_unsupervised)
+
     @cached_property
     def is_judged_by_fit(self) -> bool:
         """Is the user after a good fit, and not a criterion? With measurements, tss stays high."""
         t, held_out = self.training, self.test_patterns
         if self.patterns is None or t.tolerance is not None or t.ecrit not in (0, Training.ecrit):
             return False
-        if self.patterns.is_text:
-            return True
+        if self.patterns.is_text or self.spec.is_unsupervised:
+            return self.patterns.is_text
         count = len(self.patterns) + (len(held_out) if held_out and self.data.is_split else 0)
         return t.holdout > 0 or self.scaling.is_used or are_measurements(self.patterns, count)
 
@@ -214,6 +228,11 @@ class Model:
     def targets_of(self, patterns: Patterns) -> Floats:
         """In the file's units, as `tmax` leaves them. It is not for those that are scaled."""
         targets, tmax = patterns.targets, self.training.tmax
+        if self.spec.associates:
+            is_external = [bool(u.external) for u in self.spec.side(INPUT) for _ in range(u.size)]
+            return self.scaling.inputs.to_net(patterns.inputs)[:, is_external]
+        if self.spec.competes:
+            return np.full((len(patterns), len(self.units_having(OUTPUT))), np.nan)
         if tmax == 1:
             return targets
         moved = np.where(targets == 1, tmax, np.where(targets == 0, 1 - tmax, targets))
@@ -232,9 +251,10 @@ class Model:
         wiring = replace(self.network.wiring, free=learning_weights(self.spec, self.network))
         held, targets = self.examples(held_out) if held_out else None, self.scaling.targets
         scale = 1 / targets.spreads if targets.is_used else None  # tolerance is in the file's units
-        settling = vars(self.spec.settling) if self.spec.settling else None
+        given = self.spec.settling
+        settling = vars(given) | {"temperatures": given.temperatures} if given else None
         return Problem(
-            wiring, self.settings, self.examples(patterns), held, scale, settling, **purpose
+            wiring, self.settings, self.examples(patterns), held, scale, settling, None, **purpose
         )
 
     def content(self) -> dict[str, Any]:

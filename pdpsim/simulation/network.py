@@ -12,7 +12,8 @@ from pdpsim.array_types import Flags, Floats, Ints
 from pdpsim.engine import BIAS, THRESHOLD_AT_TIE, Units, Wiring, start_draws
 from pdpsim.errors import PdpsimError, counted, quoted
 from pdpsim.spec.document import Document, Keys
-from pdpsim.spec.schema import ConnectionSpec, LayerSpec, Spec
+from pdpsim.spec.schema import ConnectionSpec, LayerSpec, Settling, Spec
+from pdpsim.spec.values import NO_SELF
 
 
 class WeightBlock(NamedTuple):
@@ -48,10 +49,12 @@ class Network:
     wiring: Wiring
     start: Floats
     exists: Flags
+    competitors: tuple[str, ...]  # layers whose random weights are positive, in rows that sum to 1
 
     @property
     def parameter_count(self) -> int:
-        return int(self.exists.sum())
+        """A symmetric weight is one, though it acts both ways."""
+        return int((self.exists & (self.wiring.mirror >= np.arange(len(self.exists)))).sum())
 
     def into(self, layer: str) -> list[WeightBlock]:
         return [block for block in self.blocks if block.receiver == layer]
@@ -71,7 +74,18 @@ class Network:
         low, high = (
             np.clip(r, self.wiring.low, self.wiring.high) for r in (-init_range, init_range)
         )
-        return np.where(np.isnan(self.start), low + (high - low) * draws, self.start)
+        weights = np.where(np.isnan(self.start), low + (high - low) * draws, self.start)
+        for layer in self.competitors:
+            places = np.hstack(
+                [b.of(np.arange(len(self.start))) for b in self.into(layer) if b.sender]
+            )
+            random = draws[:, places] * np.isnan(self.start[places])
+            given = np.nan_to_num(self.start[places])
+            left = np.maximum(0, 1 - given.sum(axis=1, keepdims=True))
+            weights[:, places] = given + left * random / random.sum(axis=2, keepdims=True).clip(
+                1e-300
+            )
+        return weights
 
 
 def build_network(spec: Spec, document: Document) -> Network:
@@ -88,26 +102,49 @@ def build_network(spec: Spec, document: Document) -> Network:
         if layer.has_bias:
             add(None, name, bias_traits(layer, document))
         for index, c in enumerate(spec.connections):
-            if c.to == name:
-                shape = (layer.size, spec.layers[c.from_].size)
-                add(c.from_, name, connection_traits(c, shape, document, ("connections", index)))
+            for sender in (sender for sender, receiver in c.pathways if receiver == name):
+                shape = (spec.layers[c.to].size, spec.layers[c.from_].size)
+                found = connection_traits(c, shape, document, ("connections", index))
+                add(sender, name, found if name == c.to else Traits._make(each.T for each in found))
     whole = Traits(
         *(np.concatenate([t.ravel() for t in kind]) for kind in zip(*traits, strict=True))
     )
     numbers = {None: 0} | {name: number for number, name in enumerate(spec.layers, 1)}
-    layers = (Units(BIAS, 1), *(units_of(layer, numbers) for layer in spec.layers.values()))
+    layers = (
+        Units(BIAS, 1),
+        *(units_of(layer, numbers, spec.settling) for layer in spec.layers.values()),
+    )
     connections = tuple((numbers[block.sender], numbers[block.receiver]) for block in blocks)
     tied_to = tie_groups(whole, document.where("connections"))
-    wiring = Wiring(layers, connections, whole.free, whole.low, whole.high, tied_to)
-    return Network(tuple(blocks), wiring, whole.start, whole.exists)
+    mirror = mirror_images(spec, blocks, whole.exists)
+    tied_to = np.minimum(tied_to, tied_to[mirror])
+    wiring = Wiring(layers, connections, whole.free, whole.low, whole.high, tied_to, mirror)
+    competitors = tuple(name for name, u in spec.layers.items() if u.kind.wins and spec.competes)
+    return Network(tuple(blocks), wiring, whole.start, whole.exists, competitors)
 
 
-def units_of(layer: LayerSpec, numbers: dict[Any, int]) -> Units:
+def mirror_images(spec: Spec, blocks: list[WeightBlock], exists: Flags) -> Ints:
+    places, by_ends = np.arange(len(exists)), {(b.sender, b.receiver): b for b in blocks}
+    mirror = places.copy()
+    for sender, receiver in (way for c in spec.connections if c.symmetric for way in c.pathways):
+        by_ends[sender, receiver].of(mirror)[:] = by_ends[receiver, sender].of(places).T
+    return np.where(exists, mirror, places)
+
+
+def units_of(layer: LayerSpec, numbers: dict[Any, int], settling: Settling | None) -> Units:
     kind = THRESHOLD_AT_TIE if layer.fires_at_tie else layer.activation
     source = numbers[layer.copy]
     units = Units(layer.role, layer.size, kind, layer.temperature, source, layer.decay, layer.start)
-    units = units._replace(rest=layer.resting_act)
-    return units._replace(off=layer.range[0], on=layer.range[1]) if layer.range else units
+    dynamics, (floor, ceiling) = layer.kind.dynamics, layer.bounds
+    if layer.range and not dynamics:
+        units = units._replace(low=floor, high=ceiling)
+    if not settling:
+        return units
+    istr, gamma, estr = settling.strengths(layer)
+    units = units._replace(
+        floor=floor, ceiling=ceiling, rest=layer.resting_act, leak=layer.leak_in_use
+    )
+    return units._replace(external=layer.external, istr=istr, gamma=gamma, estr=estr)
 
 
 def fitted(
@@ -161,18 +198,35 @@ def connection_traits(
 ) -> Traits:
     fit = partial(fitted, document, keys, shape)
     if isinstance(c.links, str) and shape[0] != shape[1]:
-        message = f"one-to-one needs layers of one size, not {shape[1]} and {shape[0]}."
+        message = f"{c.links} needs layers of one size, not {shape[1]} and {shape[0]}."
         raise PdpsimError(message, document.where(*keys, "links"))
-    exists = (
-        np.eye(shape[0], dtype=bool) if isinstance(c.links, str) else fit("links", c.links, True)
-    )
-    return Traits(
+    if isinstance(c.links, str):
+        exists = np.eye(shape[0], dtype=bool) ^ (c.links == NO_SELF)
+    else:
+        exists = fit("links", c.links, True)
+    traits = Traits(
         np.where(exists, fit("weights", c.weights, np.nan), 0.0),
         exists,
         exists & ~fit("frozen", c.frozen, False),
         *limits_of(fit, "limits", c.limits, document.where(*keys, "limits")),
         fit("tied", c.tied, ""),
     )
+    if c.symmetric and c.from_ == c.to:
+        for values, key in zip(
+            traits, ("weights", "links", "frozen", "limits", "limits", "tied"), strict=True
+        ):
+            if (
+                differs := np.argwhere(
+                    (values != values.T) & ((values == values) | (values.T == values.T))
+                )
+            ).size:
+                row, column = differs[0] + 1
+                raise PdpsimError(
+                    f"this connection is symmetric, but its {key} differ between row {row}, column"
+                    f" {column} and row {column}, column {row}. Make them alike.",
+                    document.where(*keys, key),
+                )
+    return traits
 
 
 def tie_groups(traits: Traits, where: str) -> Ints:

@@ -10,18 +10,20 @@ from pdpsim.data.formats.arrays import from_arrays, is_pandas
 from pdpsim.data.formats.sentences import read_sentences
 from pdpsim.data.patterns import Patterns, no_targets
 from pdpsim.data.plan import INPUTS, Field, Plan
-from pdpsim.data.tables.cells import is_value
+from pdpsim.data.tables.cells import is_value, value_of
 from pdpsim.data.tables.lines import SPACE, split
 from pdpsim.data.tables.table import Table, text_column
 from pdpsim.data.tables.values import patterns_by
 from pdpsim.engine import INPUT
-from pdpsim.errors import PdpsimError, find_name, listed
+from pdpsim.errors import PdpsimError, find_name, listed, warn_unused
 from pdpsim.simulation.dataset import filled
 from pdpsim.simulation.model import Model
 
 
 def chosen_patterns(model: Model, inputs: Any, held_out: bool) -> Patterns:
     if inputs is not None:
+        if held_out:
+            warn_unused("--held-out", "--input gives the patterns")
         return filled(probes(model, inputs), model.scaling)
     if held_out and model.test_patterns is None:
         remedy = "Train with --holdout 0.3, or give --test-patterns FILE."
@@ -41,6 +43,10 @@ def probes(model: Model, inputs: Any) -> Patterns:
     rows = np.array([typed_row(model, text) for text in typed])
     count = len(rows)
     names = [f"probe{k + 1}" for k in range(count)]
+    if any(layer.external for layer in model.spec.layers.values()):  # a cue is its own best name
+        names = [
+            n if any(map(is_value, t.split())) else t for n, t in zip(names, typed, strict=True)
+        ]
     targets, resets = no_targets(count, model.expected), np.zeros(count, dtype=bool)
     return Patterns(rows, targets, resets, np.ones(count), names, "typed input")
 
@@ -65,10 +71,24 @@ def typed_row(model: Model, text: str) -> Floats:
             plan = Plan(tuple(f._replace(place=k) for k, f in enumerate(layout, 1)))
             return patterns_by(table, plan, model.expected).inputs[0]
     if words and not any(map(is_value, words)):
-        on = [find_name("input unit", word, units, "--input") for word in words]
-        return np.isin(units, on).astype(float)
+        return named_row(model, words)
     wanted = [field.heading for field in fields] if fields and fields[0].heading else units
     message = (
         f"the net has {len(wanted)} inputs, not {len(cuts[0]) if ' ' in text else len(words)}."
     )
     raise PdpsimError(f"{message} Give {listed(wanted, most=6)}, in order.", "--input")
+
+
+def named_row(model: Model, words: list[str]) -> Floats:
+    """Each word is a unit to turn on, as NAME or LAYER.NAME, and perhaps with =VALUE."""
+    units, layers = model.units_having(INPUT), model.spec.side(INPUT)
+    in_full = [f"{layer.name}.{unit}" for layer in layers for unit in model.unit_names[layer.name]]
+    row, known = np.zeros(len(units)), set(map(str.casefold, units + in_full))
+    for word in words:
+        name, _, amount = word.rpartition("=")
+        value = value_of(amount) if name and word.casefold() not in known else None
+        name, value = (word, 1.0) if value is None or np.isnan(value) else (name, value)
+        is_full = name.casefold() not in map(str.casefold, units) and name.casefold() in known
+        names = in_full if is_full else units
+        row[np.array(names) == find_name("input unit", name, names, "--input")] = value
+    return row

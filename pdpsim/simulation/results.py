@@ -17,6 +17,7 @@ from pdpsim.simulation.model import Model
 from pdpsim.simulation.scores import Confusion, Fit, Scorer, Scores
 
 ROWS_AT_ONCE = 2000
+MEASURES = ("ndp", "nvl", "vcor")
 
 
 @dataclass(frozen=True, eq=False)
@@ -51,7 +52,9 @@ class TestResult:
 
     @cached_property
     def net_outputs(self) -> Floats:
-        return np.hstack([self.activations[u.name] for u in self.model.spec.having(OUTPUT)])
+        return np.hstack(
+            [self.targets[:, :0], *(self.activations[u.name] for u in self.model.spec.side(OUTPUT))]
+        )
 
     @cached_property
     def net_targets(self) -> Floats:
@@ -65,10 +68,16 @@ class TestResult:
         """`activations`, with the inputs and the outputs as the file would have them."""
         found = dict(self.activations)
         for role, values in ((INPUT, self.inputs), (OUTPUT, self.outputs)):
-            layers = self.model.spec.having(role)
+            layers = self.model.spec.side(role)
             parts = np.split(values, np.cumsum([layer.size for layer in layers]), axis=1)
-            found |= {layer.name: part for layer, part in zip(layers, parts, strict=False)}
+            found |= {
+                u.name: part for u, part in zip(layers, parts, strict=False) if u.role == role
+            }
         return found
+
+    @property
+    def has_targets(self) -> bool:
+        return self.patterns.has_targets or self.model.spec.associates
 
     @property
     def pss(self) -> Floats:
@@ -141,7 +150,8 @@ class TestResult:
     @cached_property
     def measures(self) -> dict[str, Floats]:
         """ndp, nvl and vcor: normalised dot product, normalised length, vector correlation."""
-        return association(self.outputs, self.targets)
+        scored = {name: self.scores[name] for name in MEASURES if name in self.scores}
+        return scored or association(self.outputs, self.targets)
 
     def part(self, rows: list[int] | Ints) -> "TestResult":
         """Some of the patterns, each still in the context that it had among all of them."""
@@ -197,7 +207,7 @@ class TestResult:
 
     @property
     def row_scores(self) -> list[str]:
-        names = ("pss", "correct", "surprisal", "settled", "settling_time")
+        names = ("pss", "correct", "surprisal", "settled", "settling_time", *MEASURES)
         return [name for name in names if name in self.scores]
 
     def row_pieces(self) -> Iterator[list[dict[str, Any]]]:

@@ -1,6 +1,6 @@
 """How well a net does, in the data's own terms: by class, or as a fit to graded targets."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any, NamedTuple
 
@@ -12,7 +12,13 @@ from pdpsim.data.plan import TARGETS
 from pdpsim.engine import OUTPUT
 from pdpsim.notation import shortest
 from pdpsim.simulation.dataset import is_binary
-from pdpsim.simulation.measures import correctness, is_one_of_n, squared_errors, two_levels
+from pdpsim.simulation.measures import (
+    association,
+    correctness,
+    is_one_of_n,
+    squared_errors,
+    two_levels,
+)
 from pdpsim.simulation.model import Model
 
 MOST_CLASSES = 1000
@@ -45,10 +51,14 @@ class Scorer:
 
     model: Model
     patterns: Patterns
+    blank: Flags | None = None  # by input. An auto-associator is scored on filling these in
 
     @cached_property
     def targets(self) -> Floats:
-        return self.model.targets_of(self.patterns)
+        patterns = self.patterns
+        if self.model.spec.associates and self.blank is not None and self.blank.any():
+            patterns = replace(patterns, inputs=np.where(self.blank, patterns.inputs, np.nan))
+        return self.model.targets_of(patterns)
 
     @cached_property
     def is_graded(self) -> bool:
@@ -66,7 +76,7 @@ class Scorer:
     @cached_property
     def graded_units(self) -> Flags:
         """Among graded targets, some may yet stand for classes."""
-        if not self.is_graded:
+        if not self.is_graded or self.model.spec.associates:
             return np.zeros(self.targets.shape[1], dtype=bool)
         patterns = self.model.patterns
         graded = ~is_binary(self.targets) | self.model.scaling.targets.changes(
@@ -79,7 +89,7 @@ class Scorer:
     def classes(self) -> list[str]:
         """Empty, unless each pattern has one class."""
         levels = None if self.is_graded else two_levels(self.targets)
-        if levels is None or self.targets.shape[1] > MOST_CLASSES:
+        if levels is None or self.targets.shape[1] > MOST_CLASSES or self.model.spec.associates:
             return []
         if self.targets.shape[1] > 1:
             return self.model.units_having(OUTPUT) if is_one_of_n(self.targets) else []
@@ -113,6 +123,8 @@ class Scorer:
         outputs = scale.to_file(net_outputs)
         found = {"pss": squared_errors(net_outputs, scale.to_net(self.targets))}
         found["correct"] = self.correct(outputs)
+        if self.model.spec.associates:  # its results are these, so they are averaged as scores are
+            found |= association(outputs, self.targets)
         if self.graded_units.any():
             found["squares"] = (self.targets - outputs)[..., self.graded_units] ** 2
         if self.classes:

@@ -151,9 +151,14 @@ def unit_values(model: Model, job: Job, state: dict[str, Floats]) -> dict[str, d
         found["activations"][name] = own["act"]
         if layer.role in (HIDDEN, OUTPUT):
             found["net"][name] = own["net"]
-        if layer.role == OUTPUT:
+        if model.spec.competes:
+            continue
+        if layer in model.spec.side(OUTPUT):
             found["targets"][name] = target = own["target"]
-            found["errors"][name] = np.where(np.isnan(target), 0.0, target - own["act"])
+            answer = (
+                own["internal"] + own.get("inhibition", 0) if model.spec.associates else own["act"]
+            )
+            found["errors"][name] = np.where(np.isnan(target), 0.0, target - answer)
         if job.has_deltas(number):
             found["errors"][name] = own["error"]
         if job.has_deltas(number) and layer.role != CONTEXT:

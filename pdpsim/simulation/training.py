@@ -37,7 +37,12 @@ USUAL_EPOCHS = 100  # a run that may stop early is expected to last at least thi
 
 
 def check_can_train(model: Model) -> None:
-    model.need_patterns(with_targets=True)
+    if model.spec.settling and model.training.epochs > 0:  # which may need no patterns at all
+        check_trainable(model.spec, model.network, model.document)
+    patterns = model.need_patterns(with_targets=True)
+    if model.spec.competes and (model.scaling.inputs.to_net(patterns.inputs) < 0).any():
+        message = "the competitive rule shares out each input's sum, so no value may be below 0."
+        raise PdpsimError(f"{message} Use `scale: range`.", patterns.source)
     if model.training.keep == "best" and model.test_patterns is None:
         message = (
             "`keep: best` goes by the held-out patterns. Add `holdout: 0.3`, or test_patterns."
@@ -73,7 +78,11 @@ def check_ready(model: Model) -> None:
     check_can_train(model)
     t, patterns = model.training, model.need_patterns()
     count, targets = len(patterns), model.scaling.targets.to_net(model.targets_of(patterns))
-    if not patterns.is_text and (message := unreachable_message(model.spec, targets)):
+    if (
+        patterns.has_targets
+        and not patterns.is_text
+        and (message := unreachable_message(model.spec, targets))
+    ):
         warn(message)
     if t.through_time and t.batch(count) == 1 < count and not model.spec.settling:
         warn_unused(
@@ -161,7 +170,7 @@ def judged(model: Model, progress: Progress) -> Progress:
     """With the status that these weights earn, on these patterns and by this criterion."""
     if progress.final_tss is not None or progress.status not in ("solved", LIMIT):
         return progress
-    if not (model.patterns and model.patterns.has_targets):
+    if not model.has_error(model.patterns):
         return replace(progress, status=LIMIT)
     weights_alone = replace(progress, history=progress.history[:0], best=None, state={})
     (tested,) = train_in_chunks(model, weights_alone, 0)

@@ -4,7 +4,7 @@ So the scores are found a few sentences at a time, and a layer's activations are
 when they are asked for, and only for the rows that are.
 """
 
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any
@@ -18,11 +18,11 @@ from pdpsim.engine import INPUT, OUTPUT
 from pdpsim.errors import PdpsimError, find_name
 from pdpsim.jsonable import jsonable
 from pdpsim.one_hot import stored
-from pdpsim.simulation.lesions import Lesion, read_lesions
 from pdpsim.simulation.model import Model
+from pdpsim.simulation.passes import Conditions, Pass, repeated_passes
 from pdpsim.simulation.results import TestResult
 from pdpsim.simulation.scores import LEAST_PROBABILITY, Scorer, settling_scores
-from pdpsim.simulation.testing import Pass, conditions_of, repeated_passes, repeats_for, test_net
+from pdpsim.simulation.testing import test_net
 
 VALUES_AT_ONCE = 5_000_000
 LIKELIEST = 3
@@ -33,12 +33,17 @@ MOST_LISTED_VALUES = 2_000_000  # beyond, rows of data do not hold a value for e
 class Reader:
     """The net under the conditions of one test, and the sentences that it is given."""
 
-    model: Model
+    conditions: Conditions
     weights: Floats
     patterns: Patterns
-    noise: float
-    lesion: Lesion
-    repeats: int
+
+    @property
+    def model(self) -> Model:
+        return self.conditions.model
+
+    @property
+    def repeats(self) -> int:
+        return self.conditions.repeats
 
     def passes(self, rows: Ints, layer: str) -> Iterator[tuple[Ints, Pass]]:
         """Through the sentences that hold these rows, each with the rows that it covers."""
@@ -47,8 +52,8 @@ class Reader:
         starts = np.flatnonzero(self.patterns.resets[covered])
         shares = starts * self.model.spec.layers[layer].size // VALUES_AT_ONCE
         for part in np.split(covered, starts[1:][np.diff(shares) > 0]):
-            given = (self.model, self.weights, self.patterns.part(part), self.noise, self.lesion)
-            yield from ((part, each) for each in repeated_passes(*given, self.repeats, [layer]))
+            given = (self.conditions, self.weights, self.patterns.part(part))
+            yield from ((part, each) for each in repeated_passes(*given, [layer], self.repeats))
 
     def means(self, layer: str, rows: Ints, groups: Ints) -> Floats:
         """(group, unit): over the rows in each group, and over the repeats."""
@@ -226,18 +231,11 @@ def word_scores(model: Model, outputs: Floats, targets: Ints) -> dict[str, Float
     return found | {"correct": own > outputs.max(axis=2)}
 
 
-def test_words(
-    model: Model,
-    weights: Floats,
-    patterns: Patterns,
-    noise: float,
-    lesions: Sequence[str],
-    repeats: int | None,
-) -> WordsResult:
-    lesion, rows = read_lesions(model, lesions), np.arange(len(patterns))
-    reader = Reader(
-        model, weights, patterns, noise, lesion, repeats_for(model, noise, lesion, repeats)
-    )
+def test_words(conditions: Conditions, weights: Floats, patterns: Patterns) -> WordsResult:
+    model, rows = conditions.model, np.arange(len(patterns))
+    if conditions.blanks:
+        raise PdpsimError("a word cannot be left blank. Use --lesion on its input.", "--blank")
+    reader = Reader(conditions, weights, patterns)
     output, sums = model.spec.having(OUTPUT)[0].name, dict[str, Floats]()
     by_repeat, done = np.zeros((reader.repeats, 2)), 0
     for part, found in reader.passes(rows, output):
@@ -245,7 +243,7 @@ def test_words(
         scores |= settling_scores(found.settled_at)
         for name, values in scores.items():
             sums.setdefault(name, np.zeros(len(rows)))[part] += values.sum(axis=0)
-        tss = scores["pss"].sum(axis=1) if noise or lesions else found.tss
+        tss = found.tss if conditions.is_clean else scores["pss"].sum(axis=1)
         these = (done + np.arange(len(tss))) % reader.repeats
         by_repeat[these] += np.column_stack([tss, 100 * scores["correct"].sum(axis=1) / len(rows)])
         done += len(tss)
@@ -259,9 +257,9 @@ def test_words(
         repeats=by_repeat,
         scorer=Scorer(model, patterns),
         places=rows,
-        conditions=conditions_of(noise, lesions),
+        conditions=conditions.words,
     )
 
 
-def tester_for(patterns: Patterns) -> Callable[..., TestResult]:
-    return test_words if patterns.is_text else test_net
+def test_any(conditions: Conditions, weights: Floats, patterns: Patterns) -> TestResult:
+    return (test_words if patterns.is_text else test_net)(conditions, weights, patterns)

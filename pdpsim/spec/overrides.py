@@ -44,7 +44,8 @@ def as_texts(overrides: Mapping[str, Any]) -> dict[str, str] | None:
     for key, value in overrides.items():
         value = os.fspath(value) if isinstance(value, os.PathLike) else value
         is_file_name = isinstance(value, str) and "\n" not in value
-        if isinstance(value, dict) or (full_key(key) in PATTERN_KEYS and not is_file_name):
+        is_section = isinstance(value, dict) and full_key(key) != "anneal"
+        if is_section or (full_key(key) in PATTERN_KEYS and not is_file_name):
             return None
         texts[full_key(key)] = setting_text(value)
     return texts

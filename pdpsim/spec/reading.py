@@ -2,12 +2,14 @@
 
 from collections.abc import Collection
 from dataclasses import replace
+from math import inf
 from typing import Any
 
 from pdpsim import limits
 from pdpsim.engine import CONTEXT, HIDDEN, INPUT, OUTPUT, RULES
 from pdpsim.errors import PdpsimError, find_name, listed, quoted, unknown
 from pdpsim.spec import values
+from pdpsim.spec.agreement import check_keys_agree
 from pdpsim.spec.document import Document, Keys
 from pdpsim.spec.schema import (
     TOP_KEYS,
@@ -19,8 +21,8 @@ from pdpsim.spec.schema import (
     Training,
     keys_of,
 )
-from pdpsim.spec.settling import EXAMPLE, check_time, settling_from
-from pdpsim.spec.training import with_defaults
+from pdpsim.spec.settling import EXAMPLE, settling_from
+from pdpsim.spec.training import for_association, with_defaults
 
 HOMES = {
     "training": Training,
@@ -44,12 +46,8 @@ def read_spec(document: Document) -> Spec:
     if settling and all(name in ends_of(connections)[0] for name in given):
         mark_last_as_output(given)
     layers = {name: finish_layer(document, name, given, connections, training) for name in given}
-    if not {INPUT, OUTPUT} <= {layer.role for layer in layers.values()}:
+    if not (settling or {INPUT, OUTPUT} <= {layer.role for layer in layers.values()}):
         raise PdpsimError("a net needs an input and an output layer.", document.where("layers"))
-    for role in (INPUT, OUTPUT):
-        if len(autos := [u.name for u in layers.values() if u.role == role and not u.size]) > 1:
-            message = "only one input layer and one output layer can be `auto`. Give this a size."
-            raise PdpsimError(message, document.where("layers", autos[1]))
     description = document.content.get("description") or ""
     description = read_value(document, ("description",), values.text, description)
     said = read_section(document, ("columns",), document.content.get("columns"), Columns)
@@ -63,20 +61,25 @@ def read_spec(document: Document) -> Spec:
         frozenset([*settings, *(f"{name}.{key}" for name in given for key in given[name])]),
     )
     check_size(spec, document)
-    check_time(spec, document)
-    return spec
+    check_keys_agree(spec, document)
+    return replace(spec, training=for_association(training, settings)) if spec.associates else spec
 
 
 def mark_last_as_output(layers: dict[str, dict[str, Any]]) -> None:
     """For a net in which every layer sends, unless the spec says which is the output."""
     if not any(layer.get("output") for layer in layers.values()):
-        [layer for layer in layers.values() if "copy" not in layer][-1].setdefault("output", True)
+        last = [layer for layer in layers.values() if "copy" not in layer][-1]
+        last |= {} if "external" in last or "output" in last else {"output": True}
 
 
 def check_size(spec: Spec, document: Document) -> None:
+    for role in (INPUT, OUTPUT):
+        if len(autos := [layer.name for layer in spec.side(role) if not layer.size]) > 1:
+            message = "only one input layer and one output layer can be `auto`. Give this a size."
+            raise PdpsimError(message, document.where("layers", autos[1]))
     size = {name: layer.size for name, layer in spec.layers.items()}
     limits.check(sum(size.values()), limits.UNITS, "units", document.where("layers"))
-    weight_count = sum(size[c.from_] * size[c.to] for c in spec.connections)
+    weight_count = sum(size[a] * size[b] for c in spec.connections for a, b in c.pathways)
     limits.check(weight_count, limits.WEIGHTS, "weights", document.where("layers"))
 
 
@@ -112,7 +115,7 @@ def read_section(document: Document, keys: Keys, section: Any, kind: type) -> di
     check_keys(document, keys, section, known)
     given = {}
     for name, value in section.items():
-        if values.word(value) == "none" and name in ("bias", "threshold", "scale"):
+        if values.word(value) == "none" and name in ("bias", "threshold", "scale", "range"):
             value = False
         if values.word(value) not in values.NOTHING or name in ("from", "to"):
             read = known[name].metadata["read"]
@@ -122,7 +125,9 @@ def read_section(document: Document, keys: Keys, section: Any, kind: type) -> di
 
 def read_layers(document: Document) -> dict[str, dict[str, Any]]:
     section = document.content.get("layers")
-    if not isinstance(section, dict) or len(section) < 2:
+    if not isinstance(section, dict) or len(section) < (
+        1 if "connections" in document.content else 2
+    ):
         message = "a spec needs `layers:` with two or more lines under it, such as `input: 2`."
         raise PdpsimError(message, document.where("layers"))
     limits.check(len(section), limits.LAYERS, "layers", document.where("layers"))
@@ -155,7 +160,7 @@ def read_connections(
     if not isinstance(section, list) or not section:
         message = "connections must be a list, each item like `- {from: input, to: hidden}`."
         raise PdpsimError(message, document.where("connections"))
-    order, connections = list(layers), {}
+    order, connections = list(layers), dict[str, ConnectionSpec]()
     for index, item in enumerate(section):
         keys = ("connections", index)
         c = ConnectionSpec(**read_section(document, keys, item, ConnectionSpec))
@@ -166,12 +171,12 @@ def read_connections(
             c, from_=sender, to=find_name("layer", c.to, layers, document.where(*keys, "to"))
         )
         fault = None
-        if c.name in connections:
-            fault = "is given twice. Remove one."
-        elif "copy" in layers[c.to]:
+        if any(way in other.pathways for other in connections.values() for way in c.pathways):
+            fault = "is given twice, or is one way of a symmetric one. Remove one."
+        elif any("copy" in layers[receiver] for _, receiver in c.pathways):
             fault = "goes into a context layer, which only copies. Remove it."
         elif (
-            order.index(sender) >= order.index(c.to)
+            (order.index(sender) >= order.index(c.to) or c.symmetric)
             and "copy" not in layers[sender]
             and "settling" not in document.content
         ):
@@ -221,7 +226,8 @@ def finish_layer(
     sends, receives = (any(name == end for end in ends) for ends in ends_of(connections))
     if not sends and not receives and not any(each.get("copy") == name for each in layers.values()):
         raise refuse("is not connected to anything. Connect it, or remove it.")
-    computed = OUTPUT if given.get("output", not sends) else HIDDEN
+    computed = OUTPUT if given.get("output", not sends and "external" not in given) else HIDDEN
+    receives |= "external" in given
     role = CONTEXT if "copy" in given else computed if receives else INPUT
     for key in given.keys() - {"size", "units"}:
         harmless = given[key] is False or (key == "activation" and given[key] == "linear")
@@ -235,7 +241,11 @@ def finish_layer(
     check_units_are_names(given, role, name, refuse)
     chain = copy_chain(layers, name, refuse)
     sizes, is_auto = {layer_size(each) for each in chain} - {0}, layer_size(chain[-1]) == 0
-    if is_auto and ("size" not in chain[-1] or role == HIDDEN) and not sizes:
+    if (
+        is_auto
+        and ("size" not in chain[-1] or (role == HIDDEN and "external" not in given))
+        and not sizes
+    ):
         raise refuse(
             "needs a `size`." + " Only inputs and outputs can be `auto`." * ("size" in given)
         )
@@ -247,10 +257,9 @@ def finish_layer(
     rule = RULES[training.rule]
     by_rule: dict[str, Any] = {"activation": rule.activation, "bias": rule.bias} if receives else {}
     layer = replace(LayerSpec(name, role, **by_rule | given), size=size)
-    for key in ("fires_at_tie", "range"):
-        if getattr(layer, key) and not layer.kind.is_step:
-            raise refuse(f"has `{key}`, which needs `activation: threshold`.", key)
-    return layer
+    if layer.kind.dynamics:
+        return layer if "bias" in given else replace(layer, bias=False)
+    return replace(layer, range=None) if layer.range == (-inf, inf) else layer
 
 
 def check_units_are_names(given: dict[str, Any], role: int, name: str, refuse: Any) -> None:
@@ -262,14 +271,15 @@ def check_units_are_names(given: dict[str, Any], role: int, name: str, refuse: A
         raise refuse(
             f"would have one unit, named {units[0]}. For a size, write `{name}: {units[0]}`."
         )
-    if role == HIDDEN:
+    if role == HIDDEN and "external" not in given:
         lines = " and ".join(f"`{name}{k}: {size}`" for k, size in enumerate(units[:2], 1))
         remedy = f"For layers of these sizes, give each a line: {lines}."
         raise refuse(f"would have units named {listed(units)}. {remedy}")
 
 
 def ends_of(connections: tuple[ConnectionSpec, ...]) -> tuple[list[str], list[str]]:
-    return [c.from_ for c in connections], [c.to for c in connections]
+    ways = [way for c in connections for way in c.pathways]
+    return [sender for sender, _ in ways], [receiver for _, receiver in ways]
 
 
 def layer_size(given: dict[str, Any]) -> int:

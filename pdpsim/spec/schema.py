@@ -5,15 +5,19 @@ Plain dataclasses, since importing a validation library takes longer than traini
 
 from collections.abc import Callable
 from dataclasses import dataclass, field, fields
-from typing import Any
+from typing import Any, NamedTuple
+
+import numpy as np
 
 from pdpsim.array_types import Flags, Floats
 from pdpsim.engine import (
     ACTIVATIONS,
     CONTEXT,
     HIDDEN,
+    INPUT,
     OPTIMIZERS,
     ORDERS,
+    OUTPUT,
     RULES,
     THRESHOLD_AT_TIE,
     Activation,
@@ -32,6 +36,8 @@ TOP_KEYS = (
     "training",
     "sweep",
 )
+USUAL_ALPHA = 0.1
+COLDEST = 1e-20  # stands in for a temperature of 0
 UNIT_TYPES = [name for name in ACTIVATIONS if name != THRESHOLD_AT_TIE]
 
 start_values, flags, labels = (
@@ -66,6 +72,8 @@ class LayerSpec:
     fires_at_tie: bool = key(v.flag, False)
     range: tuple[float, float] | None = key(v.two_values)
     rest: float | None = key(v.number)
+    leak: float | None = key(v.between(0))
+    external: str | None = key(v.one_of(("add", "clamp", "start")))
     output: bool | None = key(v.flag)
     copy: str | None = key(v.text)
     decay: float = key(v.number, 0.0)
@@ -82,14 +90,33 @@ class LayerSpec:
     @property
     def resting_act(self) -> float:
         """Where its units start, in a net that settles."""
+        if self.rest is None and self.kind.dynamics:
+            return self.kind.dynamics.rest
         if self.rest is not None or self.kind.is_step or self.kind.fires:
             return self.rest or 0.0
         return 1 / self.size if self.kind.is_normalised else float(self.kind.function(0.0))
 
     @property
+    def leak_in_use(self) -> float:
+        return (
+            self.kind.dynamics.leak
+            if self.kind.dynamics and self.leak is None
+            else self.leak or 0.0
+        )
+
+    @property
+    def splits(self) -> bool:
+        return bool(self.kind.dynamics and self.kind.dynamics.splits)
+
+    @property
     def bounds(self) -> tuple[float, float]:
         """The least and the most that its units give."""
         return self.range or (self.kind.low, self.kind.high)
+
+    def is_on(self, acts: Floats) -> Flags:
+        """Past the middle of its range; or above 0, if that has no middle."""
+        middle = sum(self.bounds) / 2
+        return acts > (middle if np.isfinite(middle) else 0)
 
 
 @dataclass(frozen=True, eq=False)
@@ -101,10 +128,17 @@ class ConnectionSpec:
     links: str | Flags | None = key(v.links)
     limits: tuple[Floats, Floats] | None = key(v.bounds)
     tied: Any = key(labels)
+    symmetric: bool = key(v.flag, False)
 
     @property
     def name(self) -> str:
         return f"{self.from_}->{self.to}"
+
+    @property
+    def pathways(self) -> list[tuple[str, str]]:
+        """(sender, receiver), for each way that it acts."""
+        ways = [(self.from_, self.to), *[(self.to, self.from_)] * self.symmetric]
+        return list(dict.fromkeys(ways))
 
 
 @dataclass(frozen=True)
@@ -141,6 +175,7 @@ class Training:
     noise: float = learning_key(
         v.off_or(v.between(0)), 0.0, "Standard deviation of noise on the inputs."
     )
+    flip: float = learning_key(v.off_or(v.between(0, 1)), 0.0, "Chance that an input is negated.")
     weight_decay: float = learning_key(
         v.off_or(v.between(0)), 0.0, "Pull of each weight towards 0."
     )
@@ -184,24 +219,58 @@ class Training:
         return min(patterns, self.update if isinstance(self.update, int) else sizes[self.update])
 
 
+class Strengths(NamedTuple):
+    """Of what a layer hears through positive and through negative weights, and from outside."""
+
+    positive: float
+    negative: float
+    external: float
+
+
 @dataclass(frozen=True)
 class Settling:
     """Each is an option too."""
 
     cycles: int = key(v.whole(1), 0, "Cycles of settling for each pattern.")
     order: str = key(
-        v.one_of(("together", "layers")), "together", "How units take turns: together, layers."
+        v.one_of(("together", "layers", "random")),
+        "together",
+        "How units take turns: together, layers, random.",
     )
+    updates: int | None = key(v.whole(1), None, "Of single units, in a cycle in random order.")
     dt: float = key(
         v.between(0, 1, without=0), 1.0, "Share of the way that a unit goes in a cycle."
     )
     integrate: str = key(v.one_of(("net", "act")), "net", "What goes that way: net, act.")
-    istr: float = key(v.number, 1.0, "Strength of input from other units.")
+    istr: float | None = key(v.number, None, "Strength of input from other units.")
+    estr: float | None = key(v.number, None, "Strength of external input.")
+    alpha: float | None = key(v.between(0), None, "For iac units: strength of positive weights.")
+    gamma: float | None = key(v.between(0), None, "For iac units: strength of negative weights.")
+    anneal: dict[int, float] | None = key(v.schedule, None, "Temperatures by cycle: 0:2,20:0.5.")
     primed: bool = key(v.flag, False, "Start from an ordinary pass with every input 0.")
     scored_cycles: int = key(v.whole(1), 1, "The last so many cycles have targets.")
     settled_within: float = key(
         v.between(0), 0.001, "A unit that moves no more than this is still."
     )
+
+    def strengths(self, layer: LayerSpec) -> Strengths:
+        """Those that are not given depend on the kind of unit."""
+        usual = layer.kind.dynamics
+        istr, estr = (usual.istr, usual.estr) if usual else (1.0, 1.0)
+        given = (self.alpha, self.gamma) if layer.splits else (self.istr, self.istr)
+        usual_strength = USUAL_ALPHA if layer.splits else istr
+        positive, negative = (usual_strength if each is None else each for each in given)
+        return Strengths(positive, negative, estr if self.estr is None else self.estr)
+
+    @property
+    def temperatures(self) -> list[float]:
+        """By cycle from 1, as far as they change."""
+        if not self.anneal:
+            return []
+        cycles = np.arange(1, max(1, *self.anneal) + 1)
+        return (
+            np.interp(cycles, list(self.anneal), list(self.anneal.values())).clip(COLDEST).tolist()
+        )
 
 
 @dataclass(frozen=True)
@@ -234,6 +303,26 @@ class Spec:
     def has_memory(self) -> bool:
         """Can what a pattern gives depend on the patterns before it?"""
         return self.settling is not None or bool(self.having(CONTEXT))
+
+    @property
+    def associates(self) -> bool:
+        """Is it an auto-associator, whose targets are its own inputs?"""
+        return not (self.having(OUTPUT) or RULES[self.training.rule].backpropagates)
+
+    @property
+    def competes(self) -> bool:
+        return RULES[self.training.rule].competes
+
+    @property
+    def is_unsupervised(self) -> bool:
+        """Then it has an error, though its patterns have no targets."""
+        return self.associates or self.competes
+
+    def side(self, role: int) -> list[LayerSpec]:
+        """The layers that take the inputs, or that give the answers. External ones may do both."""
+        counts_external = role == INPUT or (role == OUTPUT and self.associates)
+        layers = self.layers.values()
+        return [u for u in layers if u.role == role or (counts_external and u.external)]
 
     def having(self, *roles: int) -> list[LayerSpec]:
         return [layer for layer in self.layers.values() if layer.role in roles]

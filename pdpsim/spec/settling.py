@@ -1,12 +1,11 @@
-"""The settling section, and what may go with it or with error that goes back in time."""
+"""The settling section."""
 
 from dataclasses import replace
 
 from pdpsim import limits
-from pdpsim.engine import CONTEXT
 from pdpsim.errors import PdpsimError
 from pdpsim.spec.document import Document
-from pdpsim.spec.schema import Settling, Spec
+from pdpsim.spec.schema import Settling
 
 EXAMPLE = "`settling: {cycles: 10}`"
 
@@ -19,6 +18,10 @@ def settling_from(given: dict[str, object], document: Document) -> Settling | No
         where = document.where("settling", *list(given)[:1])
         raise PdpsimError(f"settling needs `cycles`. Give --cycles, or write {EXAMPLE}.", where)
     limits.check(settling.cycles, limits.CYCLES, "cycles", document.where("settling", "cycles"))
+    last = max(settling.anneal or [0])
+    limits.check(last, limits.CYCLES, "cycles", document.where("settling", "anneal"))
+    updates = settling.cycles * (settling.updates or 0)
+    limits.check(updates, limits.UPDATES, "updates", document.where("settling", "updates"))
     by_option = [
         document.where("settling", k).startswith("--") for k in ("cycles", "scored_cycles")
     ]
@@ -30,19 +33,3 @@ def settling_from(given: dict[str, object], document: Document) -> Settling | No
         )
         raise PdpsimError(message, document.where("settling", "scored_cycles"))
     return settling
-
-
-def check_time(spec: Spec, document: Document) -> None:
-    where = document.where("training", "through_time")
-    if spec.training.through_time and spec.settling and spec.having(CONTEXT):
-        remedy = "Connect the layer to itself in place of the context, or remove through_time."
-        raise PdpsimError(
-            f"in settling, error goes back through cycles, not context. {remedy}", where
-        )
-    if spec.training.through_time and not spec.has_memory:
-        remedy = "Add a layer such as `context: {copy: hidden}`, or remove through_time."
-        raise PdpsimError(f"this net has no context for error to go back through. {remedy}", where)
-    for layer in spec.layers.values():
-        if layer.rest is not None and not spec.settling:
-            message = f"`rest` is where a unit starts to settle. Remove it, or add {EXAMPLE}."
-            raise PdpsimError(message, document.where("layers", layer.name, "rest"))

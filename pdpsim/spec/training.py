@@ -1,5 +1,6 @@
 """The training section: the defaults that follow the rule and the optimizer, and what they take."""
 
+from dataclasses import replace
 from typing import Any
 
 from pdpsim.engine import OPTIMIZERS, RULES
@@ -25,6 +26,7 @@ def defaults_of(rule_name: str, optimizer: str) -> dict[str, Any]:
     """lrate is not among them, as it depends on the patterns too."""
     rule, own = RULES[rule_name], OPTIMIZERS[optimizer].defaults
     defaults: dict[str, Any] = {"epochs": rule.epochs, "init_range": rule.init_range}
+    defaults |= {"ecrit": 0.0} if rule.competes else {}
     defaults["momentum"] = rule.momentum if "momentum" in own else 0.0
     unused = ("lrate",) if rule.backpropagates else ("lrate", "slope_offset")
     return defaults | {
@@ -70,3 +72,10 @@ def keys_left_behind(section: dict[str, Any], old: str, new: str, is_filled_in: 
     usual = vars(Training()) | defaults_of(section["rule"], old)
     chosen = OPTIMIZERS[old].defaults.keys() | OPTIMIZERS[new].defaults.keys()
     return [*strays, "lrate", *(k for k in chosen if section.get(k) == usual[k])]
+
+
+def for_association(training: Training, given: dict[str, Any]) -> Training:
+    """An auto-associator starts from nothing. Under the Hebb rule it has no tss to aim for."""
+    usual: dict[str, Any] = {"init_range": 0.0}
+    usual |= {} if RULES[training.rule].corrects_errors else {"ecrit": 0.0}
+    return replace(training, **{key: value for key, value in usual.items() if key not in given})

@@ -22,6 +22,7 @@ YES, NO = ("true", "yes", "on"), ("false", "no", "off")
 NOTHING = ("", "~", "null", "none")
 UNTIED = ("", "~", "null", "none", ".", "-")
 RANDOM = "random"
+NO_SELF = "no-self"
 ONE_TO_ONE = "one-to-one"
 AUTO = 0  # the size of a layer that takes as many units as the columns need
 
@@ -153,9 +154,26 @@ def texts(value: Any) -> tuple[str, ...]:
 
 
 def two_values(value: Any) -> tuple[float, float]:
-    if not is_list(value) or len(value) != 2 or number(value[0]) >= number(value[1]):
-        raise ValueError("must be [min, max], such as [-1, 1]")
-    return number(value[0]), number(value[1])
+    """`none` is no bound."""
+    given = ["none", "none"] if value is False else value
+    if is_list(given) and len(given) == 2:
+        low, high = (
+            end if word(each) in NOTHING else number(each)
+            for each, end in zip(given, (-math.inf, math.inf), strict=True)
+        )
+        if low < high:
+            return low, high
+    raise ValueError("must be [min, max], such as [-1, 1]")
+
+
+def schedule(value: Any) -> dict[int, float]:
+    """Temperatures by cycle: a mapping, or text such as 0:2,20:0.5."""
+    pairs: list[Any] = list(value.items()) if isinstance(value, dict) else []
+    if isinstance(value, str):
+        pairs = [pair.split(":") for pair in re.split(r"[,;\s]+(?=\d+\s*:)", value.strip())]
+    if not pairs or any(len(pair) != 2 for pair in pairs):
+        raise ValueError("must give temperatures by cycle, such as {0: 2, 20: 0.5}")
+    return dict(sorted((whole(0)(cycle), between(0)(heat)) for cycle, heat in pairs))
 
 
 def names(value: Any) -> tuple[str, ...]:
@@ -203,8 +221,8 @@ def bias(value: Any) -> bool | NDArray[np.float64]:
 
 
 def links(value: Any) -> str | NDArray[np.bool_]:
-    named = re.sub(r"[_ ]", "-", word(value)) == ONE_TO_ONE
-    return ONE_TO_ONE if named else array_of(flag, bool)(value)
+    named = re.sub(r"[_ ]", "-", word(value))
+    return named if named in (ONE_TO_ONE, NO_SELF) else array_of(flag, bool)(value)
 
 
 def label(value: Any) -> str:

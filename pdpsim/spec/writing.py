@@ -59,6 +59,8 @@ def plain(value: Any) -> Any:
         if value.dtype == float and np.isfinite(value).all():
             return value.tolist()
         return plain((value.astype(int) if value.dtype == bool and value.ndim else value).tolist())
+    if isinstance(value, dict):
+        return {str(key): plain(item) for key, item in value.items()}
     if isinstance(value, list | tuple):
         return [plain(item) for item in value]
     if isinstance(value, float) and not math.isfinite(value):
@@ -107,6 +109,8 @@ def flow(value: Any, alone: bool = False) -> str:
         return shortest(value)
     if isinstance(value, list):
         return f"[{', '.join(map(flow, value))}]"
+    if isinstance(value, dict):
+        return "{" + ", ".join(f"{flow(key)}: {flow(item)}" for key, item in value.items()) + "}"
     if not isinstance(value, str):
         return str(value).lower()
     if BARE_WORD.fullmatch(value) and not value.startswith("- ") and (alone or "," not in value):

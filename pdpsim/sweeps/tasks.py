@@ -12,9 +12,9 @@ from pdpsim.array_types import Flags, Floats, Ints
 from pdpsim.engine import DIVERGED, OUTPUT, Job, Runs, shared_settings
 from pdpsim.simulation.measures import percent_correct
 from pdpsim.simulation.model import Model
+from pdpsim.simulation.passes import BATCH_VALUES, Conditions, test_nets
 from pdpsim.simulation.progress import go_on_from
 from pdpsim.simulation.scores import Scorer
-from pdpsim.simulation.testing import BATCH_VALUES, test_nets
 from pdpsim.simulation.training import may_stop_early
 from pdpsim.simulation.words import test_words
 from pdpsim.spec.schema import TRAINING_KEYS
@@ -104,7 +104,7 @@ def tasks_of(
     model, cells = group.model, np.array(list(group.cells))
     rows, places = np.nonzero(pending[cells])
     values = 2 * len(model.network.start) + (
-        model.test_patterns.targets.size if model.test_patterns else 0
+        model.targets_of(model.test_patterns).size if model.test_patterns else 0
     )
     values += group.epoch_limit * curves
     # In lanes, the last runs of a task leave the others idle: a task holds many, to dilute that.
@@ -158,15 +158,16 @@ def test_held_out(
     assert patterns is not None
     if patterns.is_text:  # too many outputs to hold for all the runs at once
         for row, weights in enumerate(runs["weights"]):
-            tested = test_words(model, weights, patterns, 0.0, (), None)
+            tested = test_words(Conditions(model), weights, patterns)
             outcomes[["test_tss", "test_percent_correct"]][row] = tested.tss, tested.percent_correct
         return
-    layers = [layer.name for layer in model.spec.having(OUTPUT)]
+    layers = [layer.name for layer in model.spec.side(OUTPUT)]
     job = Job(model.problem(patterns, records=True))
-    outcomes["test_tss"], found, _ = test_nets(
-        model, job, runs["weights"], layers, seeds=runs.seeds
+    found = test_nets(model, job, runs["weights"], layers, seeds=runs.seeds)
+    outcomes["test_tss"] = found.tss
+    outputs = model.scaling.targets.to_file(
+        np.concatenate(list(found.activations.values()), axis=2)
     )
-    outputs = model.scaling.targets.to_file(np.concatenate(list(found.values()), axis=2))
     for cell, rows in rows_of.items():
         scorer = Scorer(group.cells[cell].model, patterns)
         outcomes["test_percent_correct"][rows] = percent_correct(scorer.correct(outputs[rows]))

@@ -31,6 +31,12 @@ def unruly():
     return pdpsim.load("cue", optimizer="momentum", lrate=0.1, init_range=2, epochs=200, set=steep)
 
 
+def explosive():
+    spec = restless()
+    spec["layers"]["output"]["activation"], spec["connections"][1]["weights"] = "linear", 2
+    return spec
+
+
 def restless():
     """The unit inhibits itself, so that with whole steps it is on and off in turn."""
     spec = net(1, 1, patterns="1 0.5\n", output={"bias": False, "rest": 0.9}, lrate=0, epochs=1)
@@ -131,6 +137,7 @@ CASES = {
     "truncated": ("short-memory", lambda: pdpsim.load("cue", update=2, epochs=300), None),
     "hurried": ("too-few-cycles", lambda: pdpsim.load("xor", cycles=1), None),
     "bound": ("tight-bound", lambda: pdpsim.load("xor", max_gradient=1e-5), None),
+    "explosive": ("blows-up", explosive, None),
     "growing": ("exploding-gradient", unruly, None),
     "restless": ("does-not-settle", restless, None),
     "overfitted": ("overfitting", lambda: birds(20, spread=3, holdout=0.5), None),

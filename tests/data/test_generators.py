@@ -47,14 +47,14 @@ def test_the_xor_stream():
     assert (made.inputs[1:] == made.targets[:-1]).all()
 
 
-@pytest.mark.parametrize("kind", KINDS)
+@pytest.mark.parametrize("kind", [kind for kind in KINDS if kind != "memory"])
 @pytest.mark.parametrize("name", ["a.pat", "a.csv"])
 def test_what_is_generated_reads_back(cli, kind, name):
     cli(f"generate {kind} --bipolar --out {name}")
     made = pdpsim.generate(kind, bipolar=True)
-    read = pdpsim.load(
-        net(made.inputs.shape[1], made.targets.shape[1]), patterns=name
-    ).model.patterns
+    inputs, targets = made.inputs.shape[1], made.targets.shape[1]
+    spec = net(inputs, targets) if targets else net(inputs, 2, rule="competitive")
+    read = pdpsim.load(spec, patterns=name).model.patterns
     assert (read.digest, read.names) == (made.digest, made.names)
     assert "--force" in cli(f"generate {kind} --out {name}", 2).stderr
 

@@ -43,10 +43,11 @@ for hidden, precision in ((3, "float64"), (70, "float32")):
 @pytest.mark.parametrize("name", [name for name in ACTIVATIONS if "," not in name])
 @pytest.mark.parametrize("size", [3, 70])
 def test_each_activation_compiles_and_gives_the_interpreters_bits(engine, name, size):
-    rule = "perceptron" if ACTIVATIONS[name].is_step else "backprop"
+    rule = "backprop" if ACTIVATIONS[name].has_slope else "perceptron"
     spec = net(
         4, size, output={"activation": name}, patterns=random_patterns(5, 4, size), rule=rule
     )
+    spec |= {"settling": {"cycles": 3}} if ACTIVATIONS[name].dynamics else {}
     runs = []
     for tier in ("interpreted", "compiled"):
         engine(tier)

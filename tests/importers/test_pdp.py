@@ -163,7 +163,7 @@ def test_where_they_do_not_the_user_is_asked():
 @pytest.mark.parametrize(
     ("script", "named"),
     [
-        ("set mode cascade 1", "Cascade mode"),
+        ("set mode cascade 1", "In cascade mode"),
         ("run touch ran end", "not executed"),
         ("set config epsilon 4 2 .1", "learning rate of their own"),
         ("ptrain\nset param lrate 9", "not imported"),

@@ -7,7 +7,7 @@ from typing import NamedTuple
 import numpy as np
 
 from pdpsim.array_types import Floats
-from pdpsim.engine import CONTEXT, HIDDEN, INPUT, OUTPUT
+from pdpsim.engine import CONTEXT, HIDDEN, OUTPUT
 from pdpsim.simulation.learnable import learning_weights
 from pdpsim.simulation.model import Model
 from pdpsim.simulation.progress import Progress
@@ -15,11 +15,6 @@ from pdpsim.simulation.results import TestResult
 from pdpsim.spec.schema import LayerSpec
 
 NEAR_CHANCE = 0.97  # of the tss that the mean of the targets leaves
-
-
-class Finding(NamedTuple):
-    code: str
-    message: str
 
 
 class Cause(NamedTuple):
@@ -45,7 +40,7 @@ class Evidence:
 
     @cached_property
     def inputs(self) -> Floats:
-        return np.hstack([self.tested.activations[u.name] for u in self.model.spec.having(INPUT)])
+        return self.model.scaling.inputs.to_net(self.tested.inputs)
 
     @property
     def targets(self) -> Floats:

@@ -5,20 +5,23 @@ from dataclasses import replace
 
 import numpy as np
 
-from pdpsim.analysis.diagnosis.evidence import Cause, Evidence, Finding
+from pdpsim.analysis.diagnosis.evidence import Cause, Evidence
+from pdpsim.analysis.diagnosis.finding import Finding
+from pdpsim.analysis.diagnosis.unrest import unrest
 from pdpsim.array_types import Floats
 from pdpsim.engine import CONTEXT, HIDDEN, INPUT, OUTPUT, RULES
 from pdpsim.errors import counted
 from pdpsim.simulation.model import Model
+from pdpsim.simulation.passes import Conditions
 from pdpsim.simulation.progress import Progress, rewound
-from pdpsim.simulation.testing import test_net
+from pdpsim.simulation.settling import settle_net
 from pdpsim.simulation.tracing import trace_net, values_in_step
 
 LEAST_STEPS, MOST_STEPS = 4, 50  # of a sequence, for following its error back
 MOST_TRACED_VALUES = 5_000_000
 VANISHED, EXPLODED = 1e-3, 3.0  # error early in a sequence, over that at its end
-PATIENCE = 10  # times the spec's cycles, before a net is said not to settle
-MOST_PATTERNS_TRIED = 200
+PATIENCE, MOST_CYCLES = 40, 1000  # cycles times dt, before a net is said not to settle
+MOST_PATTERNS_TRIED = 20
 
 
 def stalls(evidence: Evidence, left: float) -> list[Cause]:
@@ -33,7 +36,7 @@ def too_few_cycles(evidence: Evidence, left: float) -> Cause | None:
     spec = evidence.model.spec
     if not (settling := spec.settling):
         return None
-    reached, depth = {layer.name for layer in spec.having(INPUT, CONTEXT)}, 0
+    reached, depth = {layer.name for layer in spec.side(INPUT) + spec.having(CONTEXT)}, 0
     while any(u.name not in reached for u in spec.having(OUTPUT)) and depth < len(spec.layers):
         reached, depth = reached | {c.to for c in spec.connections if c.from_ in reached}, depth + 1
     needed = math.ceil((depth if settling.order == "together" else 1) / settling.dt)
@@ -137,28 +140,15 @@ def vanishing(evidence: Evidence, left: float) -> Cause | None:
     )
 
 
-def does_not_settle(evidence: Evidence) -> Finding | None:
-    """A pattern that is only slow is no fault: it is the net's reaction time."""
+def does_not_settle(evidence: Evidence) -> list[Finding]:
+    """The patterns that are still moving are given longer, to show how they move."""
     model, tested = evidence.model, evidence.tested
     settling, settled_at = model.spec.settling, tested.settled_at
-    if (
-        not settling
-        or settled_at is None
-        or model.settles_at_random
-        or tested.patterns.resets.any()
-    ):
-        return None
+    if not settling or settled_at is None or tested.patterns.resets.any():
+        return []
     if not (moving := np.flatnonzero(np.isnan(settled_at))[:MOST_PATTERNS_TRIED]).size:
-        return None
-    cycles = max(PATIENCE * settling.cycles, round(10 * PATIENCE / settling.dt))
+        return []
+    cycles = max(2 * settling.cycles, min(MOST_CYCLES, round(PATIENCE / settling.dt)))
     patient = replace(model, spec=replace(model.spec, settling=replace(settling, cycles=cycles)))
-    later = test_net(patient, evidence.progress.weights, tested.patterns.part(moving))
-    if not (restless := np.flatnonzero(later.scores["settled"] == 0)).size:
-        return None
-    return Finding(
-        "does-not-settle",
-        f"The net does not settle on {counted(len(restless), 'pattern')}, such as"
-        f" {later.patterns.name(restless[0])}, even in {cycles:,} cycles, so its answer depends on"
-        f" when it is read. Try smaller steps, such as `dt: {settling.dt / 4:.2g}`, or more"
-        " `scored_cycles`.",
-    )
+    patterns = tested.patterns.part(moving)
+    return unrest(settle_net(Conditions(patient), evidence.progress.weights, patterns))

@@ -2,7 +2,8 @@
 
 import numpy as np
 
-from pdpsim.analysis.diagnosis.evidence import Cause, Evidence, Finding
+from pdpsim.analysis.diagnosis.evidence import Cause, Evidence
+from pdpsim.analysis.diagnosis.finding import Finding
 from pdpsim.analysis.diagnosis.problem import separations
 from pdpsim.analysis.diagnosis.time import stalls
 from pdpsim.array_types import Flags, Floats
@@ -38,7 +39,9 @@ LEAST_OVERFIT = 1.1  # held-out tss at the end, over its least
 
 def diverged(model: Model, progress: Progress) -> Finding:
     examples, is_text = model.examples(model.need_patterns()), model.need_patterns().is_text
-    lower = min(3 * stable_lrate(model.spec, examples), model.lrate / 2)
+    lower = model.lrate / 5
+    if not model.spec.is_unsupervised:
+        lower = min(3 * stable_lrate(model.spec, examples), model.lrate / 2)
     if model.is_of_measurements:
         lower = min(table_lrate(model.spec, model.data.moments(model.training)), model.lrate / 2)
     if not OPTIMIZERS[model.training.optimizer].is_proportional:
@@ -47,7 +50,10 @@ def diverged(model: Model, progress: Progress) -> Finding:
     grew = f"grew to {last[0]:.3g}" if len(last) and np.isfinite(last[0]) else "overflowed"
     remedies = [f"a lower lrate than {model.lrate:g}, such as `lrate: {lower:.2g}`"]
     remedies += ["less momentum"] * bool(model.training.momentum)
-    if model.learns_in_time and model.training.max_gradient is None:
+    if model.spec.associates:
+        is_free = any(np.isinf(layer.bounds).any() for layer in model.spec.side(OUTPUT))
+        remedies += ["bounded units, as these can feed on themselves without end"] * is_free
+    elif model.learns_in_time and model.training.max_gradient is None:
         remedies.append("`max_gradient: 1`, as error can grow on its way back in time")
     if model.training.weight_decay * model.lrate > 1:
         remedies.insert(0, f"less decay, such as `weight_decay: {0.001 / model.lrate:.1g}`")
@@ -307,6 +313,29 @@ def trend(evidence: Evidence, left: float) -> Cause:
 def unlearnt(evidence: Evidence) -> Finding | None:
     """For sentences, where much of tss is left however well the net does."""
     return Finding(*trend(evidence, 0.0)[:2]) if evidence.is_at_chance and evidence.learns else None
+
+
+def unassociated(evidence: Evidence) -> Finding | None:
+    """For an auto-associator under the delta rule."""
+    if evidence.progress.status == "solved" or not (
+        may_stop_early(evidence.model) and evidence.learns
+    ):
+        return None
+    tss = evidence.progress.history[evidence.progress.since :, TSS_SERIES]
+    window = max(1, len(tss) // 10)
+    if len(tss) < 3 or tss[-window:].mean() < (1 - LEAST_GAIN) * tss[-2 * window : -window].mean():
+        return Finding("still-improving", f"tss is still falling. {training_on(evidence, None)}")
+    cause = (
+        "Flips and noise cannot be predicted"
+        if evidence.model.training.flip + evidence.model.training.noise
+        else (
+            "Some units cannot be predicted from the others by any weights, or the rate is too high"
+        )
+    )
+    message = (
+        f"tss has stopped falling. {cause}; `test --flip 0.1` shows whether it recalls even so."
+    )
+    return Finding("plateau", message)
 
 
 def way_off_plateau(model: Model) -> str:

@@ -6,6 +6,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 import click
+import numpy as np
 
 from pdpsim.cli.lab.session import Session
 from pdpsim.cli.main import COMMANDS, find_command
@@ -13,6 +14,7 @@ from pdpsim.cli.options import IN_MEMORY
 from pdpsim.cli.train import train_in_view
 from pdpsim.display.heading import heading, settings_line, what_was_read
 from pdpsim.display.page import QUIET, Page, Paragraph, Verbatim, tss_text
+from pdpsim.display.settling import course_page
 from pdpsim.display.terminal import show
 from pdpsim.display.testing import patterns_table
 from pdpsim.display.trace.conventions import conventions
@@ -22,6 +24,8 @@ from pdpsim.errors import PdpsimError, counted, find_name, listed, notice, quote
 from pdpsim.loading import load
 from pdpsim.outputs import SPEC, check_output, write_text
 from pdpsim.run import Run
+from pdpsim.simulation.probes import chosen_patterns
+from pdpsim.simulation.settling import NO_INPUT
 from pdpsim.simulation.tracing import Trace
 from pdpsim.spec import values
 from pdpsim.spec.overrides import from_text, full_key
@@ -81,9 +85,31 @@ def step(session: Session, words: list[str]) -> None:
     show(trace_page(Trace(session.start.model, steps), first))
 
 
+def input_(session: Session, words: list[str]) -> None:
+    model, text = session.run.model, " ".join(words)
+    session.cue = np.asarray(chosen_patterns(model, text, False).inputs)[-1] if words else None
+    session.cue_name = text or NO_INPUT
+    if any(layer.external == "start" for layer in model.spec.layers.values()):
+        session.cues = []  # such input says where to start, so it could do nothing part-way
+
+
+def cycle(session: Session, words: list[str]) -> None:
+    count = (
+        values.checked("the number of cycles", values.whole(1), only_word(words, "cycle 20"))
+        if words
+        else None
+    )
+    first = len(session.cues) + 1
+    show(course_page(*session.cycle(count), first=first))
+
+
+def clear(session: Session, words: list[str]) -> None:
+    session.cues, session.cue, session.cue_name = [], None, NO_INPUT
+
+
 def looking(name: str) -> Action:
     def action(session: Session, words: list[str]) -> None:
-        if name == "test" and words and not words[0].startswith("-"):
+        if name in ("test", "settle") and words and not words[0].startswith("-"):
             words = ["--only", *words]
         needs_net = not (name == "plot" and words[:1] in (["activation"], ["sweep"]))
         command = find_command(name)
@@ -119,6 +145,8 @@ def set_(session: Session, words: list[str]) -> None:
 
 
 def replace_run(session: Session, run: Run) -> None:
+    if session.cues:
+        notice("The units are back at rest.")
     if session.steps:
         notice("The weights keep the steps taken so far; the epoch will begin again.")
     session.hold(run)
@@ -131,15 +159,19 @@ def show_(session: Session, words: list[str]) -> None:
             [Paragraph(f"{name} {flow(float(run.progress.weights[run.model.find_weight(name)]))}")]
         )
     elif words:
-        key = find_name("setting", full_key(only_word(words, "show lrate")), run.settings)
-        show([Paragraph(f"{key} {flow(run.settings[key])}")])
+        settling = run.model.spec.settling
+        known = run.settings | {
+            k: getattr(settling, f.name) for k, f in SETTLING_KEYS.items() if settling
+        }
+        key = find_name("setting", full_key(only_word(words, "show lrate")), known)
+        show([Paragraph(f"{key} {flow(known[key])}")])
     else:
         where = counted(run.epochs, "epoch") + f" and {counted(session.steps, 'step')}" * bool(
             session.steps
         )
         tss = (
             f"; tss is now {tss_text(run.final_tss)}"
-            if run.model.patterns and run.model.patterns.has_targets
+            if run.model.has_error(run.model.patterns)
             else ""
         )
         limit = counted(run.model.training.epochs, "epoch")
@@ -167,6 +199,7 @@ def reset(session: Session, words: list[str], seeds_on: int = 0) -> None:
 
 def load_(session: Session, words: list[str]) -> None:
     session.hold(load(only_word(words, "load xor.yaml")))
+    clear(session, [])
     show(heading(session.run.model))
 
 
@@ -213,6 +246,10 @@ ACTIONS = {
     "train": Entry(train, "Train for N more epochs; with no N, for up to `epochs`.", "[N]"),
     "step": Entry(step, "Present the next pattern, and show the arithmetic.", "[N]"),
     "test": Entry(looking("test"), COMMANDS["test"], "[PATTERN]"),
+    "input": Entry(input_, "Set the input for `cycle`, such as `input wren`.", "[VALUES]"),
+    "cycle": Entry(cycle, "Settle for N more cycles, from where the units are.", "[N]"),
+    "clear": Entry(clear, "Put the units back at rest, with no input."),
+    "settle": Entry(looking("settle"), COMMANDS["settle"], "[PATTERN]"),
     "weights": Entry(looking("weights"), COMMANDS["weights"]),
     "plot": Entry(looking("plot"), COMMANDS["plot"], "KIND"),
     "analyze": Entry(looking("analyze"), COMMANDS["analyze"], "KIND"),
@@ -239,6 +276,11 @@ def meant(word: str) -> str:
     """A command, or the beginning of only one."""
     said = {"exit": "quit", "?": "help"}.get(word.lower(), word.lower())
     found = [said] if said in ACTIONS else [name for name in ACTIONS if name.startswith(said)]
+    found = [
+        name
+        for name in found
+        if not any(name != other and name.startswith(other) for other in found)
+    ]
     if len(found) > 1:
         raise PdpsimError(f"{quoted(word)} could be {listed(found, 'or')}. Type more of it.")
     if not found:

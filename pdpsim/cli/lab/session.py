@@ -1,9 +1,16 @@
 """The one network that the shell holds, which may be part of the way through an epoch."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 
+import numpy as np
+
+from pdpsim import limits
+from pdpsim.array_types import Floats
+from pdpsim.engine import INPUT
 from pdpsim.errors import PdpsimError
 from pdpsim.run import Run
+from pdpsim.simulation.model import Model
+from pdpsim.simulation.settling import NO_INPUT, Course, cascade_for, settle_on_cues
 from pdpsim.simulation.tracing import Step
 
 
@@ -12,6 +19,9 @@ class Session:
     settled: Run | None = None  # at the end of its last whole epoch
     steps: int = 0  # presentations since then
     stepped: Run | None = None  # with the weights after those
+    cue: Floats | None = None  # the input that `cycle` gives
+    cue_name: str = NO_INPUT
+    cues: list[Floats] = field(default_factory=list)  # by cycle, since the units were at rest
 
     @property
     def start(self) -> Run:
@@ -26,6 +36,22 @@ class Session:
 
     def hold(self, run: Run) -> None:
         self.settled, self.steps, self.stepped = run, 0, None
+        self.cues = []
+
+    def cycle(self, count: int | None) -> tuple[Model, Course]:
+        """All the cycles so far are run again, with the same results, and then these."""
+        run = self.run.changed(cascade_for(self.run.model))
+        model = run.model
+        assert model.spec.settling
+        count = count or model.spec.settling.cycles
+        limits.check(len(self.cues) + count, limits.CYCLES, "cycles", remedy="Use `clear`.")
+        cue = np.zeros(len(model.units_having(INPUT))) if self.cue is None else self.cue
+        cues = self.cues + [cue] * count
+        course = settle_on_cues(model, run.progress.weights, np.array(cues), self.cue_name)
+        self.cues = cues
+        acts = {name: cycles[-count:] for name, cycles in course.activations.items()}
+        goodness = None if course.goodness is None else course.goodness[-count:]
+        return model, course._replace(activations=acts, goodness=goodness)
 
     def step(self) -> Step:
         """Present one pattern."""

@@ -17,7 +17,7 @@ from pdpsim.data.plan import Expected
 from pdpsim.data.tables.cells import UNCALCULATED, is_value
 from pdpsim.data.tables.lines import SEQUENCE_MARK, is_comment, trimmed
 from pdpsim.data.tables.rows import make_table
-from pdpsim.data.tables.table import Row
+from pdpsim.data.tables.table import Row, Table
 from pdpsim.data.tables.values import read_patterns
 from pdpsim.errors import PdpsimError
 from pdpsim.files import explained, plain_spaces
@@ -45,6 +45,11 @@ def read_workbook(path: Path, expected: Expected, source: str) -> Patterns:
             notes = (f"sheet {name}",) if len(sheets) > 1 else ()
             return replace(patterns, notes=notes + patterns.notes)
     raise faults[-1] if faults else PdpsimError("the workbook is empty. Add patterns.", source)
+
+
+def longest_sheet(path: Path, expected: Expected, source: str) -> Table:
+    rows = max(map(rows_of, grids(path, source).values()), key=len, default=[])
+    return replace(make_table(rows, "\t", expected, source), is_sheet=True)
 
 
 def is_data(rows: list[Row]) -> bool:

@@ -18,7 +18,13 @@ if TYPE_CHECKING:
     from matplotlib.figure import Figure
 
 PLOTTED_UNIT_TYPES = [
-    name for name in UNIT_TYPES if not (ACTIVATIONS[name].is_normalised or ACTIVATIONS[name].fires)
+    name
+    for name in UNIT_TYPES
+    if ACTIVATIONS[name].is_step
+    or (
+        ACTIVATIONS[name].has_slope
+        and not (ACTIVATIONS[name].is_normalised or ACTIVATIONS[name].fires)
+    )
 ]
 
 

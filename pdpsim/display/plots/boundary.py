@@ -13,7 +13,9 @@ MAP_POINTS = 81
 
 
 def has_boundary(run: Run) -> bool:
-    return len(run.model.units_having(INPUT)) == 2 and not run.model.spec.having(CONTEXT)
+    spec = run.model.spec
+    is_plain = spec.side(INPUT) == spec.having(INPUT) and not spec.having(CONTEXT)
+    return len(run.model.units_having(INPUT)) == 2 and is_plain and bool(spec.having(OUTPUT))
 
 
 def boundary(run: Run, unit: str | None = None) -> Space:

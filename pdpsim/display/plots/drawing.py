@@ -10,6 +10,7 @@ from pdpsim.display.plots import (
     activation,
     boundary,
     cluster,
+    cycles,
     error,
     fit,
     hidden,
@@ -32,7 +33,7 @@ if TYPE_CHECKING:
 FILE_KINDS = ("png", "svg", "pdf")
 MODULES = (
     *(error, fit, weights, network, boundary, hidden),
-    *(surface, cluster, pca, activation, sweep),
+    *(surface, cycles, cluster, pca, activation, sweep),
 )
 KINDS: dict[str, Kind] = {module.__name__.rpartition(".")[2]: module.PLOT for module in MODULES}
 

@@ -10,6 +10,10 @@ from pdpsim.run import Run
 
 def hidden(run: Run, layer: str | None = None) -> list[Space]:
     spec = run.model.spec
+    if not spec.having(INPUT) or spec.side(INPUT) != spec.having(INPUT):
+        raise PdpsimError(
+            "this net has no plain input layer to compare. Try `plot pca`.", run.model.name
+        )
     if not layer and not spec.having(HIDDEN):
         raise PdpsimError("this net has no hidden layer. Try `plot boundary`.", run.model.name)
     layer, tested = (

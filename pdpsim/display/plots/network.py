@@ -4,7 +4,7 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from pdpsim.array_types import Floats
+from pdpsim.array_types import Flags, Floats
 from pdpsim.display.page import QUIET, Page, Paragraph
 from pdpsim.display.plots.kind import Kind
 from pdpsim.display.plots.style import NEGATIVE, POSITIVE, label, new_figure
@@ -13,6 +13,7 @@ from pdpsim.display.scaling import scaling_page
 from pdpsim.display.weights import as_shown, blocks_into
 from pdpsim.engine import CONTEXT, HIDDEN, OUTPUT
 from pdpsim.run import Run
+from pdpsim.simulation.network import WeightBlock
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
@@ -23,6 +24,7 @@ MOST_NAMED_UNITS = 12
 MOST_DRAWN_LINKS = 1500
 # Places for a weight along its link, best first. The last is taken even if another link crosses it.
 SHARES = (0.33, 0.67, 0.45, 0.25, 0.75, 0.55, 0.2, 0.8, 0.38, 0.62, 0.29)
+BOWED = "Bowed links go down; or across, from the left if they are above."
 ALONG = np.linspace(0, 1, 101)[:, None]
 
 Link = tuple[Floats, float]  # the points of its course, and its weight
@@ -92,11 +94,13 @@ def as_figure(run: Run) -> "Figure":
         Line2D([], [], color=NEGATIVE, ls="--", label="negative weight"),
     ]
     net = run.model.network
-    total = sum(int(net.exists[block.span].sum()) for block in net.blocks if block.sender)
-    notes = ["A unit shows its bias, or threshold θ."] if crowd <= MOST_NAMED_UNITS else []
-    notes += ["Bowed links go down; or across, from the left if they are above."] * any(
-        c[0, 1] >= c[-1, 1] for c, _ in links
+    total = sum(
+        int(drawable_links(run, places, block).sum()) for block in net.blocks if block.sender
     )
+    notes = ["A unit shows its bias, or threshold θ."] if crowd <= MOST_NAMED_UNITS else []
+    if run.model.spec.settling:
+        is_mutual = any(is_symmetric(run, block) for block in net.blocks)
+        notes.append("A symmetric link is drawn once." if is_mutual else BOWED)
     notes += [f"The strongest {len(links):,} of {total:,} links."] if len(links) < total else []
     figure.legend(handles=keys, loc="outside lower center", ncols=2, title="\n".join(notes) or None)
     if len(links) <= MOST_NUMBERED_WEIGHTS:
@@ -138,8 +142,8 @@ def drawn_links(run: Run, places: dict[str, Floats]) -> list[Link]:
     network, links = run.model.network, []
     blocks = [block for block in network.blocks if block.sender]
     for block in blocks:
-        matrix, exists = block.of(run.progress.weights), block.of(network.exists)
-        strongest = np.argsort(-abs(matrix), axis=None, kind="stable")[
+        matrix, exists = block.of(run.progress.weights), drawable_links(run, places, block)
+        strongest = np.argsort(-abs(matrix) * exists, axis=None, kind="stable")[
             : MOST_DRAWN_LINKS // len(blocks)
         ]
         for row, column in zip(*np.unravel_index(strongest, block.shape), strict=True):
@@ -147,6 +151,20 @@ def drawn_links(run: Run, places: dict[str, Floats]) -> list[Link]:
                 start, end = places[str(block.sender)][column], places[block.receiver][row]
                 links.append((course_of(start, end), matrix[row, column]))
     return links
+
+
+def drawable_links(run: Run, places: dict[str, Floats], block: WeightBlock) -> Flags:
+    """Where the weights are the same both ways, one line stands for the two."""
+    exists = block.of(run.model.network.exists)
+    if not is_symmetric(run, block):
+        return exists
+    start, end = (places[str(name)][0, ::-1].tolist() for name in (block.sender, block.receiver))
+    return exists & (np.tri(len(exists), dtype=bool) if start == end else start < end)
+
+
+def is_symmetric(run: Run, block: WeightBlock) -> bool:
+    back = run.weights.get(f"{block.receiver}->{block.sender}")
+    return back is not None and np.array_equal(back.T, block.of(run.progress.weights))
 
 
 def course_of(start: Floats, end: Floats) -> Floats:

@@ -14,7 +14,7 @@ from pdpsim.display.page import (
     needed_digits,
     text_column,
 )
-from pdpsim.display.trace.conventions import is_plain
+from pdpsim.display.trace.conventions import has_products, is_plain
 from pdpsim.display.weights import as_shown, blocks_into
 from pdpsim.engine import OPTIMIZERS
 from pdpsim.simulation.model import Model
@@ -24,10 +24,10 @@ DIGITS = 6
 MOST_SHOWN_WEIGHTS = 100
 
 
-def numbers(heading: str, values: Any, kind: str = "number") -> Column:
+def numbers(heading: str, values: Any, kind: str = "number", digits: int = DIGITS) -> Column:
     """None leaves a cell empty."""
     given = [np.nan if value is None else value for value in values]
-    cells = fixed_point(given, needed_digits(given, DIGITS), "*")
+    cells = fixed_point(given, needed_digits(given, digits), "*")
     if 1e-12 < np.abs(np.nan_to_num(given)).max(initial=0) < 1e-4:  # or it would be all zeros
         cells = [f"{value:.3e}" for value in given]
     return Column(
@@ -45,7 +45,8 @@ def update_values(model: Model, step: Step) -> dict[str, Any]:
 def weight_values(model: Model, step: Step) -> tuple[list[str], dict[str, Any]]:
     """The names of the weights that have a delta, and by heading, a figure for each of them."""
     names, places, signs, products = list[str](), list[Any](), list[Any](), list[Any]()
-    for layer in reversed(step.deltas):
+    winners = [name for name, layer in model.spec.layers.items() if layer.kind.wins]
+    for layer in reversed(winners if model.spec.competes else step.deltas):
         for block in blocks_into(model, layer):
             senders, sign = as_shown(model, block)
             sent = step.activations[block.sender] if block.sender else np.ones(1)
@@ -55,10 +56,12 @@ def weight_values(model: Model, step: Step) -> tuple[list[str], dict[str, Any]]:
             places += (block.span.start + rows * block.shape[1] + columns).tolist()
             signs += [sign] * len(rows)
             with np.errstate(all="ignore"):
-                products += (step.deltas[layer][rows] * sent[columns]).tolist()
+                products += (
+                    (step.deltas[layer][rows] * sent[columns]).tolist() if step.deltas else []
+                )
     vectors = {"old": step.before, "delta*sender": None, **update_values(model, step)}
     vectors |= {"momentum": step.momentum_share, "change": step.change, "new": step.after}
-    if model.learns_in_time:  # no one product stands for a trial of many steps
+    if not has_products(model):
         del vectors["delta*sender"]
     # A threshold is minus a bias. What the optimizer remembers is shown as it is, for the bias.
     found = {k: np.array(products) if v is None else v[places] for k, v in vectors.items()}
@@ -84,7 +87,7 @@ def changes_page(model: Model, step: Step) -> Page:
 
 def update_page(model: Model, step: Step, most_shown_units: int) -> Page:
     is_large = len(step.after) > MOST_SHOWN_WEIGHTS
-    has_table = not is_large and (step.updated or not model.learns_in_time)
+    has_table = not is_large and (step.updated or has_products(model))
     page = changes_page(model, step) if has_table else []
     figures = {"length of the gradient": step.gradient_length} | step.memory
     said = [

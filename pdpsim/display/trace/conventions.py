@@ -3,9 +3,17 @@
 from pdpsim.display.page import Paragraph
 from pdpsim.display.scaling import scaling_sentence
 from pdpsim.engine import HIDDEN, OPTIMIZERS, OUTPUT, RULES
+from pdpsim.errors import listed
 from pdpsim.simulation.frequencies import delta_factors
 from pdpsim.simulation.model import Model
-from pdpsim.spec.schema import Settling
+from pdpsim.spec.schema import LayerSpec, Settling
+
+ASSOCIATION = "The target is the external input, and error = target - internal."
+TURNS = {
+    "together": "Each unit reads the activations of the cycle before.",
+    "layers": "Each layer in turn reads the newest activations.",
+    "random": "Units are drawn one at a time, and each reads the newest activations.",
+}
 
 
 def conventions(model: Model) -> Paragraph:
@@ -15,8 +23,14 @@ def conventions(model: Model) -> Paragraph:
     has_bias = any(layer.has_bias for layer in layers)
     offset = " - threshold" if by_threshold else " + bias" if has_bias else ""
     lines = [scaling_sentence(model), "All values below are the net's."] * model.scaling.is_used
-    lines.append(f"net = sum(weight * sender){offset}.")
-    lines += settling_conventions(model.spec.settling) if model.spec.settling else []
+    lines += (
+        settling_conventions(model)
+        if model.spec.settling
+        else [f"net = sum(weight * sender){offset}."]
+    )
+    if model.spec.competes:
+        lines.append("The unit with the greatest net input wins.")
+        return Paragraph(" ".join(lines + update_conventions(model)))
     if "threshold" in kinds:
         lines.append(
             "A threshold unit fires when net"
@@ -24,7 +38,9 @@ def conventions(model: Model) -> Paragraph:
         )
     if any(layer.temperature != 1 for layer in layers):
         lines.append("A unit's activation function is given net / temperature.")
-    lines.append("error = target - act.")
+    lines.append(ASSOCIATION if model.spec.associates else "error = target - act.")
+    is_hebbian = model.spec.associates and not RULES[t.rule].corrects_errors
+    lines += ["In learning, a sender gives its external input."] * is_hebbian
     if t.zero_error_radius:
         lines.append(f"It is 0 if it is smaller than {t.zero_error_radius:g}.")
     if t.target_radius:
@@ -49,17 +65,28 @@ def conventions(model: Model) -> Paragraph:
     return Paragraph(" ".join(lines))
 
 
+def has_products(model: Model) -> bool:
+    """Is a presentation's gradient one delta * sender?"""
+    return not (model.learns_in_time or model.spec.competes)
+
+
 def is_plain(model: Model) -> bool:
     """Does each change follow from delta * sender and momentum alone, as in the textbook?"""
     t = model.training
-    return t.optimizer == "momentum" and t.max_gradient is None and not model.learns_in_time
+    return t.optimizer == "momentum" and t.max_gradient is None and has_products(model)
 
 
 def update_conventions(model: Model) -> list[str]:
     t = model.training
     gradient = "delta * sender" if t.update in ("pattern", 1) else "sum(delta * sender)"
-    if model.learns_in_time:
-        gradient = "sum(delta * sender) over every step since the last update"
+    if not has_products(model):
+        gradient = (
+            "input / sum(input) - weight, for the winner"
+            if model.spec.competes
+            else "delta * sender"
+        )
+        steps = "step" if RULES[t.rule].backpropagates else "pattern"
+        gradient += f", summed over every {steps} since the last update"
     if is_plain(model):
         gradient = f"({gradient} - {t.weight_decay:g} * weight)" if t.weight_decay else gradient
         momentum = f" + {t.momentum:g} * previous change" if t.momentum else ""
@@ -72,18 +99,50 @@ def update_conventions(model: Model) -> list[str]:
     return [f"G = {gradient}{bound}.", OPTIMIZERS[t.optimizer].formula.format(**numbers), *decay]
 
 
-def settling_conventions(settling: Settling) -> list[str]:
-    lines = [f"That is multiplied by {settling.istr:g}."] * (settling.istr != 1)
-    if settling.order == "together":
-        lines.append("Each unit reads the activations of the cycle before.")
-    else:
-        lines.append("Each layer in turn reads the newest activations.")
-    if settling.dt != 1:
-        moves = (
-            "act moves towards f(net)" if settling.integrate == "act" else "net moves towards that"
-        )
-        lines.append(f"In a cycle, {moves} by {settling.dt:g} of the way.")
+def settling_conventions(model: Model) -> list[str]:
+    settling = model.spec.settling
+    assert settling
+    adds = any(layer.external == "add" for layer in model.spec.layers.values())
+    by_text: dict[str, list[str]] = {}
+    for layer in model.spec.having(HIDDEN, OUTPUT):
+        by_text.setdefault(unit_conventions(layer, settling, adds), []).append(layer.name)
+    lines = [f"In {listed(names)}: " * (len(by_text) > 1) + text for text, names in by_text.items()]
+    lines.append(TURNS[settling.order])
+    lines += ["The temperature follows `anneal`."] * bool(settling.anneal)
     return lines + ["A pass with every input 0 comes first, and is not shown."] * settling.primed
+
+
+def unit_conventions(layer: LayerSpec, settling: Settling, adds: bool) -> str:
+    positive, negative, estr = settling.strengths(layer)
+    bias, added = (
+        " + bias" * layer.has_bias,
+        f" + {estr:g} * external" * (adds and layer.external in (None, "add")),
+    )
+    lines = [f"internal = sum(weight * sender){bias}.", f"net = {positive:g} * internal{added}."]
+    if layer.splits:
+        lines = [
+            "positive and negative are sum(weight * sender) over weights of that sign, and"
+            " senders above 0.",
+            f"net = {positive:g} * positive + {negative:g} * negative{added}.",
+        ]
+    if dynamics := layer.kind.dynamics:
+        parts = "excitation and inhibition are its terms above and below 0."
+        lines += [parts] * ("excitation" in dynamics.formula)
+        leak = f"{layer.leak_in_use:g} * (act - rest)"
+        change = f"{dynamics.formula} - {leak}"
+        change = change if settling.dt == 1 else f"{settling.dt:g} * ({change})"
+        bounds = "min {:g}, max {:g}".format(*layer.bounds)
+        lines.append(f"act moves by {change}, with {bounds} and rest {layer.resting_act:g}.")
+    elif settling.dt == 1:
+        lines.append(f"act = {layer.activation}(net).")
+    elif settling.integrate == "act":
+        lines.append(f"act moves {settling.dt:g} of the way to {layer.activation}(net).")
+    else:
+        lines.append(
+            f"net goes only {settling.dt:g} of the way there, and act = {layer.activation}(net)."
+        )
+    lines += ["External input other than 0 holds a unit there."] * (layer.external == "clamp")
+    return " ".join(lines)
 
 
 def time_conventions(model: Model) -> list[str]:

@@ -82,7 +82,10 @@ def passes(model: Model, step: Step, number: int) -> Page:
     page.append(
         units_table(model, step, "Forward pass", forward, ("net", "activations", "targets"))
     )
-    page.append(units_table(model, step, "Backward pass", backward, ("errors", "slopes", "deltas")))
+    if not model.spec.competes:
+        page.append(
+            units_table(model, step, "Backward pass", backward, ("errors", "slopes", "deltas"))
+        )
     return page + update_page(model, step, MOST_SHOWN_UNITS)
 
 

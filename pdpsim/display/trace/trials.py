@@ -59,7 +59,7 @@ def forward_table(model: Model, moments: list[Moment]) -> Table:
     for name, layer in model.spec.layers.items():
         if not (is_text and layer.role == INPUT):
             columns += unit_columns(model, moments, "activations", name, name)
-    for layer in model.spec.having(OUTPUT):
+    for layer in model.spec.side(OUTPUT):
         columns += unit_columns(model, moments, "targets", layer.name, "target")
     return Table("Forward", columns, fixed)
 
@@ -75,6 +75,6 @@ def backward_table(model: Model, moments: list[Moment]) -> Table:
     for name in reversed(moments[0].values["errors"]):
         if name in moments[0].values["deltas"]:
             columns += unit_columns(model, moments, "deltas", name, f"{name} delta")
-        if model.spec.layers[name].role != OUTPUT:
+        if model.spec.layers[name].role != OUTPUT or model.spec.associates:
             columns += unit_columns(model, moments, "errors", name, f"{name} error")
     return Table("Back through time" if goes_back else "Last cycle", columns, fixed)

@@ -82,7 +82,9 @@ def lanes_for(plan: Plan) -> int:
 
 
 def presentation_seconds(plan: Plan, tier: str) -> float:
-    return plan.settling.cycles * step_seconds(plan, tier)
+    update = 25e-6 if tier == "interpreted" else 40e-9
+    updates = plan.settling.updates * plan.at_random
+    return plan.settling.cycles * (step_seconds(plan, tier) + updates * update)
 
 
 def step_seconds(plan: Plan, tier: str) -> float:

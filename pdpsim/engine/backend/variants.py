@@ -8,7 +8,10 @@ from pdpsim.engine.build.plan import Plan
 
 # A general kernel serves any net, but only with these parts of its plan. Each of them decides on
 # so much code that it is quicker to compile a kernel for each case than one for them all.
-FIXED_IN_GENERAL = ("optimizer", "settles", "unrolled")
+FIXED_IN_GENERAL = (
+    *("optimizer", "settles", "unrolled", "competes"),
+    *("at_random", "has_dynamics", "has_external", "associates"),
+)
 
 
 class Variant:

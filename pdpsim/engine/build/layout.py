@@ -7,11 +7,13 @@ import numpy as np
 from pdpsim.engine.backend.packs import WIDTH
 from pdpsim.engine.build import state
 from pdpsim.engine.build.plan import (
+    HIDDEN,
     ORDERS,
+    OUTPUT,
     Plan,
     Settling,
 )
-from pdpsim.engine.build.problem import Problem, Wiring
+from pdpsim.engine.build.problem import Problem
 from pdpsim.engine.build.state import OFF_VALUES, Piece, Uses, pieces_of
 from pdpsim.engine.build.wiring import (
     columns_of,
@@ -27,6 +29,7 @@ from pdpsim.one_hot import stored
 # These fix the order of sums, and so the last bits of a run. They depend on the problem
 # alone, never on the machine or the tier.
 MOST_NARROW_WEIGHTS = 256  # larger nets go WIDTH units at a time, and smaller ones in lanes
+MOST_NARROW_WEIGHTS_AT_RANDOM = 1500  # single units gain nothing from their neighbours
 LEAST_BLAS_WEIGHTS = 2000
 MOST_BLOCK_UNITS = 2**20
 
@@ -36,22 +39,23 @@ def make_plan(problem: Problem) -> Plan:
     rule, optimizer = RULES[settings["rule"]], settings["optimizer"]
     uses = Uses(*(settings[name] != off for name, off in OFF_VALUES.items()))
     weight_count, unit_count = len(wiring.free), sum(units.size for units in wiring.layers)
-    width = width_for(wiring)
+    width = width_for(problem)
     settling, frames = settling_of(problem), frames_for(problem)
     is_large = weight_count >= LEAST_BLAS_WEIGHTS and not problem.traces
-    stand_alone = not (problem.has_context or problem.carries_units)
+    stand_alone = not (problem.has_context or problem.carries_units or problem.at_random)
+    stand_alone &= not problem.has_dynamics  # whose products skip silent senders
     block = block_size(weight_count, unit_count * frames) if is_large and stand_alone else 1
 
     layers = place_layers(problem, width, block * frames)
     connections = place_connections(problem, layers)
-    if width > 1 and not (uses.noise or problem.traces):
+    if width > 1 and not (uses.noise or problem.traces or rule.competes):
         connections = mark_sparse(connections, layers, problem)
     tied = bool((wiring.tied_to != np.arange(weight_count)).any())
     constrained = any(c.masked or c.limited for c in connections)
     # Plain momentum by pattern needs no sum of gradients: each product can go straight in.
     fused = problem.batch == 1 and OPTIMIZERS[optimizer].can_fuse
     fused &= not (tied or constrained or uses.weight_decay or uses.max_gradient)
-    fused &= not (problem.settling or problem.is_unrolled)
+    fused &= not (problem.settling or problem.is_unrolled or rule.competes)
     moves, by_sequence = settings["order"] != "sequential", settings["update"] == "sequence"
     # Where sequences of different lengths are shuffled, each run finds them in other places.
     heeds_sequences = by_sequence or problem.span > 1 or problem.carries_units
@@ -76,12 +80,24 @@ def make_plan(problem: Problem) -> Plan:
         uses=uses,
         fused=fused,
         gathers=problem.tracks_gcor or problem.traces or not fused,
-        random=moves or uses.noise or any(layer.fires for layer in layers),
+        random=moves
+        or uses.noise
+        or uses.flip
+        or problem.at_random
+        or any(layer.fires for layer in layers),
         weighted=problem.examples.frequencies is not None and settings["order"] != "sampled",
         constrained=constrained,
         tied=tied,
         has_context=problem.has_context,
+        competes=rule.competes,
         settles=problem.settling is not None,
+        at_random=problem.at_random,
+        has_dynamics=problem.has_dynamics,
+        has_external=any(units.external for units in wiring.layers),
+        associates=problem.associates,
+        keeps_sums=problem.associates or problem.at_random or problem.records_cycles,
+        keeps_turns=problem.records_cycles or problem.traces,
+        halves=problem.associates and tied,
         settling=settling,
         unrolled=problem.is_unrolled,
         by_sequence=by_sequence,
@@ -102,6 +118,9 @@ def settling_of(problem: Problem) -> Settling:
     if not (given := problem.settling):
         return Settling()
     known = {name: given[name] for name in Settling._fields if name in given}
+    units = sum(units.size for units in problem.wiring.layers if units.role in (HIDDEN, OUTPUT))
+    known |= {"units": units, "updates": given["updates"] or units}
+    known["anneals"] = bool(given["temperatures"])
     # With a dt of 1 the two kinds of integration are one, and that of net needs no division.
     return Settling(**known, integrates_act=given["integrate"] == "act" and given["dt"] != 1)
 
@@ -114,13 +133,14 @@ def frames_for(problem: Problem) -> int:
     return 1 + (problem.span * given["cycles"] + given["primed"] if keeps_all else 1)
 
 
-def width_for(wiring: Wiring) -> int:
-    return WIDTH if len(wiring.free) > MOST_NARROW_WEIGHTS else 1
+def width_for(problem: Problem) -> int:
+    most = MOST_NARROW_WEIGHTS_AT_RANDOM if problem.at_random else MOST_NARROW_WEIGHTS
+    return WIDTH if len(problem.wiring.free) > most else 1
 
 
 def values_per_pattern(problem: Problem) -> int:
     """Of each kind that a unit has, in a trial that keeps all its steps."""
-    units = sum(in_packs(units.size, width_for(problem.wiring)) for units in problem.wiring.layers)
+    units = sum(in_packs(units.size, width_for(problem)) for units in problem.wiring.layers)
     return units * settling_of(problem).cycles
 
 
@@ -137,6 +157,7 @@ def with_memory_laid_out(plan: Plan) -> Plan:
     units, rows = sum(layer.padded for layer in plan.layers), plan.block * plan.frames
     counts = {state.RUN: 1, state.PACK: 1, state.WEIGHT: plan.weight_count, state.ROW: rows}
     counts |= {state.UNIT: units, state.CONTEXT_UNIT: units, state.ROW_UNIT: rows * units}
+    counts[state.HELD] = state.HELD_UNITS
     pieces = pieces_in(plan).values()
     sizes = [in_packs(counts[each.per], plan.width) * each.needed(plan) for each in pieces]
     own = sum(size for size, each in zip(sizes, pieces, strict=True) if each.kind == state.LASTING)

@@ -9,7 +9,16 @@ from pdpsim.array_types import Ints
 from pdpsim.engine.backend.packs import ALIGNMENT
 from pdpsim.engine.build import state
 from pdpsim.engine.build.layout import pieces_in
-from pdpsim.engine.build.plan import CONTEXT, INPUT, OUTPUT, SEQUENTIAL, Layer, Plan, Schedule
+from pdpsim.engine.build.plan import (
+    CONTEXT,
+    HIDDEN,
+    INPUT,
+    OUTPUT,
+    SEQUENTIAL,
+    Layer,
+    Plan,
+    Schedule,
+)
 from pdpsim.engine.build.problem import Problem
 from pdpsim.engine.build.wiring import split_columns
 from pdpsim.one_hot import stored
@@ -66,11 +75,18 @@ def new_memory(problem: Problem, places: Places, lanes: int) -> NDArray[Any]:
     ):
         if piece.kind == state.SCRATCH and piece.start:
             memory[start:end] = piece.start
+    if problem.shared_weights is not None:
+        memory[places.of("weights")] = problem.shared_weights[:, None]
     if plan.constrained:
         memory[places.of("free")] = wiring.free[:, None]
         # A frozen weight keeps its value, even one outside the limits.
         memory[places.of("low")] = np.where(wiring.free, wiring.low, -np.inf)[:, None]
         memory[places.of("high")] = np.where(wiring.free, wiring.high, np.inf)[:, None]
+    if plan.halves:
+        is_alone = wiring.mirror == np.arange(len(wiring.mirror))
+        memory[places.of("share")] = np.where(is_alone, 1.0, 0.5)[:, None]
+    if plan.settles:
+        memory[places.of("is_unit", list(plan.layers))] = 1.0
     if plan.uses.tolerance:
         scale = 1.0 if problem.tolerance_scale is None else problem.tolerance_scale[:, None]
         memory[places.of("tolerance_scale", places.having(OUTPUT))] = scale
@@ -89,7 +105,8 @@ def pattern_table(problem: Problem, plan: Plan) -> NDArray[Any]:
                 if layer.is_one_hot:
                     table[:, layer.column] = stored(values)
                     continue
-                place = table[:, layer.column : layer.column + layer.padded]
+                first = layer.external_column if role == INPUT else layer.column
+                place = table[:, first : first + layer.padded]
                 place[:, : layer.size] = values
                 place[:, layer.size :] = np.nan if role == OUTPUT else 0
     return flat
@@ -108,6 +125,7 @@ def new_schedule(problem: Problem, places: Places, lanes: int) -> Schedule:
     frequencies = np.ones(count) if examples.frequencies is None else examples.frequencies
     tied_to = problem.wiring.tied_to
     members = np.flatnonzero(tied_to != np.arange(len(tied_to))) if plan.tied else starts[:0]
+    drawn = [u for u in plan.layers if u.role in (HIDDEN, OUTPUT) and plan.at_random]
     return Schedule(
         size=count,
         held_out=len(resets) - count,
@@ -119,5 +137,9 @@ def new_schedule(problem: Problem, places: Places, lanes: int) -> Schedule:
         cumulative_frequency=np.cumsum(frequencies[starts], dtype=float),
         unshuffled=np.zeros_like(starts),
         order=np.zeros((lanes, count if moves else 0), dtype=np.int64),
+        temperatures=np.array((problem.settling or {}).get("temperatures") or [1], dtype=float),
+        unit_places=np.array(
+            [(u.start + j, u.padded) for u in drawn for j in range(u.size)], dtype=np.int64
+        ).reshape(-1, 2),
         ties=np.column_stack([places.weights[members], places.weights[tied_to[members]]]),
     )

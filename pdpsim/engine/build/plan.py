@@ -20,6 +20,8 @@ STATUSES = ("running", "solved", "limit", "diverged")
 RUNNING, SOLVED, LIMIT, DIVERGED = range(4)
 TSS_SERIES, HELD_OUT_SERIES, GCOR_SERIES = range(3)  # the last axis of Log.history
 GOES_ON, ENDS_TRIAL, ENDS_BATCH = range(3)
+EXTERNALS = (None, "add", "clamp", "start")
+NO_EXTERNAL, ADDED, CLAMPED, STARTING = range(4)
 PRIMING = -1  # the cycle before the first, in a net that is primed
 
 
@@ -30,14 +32,28 @@ class Layer(NamedTuple):
     padded: int  # size, rounded up to whole packs
     place: int  # of its first unit, in a piece of state that has one value per unit
     start: int  # the same, in a piece that has a row of them for each pattern in the net
+    ordinal: int  # of its first unit, among those that are computed
     column: int  # of its inputs or targets, in a pattern
+    external: int  # what it does with external input
+    external_column: int
+    is_scored: bool  # it has targets, and its errors count in tss
+    is_fed: bool  # some connection goes into it
     activation: int  # a place in ACTIVATIONS, whose traits follow
     is_normalised: bool
     fires: bool
+    wins: bool
+    is_dynamic: bool
+    splits: bool
     temperature: float
-    off: float
-    on: float
+    low: float  # the two values of a binary unit
+    high: float
+    floor: float  # the bounds of any unit
+    ceiling: float
     rest: float
+    leak: float
+    istr: float  # if it splits its input, the strength of the positive weights alone
+    gamma: float
+    estr: float
     is_one_hot: bool  # a pattern holds only the number of the unit that is on
     needs_delta: bool  # some weight into it, or below it, learns
     hears_error: bool  # error comes back to it from the units that it sends to
@@ -67,7 +83,9 @@ class Settling(NamedTuple):
     scored_cycles: int = 1
     dt: float = 1.0
     integrates_act: bool = False
-    istr: float = 1.0
+    updates: int = 0  # of single units, in a cycle in random order
+    units: int = 0  # that those are drawn from
+    anneals: bool = False
     primed: bool = False
     settled_within: float = 0.0
 
@@ -98,7 +116,15 @@ class Plan(NamedTuple):
     constrained: bool  # some connection is masked or limited
     tied: bool
     has_context: bool
+    competes: bool
     settles: bool
+    at_random: bool  # units are updated one at a time
+    has_dynamics: bool
+    has_external: bool
+    associates: bool  # each external layer's target is its own input
+    keeps_sums: bool  # the net input is kept as it was summed, too
+    keeps_turns: bool  # and each unit's activation before its update, and its net input then
+    halves: bool  # a symmetric weight takes the mean of its two gradients
     settling: Settling
     unrolled: bool  # a trial of learning keeps every step, and error goes back through them all
     by_sequence: bool  # a batch ends where its sequence does
@@ -127,6 +153,10 @@ class Schedule(NamedTuple):
     cumulative_frequency: Floats  # by sequence
     unshuffled: Ints  # working space: the sequences that have yet to be drawn
     order: Ints  # (lane, position): the pattern presented there in this epoch
+    temperatures: Floats  # by cycle since the units started afresh; the last one holds
+    unit_places: (
+        Ints  # (computed unit, 2): where it is in the first row, and how far on in the next
+    )
     ties: Ints  # (pair, 2): a weight, and the first weight of its tied group
 
 
@@ -160,6 +190,7 @@ class Work(NamedTuple):
     queue: Queue
     log: Log
     keys: NDArray[np.uint64]  # by lane: the random key of this epoch
+    turn_keys: NDArray[np.uint64]  # working space: the same, for units in random order
     stop: Flags  # set from another thread, to give up at once
 
 

@@ -2,12 +2,14 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass
+from math import inf
 from typing import Any, NamedTuple
 
 import numpy as np
 
 from pdpsim.array_types import Flags, Floats, Ints
-from pdpsim.engine.build.plan import CONTEXT
+from pdpsim.engine.build.plan import CONTEXT, OUTPUT
+from pdpsim.engine.equations.activations import ACTIVATIONS
 from pdpsim.engine.equations.rules import RULES
 
 
@@ -21,9 +23,17 @@ class Units(NamedTuple):
     source: int = 0  # context only: the number of the layer that it copies
     decay: float = 0.0
     start_act: float = 0.0
-    off: float = 0.0  # threshold units only: their two values
-    on: float = 1.0
-    rest: float = 0.0  # where it starts, in a net that settles
+    low: float = 0.0  # the two values of a binary unit
+    high: float = 1.0
+    # In a net that settles:
+    floor: float = -inf
+    ceiling: float = inf
+    rest: float = 0.0
+    leak: float = 0.0
+    external: str | None = None
+    istr: float = 1.0  # if it splits its input, the strength of the positive weights alone
+    gamma: float = 1.0
+    estr: float = 1.0
 
 
 @dataclass(frozen=True)
@@ -36,6 +46,7 @@ class Wiring:
     low: Floats
     high: Floats
     tied_to: Ints  # the first weight of its tied group, or itself
+    mirror: Ints  # the same link in the other direction, if it is symmetric; or itself
 
 
 @dataclass(frozen=True)
@@ -53,7 +64,8 @@ class Problem:
     examples: Examples
     held_out: Examples | None = None
     tolerance_scale: Floats | None = None  # by output unit: the tolerance is multiplied by it
-    settling: Mapping[str, Any] | None = None  # by the keys of that section
+    settling: Mapping[str, Any] | None = None  # by that section's keys, and `temperatures`
+    shared_weights: Floats | None = None  # for tests of one net: its runs then hold no weights
     # What is wanted of the job, besides training:
     tracks_gcor: bool = False
     records: bool = False  # activations are wanted from a test
@@ -91,6 +103,23 @@ class Problem:
         return any(units.role == CONTEXT for units in self.wiring.layers)
 
     @property
+    def has_output(self) -> bool:
+        return any(units.role == OUTPUT for units in self.wiring.layers)
+
+    @property
+    def associates(self) -> bool:
+        rule = RULES[self.settings["rule"]]
+        return not (self.has_output or rule.backpropagates)
+
+    @property
+    def at_random(self) -> bool:
+        return self.settling is not None and self.settling["order"] == "random"
+
+    @property
+    def has_dynamics(self) -> bool:
+        return any(ACTIVATIONS[units.activation].dynamics for units in self.wiring.layers)
+
+    @property
     def carries_units(self) -> bool:
         """Do settling units go on from one pattern to the next?"""
         has_sequences = (each.resets.any() and not each.resets.all() for each in self.sets)
@@ -100,6 +129,7 @@ class Problem:
     def is_unrolled(self) -> bool:
         """Does error go back through the steps of a trial, so that all of them must be kept?"""
         through_cycles = bool(self.settling) and RULES[self.settings["rule"]].backpropagates
+        through_cycles &= self.has_output and not (self.at_random or self.has_dynamics)
         return through_cycles or self.settings["through_time"]
 
     @property

@@ -16,7 +16,8 @@ if TYPE_CHECKING:
 
 # What a piece has one value for. Each pattern that is in the net has a ROW for each of its steps
 # that is in memory, and ROW_UNIT is each unit in each row.
-RUN, WEIGHT, UNIT, CONTEXT_UNIT, ROW, ROW_UNIT, PACK = range(7)
+RUN, WEIGHT, UNIT, CONTEXT_UNIT, ROW, ROW_UNIT, PACK, HELD = range(8)
+HELD_UNITS = 8
 
 SETTING = "setting"  # given for each run, under the name of its training key
 LASTING = "lasting"  # what a run needs in order to go on exactly; it is saved
@@ -75,6 +76,7 @@ class State:
     tolerance: Pack = setting(off=None)
     weight_decay: Pack = setting(off=0)
     noise: Pack = setting(off=0)
+    flip: Pack = setting(off=0)
     slope_offset: Pack = setting(off=0)
     max_gradient: Pack = setting(off=None)
     zero_error_radius: Pack = setting(off=0)
@@ -95,6 +97,8 @@ class State:
     free: Packs = piece(WEIGHT, SHARED, needed=lambda plan: plan.constrained)  # 1 if it learns
     low: Packs = piece(WEIGHT, SHARED, needed=lambda plan: plan.constrained)
     high: Packs = piece(WEIGHT, SHARED, needed=lambda plan: plan.constrained)
+    share: Packs = piece(WEIGHT, SHARED, needed=lambda plan: plan.halves)
+    is_unit: Packs = piece(UNIT, SHARED, needed=lambda plan: plan.settles)  # 0 for padding
     tolerance_scale: Packs = piece(UNIT, SHARED, needed=lambda plan: plan.uses.tolerance)
 
     net: Packs = piece(ROW_UNIT, SCRATCH, traced=True)
@@ -106,6 +110,18 @@ class State:
     # In settling: f(net), which act moves towards; and error that the next cycle hands back.
     asymptote: Packs = piece(ROW_UNIT, SCRATCH, needed=lambda plan: plan.settling.integrates_act)
     later_error: Packs = piece(ROW_UNIT, SCRATCH, needed=lambda plan: plan.settles)
+    external: Packs = piece(ROW_UNIT, SCRATCH, needed=lambda plan: plan.has_external)
+    # bias + sum(weight * sender). If a unit splits its input, `inhibition` has a part of it.
+    internal: Packs = piece(ROW_UNIT, SCRATCH, traced=True, needed=lambda plan: plan.keeps_sums)
+    inhibition: Packs = piece(ROW_UNIT, SCRATCH, traced=True, needed=lambda plan: plan.has_dynamics)
+    clock: Pack = piece(RUN, SCRATCH, needed=lambda plan: plan.settles)  # cycles since the start
+    # In random order: the unit that each lane has drawn, and its values. See turns.py.
+    drawn: Pack = piece(RUN, SCRATCH, needed=lambda plan: plan.at_random)
+    held: Packs = piece(HELD, SCRATCH, needed=lambda plan: plan.at_random)
+    input_sum: Packs = piece(ROW_UNIT, SCRATCH, needed=lambda plan: plan.competes)
+    pss: Packs = piece(
+        ROW, SCRATCH, needed=lambda plan: plan.records and (plan.associates or plan.competes)
+    )
     # For an output that also sends: the part of its delta that comes from those that it sends to.
     relayed_delta: Packs = piece(ROW_UNIT, SCRATCH, needed=lambda plan: plan.unrolled)
     last_move: Packs = piece(ROW, SCRATCH, needed=lambda plan: plan.settles and plan.records)
@@ -124,6 +140,7 @@ class State:
     )
     # Kept only so that a trace can show them:
     slope: Packs = piece(ROW_UNIT, SCRATCH, traced=True, needed=lambda plan: plan.traces)
+    before: Packs = piece(ROW_UNIT, SCRATCH, needed=lambda plan: plan.keeps_turns)
     used_gradient: Packs = piece(WEIGHT, SCRATCH, traced=True, needed=lambda plan: plan.traces)
     # Sums over a pass:
     squares: Packs = piece(PACK, SCRATCH)

@@ -6,13 +6,23 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from pdpsim.engine.build.plan import CONTEXT, HIDDEN, INPUT, OUTPUT, Connection, Layer
-from pdpsim.engine.build.problem import Problem, Wiring
+from pdpsim.engine.build.plan import (
+    CONTEXT,
+    EXTERNALS,
+    HIDDEN,
+    INPUT,
+    NO_EXTERNAL,
+    OUTPUT,
+    Connection,
+    Layer,
+)
+from pdpsim.engine.build.problem import Problem, Units, Wiring
 from pdpsim.engine.equations.activations import ACTIVATIONS
 from pdpsim.engine.equations.rules import RULES
 from pdpsim.one_hot import OneHot
 
 MOST_SPARSE_SHARE = 0.15
+NUMBERS = [name for name, kind in Units.__annotations__.items() if kind is float]
 
 
 def in_packs(count: int, width: int) -> int:
@@ -25,13 +35,18 @@ def weight_spans(wiring: Wiring) -> list[slice]:
     return [slice(start, end) for start, end in zip(ends, ends[1:], strict=False)]
 
 
+def is_scored(problem: Problem, units: Units) -> bool:
+    return units.role == OUTPUT or (problem.associates and units.external is not None)
+
+
 def layers_with_deltas(problem: Problem) -> set[int]:
     """Those with a weight that learns, and under backprop, all that their activation reaches."""
     wiring = problem.wiring
+    competes = RULES[problem.settings["rule"]].competes
     pairs = zip(wiring.connections, weight_spans(wiring), strict=True)
     found = {receiver for (_, receiver), span in pairs if wiring.free[span].any()}
     if not RULES[problem.settings["rule"]].backpropagates:
-        return {number for number in found if wiring.layers[number].role != HIDDEN}
+        return {number for number in found if is_scored(problem, wiring.layers[number]) or competes}
     links = list(wiring.connections)
     if problem.settings["through_time"]:
         links += [(u.source, number) for number, u in enumerate(wiring.layers) if u.role == CONTEXT]
@@ -53,6 +68,7 @@ def place_layers(problem: Problem, width: int, rows: int) -> tuple[Layer, ...]:
     for number, units in enumerate(wiring.layers):
         activation = ACTIVATIONS[units.activation]
         relays = units.role == HIDDEN or (problem.is_unrolled and number in sends)
+        relays &= RULES[problem.settings["rule"]].backpropagates
         layers.append(
             Layer(
                 number=number,
@@ -61,20 +77,23 @@ def place_layers(problem: Problem, width: int, rows: int) -> tuple[Layer, ...]:
                 padded=padded[number],
                 place=places[number],
                 start=rows * places[number],
-                column=column,
+                column=column + padded[number] * bool(units.external),
+                ordinal=sum(u.size for u in wiring.layers[:number] if u.role in (HIDDEN, OUTPUT)),
+                external=EXTERNALS.index(units.external),
+                external_column=column,
+                is_scored=is_scored(problem, units),
+                is_fed=any(receiver == number for _, receiver in wiring.connections),
                 activation=list(ACTIVATIONS).index(units.activation),
                 is_normalised=activation.is_normalised,
                 fires=activation.fires,
-                temperature=float(units.temperature),
-                off=float(units.off),
-                on=float(units.on),
-                rest=float(units.rest),
+                wins=activation.wins,
+                is_dynamic=activation.dynamics is not None,
+                splits=bool(activation.dynamics and activation.dynamics.splits),
                 is_one_hot=is_one_hot.get(units.role, False),
                 needs_delta=number in needs_delta,
                 hears_error=number in needs_delta and relays,
                 source=rows * places[units.source],
-                decay=float(units.decay),
-                start_act=float(units.start_act),
+                **{name: float(getattr(units, name)) for name in NUMBERS},
             )
         )
         column += columns_of(layers[-1], width)
@@ -83,11 +102,12 @@ def place_layers(problem: Problem, width: int, rows: int) -> tuple[Layer, ...]:
 
 def columns_of(layer: Layer, width: int) -> int:
     """The room that it takes in a pattern."""
-    return 0 if layer.role not in (INPUT, OUTPUT) else width if layer.is_one_hot else layer.padded
+    sides = (layer.role in (INPUT, OUTPUT)) + (layer.external != NO_EXTERNAL)
+    return sides * (width if layer.is_one_hot else layer.padded)
 
 
 def place_connections(problem: Problem, layers: tuple[Layer, ...]) -> tuple[Connection, ...]:
-    wiring, together = problem.wiring, problem.settling and problem.settling["order"] == "together"
+    wiring, together = problem.wiring, problem.settling and problem.settling["order"] != "layers"
     receivers = [None, *(receiver for _, receiver in wiring.connections), None]
     connections, start = [], 0
     for index, span in enumerate(weight_spans(wiring)):
@@ -121,7 +141,7 @@ def mark_sparse(
     sparse = {
         layer.number
         for layer, values in split_columns(layers, INPUT, problem.examples.inputs)
-        if share_on(values) <= MOST_SPARSE_SHARE
+        if layer.role == INPUT and share_on(values) <= MOST_SPARSE_SHARE
     }
     return tuple(c._replace(sparse=c.sender.number in sparse) for c in connections)
 
@@ -135,8 +155,8 @@ def share_on(values: Any) -> float:
 def split_columns(
     layers: tuple[Layer, ...], role: int, table: NDArray[Any]
 ) -> list[tuple[Layer, NDArray[Any]]]:
-    """Share a table's columns out among the layers of one role."""
-    chosen = [layer for layer in layers if layer.role == role]
+    """Share a table's columns out among the layers of one role. External layers take inputs."""
+    chosen = [u for u in layers if u.role == role or (role == INPUT and u.external != NO_EXTERNAL)]
     if len(chosen) == 1:
         return [(chosen[0], table)]
     ends = list(accumulate(layer.size for layer in chosen))

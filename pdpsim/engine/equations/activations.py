@@ -9,6 +9,7 @@ from math import inf
 from typing import NamedTuple
 
 from pdpsim.engine.backend.packs import Choices, Pack, is_single, like, where
+from pdpsim.engine.equations.dynamics import Dynamics, bounded_drive, plain_drive, shunting_drive
 from pdpsim.engine.equations.elementary import clip, exp_parts, exp_reach
 
 
@@ -94,9 +95,21 @@ class Activation(NamedTuple):
     # These have a second stage, which is in loops/forward.py:
     is_normalised: bool = False  # the units of the layer share out a total of 1
     fires: bool = False  # in training it is 1 or 0, and `function` is the chance of 1
+    wins: bool = False  # the unit with the greatest net input is 1, and the others 0
+    dynamics: Dynamics | None = None  # in place of `function`, in a net that settles
+
+    @property
+    def has_slope(self) -> bool:
+        return not (self.is_step or self.wins or self.dynamics)
+
+
+def dynamic(low: float, high: float, dynamics: Dynamics) -> Activation:
+    return Activation(linear, linear_slope, low, high, dynamics=dynamics)
 
 
 THRESHOLD_AT_TIE = "threshold, firing at a tie"
+BOUNDED = "net * (max - act if net > 0, else act - min)"
+SHUNTING = "excitation * (max - act) + inhibition * (act - min)"
 
 ACTIVATIONS = {
     "linear": Activation(linear, linear_slope, -inf, inf, is_linear=True),
@@ -110,7 +123,18 @@ ACTIVATIONS = {
     "stochastic": Activation(
         logistic, stochastic_slope, 0, 1, 0.25, is_probability=True, fires=True
     ),
+    "winner": Activation(linear, linear_slope, 0, 1, wins=True),
+    "iac": dynamic(
+        -0.2, 1, Dynamics(bounded_drive, BOUNDED, rest=-0.1, leak=0.1, estr=0.1, splits=True)
+    ),
+    "grossberg": dynamic(
+        -0.2, 1, Dynamics(shunting_drive, SHUNTING, rest=-0.1, leak=0.1, estr=0.1, splits=True)
+    ),
+    "schema": dynamic(0, 1, Dynamics(bounded_drive, BOUNDED)),
+    "dma": dynamic(-1, 1, Dynamics(bounded_drive, BOUNDED, leak=0.15, estr=0.15, istr=0.15)),
+    "bsb": dynamic(-1, 1, Dynamics(plain_drive, "net", leak=0.15, estr=0.15, istr=0.15)),
 }
 
 FUNCTIONS = Choices(activation.function for activation in ACTIVATIONS.values())
 SLOPES = Choices(activation.slope for activation in ACTIVATIONS.values())
+DRIVES = Choices(a.dynamics.drive if a.dynamics else plain_drive for a in ACTIVATIONS.values())

@@ -29,6 +29,11 @@ def backprop_delta(target: Pack, act: Pack, slope: Pack) -> Pack:
     return (target - act) * slope
 
 
+def competitive_gap(share: Pack, weight: Pack) -> Pack:
+    """In place of delta * sender: the winner's weights move towards the input's shares."""
+    return share - weight
+
+
 def within_radii(target: Pack, act: Pack, zero_error_radius: Pack, target_radius: Pack) -> Pack:
     """The target that an output is to learn from: it moves towards the output, or all the way."""
     distance = abs(target - act)
@@ -53,6 +58,7 @@ class Rule(NamedTuple):
     # How it learns:
     backpropagates: bool = False
     corrects_errors: bool = True  # if not, it neither stops early nor diverges by growing
+    competes: bool = False  # it has no targets, and only the winner learns
 
 
 RULES = {
@@ -62,6 +68,9 @@ RULES = {
     "perceptron": Rule(error_delta, "threshold", lrate=0.5),
     "delta": Rule(error_delta, "linear", lrate=0.1),
     "backprop": Rule(backprop_delta, "logistic", lrate=0.5, momentum=0.9, backpropagates=True),
+    "competitive": Rule(
+        hebb_delta, "winner", 0.2, epochs=20, bias=False, corrects_errors=False, competes=True
+    ),
 }
 
 OUTPUT_DELTAS = Choices(rule.output_delta for rule in RULES.values())

@@ -14,12 +14,14 @@ from pdpsim.engine.backend.packs import (
     view,
     where,
 )
-from pdpsim.engine.build.plan import CONTEXT, OUTPUT, Connection, Layer, Step
+from pdpsim.engine.build.plan import CONTEXT, Connection, Layer, Step
 from pdpsim.engine.build.state import State
 from pdpsim.engine.equations.activations import SLOPES
 from pdpsim.engine.equations.rules import OUTPUT_DELTAS, hidden_delta, within_radii
-from pdpsim.engine.loops.forward import dt_of, sent_row, unless_ignored
+from pdpsim.engine.loops.forward import sent_row
 from pdpsim.engine.loops.products import pass_error_back
+from pdpsim.engine.loops.scoring import answer_of, unless_ignored
+from pdpsim.engine.loops.settling import dt_of
 from pdpsim.engine.loops.softmax import couple_errors, subtract_shares
 from pdpsim.engine.loops.units import clear, tempered, units_of
 
@@ -58,7 +60,7 @@ def pass_through_context(layer: Layer, state: State, step: Step) -> None:
 def find_deltas(layer: Layer, state: State, step: Step, pattern: int) -> None:
     row, settling = step.row + pattern, state.plan.settling
     deltas, act = units_of(state.delta, layer, row), units_of(state.act, layer, row)
-    is_scored = layer.role == OUTPUT
+    is_scored = layer.is_scored
     if state.plan.settles and state.plan.unrolled:
         is_scored = is_scored and step.cycle >= settling.cycles - settling.scored_cycles
         if settling.integrates_act:
@@ -90,7 +92,7 @@ def deltas_from_targets(layer: Layer, state: State, row: int) -> None:
     deltas, plan = units_of(state.delta, layer, row), state.plan
     is_coupled = layer.is_normalised and plan.backpropagates
     for j in range(0, layer.padded, state.width):
-        target = learning_target(layer, state, row, j)
+        target, answer = learning_target(layer, state, row, j), answer_of(layer, state, row, j)
         # Cross-entropy cancels the unit's own slope.
         slope = (
             tempered(layer, like(target, 1.0))
@@ -99,12 +101,12 @@ def deltas_from_targets(layer: Layer, state: State, row: int) -> None:
         )
         if plan.traces:
             units_of(state.slope, layer, row)[j] = slope
-            units_of(state.error, layer, row)[j] += unless_ignored(state, target, target - act[j])
+            units_of(state.error, layer, row)[j] += unless_ignored(state, target, target - answer)
         if is_coupled and plan.cross_entropy:
             deltas[j] = unless_ignored(state, target, target) / layer.temperature
         else:
             deltas[j] = unless_ignored(
-                state, target, pick(OUTPUT_DELTAS, plan.rule, target, act[j], slope)
+                state, target, pick(OUTPUT_DELTAS, plan.rule, target, answer, slope)
             )
     if is_coupled and plan.cross_entropy:
         subtract_shares(layer, state, act, deltas)
@@ -144,7 +146,7 @@ def hand_back(layer: Layer, state: State, step: Step, pattern: int, values: Pack
     later, dt = units_of(state.later_error, layer, pattern), dt_of(state, step)
     for j in range(0, layer.padded, state.width):
         whole = values[j] + later[j]
-        later[j], values[j] = (1.0 - dt) * whole, dt * state.plan.settling.istr * whole
+        later[j], values[j] = (1.0 - dt) * whole, dt * layer.istr * whole
 
 
 def clear_errors(layer: Layer, state: State, rows: int, patterns: int) -> None:
@@ -159,8 +161,8 @@ def learning_target(layer: Layer, state: State, row: int, j: int) -> Pack:
     """tss is always of the pattern's own target, but learning heeds the two radii."""
     target = units_of(state.target, layer, row)[j]
     if state.plan.uses.zero_error_radius or state.plan.uses.target_radius:
-        act = units_of(state.act, layer, row)[j]
-        return within_radii(target, act, state.zero_error_radius, state.target_radius)
+        answer = answer_of(layer, state, row, j)
+        return within_radii(target, answer, state.zero_error_radius, state.target_radius)
     return target
 
 

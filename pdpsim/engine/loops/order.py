@@ -55,7 +55,11 @@ def sequence_end(state: State, position: int, most: int) -> int:
 
 
 def layer_key(layer: Layer, state: State, lane: int, position: int) -> Key:
+    return branch(presentation_key(state, lane, position), layer.number)
+
+
+def presentation_key(state: State, lane: int, position: int) -> Key:
     size = state.work.schedule.size
     within = position - size if position >= size else position  # the held-out set begins anew
     # Branch 0 of an epoch's key orders its patterns.
-    return branch(branch(state.work.keys[lane], 1 + within), layer.number)
+    return branch(state.work.keys[lane], 1 + within)

@@ -15,13 +15,20 @@ from pdpsim.engine.build.plan import (
     Step,
 )
 from pdpsim.engine.build.state import State
-from pdpsim.engine.equations.randomness import branch, gaussian
+from pdpsim.engine.equations.randomness import branch, gaussian, uniform
 from pdpsim.engine.loops.order import layer_key, pattern_at
 from pdpsim.engine.loops.units import copy, copy_rows, fill, units_of
+
+DISTORTING = 2**40  # a branch of a random key, beyond those of any unit or cycle
 
 
 def present(state: State, step: Step) -> None:
     each(state.plan.layers, load_layer, state, step)
+    if state.plan.has_external:
+        each(state.plan.layers, load_external, state, step)
+    if (state.plan.associates or state.plan.competes) and state.plan.records:
+        for row in range(step.rows):
+            set_unit(state.pss, step.row + row, 0.0)
     if state.plan.weighted and step.learns:
         for lane in range(state.lanes):
             for row in range(step.rows):
@@ -43,12 +50,31 @@ def load_layer(layer: Layer, state: State, step: Step) -> None:
         fill(units_of(values, layer, step.row), step.rows * layer.padded, state, 0.0)
     elif layer.role == INPUT or layer.role == OUTPUT:
         for row in range(step.rows):
-            load_pattern(layer, state, step, row, units_of(values, layer, step.row + row))
-        if state.plan.uses.noise and step.noisy and layer.role == INPUT:
-            add_noise(layer, state, step)
+            load_pattern(layer, state, step, row, values, layer.column)
+        if layer.role == INPUT:
+            distort(layer, state, step, values)
 
 
-def load_pattern(layer: Layer, state: State, step: Step, row: int, units: Packs) -> None:
+def load_external(layer: Layer, state: State, step: Step) -> None:
+    if not layer.external:
+        return
+    given, count = units_of(state.external, layer, step.row), step.rows * layer.padded
+    if step.cycle > 0:
+        copy(units_of(state.external, layer, step.before), given, count, state)
+    elif step.cycle == PRIMING:
+        fill(given, count, state, 0.0)
+    else:
+        for row in range(step.rows):
+            load_pattern(layer, state, step, row, state.external, layer.external_column)
+        distort(layer, state, step, state.external)
+    if state.plan.associates:
+        copy(given, units_of(state.target, layer, step.row), count, state)
+
+
+def load_pattern(
+    layer: Layer, state: State, step: Step, row: int, values: Packs, column: int
+) -> None:
+    units = units_of(values, layer, step.row + row)
     lanes_differ = state.lanes > 1 and state.plan.order != SEQUENTIAL and step.learns
     if layer.is_one_hot:
         fill(units, layer.padded, state, 0.0)
@@ -56,7 +82,7 @@ def load_pattern(layer: Layer, state: State, step: Step, row: int, units: Packs)
             set_unit(units, j, nan)  # padding has no target
     for lane in range(state.lanes if lanes_differ or layer.is_one_hot else 1):
         pattern = pattern_at(state, step.learns, lane, step.position + row)
-        given = view(state.patterns, pattern * state.plan.columns + layer.column)
+        given = view(state.patterns, pattern * state.plan.columns + column)
         if layer.is_one_hot:
             set_cell(units, int(cell(given, 0, 0)), lane, 1.0)
             continue
@@ -67,15 +93,22 @@ def load_pattern(layer: Layer, state: State, step: Step, row: int, units: Packs)
                 units[j] = given[j]
 
 
-def add_noise(layer: Layer, state: State, step: Step) -> None:
+def distort(layer: Layer, state: State, step: Step, values: Packs) -> None:
+    if not (step.noisy and (state.plan.uses.noise or state.plan.uses.flip)):
+        return
     for lane in range(state.lanes):
-        deviation = in_lane(state.noise, lane)
+        deviation, chance = in_lane(state.noise, lane), in_lane(state.flip, lane)
         for row in range(step.rows):
             key = layer_key(layer, state, lane, step.position + row)
-            units = units_of(state.act, layer, step.row + row)
+            key = branch(key, DISTORTING) if layer.external else key  # it may fire at random too
+            units = units_of(values, layer, step.row + row)
             for j in range(layer.size):
-                noise = deviation * gaussian(branch(key, j))
-                set_cell(units, j, lane, cell(units, j, lane) + noise)
+                value = cell(units, j, lane)
+                if state.plan.uses.flip and uniform(branch(key, DISTORTING), j) < chance:
+                    value = -value
+                if state.plan.uses.noise:
+                    value += deviation * gaussian(branch(key, j))
+                set_cell(units, j, lane, value)
 
 
 def load_context(layer: Layer, state: State, step: Step) -> None:

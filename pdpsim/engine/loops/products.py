@@ -5,7 +5,18 @@ of units: the receivers' from `row` on, and the senders' from `sent_row` on. Man
 few go through these loops, a pack of receivers at a time.
 """
 
-from pdpsim.engine.backend.packs import Block, Packs, add_product, like, set_unit, total, unit, view
+from pdpsim.engine.backend.packs import (
+    Block,
+    Packs,
+    add_product,
+    any_lane,
+    like,
+    set_unit,
+    total,
+    unit,
+    view,
+    where,
+)
 from pdpsim.engine.build.plan import Connection, Layer
 from pdpsim.engine.build.state import State
 from pdpsim.engine.equations.optimizers.momentum import weight_change
@@ -55,6 +66,21 @@ def add_net_input(c: Connection, state: State, sent_row: int, row: int, rows: in
             nets[j] = summed
 
 
+def add_split_input(c: Connection, state: State, sent_row: int, row: int) -> None:
+    """The same, of senders above 0 alone; and what negative weights carry goes to `inhibition`."""
+    weights, stride = view(state.weights, c.start), c.receiver.padded
+    sent, nets = units_of(state.act, c.sender, sent_row), units_of(state.net, c.receiver, row)
+    inhibitions = units_of(state.inhibition, c.receiver, row)
+    for i in range(c.sender.size):
+        sender = unit(sent, i)
+        if any_lane(sender > 0.0):
+            for j in range(0, stride, state.width):
+                carried = weights[i * stride + j] * where(sender > 0.0, sender, 0.0)
+                above = where(carried > 0.0, carried, 0.0)
+                nets[j] += above
+                inhibitions[j] += carried - above
+
+
 def pass_error_back(c: Connection, state: State, sent_row: int, row: int, rows: int) -> None:
     """sender's error += sum(delta * weight)"""
     if state.plan.blas and suits_blas(c, rows):
@@ -79,13 +105,18 @@ def add_gradient(c: Connection, state: State, sent_row: int, row: int, rows: int
     """gradient += delta * sender"""
     if not c.learns:
         return
+    # The Hebb rule joins one input to another, whatever the units have made of them.
+    joins_inputs = (
+        state.plan.associates and not state.plan.corrects_errors and c.sender.external > 0
+    )
+    senders = state.external if joins_inputs else state.act
     if state.plan.blas and suits_blas(c, rows):
-        act = unit_block(state.act, c.sender, sent_row, rows)
+        act = unit_block(senders, c.sender, sent_row, rows)
         delta = unit_block(state.delta, c.receiver, row, rows)
         add_product(weight_block(state.gradient, c), act, True, delta, False)
         return
     gradient, stride = view(state.gradient, c.start), c.receiver.padded
-    sent, deltas = units_of(state.act, c.sender, sent_row), units_of(state.delta, c.receiver, row)
+    sent, deltas = units_of(senders, c.sender, sent_row), units_of(state.delta, c.receiver, row)
     if state.width > 1 and c.sparse:
         for r in range(rows):
             for i in range(c.sender.size):

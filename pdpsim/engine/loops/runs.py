@@ -123,7 +123,7 @@ def fill_lanes(state: State, waiting: int, clock: int) -> tuple[int, int]:
     queue, due = state.work.queue, NEVER
     for lane in range(state.lanes):
         if queue.in_lane[lane] < 0 and waiting < len(queue.values):
-            if state.width > 1 and waiting > 0:
+            if state.width > 1 and waiting > 0 and not state.plan.records:
                 # A run that overflowed has left NaN in the padding, which no value below replaces.
                 fill(state.memory, state.plan.own_size, state, 0.0)
             for k in range(len(queue.places)):

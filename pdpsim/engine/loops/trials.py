@@ -8,14 +8,14 @@ one after another. A settling net begins in frame 1, as frame 0 holds the state 
 """
 
 from pdpsim.engine.backend.packs import each, each_backwards, set_unit, unit
-from pdpsim.engine.build.plan import HIDDEN, OUTPUT, PRIMING, Connection, Layer, Step, Trial
+from pdpsim.engine.build.plan import PRIMING, Connection, Step, Trial
 from pdpsim.engine.build.state import State
 from pdpsim.engine.loops.backward import backward, clear_errors
-from pdpsim.engine.loops.forward import end_cycle, forward, sent_row
+from pdpsim.engine.loops.forward import forward, sent_row
 from pdpsim.engine.loops.presenting import advance_context, present
 from pdpsim.engine.loops.products import add_gradient, change_by_pattern
 from pdpsim.engine.loops.recording import record
-from pdpsim.engine.loops.units import copy_rows, fill, units_of
+from pdpsim.engine.loops.settling import end_cycle, impose_external, start_units
 
 
 def is_primed(state: State, trial: Trial) -> bool:
@@ -46,11 +46,15 @@ def go_forward(state: State, trial: Trial, last_row: int) -> int:
     plan = state.plan
     if plan.settles:
         each(plan.layers, start_units, state, trial, last_row)
+        state.clock = state.clock * (0.0 if trial.afresh else 1.0)
     for number in range(steps_in(state, trial)):
         step = step_of(state, trial, number)
         present(state, step)
+        if plan.has_external and step.cycle == 0:
+            each(plan.layers, impose_external, state, step, trial.afresh and number == 0)
         forward(state, step)
         if plan.settles:
+            state.clock = state.clock + (0.0 if step.cycle == PRIMING else 1.0)
             for row in range(step.rows if plan.records else 0):
                 so_far = unit(state.last_move, step.before + row)
                 set_unit(state.last_move, step.row + row, so_far * (1.0 if step.cycle > 0 else 0.0))
@@ -63,18 +67,9 @@ def go_forward(state: State, trial: Trial, last_row: int) -> int:
     return last_row
 
 
-def start_units(layer: Layer, state: State, trial: Trial, last_row: int) -> None:
-    if layer.role != HIDDEN and layer.role != OUTPUT:
-        return
-    if trial.afresh:
-        fill(units_of(state.act, layer, 0), trial.rows * layer.padded, state, layer.rest)
-        fill(units_of(state.net, layer, 0), trial.rows * layer.padded, state, 0.0)
-    else:
-        copy_rows(state.act, layer, state, last_row, 0, trial.rows)
-        copy_rows(state.net, layer, state, last_row, 0, trial.rows)
-
-
 def go_back(state: State, trial: Trial) -> None:
+    if state.plan.competes:  # the gradient was found on the way forward
+        return
     plan, steps = state.plan, steps_in(state, trial)
     last = step_of(state, trial, steps - 1)
     each(plan.layers, clear_errors, state, last.row + trial.rows, trial.rows)

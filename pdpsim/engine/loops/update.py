@@ -65,6 +65,9 @@ def make_change(state: State, k: int, change: Pack) -> None:
 def pool_tied_gradients(state: State) -> None:
     """Give every weight of a tied group the sum of the group's gradients."""
     gradient, ties = state.gradient, state.work.schedule.ties
+    if state.plan.associates and state.plan.halves:
+        for k in range(0, state.plan.weight_count, state.width):
+            gradient[k] = gradient[k] * state.share[k]
     for pair in range(len(ties)):
         member, first = ties[pair, 0], ties[pair, 1]
         set_unit(gradient, first, unit(gradient, first) + unit(gradient, member))

@@ -1,0 +1,42 @@
+# After Rumelhart, Smolensky, McClelland and Hinton (1986). The net climbs in goodness
+# to one view of the cube or the other, but now and then sticks at an impossible one.
+description: the Necker cube, as constraint satisfaction
+layers:   # a unit for each way to see each point: Lful is front upper left, in the left view
+  left:
+    units: [Lful, Lfur, Lfll, Lflr, Lbul, Lbur, Lbll, Lblr]
+    activation: schema
+    external: add
+    bias: 0.5
+  right:
+    units: [Rbul, Rbur, Rbll, Rblr, Rful, Rfur, Rfll, Rflr]
+    activation: schema
+    external: add
+    bias: 0.5
+connections:
+  - from: left   # corners that share an edge support each other
+    to: left
+    weights: 2
+    links: &edges
+      - 0 1 1 0 1 0 0 0
+      - 1 0 0 1 0 1 0 0
+      - 1 0 0 1 0 0 1 0
+      - 0 1 1 0 0 0 0 1
+      - 1 0 0 0 0 1 1 0
+      - 0 1 0 0 1 0 0 1
+      - 0 0 1 0 1 0 0 1
+      - 0 0 0 1 0 1 1 0
+  - {from: right, to: right, weights: 2, links: *edges}
+  - from: left   # a point has one reading, and a corner of the cube is at one point
+    to: right
+    symmetric: true
+    weights: -3
+    links:
+      - 1 0 0 0 1 0 0 0
+      - 0 1 0 0 0 1 0 0
+      - 0 0 1 0 0 0 1 0
+      - 0 0 0 1 0 0 0 1
+      - 1 0 0 0 1 0 0 0
+      - 0 1 0 0 0 1 0 0
+      - 0 0 1 0 0 0 1 0
+      - 0 0 0 1 0 0 0 1
+settling: {cycles: 20, order: random, istr: 0.4}

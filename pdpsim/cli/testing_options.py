@@ -1,0 +1,62 @@
+"""The options that choose patterns for a net, and the conditions that it meets them in."""
+
+from typing import Any
+
+import click
+
+from pdpsim.cli.options import AMOUNT, Value, stacked
+from pdpsim.spec.values import between
+
+OWN_KEYS = ("noise", "flip")  # here they are of the test, and not of training
+
+only_option = click.option(
+    "--only", multiple=True, metavar="PATTERN", help="Show just this pattern; may be repeated."
+)
+input_option = click.option(
+    "--input",
+    "inputs",
+    multiple=True,
+    metavar="VALUES",
+    help='A probe: "0 1", or the names of the inputs that are on.',
+)
+test_options = stacked(
+    only_option,
+    input_option,
+    click.option("--held-out", is_flag=True, help="Take the held-out patterns."),
+    click.option(
+        "--noise",
+        "test_noise",
+        type=AMOUNT,
+        default=0,
+        help="Add Gaussian noise of this sd to the inputs.",
+    ),
+    click.option(
+        "--flip",
+        "test_flip",
+        type=Value("p", between(0, 1)),
+        default=0,
+        help="Negate each input with this chance.",
+    ),
+    click.option(
+        "--blank",
+        multiple=True,
+        metavar="WHAT",
+        help="Leave these inputs at 0: i1,i2 or input:50%.",
+    ),
+    click.option(
+        "--lesion",
+        multiple=True,
+        metavar="WHAT",
+        help="Silence h1,h2 or hidden:25%; cut i1->h1 or input->hidden:25%.",
+    ),
+)
+
+
+def test_arguments(options: dict[str, Any]) -> dict[str, Any]:
+    """For `Run.test` or `Run.settle`."""
+    given = {key: options[key] for key in ("only", "held_out", "lesion", "blank")}
+    return (
+        given
+        | {key: options[f"test_{key}"] for key in OWN_KEYS}
+        | {"inputs": options["inputs"] or None}
+    )

@@ -1,0 +1,38 @@
+"""tss, and what it is the error of."""
+
+from pdpsim.engine.backend.packs import Pack, like, set_unit, total, unit, view, where
+from pdpsim.engine.build.plan import Layer
+from pdpsim.engine.build.state import State
+from pdpsim.engine.loops.units import units_of
+
+
+def answer_of(layer: Layer, state: State, row: int, j: int) -> Pack:
+    """What is compared with the target. An auto-associator's is the input from its other units."""
+    if not state.plan.associates:
+        return units_of(state.act, layer, row)[j]
+    internal = units_of(state.internal, layer, row)[j]
+    if state.plan.has_dynamics and layer.splits:
+        return internal + units_of(state.inhibition, layer, row)[j]
+    return internal
+
+
+def score(layer: Layer, state: State, row: int) -> None:
+    """Add this layer's squared errors to tss."""
+    targets = units_of(state.target, layer, row)
+    for j in range(0, layer.padded, state.width):
+        error = unless_ignored(state, targets[j], targets[j] - answer_of(layer, state, row, j))
+        add_square(state, row, error)
+        if state.plan.uses.tolerance:
+            tolerance = view(state.tolerance_scale, layer.place)[j] * state.tolerance
+            state.misses[0] += where(abs(error) <= tolerance, like(error, 0.0), 1.0)
+
+
+def add_square(state: State, row: int, error: Pack) -> None:
+    state.squares[0] += error * error
+    if (state.plan.associates or state.plan.competes) and state.plan.records:
+        set_unit(state.pss, row, unit(state.pss, row) + total(error * error))
+
+
+def unless_ignored(state: State, target: Pack, value: Pack) -> Pack:
+    """0 where the target is NaN, which alone is not equal to itself."""
+    return where(target == target, value, 0.0) if state.plan.ignores else value
