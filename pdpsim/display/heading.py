@@ -44,6 +44,8 @@ def settings_in_words(model: Model) -> dict[str, str]:
         f"by {t.update}" if isinstance(t.update, str) else f"every {counted(t.update, 'pattern')}"
     )
     parts = {"shape": shape(model), **settling_in_words(model)}
+    if not model.can_learn:
+        return parts
     parts["rule"] = f"{t.rule}{' through time' * t.through_time} {update}"
     parts["lrate"] = f"lrate {model.lrate:g}"
     parts |= {"optimizer": t.optimizer} if t.optimizer != Training.optimizer else {}

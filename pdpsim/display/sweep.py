@@ -73,15 +73,23 @@ def sweep_page(sweep: Sweep) -> Page:
     seeds = f"{counted(len(grid.seeds), 'seed')}" + f" ({grid.seeds[0]} to {grid.seeds[-1]})" * (
         len(grid.seeds) > 1
     )
+    is_aimless = all(
+        c.model.spec.is_unsupervised and not c.model.training.ecrit for c in grid.cells
+    )
     after = f", going on from epoch {grid.run.epochs:,}" if grid.run.epochs else ""
+    unit = "epoch" if limits == [1] else "epochs"
     page = heading(*(cell.model for cell in grid.cells), without=("seed", *grid.keys))
     page.append(
         Paragraph(
-            f"{seeds}, with a limit of {listed((f'{n:,}' for n in limits), 'or')} epochs{after}",
+            f"{seeds}, with a limit of {listed((f'{n:,}' for n in limits), 'or')} {unit}{after}",
             QUIET,
         )
     )
-    page.append(summary_table(summary, all(cell.model.is_judged_by_fit for cell in grid.cells)))
+    page.append(
+        summary_table(
+            summary, is_aimless or all(cell.model.is_judged_by_fit for cell in grid.cells)
+        )
+    )
     if len({cell.model.scaling.targets.spreads.tobytes() for cell in grid.cells}) > 1:
         page.append(
             Paragraph(
@@ -94,7 +102,7 @@ def sweep_page(sweep: Sweep) -> Page:
         )
     if notice := sameness_notice(sweep):
         page.append(Paragraph(notice, BAD))
-    if replay := sweep.replay():
+    if not is_aimless and (replay := sweep.replay()):
         page += [
             Paragraph("To replay a run that was not solved:"),
             Verbatim([f"  {replay}"]),

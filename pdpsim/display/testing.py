@@ -67,18 +67,17 @@ def output_columns(result: TestResult, most_units: float) -> list[Column]:
 
 def winner_columns(result: TestResult) -> list[Column]:
     """In a mean, the unit that wins most often."""
-    names = result.model.unit_names
-    return [
-        text_column(
-            u.name, (names[u.name][k] for k in result.activations[u.name].argmax(axis=1)), "winner"
-        )
-        for u in result.model.spec.having(OUTPUT)
-    ]
+    columns = []
+    for layer in result.model.spec.having(OUTPUT):
+        names, acts = result.model.unit_names[layer.name], result.activations[layer.name]
+        winners = (names[row.argmax()] if row.any() else "none" for row in acts)
+        columns.append(text_column(layer.name, winners, "winner"))
+    return columns
 
 
 def idle_winners(result: TestResult) -> Page:
     model = result.model
-    if not model.spec.competes or len(result.whole.patterns) != len(model.patterns or ()):
+    if not model.spec.competes or result.conditions or result.whole.patterns is not model.patterns:
         return []
     never = np.array(model.units_having(OUTPUT))[~result.outputs.any(axis=0)]
     reason = "Only a winner learns, so a unit that starts far from every pattern stays there."

@@ -117,6 +117,7 @@ def follow(path: Path, session: Session) -> None:
             "reset",
             "newstart",
             "input",
+            *["cycle", "test"] * (session.program in SETTLING),
         }
         if later:
             session.notes.append(
@@ -152,6 +153,10 @@ def obey(command: str, words: Words, session: Session) -> None:
         line = quoted(" ".join(until_end(words)))
         session.notes.append(f"A `run` line was skipped, and not executed: {line}.")
     else:
+        if command == "test" and session.program in SETTLING:
+            session.notes.append(
+                "The script's `test` is not imported. Use `settle --only PATTERN`."
+            )
         skip_arguments(command, words, session.program)
 
 

@@ -150,11 +150,11 @@ def harmony_content(session: Session, settings: Settings, activation: str) -> Co
     net, (weights, _, sigmas) = session.need_net(), values_of(session)
     if net.inputs == net.units or not net.sigmas:
         raise PdpsimError("harmony needs `sigmas:`, and more units than ninputs.", session.files[0])
-    rows, sigmas = weights[net.inputs :, : net.inputs], sigmas[net.inputs :]
-    if not any(
-        sender >= 0 for _, sender in session.values
-    ):  # weights that were loaded stay as they are
-        rows = rows * (sigmas / np.maximum(1, np.count_nonzero(rows, axis=1)))[:, None]
+    scales = sigmas / np.maximum(1, np.count_nonzero(weights, axis=1))
+    scaled = weights * scales[:, None]
+    for slot in (slot for slot in session.values if slot[1] >= 0):
+        scaled[slot] = weights[slot]  # cs scaled only what the .net file gave
+    rows, sigmas = scaled[net.inputs :, : net.inputs], sigmas[net.inputs :]
     features = {"activation": activation, "range": [-1, 1], "external": "clamp", "bias": False}
     biases = compact([(-settings["kappa"] * sigmas + 0.0).round(12).tolist()], True)
     atoms = {"activation": activation, "bias": biases, "output": False}

@@ -84,7 +84,7 @@ def fits(fitted: Fitted, spec: Spec) -> bool:
         (INPUT, INPUTS, scaling.inputs, [scaling.fills]),
         (OUTPUT, TARGETS, scaling.targets, []),
     ):
-        size, fields = sum(layer.size for layer in spec.having(role)), fitted.plan.having(key)
+        size, fields = sum(layer.size for layer in spec.side(role)), fitted.plan.having(key)
         shapes = {array.shape for array in (*scale, *more)} | {(size_of(fields),)}
         if not shapes <= {(0,), (size,)} or scale.centres.shape != scale.spreads.shape:
             return False

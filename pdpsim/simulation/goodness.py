@@ -5,11 +5,14 @@ import numpy as np
 from pdpsim.array_types import Floats
 from pdpsim.engine import HIDDEN, OUTPUT
 from pdpsim.simulation.model import Model
-from pdpsim.simulation.passes import Pass
+from pdpsim.simulation.passes import Conditions, Pass
 
 
-def has_goodness(model: Model, weights: Floats) -> bool:
+def has_goodness(conditions: Conditions, weights: Floats) -> bool:
     """It has a meaning only where units that settle are joined alike in both directions."""
+    model = conditions.model
+    if conditions.lesion.cuts_one_way:
+        return False
     computed = [layer.name for layer in model.spec.having(HIDDEN, OUTPUT)]
     matrices = {
         (block.sender, block.receiver): block.of(weights)

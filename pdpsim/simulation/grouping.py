@@ -42,7 +42,10 @@ def unit_columns(model: Model, patterns: Patterns) -> dict[str, Any]:
     """Each unit's values, and each column of classes as its words; all still to be worked out."""
     found: dict[str, Any] = {}
     for key, role, table in ((INPUTS, INPUT, patterns.inputs), (TARGETS, OUTPUT, patterns.targets)):
-        found |= {unit: table[:, k].tolist for k, unit in enumerate(model.units_having(role))}
+        found |= {
+            unit: table[:, k].tolist
+            for k, unit in enumerate(model.units_having(role)[: table.shape[1]])
+        }
         first = 0
         for field in model.data.fitted.plan.having(key):
             units, first = table[:, first : first + field.size], first + field.size

@@ -29,6 +29,12 @@ class Lesion:
     def is_random(self) -> bool:
         return any(0 < site.count < len(site.candidates) for site in self.sites)
 
+    @property
+    def cuts_one_way(self) -> bool:
+        mirror = self.model.network.wiring.mirror
+        weights = (site.candidates for site in self.sites if site.layer is None)
+        return any((mirror[each] == each).any() for each in weights)
+
     def draw(self, repeat: int) -> tuple[Flags, dict[str, Flags]]:
         """The weights that are cut, and by layer, the units that are silenced."""
         model = self.model
@@ -46,6 +52,8 @@ class Lesion:
                 ] = True
                 for block in model.network.out_of(name):
                     block.of(cut)[:, chosen] = True
+                for block in model.network.into(name) if model.spec.layers[name].kind.wins else ():
+                    block.of(cut)[chosen] = True  # so that another can win
         return cut, dead
 
     def with_copies(self, name: str) -> list[str]:

@@ -44,6 +44,8 @@ def default_lrate(spec: Spec, patterns: Examples | None) -> float:
     if usual is None:  # Hebb: orthogonal patterns are then recalled exactly
         mean_square = float(squared_lengths(patterns.inputs).mean())
         return 1 / mean_square if 0 < mean_square < math.inf else 1.0
+    if spec.competes:  # a winner may go all the way to the mean of its patterns, but no further
+        return min(usual, float(f"{1 / batch_of(spec.training, patterns):.2g}"))
     if spec.associates:  # each step may undo a pattern's whole error, but no more
         longest = batch_of(spec.training, patterns) * float(squared_lengths(patterns.inputs).max())
         return min(usual, float(f"{1 / max(longest, 1):.2g}"))

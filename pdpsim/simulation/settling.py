@@ -102,7 +102,7 @@ def courses_of(
 ) -> list[Any]:
     model, layers = conditions.model, conditions.model.spec.layers.values()
     (found,) = repeated_passes(conditions, weights, patterns, list(model.spec.layers), 1, True)
-    goodness = goodness_of(model, found)[0] if has_goodness(model, weights) else None
+    goodness = goodness_of(model, found)[0] if has_goodness(conditions, weights) else None
     assert found.settled_at is not None
     return [
         Course(
@@ -120,7 +120,7 @@ def ends_of(
     conditions: Conditions, weights: Floats, patterns: Patterns, rows: list[int]
 ) -> list[Any]:
     model, layers = conditions.model, conditions.model.spec.having(HIDDEN, OUTPUT)
-    repeats, is_good = conditions.repeats, has_goodness(model, weights)
+    repeats, is_good = conditions.repeats, has_goodness(conditions, weights)
     sums: list[dict[bytes, Floats]] = [{} for _ in rows]  # of count, goodness and activations
     for found in repeated_passes(conditions, weights, patterns, list(model.spec.layers), repeats):
         acts, ones = found.activations, np.ones((len(found.tss), len(patterns)))

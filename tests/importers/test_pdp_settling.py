@@ -85,3 +85,11 @@ def test_what_has_no_equivalent_is_warned_of(caplog):
 def test_a_fault_is_named_in_the_words_of_the_program_that_got_furthest():
     message = refusal(own, "set config nunits 4\nset param pflip .1\nset mode selfconect 1\n")
     assert "a.str:3" in message and "selfconnect" in message
+
+
+def test_a_weight_that_is_set_by_hand_is_the_only_one_that_harmony_does_not_scale():
+    text = "definitions: nunits 4 ninputs 2 end constraints:\nb 1\nend network: % 2 2 0 2 bb bb end sigmas: ..bb end"
+    run = pdpsim.load(
+        own("set mode harmony 1 get net a.net set weight 3 1 -1 cycle cycle", net=text)
+    )
+    assert run.weights["features->atoms"].tolist() == [[0.5, 0.5], [0.5, -1]]

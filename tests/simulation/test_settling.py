@@ -275,3 +275,40 @@ def test_an_associators_mean_measures_are_the_means_of_its_measures():
     assert_allclose(
         tested.averaged().measures["ndp"], tested.measures["ndp"].reshape(3, 10).mean(axis=1)
     )
+
+
+def test_a_silenced_unit_leaves_the_win_to_another():
+    tested = pdpsim.train("clusters").test(lesion="o1")
+    assert not tested.outputs[:, 0].any() and (tested.outputs.sum(axis=1) == 1).all()
+
+
+def test_competition_by_epoch_is_steady_by_default_and_can_diverge():
+    assert pdpsim.train("clusters", update="epoch", lrate="none").final_tss < 2
+    assert pdpsim.train("clusters", update="epoch", lrate=0.9).status == "diverged"
+
+
+def test_classes_in_a_table_are_only_for_grouping_its_winners(cli):
+    write("a.csv", "name,u,v,class\na,1,0,p\nb,0.9,0.1,p\nc,0,1,q\n")
+    write(
+        "a.yaml", "layers: {input: auto, output: 2}\npatterns: a.csv\ntraining: {rule: competitive}"
+    )
+    assert pdpsim.load("a.yaml").model.unit_names["input"] == ["u", "v"]
+    for column, groups in (("class", 2), ("name", 3)):
+        assert (
+            len(strict_json(cli(f"test a.yaml --train --by {column} --format json"))["groups"])
+            == groups
+        )
+
+
+def test_a_cut_in_one_direction_leaves_no_goodness():
+    run = pdpsim.load("necker")
+    assert run.settle(lesion="Lful->Lfur").patterns[0].goodness is None
+    assert run.settle(lesion="Lful->Rbul").patterns[0].goodness is not None
+
+
+def test_an_associator_from_a_table_with_headings_is_saved_and_opened():
+    spec = pool(
+        "auto", 0, {"activation": "dma"}, {"rule": "delta"}, write("a.csv", "u,v\n1,-1\n-1,1\n")
+    )
+    run = pdpsim.train(spec, epochs=2, save="a.npz")
+    assert pdpsim.load("a.npz").model.unit_names == run.model.unit_names == {"pool": ["u", "v"]}

@@ -125,6 +125,7 @@ def input_or_not(
     inputs, name = by_role[INPUTS], by_role[NAME]
     if not expected.inputs.is_auto:
         could_be_input = name and not name[0].role and name[0].holds_words and not by_role[TARGETS]
+        could_be_input = could_be_input and bool(expected.outputs.layers)
         if could_be_input and not (expected.plan or expected.columns.name or name[0].key == "name"):
             recurs = len(name[0].levels[0]) < len(table)
             return words_advice(name[0]) if recurs else None

@@ -77,6 +77,12 @@ def certain_roles(table: Table, expected: Expected) -> Roles:
         named = by_name(free, sides[role]) if role in sides else []
         roles[role] = roles[role] or named or [column for column in free if column.role == role]
     roles[TARGETS] = roles[TARGETS] or by_name(roles[INPUTS], expected.outputs)  # an autoencoder
+    if not (expected.outputs.layers or roles[INPUTS]):  # a net that has no use for targets
+        free = without(table.columns, roles)
+        classes = [
+            c for c in free if c.key in CLASS_HEADINGS or (is_marked(c, free) and c.key != "y")
+        ]
+        roles[IGNORE] += classes
     first = table.columns[0]
     names = [c for key in NAME_HEADINGS for c in without(table.columns, roles) if c.key == key]
     if table.has_header and first.key in INDEX_HEADINGS and without([first], roles):

@@ -65,7 +65,7 @@ def next_epoch(state: State, clock: int) -> Pack:
     if plan.random:
         key_epoch(state, clock)
     tss = train_epoch(state)
-    if plan.corrects_errors and any_lane(state.ceiling == inf):
+    if (plan.corrects_errors or plan.competes) and any_lane(state.ceiling == inf):
         from_first = DIVERGENCE_FACTOR * where(tss > 1.0, tss, 1.0)
         state.ceiling = where(state.ceiling == inf, from_first, state.ceiling)
     outlook = judge(state, tss) * state.is_running
