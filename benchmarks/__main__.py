@@ -1,6 +1,7 @@
 """python -m benchmarks [SUITE] [ROW ...]
 
-The suites are throughput, recurrent, settling, shapes, optimizers, processes, scale and tables.
+The suites are throughput, recurrent, settling, experiments, shapes,
+optimizers, processes, scale and tables.
 Each prints a Markdown table: the last for docs/results.md, the rest for docs/performance.md. With
 no name, all of them run.
 """
@@ -9,14 +10,8 @@ import sys
 from importlib import import_module
 
 SUITES = (
-    "throughput",
-    "recurrent",
-    "settling",
-    "shapes",
-    "optimizers",
-    "processes",
-    "scale",
-    "tables",
+    *("throughput", "recurrent", "settling", "experiments"),
+    *("shapes", "optimizers", "processes", "scale", "tables"),
 )
 
 chosen, rows = sys.argv[1:2] or SUITES, sys.argv[2:]

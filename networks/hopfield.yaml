@@ -2,7 +2,7 @@
 # then settles back to the nearest: `pdpsim settle hopfield --train --flip 0.2`.
 description: a Hopfield net mends damaged pictures
 layers:
-  pool: {size: 25, activation: threshold, range: [-1, 1], external: start}
+  pool: {shape: [5, 5], activation: threshold, range: [-1, 1], external: start}
 connections:
   - {from: pool, to: pool, links: no-self, symmetric: true}
 patterns: pictures.pat

@@ -1,26 +1,56 @@
 """The one exception, warnings and notices, and help with wording them."""
 
+import re
 from collections.abc import Iterable
+
+OPTION = re.compile(
+    r"`pdpsim [^`]*`|'[^']*'|(?<![\w-])--(set|vary) ([^\s:=]+)|(?<![\w-])--([a-z][a-z-]*)"
+)
+KEYWORDS = {
+    "train": "train()",
+    "at": "at()",
+    "input": "inputs=",
+    "by": "by()",
+    "average": "averaged()",
+}
 
 
 class PdpsimError(Exception):
-    """Bad input. The message says where, what is wrong, and what to do about it."""
+    """Bad input. The message says where, what is wrong, and what to do about it.
 
-    def __init__(self, message: str, where: object = None) -> None:
-        super().__init__(f"{where}: {message}" if where else message)
-        self.where = where
+    Messages are written for the command line, which prints `message`. In Python they name keywords.
+    """
+
+    def __init__(self, complaint: str, where: object = None) -> None:
+        self.complaint, self.where = complaint, where
+        self.message = f"{where}: {complaint}" if where else complaint
+        super().__init__(in_keywords(self.message))
+
+
+def in_keywords(message: str) -> str:
+    """`--init-range` becomes `init_range=`. Commands and users' own text stay as they are."""
+
+    def keyword(match: re.Match[str]) -> str:
+        if match[1]:
+            return f'{match[1]}={{"{match[2]}": ...}}'
+        return KEYWORDS.get(match[3], f"{match[3].replace('-', '_')}=") if match[3] else match[0]
+
+    return re.sub(r"(?<=\w=) (?=[A-Z]{2,}|[\d.]+\b)", "", OPTION.sub(keyword, message))
 
 
 def warn(message: str) -> None:
-    import logging  # not before it is needed, as `pdpsim --help` imports this module
-
-    logging.getLogger("pdpsim").warning(message)
+    log("WARNING", message)
 
 
 def notice(message: str) -> None:
-    import logging
+    log("INFO", message)
 
-    logging.getLogger("pdpsim").info(message)
+
+def log(level: str, message: str) -> None:
+    import logging  # not before it is needed, as `pdpsim --help` imports this module
+
+    logger = logging.getLogger("pdpsim")
+    logger.log(getattr(logging, level), in_keywords(message), extra={"with_options": message})
 
 
 def warn_unused(option: str, reason: str) -> None:

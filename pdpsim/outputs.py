@@ -26,6 +26,7 @@ class Kind(NamedTuple):
 RUN = Kind("a saved run", rb"\APK.{28}format_version\.npy")
 REPORT = Kind("a report", rb"<footer>Made by pdpsim ")
 FIGURE = Kind("a figure", rb"\A(\x89PNG|%PDF|<\?xml).*Matplotlib v")
+FIGURE_KINDS = ("png", "svg", "pdf")
 CURVES = Kind("a file of curves", rb"\A[^\n]*\bepoch[,;\t]mean_tss")
 SPEC = Kind("a spec", rb"(\A|\n)layers:")
 ANY = Kind("any file", rb"")  # where the user has said --force, or the writer makes its own check

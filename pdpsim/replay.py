@@ -80,7 +80,8 @@ def opened(provenance: Provenance, options: Options) -> Run:
 def gives(start: Run, stages: Sequence[Stage]) -> bool:
     model = start.model
     for number, stage in enumerate(stages):
-        model = model.settled().changed(typed(stage.options)) if number else model
+        last = replace(model.phases[-1], phase=None)
+        model = last.settled().changed(typed(stage.options)) if number else model
         _, epochs, fingerprint = stage_of(model, {})
         if stage.epochs not in (None, epochs) or stage.fingerprint not in ("", fingerprint):
             return False

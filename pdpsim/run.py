@@ -10,15 +10,17 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from pdpsim.array_types import Floats
-from pdpsim.engine import GCOR_SERIES, HELD_OUT_SERIES, TSS_SERIES
+from pdpsim.engine import FIRST_NAMED_SERIES, GCOR_SERIES, HELD_OUT_SERIES, TSS_SERIES
 from pdpsim.errors import PdpsimError, listed, notice
 from pdpsim.files import PathLike
 from pdpsim.jsonable import jsonable
+from pdpsim.notebook import Shown, frame_of, progress_in_notebook
 from pdpsim.simulation.editing import check_can_be_added, with_named_weights
 from pdpsim.simulation.idle import idle_keys, warn_of_idle_keys
 from pdpsim.simulation.measures import errors_of_mean
 from pdpsim.simulation.model import Model
 from pdpsim.simulation.passes import Conditions, conditions_for
+from pdpsim.simulation.phases import check_phases, train_in_phases
 from pdpsim.simulation.probes import chosen_patterns
 from pdpsim.simulation.progress import (
     INTERRUPTED,
@@ -37,7 +39,6 @@ from pdpsim.simulation.training import (
     check_ready,
     check_room_for_snapshots,
     judged,
-    train_in_chunks,
 )
 from pdpsim.simulation.words import test_any
 from pdpsim.spec import values
@@ -54,7 +55,7 @@ if TYPE_CHECKING:
 
 
 @dataclass(frozen=True, eq=False, repr=False)
-class Run:
+class Run(Shown):
     """A network and its training so far. Methods return new runs, and never change this one."""
 
     model: Model
@@ -92,9 +93,20 @@ class Run:
         return self.progress.history[:, TSS_SERIES]
 
     @property
-    def test_tss(self) -> Floats | None:
-        """tss on the held-out patterns after each epoch, if there are any."""
-        return self._series(HELD_OUT_SERIES)
+    def test_tss(self) -> Any:
+        """tss on any held-out patterns after each epoch. For named sets, it is a dict of those."""
+        named = dict(
+            zip(self.progress.set_names, self.progress.history.T[FIRST_NAMED_SERIES:], strict=False)
+        )
+        return named or self._series(HELD_OUT_SERIES)
+
+    @property
+    def phases(self) -> list[dict[str, Any]]:
+        """Those that have been run: each one's `name`, own count of `epochs`, and `status`."""
+        return [
+            dict(zip(("name", "epochs", "status"), each, strict=False))
+            for each in self.progress.phases
+        ]
 
     @property
     def gcor(self) -> Floats | None:
@@ -207,6 +219,7 @@ class Run:
         given = self.changed(set, **settings)
         start = given.with_holdout_taken()
         model, snapshots = start.model, values.checked("snapshots", values.whole(0), snapshots)
+        check_phases(model)
         check_ready(model)
         check_room_for_snapshots(model, start.progress, snapshots)
         warn_of_idle_keys([idle_keys(given.model, given.progress)])
@@ -216,25 +229,26 @@ class Run:
             )
         provenance = start.provenance.trained(model)
         run = replace(start, progress=replace(start.progress, status=INTERRUPTED))
-        chunks = train_in_chunks(
-            model, start.progress, model.training.epochs, snapshots, gcor, watch_every
-        )
+        chunks = train_in_phases(model, start.progress, snapshots, gcor, watch_every)
         try:
-            with start._kept_in(save) as keep:
-                for progress in chunks:
-                    is_cut = progress.status == INTERRUPTED
-                    made = (
-                        provenance.cut_short(progress.epochs - start.epochs)
-                        if is_cut
-                        else provenance
-                    )
-                    run = Run(model, progress, replace(made, saved_as=str(save or "")))
-                    keep((model, progress, made))
-                    if watch:
-                        watch(run)
+            with start._kept_in(save) as keep, progress_in_notebook(start._counted) as show:
+                for now, progress in chunks:
+                    made = provenance
+                    if progress.status == INTERRUPTED:  # no one command stops within a phase
+                        made = (
+                            Provenance()
+                            if model.phase
+                            else made.cut_short(progress.epochs - start.epochs)
+                        )
+                    run = Run(now, progress, replace(made, saved_as=str(save or "")))
+                    keep((now, progress, made))
+                    (watch or show)(run)
         except KeyboardInterrupt:
             raise Interrupted(run) from None
         return run
+
+    def _counted(self, later: "Run") -> tuple[int, int, str]:
+        return later.epochs - self.epochs, self.model.epoch_limit, "epochs"
 
     def _kept_in(self, path: PathLike | None) -> "AbstractContextManager[Callable[[Parts], None]]":
         if path is None:
@@ -254,7 +268,7 @@ class Run:
         *,
         inputs: Any = None,
         only: Sequence[str] = (),
-        held_out: bool = False,
+        held_out: bool | str = False,
         noise: float = 0.0,
         lesion: str | Sequence[str] = (),
         repeats: int | None = None,
@@ -267,7 +281,7 @@ class Run:
         `flip` or a `lesion` of a random share, results are means over `repeats` (100 unless given).
         """
         is_plain = not (only or noise or lesion or repeats or flip or blank)
-        if patterns is None and inputs is None and is_plain:
+        if patterns is None and inputs is None and is_plain and isinstance(held_out, bool):
             return self._held_out_pass if held_out else self._clean_pass
         model = self.model if patterns is None else self.changed(patterns=patterns).model
         conditions = conditions_for(model, noise, flip, lesion, repeats, blank)
@@ -292,7 +306,7 @@ class Run:
         *,
         inputs: Any = None,
         only: Sequence[str] = (),
-        held_out: bool = False,
+        held_out: bool | str = False,
         noise: float = 0.0,
         lesion: str | Sequence[str] = (),
         repeats: int | None = None,
@@ -340,11 +354,14 @@ class Run:
 
         return describe(self.model)
 
-    def representations(self, layer: str | None = None, average: bool = False) -> "Representations":
+    def representations(
+        self, layer: str | None = None, average: bool = False, held_out: bool | str = False
+    ) -> "Representations":
         """A layer's activations by pattern, with `similarity()`, `cluster()` and `pca()`."""
         from pdpsim.analysis.representations import representations
 
-        return representations(self.test().averaged() if average else self.test(), layer)
+        tested = self.test(held_out=held_out)
+        return representations(tested.averaged() if average else tested, layer)
 
     def surface(
         self, weights: Sequence[str] = (), points: int | None = None, span: float | None = None
@@ -362,7 +379,11 @@ class Run:
             kept = f"only at {listed(self.snapshots)}. Train with --snapshots N to keep more."
             raise PdpsimError(f"there is no snapshot at epoch {epoch}, {kept}", self.model.name)
         # With fewer epochs, its one command ends at that snapshot.
-        is_plain = len(self.provenance.stages) == 1 and not self.progress.best and epoch > 0
+        is_plain = (
+            len(self.provenance.stages) == 1
+            and not (self.progress.best or self.phases)
+            and epoch > 0
+        )
         provenance = self.provenance.cut_short(epoch) if is_plain else Provenance()
         provenance = provenance.with_options(self.provenance.pending or {})
         return Run(self.model, rewound(self.model, self.progress, epoch), provenance)
@@ -386,9 +407,13 @@ class Run:
         """What `pdpsim train --format json` prints."""
         always = ("status", "epochs", "seed", "tss", "final_tss", "weights", "biases", "settings")
         found = {key: getattr(self, key) for key in (*always, "test_tss", "gcor", "best_epoch")}
-        found["scaling"] = self.scaling or None
+        found["scaling"], found["phases"] = self.scaling or None, self.phases or None
         found["diagnosis"] = [finding._asdict() for finding in self.diagnosis]
         return jsonable({key: value for key, value in found.items() if value is not None})
+
+    def to_frame(self) -> Any:
+        """A pandas DataFrame with the columns of `pdpsim train --format csv`."""
+        return frame_of(self)
 
     def to_spec(self) -> str:
         """YAML that holds the present weights as its start values, and the patterns too."""

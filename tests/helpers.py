@@ -86,7 +86,7 @@ def random_patterns(count, inputs, outputs, seed=0, density=None):
 def refusal(action, *arguments, **options):
     with pytest.raises(pdpsim.PdpsimError) as caught:
         action(*arguments, **options)
-    return str(caught.value)
+    return caught.value.message
 
 
 def strict_json(result):

@@ -85,6 +85,7 @@ def test_public_names_are_what_they_say():
 UNSOLVED_ON_PURPOSE = {"elman-xor", "hebb-interference", "lms", "xor-perceptron"}
 UNSOLVED_ON_PURPOSE |= {"elman-sentences", "reber"}  # the next word is never certain
 UNSOLVED_ON_PURPOSE |= {"clusters", "hopfield", "prototypes"}  # these have no tss to aim for
+UNSOLVED_ON_PURPOSE |= {"catastrophe", "past-tense"}  # these are about the way there
 
 
 @pytest.mark.parametrize("name", bundled.networks())

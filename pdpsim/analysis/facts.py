@@ -10,6 +10,7 @@ from pdpsim.array_types import Floats
 from pdpsim.data.patterns import Patterns
 from pdpsim.engine import HIDDEN, OUTPUT, ROLES
 from pdpsim.jsonable import jsonable
+from pdpsim.notebook import Shown
 from pdpsim.simulation.learnable import learning_weights
 from pdpsim.simulation.measures import two_levels
 from pdpsim.simulation.model import Model
@@ -34,8 +35,8 @@ class PatternFacts:
     separability: list[Separation]
 
 
-@dataclass(frozen=True, eq=False)
-class Description:
+@dataclass(frozen=True, eq=False, repr=False)
+class Description(Shown):
     model: Model
     facts: PatternFacts | None
 

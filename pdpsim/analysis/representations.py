@@ -10,14 +10,15 @@ from pdpsim.analysis.separability import cosines
 from pdpsim.array_types import Floats
 from pdpsim.errors import PdpsimError, find_name
 from pdpsim.jsonable import jsonable
+from pdpsim.notebook import Shown
 from pdpsim.simulation.results import TestResult
 
 MEASURES = ("cosine", "correlation", "distance")
 LINKAGES = ("average", "single", "complete", "ward")
 
 
-@dataclass(frozen=True, eq=False)
-class Similarity:
+@dataclass(frozen=True, eq=False, repr=False)
+class Similarity(Shown):
     layer: str
     names: list[str]
     measure: str
@@ -27,8 +28,8 @@ class Similarity:
         return jsonable(vars(self))
 
 
-@dataclass(frozen=True, eq=False)
-class Clusters:
+@dataclass(frozen=True, eq=False, repr=False)
+class Clusters(Shown):
     """Patterns are clusters 0 to n - 1, and each merge makes the next."""
 
     layer: str
@@ -47,8 +48,8 @@ class Clusters:
         return vars(self) | {"merges": self.merge_rows()}
 
 
-@dataclass(frozen=True, eq=False)
-class Components:
+@dataclass(frozen=True, eq=False, repr=False)
+class Components(Shown):
     layer: str
     names: list[str]
     explained: Floats  # each component's share of the variance
@@ -59,8 +60,8 @@ class Components:
         return jsonable(vars(self))
 
 
-@dataclass(frozen=True, eq=False)
-class Representations:
+@dataclass(frozen=True, eq=False, repr=False)
+class Representations(Shown):
     layer: str
     names: list[str]
     activations: Floats  # (pattern, unit)

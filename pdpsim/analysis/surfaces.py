@@ -9,7 +9,9 @@ from pdpsim import limits
 from pdpsim.array_types import Floats
 from pdpsim.engine import Job
 from pdpsim.errors import PdpsimError
+from pdpsim.notebook import Shown
 from pdpsim.simulation.model import Model
+from pdpsim.simulation.names import find_weight, weight_name
 from pdpsim.simulation.passes import BATCH_VALUES, test_nets
 from pdpsim.simulation.progress import Progress, fresh_start
 from pdpsim.simulation.training import train_in_chunks
@@ -20,8 +22,8 @@ INSTANT_WORK, USUAL_WORK = 2e6, 2e9  # weights times presentations
 PATH_POINTS = 200
 
 
-@dataclass(frozen=True, eq=False)
-class Surface:
+@dataclass(frozen=True, eq=False, repr=False)
+class Surface(Shown):
     names: list[str]
     axes: list[Floats]
     tss: Floats  # indexed by the first weight, then by the second
@@ -39,7 +41,7 @@ def error_surface(
     patterns = model.need_patterns(with_targets=True)
     model.check_finite(progress.weights)
     tied_to = model.network.wiring.tied_to
-    chosen = [model.find_weight(name) for name in names] or most_changed(model, progress)
+    chosen = [find_weight(model, name) for name in names] or most_changed(model, progress)
     if len(chosen) > 2 or len(set(tied_to[chosen])) < len(chosen):
         raise PdpsimError("a surface takes one weight, or two different ones.", "--weight")
     points = points or usual_points(len(patterns) * len(tied_to), len(chosen))
@@ -62,7 +64,11 @@ def error_surface(
         found.append(test_nets(model, job, weights).tss)
     tss = np.concatenate(found).reshape([points] * len(chosen))
     return Surface(
-        [model.weight_name(index) for index in chosen], axes, tss, path, len(chosen) == len(tied_to)
+        [weight_name(model, index) for index in chosen],
+        axes,
+        tss,
+        path,
+        len(chosen) == len(tied_to),
     )
 
 

@@ -34,6 +34,7 @@ OWN_OPTIONS = {"similarity": "measure", "cluster": "linkage", "pca": "components
 @click.option("--measure", type=click.Choice(MEASURES), default="cosine", help="For similarity.")
 @click.option("--linkage", type=click.Choice(LINKAGES), default="average", help="For cluster.")
 @click.option("--components", type=COUNT, help="For pca: how many to keep; by default, all.")
+@click.option("--held-out", is_flag=True, help="Take the held-out patterns.")
 @trained_options
 @format_option()
 @spec_options()
@@ -52,11 +53,11 @@ def command(
     warn_of_unused(set(OWN_OPTIONS.values()) - {OWN_OPTIONS[kind]}, f"it is not for {kind}")
 
     def rehearse(run: Run) -> object:
-        found = run.representations(layer, average)
+        found = run.representations(layer, average, options["held_out"])
         return found if kind == "pca" else found.comparable()
 
     run = open_trained(model, options, form, insist=True, rehearse=rehearse)
-    found, width = run.representations(layer, average), console().width
+    found, width = run.representations(layer, average, options["held_out"]), console().width
     top: Page = [*state(run), Paragraph("")]
     if kind == "similarity":
         alike = found.similarity(options["measure"])

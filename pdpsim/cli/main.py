@@ -76,7 +76,7 @@ def errors_as_messages() -> Iterator[None]:
         yield
     except (PdpsimError, MemoryError) as error:
         message = (
-            str(error) if isinstance(error, PdpsimError) else "out of memory. Try a smaller job."
+            error.message if isinstance(error, PdpsimError) else "out of memory. Try a smaller job."
         )
         tell(f"Error: {message}")
         raise click.exceptions.Exit(BAD_INPUT) from None
@@ -142,7 +142,7 @@ def main() -> None:
     class Notices(logging.Handler):
         def emit(self, record: logging.LogRecord) -> None:
             prefix = "Warning: " if record.levelno >= logging.WARNING else ""
-            tell(prefix + record.getMessage())
+            tell(prefix + vars(record)["with_options"])
 
     logger = logging.getLogger("pdpsim")
     logger.handlers, logger.propagate = [Notices()], False

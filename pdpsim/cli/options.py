@@ -91,10 +91,9 @@ def format_option(*more: str) -> Decorator:
     )
 
 
-trained_options = stacked(
-    click.option("--train", is_flag=True, help="Train first."),
-    click.option("--at", type=EPOCH, help="Look at the snapshot from this epoch."),
-)
+train_option = click.option("--train", is_flag=True, help="Train first.")
+at_option = click.option("--at", type=EPOCH, help="Look at the snapshot from this epoch.")
+trained_options = stacked(train_option, at_option)
 restart_option = click.option(
     "--restart", is_flag=True, help="Of a saved run, take only the spec and the patterns."
 )
@@ -158,6 +157,7 @@ def open_trained(
     form: str = "table",
     insist: bool = False,
     rehearse: Callable[[Run], object] | None = None,
+    **keeping: Any,
 ) -> Run:
     """Obeys --train and --at. With `insist`, random start weights are refused.
 
@@ -167,7 +167,7 @@ def open_trained(
     unused = () if options["train"] or form == "yaml" else LEARNING_KEYS
     run, at = open_model(model, options, form, unused), options["at"]
     if options["train"]:
-        run = trained(run, at, rehearse)
+        run = trained(run, at, rehearse, **keeping)
     if at is not None:
         return run.at(at)
     if insist and model != IN_MEMORY:
@@ -178,8 +178,16 @@ def open_trained(
     return run
 
 
-def trained(start: Run, at: int | None, rehearse: Callable[[Run], object] | None) -> Run:
-    last, due = start.epochs + start.model.training.epochs, time.monotonic() + REHEARSAL_SECONDS
+def trained(
+    start: Run,
+    at: int | None,
+    rehearse: Callable[[Run], object] | None,
+    snapshots: int = 0,
+    points: int = 0,
+    gcor: bool = False,
+) -> Run:
+    """`points` asks for about so many snapshots, however soon it ends."""
+    last, due = start.epochs + start.model.epoch_limit, time.monotonic() + REHEARSAL_SECONDS
     if at is not None and at > last:
         raise PdpsimError(f"training ends by epoch {last:,}. Give more --epochs.", "--at")
 
@@ -192,7 +200,9 @@ def trained(start: Run, at: int | None, rehearse: Callable[[Run], object] | None
             rehearse = None
 
     with training_bar(start) as show_progress:
-        return start.train(snapshots=at or 0, watch=watch)
+        if points:
+            snapshots = 1 + (start.train(watch=watch).epochs - start.epochs) // points
+        return start.train(snapshots=snapshots or at or 0, gcor=gcor, watch=watch)
 
 
 @contextmanager

@@ -81,7 +81,7 @@ def follow(session: Session, script: Path | None) -> None:
                 obey(session, line)
                 sys.stdout.flush()
         except PdpsimError as error:
-            raise PdpsimError(str(error), f"{script or 'stdin'}:{number}") from None
+            raise PdpsimError(error.message, f"{script or 'stdin'}:{number}") from None
 
 
 def words_of(line: str) -> list[str]:

@@ -20,7 +20,7 @@ from pdpsim.display.live import progress_bar
 from pdpsim.display.sweep import curve_rows, sameness_notice, sweep_page
 from pdpsim.display.terminal import show
 from pdpsim.errors import PdpsimError, notice
-from pdpsim.outputs import CURVES, check_output, write_text
+from pdpsim.outputs import CURVES, FIGURE, FIGURE_KINDS, check_output, write_text
 from pdpsim.sweeps import runs_file
 from pdpsim.sweeps.cluster import ClusterError
 from pdpsim.sweeps.results import Sweep
@@ -43,7 +43,10 @@ from pdpsim.sweeps.running import sweep
     help="Write a row per run. Given again, the sweep goes on from what is there.",
 )
 @click.option(
-    "--curves", type=Path, metavar="CURVES.csv", help="Write each cell's mean tss by epoch."
+    "--curves",
+    type=Path,
+    metavar="FILE",
+    help="Write mean tss by epoch: a .csv, or a figure such as a .png.",
 )
 @click.option("--jobs", type=COUNT, help="Cores to use; by default, all.")
 @click.option("--scheduler", metavar="ADDRESS", help="Run on this Dask cluster.")
@@ -66,17 +69,18 @@ def command(
     if options["seed"] is not None:
         raise PdpsimError("a sweep has many seeds. Give them to --seeds.", "--seed")
     seen: list[Sweep] = []
+    kind = FIGURE if curves and curves.suffix.lower()[1:] in FIGURE_KINDS else CURVES
 
     def watch(result: Sweep) -> None:
         if not seen and curves:  # no run has begun, and the inputs are all known
-            check_output(curves, CURVES, result.grid.paths + [out] * bool(out))
+            check_output(curves, kind, result.grid.paths + [out] * bool(out))
         if not seen and result.done:
             notice(f"{out} has {result.done:,} of the {result.outcomes.size:,} runs already.")
         seen[:] = [result]
         update(result.done, result.outcomes.size, f"{result.done:,} runs")
 
     if curves:
-        check_output(curves, CURVES, run.model.paths + [out] * bool(out))
+        check_output(curves, kind, run.model.paths + [out] * bool(out))
     try:
         with progress_bar() as update:
             passed = {key: options[key] for key in ("seeds", "jobs", "out", "scheduler")}
@@ -89,7 +93,11 @@ def command(
             raise
         notice("Interrupted." + f" The same command goes on from what is in {out}." * bool(out))
         raise click.exceptions.Exit(INTERRUPTED) from None
-    if curves:
+    if curves and kind is FIGURE:
+        from pdpsim.display.plots.drawing import plot
+
+        plot("curves", result, out=curves)
+    elif curves:
         write_text(curves, "".join(csv_pieces(curve_rows(result))))
     print_sweep(result, form)
 

@@ -6,6 +6,7 @@ from pdpsim.cli.main import Command
 from pdpsim.cli.options import (
     COUNT,
     MORE_OPTIONS,
+    at_option,
     emit,
     format_option,
     open_model,
@@ -29,6 +30,7 @@ from pdpsim.display.trace.pages import trace_page, trace_rows
 @click.option("--cycle", type=COUNT, help="Show this one cycle of settling instead.")
 @click.option("--only", metavar="PATTERN", help="For a cycle: the pattern; by default the first.")
 @click.option("--input", "inputs", metavar="VALUES", help="For a cycle: a probe.")
+@at_option
 @format_option()
 @spec_options()
 def command(model: str, steps: int | None, form: str, **options: Any) -> None:
@@ -45,6 +47,7 @@ def command(model: str, steps: int | None, form: str, **options: Any) -> None:
     of_cycle = {key: options[key] for key in ("cycle", "inputs", "only")}
     cascade = set_aside_for_cascade(model, options) if any(of_cycle.values()) else {}
     run = open_model(model, options, form)
+    run = run if options["at"] is None else run.at(options["at"])
     if any(of_cycle.values()) or not run.model.can_learn:
         warn_of_unused(["steps"], "this is a trace of one cycle. --cycle says which")
         cycle = run.trace_cycle(**of_cycle, **cascade)

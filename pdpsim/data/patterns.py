@@ -4,18 +4,30 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from pdpsim.array_types import Flags, Floats, Ints
 from pdpsim.data.plan import Expected, Plan
-from pdpsim.errors import PdpsimError, find_name
+from pdpsim.errors import PdpsimError, find_name, listed
+from pdpsim.notebook import Shown
 from pdpsim.one_hot import OneHot, stored
 
+SET_COLUMN = "set"
 
-@dataclass(frozen=True, eq=False)
-class Patterns:
+
+class Named(NamedTuple):
+    """One of several sets that follow one another in the same patterns."""
+
+    name: str
+    size: int
+    source: str
+    path: Path | None = None
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Patterns(Shown):
     inputs: Floats  # (pattern, input unit)
     targets: Floats  # (pattern, output unit); NaN is ignored
     resets: Flags  # by pattern: a sequence begins here
@@ -28,6 +40,7 @@ class Patterns:
     target_columns: str = ""  # of a table, in words
     unused: Mapping[str, Any] = field(default_factory=dict)  # its other columns, to group by
     numbers: Ints | None = None  # of these patterns in their file, from 0, if some are left out
+    sets: tuple[Named, ...] = ()
 
     def __len__(self) -> int:
         return len(self.inputs)
@@ -77,7 +90,8 @@ class Patterns:
             self.resets,
             self.frequencies,
         )
-        return hashlib.sha256(b"".join(array.tobytes() for array in arrays)).digest()
+        names = repr([each[:2] for each in self.sets]).encode() if self.sets else b""
+        return hashlib.sha256(b"".join(array.tobytes() for array in arrays) + names).digest()
 
     def part(self, rows: Sequence[int] | Ints) -> "Patterns":
         """A sequence begins at the first of its patterns that is kept."""
@@ -91,7 +105,20 @@ class Patterns:
             given_names=names[kept].tolist() if len(names) else (),
             unused={heading: values[kept] for heading, values in self.unused.items()},
             numbers=kept if self.numbers is None else self.numbers[kept],
+            sets=(),
         )
+
+    @property
+    def set_rows(self) -> dict[str, Ints]:
+        ends = np.cumsum([each.size for each in self.sets], dtype=int)
+        return {
+            s.name: np.arange(end - s.size, end) for s, end in zip(self.sets, ends, strict=True)
+        }
+
+    def named(self, name: str) -> "Patterns":
+        name = find_name("test set", name, self.set_rows)
+        source = next(each.source for each in self.sets if each.name == name)
+        return replace(self.part(self.set_rows[name]), source=source)
 
     def index(self, name: str) -> int:
         return self.names.index(find_name("pattern", name, dict.fromkeys(self.names)))
@@ -110,6 +137,36 @@ def make_patterns(
         message = "frequencies must be 0 or more, and not all 0."
         raise PdpsimError(message, details.get("source"))
     return Patterns(inputs, targets, resets, frequencies, **details)
+
+
+def joined(sets: Mapping[str, Patterns], has_context: bool) -> Patterns:
+    """As one, in which each set still begins afresh."""
+    parts = list(sets.values())
+    resets = [part.resets.copy() for part in parts]
+    for own in resets if has_context or any(each.any() for each in resets) else ():
+        own[: 1 if has_context or own.any() else None] = True
+
+    def stacked(side: str) -> Any:
+        tables = [getattr(part, side) for part in parts]
+        whole = np.concatenate([stored(table) for table in tables])
+        return OneHot(whole, tables[0].units) if parts[0].is_text else whole
+
+    shared = [heading for heading in parts[0].unused if all(heading in p.unused for p in parts)]
+    unused = {
+        heading: np.concatenate([part.unused[heading] for part in parts]) for heading in shared
+    }
+    names = np.repeat(np.array(list(sets), dtype=object), [len(part) for part in parts])
+    return Patterns(
+        stacked("inputs"),
+        stacked("targets"),
+        np.concatenate(resets),
+        np.concatenate([part.frequencies for part in parts]),
+        [name for part in parts for name in part.names],
+        listed(dict.fromkeys(part.source for part in parts)),
+        plan=parts[0].plan,
+        unused=unused | {SET_COLUMN: names},
+        sets=tuple(Named(name, len(part), part.source, part.path) for name, part in sets.items()),
+    )
 
 
 def no_targets(count: int, expected: Expected) -> Floats:

@@ -91,6 +91,7 @@ class Expected(NamedTuple):
     plan: Plan | None = None  # None: this is the training file, which makes the plan
     has_memory: bool = False  # so it must be told where each sequence begins
     softmax: bool = False  # the outputs compete, so even two classes take two units
+    has_context: bool = False
 
     @property
     def is_auto(self) -> bool:

@@ -15,13 +15,15 @@ SHADES = "·░░█"
 
 def is_strip(model: Model, layer: LayerSpec) -> bool:
     names = model.unit_names[layer.name]
-    return layer.size > MOST_NUMBERED_UNITS and names[-1].endswith(str(layer.size))
+    is_numbered = layer.size > MOST_NUMBERED_UNITS and names[-1].endswith(str(layer.size))
+    return is_numbered or layer.shape is not None
 
 
 def shares(layer: LayerSpec, acts: Floats) -> Floats:
     """Of the way through its range, or through that of the values if it has none."""
-    finite = abs(acts[np.isfinite(acts)]).max(initial=1.0)
-    low, high = np.clip(layer.bounds, -finite, finite)
+    finite = acts[np.isfinite(acts)]
+    low, high = np.clip(layer.bounds, finite.min(initial=0.0), finite.max(initial=1.0))
+    low = layer.bounds[0] if np.isfinite(layer.bounds[0]) else low
     return np.nan_to_num((acts - low) / (high - low)).clip(0, 1)
 
 
@@ -43,3 +45,18 @@ def units_on(model: Model, acts: dict[str, Floats]) -> str:
         on = np.array(model.unit_names[layer.name])[layer.is_on(acts[layer.name])]
         parts += [drawable(strip(layer, acts[layer.name]))] if is_strip(model, layer) else list(on)
     return " ".join(parts) or "no unit is on"
+
+
+def image_lines(names: list[str], rows: list[str], columns: int, width: int) -> list[str]:
+    """Side by side, each below its name. A cell is two characters wide, to be about square."""
+    cell = 2 if 2 * columns < width else 1
+    room, lines = cell * columns + 2, list[str]()
+    across = max(1, width // room)
+    for first in range(0, len(rows), across):
+        lines += [""] * bool(first) + [
+            "".join(f"{n[: room - 1]:{room}}" for n in names[first : first + across])
+        ]
+        for start in range(0, len(rows[0]), columns):
+            parts = (row[start : start + columns] for row in rows[first : first + across])
+            lines.append("  ".join("".join(c * cell for c in part) for part in parts))
+    return lines

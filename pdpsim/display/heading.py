@@ -2,7 +2,7 @@
 
 from pdpsim.data.patterns import Patterns
 from pdpsim.display.page import BAD, QUIET, STRONG, Page, Paragraph
-from pdpsim.engine import CONTEXT, OPTIMIZERS, OUTPUT, RULES
+from pdpsim.engine import CONTEXT, HIDDEN, INPUT, OPTIMIZERS, OUTPUT, RULES
 from pdpsim.errors import counted, listed
 from pdpsim.run import Run
 from pdpsim.simulation.model import Model
@@ -20,9 +20,10 @@ def title(model: Model) -> Paragraph:
 
 
 def shape(model: Model) -> str:
-    sizes = "-".join(
-        str(layer.size) for layer in model.spec.layers.values() if layer.role != CONTEXT
-    )
+    spec = model.spec
+    groups = [spec.having(INPUT), *([layer] for layer in spec.having(HIDDEN)), spec.having(OUTPUT)]
+    sums = ["+".join(str(layer.size) for layer in group) for group in groups if group]
+    sizes = "-".join(f"({each})" if "+" in each else each for each in sums)
     return f"{sizes} with context" if model.spec.having(CONTEXT) else sizes
 
 
@@ -113,6 +114,8 @@ def what_was_read(patterns: Patterns) -> str:
 def what_is_held_out(model: Model) -> str:
     held_out = model.test_patterns
     assert held_out
+    if held_out.sets:
+        return listed(f"{each.name} ({each.size:,} from {each.source})" for each in held_out.sets)
     if not model.data.is_split:
         return what_was_read(held_out)
     more = counted(len(held_out), "more word" if held_out.is_text else "more pattern")

@@ -45,7 +45,7 @@ def progress_bar() -> Iterator[Callable[[int, int, str], None]]:
 def training_bar(start: Run) -> Iterator[Callable[[Run], None]]:
     def watch(run: Run) -> None:
         note = f"epoch {run.epochs:,}, tss {tss_text(run.tss[-1] if run.epochs else None)}"
-        update(run.epochs - start.epochs, run.model.training.epochs, note)
+        update(run.epochs - start.epochs, start.model.epoch_limit, note)
 
     with progress_bar() as update:
         yield watch
@@ -65,11 +65,14 @@ def frame(run: Run, width: int, height: int) -> tuple[Page, Page, Page]:
     from pdpsim.display.plots.charts import chart_text
     from pdpsim.display.plots.error import error_chart
     from pdpsim.display.testing import layer_columns
+    from pdpsim.display.training import held_out_series
     from pdpsim.display.weights import weights_page
     from pdpsim.engine import HIDDEN, OUTPUT
 
     now = f"epoch {run.epochs:,}   tss {tss_text(run.tss[-1] if run.epochs else None)}"
-    now += "" if run.test_tss is None else f"   held-out tss {tss_text(run.test_tss[-1])}"
+    now += "".join(
+        f"   {title} {tss_text(values[-1])}" for title, values in held_out_series(run).items()
+    )
     top: Page = [title(run.model), settings_line(run.model), Paragraph(now, STRONG)]
     left: Page = []
     if run.epochs and run.status != "diverged":

@@ -1,28 +1,26 @@
 """One HTML page about a run, which needs nothing else: no network, no script, no other file."""
 
 import base64
-import html
-from itertools import groupby
 from pathlib import Path
 from typing import Any
 
 from pdpsim import __version__, replay
 from pdpsim.display.heading import heading, title
-from pdpsim.display.page import Column, Page, Paragraph, Table, Verbatim
+from pdpsim.display.markup import escaped, page_html
+from pdpsim.display.page import Page, Paragraph, Verbatim
 from pdpsim.display.plots.boundary import has_boundary
 from pdpsim.display.plots.drawing import plot
 from pdpsim.display.plots.style import rendered
-from pdpsim.display.scores import details_page, score
+from pdpsim.display.scores import details_page, held_out_lines
 from pdpsim.display.settling import settled_page
-from pdpsim.display.testing import test_page
-from pdpsim.display.training import tss_table
+from pdpsim.display.testing import MOST_SHOWN_UNITS, test_page
+from pdpsim.display.training import phases_page, tss_table
 from pdpsim.display.verdict import verdict
 from pdpsim.display.weights import weights_page
-from pdpsim.engine import HIDDEN
+from pdpsim.engine import HIDDEN, OUTPUT
 from pdpsim.errors import PdpsimError
 from pdpsim.files import PathLike
 from pdpsim.loading import Source, load_trained
-from pdpsim.notation import visible
 from pdpsim.outputs import REPORT, check_output, write_text
 from pdpsim.run import Run
 from pdpsim.spec.writing import as_yaml, spec_content
@@ -30,7 +28,8 @@ from pdpsim.spec.writing import as_yaml, spec_content
 MOST_SPEC_LINES, LONGEST_SPEC_LINE = 200, 200
 MOST_CLUSTERED = 120
 CAPTIONS = {
-    "cycles": "The first pattern, cycle by cycle",
+    "activations": "Each layer's activations, by pattern.",
+    "cycles": "The first pattern, cycle by cycle.",
     "error": "tss by epoch.",
     "fit": "The outputs against their targets.",
     "network": "The units and their weights.",
@@ -39,38 +38,6 @@ CAPTIONS = {
     "hidden": "The patterns as inputs, and as the hidden layer has them.",
     "cluster": "Which patterns the hidden layer treats alike.",
 }
-
-
-def escaped(text: str) -> str:
-    return html.escape(visible(text))
-
-
-def table_html(table: Table) -> str:
-    def cell(column: Column, text: str) -> str:
-        kind = {1: "positive", -1: "negative", 0: column.kind}[column.sign_of(text)]
-        return f'<td class="{kind}">{escaped(text)}</td>'
-
-    columns = table.columns
-    groups = [(name, len(list(members))) for name, members in groupby(c.group for c in columns)]
-    above = "".join(f'<th colspan="{count}">{escaped(name)}</th>' for name, count in groups)
-    headings = "".join(f'<th class="{c.kind}">{escaped(c.heading)}</th>' for c in columns)
-    head = f"<tr>{above}</tr>" * any(name for name, _ in groups) + f"<tr>{headings}</tr>"
-    rows = zip(*(column.cells for column in columns), strict=True)
-    body = "\n".join(f"<tr>{''.join(map(cell, columns, row))}</tr>" for row in rows)
-    caption = f"<caption>{escaped(table.title)}</caption>" if table.title else ""
-    content = f"{caption}<thead>{head}</thead><tbody>{body}</tbody>"
-    return f'<div class="scroll"><table>{content}</table></div>'
-
-
-def page_html(page: Page) -> str:
-    def part_html(part: Paragraph | Verbatim | Table) -> str:
-        if isinstance(part, Table):
-            return table_html(part)
-        if isinstance(part, Verbatim):
-            return "<pre>" + "\n".join(map(escaped, part.lines)) + "</pre>"
-        return f'<p class="{part.tone}">{escaped(part.text)}</p>'
-
-    return "\n".join(map(part_html, page))
 
 
 def figure_html(kind: str, run: Run, **options: Any) -> str:
@@ -97,7 +64,7 @@ def spec_listing(run: Run) -> Page:
     content["training"]["lrate"] = run.model.lrate
     sets = {"patterns": run.model.patterns, "test_patterns": run.model.test_patterns}
     content |= {
-        key: patterns.source
+        key: {each.name: each.source for each in patterns.sets} or patterns.source
         for key, patterns in sets.items()
         if patterns and patterns.source != run.model.name
     }
@@ -125,16 +92,20 @@ def report_html(run: Run) -> str:
     if model.test_patterns:
         held_out = run.test(held_out=True)
         tested += details_page(held_out, ", on the held-out patterns")
-        tested.append(Paragraph(f"Held-out patterns: {score(held_out)}"))
+        tested += held_out_lines(held_out)
     inside = ["boundary"] * has_boundary(run)
     if model.spec.having(HIDDEN):
         inside += ["hidden"] + ["cluster"] * (len(model.patterns or ()) <= MOST_CLUSTERED)
+    is_wide = (
+        len(model.units_having(OUTPUT)) > MOST_SHOWN_UNITS and not model.data.fitted.plan.is_text
+    )
     sections = {
         "Verdict": page_html(verdict(run)) if model.can_learn else "",
         "To reproduce it": page_html(reproduction(run)),
         "Training": figure_html("error", run)
-        + page_html([tss_table(run, 0, None)] if run.epochs else []),
+        + page_html([*phases_page(run), tss_table(run, 0, None)] if run.epochs else []),
         "Outputs": page_html(tested)
+        + (figure_html("activations", run) if is_wide else "")
         + (figure_html("fit", run) if model.is_of_measurements else "")
         + (figure_html("cycles", run) if model.spec.settling else ""),
         "Weights": page_html(weights_page(model, run.progress.weights))

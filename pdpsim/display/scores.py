@@ -142,3 +142,9 @@ def tested_on(result: TestResult) -> str:
     data, whole = result.model.data, result.scorer.patterns
     parts = {"training": data.patterns, "held-out": data.test_patterns} if data.is_split else {}
     return "".join(f"the {n} patterns of " for n, p in parts.items() if p is whole) + whole.source
+
+
+def held_out_lines(result: TestResult) -> Page:
+    named = {f"Test set {name}": part for name, part in result.by_set().items()}
+    parts = named or {"Held-out patterns": result}
+    return [Paragraph(f"{title}: {score(part)}") for title, part in parts.items()]

@@ -6,7 +6,7 @@ import numpy as np
 
 from pdpsim.array_types import Ints
 from pdpsim.display.formats import Rows
-from pdpsim.display.glances import bars, is_strip, strip, units_on
+from pdpsim.display.glances import bars, image_lines, is_strip, strip, units_on
 from pdpsim.display.heading import settling_in_words
 from pdpsim.display.page import (
     QUIET,
@@ -111,10 +111,14 @@ def course_page(
 
 
 def strip_lines(layer: LayerSpec, course: Course, cycles: Ints, first: int) -> Iterator[str]:
-    yield f"cycle  {layer.name}"
+    yield f"{'' if layer.shape else 'cycle  '}{layer.name}{', by cycle' if layer.shape else ''}"
     rows = {"input": course.external[layer.name]} if layer.external else {}
     rows |= {str(cycle + first): course.activations[layer.name][cycle] for cycle in cycles.tolist()}
-    for label, acts in rows.items():
+    if layer.shape:
+        yield from image_lines(
+            list(rows), [strip(layer, acts) for acts in rows.values()], layer.shape[1], 80
+        )
+    for label, acts in () if layer.shape else rows.items():
         text = strip(layer, acts)
         for start in range(0, len(text), STRIP):
             yield f"{'' if start else label:>5}  {text[start : start + STRIP]}"

@@ -16,12 +16,20 @@ from pdpsim.display.page import (
     tss_text,
 )
 from pdpsim.errors import counted, listed
+from pdpsim.simulation.training import may_stop_early
 from pdpsim.spec.writing import setting_text
+from pdpsim.sweeps.grid import HELD_OUT_FIELDS
 from pdpsim.sweeps.results import Sweep
+
+NAMED_FIGURES = {
+    "epochs": ("median epochs", "{:.0f}"),
+    "test_tss": ("median tss", "{:.4f}"),
+    "test_percent_correct": ("median correct", "{:.1f}%"),
+}
 
 
 def short_key(key: str) -> str:
-    return key.removeprefix("layers.").removeprefix("connections.")
+    return key.removeprefix("layers.").removeprefix("connections.").removeprefix("phases.")
 
 
 def whole(value: float | None) -> str:
@@ -55,6 +63,20 @@ def summary_table(summary: list[dict[str, Any]], by_fit: bool) -> Table:
     ]
     if by_fit and not any(row["solved"] for row in summary):
         columns = [each for each in columns if "solved" not in each.group]
+    shown = ("median_epochs", "median_final_tss")
+    others = [key[7:] for key in summary[0] if key.startswith("median_") and key not in shown]
+    for key in (key for key in others if key not in HELD_OUT_FIELDS):
+        field, _, name = key.partition(".")
+        group, form = (
+            NAMED_FIGURES.get(field, ("median", "{:.4g}")) if name else ("median", "{:.4g}")
+        )
+        figures = [row[f"median_{key}"] for row in summary]
+        cells = ["-" if figure is None else form.format(figure) for figure in figures]
+        columns += [Column(key if group == "median" else name, cells, group)] * (
+            set(cells) != {"-"}
+        )
+    if any(key.startswith("test_tss.") for key in others):
+        return Table("", columns, fixed=len(keys))
     if "median_test_tss" in summary[0]:
         columns.append(
             column("tss", "held-out median", lambda row: tss_text(row["median_test_tss"]))
@@ -74,11 +96,19 @@ def sweep_page(sweep: Sweep) -> Page:
         len(grid.seeds) > 1
     )
     is_aimless = all(
-        c.model.spec.is_unsupervised and not c.model.training.ecrit for c in grid.cells
+        (last.spec.is_unsupervised or last.phase) and not may_stop_early(last)
+        for last in (cell.model.phases[-1] for cell in grid.cells)
     )
     after = f", going on from epoch {grid.run.epochs:,}" if grid.run.epochs else ""
     unit = "epoch" if limits == [1] else "epochs"
     page = heading(*(cell.model for cell in grid.cells), without=("seed", *grid.keys))
+    if phases := [model.phase.name for model in grid.model.phases if model.phase]:
+        page.append(
+            Paragraph(
+                f"Phases: {', '.join(phases)}. Above is the first; results are the last's.",
+                QUIET,
+            )
+        )
     page.append(
         Paragraph(
             f"{seeds}, with a limit of {listed((f'{n:,}' for n in limits), 'or')} {unit}{after}",
@@ -123,10 +153,16 @@ def sameness_notice(sweep: Sweep) -> str | None:
 
 
 def curve_rows(sweep: Sweep) -> Iterator[tuple[Any, ...]]:
-    yield *sweep.grid.keys, "epoch", "mean_tss"
-    for cell, curve in zip(sweep.grid.cells, sweep.curves, strict=False):
-        settings = [setting_text(value) for value in cell.settings.values()]
+    every, has_phases = sweep.all_curves, bool(sweep.grid.phase_fields)
+    names = [f"mean_{name}" for name in (every[0].series if every else ["tss"])]
+    names += [f"patterns_in_{name}" for name in (every[0].sizes if every else ())]
+    yield *sweep.grid.keys, *["phase"] * has_phases, "epoch", *names
+    for curves in every:
+        settings = [setting_text(value) for value in curves.settings.values()]
+        columns = [
+            each.tolist()
+            for each in (curves.epochs, *curves.series.values(), *curves.sizes.values())
+        ]
         yield from (
-            (*settings, epoch, tss)
-            for epoch, tss in enumerate(curve.tolist(), sweep.grid.run.epochs + 1)
+            (*settings, *row) for row in zip(*[curves.phases] * has_phases, *columns, strict=True)
         )

@@ -54,7 +54,7 @@ def page_lines(page: Page, width: int, styled: bool) -> Iterator[Text | str]:
 
 
 def wrapped(paragraph: Paragraph, width: int, styled: bool) -> Iterator[Text | str]:
-    margin = paragraph.hanging
+    margin = visible(paragraph.hanging)
     # What is to be typed stays on one line, if it is short.
     text = SHORT_CODE.sub(lambda code: code[0].replace(" ", GLUE), visible(paragraph.text))
     for line in Text(text).wrap(console(), max(10, width - len(margin))):

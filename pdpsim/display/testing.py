@@ -7,6 +7,7 @@ from pdpsim.display.formats import NamedRows, Rows, pieces
 from pdpsim.display.glances import strip
 from pdpsim.display.page import (
     QUIET,
+    STRONG,
     Column,
     Page,
     Paragraph,
@@ -15,11 +16,12 @@ from pdpsim.display.page import (
     matrix_columns,
     text_column,
 )
-from pdpsim.display.scores import details_page, score, tested_on
+from pdpsim.display.scores import details_page, held_out_lines, score, tested_on
 from pdpsim.display.terminal import drawable
 from pdpsim.display.words import words_page, words_rows
 from pdpsim.engine import CONTEXT, HIDDEN, INPUT, OUTPUT
-from pdpsim.errors import listed
+from pdpsim.errors import counted, listed
+from pdpsim.notation import visible
 from pdpsim.simulation.measures import is_one_of_n
 from pdpsim.simulation.model import Model
 from pdpsim.simulation.results import TestResult
@@ -27,7 +29,8 @@ from pdpsim.simulation.words import WordsResult
 
 MOST_SHOWN_UNITS = 16  # of one layer
 MOST_SHOWN_PATTERNS = 200
-WORST_SHOWN = 10
+WORST_SHOWN, WORST_SEARCHED = 10, 5000
+MOST_NAMED_UNITS, MOST_NAME_WIDTH = 12, 24
 
 
 def output_columns(result: TestResult, most_units: float) -> list[Column]:
@@ -51,7 +54,12 @@ def output_columns(result: TestResult, most_units: float) -> list[Column]:
             )
             for u in result.model.spec.side(OUTPUT)
         ]
-    if has_targets and not is_one_of_n(result.targets):
+    known = (
+        result.scorer.targets
+        if has_targets or not result.model.patterns
+        else result.model.patterns.targets
+    )
+    if not is_one_of_n(known):
         return []
     columns = [
         text_column(
@@ -84,8 +92,18 @@ def idle_winners(result: TestResult) -> Page:
     return [Paragraph(f"Never the winner: {listed(never)}. {reason}")] * bool(len(never))
 
 
-def outputs_table(result: TestResult, title: str, before: list[Column], most_units: float) -> Table:
+def outputs_page(
+    result: TestResult,
+    title: str,
+    others: list[Column],
+    most_units: float,
+    inputs_first: bool = True,
+) -> Page:
+    """`others` are of the inputs and the hidden units. A wide output is read by name."""
     columns = output_columns(result, most_units)
+    by_name = not columns and bool(result.model.spec.side(OUTPUT))
+    if by_name and not others and result.settled_at is None and not result.is_mean:
+        return [Paragraph(""), Paragraph(title, STRONG), *reading_lines(result, with_pss=True)]
     if result.model.has_error(result.patterns):
         columns.append(Column("pss", fixed_point(result.pss, 4)))
     if result.settled_at is not None:
@@ -97,7 +115,34 @@ def outputs_table(result: TestResult, title: str, before: list[Column], most_uni
     if result.correct is not None and result.is_mean:
         columns.append(Column("% correct", fixed_point(100 * result.correct, 1, "-")))
     beside = [column._replace(together="outputs and targets") for column in columns]
-    return Table(title, [text_column("pattern", result.names), *before, *beside])
+    ordered = [*others, *beside] if inputs_first else [*beside, *others]
+    table = Table("" if by_name else title, [text_column("pattern", result.names), *ordered])
+    return (
+        [Paragraph(""), Paragraph(title, STRONG), *reading_lines(result), table]
+        if by_name
+        else [table]
+    )
+
+
+def reading_lines(result: TestResult, with_pss: bool = False) -> Page:
+    width, lines = min(MOST_NAME_WIDTH, max(map(len, result.names))), Page()
+    for name, pss, reading in zip(result.names, result.pss, result.readings, strict=True):
+        on = [f"{unit} {act:.2f}".replace(" 0.", " .") for unit, act in reading.on.items()]
+        parts = [some(on) or "none is on"]
+        parts += [
+            f"{key}: {some(units)}"
+            for key in ("missed", "extra")
+            if (units := getattr(reading, key))
+        ]
+        parts += [f"nearest target: {reading.nearest}"] * bool(reading.nearest)
+        parts += [f"pss {pss:.4f}"] * (with_pss and result.has_targets)
+        lines.append(Paragraph("; ".join(parts), hanging=f"{visible(name) + ':':{width + 1}} "))
+    return lines
+
+
+def some(words: list[str]) -> str:
+    others = len(words) - MOST_NAMED_UNITS
+    return ", ".join(words[:MOST_NAMED_UNITS]) + f" and {others} more" * (others > 0)
 
 
 def measures_table(result: TestResult) -> Table:
@@ -139,9 +184,21 @@ def patterns_table(model: Model) -> Table:
 
 
 def worst(result: TestResult) -> tuple[TestResult, str]:
-    rows = np.sort(np.argsort(-result.pss, kind="stable")[:WORST_SHOWN]).tolist()
-    which = "with most error" if result.model.has_error(result.patterns) else "first"
-    return result.part(rows), f"The {len(rows)} patterns {which}, of {len(result.patterns):,}"
+    """The worst first. Of patterns with the same input and target, only the worst is taken."""
+    order, firsts = (
+        np.argsort(-result.pss, kind="stable")[:WORST_SEARCHED].tolist(),
+        dict[bytes, int](),
+    )
+    for row in order:
+        if len(firsts) < WORST_SHOWN:
+            firsts.setdefault(result.inputs[row].tobytes() + result.targets[row].tobytes(), row)
+    rows, count = list(firsts.values()), f"of {len(result.patterns):,}"
+    if not result.model.has_error(result.patterns):
+        return result.part(rows), f"The first {counted(len(rows), 'pattern')}, {count}"
+    repeats = ", leaving out repeats" * (rows != order[: len(rows)] or len(rows) < WORST_SHOWN)
+    return result.part(
+        rows
+    ), f"The {counted(len(rows), 'pattern')} with most error, {count}{repeats}"
 
 
 def test_page(result: TestResult, everything: bool = False, measures: bool = False) -> Page:
@@ -156,12 +213,13 @@ def test_page(result: TestResult, everything: bool = False, measures: bool = Fal
     before = layer_columns(shown, (INPUT, CONTEXT, HIDDEN), most_units)
     is_associator = model.training.rule in ("hebb", "delta") and len(model.units_having(OUTPUT)) > 1
     measures |= is_associator and result.has_targets
-    page: Page = [outputs_table(shown, title, before, most_units)]
+    page = outputs_page(shown, title, before, most_units, inputs_first=shown is result)
     page += [measures_table(shown)] if measures else []
     page += details_page(result)
     page += idle_winners(result)
     if model.has_error(result.patterns):
         page.append(Paragraph(score(result)))
+        page += held_out_lines(result) if result.patterns.sets else []
     elif not model.spec.side(OUTPUT):
         page.append(Paragraph("`pdpsim settle` shows this net cycle by cycle.", QUIET))
     if shown is not result or any(layer.size > most_units for layer in model.spec.layers.values()):

@@ -37,7 +37,8 @@ def fit_lines(run: Run, is_at_floor: bool) -> list[Paragraph]:
         return []
     if not (own := headline(run.test())):
         return []
-    other = headline(run.test(held_out=True)) if model.test_patterns else ""
+    held_out = model.test_patterns
+    other = headline(run.test(held_out=True)) if held_out and not held_out.sets else ""
     scores = f"{own} on the training patterns" + f", and {other} on the held-out ones" * bool(other)
     lead = Paragraph(f"After {counted(run.epochs, 'epoch')}: {scores}.", STRONG)
     tss, training = f"Final tss is {tss_text(run.final_tss)}", model.training

@@ -11,6 +11,7 @@ from pdpsim.engine.build.plan import (
     BIAS,
     CONTEXT,
     DIVERGED,
+    FIRST_NAMED_SERIES,
     GCOR_SERIES,
     HELD_OUT_SERIES,
     HIDDEN,

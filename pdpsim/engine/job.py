@@ -96,7 +96,7 @@ class Runs:
             if values[name] is not None:
                 self[name][rows] = values[name]
 
-    def lasting(self, row: int) -> dict[str, Floats]:
+    def lasting(self, row: Rows) -> dict[str, Floats]:
         """All that this run needs in order to go on, besides its settings, seed and epoch."""
         names = [name for name in self.parts if self.pieces[name].kind == state.LASTING]
         return {name: np.array(self[name][row]) for name in names}

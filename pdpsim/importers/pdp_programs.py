@@ -68,7 +68,7 @@ def begin(path: Path, session: Session) -> None:
     try:
         session.need_net()
     except PdpsimError as fault:
-        raise PdpsimError(str(fault), path) from None
+        raise PdpsimError(fault.message, path) from None
 
 
 def is_for_cs(path: Path, session: Session) -> bool:

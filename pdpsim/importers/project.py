@@ -50,7 +50,7 @@ def import_project(
         content |= project.content
         spec_read = build_model(from_mapping(content | ending), {}).spec
     except PdpsimError as error:
-        raise PdpsimError(f"this net cannot be imported: {error}", path) from None
+        raise PdpsimError(f"this net cannot be imported: {error.message}", path) from None
     # What the old programs did is said outright, wherever these patterns would change a default.
     targets = np.nan_to_num(project.patterns.targets) if project.patterns else np.zeros(1)
     for layer in spec_read.having(OUTPUT) if ((targets < 0) | (targets > 1)).any() else ():

@@ -87,4 +87,4 @@ class Words:
         try:
             yield
         except PdpsimError as error:
-            raise error if error.where else self.fault(str(error)) from None
+            raise error if error.where else self.fault(error.message) from None

@@ -23,8 +23,7 @@ def check_saving(path: Path, model: Model) -> None:
     """The run that it was loaded from is the one input that may be replaced."""
     if path.suffix.lower() != ".npz":
         raise PdpsimError("the name of a saved run must end in .npz.", path)
-    sets = (model.patterns, model.test_patterns)
-    check_output(path, RUN, [patterns.path for patterns in sets if patterns and patterns.path])
+    check_output(path, RUN, [each for each in model.paths if each != model.document.path])
 
 
 def would_spoil(path: Path, start: Parts, end: Progress) -> bool:

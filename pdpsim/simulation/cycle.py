@@ -11,6 +11,7 @@ from pdpsim.data.patterns import Patterns
 from pdpsim.engine import HIDDEN, OUTPUT, Job, Problem, Tested
 from pdpsim.errors import PdpsimError
 from pdpsim.jsonable import jsonable
+from pdpsim.notebook import Shown
 from pdpsim.simulation.model import Model
 
 USUAL_CYCLE = 2  # the first in which units hear one another
@@ -30,8 +31,8 @@ class Update(NamedTuple):
     after: float
 
 
-@dataclass(frozen=True, eq=False)
-class Cycle:
+@dataclass(frozen=True, eq=False, repr=False)
+class Cycle(Shown):
     model: Model
     pattern: str
     cycle: int

@@ -61,7 +61,9 @@ def expected_by(spec: Spec, plan: Plan | None = None) -> Expected:
         fitting = [each for each in names if len(each) == side.size and not side.is_auto]
         sides.append(side._replace(names=fitting[0]) if fitting else side)
     softmax = all(layer.kind.is_normalised for layer in spec.having(OUTPUT))
-    return Expected(sides[0], sides[1], spec.columns, plan, spec.has_memory, softmax)
+    return Expected(
+        sides[0], sides[1], spec.columns, plan, spec.has_memory, softmax, bool(spec.having(CONTEXT))
+    )
 
 
 def plan_of(patterns: Patterns | None) -> Plan:

@@ -6,13 +6,14 @@ from pdpsim.array_types import Floats
 from pdpsim.errors import PdpsimError
 from pdpsim.jsonable import jsonable
 from pdpsim.simulation.model import Model
+from pdpsim.simulation.names import find_weight
 from pdpsim.spec import values
 
 
 def with_named_weights(model: Model, weights: Floats, given: Mapping[str, float]) -> Floats:
     vector, tied_to = weights.copy(), model.network.wiring.tied_to
     for name, value in given.items():
-        vector[tied_to == tied_to[model.find_weight(name)]] = values.checked(
+        vector[tied_to == tied_to[find_weight(model, name)]] = values.checked(
             name, values.number, value
         )
     return vector

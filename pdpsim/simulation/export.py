@@ -1,8 +1,11 @@
 """A trained net as a spec that stands alone."""
 
+from typing import Any
+
 from pdpsim import limits
 from pdpsim.array_types import Floats
 from pdpsim.data.formats.sentences import as_lines
+from pdpsim.data.patterns import Patterns
 from pdpsim.data.writing import as_text
 from pdpsim.engine import OUTPUT
 from pdpsim.simulation.fitted import plan_content
@@ -34,13 +37,18 @@ def spec_with_weights(model: Model, weights: Floats) -> str:
     if all(each.inputs.size + each.targets.size <= MOST_INLINE_VALUES for each in sets.values()):
         # The rows hold a value for each unit, and are already split.
         for key, each in sets.items():
-            content[key] = (
-                {"sentences": as_lines(each)} if each.is_text else as_text(each, headed=is_planned)
-            )
+            named = {name: inline(each.named(name), is_planned) for name in each.set_rows}
+            content[key] = named or inline(each, is_planned)
         content["training"].pop("holdout", None)
         missing = content.pop("columns", {}).get("missing")
         content |= {"columns": {"missing": missing}} if missing else {}
     else:
-        named = ["patterns"] if model.data.is_split else sets
-        content |= {key: sets[key].source for key in named}
+        for key in ["patterns"] if model.data.is_split else sets:
+            content[key] = {each.name: each.source for each in sets[key].sets} or sets[key].source
     return as_yaml(content | ({"plan": plan_content(model.data.fitted)} if is_planned else {}))
+
+
+def inline(patterns: Patterns, headed: bool) -> Any:
+    return (
+        {"sentences": as_lines(patterns)} if patterns.is_text else as_text(patterns, headed=headed)
+    )

@@ -28,4 +28,7 @@ def fingerprint(model: Model, label: object, **settings: object) -> str:
         digest.update(patterns.digest if patterns else b"")
     for scale in (model.scaling.inputs, model.scaling.targets):
         digest.update(scale.centres.tobytes() + scale.spreads.tobytes())
+    if phase := model.phase:
+        later = phase.then and fingerprint(phase.then, None, lrate=phase.then.lrate)
+        digest.update(repr((phase.name, phase.lesions, later)).encode())
     return f"x{digest.hexdigest()[:11]}"  # the letter keeps it from being read as a number

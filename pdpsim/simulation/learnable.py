@@ -38,7 +38,7 @@ def settling_obstacles(spec: Spec) -> Iterator[tuple[Keys, str]]:
     if not RULES[rule].backpropagates:
         return
     others = (
-        "`pdpsim settle` runs the net as it is, and `rule: hebb` or `rule: delta` can train it."
+        "`pdpsim settle` runs the net as it is. The hebb and delta rules can associate its inputs."
     )
     for layer in (layer for layer in layers if layer.kind.dynamics):
         fault = (

@@ -11,6 +11,7 @@ from pdpsim.data.tables.cells import value_of
 from pdpsim.engine import INPUT, lesion_draws
 from pdpsim.errors import PdpsimError, find_name, quoted
 from pdpsim.simulation.model import Model
+from pdpsim.simulation.names import find_unit, find_weight
 
 
 @dataclass(frozen=True)
@@ -35,13 +36,14 @@ class Lesion:
         weights = (site.candidates for site in self.sites if site.layer is None)
         return any((mirror[each] == each).any() for each in weights)
 
-    def draw(self, repeat: int) -> tuple[Flags, dict[str, Flags]]:
+    def draw(self, repeat: int, seed: int | None = None) -> tuple[Flags, dict[str, Flags]]:
         """The weights that are cut, and by layer, the units that are silenced."""
         model = self.model
+        seed = model.training.seed if seed is None else seed
         cut = np.zeros(len(model.network.start), dtype=bool)
         dead: dict[str, Flags] = {}
         for number, site in enumerate(self.sites):
-            draws = lesion_draws(model.training.seed, repeat, number, site.candidates)
+            draws = lesion_draws(seed, repeat, number, site.candidates)
             order = np.argsort(draws, kind="stable")
             chosen = site.candidates[order[: site.count]]
             if site.layer is None:
@@ -89,7 +91,7 @@ def site_of(model: Model, name: str, share: float) -> Site:
         else:
             layer, candidates = name, np.arange(model.spec.layers[name].size)
         return Site(layer, candidates, int(share * len(candidates) + 0.5))
-    layer, index = (None, model.find_weight(name)) if "->" in name else model.find_unit(name)
+    layer, index = (None, find_weight(model, name)) if "->" in name else find_unit(model, name)
     return Site(layer, np.array([index]), 1)
 
 

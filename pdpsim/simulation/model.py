@@ -1,10 +1,12 @@
 """A model: a spec, its network and its patterns, ready to be put to the engine."""
 
-from collections.abc import Mapping
+import re
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
 from dataclasses import dataclass, replace
 from functools import cached_property
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -12,8 +14,8 @@ from pdpsim.array_types import Floats
 from pdpsim.data.patterns import Patterns
 from pdpsim.data.plan import INPUTS, TARGETS, Expected
 from pdpsim.data.scaling import Scaling
-from pdpsim.engine import HIDDEN, INPUT, OUTPUT, Examples, Problem
-from pdpsim.errors import PdpsimError, unknown
+from pdpsim.engine import CONTEXT, HIDDEN, INPUT, OUTPUT, Examples, Problem
+from pdpsim.errors import PdpsimError, quoted
 from pdpsim.simulation.assembly import with_patterns
 from pdpsim.simulation.dataset import Dataset, expected_by
 from pdpsim.simulation.defaults import are_measurements
@@ -24,10 +26,21 @@ from pdpsim.simulation.lrate import default_lrate
 from pdpsim.simulation.network import Network, build_network
 from pdpsim.spec.document import Document, from_mapping
 from pdpsim.spec.overrides import full_key, overridden
+from pdpsim.spec.phases import read_phases
 from pdpsim.spec.schema import Spec, Training
 from pdpsim.spec.writing import spec_content
 
 STOPPING_KEYS = {"epochs", "ecrit", "tolerance"}
+
+
+class Phase(NamedTuple):
+    """What makes a model one of several that are trained in turn."""
+
+    name: str
+    lesions: tuple[str, ...] = ()  # made as it begins
+    where: str = ""
+    then: "Model | None" = None  # the next phase's
+    written: Document | None = None  # of the first, until training begins: the whole spec
 
 
 @dataclass(frozen=True, eq=False)
@@ -36,6 +49,7 @@ class Model:
     spec: Spec
     data: Dataset
     known_lrate: float | None = None  # a default that was worked out earlier, and saved
+    phase: Phase | None = None  # None once all the phases have been run
 
     @property
     def name(self) -> str:
@@ -48,6 +62,25 @@ class Model:
     @cached_property
     def network(self) -> Network:
         return build_network(self.spec, self.document)
+
+    @property
+    def phases(self) -> "list[Model]":
+        """This one, and those that are to follow it."""
+        found = [self]
+        while (phase := found[-1].phase) and phase.then:
+            found.append(phase.then)
+        return found
+
+    @property
+    def epoch_limit(self) -> int:
+        return sum(model.training.epochs for model in self.phases)
+
+    def with_settings(self, phase: Phase | None, **settings: Any) -> "Model":
+        """Quickly, for those that leave the net and the patterns as they are."""
+        spec = replace(self.spec, training=replace(self.training, **settings))
+        model = Model(self.document, spec, self.data, self.lrate, phase)
+        vars(model).update(network=self.network, unit_names=self.unit_names)
+        return model
 
     def lightened(self) -> "Model":
         """Without its network and whatever else can be worked out again when it is needed."""
@@ -87,7 +120,11 @@ class Model:
         training = self.training
         is_drawn = training.init_range > 0 or self.spec.competes
         random_start = is_drawn and bool(np.isnan(self.network.start).any())
-        return random_start or self.draws_while_training
+        return random_start or self.draws_in_any_phase
+
+    @property
+    def draws_in_any_phase(self) -> bool:
+        return any(m.draws_while_training or bool(m.phase and m.phase.lesions) for m in self.phases)
 
     @property
     def draws_while_training(self) -> bool:
@@ -118,7 +155,8 @@ class Model:
     @property
     def paths(self) -> list[Path]:
         """The files that it was read from."""
-        parts = (self.document, self.patterns, self.test_patterns)
+        sets = [each for model in self.phases for each in (model.patterns, model.test_patterns)]
+        parts: list[Any] = [self.document, *sets, *(n for each in sets if each for n in each.sets)]
         return [part.path for part in parts if part is not None and part.path]
 
     @cached_property
@@ -140,43 +178,6 @@ class Model:
 
     def units_having(self, role: int) -> list[str]:
         return [unit for layer in self.spec.side(role) for unit in self.unit_names[layer.name]]
-
-    def find_unit(self, name: str) -> tuple[str, int]:
-        """The layer and index of a unit that is given as NAME, LAYER.NAME or LAYER.NUMBER."""
-        units = [
-            (layer, k, u) for layer, names in self.unit_names.items() for k, u in enumerate(names)
-        ]
-        for spell in (str, str.casefold):
-            found = [
-                (layer, k)
-                for layer, k, unit in units
-                if spell(name) in (spell(unit), spell(f"{layer}.{unit}"), spell(f"{layer}.{k + 1}"))
-            ]
-            if len(found) == 1:
-                return found[0]
-            if found:
-                raise PdpsimError(f"several layers have a unit {name}. Write {found[0][0]}.{name}.")
-        raise PdpsimError(unknown("unit", name, [unit for _, _, unit in units]))
-
-    def find_weight(self, name: str) -> int:
-        """The index of a weight that is given as SENDER->RECEIVER or bias->RECEIVER."""
-        sender, arrow, receiver = (part.strip() for part in name.partition("->"))
-        if not arrow:
-            raise PdpsimError(f"{name} is not a weight. Write it like {self.weight_name(-1)}.")
-        layer, row = self.find_unit(receiver)
-        source, column = (None, 0) if sender.lower() == "bias" else self.find_unit(sender)
-        for block in self.network.into(layer):
-            index = block.span.start + row * block.shape[1] + column
-            if block.sender == source and self.network.exists[index]:
-                return index
-        raise PdpsimError(f"the net has no weight {name}. `pdpsim weights` shows those it has.")
-
-    def weight_name(self, index: int) -> str:
-        index %= len(self.network.start)
-        block = next(block for block in self.network.blocks if index < block.span.stop)
-        row, column = divmod(index - block.span.start, block.shape[1])
-        sender = self.unit_names[block.sender][column] if block.sender else "bias"
-        return f"{sender}->{self.unit_names[block.receiver][row]}"
 
     def need_patterns(self, with_targets: bool = False) -> Patterns:
         if self.patterns is None:
@@ -246,7 +247,7 @@ class Model:
         return Examples(inputs, targets, patterns.resets, frequencies)
 
     def problem(
-        self, patterns: Patterns, held_out: Patterns | None = None, **purpose: bool
+        self, patterns: Patterns, held_out: Patterns | None = None, **purpose: Any
     ) -> Problem:
         wiring = replace(self.network.wiring, free=learning_weights(self.spec, self.network))
         held, targets = self.examples(held_out) if held_out else None, self.scaling.targets
@@ -264,12 +265,24 @@ class Model:
     def settled(self) -> "Model":
         """So that a later change of rule or of patterns leaves the net alone."""
         content = from_mapping(self.content()).content
+        document = replace(self.document, content=content, places={}, is_filled_in=True)
         return replace(
-            self, document=replace(self.document, content=content, places={}, is_filled_in=True)
+            self, document=document, phase=self.phase and self.phase._replace(written=None)
         )
 
     def changed(self, overrides: Mapping[str, Any]) -> "Model":
-        return build_model(self.document, overrides, self) if overrides else self
+        """In this phase, and in those that follow."""
+        if not overrides:
+            return self
+        if document := self.phase.written if self.phase else self.document:
+            return build_model(document, overrides, self)
+        models = [build_model(each.settled().document, overrides, each) for each in self.phases]
+        return chained(models, [each.phase for each in self.phases])
+
+    def with_holdout_taken(self) -> "Model":
+        """New patterns are kept whole for a test, but training holds out its share of them."""
+        share = self.training.holdout
+        return self.changed({"holdout": share}) if share and not self.data.is_split else self
 
     def representation_layer(self) -> str:
         return (self.spec.having(HIDDEN) or self.spec.having(OUTPUT))[0].name
@@ -278,11 +291,59 @@ class Model:
 def build_model(
     document: Document, overrides: Mapping[str, Any], old: Model | None = None
 ) -> Model:
+    """Of a spec with phases, it is the first one's, and leads on to the others."""
+    written = overridden(document, overrides) if overrides else document
+    if not (phases := read_phases(written)):
+        return assembled(written, overrides, old)
+    models: list[Model] = []
+    for phase in phases:
+        before = models[-1].settled() if models else old
+        with located(phase.where, phase.name):
+            changed = overridden(
+                before.document if models and before else written, phase.changes, phase.places
+            )
+            model = assembled(
+                changed, phase.changes if models else {**overrides, **phase.changes}, before
+            )
+            if models:
+                check_same_shape(models[-1], model, "Give every phase the same sizes.")
+        models.append(model.with_holdout_taken() if models else model)
+    marks = [Phase(phase.name, phase.lesions, phase.where) for phase in phases]
+    return chained(models, [marks[0]._replace(written=written), *marks[1:]])
+
+
+def assembled(document: Document, overrides: Mapping[str, Any], old: Model | None) -> Model:
     """Patterns that `old` has read are kept, unless they are overridden or no longer fit."""
     keys = {full_key(key) for key in overrides}
-    document = overridden(document, overrides) if overrides else document
+    keys |= {key.partition(".")[0] for key in keys} & {"test_patterns"}
     spec, data = with_patterns(document, keys, (old.spec, old.data) if old else None)
     known_lrate = old.known_lrate if old and keys <= STOPPING_KEYS else None
     model = Model(document, spec, data, known_lrate)
     _ = model.network  # so that its faults are found now
     return model
+
+
+def chained(models: list[Model], phases: list[Any]) -> Model:
+    later = None
+    for model, phase in zip(models[::-1], phases[::-1], strict=True):
+        later = replace(model, phase=phase._replace(then=later))
+    assert later
+    return later
+
+
+@contextmanager
+def located(where: str, phase: str) -> Iterator[None]:
+    """An error that has no line, nor is of an option, gets that of its phase."""
+    try:
+        yield
+    except PdpsimError as error:
+        has_place = re.search(r"^--|:\d+$", str(error.where or ""))
+        message = f"in the phase {quoted(phase)}, {error.complaint}"
+        raise PdpsimError(message, error.where if has_place else where) from None
+
+
+def check_same_shape(old: Model, new: Model, remedy: str) -> None:
+    contexts = [sum(layer.size for layer in each.spec.having(CONTEXT)) for each in (old, new)]
+    if new.network.blocks != old.network.blocks or contexts[0] != contexts[1]:
+        message = "the layers and connections of a trained net cannot change."
+        raise PdpsimError(f"{message} {remedy}", new.name)

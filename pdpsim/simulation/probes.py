@@ -20,7 +20,7 @@ from pdpsim.simulation.dataset import filled
 from pdpsim.simulation.model import Model
 
 
-def chosen_patterns(model: Model, inputs: Any, held_out: bool) -> Patterns:
+def chosen_patterns(model: Model, inputs: Any, held_out: bool | str) -> Patterns:
     if inputs is not None:
         if held_out:
             warn_unused("--held-out", "--input gives the patterns")
@@ -28,6 +28,8 @@ def chosen_patterns(model: Model, inputs: Any, held_out: bool) -> Patterns:
     if held_out and model.test_patterns is None:
         remedy = "Train with --holdout 0.3, or give --test-patterns FILE."
         raise PdpsimError(f"there are no held-out patterns. {remedy}", model.name)
+    if isinstance(held_out, str) and model.test_patterns:
+        return model.test_patterns.named(held_out)
     return model.test_patterns if held_out and model.test_patterns else model.need_patterns()
 
 

@@ -7,10 +7,10 @@ import numpy as np
 
 from pdpsim.array_types import Floats
 from pdpsim.data.patterns import Patterns
-from pdpsim.engine import CONTEXT, OPTIMIZERS, Job, Runs
+from pdpsim.engine import FIRST_NAMED_SERIES, OPTIMIZERS, Job, Problem, Runs
 from pdpsim.errors import PdpsimError
 from pdpsim.simulation.learnable import learning_weights
-from pdpsim.simulation.model import Model
+from pdpsim.simulation.model import Model, check_same_shape
 
 UNTRAINED, INTERRUPTED, LIMIT = "untrained", "interrupted", "limit"
 
@@ -31,6 +31,16 @@ class Sizes(NamedTuple):
     held_out: int
 
 
+class PhaseRun(NamedTuple):
+    name: str
+    epochs: int  # its own
+    status: str
+    until: int  # the run's count of epochs at its end
+    final_tss: float | None
+    patterns: str  # their source
+    lesions: tuple[str, ...]
+
+
 @dataclass(frozen=True, eq=False)
 class Progress:
     weights: Floats
@@ -46,6 +56,8 @@ class Progress:
     since: int = 0  # the epochs that were run before the present patterns came
     best: Best | None = None  # under `keep: best`, where `weights` are the best so far
     earlier_sets: tuple[Sizes, ...] = ()
+    set_names: tuple[str, ...] = ()  # of the test sets whose tss follows gcor in the history
+    phases: tuple[PhaseRun, ...] = ()
 
     @property
     def is_as_drawn(self) -> bool:
@@ -83,6 +95,7 @@ def rewound(model: Model, progress: Progress, epoch: int) -> Progress:
         status=LIMIT if epoch else UNTRAINED,
         since=min(epoch, progress.since),
         earlier_sets=tuple(s._replace(until=min(epoch, s.until)) for s in progress.earlier_sets),
+        set_names=progress.set_names,
     )
 
 
@@ -97,6 +110,26 @@ def going_on(model: Model, progress: Progress) -> Progress:
     if model.training.keep == "best":
         return progress
     return replace(progress, weights=progress.latest, best=None)
+
+
+def set_names_of(model: Model, earlier: tuple[str, ...] = ()) -> tuple[str, ...]:
+    own = (each.name for each in (model.test_patterns.sets if model.test_patterns else ()))
+    return tuple(dict.fromkeys((*earlier, *own)))
+
+
+def training_problem(
+    model: Model, names: tuple[str, ...], lesioned: bool, **purpose: bool
+) -> Problem:
+    """With its held-out patterns. `names` are those of the history's named series."""
+    sets = model.test_patterns.sets if model.test_patterns else ()
+    series = tuple((each.size, FIRST_NAMED_SERIES + names.index(each.name)) for each in sets)
+    return model.problem(
+        model.need_patterns(),
+        model.test_patterns,
+        held_out_sets=series,
+        lesioned=lesioned,
+        **purpose,
+    )
 
 
 def one_run(model: Model, job: Job, progress: Progress) -> Runs:
@@ -127,10 +160,7 @@ def carried_over(progress: Progress, old: Model, new: Model) -> Progress:
     """The same weights under other settings or patterns."""
     if new is old:
         return progress
-    contexts = [[layer.size for layer in each.spec.having(CONTEXT)] for each in (old, new)]
-    if new.network.blocks != old.network.blocks or sum(contexts[0]) != sum(contexts[1]):
-        message = "the layers and connections of a trained net cannot change."
-        raise PdpsimError(f"{message} Add --restart, to train it afresh.", new.name)
+    check_same_shape(old, new, "Add --restart, to train it afresh.")
     is_same_set = same(new.patterns, old.patterns)
     newly_split = (
         new.data.is_split and not is_same_set and same(new.data.given.patterns, old.patterns)
@@ -138,11 +168,8 @@ def carried_over(progress: Progress, old: Model, new: Model) -> Progress:
     if newly_split and progress.epochs > progress.since:
         message = "this net has trained on all these patterns, so none can now be held out."
         raise PdpsimError(f"{message} Train its spec afresh, with the holdout.", new.name)
-    start = new.network.start
-    newly_set = ~np.isnan(start) & (start != old.network.start)
-    weights = np.where(newly_set, start, progress.weights)
-    tied_to = new.network.wiring.tied_to
-    stays_best = np.array_equal(weights[tied_to], progress.weights)
+    weights = carried_weights(progress.weights, old, new)
+    stays_best = np.array_equal(weights, progress.weights)
     earlier = progress.earlier_sets
     is_same_pair = is_same_set and same(new.test_patterns, old.test_patterns)
     if not is_same_pair and progress.epochs > progress.held_out_since:
@@ -152,20 +179,30 @@ def carried_over(progress: Progress, old: Model, new: Model) -> Progress:
         earlier_sets=earlier,
         since=progress.since if is_same_set else progress.epochs,
         best=progress.best if stays_best else None,
-        weights=weights[tied_to],
+        weights=weights,
         state=carried_state(progress.state, old, new),
         final_tss=None,
     )
 
 
+def carried_weights(weights: Floats, old: Model, new: Model) -> Floats:
+    """Of one run, or of many. Start values and ties that are new take effect."""
+    start, tied_to = new.network.start, new.network.wiring.tied_to
+    is_new = ~np.isnan(start) & (start != old.network.start)
+    weights = np.where(is_new, start, weights)
+    is_retied = is_new.any() or not np.array_equal(tied_to, old.network.wiring.tied_to)
+    return weights[..., tied_to] if is_retied else weights
+
+
 def carried_state(state: dict[str, Floats], old: Model, new: Model) -> dict[str, Floats]:
+    """Of one run, or of many."""
     state, learns = dict(state), learning_weights(new.spec, new.network)
     if new.patterns is not old.patterns or new.training.rule != old.training.rule:
         state.pop("ceiling", None)  # tss may now be of quite another size
     for name, start in OPTIMIZERS[old.training.optimizer].memory.items():
         if new.training.optimizer != old.training.optimizer:
             state.pop(name, None)
-        elif name in state and state[name].ndim:
+        elif name in state and state[name].ndim == state["change"].ndim:
             # Momentum must not carry on a weight that is now frozen, nor part two that are tied.
-            state[name] = np.where(learns, state[name], start)[new.network.wiring.tied_to]
+            state[name] = np.where(learns, state[name], start)[..., new.network.wiring.tied_to]
     return state

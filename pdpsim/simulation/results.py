@@ -11,17 +11,19 @@ from pdpsim.array_types import Floats, Ints
 from pdpsim.data.patterns import Patterns
 from pdpsim.engine import INPUT, OUTPUT
 from pdpsim.jsonable import jsonable
+from pdpsim.notebook import Shown, frame_of
 from pdpsim.simulation.grouping import rows_by
 from pdpsim.simulation.measures import association, errors_of_mean
 from pdpsim.simulation.model import Model
+from pdpsim.simulation.readings import Reading, read_outputs
 from pdpsim.simulation.scores import Confusion, Fit, Scorer, Scores
 
 ROWS_AT_ONCE = 2000
 MEASURES = ("ndp", "nvl", "vcor")
 
 
-@dataclass(frozen=True, eq=False)
-class TestResult:
+@dataclass(frozen=True, eq=False, repr=False)
+class TestResult(Shown):
     """Arrays have a row per pattern. With several repeats, each figure is their mean.
 
     `inputs`, `outputs`, `targets` and `rmse` are in the file's units. `activations`, `pss` and
@@ -169,6 +171,15 @@ class TestResult:
     def only(self, names: Sequence[str]) -> "TestResult":
         return self.part([self.patterns.index(name) for name in names])
 
+    @cached_property
+    def readings(self) -> list[Reading]:
+        """By pattern: the outputs that are `on`, `missed` and `extra`, and the `nearest` target."""
+        return read_outputs(self.model, self.outputs, self.targets, self.scorer)
+
+    def by_set(self) -> "dict[str, TestResult]":
+        """Of held-out patterns that are in named sets; else it is empty."""
+        return {name: self.part(rows) for name, rows in self.patterns.set_rows.items()}
+
     def by(self, column: str) -> "dict[str, TestResult]":
         """The patterns that have each value in a column of their file."""
         return {
@@ -231,9 +242,15 @@ class TestResult:
             totals |= {"rmse": self.rmse, "r2": self.r2}
         if len(self.fits) > 1:
             totals["fits"] = [fit._asdict() for fit in self.fits]
+        if self.patterns.sets:
+            totals["sets"] = {name: part.totals() for name, part in self.by_set().items()}
         if len(self.repeats) > 1:
             totals["repeats"] = [{"tss": t, "percent_correct": p} for t, p in self.repeats.tolist()]
         return jsonable(totals)
+
+    def to_frame(self) -> Any:
+        """A pandas DataFrame with the columns of `pdpsim test --format csv`."""
+        return frame_of(self)
 
     def to_dict(self) -> dict[str, Any]:
         return self.totals() | {

@@ -1,9 +1,9 @@
 """A run as one .npz file, with no pickle. docs/scripting.md lists what is in it."""
 
 import json
-import re
 from contextlib import suppress
 from dataclasses import replace
+from itertools import pairwise
 from pathlib import Path
 from typing import Any
 
@@ -13,37 +13,40 @@ from pdpsim import __version__
 from pdpsim.archives import read_arrays
 from pdpsim.data.formats.arrays import from_arrays
 from pdpsim.data.formats.sentences import text_patterns
-from pdpsim.data.patterns import Patterns
-from pdpsim.data.plan import INPUTS, TARGETS, Field, Plan
-from pdpsim.data.tables.cells import is_value
+from pdpsim.data.patterns import Named, Patterns
 from pdpsim.engine import STATUSES, lasting_shapes
 from pdpsim.errors import PdpsimError
 from pdpsim.one_hot import stored
 from pdpsim.outputs import replacing
 from pdpsim.simulation.dataset import Sets
-from pdpsim.simulation.fitted import Fitted, plan_content
-from pdpsim.simulation.model import Model, build_model
-from pdpsim.simulation.progress import INTERRUPTED, UNTRAINED, Best, Progress, Sizes, fresh_start
-from pdpsim.simulation.provenance import Options, Provenance, Stage, stage_of
+from pdpsim.simulation.format_1 import from_format_1, provenance_of_format_1
+from pdpsim.simulation.model import Model, Phase, build_model, chained, check_same_shape
+from pdpsim.simulation.progress import (
+    INTERRUPTED,
+    UNTRAINED,
+    Best,
+    PhaseRun,
+    Progress,
+    Sizes,
+    fresh_start,
+)
+from pdpsim.simulation.provenance import Options, Provenance, Stage
 from pdpsim.spec.document import Document
-from pdpsim.spec.overrides import full_key, merged
 from pdpsim.spec.schema import Columns
 
 FORMAT_VERSION = 2
 PREFIXES = {"patterns": "", "test_patterns": "test_"}
 PATTERN_ARRAYS = ("inputs", "targets", "resets", "frequencies")
 PATTERN_FACTS = ("source", "given_names", "notes", "target_columns", "unused")
-STATE_OF_FORMAT_1 = ("change", "context", "previous_gradient", "ceiling")
 
 
 def save_run(path: Path, model: Model, progress: Progress, provenance: Provenance) -> None:
     facts: dict[str, Any] = {
         "written_by": f"pdpsim {__version__}",
-        "spec": model.content(),
-        "lrate": model.lrate,
         "status": progress.status,
         "provenance": {key: value for key, value in vars(provenance).items() if key != "saved_as"},
-        "is_split": model.data.is_split,
+        "set_names": progress.set_names,
+        "phases": progress.phases,
         "state": list(progress.state),
         "since": progress.since,
         "earlier_sets": progress.earlier_sets,
@@ -59,15 +62,28 @@ def save_run(path: Path, model: Model, progress: Progress, provenance: Provenanc
     if progress.best:
         facts["best"] = progress.best._asdict()
         arrays["latest"] = facts["best"].pop("latest")
-    for key, prefix in PREFIXES.items():
-        if (patterns := getattr(model, key)) is not None:
-            arrays |= {prefix + name: stored(getattr(patterns, name)) for name in PATTERN_ARRAYS}
-            arrays |= {} if patterns.numbers is None else {f"{prefix}numbers": patterns.numbers}
-            facts[key] = {name: getattr(patterns, name) for name in PATTERN_FACTS}
-            facts[key] |= {"given_names": []} if patterns.is_text else {}  # they are the words
+    facts |= model_facts(model, arrays, "")
+    facts["later_phases"] = [
+        model_facts(later, arrays, f"phase{k}_") for k, later in enumerate(model.phases[1:], 1)
+    ]
     text = np.frombuffer(json.dumps(facts, default=np.ndarray.tolist).encode(), dtype=np.uint8)
     with replacing(path) as file:
         np.savez(file, format_version=FORMAT_VERSION, facts=text, **arrays)
+
+
+def model_facts(model: Model, arrays: dict[str, Any], stem: str) -> dict[str, Any]:
+    """Its patterns are put among the arrays, under names that begin with `stem`."""
+    facts = {"spec": model.content(), "lrate": model.lrate, "is_split": model.data.is_split}
+    facts |= {"phase": [model.phase.name, model.phase.lesions]} if model.phase else {}
+    for key, prefix in PREFIXES.items():
+        if (patterns := getattr(model, key)) is None:
+            continue
+        arrays |= {stem + prefix + name: stored(getattr(patterns, name)) for name in PATTERN_ARRAYS}
+        arrays |= {} if patterns.numbers is None else {f"{stem}{prefix}numbers": patterns.numbers}
+        own = {name: getattr(patterns, name) for name in PATTERN_FACTS}
+        own |= {"given_names": []} if patterns.is_text else {}  # they are the words
+        facts[key] = own | {"sets": [each[:3] for each in patterns.sets]}
+    return facts
 
 
 def load_run(path: Path, name: str) -> tuple[Model, Progress, Provenance]:
@@ -81,9 +97,7 @@ def load_run(path: Path, name: str) -> tuple[Model, Progress, Provenance]:
             raise PdpsimError(f"{message} Upgrade pdpsim to open it.", name)
         facts = json.loads(arrays["facts"].tobytes())
         facts = from_format_1(facts, arrays) if version == 1 else facts
-        model = read_model(
-            arrays, facts, Document(dict(facts["spec"]), name, path, is_filled_in=True)
-        )
+        model = read_phases(arrays, [facts, *facts.get("later_phases", ())], path, name)
         provenance = (
             provenance_of_format_1(facts["commands"], model)
             if version == 1
@@ -95,58 +109,6 @@ def load_run(path: Path, name: str) -> tuple[Model, Progress, Provenance]:
         *(ValueError, OverflowError, RecursionError),
     ) as error:
         raise PdpsimError(f"this saved run is damaged ({error}). Train it again.", name) from None
-
-
-def from_format_1(facts: dict[str, Any], arrays: dict[str, Any]) -> dict[str, Any]:
-    """It had no scaling, and for a plan only the units' names and notes on how they were read."""
-    first = facts.get("patterns", {})
-    inputs, targets = first.get("input_names", []), first.get("target_names", [])
-    fields = [Field(INPUTS, place, heading) for place, heading in enumerate(inputs, 1)]
-    notes = "; ".join(first.get("notes", []))
-    shared = re.search(r"(?:^|; )([^;]+) is 1, ([^;]+) is 0(?:;|$)", notes)
-    if shared or "one unit per class" in notes:
-        classes = (shared[2], shared[1]) if shared else tuple(targets)
-        words = not all(map(is_value, classes))
-        fields.append(Field(TARGETS, len(inputs) + 1, "", words, classes, bool(shared)))
-    else:
-        fields += [
-            Field(TARGETS, place, name) for place, name in enumerate(targets, len(inputs) + 1)
-        ]
-    spec = facts["spec"] | {"plan": plan_content(Fitted(Plan(tuple(fields), named=True)))}
-    if np.ptp(arrays.get("frequencies", 1)):
-        spec["training"] |= {"use_frequencies": "sampled"}
-    sets = {
-        key: {"target_columns": "", "unused": {}} | facts[key] for key in PREFIXES if key in facts
-    }
-    return (
-        facts
-        | sets
-        | {
-            "spec": spec,
-            "is_split": False,
-            "since": 0,
-            "earlier_sets": [],
-            "state": [name for name in STATE_OF_FORMAT_1 if arrays[name].size],
-        }
-    )
-
-
-def provenance_of_format_1(commands: list[list[str]], model: Model) -> Provenance:
-    """It had the words of each command, the last of which had yet to run."""
-    if not commands:
-        return Provenance()
-    every: list[Options] = []
-    for _, *words in commands:
-        every.append({})
-        for option, text in zip(words[::2], words[1::2], strict=True):
-            key, _, text = text.partition("=") if option == "--set" else (option[2:], "", text)
-            every[-1] = merged(every[-1], {full_key(key): str(text)})
-    *done, pending = every
-    stages = [Stage(options, None, "") for options in done]
-    if stages:  # the model that was saved is the last stage's, but for the pending options
-        last = stage_of(model, done[-1])
-        stages[-1] = last._replace(epochs=None) if "epochs" in pending else last
-    return Provenance(str(commands[0][0]), stages=tuple(stages), pending=pending)
 
 
 def read_provenance(kept: dict[str, Any]) -> Provenance:
@@ -162,12 +124,27 @@ def read_provenance(kept: dict[str, Any]) -> Provenance:
     )
 
 
-def read_model(arrays: dict[str, Any], facts: dict[str, Any], document: Document) -> Model:
-    if document.content.keys() & PREFIXES.keys() or "plan" not in document.content:
+def read_phases(arrays: dict[str, Any], every: list[Any], path: Path, name: str) -> Model:
+    """A run that was stopped within its phases holds those that are left."""
+    models, phases = [], []
+    for k, facts in enumerate(every):
+        document = Document(dict(facts["spec"]), name, path, is_filled_in=True)
+        models.append(read_model(arrays, facts, document, f"phase{k}_" if k else ""))
+        title, lesions = facts.get("phase", ("", ()))
+        phases.append(Phase(str(title), tuple(map(str, lesions)), name))
+    for before, after in pairwise(models):
+        check_same_shape(before, after, "This saved run is damaged.")
+    return chained(models, phases) if phases[0].name else models[0]
+
+
+def read_model(
+    arrays: dict[str, Any], facts: dict[str, Any], document: Document, stem: str
+) -> Model:
+    if document.content.keys() & {*PREFIXES, "phases"} or "plan" not in document.content:
         raise ValueError("its spec is not whole")
     bare = build_model(document, {})
     patterns, held_out = (
-        read_patterns(arrays, prefix, facts[key], bare) if key in facts else None
+        read_patterns(arrays, stem + prefix, facts[key], bare) if key in facts else None
         for key, prefix in PREFIXES.items()
     )
     sets = Sets(patterns, held_out, bool(facts["is_split"] and patterns and held_out))
@@ -180,11 +157,16 @@ def read_model(arrays: dict[str, Any], facts: dict[str, Any], document: Document
 def read_patterns(arrays: dict[str, Any], prefix: str, facts: Any, model: Model) -> Patterns:
     given = {name: arrays[prefix + name] for name in PATTERN_ARRAYS}
     plan = model.data.fitted.plan
+    sets = tuple(Named(str(n), int(size), str(source)) for n, size, source in facts.get("sets", ()))
+    if sets and (
+        sum(s.size for s in sets) != len(given["inputs"]) or min(s.size for s in sets) < 1
+    ):
+        raise ValueError("its test sets do not fit its patterns")
     if plan.is_text and given["inputs"].ndim == 1:
         words, resets = given["inputs"].astype(int), given["resets"].astype(bool)
         if words.min() < 0 or words.shape != resets.shape:
             raise ValueError("its words do not fit its vocabulary")
-        return text_patterns(words, resets, plan, str(facts["source"]))
+        return replace(text_patterns(words, resets, plan, str(facts["source"])), sets=sets)
     by_unit = model.expected._replace(columns=Columns(), plan=None)
     patterns = from_arrays(given, by_unit, model.name)
     names, numbers = list(map(str, facts["given_names"])), arrays.get(f"{prefix}numbers")
@@ -202,6 +184,7 @@ def read_patterns(arrays: dict[str, Any], prefix: str, facts: Any, model: Model)
         target_columns=str(facts["target_columns"]),
         unused=unused,
         numbers=numbers,
+        sets=sets,
     )
 
 
@@ -224,7 +207,11 @@ def read_progress(arrays: dict[str, Any], facts: dict[str, Any], model: Model) -
             str(kept["sets"]),
         )
     fits = all(values.shape == shapes[name] for name, values in state.items())
-    fits &= history.shape[1:] in ((1,), (3,)) and snapshots.shape[1:] == fresh.weights.shape
+    names = tuple(map(str, facts.get("set_names", ())))
+    fits &= (
+        history.shape[1:] in [(3 + len(names),), *[(1,)] * (not names)]
+        and snapshots.shape[1:] == fresh.weights.shape
+    )
     if (
         not fits
         or facts["status"] not in (*STATUSES, INTERRUPTED, UNTRAINED)
@@ -242,6 +229,19 @@ def read_progress(arrays: dict[str, Any], facts: dict[str, Any], model: Model) -
         since=int(facts["since"]),
         best=best,
         earlier_sets=tuple(Sizes(*map(int, sizes)) for sizes in facts["earlier_sets"]),
+        set_names=names,
+        phases=tuple(
+            PhaseRun(
+                str(name),
+                int(count),
+                str(status),
+                int(until),
+                tss and float(tss),
+                str(source),
+                tuple(map(str, cut)),
+            )
+            for name, count, status, until, tss, source, cut in facts.get("phases", ())
+        ),
     )
 
 

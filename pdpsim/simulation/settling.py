@@ -11,6 +11,7 @@ from pdpsim.data.patterns import Patterns, make_patterns, no_targets
 from pdpsim.engine import CONTEXT, HIDDEN, INPUT, OUTPUT
 from pdpsim.errors import PdpsimError
 from pdpsim.jsonable import jsonable
+from pdpsim.notebook import Shown, frame_of
 from pdpsim.simulation.goodness import goodness_of, has_goodness
 from pdpsim.simulation.idle import warn_of_idle_strengths
 from pdpsim.simulation.lesions import blanked_inputs, with_blanks
@@ -46,8 +47,8 @@ class Ends(NamedTuple):
     states: list[EndState]  # the most frequent first
 
 
-@dataclass(frozen=True, eq=False)
-class Settled:
+@dataclass(frozen=True, eq=False, repr=False)
+class Settled(Shown):
     """`patterns` has a Course for each pattern; or with repeats, its Ends."""
 
     model: Model
@@ -56,6 +57,10 @@ class Settled:
     repeats: int | None = None
     is_random: bool = False
     diagnosis: list[Any] = field(default_factory=list)
+
+    def to_frame(self) -> Any:
+        """A pandas DataFrame with the columns of `pdpsim settle --format csv`."""
+        return frame_of(self)
 
     def to_dict(self) -> dict[str, Any]:
         rows = [each._asdict() for each in self.patterns]
@@ -74,7 +79,7 @@ def cascade_for(model: Model) -> dict[str, Any]:
     return {} if model.spec.settling else CASCADE | {"through_time": False}
 
 
-def patterns_to_settle(model: Model, inputs: Any, held_out: bool) -> Patterns:
+def patterns_to_settle(model: Model, inputs: Any, held_out: bool | str) -> Patterns:
     warn_of_idle_strengths(model)
     if model.patterns or held_out or inputs is not None:
         return chosen_patterns(model, inputs, held_out)

@@ -3,16 +3,17 @@
 import os
 from dataclasses import replace
 from pathlib import Path
+from typing import Any
 
 from pdpsim import bundled
 from pdpsim.data.formats.sentences import read_sentences
-from pdpsim.data.patterns import Patterns
+from pdpsim.data.patterns import Patterns, joined
 from pdpsim.data.plan import Expected
 from pdpsim.data.reading import read_file, read_given, row_text
 from pdpsim.errors import PdpsimError, listed, quoted, unknown
 from pdpsim.files import PathLike, find_file, is_file, read_text
-from pdpsim.spec.document import Document, read_document
-from pdpsim.spec.overrides import is_sentences
+from pdpsim.spec.document import Document, Keys, read_document
+from pdpsim.spec.overrides import is_named_sets, is_sentences
 from pdpsim.spec.reading import check_keys
 from pdpsim.spec.values import NOTHING, is_list, word
 
@@ -42,14 +43,24 @@ def open_spec(given: PathLike) -> Document:
 
 
 def open_patterns(document: Document, key: str, expected: Expected) -> Patterns | None:
-    given, where = document.content.get(key), document.where(key)
+    given: Any = document.content.get(key)
     if word(given) in NOTHING:
         return None
-    by_option = where.startswith("--")
-    if is_sentences(given) or (
-        expected.plan and expected.plan.is_text and isinstance(given, str | os.PathLike)
-    ):
-        return open_sentences(document, key, expected)
+    if not (key == "test_patterns" and is_named_sets(given)):
+        return open_set(document, (key,), given, expected)
+    sets = {name: open_set(document, (key, name), each, expected) for name, each in given.items()}
+    for name, patterns in sets.items():
+        if expected.outputs.layers and not patterns.has_targets:
+            message = f"the test set {quoted(name)} has no targets, so it has no tss. Add them."
+            raise PdpsimError(message, document.where(key, name))
+    return joined(sets, expected.has_context)
+
+
+def open_set(document: Document, keys: Keys, given: Any, expected: Expected) -> Patterns:
+    where, key = document.where(*keys), str(keys[-1])
+    by_option, is_text = where.startswith("--"), expected.plan and expected.plan.is_text
+    if is_sentences(given) or (is_text and isinstance(given, str | os.PathLike)):
+        return open_sentences(document, keys, given, expected)
     if isinstance(given, os.PathLike) or (isinstance(given, str) and "\n" not in given):
         name = os.fspath(given)
         return read_file(find_patterns(name, document, by_option, where), expected, name)
@@ -59,11 +70,11 @@ def open_patterns(document: Document, key: str, expected: Expected) -> Patterns 
     return read_given(given, expected, document.name, first_line)
 
 
-def open_sentences(document: Document, key: str, expected: Expected) -> Patterns:
+def open_sentences(document: Document, keys: Keys, given: Any, expected: Expected) -> Patterns:
     """A file; or lines, after a `|` or in a list."""
-    given, where = document.content[key], document.where(key, "sentences")
+    key, where = str(keys[-1]), document.where(*keys, "sentences")
     if isinstance(given, dict):
-        check_keys(document, (key,), given, ["sentences"])
+        check_keys(document, keys, given, ["sentences"])
         given = given["sentences"]
     given = "".join(f"{line}\n" for line in map(row_text, given)) if is_list(given) else given
     by_option = where.startswith("--")

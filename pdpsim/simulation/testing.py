@@ -56,9 +56,7 @@ def test_net(conditions: Conditions, weights: Floats, intact: Patterns) -> TestR
     inputs = model.scaling.inputs.to_net(patterns.inputs)
     warn_of_far_inputs(model, patterns, inputs)
     if model.spec.competes and (below := np.flatnonzero((inputs < 0).any(axis=1))).size:
-        warn(
-            f"{patterns.name(below[0])} has an input below 0, as the net has it, so its pss means little."
-        )
+        warn(f"{patterns.name(below[0])} has an input below 0, so its pss means little.")
     parts = np.split(inputs, np.cumsum([layer.size for layer in given]), axis=1)
     means = {layer.name: columns for layer, columns in zip(given, parts, strict=False)}
     means |= {name: values / repeats for name, values in sums.items()}

@@ -11,6 +11,7 @@ from pdpsim import limits
 from pdpsim.array_types import Floats
 from pdpsim.engine import CONTEXT, DIVERGED, HIDDEN, OPTIMIZERS, OUTPUT, RULES, Job
 from pdpsim.jsonable import jsonable
+from pdpsim.notebook import Shown
 from pdpsim.simulation.learnable import check_trainable
 from pdpsim.simulation.model import Model
 from pdpsim.simulation.progress import Progress, going_on, one_run
@@ -43,8 +44,8 @@ class Step:
     gradient_length: float  # before `max_gradient` shortened it; NaN if that is not in use
 
 
-@dataclass(frozen=True, eq=False)
-class Trace:
+@dataclass(frozen=True, eq=False, repr=False)
+class Trace(Shown):
     model: Model
     steps: list[Step]
 
@@ -82,7 +83,10 @@ def trace_net(model: Model, progress: Progress, steps: int | None = None) -> Tra
     """The next presentations of training: by default one epoch, or the start of a long one."""
     patterns = model.need_patterns(with_targets=True)
     check_trainable(model.spec, model.network, model.document)
-    job, progress = Job(model.problem(patterns, traces=True)), going_on(model, progress)
+    job, progress = (
+        Job(model.problem(patterns, traces=True, lesioned="intact" in progress.state)),
+        going_on(model, progress),
+    )
     usual = min(len(patterns), MOST_USUAL_STEPS)
     # By default the last trial is shown whole, if it is not long.
     most = steps or min(len(patterns), usual + min(job.problem.span - 1, 2 * MOST_USUAL_STEPS))

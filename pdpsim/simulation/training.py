@@ -9,6 +9,7 @@ import numpy as np
 from pdpsim import limits
 from pdpsim.array_types import Floats
 from pdpsim.engine import (
+    FIRST_NAMED_SERIES,
     HELD_OUT_SERIES,
     OPTIMIZERS,
     RULES,
@@ -28,7 +29,9 @@ from pdpsim.simulation.progress import (
     digests,
     going_on,
     one_run,
+    set_names_of,
     state_of,
+    training_problem,
 )
 
 CHUNK_SECONDS = 0.2
@@ -117,12 +120,17 @@ def train_in_chunks(
     most_at_once: int = 0,
 ) -> Iterator[Progress]:
     """Yield the run after each chunk. Until the last, its status is `interrupted`."""
-    job = Job(model.problem(model.need_patterns(), model.test_patterns, tracks_gcor=gcor))
-    progress = going_on(model, progress)
+    names = set_names_of(model, progress.set_names)
+    job = Job(training_problem(model, names, "intact" in progress.state, tracks_gcor=gcor))
+    progress = replace(going_on(model, progress), set_names=names)
     runs = one_run(model, job, progress)
     first = epoch = progress.epochs
     last, kept = first + epochs, dict(progress.snapshots)
-    series = 3 if gcor or model.test_patterns else progress.history.shape[1]
+    series = (
+        FIRST_NAMED_SERIES + len(names)
+        if gcor or model.test_patterns
+        else progress.history.shape[1]
+    )
     expected = 0 if may_stop_early(model) else min(epochs, MOST_RESERVED_EPOCHS)
     history = with_room(progress.history, first, first + expected, series)
     chosen_at, best = -np.inf, progress.best
@@ -187,7 +195,7 @@ def check_room_for_snapshots(model: Model, progress: Progress, every: int) -> No
 
 def with_room(history: Floats, filled: int, needed: int, series: int) -> Floats:
     """Grown by doubling, so that a high epoch limit takes no memory until it is used."""
-    if filled < needed <= len(history):
+    if filled < needed <= len(history) and history.shape[1] == series:
         return history
     grown = np.empty((max(needed, 2 * filled), series))
     grown[:, 1:] = np.nan

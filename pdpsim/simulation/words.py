@@ -98,7 +98,7 @@ class Activations(Mapping[str, Floats]):
         return Activations(self.reader, self.rows[kept], renumbered[self.groups][kept])
 
 
-@dataclass(frozen=True, eq=False)
+@dataclass(frozen=True, eq=False, repr=False)
 class WordsResult(TestResult):
     """A row for each word that was presented. Its `surprisal` is that of the word after it."""
 

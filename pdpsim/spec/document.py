@@ -47,7 +47,11 @@ class Document:
 def plain_key(key: object, within: Keys = ()) -> str:
     """`Init-Range` is `init_range`. Layer names are the user's own, and stay as they are."""
     text = str(key).strip()
-    return text if within in NAMED_BY_USER else re.sub(r"[- ]", "_", text.lower())
+    is_set = within == ("test_patterns",) and text.lower() not in ("inputs", "sentences")
+    is_path = within[:1] == ("phases",) and within[2:] == ("set",)
+    return (
+        text if within in NAMED_BY_USER or is_set or is_path else re.sub(r"[- ]", "_", text.lower())
+    )
 
 
 def read_document(path: Path, name: str) -> Document:
@@ -65,7 +69,7 @@ def from_mapping(content: Mapping[str, Any], name: str = "spec") -> Document:
         if isinstance(value, Mapping):
             names = [plain_key(key, keys) for key in value]
             return {n: copied(v, (*keys, n)) for n, v in zip(names, value.values(), strict=True)}
-        if keys == ("connections",) and isinstance(value, list | tuple):
+        if keys in (("connections",), ("phases",)) and isinstance(value, list | tuple):
             return [copied(item, (*keys, index)) for index, item in enumerate(value)]
         return value
 

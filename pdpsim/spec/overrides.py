@@ -8,8 +8,16 @@ from typing import Any
 
 from pdpsim.errors import PdpsimError, find_name, quoted, unknown
 from pdpsim.spec.document import Document, Keys, from_mapping, parse_yaml, plain_key
-from pdpsim.spec.reading import layer_mapping, read_connections, read_layers
-from pdpsim.spec.schema import SETTLING_KEYS, TOP_KEYS, TRAINING_KEYS, Settling, Training, keys_of
+from pdpsim.spec.reading import layer_mapping, read_connections, read_layers, read_spec
+from pdpsim.spec.schema import (
+    SETTLING_KEYS,
+    TOP_KEYS,
+    TRAINING_KEYS,
+    LayerSpec,
+    Settling,
+    Training,
+    keys_of,
+)
 from pdpsim.spec.training import keys_left_behind
 from pdpsim.spec.writing import setting_text
 
@@ -53,7 +61,7 @@ def as_texts(overrides: Mapping[str, Any]) -> dict[str, str] | None:
 
 def from_text(key: str, text: str) -> Any:
     """Lists and mappings are in YAML's brackets; all else is text, for the schema to read."""
-    bracketed = text.startswith(("[", "{")) and key not in PATTERN_KEYS
+    bracketed = text.startswith("{" if key == "test_patterns" else ("[", "{")) and key != "patterns"
     return parse_yaml(text, f"--set {key}") if bracketed else text
 
 
@@ -66,11 +74,15 @@ def merged(earlier: Mapping[str, str], later: Mapping[str, str]) -> dict[str, st
     return {key: text for key, text in earlier.items() if key not in beaten} | dict(later)
 
 
-def overridden(document: Document, overrides: Mapping[str, Any]) -> Document:
+def overridden(
+    document: Document, overrides: Mapping[str, Any], places: Mapping[str, str] | None = None
+) -> Document:
+    """`places` says, by key, where a change was written. By default it is an option."""
     document = replace(
         document, content=from_mapping(document.content).content, places=dict(document.places)
     )
     changes = {full_key(key): value for key, value in overrides.items()}
+    changes = with_stars_expanded(document, changes)
     set_here: set[Keys] = set()
     # The optimizer comes first, as the keys that it clears away are the document's own.
     for key, value in sorted(changes.items(), key=lambda change: change[0] != "optimizer"):
@@ -94,12 +106,52 @@ def overridden(document: Document, overrides: Mapping[str, Any]) -> Document:
         set_here.add(keys)
         for place in [place for place in document.places if place[: len(keys)] == keys]:
             del document.places[place]
-        document.places[keys] = option_for(key)
+        document.places[keys] = (places or {}).get(key, option_for(key))
     return replace(document, content=from_mapping(document.content).content)
 
 
 def is_sentences(given: Any) -> bool:
     return isinstance(given, dict) and "sentences" in given
+
+
+def is_named_sets(given: Any) -> bool:
+    return isinstance(given, dict) and bool(given) and not given.keys() & {"inputs", "sentences"}
+
+
+def with_stars_expanded(document: Document, changes: dict[str, Any]) -> dict[str, Any]:
+    """`layers.*.leak` stands for that key in each layer that can have it."""
+    found = {}
+    for key, value in changes.items():
+        head, star, name = key.partition("*.")
+        if not (star and head in ("", "layers.")):
+            found[key] = value
+            continue
+        name = find_name("key", plain_key(name), keys_of(LayerSpec), option_for(key))
+        layers = [u.name for u in read_spec(document).layers.values() if u.can_have(name)]
+        if not layers:
+            raise PdpsimError(f"no layer of this net has a {name}.", option_for(key))
+        found |= {f"layers.{layer}.{name}": value for layer in layers}
+    return found
+
+
+def locate_in_phase(document: Document, rest: str, where: str) -> tuple[Keys, dict[str, Any]]:
+    phases = document.content.get("phases")
+    if not (isinstance(phases, list) and all(isinstance(phase, dict) for phase in phases)):
+        remedy = "To change a trained net, give the key by itself."
+        raise PdpsimError(f"there are no phases to change here. {remedy}", where)
+    name, _, key = rest.partition(".")
+    names = [phase_name(phase, index) for index, phase in enumerate(phases)]
+    index = names.index(find_name("phase", name, names, where))
+    key = full_key(key)
+    if key in (*OPTION_KEYS, "lesion"):
+        return ("phases", index, key), phases[index]
+    if not isinstance(phases[index].get("set"), dict):
+        phases[index]["set"] = {}
+    return ("phases", index, "set", key), phases[index]["set"]
+
+
+def phase_name(phase: dict[str, Any], index: int) -> str:
+    return str(phase.get("name") or index + 1).strip()
 
 
 def read_optimizer(value: Any) -> str:
@@ -120,6 +172,12 @@ def locate(document: Document, key: str) -> tuple[Keys, dict[str, Any]]:
             return (section, known[key].name), content[section]
     if key in TOP_KEYS:
         return (key,), content
+    if head == "phases":
+        return locate_in_phase(document, rest, where)
+    if head == "test_patterns":
+        if not is_named_sets(content.get(head)):
+            content[head] = {}
+        return (head, rest), content[head]
     if head == "columns":
         if not isinstance(content.get(head), dict):
             content[head] = {}

@@ -2,7 +2,7 @@
 
 from collections.abc import Collection
 from dataclasses import replace
-from math import inf
+from math import inf, prod
 from typing import Any
 
 from pdpsim import limits
@@ -229,7 +229,7 @@ def finish_layer(
     computed = OUTPUT if given.get("output", not sends and "external" not in given) else HIDDEN
     receives |= "external" in given
     role = CONTEXT if "copy" in given else computed if receives else INPUT
-    for key in given.keys() - {"size", "units"}:
+    for key in given.keys() - {"size", "units", "shape"}:
         harmless = given[key] is False or (key == "activation" and given[key] == "linear")
         if key in CONTEXT_KEYS and role != CONTEXT:
             raise refuse(f"has `{key}`, which needs `copy: LAYER` beside it.", key)
@@ -254,6 +254,8 @@ def finish_layer(
     size = sizes.pop() if sizes else values.AUTO
     if len(given.get("units", range(size))) != size:
         raise refuse(f"has size {size}, but `units` names {len(given['units'])}.", "size")
+    if prod(given.get("shape", [size])) != size:
+        raise refuse(f"has {size} units, which do not fill its shape. Mend one.", "shape")
     rule = RULES[training.rule]
     by_rule: dict[str, Any] = {"activation": rule.activation, "bias": rule.bias} if receives else {}
     layer = replace(LayerSpec(name, role, **by_rule | given), size=size)
@@ -283,7 +285,7 @@ def ends_of(connections: tuple[ConnectionSpec, ...]) -> tuple[list[str], list[st
 
 
 def layer_size(given: dict[str, Any]) -> int:
-    return given.get("size") or len(given.get("units", ()))
+    return given.get("size") or len(given.get("units", ())) or prod(given.get("shape", [0]))
 
 
 def copy_chain(layers: dict[str, dict[str, Any]], name: str, refuse: Any) -> list[dict[str, Any]]:

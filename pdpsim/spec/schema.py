@@ -34,6 +34,7 @@ TOP_KEYS = (
     "plan",
     "settling",
     "training",
+    "phases",
     "sweep",
 )
 USUAL_ALPHA = 0.1
@@ -62,6 +63,7 @@ class LayerSpec:
     role: int = HIDDEN
     size: int = key(v.size, 0)
     units: tuple[str, ...] = key(v.names, ())
+    shape: tuple[int, int] | None = key(v.shape)
     activation: str = key(v.one_of(UNIT_TYPES, sigmoid="logistic"), "linear")
     temperature: float = key(v.between(0, without=0), 1.0)
     bias: bool | Floats = key(v.bias, False)
@@ -112,6 +114,18 @@ class LayerSpec:
     def bounds(self) -> tuple[float, float]:
         """The least and the most that its units give."""
         return self.range or (self.kind.low, self.kind.high)
+
+    def can_have(self, name: str) -> bool:
+        kind, is_computed = self.kind, self.role in (HIDDEN, OUTPUT)
+        return {
+            "size": self.role == HIDDEN,
+            "leak": kind.dynamics is not None,
+            "range": bool(kind.dynamics or kind.is_step or kind.fires),
+            "temperature": is_computed and not kind.dynamics,
+            "fires_at_tie": kind.is_step,
+            "external": self.external is not None,
+            **dict.fromkeys(("copy", "decay", "start"), self.role == CONTEXT),
+        }.get(name, is_computed)
 
     def is_on(self, acts: Floats) -> Flags:
         """Past the middle of its range; or above 0, if that has no middle."""

@@ -135,6 +135,21 @@ def size(value: Any) -> int:
     return AUTO if word(value) == "auto" else whole(1)(value)
 
 
+def epochs(value: Any) -> list[int]:
+    """One, or several: a list, or text such as 500,1000."""
+    given = value.split(",") if isinstance(value, str) else value if is_list(value) else [value]
+    if isinstance(value, str) and re.fullmatch(r"\d{1,3}(,0\d\d)+", value):
+        given = [value.replace(",", "")]  # no epoch is written 000
+    return [whole(0)(each) for each in given]
+
+
+def shape(value: Any) -> tuple[int, int]:
+    sides = re.split(r"\s*[x×]\s*", value) if isinstance(value, str) else value
+    if not is_list(sides) or len(sides) != 2:
+        raise ValueError("must be [rows, columns], such as [5, 5]")
+    return whole(1)(sides[0]), whole(1)(sides[1])
+
+
 def scale(value: Any) -> str:
     return "none" if word(value) in NO else one_of(("auto", "none", "standard", "range"))(value)
 

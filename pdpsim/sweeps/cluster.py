@@ -18,8 +18,9 @@ from weakref import WeakKeyDictionary
 import pdpsim
 from pdpsim.errors import PdpsimError, notice
 from pdpsim.sweeps.results import Sweep
-from pdpsim.sweeps.tasks import Finished, Group, Task, run_task
+from pdpsim.sweeps.tasks import Group, Task
 from pdpsim.sweeps.workers import Workers
+from pdpsim.sweeps.working import Finished, run_task
 
 PATIENCE_SECONDS = 10
 

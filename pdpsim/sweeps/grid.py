@@ -23,7 +23,8 @@ from pdpsim.simulation.defaults import with_training
 from pdpsim.simulation.fingerprint import fingerprint
 from pdpsim.simulation.idle import idle_keys, warn_of_idle_keys
 from pdpsim.simulation.model import Model
-from pdpsim.simulation.progress import Progress, going_on
+from pdpsim.simulation.phases import check_phases
+from pdpsim.simulation.progress import Progress, going_on, set_names_of
 from pdpsim.simulation.sources import find_patterns
 from pdpsim.simulation.training import check_can_train
 from pdpsim.spec import values
@@ -33,6 +34,7 @@ from pdpsim.spec.reading import check_keys
 from pdpsim.spec.writing import flow, plain
 
 USUAL_SEEDS = 10
+HELD_OUT_FIELDS = ("test_tss", "test_percent_correct", "test_rmse")
 DATA_KEYS = (*PATTERN_KEYS, "holdout", "holdout_seed", "scale", "columns")
 NUMBER = r"-?(?:\d+\.?\d*|\.\d+)(?:e-?\d{1,3})?"
 WHOLE_RANGE = re.compile(r"(\d{1,18}) ?(?:-|\.\.) ?(\d{1,18})", re.ASCII)
@@ -91,16 +93,36 @@ class Grid:
         return self.model.paths + [path for cell in self.cells for path in cell.model.paths]
 
     @cached_property
+    def set_names(self) -> tuple[str, ...]:
+        names = self.run.progress.set_names
+        for model in (model for cell in self.cells for model in cell.model.phases):
+            names = set_names_of(model, names)
+        return names
+
+    @cached_property
+    def phase_fields(self) -> tuple[str, ...]:
+        return tuple(f"epochs.{model.phase.name}" for model in self.model.phases if model.phase)
+
+    @cached_property
     def held_out_fields(self) -> tuple[str, ...]:
         """Where targets are scaled, tss is in units of each cell's own, but RMSE is not."""
-        models = [cell.model for cell in self.cells if cell.model.test_patterns]
+        models = [last for cell in self.cells if (last := cell.model.phases[-1]).test_patterns]
         is_scaled = any(model.scaling.targets.is_used for model in models)
-        return ("test_tss", "test_percent_correct") * bool(models) + ("test_rmse",) * is_scaled
+        named = (f"{field}.{name}" for field in HELD_OUT_FIELDS[:2] for name in self.set_names)
+        return (*HELD_OUT_FIELDS[: 2 * bool(models) + is_scaled], *named)
+
+    @cached_property
+    def outcome(self) -> Any:
+        """The type of a run's row."""
+        figures = dict.fromkeys(("final_tss", *HELD_OUT_FIELDS, *self.held_out_fields))
+        counts = [(name, "i8") for name in ("epochs", *self.phase_fields)]
+        return np.dtype([("status", "i1"), *counts, *((name, "f8") for name in figures)])
 
 
 def make_grid(run: Run, vary: Mapping[str, Any] | None, seeds: Any) -> Grid:
     """Arguments add to the spec's own `sweep:` section, and win over it. Every cell is checked."""
-    model, document = run.model, run.model.document
+    model = run.model
+    document = (model.phase and model.phase.written) or model.document
     section = document.content.get("sweep") or {}
     check_keys(document, ("sweep",), section, ("seeds", "vary"))
     in_spec = section.get("vary") or {}
@@ -116,6 +138,8 @@ def make_grid(run: Run, vary: Mapping[str, Any] | None, seeds: Any) -> Grid:
         if not is_fixed(full_key(key))
     }
     given |= {full_key(key): (listed, f"--vary {key}") for key, listed in (vary or {}).items()}
+    if any(key.partition(".")[0] == "phases" and key.count(".") < 2 for key in given):
+        raise PdpsimError("vary a key of one phase, such as phases.second.lrate.", "--vary")
     if "seed" in given:
         raise PdpsimError(
             "seeds are not varied as a setting. Give them to --seeds.", given["seed"][1]
@@ -165,6 +189,7 @@ def make_cells(run: Run, every: Iterable[dict[str, Any]]) -> Iterator[Cell]:
             others = {key: value for key, value in settings.items() if key not in of_data}
             given = firsts[name].changed(others) if name in firsts else run.changed(settings)
             ready = given.with_holdout_taken()
+            check_phases(ready.model)
             check_can_train(ready.model)
         model = ready.model
         firsts.setdefault(name, replace(ready, model=model.lightened()))
@@ -177,7 +202,7 @@ def make_cells(run: Run, every: Iterable[dict[str, Any]]) -> Iterator[Cell]:
         limits.check(
             sum(sizes.values()), 2 * limits.KEPT_VALUES, "values in all the patterns", "--vary"
         )
-        is_random = model.is_random if is_drawn else model.draws_while_training
+        is_random = model.is_random if is_drawn else model.draws_in_any_phase
         yield Cell(shown, model.lightened(), None if is_drawn else start_of(ready), is_random)
     warn_of_idle_keys(idle)
 
@@ -196,7 +221,7 @@ def named_in_errors(settings: dict[str, Any]) -> Iterator[None]:
         if not settings:
             raise
         cell = ", ".join(f"{key}={value}" for key, value in settings.items())
-        raise PdpsimError(re.sub(r"^--[^:]*: ", "", str(error)), f"with {cell}") from None
+        raise PdpsimError(re.sub(r"^--[^:]*: ", "", error.message), f"with {cell}") from None
 
 
 def read_choices(given: Any, where: str, most: int = limits.SWEEP_CELLS) -> list[Any]:

@@ -4,27 +4,46 @@ import math
 from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import dataclass, field
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
-from pdpsim.array_types import Floats
-from pdpsim.engine import DIVERGED, RUNNING, SOLVED, STATUSES
+from pdpsim.array_types import Floats, Ints
+from pdpsim.engine import (
+    DIVERGED,
+    FIRST_NAMED_SERIES,
+    HELD_OUT_SERIES,
+    RUNNING,
+    SOLVED,
+    STATUSES,
+    TSS_SERIES,
+)
 from pdpsim.errors import PdpsimError
 from pdpsim.jsonable import jsonable
+from pdpsim.notebook import Shown, data_frame
 from pdpsim.replay import next_command
+from pdpsim.simulation.model import Model
 from pdpsim.sweeps.grid import Grid
 
 Z_95 = 1.959963984540054
 ROWS_AT_ONCE = 20_000
 
 
-@dataclass(frozen=True, eq=False)
-class Sweep:
+class Curves(NamedTuple):
+    settings: dict[str, Any]
+    epochs: Ints
+    phases: list[str]  # by epoch
+    series: dict[str, Floats]  # `tss`, and such as `test_tss.AB`
+    sizes: dict[str, Floats]  # how many patterns each is over, where that may differ
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Sweep(Shown):
     grid: Grid
-    outcomes: NDArray[Any]  # (cell, seed), of tasks.OUTCOME; a status of RUNNING means not yet run
-    curve_sums: dict[int, Floats] = field(default_factory=dict)
+    outcomes: NDArray[Any]  # (cell, seed), of grid.outcome; a status of RUNNING means not yet run
+    curve_sums: dict[int, list[Floats]] = field(default_factory=dict)
+    measures: dict[str, Floats] = field(default_factory=dict)  # by name: (cell, seed)
 
     def __repr__(self) -> str:
         return f"<Sweep of {self.grid.model.name}: {self.done:,} runs>"
@@ -35,7 +54,19 @@ class Sweep:
 
     @property
     def fields(self) -> tuple[str, ...]:
-        return ("status", "epochs", "final_tss", *self.grid.held_out_fields)
+        grid = self.grid
+        return (
+            "status",
+            "epochs",
+            "final_tss",
+            *grid.held_out_fields,
+            *grid.phase_fields,
+            *self.measures,
+        )
+
+    def column(self, name: str) -> NDArray[Any]:
+        """(cell, seed)"""
+        return self.measures[name] if name in self.measures else self.outcomes[name]
 
     def pieces(self) -> Iterator[tuple[int, NDArray[Any]]]:
         """A cell and some of its finished seeds' places, a piece at a time."""
@@ -45,13 +76,16 @@ class Sweep:
                 yield index, places[first : first + ROWS_AT_ONCE]
 
     def rows(self, cell: int, places: NDArray[Any]) -> list[dict[str, Any]]:
-        outcomes, settings = self.outcomes[cell, places], self.grid.cells[cell].settings
-        columns = [jsonable(outcomes[name]) for name in self.fields]
+        settings = self.grid.cells[cell].settings
+        columns = [jsonable(self.column(name)[cell, places]) for name in self.fields]
         columns[0] = [STATUSES[status] for status in columns[0]]
-        return [
+        rows = [
             {"seed": seed, "settings": settings, **dict(zip(self.fields, values, strict=True))}
             for seed, *values in zip(self.grid.seeds[places].tolist(), *columns, strict=True)
         ]
+        for row in rows if self.grid.set_names else ():
+            row["test_tss"] = {name: row[f"test_tss.{name}"] for name in self.grid.set_names}
+        return rows
 
     @property
     def runs(self) -> list[dict[str, Any]]:
@@ -60,23 +94,63 @@ class Sweep:
     @property
     def summary(self) -> list[dict[str, Any]]:
         return [
-            {"settings": cell.settings, "epoch_limit": cell.model.training.epochs}
-            | summarise(outcomes[outcomes["status"] != RUNNING], self.grid.held_out_fields)
-            for cell, outcomes in zip(self.grid.cells, self.outcomes, strict=True)
+            {"settings": cell.settings, "epoch_limit": cell.model.epoch_limit}
+            | summarise({name: self.column(name)[index, is_done] for name in self.fields})
+            for index, cell in enumerate(self.grid.cells)
+            for is_done in [self.outcomes[index]["status"] != RUNNING]
         ]
 
     @property
     def curves(self) -> list[Floats]:
         """By cell, mean tss by epoch over the runs that did not diverge; if they were asked for."""
-        curves = []
+        return [curves.series["tss"] for curves in self.all_curves]
+
+    @property
+    def all_curves(self) -> list[Curves]:
+        """By cell, with those of the test sets. Runs are lined up at the start of each phase."""
+        found = []
         for index, sums in sorted(self.curve_sums.items()):
-            outcomes = self.outcomes[index]
-            kept = outcomes[~np.isin(outcomes["status"], (RUNNING, DIVERGED))]
-            curves.append(
-                sums[: max(0, kept["epochs"].max(initial=0) - self.grid.run.epochs)]
-                / max(1, len(kept))
+            kept = np.count_nonzero(~np.isin(self.outcomes[index]["status"], (RUNNING, DIVERGED)))
+            means = np.full(
+                (sum(map(len, sums)), FIRST_NAMED_SERIES + len(self.grid.set_names)), np.nan
             )
-        return curves
+            phases: list[str] = []
+            for model, own in zip(self.grid.cells[index].model.phases, sums, strict=False):
+                means[len(phases) :][: len(own), : own.shape[1]] = own / max(1, int(kept))
+                phases += [model.phase.name if model.phase else ""] * len(own)
+            names = [f"test_tss.{name}" for name in self.grid.set_names]
+            series = {"tss": means[:, TSS_SERIES]} | dict(
+                zip(names, means.T[FIRST_NAMED_SERIES:], strict=True)
+            )
+            if self.grid.phase_fields and self.grid.held_out_fields and not names:
+                series["test_tss"] = means[:, HELD_OUT_SERIES]
+            epochs = self.grid.run.epochs + 1 + np.arange(len(means))
+            cell, lengths = self.grid.cells[index], [len(own) for own in sums]
+            sizes = {
+                name: np.repeat([size_of(m, name) for m in cell.model.phases][: len(sums)], lengths)
+                for name in (series if len(series) > 1 or self.grid.phase_fields else ())
+            }
+            found.append(Curves(cell.settings, epochs, phases, series, sizes))
+        return found
+
+    def add_curves(self, cell: int, sums: list[Floats]) -> None:
+        """The shorter of two sums goes on at its last value, as its runs have all stopped."""
+        known = self.curve_sums.setdefault(cell, [])
+        for phase, own in enumerate(sums):
+            known += [own[:0]] * (phase == len(known))
+            parts = [part for part in (known[phase], own) if len(part)]
+            epochs = np.arange(max(map(len, parts), default=0))
+            lengthened = [part[np.minimum(epochs, len(part) - 1)] for part in parts]
+            known[phase] = np.sum(lengthened, axis=0) if parts else own
+
+    def to_frame(self) -> Any:
+        """A pandas DataFrame, with a row per run and a column for each setting and figure."""
+        flat = [
+            {"seed": row["seed"], **row["settings"]}
+            | {k: row[k] for k in self.fields if not isinstance(row[k], dict)}
+            for row in self.runs
+        ]
+        return data_frame(flat)
 
     def replay(self) -> str | None:
         """The command that makes again the first run that was not solved."""
@@ -93,20 +167,26 @@ class Sweep:
         return {"runs": self.runs, "summary": self.summary}
 
 
-def summarise(outcomes: NDArray[Any], held_out: tuple[str, ...] = ()) -> dict[str, Any]:
+def size_of(model: Model, series: str) -> int:
+    patterns = model.patterns if series == "tss" else model.test_patterns
+    name = series.partition(".")[2]
+    return len(patterns.set_rows.get(name, ()) if patterns and name else patterns or ())
+
+
+def summarise(outcomes: dict[str, NDArray[Any]]) -> dict[str, Any]:
     solved, diverged = outcomes["status"] == SOLVED, outcomes["status"] == DIVERGED
     epochs = outcomes["epochs"][solved]
     lower, median, upper = np.percentile(epochs, [25, 50, 75]) if len(epochs) else [None] * 3
     found = {
-        "runs": len(outcomes),
+        "runs": len(solved),
         "solved": int(solved.sum()),
-        "solved_interval": wilson_interval(int(solved.sum()), len(outcomes)),
+        "solved_interval": wilson_interval(int(solved.sum()), len(solved)),
         "diverged": int(diverged.sum()),
         "median_epochs": median,
         "quartile_epochs": [lower, upper],
     }
-    for name in ("final_tss", *held_out):
-        kept = outcomes[name][~diverged]
+    for name in list(outcomes)[2:]:
+        kept = outcomes[name][~diverged & ~np.isnan(outcomes[name])]
         found[f"median_{name}"] = np.median(kept) if len(kept) else None
     return jsonable(found)
 

@@ -1,7 +1,9 @@
 """runs.csv: a row per run, written as results arrive, and read again to go on or to plot."""
 
+import csv
 from collections.abc import Iterator
 from contextlib import contextmanager
+from dataclasses import dataclass
 from pathlib import Path
 from typing import IO, Any
 
@@ -12,13 +14,12 @@ from pdpsim.data.tables.lines import find_separator, split, uncommented
 from pdpsim.engine import STATUSES
 from pdpsim.errors import PdpsimError
 from pdpsim.files import explained, is_stream, read_text
-from pdpsim.notation import csv_line
+from pdpsim.notation import csv_line, read_number
 from pdpsim.outputs import ANY, check_output
 from pdpsim.spec import values
 from pdpsim.spec.writing import setting_text
 from pdpsim.sweeps.grid import typed
 from pdpsim.sweeps.results import Sweep, summarise
-from pdpsim.sweeps.tasks import OUTCOME
 
 CODES = {name: code for code, name in enumerate(STATUSES) if name != "running"}
 
@@ -32,21 +33,33 @@ def header(sweep: Sweep) -> str:
 
 
 def lines(sweep: Sweep, index: int, places: NDArray[Any]) -> str:
-    cell, outcomes = sweep.grid.cells[index], sweep.outcomes[index, places]
+    cell, statuses = sweep.grid.cells[index], sweep.outcomes["status"][index, places]
     settings = [setting_text(cell.settings[key]) for key in setting_keys(sweep)]
     before = csv_line(["", *settings]).rstrip("\n") if settings else ""
-    after = f"{cell.model.training.epochs},{cell.fingerprint}"
-    columns = [[STATUSES[status] for status in outcomes["status"].tolist()]]
+    after = f"{cell.model.epoch_limit},{cell.fingerprint}"
+    columns = [[STATUSES[status] for status in statuses.tolist()]]
     for name in sweep.fields[1:]:
-        texts = map(repr, outcomes[name].tolist())
-        columns.append(["" if text in ("nan", "inf") else text for text in texts])
+        texts = map(repr, sweep.column(name)[index, places].tolist())
+        columns.append(["" if text in ("nan", "inf", "-inf") else text for text in texts])
     seeds = sweep.grid.seeds[places].tolist()
     rows = map(",".join, zip(*columns, strict=True))
     return "".join(f"{seed}{before},{row},{after}\n" for seed, row in zip(seeds, rows, strict=True))
 
 
+@dataclass
+class RunsFile:
+    file: IO[bytes]
+    sweep: Sweep
+    has_header: bool  # a measure's columns are known only once it has been called
+
+    def append(self, pieces: list[tuple[int, NDArray[Any]]]) -> None:
+        if text := "".join(lines(self.sweep, *piece) for piece in pieces):
+            append(self.file, header(self.sweep) * (not self.has_header) + text)
+            self.has_header = True
+
+
 @contextmanager
-def continuing(path: Path, sweep: Sweep) -> Iterator[IO[bytes]]:
+def continuing(path: Path, sweep: Sweep, is_measured: bool) -> Iterator[RunsFile]:
     """Take in the rows that the file has, and open it for more. A row cut short is dropped."""
     check_output(path, ANY, sweep.grid.paths)  # `take_in` refuses any other kind of file
     with explained(path, "write"):
@@ -57,10 +70,25 @@ def continuing(path: Path, sweep: Sweep) -> Iterator[IO[bytes]]:
             lock(file)
             with explained(path, "write"), open(file.fileno(), "rb", closefd=False) as rows:
                 rows.seek(0)
+                if is_measured:
+                    take_measure_names(rows.readline(1 << 20), sweep, path)
+                    rows.seek(0)
                 whole = take_in(rows, path, sweep)
                 file.truncate(whole)
-        append(file, "" if whole else header(sweep))
-        yield file
+        append(file, "" if whole or is_measured else header(sweep))
+        yield RunsFile(file, sweep, bool(whole) or not is_measured)
+
+
+def take_measure_names(first: bytes, sweep: Sweep, path: Path) -> None:
+    names = next(csv.reader([first.decode(errors="replace")]), [])
+    own = names[1 + len(setting_keys(sweep)) + len(sweep.fields) : -2]
+    if first.endswith(b"\n") and not own:
+        message = (
+            "this file has no columns for a measure, so it is left as it is. Give another --out."
+        )
+        raise PdpsimError(message, f"{path}:1")
+    for name in own if first.endswith(b"\n") else ():
+        sweep.measures[name.removeprefix("'")] = np.full(sweep.outcomes.shape, np.nan)
 
 
 def lock(file: IO[bytes]) -> None:
@@ -108,7 +136,7 @@ def take_in(file: IO[bytes], path: Path, sweep: Sweep) -> int:
             raise refuse(reason, number + int(found.argmin()))
         try:
             seeds = np.array([int(line.partition(b",")[0]) for line in batch], dtype=np.int64)
-            outcomes = np.array([outcome(row[1:-2]) for row in rows], dtype=OUTCOME)
+            outcomes = np.array([outcome(row[1:-2]) for row in rows]).reshape(len(rows), count)
         except (ValueError, KeyError, OverflowError):
             raise refuse("this file has been edited or damaged", number) from None
         places = order[np.searchsorted(grid.seeds, seeds, sorter=order) % len(order)]
@@ -116,32 +144,35 @@ def take_in(file: IO[bytes], path: Path, sweep: Sweep) -> int:
             raise refuse(
                 "this file has seeds that this sweep has not", number + int(strangers.argmax())
             )
-        sweep.outcomes[found, places] = outcomes
+        for name, figures in zip(sweep.fields, outcomes.T, strict=True):
+            sweep.column(name)[found, places] = figures
         whole, number = whole + sum(map(len, batch)), number + len(batch)
     return whole
 
 
 def outcome(cells: list[bytes]) -> tuple[Any, ...]:
     status, epochs, *figures = cells
-    return (
-        CODES[status.decode()],
-        int(epochs),
-        *(float(f or "nan") for f in [*figures, b"", b"", b""][:4]),
-    )
+    return CODES[status.decode()], int(epochs), *(float(each or "nan") for each in figures)
+
+
+def headed_rows(
+    path: Path, needed: set[str], option: str
+) -> tuple[list[str], Iterator[tuple[int, list[str]]]]:
+    """The first row that has these headings, and the rows below it, by their line numbers."""
+    text = read_text(path).split("\n")
+    separator = find_separator(text, tabular=True)
+    every = (split(uncommented(line, separator), separator) for line in text)
+    rows = ((number, cells) for number, cells in enumerate(every, 1) if cells)
+    headings = next((cells for _, cells in rows if needed <= set(map(str.lower, cells))), None)
+    if headings is None:
+        raise PdpsimError(f"this is not a file from `pdpsim sweep {option}`.", f"{path}:1")
+    return headings, rows
 
 
 def read_summary(path: Path) -> list[dict[str, Any]]:
     """The summary of a runs.csv, which may have been through a spreadsheet since."""
-    text = read_text(path).split("\n")
-    separator = find_separator(text, tabular=True)
-    rows = (
-        (number, split(uncommented(line, separator), separator))
-        for number, line in enumerate(text, 1)
-    )
-    needed = {"seed", "status", "epochs", "epoch_limit"}
-    names = next((n for _, cells in rows if needed <= set(n := [c.lower() for c in cells])), None)
-    if names is None:
-        raise PdpsimError("this is not a file from `pdpsim sweep --out`.", f"{path}:1")
+    headings, rows = headed_rows(path, {"seed", "status", "epochs", "epoch_limit"}, "--out")
+    names = [heading.lower() for heading in headings]
     status, epochs, limit = (names.index(name) for name in ("status", "epochs", "epoch_limit"))
     keyed = range(names.index("seed") + 1, status)
     groups: dict[tuple[str, ...], dict[str, tuple[Any, ...]]] = {}  # by seed, so none is twice
@@ -149,7 +180,8 @@ def read_summary(path: Path) -> list[dict[str, Any]]:
         try:
             if cells:
                 count = values.whole(0)(cells[epochs])
-                found = (CODES[cells[status].lower()], count, 0, 0, 0, 0)
+                figures = (read_number(cell) for cell in cells[epochs + 1 : limit])
+                found = (CODES[cells[status].lower()], count, *figures)
                 groups.setdefault(tuple(cells[k] for k in (*keyed, limit)), {})[
                     cells[keyed.start - 1]
                 ] = found
@@ -159,9 +191,10 @@ def read_summary(path: Path) -> list[dict[str, Any]]:
             ) from None
     if not groups:
         raise PdpsimError("there are no runs here yet. Run the sweep first.", path)
+    fields = ["status", "epochs", *headings[epochs + 1 : limit]]
     keys = [names[k] for k in keyed] + ["epochs"] * (len({key[-1] for key in groups}) > 1)
     return [
         {"settings": dict(zip(keys, map(typed, key), strict=False)), "epoch_limit": typed(key[-1])}
-        | summarise(np.array(list(found.values()), dtype=OUTCOME))
+        | summarise(dict(zip(fields, np.array(list(found.values()), dtype=float).T, strict=True)))
         for key, found in groups.items()
     ]

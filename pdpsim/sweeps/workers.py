@@ -10,7 +10,8 @@ from typing import Any
 
 import numpy as np
 
-from pdpsim.sweeps.tasks import Finished, Group, Task, run_task
+from pdpsim.sweeps.tasks import Group, Task
+from pdpsim.sweeps.working import Finished, run_task
 
 
 @dataclass(frozen=True)

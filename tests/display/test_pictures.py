@@ -46,7 +46,14 @@ def drawn_texts(figure, monkeypatch):
         if (kind, name)
         not in (("boundary", "64-32-10"), ("boundary", "semantic"), ("error", "xor-hand-skip"))
     ]
-    + [("activation", ""), ("sweep", "")],
+    + [("activations", name) for name in ("xor", "64-32-10", "semantic", "hopfield", "cue")]
+    + [
+        ("error", "catastrophe"),
+        ("network", "cue"),
+        ("weights", "letters"),
+        ("weights", "hopfield"),
+    ]
+    + [("activation", ""), ("sweep", ""), ("cycles", "attractor")],
 )
 def test_a_figure_has_labelled_axes_and_no_text_overlaps_or_is_cut_off(kind, name, monkeypatch):
     figure = pdpsim.plot(

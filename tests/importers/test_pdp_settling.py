@@ -88,7 +88,8 @@ def test_a_fault_is_named_in_the_words_of_the_program_that_got_furthest():
 
 
 def test_a_weight_that_is_set_by_hand_is_the_only_one_that_harmony_does_not_scale():
-    text = "definitions: nunits 4 ninputs 2 end constraints:\nb 1\nend network: % 2 2 0 2 bb bb end sigmas: ..bb end"
+    text = "definitions: nunits 4 ninputs 2 end constraints:\nb 1\nend"
+    text += " network: % 2 2 0 2 bb bb end sigmas: ..bb end"
     run = pdpsim.load(
         own("set mode harmony 1 get net a.net set weight 3 1 -1 cycle cycle", net=text)
     )

@@ -24,6 +24,7 @@ from pdpsim.errors import PdpsimError, counted, find_name, listed, notice, quote
 from pdpsim.loading import load
 from pdpsim.outputs import SPEC, check_output, write_text
 from pdpsim.run import Run
+from pdpsim.simulation.names import find_weight
 from pdpsim.simulation.probes import chosen_patterns
 from pdpsim.simulation.settling import NO_INPUT
 from pdpsim.simulation.tracing import Trace
@@ -111,7 +112,7 @@ def looking(name: str) -> Action:
     def action(session: Session, words: list[str]) -> None:
         if name in ("test", "settle") and words and not words[0].startswith("-"):
             words = ["--only", *words]
-        needs_net = not (name == "plot" and words[:1] in (["activation"], ["sweep"]))
+        needs_net = not (name == "plot" and words[:1] in (["activation"], ["sweep"], ["curves"]))
         command = find_command(name)
         given = [*words, IN_MEMORY] if needs_net else words
         run = session.run if needs_net and "--help" not in words else None
@@ -156,7 +157,7 @@ def show_(session: Session, words: list[str]) -> None:
     run = session.run
     if words and "->" in (name := "".join(words)):
         show(
-            [Paragraph(f"{name} {flow(float(run.progress.weights[run.model.find_weight(name)]))}")]
+            [Paragraph(f"{name} {flow(float(run.progress.weights[find_weight(run.model, name)]))}")]
         )
     elif words:
         settling = run.model.spec.settling

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
+from functools import partial
 from pathlib import Path
 
 from platformdirs import user_state_dir
@@ -15,6 +16,7 @@ from pdpsim.cli.lab.commands import ACTIONS, meant
 from pdpsim.cli.lab.session import Session
 from pdpsim.cli.main import COMMANDS, find_command
 from pdpsim.errors import PdpsimError
+from pdpsim.simulation.names import weight_name
 from pdpsim.spec.schema import TRAINING_KEYS
 
 MOST_OFFERED = 200
@@ -47,7 +49,9 @@ class Words(Completer):
             return options if word.startswith("-") else getattr(parameters[0].type, "choices", ())
         model = self.session.run.model
         if name in ("set", "show"):
-            weights = map(model.weight_name, range(min(MOST_OFFERED, len(model.network.start))))
+            weights = map(
+                partial(weight_name, model), range(min(MOST_OFFERED, len(model.network.start)))
+            )
             return [*TRAINING_KEYS, *weights]
         return model.need_patterns().names[:MOST_OFFERED] if name == "test" else ()
 

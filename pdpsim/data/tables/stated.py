@@ -33,7 +33,7 @@ def referred_to(table: Table, expected: Expected, key: str) -> list[Column]:
             except PdpsimError as error:
                 if expected.plan and key != INPUTS:  # a later file need not have them all
                     continue
-                raise PdpsimError(f"{key}: {error}", expected.columns.where) from None
+                raise PdpsimError(f"{key}: {error.message}", expected.columns.where) from None
     return list(dict.fromkeys(found))
 
 

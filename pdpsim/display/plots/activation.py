@@ -8,7 +8,8 @@ import numpy as np
 from pdpsim.display.page import Page, Paragraph
 from pdpsim.display.plots.charts import Chart, Curve, chart_text, draw_chart
 from pdpsim.display.plots.kind import NAMES, Kind
-from pdpsim.display.plots.style import add_legend, new_figure
+from pdpsim.display.plots.places import new_figure
+from pdpsim.display.plots.style import add_legend
 from pdpsim.engine import ACTIVATIONS
 from pdpsim.errors import find_name
 from pdpsim.spec import values
@@ -59,8 +60,10 @@ def as_figure(contents: list[Chart]) -> "Figure":
     columns = min(3, len(contents))
     rows = -(-len(contents) // columns)
     figure = new_figure(max(4.5, 3.1 * columns), 2.6 * rows + 0.6)
-    for place, content in enumerate(contents, 1):
-        axes = figure.add_subplot(rows, columns, place)
+    panels = figure.subplots(rows, columns, squeeze=False).ravel()
+    for spare in panels[len(contents) :]:
+        spare.remove()
+    for axes, content in zip(panels, contents, strict=False):
         draw_chart(axes, content)
     add_legend(figure, axes)
     return figure

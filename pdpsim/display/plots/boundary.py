@@ -8,6 +8,7 @@ from pdpsim.display.plots.spaces import Space, sampled, scale_of, space_of
 from pdpsim.engine import CONTEXT, INPUT, OUTPUT
 from pdpsim.errors import PdpsimError
 from pdpsim.run import Run
+from pdpsim.simulation.names import find_unit
 
 MAP_POINTS = 81
 
@@ -24,7 +25,7 @@ def boundary(run: Run, unit: str | None = None) -> Space:
         raise PdpsimError(
             "a boundary is drawn for two inputs and no context. Try `plot hidden`.", model.name
         )
-    layer, index = model.find_unit(unit) if unit else (model.spec.having(OUTPUT)[0].name, 0)
+    layer, index = find_unit(model, unit) if unit else (model.spec.having(OUTPUT)[0].name, 0)
     space = space_of(
         run, sampled(run), "Input space", [layer.name for layer in model.spec.having(INPUT)]
     )

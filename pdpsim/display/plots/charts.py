@@ -1,5 +1,6 @@
 """Curves on two axes."""
 
+from collections.abc import Sequence
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
@@ -7,12 +8,14 @@ import numpy as np
 from pdpsim.array_types import Floats
 from pdpsim.display.page import QUIET, STRONG, Page, Paragraph
 from pdpsim.display.plots.characters import framed, room
-from pdpsim.display.plots.style import add_legend, colour, label, new_figure
+from pdpsim.display.plots.places import new_figure
+from pdpsim.display.plots.style import add_legend, colour, label
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
 
 MOST_CURVE_POINTS = 2000
+BOUNDARY = ":"
 NO_DOTS = "\u2800"
 
 
@@ -29,6 +32,7 @@ class Chart(NamedTuple):
     y_label: str
     curves: list[Curve]
     log: bool = False
+    phases: Sequence[tuple[str, float]] = ()  # each one's name, and where it ends
 
 
 def thinned(label: str, values: Floats, dashed: bool = False) -> Curve:
@@ -52,6 +56,11 @@ def chart_text(content: Chart, width: int, height: int = 14) -> Page:
     y_ends = (low, y.max() if y.max() > low else low + 1)
     dots = (2 * room(width), 4 * height)  # the canvas leaves out its last row and column of them
     canvas = Canvas(room(width), height, 0, 0, *(count / (count - 1) for count in dots))
+    for _, last in content.phases[:-1]:
+        for level in range(height) if x_ends[0] <= last < x_ends[1] else ():
+            canvas.text(
+                (last - x_ends[0]) / (x_ends[1] - x_ends[0]), (level + 0.5) / height, BOUNDARY
+            )
     for number, curve in enumerate(curves, 1):
         across, up = (
             (v - ends[0]) / (ends[1] - ends[0])
@@ -73,7 +82,9 @@ def chart_text(content: Chart, width: int, height: int = 14) -> Page:
         ),
     ]
     key = ", ".join(f"{number} {curve.label}" for number, curve in enumerate(curves, 1))
-    return page + [Paragraph(key, QUIET)] * (len(curves) > 1)
+    page += [Paragraph(key, QUIET)] * (len(curves) > 1)
+    ends = ", ".join(f"{name} to epoch {end:,.0f}" for name, end in content.phases)
+    return page + [Paragraph(f"Phases ({BOUNDARY}): {ends}", QUIET)] * bool(content.phases)
 
 
 def draw_chart(axes: Any, content: Chart) -> None:
@@ -93,6 +104,21 @@ def draw_chart(axes: Any, content: Chart) -> None:
         plain = FuncFormatter(lambda value, _: f"{value:g}")
         axes.yaxis.set_minor_formatter(plain if high < 12 * low else NullFormatter())
     axes.grid(alpha=0.25)
+    mark_phases(axes, content.phases)
+
+
+def mark_phases(axes: Any, phases: Sequence[tuple[str, float]]) -> None:
+    """A line at each boundary; and along the top, the name of each that has room for it."""
+    left, right = axes.get_xlim()
+    starts = [left, *(end + 0.5 for _, end in phases[:-1])]
+    for (name, end), start in zip(phases, starts, strict=False):
+        if start > left:
+            axes.axvline(start, color="#555555", linewidth=0.8, linestyle=":")
+        if (room := int(70 * (end - start) / (right - left))) >= min(len(name), 6):
+            place = {"transform": axes.get_xaxis_transform(), "ha": "center", "va": "bottom"}
+            axes.text((start + end) / 2, 1, label(name, room), fontsize=8, color="#555555", **place)
+    if phases:
+        axes.set_title(axes.get_title(), pad=16)
 
 
 def chart_figure(content: Chart) -> "Figure":
@@ -102,7 +128,7 @@ def chart_figure(content: Chart) -> "Figure":
     axes = figure.subplots()
     draw_chart(axes, content)
     axes.xaxis.set_major_locator(MaxNLocator(6, integer=True, steps=[1, 2, 5, 10]))
-    if not content.log:
+    if not content.log and min(curve.y.min() for curve in content.curves) >= 0:
         axes.set_ylim(bottom=0)
     if len(content.curves) > 1:
         add_legend(figure, axes)

@@ -8,7 +8,8 @@ from pdpsim.analysis.representations import Clusters
 from pdpsim.display.page import STRONG, Page, Paragraph, Verbatim
 from pdpsim.display.plots.characters import WIDEST
 from pdpsim.display.plots.kind import Kind
-from pdpsim.display.plots.style import colour, label, new_figure
+from pdpsim.display.plots.places import new_figure
+from pdpsim.display.plots.style import colour, label
 from pdpsim.notation import visible
 from pdpsim.run import Run
 

@@ -8,7 +8,8 @@ import numpy as np
 from pdpsim.display.page import Page
 from pdpsim.display.plots.charts import Chart, Curve, chart_text, draw_chart, thinned
 from pdpsim.display.plots.kind import Kind
-from pdpsim.display.plots.style import add_legend, label, new_figure
+from pdpsim.display.plots.places import new_figure
+from pdpsim.display.plots.style import add_legend, label
 from pdpsim.engine import HIDDEN, OUTPUT
 from pdpsim.errors import PdpsimError
 from pdpsim.run import Run

@@ -24,7 +24,12 @@ def error_chart(runs: Sequence[Run], log: bool = False) -> Chart:
         curves.append(thinned(label, run.tss / counts[0]))
         if not len(curves[-1].x):
             raise PdpsimError("it has no epochs of training to plot. Add --train.", run.model.name)
-        if run.test_tss is not None:
+        held_out = run.model.test_patterns
+        for name, values in run.test_tss.items() if run.progress.set_names else ():
+            size = len(held_out.set_rows.get(name, ())) if held_out else 0
+            title = f"{label}, {name}" if len(runs) > 1 else name
+            curves += [thinned(title, values / size, True)] if size else []
+        if run.test_tss is not None and not run.progress.set_names:
             curves.append(
                 thinned(
                     f"{label}, held out" if len(runs) > 1 else "held out",
@@ -38,7 +43,14 @@ def error_chart(runs: Sequence[Run], log: bool = False) -> Chart:
             c._replace(y=np.maximum(c.y, min(c.y[c.y > 0], default=1e-9) / 2)) for c in curves
         ]
     measure = "tss per pattern" if is_mean else "tss"
-    return Chart("Error by epoch", "epoch", measure, [c for c in curves if len(c.x)], log)
+    drawn = [curve for curve in curves if len(curve.x)]
+    return Chart("Error by epoch", "epoch", measure, drawn, log, boundaries(runs))
+
+
+def boundaries(runs: Sequence[Run]) -> list[tuple[str, float]]:
+    """Of the phases, if all the runs have the same ones."""
+    first, *others = ([(p.name, float(p.until)) for p in run.progress.phases] for run in runs)
+    return first if all(other == first for other in others) else []
 
 
 def set_sizes(run: Run) -> list[Sizes]:

@@ -8,7 +8,8 @@ from pdpsim.array_types import Floats
 from pdpsim.display.page import QUIET, STRONG, Page, Paragraph
 from pdpsim.display.plots.characters import framed, place, room
 from pdpsim.display.plots.kind import Kind
-from pdpsim.display.plots.style import add_legend, colour, label, marker, new_figure
+from pdpsim.display.plots.places import new_figure
+from pdpsim.display.plots.style import add_legend, colour, label, marker
 from pdpsim.display.scores import amount, confusion_page, headline, r_squared
 from pdpsim.engine import OUTPUT
 from pdpsim.errors import PdpsimError, find_name

@@ -6,6 +6,7 @@ from typing import Any, NamedTuple
 from pdpsim.display.page import Page
 
 ONE_RUN, RUNS, SWEEP, NAMES = "one saved run", "saved runs", "a runs.csv", "any names"
+CURVES = "a file of curves"
 
 
 class Kind(NamedTuple):

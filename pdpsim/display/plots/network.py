@@ -7,7 +7,8 @@ import numpy as np
 from pdpsim.array_types import Flags, Floats
 from pdpsim.display.page import QUIET, Page, Paragraph
 from pdpsim.display.plots.kind import Kind
-from pdpsim.display.plots.style import NEGATIVE, POSITIVE, label, new_figure
+from pdpsim.display.plots.places import new_figure
+from pdpsim.display.plots.style import NEGATIVE, POSITIVE, label
 from pdpsim.display.plots.weights import hinton_text, whole_net
 from pdpsim.display.scaling import scaling_page
 from pdpsim.display.weights import as_shown, blocks_into
@@ -21,6 +22,7 @@ if TYPE_CHECKING:
 MOST_EQUATION_WEIGHTS = 300
 MOST_NUMBERED_WEIGHTS = 20
 MOST_NAMED_UNITS = 12
+MOST_NAMES_ACROSS = 50
 MOST_DRAWN_LINKS = 1500
 # Places for a weight along its link, best first. The last is taken even if another link crosses it.
 SHARES = (0.33, 0.67, 0.45, 0.25, 0.75, 0.55, 0.2, 0.8, 0.38, 0.62, 0.29)
@@ -84,7 +86,13 @@ def as_figure(run: Run) -> "Figure":
     top, crowd = units[:, 1].max(), np.bincount(units[:, 1].astype(int)).max()
     figure = new_figure(min(10, max(6, 1.5 + 0.75 * crowd)), min(12, 1.9 + 1.8 * top))
     axes = figure.subplots()
-    axes.set(xlim=(-0.03, 1.03), ylim=(-0.3, top + 0.3), xticks=[], xlabel="units", ylabel="layer")
+    axes.set(
+        xlim=(-0.03, 1.03),
+        ylim=(-0.3, top + 0.3),
+        xticks=[],
+        xlabel="each layer's units, in order",
+        ylabel="activation flows upwards",
+    )
     axes.spines[:].set_visible(False)
     links = drawn_links(run, places)
     draw_links(axes, links)
@@ -98,6 +106,7 @@ def as_figure(run: Run) -> "Figure":
         int(drawable_links(run, places, block).sum()) for block in net.blocks if block.sender
     )
     notes = ["A unit shows its bias, or threshold θ."] if crowd <= MOST_NAMED_UNITS else []
+    notes += ["A dotted arrow is a copy."] * bool(run.model.spec.having(CONTEXT))
     if run.model.spec.settling:
         is_mutual = any(is_symmetric(run, block) for block in net.blocks)
         notes.append("A symmetric link is drawn once." if is_mutual else BOWED)
@@ -131,11 +140,42 @@ def draw_units(axes: Any, run: Run, places: dict[str, Floats], crowd: int) -> No
             text = label(run.model.unit_names[name][k], 7)
             text += f"\n{symbol}{sign * run.biases[name][k]:z.3g}" if layer.has_bias else ""
             axes.text(*point, text, ha="center", va="center", fontsize=8, zorder=4)
+        if not named:
+            name_beside(axes, run.model.unit_names[name], places[name], crowd)
+        if layer.copy:
+            arrow = {
+                "arrowstyle": "-|>",
+                "linestyle": ":",
+                "color": "#555555",
+                "connectionstyle": "arc3,rad=-0.5",
+            }
+            gaps = dict.fromkeys(("shrinkA", "shrinkB"), area**0.5 / 2 + 2)
+            axes.annotate("", places[name][-1], places[layer.copy][-1], arrowprops=arrow | gaps)
         copies = f",\ncopy of {label(layer.copy, 12)}" if layer.copy else ""
         caption = f"{label(name, 16)} ({layer.size}){copies}"
         captions.setdefault(places[name][0, 1], []).append(caption)
     axes.set_yticks(list(captions), ["\n".join(texts) for texts in captions.values()])
     axes.tick_params(length=0)
+
+
+def name_beside(axes: Any, names: list[str], points: Floats, crowd: int) -> None:
+    """For units that are too small to hold a name. In a crowd, only every so many have one."""
+    backing = {"facecolor": "white", "edgecolor": "none", "pad": 0.5, "alpha": 0.8}
+    every = 1 + crowd // MOST_NAMES_ACROSS
+    for name, point in zip(names[::every], points[::every], strict=True):
+        is_lowest = point[1] == 0
+        axes.annotate(
+            label(name, 9),
+            point,
+            (0, -9 if is_lowest else 9),
+            textcoords="offset points",
+            rotation=90,
+            ha="center",
+            va="top" if is_lowest else "bottom",
+            fontsize=7,
+            bbox=backing,
+            zorder=4,
+        )
 
 
 def drawn_links(run: Run, places: dict[str, Floats]) -> list[Link]:

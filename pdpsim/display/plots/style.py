@@ -36,15 +36,6 @@ def styled() -> Iterator[None]:
         yield
 
 
-def new_figure(width: float, height: float) -> "Figure":
-    from matplotlib.backends.backend_agg import FigureCanvasAgg
-    from matplotlib.figure import Figure
-
-    figure = Figure(figsize=(width, height), dpi=120, layout="constrained")
-    FigureCanvasAgg(figure)
-    return figure
-
-
 def colour(index: int) -> str:
     return COLOURS[index % len(COLOURS)]
 
@@ -79,3 +70,11 @@ def rendered(figure: "Figure", kind: str) -> bytes:
     with styled():
         figure.savefig(data, format=kind, metadata={"Date": None} if kind == "svg" else None)
     return data.getvalue()
+
+
+def name_ticks(axis: Any, names: list[str], most: int, rotation: int) -> None:
+    """Counted back from the last, which among senders is the bias."""
+    places = range(len(names) - 1, -1, -(1 + max(0, len(names) - 1) // most))
+    axis.set_ticks(
+        list(places), [label(names[k], 14) for k in places], rotation=rotation, fontsize=8
+    )

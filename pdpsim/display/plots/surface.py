@@ -10,7 +10,8 @@ from pdpsim.display.page import QUIET, STRONG, Page, Paragraph
 from pdpsim.display.plots.characters import SHADES, framed, place, room, shaded
 from pdpsim.display.plots.charts import Chart, Curve, chart_text, draw_chart
 from pdpsim.display.plots.kind import Kind
-from pdpsim.display.plots.style import add_legend, colour, label, new_figure
+from pdpsim.display.plots.places import new_figure
+from pdpsim.display.plots.style import add_legend, colour, label
 from pdpsim.errors import PdpsimError, listed
 from pdpsim.run import Run
 

@@ -7,7 +7,8 @@ import numpy as np
 
 from pdpsim.display.page import QUIET, Column, Page, Paragraph, Table, text_column
 from pdpsim.display.plots.kind import SWEEP, Kind
-from pdpsim.display.plots.style import add_legend, colour, label, marker, new_figure
+from pdpsim.display.plots.places import new_figure
+from pdpsim.display.plots.style import add_legend, colour, label, marker
 from pdpsim.display.sweep import short_key, whole
 from pdpsim.errors import listed
 from pdpsim.files import PathLike
@@ -18,7 +19,7 @@ from pdpsim.sweeps.runs_file import read_summary
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
 
-MOST_TICKS = 12
+MOST_TICKS, MOST_SETS = 12, 3
 
 
 class Outcomes(NamedTuple):
@@ -45,6 +46,15 @@ def outcomes_of(source: Sweep | PathLike) -> Outcomes:
     return Outcomes(short_key(keys[0]) if keys else "setting", list(ticks), series, limits)
 
 
+def held_out_keys(content: Outcomes) -> dict[str, str]:
+    """Of the summary, with their titles: tss on each named set, or else on all the held-out."""
+    keys = next(iter(next(iter(content.series.values())).values()))
+    named = {
+        key: f"{key.partition('.')[2]} tss" for key in keys if key.startswith("median_test_tss.")
+    }
+    return named or ({"median_test_tss": "held-out tss"} if "median_test_tss" in keys else {})
+
+
 def as_text(content: Outcomes, width: int) -> Page:
     page = Page()
     slowest = max(
@@ -65,6 +75,10 @@ def as_text(content: Outcomes, width: int) -> Page:
                 "", ("#" * round(20 * (median or 0) / (slowest or 1)) for median in epochs)
             ),
         ]
+        columns += [
+            Column(name, ["-" if row[key] is None else f"{row[key]:.4g}" for row in rows], "median")
+            for key, name in held_out_keys(content).items()
+        ]
         page.append(Table(title, columns))
     return [
         *page,
@@ -76,8 +90,9 @@ def as_text(content: Outcomes, width: int) -> Page:
 
 
 def as_figure(content: Outcomes) -> "Figure":
-    figure = new_figure(9, 4.4)
-    success, speed = figure.subplots(1, 2)
+    held_out = dict(list(held_out_keys(content).items())[:MOST_SETS])
+    figure = new_figure(9 + 3.5 * len(held_out), 4.4)
+    success, speed, *tests = figure.subplots(1, 2 + len(held_out))
     for index, (name, by_tick) in enumerate(content.series.items()):
         rows = list(by_tick.values())
         x = np.array(list(by_tick)) + 0.25 * ((index + 0.5) / len(content.series) - 0.5)
@@ -87,6 +102,10 @@ def as_figure(content: Outcomes) -> "Figure":
         epochs = np.array(
             [[row["median_epochs"], *row["quartile_epochs"]] for row in rows], dtype=float
         )
+        for axes, (key, title) in zip(tests, held_out.items(), strict=True):
+            medians = np.array([row[key] for row in rows], dtype=float)
+            axes.plot(x, medians, color=colour(index), marker=marker(index))
+            axes.set(title=label(title), ylabel="median")
         for axes, (middle, low, high) in ((success, solved.T), (speed, epochs.T)):
             spread = abs(np.array([middle - low, high - middle]))
             axes.errorbar(
@@ -106,7 +125,7 @@ def as_figure(content: Outcomes) -> "Figure":
     speed.set_ylim(bottom=0)
     every = 1 + (len(content.ticks) - 1) // MOST_TICKS
     ticks = [label(tick) for tick in content.ticks[::every]]
-    for axes in (success, speed):
+    for axes in (success, speed, *tests):
         turn = (
             {"rotation": 45, "ha": "right"} if len(ticks) * (1 + max(map(len, ticks))) > 42 else {}
         )

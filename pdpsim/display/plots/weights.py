@@ -6,18 +6,21 @@ import numpy as np
 
 from pdpsim.array_types import Floats
 from pdpsim.display.page import QUIET, Column, Page, Paragraph, Table, text_column
+from pdpsim.display.plots.images import ACROSS, draw_images
 from pdpsim.display.plots.kind import Kind
-from pdpsim.display.plots.style import NEGATIVE, POSITIVE, label, new_figure
+from pdpsim.display.plots.places import new_figure
+from pdpsim.display.plots.style import NEGATIVE, POSITIVE, label, name_ticks
 from pdpsim.display.scaling import scaling_sentence
 from pdpsim.display.weights import MOST_SHOWN_WEIGHTS, as_shown, blocks_into, weights_page
 from pdpsim.engine import HIDDEN, OUTPUT
 from pdpsim.run import Run
+from pdpsim.simulation.network import WeightBlock
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
 
 MOST_SQUARES = 5000  # beyond these, colour stands for size
-MOST_TICKS = 34
+MOST_TICKS, MOST_FIELDS = 34, 64
 CORNERS = np.array([[-1, -1], [1, -1], [1, 1], [-1, 1]]) / 2
 
 
@@ -65,14 +68,16 @@ def panel_for(run: Run, layer: str) -> Panel:
 def as_figure(run: Run) -> "Figure":
     from matplotlib.patches import Patch
 
-    vector = run.progress.weights
+    vector, layers = run.progress.weights, run.model.spec.layers
+    if shaped := [b for b in run.model.network.blocks if b.sender and layers[b.sender].shape]:
+        return fields_figure(run, shaped)
     panels = [panel_for(run, layer.name) for layer in run.model.spec.having(HIDDEN, OUTPUT)]
     largest, as_squares = abs(vector).max() or 1.0, len(vector) <= MOST_SQUARES
     columns, rows = max(len(p.senders) for p in panels), sum(len(p.matrix) for p in panels)
     cell = min(0.55, 8.5 / columns, 11 / rows)  # in inches, as are all these sizes
     heights = [len(panel.matrix) * cell if as_squares else 2.5 for panel in panels]
     width = max(5.0, 1.6 + columns * cell) if as_squares else 9
-    figure = new_figure(width, sum(heights) + 1.15 * len(panels) + 0.5)
+    figure = new_figure(width, sum(heights) + 1.15 * len(panels) + 0.8)
     all_axes = figure.subplots(len(panels), squeeze=False, height_ratios=heights)[:, 0]
     for axes, (layer, matrix, senders), height in zip(all_axes, panels, heights, strict=True):
         if as_squares:
@@ -92,11 +97,8 @@ def as_figure(run: Run) -> "Figure":
 
 
 def draw_shades(axes: Any, matrix: Floats) -> None:
-    from matplotlib.colors import LinearSegmentedColormap
-
-    shades = LinearSegmentedColormap.from_list("sign", [NEGATIVE, "white", POSITIVE])
     largest = abs(matrix).max() or 1.0
-    image = axes.imshow(matrix, cmap=shades, vmin=-largest, vmax=largest, aspect="auto")
+    image = axes.imshow(matrix, cmap=by_sign(), vmin=-largest, vmax=largest, aspect="auto")
     axes.figure.colorbar(image, label="weight")
 
 
@@ -115,16 +117,39 @@ def draw_squares(axes: Any, shares: Floats) -> None:
         xlim=(-0.5, shares.shape[1] - 0.5),
         ylim=(len(shares) - 0.5, -0.5),
         aspect="equal",
+        anchor="C",
         facecolor="#f0f0f0",
     )
 
 
-def name_ticks(axis: Any, names: list[str], most: int, rotation: int) -> None:
-    """Counted back from the last, which is the bias."""
-    places = range(len(names) - 1, -1, -(1 + (len(names) - 1) // most))
-    axis.set_ticks(
-        list(places), [label(names[k], 14) for k in places], rotation=rotation, fontsize=9
-    )
+def fields_figure(run: Run, blocks: list[WeightBlock]) -> "Figure":
+    """Each unit's weights from a layer that has a shape, as an image."""
+    names, layers = run.model.unit_names, run.model.spec.layers
+    heights = [1.1 * -(-min(block.shape[0], MOST_FIELDS) // ACROSS) + 0.7 for block in blocks]
+    figure = new_figure(9, sum(heights))
+    panels = figure.subplots(len(blocks), squeeze=False, height_ratios=heights)[:, 0]
+    for axes, block in zip(panels, blocks, strict=True):
+        matrix = block.of(run.progress.weights)[:MOST_FIELDS]
+        images, largest = (
+            matrix.reshape(-1, *layers[str(block.sender)].shape or ()),
+            abs(matrix).max() or 1.0,
+        )
+        drawn = draw_images(
+            axes, names[block.receiver][:MOST_FIELDS], images, by_sign(), (-largest, largest)
+        )
+        figure.colorbar(drawn, ax=axes, label="weight")
+        axes.set(
+            title=f"Weights from {label(str(block.sender))}",
+            xlabel=f"an image for each unit of {label(block.receiver)}",
+            ylabel="sender",
+        )
+    return figure
+
+
+def by_sign() -> Any:
+    from matplotlib.colors import LinearSegmentedColormap
+
+    return LinearSegmentedColormap.from_list("sign", [NEGATIVE, "white", POSITIVE])
 
 
 PLOT = Kind("a Hinton diagram of the weights", whole_net, hinton_text, as_figure)

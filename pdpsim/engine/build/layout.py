@@ -54,7 +54,7 @@ def make_plan(problem: Problem) -> Plan:
     constrained = any(c.masked or c.limited for c in connections)
     # Plain momentum by pattern needs no sum of gradients: each product can go straight in.
     fused = problem.batch == 1 and OPTIMIZERS[optimizer].can_fuse
-    fused &= not (tied or constrained or uses.weight_decay or uses.max_gradient)
+    fused &= not (problem.lesioned or tied or constrained or uses.weight_decay or uses.max_gradient)
     fused &= not (problem.settling or problem.is_unrolled or rule.competes)
     moves, by_sequence = settings["order"] != "sequential", settings["update"] == "sequence"
     # Where sequences of different lengths are shuffled, each run finds them in other places.
@@ -88,6 +88,7 @@ def make_plan(problem: Problem) -> Plan:
         weighted=problem.examples.frequencies is not None and settings["order"] != "sampled",
         constrained=constrained,
         tied=tied,
+        lesioned=problem.lesioned,
         has_context=problem.has_context,
         competes=rule.competes,
         settles=problem.settling is not None,

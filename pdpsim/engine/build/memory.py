@@ -129,6 +129,9 @@ def new_schedule(problem: Problem, places: Places, lanes: int) -> Schedule:
     return Schedule(
         size=count,
         held_out=len(resets) - count,
+        held_out_sets=np.array(
+            problem.held_out_sets or [(len(resets) - count, -1)], dtype=np.int64
+        ),
         batch=problem.batch,
         resets=resets,
         afresh=afresh,

@@ -19,6 +19,7 @@ SEQUENTIAL, SHUFFLED, SAMPLED = range(3)
 STATUSES = ("running", "solved", "limit", "diverged")
 RUNNING, SOLVED, LIMIT, DIVERGED = range(4)
 TSS_SERIES, HELD_OUT_SERIES, GCOR_SERIES = range(3)  # the last axis of Log.history
+FIRST_NAMED_SERIES = 3
 GOES_ON, ENDS_TRIAL, ENDS_BATCH = range(3)
 EXTERNALS = (None, "add", "clamp", "start")
 NO_EXTERNAL, ADDED, CLAMPED, STARTING = range(4)
@@ -115,6 +116,7 @@ class Plan(NamedTuple):
     weighted: bool  # frequencies multiply the deltas
     constrained: bool  # some connection is masked or limited
     tied: bool
+    lesioned: bool
     has_context: bool
     competes: bool
     settles: bool
@@ -145,6 +147,7 @@ class Schedule(NamedTuple):
 
     size: int
     held_out: int
+    held_out_sets: Ints  # (set, 2): its size, and its series in the history, or -1
     batch: int  # patterns between updates
     resets: Flags  # by pattern: it begins a sequence
     afresh: Flags  # by pattern: settling units start from rest

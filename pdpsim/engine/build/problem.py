@@ -66,6 +66,8 @@ class Problem:
     tolerance_scale: Floats | None = None  # by output unit: the tolerance is multiplied by it
     settling: Mapping[str, Any] | None = None  # by that section's keys, and `temperatures`
     shared_weights: Floats | None = None  # for tests of one net: its runs then hold no weights
+    held_out_sets: tuple[tuple[int, int], ...] = ()  # if it has several: each one's size and series
+    lesioned: bool = False  # each run has weights that are cut for good
     # What is wanted of the job, besides training:
     tracks_gcor: bool = False
     records: bool = False  # activations are wanted from a test

@@ -88,6 +88,7 @@ class State:
     # tss this high is divergence. The first epoch sets it.
     ceiling: Pack = piece(RUN, LASTING, start=inf)
     previous_gradient: Packs = piece(WEIGHT, LASTING, needed=lambda plan: plan.tracks_gcor)
+    intact: Packs = piece(WEIGHT, LASTING, start=1.0, needed=lambda plan: plan.lesioned)  # 0 if cut
     # Of the epoch with least held-out tss:
     best_weights: Packs = piece(WEIGHT, LASTING, needed=lambda plan: plan.keeps_best)
     best_tss: Pack = piece(RUN, LASTING, start=inf, needed=lambda plan: plan.keeps_best)

@@ -75,11 +75,23 @@ def next_epoch(state: State, clock: int) -> Pack:
     if schedule.held_out > 0:
         if plan.settles:
             key_tests(state)
-        held_out_tss = test_patterns(state, schedule.size, schedule.held_out)
+        held_out_tss = test_held_out(state, clock)
         log_epoch(state, clock, HELD_OUT_SERIES, held_out_tss)
         if plan.keeps_best:
             remember_best(state, held_out_tss)
     return outlook if plan.corrects_errors else where(outlook == DIVERGED, outlook, RUNNING)
+
+
+def test_held_out(state: State, clock: int) -> Pack:
+    """Each set by itself. Returns the tss of them all."""
+    sets, first = state.work.schedule.held_out_sets, state.work.schedule.size
+    whole = like(state.ecrit, 0.0)
+    for k in range(len(sets)):
+        tss = test_patterns(state, first, int(sets[k, 0]))
+        if sets[k, 1] >= 0:
+            log_epoch(state, clock, int(sets[k, 1]), tss)
+        whole, first = whole + tss, first + int(sets[k, 0])
+    return whole
 
 
 def judge(state: State, tss: Pack) -> Pack:

@@ -4,6 +4,7 @@ import math
 
 from pdpsim.engine.backend.packs import (
     Pack,
+    Packs,
     any_lane,
     cell,
     each,
@@ -25,6 +26,8 @@ from pdpsim.engine.equations.optimizers import CHANGES, PREPARATIONS
 
 def update_weights(state: State) -> None:
     """Use the gradient that a batch of patterns has gathered, and clear it."""
+    if state.plan.lesioned:
+        keep_cut(state, state.gradient)
     if state.plan.tied:
         pool_tied_gradients(state)
     if state.plan.tracks_gcor:
@@ -33,6 +36,14 @@ def update_weights(state: State) -> None:
         bound_gradient(state)
     pick(PREPARATIONS, state.plan.optimizer, state)
     each(state.plan.connections, update_connection, state)
+    if state.plan.lesioned:  # an optimizer's memory, a tie or a limit may have moved them
+        keep_cut(state, state.weights)
+        keep_cut(state, state.change)
+
+
+def keep_cut(state: State, values: Packs) -> None:
+    for k in range(0, state.plan.weight_count, state.width):
+        values[k] = where(state.intact[k] > 0.0, values[k], 0.0)
 
 
 def update_connection(c: Connection, state: State) -> None:
