@@ -35,7 +35,7 @@ def in_keywords(message: str) -> str:
             return f'{match[1]}={{"{match[2]}": ...}}'
         return KEYWORDS.get(match[3], f"{match[3].replace('-', '_')}=") if match[3] else match[0]
 
-    return re.sub(r"(?<=\w=) (?=[A-Z]{2,}|[\d.]+\b)", "", OPTION.sub(keyword, message))
+    return re.sub(r"(?<=\w=) (?=[A-Z]+\b|[\d.]+\b)", "", OPTION.sub(keyword, message))
 
 
 def warn(message: str) -> None:

@@ -1,7 +1,6 @@
 """The public face of one network."""
 
 from collections.abc import Callable, Mapping, Sequence
-from contextlib import AbstractContextManager, nullcontext
 from dataclasses import dataclass, replace
 from functools import cached_property
 from pathlib import Path
@@ -10,17 +9,16 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from pdpsim.array_types import Floats
-from pdpsim.engine import FIRST_NAMED_SERIES, GCOR_SERIES, HELD_OUT_SERIES, TSS_SERIES
-from pdpsim.errors import PdpsimError, listed, notice
+from pdpsim.engine import GCOR_SERIES, HELD_OUT_SERIES, TSS_SERIES
+from pdpsim.errors import PdpsimError, listed
 from pdpsim.files import PathLike
 from pdpsim.jsonable import jsonable
 from pdpsim.notebook import Shown, frame_of, progress_in_notebook
+from pdpsim.simulation.course import check_course, run_course
 from pdpsim.simulation.editing import check_can_be_added, with_named_weights
 from pdpsim.simulation.idle import idle_keys, warn_of_idle_keys
-from pdpsim.simulation.measures import errors_of_mean
 from pdpsim.simulation.model import Model
 from pdpsim.simulation.passes import Conditions, conditions_for
-from pdpsim.simulation.phases import check_phases, train_in_phases
 from pdpsim.simulation.probes import chosen_patterns
 from pdpsim.simulation.progress import (
     INTERRUPTED,
@@ -28,18 +26,13 @@ from pdpsim.simulation.progress import (
     UNTRAINED,
     Progress,
     carried_over,
-    digests,
     fresh_start,
     rewound,
 )
 from pdpsim.simulation.provenance import Provenance
 from pdpsim.simulation.results import TestResult
-from pdpsim.simulation.testing import can_be_scored
-from pdpsim.simulation.training import (
-    check_ready,
-    check_room_for_snapshots,
-    judged,
-)
+from pdpsim.simulation.testing import needs_diagnosis
+from pdpsim.simulation.training import judged
 from pdpsim.simulation.words import test_any
 from pdpsim.spec import values
 
@@ -95,10 +88,7 @@ class Run(Shown):
     @property
     def test_tss(self) -> Any:
         """tss on any held-out patterns after each epoch. For named sets, it is a dict of those."""
-        named = dict(
-            zip(self.progress.set_names, self.progress.history.T[FIRST_NAMED_SERIES:], strict=False)
-        )
-        return named or self._series(HELD_OUT_SERIES)
+        return self.progress.named_series or self.progress.series(HELD_OUT_SERIES)
 
     @property
     def phases(self) -> list[dict[str, Any]]:
@@ -111,11 +101,7 @@ class Run(Shown):
     @property
     def gcor(self) -> Floats | None:
         """The correlation of each epoch's last gradient with the one before, if it was tracked."""
-        return self._series(GCOR_SERIES)
-
-    def _series(self, index: int) -> Floats | None:
-        kept = self.progress.history[:, index:][:, :1]
-        return None if np.isnan(kept).all() else kept[:, 0]
+        return self.progress.series(GCOR_SERIES)
 
     @cached_property
     def final_tss(self) -> float:
@@ -166,21 +152,8 @@ class Run(Shown):
     @cached_property
     def diagnosis(self) -> "list[Finding]":
         """Why the run is not solved, or why being solved means little."""
-        if self.status not in ("limit", "diverged", "solved"):
+        if not needs_diagnosis(self.model, self.status):
             return []
-        if self.status != "diverged" and not can_be_scored(self.model):
-            return []
-        if self.status == "solved" and self.model.need_patterns().is_text:
-            return []
-        if self.status == "solved" and not (
-            self.model.is_judged_by_fit or self.model.spec.settling
-        ):
-            # The usual lab run ends here, with no need of a test or of importing the analysis.
-            targets = self.model.targets_of(self.model.need_patterns())
-            if self.model.misses_criterion(
-                errors_of_mean(self.model.scaling.targets.to_net(targets))
-            ):
-                return []
         from pdpsim.analysis.diagnosis.findings import diagnose
 
         return diagnose(self.model, self._judged, self.test)
@@ -219,43 +192,28 @@ class Run(Shown):
         given = self.changed(set, **settings)
         start = given.with_holdout_taken()
         model, snapshots = start.model, values.checked("snapshots", values.whole(0), snapshots)
-        check_phases(model)
-        check_ready(model)
-        check_room_for_snapshots(model, start.progress, snapshots)
+        check_course(model, start.progress, snapshots)
         warn_of_idle_keys([idle_keys(given.model, given.progress)])
-        if (best := start.progress.best) and best.sets != digests(model):
-            notice(
-                f"With other patterns, training goes on from the weights of epoch {best.epoch:,}."
-            )
-        provenance = start.provenance.trained(model)
         run = replace(start, progress=replace(start.progress, status=INTERRUPTED))
-        chunks = train_in_phases(model, start.progress, snapshots, gcor, watch_every)
+
+        def counted(later: Run) -> tuple[int, int, str]:
+            return later.epochs - start.epochs, model.epoch_limit, "epochs"
+
+        def reached(parts: "Parts") -> None:
+            nonlocal run
+            run = Run(*parts)
+            (watch or show)(run)
+
         try:
-            with start._kept_in(save) as keep, progress_in_notebook(start._counted) as show:
-                for now, progress in chunks:
-                    made = provenance
-                    if progress.status == INTERRUPTED:  # no one command stops within a phase
-                        made = (
-                            Provenance()
-                            if model.phase
-                            else made.cut_short(progress.epochs - start.epochs)
-                        )
-                    run = Run(now, progress, replace(made, saved_as=str(save or "")))
-                    keep((now, progress, made))
-                    (watch or show)(run)
+            with progress_in_notebook(counted) as show:
+                run_course(start._parts, snapshots, gcor, save, reached, watch_every)
         except KeyboardInterrupt:
             raise Interrupted(run) from None
         return run
 
-    def _counted(self, later: "Run") -> tuple[int, int, str]:
-        return later.epochs - self.epochs, self.model.epoch_limit, "epochs"
-
-    def _kept_in(self, path: PathLike | None) -> "AbstractContextManager[Callable[[Parts], None]]":
-        if path is None:
-            return nullcontext(lambda run: None)
-        from pdpsim.simulation.checkpoints import keeping
-
-        return keeping(Path(path), (self.model, self.progress, self.provenance))
+    @property
+    def _parts(self) -> "Parts":
+        return self.model, self.progress, self.provenance
 
     def with_holdout_taken(self) -> "Run":
         """New patterns are kept whole for a test, but training holds out its share of them."""
@@ -426,7 +384,7 @@ class Run(Shown):
         from pdpsim.simulation.saving import save_run
 
         check_saving(Path(path), self.model)
-        if would_spoil(Path(path), (self.model, self.progress, self.provenance), self.progress):
+        if would_spoil(Path(path), self._parts, self.progress):
             raise PdpsimError(
                 "this run diverged, and came from that one. Choose another name.", path
             )

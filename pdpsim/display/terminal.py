@@ -16,7 +16,7 @@ STYLES = {GOOD: "bold green", BAD: "bold yellow", QUIET: "dim", STRONG: "bold", 
 SIGN_STYLES = {1: "cyan", -1: "bright_red", 0: ""}
 GAP, GROUP_GAP = 2, 3
 LONGEST_NAME = 32
-SHORT_CODE, GLUE = re.compile(r"`\w+: [^`]{1,24}`"), "\ue000"
+SHORT_CODE, GLUE = re.compile(r"`\w+: [^`]{1,24}`|(?<=\w) 1?\.\d\d(?=[,; ])"), "\ue000"
 MOST_STYLED_CELLS = 20_000  # rich takes about a second for these; beyond, the text is plain
 
 
@@ -55,7 +55,7 @@ def page_lines(page: Page, width: int, styled: bool) -> Iterator[Text | str]:
 
 def wrapped(paragraph: Paragraph, width: int, styled: bool) -> Iterator[Text | str]:
     margin = visible(paragraph.hanging)
-    # What is to be typed stays on one line, if it is short.
+    # What is to be typed stays on one line, if it is short; and so do a unit and its activation.
     text = SHORT_CODE.sub(lambda code: code[0].replace(" ", GLUE), visible(paragraph.text))
     for line in Text(text).wrap(console(), max(10, width - len(margin))):
         plain, margin = (margin + line.plain.replace(GLUE, " ")).rstrip(), " " * len(margin)

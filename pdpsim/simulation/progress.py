@@ -78,6 +78,15 @@ class Progress:
     def epochs(self) -> int:
         return len(self.history)
 
+    @property
+    def named_series(self) -> dict[str, Floats]:
+        return dict(zip(self.set_names, self.history.T[FIRST_NAMED_SERIES:], strict=False))
+
+    def series(self, index: int) -> Floats | None:
+        """A column of the history, if it was ever kept."""
+        kept = self.history[:, index:][:, :1]
+        return None if np.isnan(kept).all() else kept[:, 0]
+
 
 def fresh_start(model: Model) -> Progress:
     seeds = np.array([model.training.seed])

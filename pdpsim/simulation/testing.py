@@ -10,7 +10,7 @@ from pdpsim.data.patterns import Patterns
 from pdpsim.engine import INPUT, OUTPUT
 from pdpsim.errors import warn
 from pdpsim.simulation.lesions import blanked_inputs, with_blanks
-from pdpsim.simulation.measures import percent_correct
+from pdpsim.simulation.measures import errors_of_mean, percent_correct
 from pdpsim.simulation.model import Model
 from pdpsim.simulation.passes import Conditions, repeated_passes
 from pdpsim.simulation.results import TestResult
@@ -32,6 +32,22 @@ def can_be_scored(model: Model) -> bool:
         if not patterns.is_text
     )
     return model.has_error(model.patterns) and fits
+
+
+def needs_diagnosis(model: Model, status: str) -> bool:
+    """The usual lab run does not, and so is spared a test and the import of the analysis."""
+    if status == "diverged":
+        return True
+    if status not in ("limit", "solved") or not can_be_scored(model):
+        return False
+    if status == "limit":
+        return True
+    if model.need_patterns().is_text:
+        return False
+    if model.is_judged_by_fit or model.spec.settling:
+        return True
+    targets = model.scaling.targets.to_net(model.targets_of(model.need_patterns()))
+    return not model.misses_criterion(errors_of_mean(targets))
 
 
 def test_net(conditions: Conditions, weights: Floats, intact: Patterns) -> TestResult:

@@ -23,7 +23,7 @@ import pdpsim
 from pdpsim import limits
 from pdpsim.cli import options
 from pdpsim.display.sweep import sweep_page
-from pdpsim.simulation import checkpoints
+from pdpsim.simulation import checkpoints, course
 from pdpsim.sweeps.runs_file import read_summary
 
 OUTPUTS = {
@@ -131,7 +131,7 @@ def test_signals_during_the_last_save_wait_for_it(monkeypatch, name, epochs):
 
 def test_a_signal_before_the_first_epoch_saves_the_start_but_over_nothing(monkeypatch):
     trained = pdpsim.train("xor", save="old.npz")
-    monkeypatch.setattr("pdpsim.run.train_in_chunks", lambda *_: map(signal.raise_signal, [2]))
+    monkeypatch.setattr(course, "train_in_phases", lambda *_: map(signal.raise_signal, [2]))
     usual = signal.signal(signal.SIGINT, signal.default_int_handler)
     try:
         for name in ("old.npz", "new.npz"):

@@ -28,7 +28,7 @@ from pdpsim.display.plots import (
 from pdpsim.display.plots.kind import NAMES, ONE_RUN, RUNS, Kind
 from pdpsim.display.plots.places import Place, drawing_in, new_figure
 from pdpsim.display.plots.style import label, rendered, styled
-from pdpsim.errors import PdpsimError, counted, find_name, listed
+from pdpsim.errors import PdpsimError, counted, find_name, listed, notice
 from pdpsim.files import PathLike
 from pdpsim.loading import load, load_trained
 from pdpsim.outputs import FIGURE, FIGURE_KINDS, check_output, replacing
@@ -115,7 +115,11 @@ def snapshots_of(kind: str, sources: Sequence[Any], at: Any) -> list[Run]:
         raise PdpsimError("snapshots are of one run.", "--at")
     epochs = values.checked("--at", values.epochs, at)
     limits.check(len(epochs), limits.PANELS, "panels", "--at")
-    return [sources[0].at(epoch) for epoch in epochs]
+    run = sources[0]
+    if len(epochs) > 1 and max(epochs) > run.epochs > 0:
+        notice(f"The run ended in epoch {run.epochs:,}, so that stands for any later one.")
+        epochs = list(dict.fromkeys(min(epoch, run.epochs) for epoch in epochs))
+    return [run.at(epoch) for epoch in epochs]
 
 
 def caption_of(run: Run) -> str:

@@ -19,7 +19,7 @@ MOST_CURVES, MOST_POINTS = 8, 100
 def outputs_chart(
     run: Run, only: Sequence[str] = (), inputs: Any = None, unit: Any = None
 ) -> Chart:
-    """Where there would be many curves, it has those that move most."""
+    """Where there would be many curves, it has those that move most and end highest."""
     model, epochs = run.model, run.snapshots
     if len(epochs) < 3:
         raise PdpsimError(
@@ -35,7 +35,9 @@ def outputs_chart(
         values = tested.in_file_units()
         rows.append(np.column_stack([values[layer][:, k] for layer, k in units]))
     courses = np.array(rows).reshape(len(epochs), -1)
-    chosen = np.sort(np.argsort(-np.ptp(courses, axis=0), kind="stable")[:MOST_CURVES]).tolist()
+    # Most outputs of a localist net only fall to 0, and those that come on tell more.
+    interest = np.ptp(courses, axis=0) + courses[-1]
+    chosen = np.sort(np.argsort(-interest, kind="stable")[:MOST_CURVES]).tolist()
     curves = []
     for row, column in (divmod(k, len(units)) for k in chosen):
         layer, k = units[column]
@@ -43,9 +45,8 @@ def outputs_chart(
         curves.append(
             Curve(title, np.array(epochs, dtype=float), courses[:, row * len(units) + column])
         )
-    title = "Outputs by epoch" + f": the {len(curves)} that move most" * (
-        len(curves) < courses.shape[1]
-    )
+    some = f": {len(curves)} of {courses.shape[1]:,}" if len(curves) < courses.shape[1] else ""
+    title = f"Outputs by epoch{some}"
     return Chart(title, "epoch", "activation", curves, phases=boundaries([run]))
 
 
