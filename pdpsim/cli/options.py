@@ -169,7 +169,7 @@ def open_trained(
     if options["train"]:
         run = trained(run, at, rehearse, **keeping)
     if at is not None:
-        return run.at(at)
+        return snapshot_of(run, at)
     if insist and model != IN_MEMORY:
         run.check_trained()
     unexpected = not run.is_set_by_hand or (form == "figure" and run.model.training.epochs > 0)
@@ -241,3 +241,9 @@ def emit(
             show(page())
         else:
             print_data(csv_pieces(rows()) if form == "csv" else json_pieces(content()))
+
+
+def snapshot_of(run: Run, epoch: int) -> Run:
+    if names := [phase.name for phase in run.progress.phases[:-1] if 0 < epoch <= phase.until]:
+        notice(f"The weights are from the phase {names[0]}; the patterns and settings, the last.")
+    return run.at(epoch)

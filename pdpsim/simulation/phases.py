@@ -10,7 +10,14 @@ from pdpsim.engine import OUTPUT
 from pdpsim.errors import PdpsimError
 from pdpsim.simulation.lesions import Lesion, read_lesions
 from pdpsim.simulation.model import Model, located
-from pdpsim.simulation.progress import INTERRUPTED, PhaseRun, Progress, carried_over, going_on
+from pdpsim.simulation.progress import (
+    INTERRUPTED,
+    PhaseRun,
+    Progress,
+    carried_over,
+    going_on,
+    is_newly_split,
+)
 from pdpsim.simulation.training import check_can_train, train_in_chunks
 
 
@@ -21,6 +28,11 @@ def check_phases(model: Model) -> None:
         with located(each.phase.where, each.phase.name):
             check_can_train(each)
             lesion_of(each)
+        if (then := each.phase.then) and each.training.epochs and is_newly_split(each, then):
+            assert then.phase
+            with located(then.phase.where, then.phase.name):
+                message = "the phase before trains on all these patterns, so none can be held out."
+                raise PdpsimError(f"{message} Give the holdout from the first phase.")
 
 
 def lesion_of(model: Model) -> Lesion | None:

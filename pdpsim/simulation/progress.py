@@ -95,10 +95,14 @@ def fresh_start(model: Model) -> Progress:
 
 
 def rewound(model: Model, progress: Progress, epoch: int) -> Progress:
-    """Back at a snapshot, which holds only weights."""
+    """Back at a snapshot, which holds only weights. Lesions that were made by then still last."""
+    weights, state = progress.snapshots[epoch].copy(), {}
+    if any(phase.lesions and phase.until - phase.epochs < epoch for phase in progress.phases):
+        state["intact"] = np.where(weights == 0, progress.state.get("intact", 1.0), 1.0)
     return replace(
         fresh_start(model),
-        weights=progress.snapshots[epoch].copy(),
+        weights=weights,
+        state=state,
         history=progress.history[:epoch],
         snapshots={each: kept for each, kept in progress.snapshots.items() if each <= epoch},
         status=LIMIT if epoch else UNTRAINED,
@@ -165,16 +169,19 @@ def same(a: Patterns | None, b: Patterns | None) -> bool:
     return a is b or (a is not None and b is not None and a.digest == b.digest)
 
 
+def is_newly_split(old: Model, new: Model) -> bool:
+    """Does the new model hold out patterns that the old one trains on?"""
+    is_same_set = same(new.patterns, old.patterns)
+    return new.data.is_split and not is_same_set and same(new.data.given.patterns, old.patterns)
+
+
 def carried_over(progress: Progress, old: Model, new: Model) -> Progress:
     """The same weights under other settings or patterns."""
     if new is old:
         return progress
     check_same_shape(old, new, "Add --restart, to train it afresh.")
     is_same_set = same(new.patterns, old.patterns)
-    newly_split = (
-        new.data.is_split and not is_same_set and same(new.data.given.patterns, old.patterns)
-    )
-    if newly_split and progress.epochs > progress.since:
+    if is_newly_split(old, new) and progress.epochs > progress.since:
         message = "this net has trained on all these patterns, so none can now be held out."
         raise PdpsimError(f"{message} Train its spec afresh, with the holdout.", new.name)
     weights = carried_weights(progress.weights, old, new)

@@ -24,6 +24,7 @@ ROWS_OR_TIGHT_KEY = re.compile(
     r"^( *)((?:- )?[A-Za-z_]\w*):(?:( *[|>][-+\d]* *(?:#.*)?(?:\n(?:\1 .*| *$))*+)|(?=[-+.\[{\w]))",
     re.M,
 )
+SOURCE_KEYS = ("inputs", "sentences")  # any other key in test_patterns names a set
 NAMED_BY_USER = (("layers",), ("sweep", "vary"))
 
 
@@ -47,8 +48,9 @@ class Document:
 def plain_key(key: object, within: Keys = ()) -> str:
     """`Init-Range` is `init_range`. Layer names are the user's own, and stay as they are."""
     text = str(key).strip()
-    is_set = within == ("test_patterns",) and text.lower() not in ("inputs", "sentences")
-    is_path = within[:1] == ("phases",) and within[2:] == ("set",)
+    in_phase = within[2:] if within[:1] == ("phases",) else ()
+    is_set = ("test_patterns",) in (within, in_phase[-1:]) and text.lower() not in SOURCE_KEYS
+    is_path = in_phase == ("set",)
     return (
         text if within in NAMED_BY_USER or is_set or is_path else re.sub(r"[- ]", "_", text.lower())
     )

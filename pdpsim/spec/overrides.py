@@ -7,7 +7,7 @@ from dataclasses import replace
 from typing import Any
 
 from pdpsim.errors import PdpsimError, find_name, quoted, unknown
-from pdpsim.spec.document import Document, Keys, from_mapping, parse_yaml, plain_key
+from pdpsim.spec.document import SOURCE_KEYS, Document, Keys, from_mapping, parse_yaml, plain_key
 from pdpsim.spec.reading import layer_mapping, read_connections, read_layers, read_spec
 from pdpsim.spec.schema import (
     SETTLING_KEYS,
@@ -115,7 +115,7 @@ def is_sentences(given: Any) -> bool:
 
 
 def is_named_sets(given: Any) -> bool:
-    return isinstance(given, dict) and bool(given) and not given.keys() & {"inputs", "sentences"}
+    return isinstance(given, dict) and bool(given) and not given.keys() & SOURCE_KEYS
 
 
 def with_stars_expanded(document: Document, changes: dict[str, Any]) -> dict[str, Any]:

@@ -1,5 +1,7 @@
 """The `phases` section: each is a name, some changes to the spec, and perhaps a lesion."""
 
+from functools import reduce
+from operator import getitem
 from typing import Any, NamedTuple
 
 from pdpsim import limits
@@ -31,6 +33,8 @@ def read_phases(document: Document) -> list[PhaseSpec]:
     phases: dict[str, PhaseSpec] = {}
     for index, item in enumerate(section):
         phase = read_phase(document, index, item)
+        if phases:
+            phase = with_options_restored(document, phase, [*phases.values()][-1])
         if phase.name in phases or "." in phase.name:
             message = f"the phase {quoted(phase.name)} needs a name of its own, with no full stop."
             raise PdpsimError(message, phase.where)
@@ -56,3 +60,14 @@ def read_phase(document: Document, index: int, item: dict[str, Any]) -> PhaseSpe
     is_whole = values.word(lesions) in values.NOTHING
     lesions = () if is_whole else read_value(document, (*keys, "lesion"), values.texts, lesions)
     return PhaseSpec(phase_name(item, index), changes, places, lesions, document.where(*keys))
+
+
+def with_options_restored(document: Document, phase: PhaseSpec, before: PhaseSpec) -> PhaseSpec:
+    """An option for all phases holds again after one that was given its own value."""
+    paths = {place: path for path, place in document.places.items()}
+    changes, places = dict(phase.changes), dict(phase.places)
+    for key in [key for key in before.changes if key not in changes]:
+        if (option := option_for(key)) in paths and before.places[key] != option:
+            content: Any = document.content
+            changes[key], places[key] = reduce(getitem, paths[option], content), option
+    return phase._replace(changes=changes, places=places)

@@ -11,7 +11,7 @@ import numpy as np
 from pdpsim import limits
 from pdpsim.array_types import Flags
 from pdpsim.engine import RUNNING
-from pdpsim.errors import warn_unused
+from pdpsim.errors import PdpsimError, warn_unused
 from pdpsim.files import PathLike
 from pdpsim.loading import Source, load
 from pdpsim.notebook import progress_in_notebook
@@ -51,6 +51,8 @@ def sweep(
     trained goes on from its weights, unless `restart` is given. `measure` is called here with each
     finished Run, and the numbers in the dict that it returns become columns.
     """
+    if isinstance(curves, str | Path):
+        raise PdpsimError("curves is True or False. They are then in the result's `curves`.")
     grid = make_grid(load(source, restart=restart, set=set, **settings), vary, seeds)
     check_ready(grid.cells[0].model.lightened())
     lengths = [cell.model.epoch_limit for cell in grid.cells]

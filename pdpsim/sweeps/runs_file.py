@@ -192,7 +192,8 @@ def read_summary(path: Path) -> list[dict[str, Any]]:
     if not groups:
         raise PdpsimError("there are no runs here yet. Run the sweep first.", path)
     fields = ["status", "epochs", *headings[epochs + 1 : limit]]
-    keys = [names[k] for k in keyed] + ["epochs"] * (len({key[-1] for key in groups}) > 1)
+    differ_only_in_limit = len({key[:-1] for key in groups}) < len(groups)
+    keys = [names[k] for k in keyed] + ["epochs"] * differ_only_in_limit
     return [
         {"settings": dict(zip(keys, map(typed, key), strict=False)), "epoch_limit": typed(key[-1])}
         | summarise(dict(zip(fields, np.array(list(found.values()), dtype=float).T, strict=True)))

@@ -159,3 +159,46 @@ def test_a_star_reaches_every_layer_that_has_the_key():
     layers = pdpsim.load("animals", set={"layers.*.leak": 0.2}).model.spec.layers
     assert {layer.leak for layer in layers.values()} == {0.2}
     assert "no layer" in refusal(pdpsim.load, "xor", set={"layers.*.leak": 0.2})
+
+
+def test_an_option_holds_again_after_a_phase_with_its_own_value():
+    given = spec({"name": "second", "epochs": 9}, {"name": "third"})
+    run = pdpsim.train(given, epochs=2, set={"phases.first.epochs": 5})
+    assert [phase["epochs"] for phase in run.phases] == [5, 2, 2]
+    sweep = pdpsim.sweep(
+        given, seeds=1, vary={"lrate": [0.2, 0.4]}, set={"phases.first.lrate": 0.05}
+    )
+    for row, lrate in zip(sweep.runs, (0.2, 0.4), strict=True):
+        written = spec({"epochs": 9, "lrate": lrate}, {}, lrate=0.05)
+        assert row["final_tss"] == pdpsim.train(written).final_tss
+
+
+@pytest.mark.parametrize("change", [{"test_patterns": SETS}, {"set": {"test_patterns": SETS}}])
+def test_sets_that_a_phase_names_keep_their_case(change):
+    run = pdpsim.train(spec(change) | {"test_patterns": {"AB": AB}})
+    assert list(run.test_tss) == ["AB", "AC"] and not np.isnan(run.test_tss["AB"]).any()
+
+
+def test_a_snapshot_has_the_lesions_that_were_made_by_then(cli):
+    given = spec({"lesion": "h1"}, {"lesion": "h2"})
+    run = pdpsim.train(given, snapshots=1, save="a.npz")
+    for epoch, silent in ((3, []), (4, [0]), (6, [0]), (7, [0, 1])):
+        weights = run.at(epoch).train().weights["hidden->output"]
+        assert np.flatnonzero(~weights.any(axis=0)).tolist() == silent
+    assert "from the phase first" in cli("test a.npz --at 3").stderr
+    assert "regrows" in cli("weights a.npz --format yaml").stderr
+
+
+def test_a_holdout_of_patterns_already_trained_on_is_refused_before_training():
+    with pytest.raises(pdpsim.PdpsimError, match="from the first phase"):
+        pdpsim.train(spec({"holdout": 0.3}) | {"test_patterns": None}, watch=pytest.fail)
+
+
+def test_varying_one_phases_epochs_plots_as_one_setting(cli):
+    pdpsim.sweep(spec({"name": "b"}), seeds=1, vary={"phases.b.epochs": [1, 2]}, out="runs.csv")
+    assert cli("plot sweep runs.csv").stdout.count("median epochs") == 1
+
+
+def test_a_file_name_for_curves_is_refused():
+    with pytest.raises(pdpsim.PdpsimError, match="True or False"):
+        pdpsim.sweep("xor", curves="curves.csv")

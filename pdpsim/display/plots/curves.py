@@ -20,7 +20,8 @@ def curves_chart(source: Sweep | PathLike, log: bool = False) -> Chart:
     every = source.all_curves if isinstance(source, Sweep) else read_curves(Path(source))
     drawn = [curve for curves in every for curve in curves_of(curves, log) if len(curve.x)]
     if not drawn:
-        raise PdpsimError("there are no curves. Sweep with --curves, for 1 epoch or more.")
+        remedy = "Sweep with --curves, for 1 epoch or more, and with runs that do not all diverge."
+        raise PdpsimError(f"there are no curves. {remedy}")
     first, *others = map(boundaries_of, every)
     seeds = f", over {counted(len(source.grid.seeds), 'seed')}" if isinstance(source, Sweep) else ""
     measure = "mean tss" + " per pattern" * bool(every[0].sizes)
