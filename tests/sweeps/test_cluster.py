@@ -95,3 +95,15 @@ def test_a_lost_scheduler_gives_one_error_and_the_finished_rows(cli, monkeypatch
     assert not [record for record in caplog.records if record.exc_info]
     assert 1 < len(done.stdout.splitlines()) < 100_000
     assert done.stdout == Path("runs.csv").read_text()
+
+
+def test_phases_with_a_lesion_and_a_measure_give_the_same_rows_on_a_cluster(address):
+    experiment = {
+        "seeds": 300,
+        "set": {"phases.second.lesion": "hidden:25%"},
+        "measure": lambda run: {"size": abs(run.biases["hidden"]).sum()},
+    }
+    with worker(address):
+        found = pdpsim.sweep("catastrophe", scheduler=address, **experiment)
+    assert found.runs == pdpsim.sweep("catastrophe", **experiment).runs
+    assert len({row["size"] for row in found.runs}) == 300
