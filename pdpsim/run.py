@@ -10,7 +10,7 @@ import numpy as np
 
 from pdpsim.array_types import Floats
 from pdpsim.engine import GCOR_SERIES, HELD_OUT_SERIES, TSS_SERIES
-from pdpsim.errors import PdpsimError, listed, warn
+from pdpsim.errors import PdpsimError, listed
 from pdpsim.files import PathLike
 from pdpsim.jsonable import jsonable
 from pdpsim.notebook import Shown, frame_of, progress_in_notebook
@@ -377,9 +377,9 @@ class Run(Shown):
         """YAML that holds the present weights as its start values, and the patterns too."""
         from pdpsim.simulation.export import spec_with_weights
 
-        if "intact" in self.progress.state:
-            warn("A spec has a lesion's weights at 0, but training regrows them. Save the run too.")
-        return spec_with_weights(self.model, self.progress.weights)
+        return spec_with_weights(
+            self.model, self.progress.weights, self.progress.state.get("intact")
+        )
 
     def save(self, path: PathLike) -> None:
         from pdpsim.simulation.checkpoints import check_saving, would_spoil

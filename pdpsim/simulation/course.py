@@ -22,6 +22,8 @@ def check_course(model: Model, progress: Progress, snapshots: int) -> None:
     check_phases(model)
     check_ready(model)
     check_room_for_snapshots(model, progress, snapshots)
+    if progress.status == "diverged":
+        notice("This goes on from weights that have diverged. To train afresh, add --restart.")
     if (best := progress.best) and best.sets != digests(model):
         notice(f"With other patterns, training goes on from the weights of epoch {best.epoch:,}.")
 

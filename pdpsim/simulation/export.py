@@ -3,20 +3,21 @@
 from typing import Any
 
 from pdpsim import limits
-from pdpsim.array_types import Floats
+from pdpsim.array_types import Flags, Floats
 from pdpsim.data.formats.sentences import as_lines
 from pdpsim.data.patterns import Patterns
 from pdpsim.data.writing import as_text
 from pdpsim.engine import OUTPUT
 from pdpsim.simulation.fitted import plan_content
 from pdpsim.simulation.model import Model
+from pdpsim.simulation.network import Network
 from pdpsim.spec.overrides import PATTERN_KEYS
-from pdpsim.spec.writing import as_yaml, spec_content
+from pdpsim.spec.writing import as_yaml, plain, spec_content
 
 MOST_INLINE_VALUES = 200_000
 
 
-def spec_with_weights(model: Model, weights: Floats) -> str:
+def spec_with_weights(model: Model, weights: Floats, intact: Floats | None) -> str:
     model.check_finite(weights)
     remedy = "Keep a net of this size as a saved run."
     limits.check(len(weights), limits.SPEC_VALUES // 2, "weights for a spec", model.name, remedy)
@@ -32,6 +33,8 @@ def spec_with_weights(model: Model, weights: Floats) -> str:
         layer.update(
             {"threshold": (-biases).tolist()} if "threshold" in layer else {"bias": biases.tolist()}
         )
+    if intact is not None:
+        freeze(content, model.network, intact == 0)
     sets = {key: patterns for key in PATTERN_KEYS if (patterns := getattr(model, key))}
     is_planned = not model.data.fitted.is_trivial
     if all(each.inputs.size + each.targets.size <= MOST_INLINE_VALUES for each in sets.values()):
@@ -46,6 +49,17 @@ def spec_with_weights(model: Model, weights: Floats) -> str:
         for key in ["patterns"] if model.data.is_split else sets:
             content[key] = {each.name: each.source for each in sets[key].sets} or sets[key].source
     return as_yaml(content | ({"plan": plan_content(model.data.fitted)} if is_planned else {}))
+
+
+def freeze(content: dict[str, Any], network: Network, cut: Flags) -> None:
+    """Weights that a lesion has cut for good are frozen at 0."""
+    frozen = cut | (network.exists & ~network.wiring.free)
+    connections = {(item["from"], item["to"]): item for item in content["connections"]}
+    for block in (block for block in network.blocks if cut[block.span].any()):
+        if block.sender:
+            connections[block.sender, block.receiver]["frozen"] = plain(block.of(frozen))
+        else:
+            content["layers"][block.receiver]["frozen_bias"] = plain(frozen[block.span])
 
 
 def inline(patterns: Patterns, headed: bool) -> Any:

@@ -186,7 +186,14 @@ def test_a_snapshot_has_the_lesions_that_were_made_by_then(cli):
         weights = run.at(epoch).train().weights["hidden->output"]
         assert np.flatnonzero(~weights.any(axis=0)).tolist() == silent
     assert "from the phase first" in cli("test a.npz --at 3").stderr
-    assert "regrows" in cli("weights a.npz --format yaml").stderr
+
+
+def test_an_exported_spec_keeps_its_lesions():
+    run = pdpsim.train(spec({"lesion": ["hidden:50%", "bias->o2", "i1->h1"]}, momentum=0))
+    write("out.yaml", run.to_spec())
+    exported, resumed = pdpsim.train("out.yaml"), run.train()
+    assert (resumed.progress.weights == 0).sum() == 2 * 8 + 2
+    assert_allclose(exported.progress.weights, resumed.progress.weights, rtol=1e-12)
 
 
 def test_a_holdout_of_patterns_already_trained_on_is_refused_before_training():
@@ -202,3 +209,10 @@ def test_varying_one_phases_epochs_plots_as_one_setting(cli):
 def test_a_file_name_for_curves_is_refused():
     with pytest.raises(pdpsim.PdpsimError, match="True or False"):
         pdpsim.sweep("xor", curves="curves.csv")
+
+
+def test_going_on_from_a_diverged_run_offers_a_restart(cli):
+    linear = {"layers.output.activation": "linear"}
+    run = pdpsim.train(spec({"lrate": 50, "epochs": 100}, {}), set=linear, save="a.npz")
+    assert [phase["status"] for phase in run.phases] == ["limit", "diverged"]
+    assert "add --restart" in cli("train a.npz --lrate 0.01 --epochs 1", status=1).stderr
