@@ -18,7 +18,7 @@ from pdpsim.simulation.course import check_course, run_course
 from pdpsim.simulation.editing import check_can_be_added, with_named_weights
 from pdpsim.simulation.idle import idle_keys, warn_of_idle_keys
 from pdpsim.simulation.model import Model
-from pdpsim.simulation.passes import Conditions, conditions_for
+from pdpsim.simulation.passes import Conditions, conditions_for, one_or_more
 from pdpsim.simulation.probes import chosen_patterns
 from pdpsim.simulation.progress import (
     INTERRUPTED,
@@ -216,16 +216,14 @@ class Run(Shown):
         return self.model, self.progress, self.provenance
 
     def with_holdout_taken(self) -> "Run":
-        """New patterns are kept whole for a test, but training holds out its share of them."""
-        share = self.model.training.holdout
-        return self.changed(holdout=share) if share and not self.model.data.is_split else self
+        return self.changed(self.model.holdout_to_take)
 
     def test(
         self,
         patterns: Any = None,
         *,
         inputs: Any = None,
-        only: Sequence[str] = (),
+        only: str | Sequence[str] = (),
         held_out: bool | str = False,
         noise: float = 0.0,
         lesion: str | Sequence[str] = (),
@@ -246,7 +244,7 @@ class Run(Shown):
         result = test_any(
             conditions, self.progress.weights, chosen_patterns(model, inputs, held_out)
         )
-        return result.only(only) if only else result
+        return result.only(one_or_more(only)) if only else result
 
     @cached_property
     def _clean_pass(self) -> TestResult:
@@ -263,7 +261,7 @@ class Run(Shown):
         patterns: Any = None,
         *,
         inputs: Any = None,
-        only: Sequence[str] = (),
+        only: str | Sequence[str] = (),
         held_out: bool | str = False,
         noise: float = 0.0,
         lesion: str | Sequence[str] = (),
@@ -284,7 +282,7 @@ class Run(Shown):
         run = self.changed(cascade_for(self.model) | settings)
         conditions = conditions_for(run.model, noise, flip, lesion, repeats, blank)
         chosen = patterns_to_settle(run.model, inputs, held_out)
-        settled = settle_net(conditions, run.progress.weights, chosen, only)
+        settled = settle_net(conditions, run.progress.weights, chosen, one_or_more(only))
         return replace(settled, diagnosis=unrest(settled))
 
     def trace(self, steps: int | None = None) -> "Trace":

@@ -91,7 +91,10 @@ class Patterns(Shown):
             self.frequencies,
         )
         names = repr([each[:2] for each in self.sets]).encode() if self.sets else b""
-        return hashlib.sha256(b"".join(array.tobytes() for array in arrays) + names).digest()
+        digest = hashlib.sha256()
+        for part in (*(array.ravel().data for array in arrays), names):  # with no copy of them
+            digest.update(part)
+        return digest.digest()
 
     def part(self, rows: Sequence[int] | Ints) -> "Patterns":
         """A sequence begins at the first of its patterns that is kept."""

@@ -18,7 +18,7 @@ from pdpsim.simulation.dataset import Dataset, is_binary
 from pdpsim.simulation.lrate import table_lrate
 from pdpsim.spec.document import Document
 from pdpsim.spec.reading import check_size
-from pdpsim.spec.schema import LayerSpec, Spec
+from pdpsim.spec.schema import LayerSpec, Spec, by_layer
 
 LEAST_TABLE_PATTERNS = 20
 LEAST_LOGISTIC_SPREAD = 0.1  # targets closer together than this are lost below the usual ecrit
@@ -86,12 +86,11 @@ def with_defaults(spec: Spec, patterns: Patterns | None, is_table: bool) -> Spec
     is_stream = spec.having(CONTEXT) and not patterns.resets[1:].any()
     if is_table and "order" not in spec.said and not is_stream:
         spec = with_training(spec, order="shuffled")
-    layers = spec.having(OUTPUT)
-    parts = np.split(patterns.targets, np.cumsum([layer.size for layer in layers])[:-1], axis=1)
-    changes = (output_keys(spec, *each, is_table) for each in zip(layers, parts, strict=True))
-    return with_layers(
-        spec, {u.name: keys for u, keys in zip(layers, changes, strict=True) if keys}
-    )
+    changes = {
+        name: output_keys(spec, spec.layers[name], targets, is_table)
+        for name, targets in by_layer(spec.having(OUTPUT), patterns.targets).items()
+    }
+    return with_layers(spec, {name: keys for name, keys in changes.items() if keys})
 
 
 def output_keys(spec: Spec, layer: LayerSpec, targets: Floats, is_table: bool) -> dict[str, Any]:

@@ -279,10 +279,11 @@ class Model:
         models = [build_model(each.settled().document, overrides, each) for each in self.phases]
         return chained(models, [each.phase for each in self.phases])
 
-    def with_holdout_taken(self) -> "Model":
+    @property
+    def holdout_to_take(self) -> dict[str, float]:
         """New patterns are kept whole for a test, but training holds out its share of them."""
         share = self.training.holdout
-        return self.changed({"holdout": share}) if share and not self.data.is_split else self
+        return {"holdout": share} if share and not self.data.is_split else {}
 
     def representation_layer(self) -> str:
         return (self.spec.having(HIDDEN) or self.spec.having(OUTPUT))[0].name
@@ -307,7 +308,7 @@ def build_model(
             )
             if models:
                 check_same_shape(models[-1], model, "Give every phase the same sizes.")
-        models.append(model.with_holdout_taken() if models else model)
+        models.append(model.changed(model.holdout_to_take) if models else model)
     marks = [Phase(phase.name, phase.lesions, phase.where) for phase in phases]
     return chained(models, [marks[0]._replace(written=written), *marks[1:]])
 

@@ -62,11 +62,15 @@ class Conditions:
         return (*amounts, *(f"lesion {name}" for name in self.lesions), *blanks)
 
 
+def one_or_more(names: str | Sequence[str]) -> Sequence[str]:
+    return [names] if isinstance(names, str) else names
+
+
 def conditions_for(
     model: Model, noise: Any, flip: Any, lesions: Any, repeats: Any, blanks: Any
 ) -> Conditions:
     """From a user's arguments."""
-    lesions, blanks = ([each] if isinstance(each, str) else each for each in (lesions, blanks))
+    lesions, blanks = map(one_or_more, (lesions, blanks))
     return Conditions(
         model,
         values.checked("noise", values.between(0), noise),

@@ -13,6 +13,7 @@ from pdpsim.simulation.learnable import learning_weights
 from pdpsim.simulation.model import Model, check_same_shape
 
 UNTRAINED, INTERRUPTED, LIMIT = "untrained", "interrupted", "limit"
+HELD_ELSEWHERE = ("weights", "best_weights", "best_tss")  # in a Progress, and not in its `state`
 
 
 class Best(NamedTuple):
@@ -161,8 +162,7 @@ def go_on_from(progress: Progress, runs: Runs, rows: Any) -> None:
 
 def state_of(runs: Runs) -> dict[str, Floats]:
     """Of the first run, less what Progress holds under other names."""
-    elsewhere = ("weights", "best_weights", "best_tss")
-    return {name: values for name, values in runs.lasting(0).items() if name not in elsewhere}
+    return {name: values for name, values in runs.lasting(0).items() if name not in HELD_ELSEWHERE}
 
 
 def same(a: Patterns | None, b: Patterns | None) -> bool:

@@ -9,6 +9,7 @@ from pdpsim.engine import OUTPUT
 from pdpsim.simulation.measures import two_levels
 from pdpsim.simulation.model import Model
 from pdpsim.simulation.scores import Scorer
+from pdpsim.spec.schema import by_layer
 
 
 class Reading(NamedTuple):
@@ -32,8 +33,8 @@ def read_outputs(model: Model, outputs: Floats, targets: Floats, scorer: Scorer)
             np.where(np.isnan(targets), np.nan, targets == levels[1]),
         )
     else:
-        parts = np.split(outputs, np.cumsum([layer.size for layer in layers])[:-1], axis=1)
-        is_on = np.hstack([u.is_on(part) for u, part in zip(layers, parts, strict=True)])
+        parts = by_layer(layers, outputs)
+        is_on = np.hstack([layer.is_on(parts[layer.name]) for layer in layers])
         should = np.full_like(outputs, np.nan)
     whole = np.flatnonzero(~np.isnan(known.targets).any(axis=1))
     candidates = known.targets[whole]

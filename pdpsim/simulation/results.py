@@ -17,6 +17,7 @@ from pdpsim.simulation.measures import association, errors_of_mean
 from pdpsim.simulation.model import Model
 from pdpsim.simulation.readings import Reading, read_outputs
 from pdpsim.simulation.scores import Confusion, Fit, Scorer, Scores
+from pdpsim.spec.schema import by_layer
 
 ROWS_AT_ONCE = 2000
 MEASURES = ("ndp", "nvl", "vcor")
@@ -70,11 +71,8 @@ class TestResult(Shown):
         """`activations`, with the inputs and the outputs as the file would have them."""
         found = dict(self.activations)
         for role, values in ((INPUT, self.inputs), (OUTPUT, self.outputs)):
-            layers = self.model.spec.side(role)
-            parts = np.split(values, np.cumsum([layer.size for layer in layers]), axis=1)
-            found |= {
-                u.name: part for u, part in zip(layers, parts, strict=False) if u.role == role
-            }
+            parts = by_layer(self.model.spec.side(role), values)
+            found |= {layer.name: parts[layer.name] for layer in self.model.spec.having(role)}
         return found
 
     @property

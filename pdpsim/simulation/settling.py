@@ -18,6 +18,7 @@ from pdpsim.simulation.lesions import blanked_inputs, with_blanks
 from pdpsim.simulation.model import Model
 from pdpsim.simulation.passes import Conditions, repeated_passes
 from pdpsim.simulation.probes import chosen_patterns
+from pdpsim.spec.schema import by_layer
 
 # For a net with no settling block, as in the handbook's cascade mode.
 CASCADE = {"cycles": 50, "unit_order": "layers", "dt": 0.05, "primed": True}
@@ -134,11 +135,10 @@ def ends_of(
         codes = np.packbits(np.dstack([u.is_on(acts[u.name]) for u in layers]), axis=2)
         for known, row in zip(sums, rows, strict=True):
             add_by_code(known, np.ascontiguousarray(codes[:, row]), figures[:, row])
-    cuts = np.cumsum([layer.size for layer in layers])[:-1]
 
     def state(summed: Floats) -> EndState:
         mean = summed / summed[0] + 0.0
-        acts = dict(zip((u.name for u in layers), np.split(mean[2:], cuts), strict=True))
+        acts = by_layer(layers, mean[2:])
         return EndState(acts, float(summed[0]) / repeats, float(mean[1]) if is_good else None)
 
     return [

@@ -15,6 +15,7 @@ from pdpsim.simulation.model import Model
 from pdpsim.simulation.passes import Conditions, repeated_passes
 from pdpsim.simulation.results import TestResult
 from pdpsim.simulation.scores import Scorer, settling_scores
+from pdpsim.spec.schema import by_layer
 
 FAR_SPREADS = 100
 
@@ -54,7 +55,7 @@ def test_net(conditions: Conditions, weights: Floats, intact: Patterns) -> TestR
     model, repeats = conditions.model, conditions.repeats
     blank = blanked_inputs(model, conditions.blanks)
     patterns = with_blanks(model, intact, blank)
-    scorer, given = Scorer(model, intact, blank), model.spec.side(INPUT)
+    scorer = Scorer(model, intact, blank)
     layers = [name for name, layer in model.spec.layers.items() if layer.role != INPUT]
     sums: dict[str, Any] = {}
     score_sums: dict[str, Any] = {}
@@ -73,8 +74,7 @@ def test_net(conditions: Conditions, weights: Floats, intact: Patterns) -> TestR
     warn_of_far_inputs(model, patterns, inputs)
     if model.spec.competes and (below := np.flatnonzero((inputs < 0).any(axis=1))).size:
         warn(f"{patterns.name(below[0])} has an input below 0, so its pss means little.")
-    parts = np.split(inputs, np.cumsum([layer.size for layer in given]), axis=1)
-    means = {layer.name: columns for layer, columns in zip(given, parts, strict=False)}
+    means = by_layer(model.spec.side(INPUT), inputs)
     means |= {name: values / repeats for name, values in sums.items()}
     totals = np.concatenate(by_repeat)
     return TestResult(

@@ -133,6 +133,12 @@ class LayerSpec:
         return acts > (middle if np.isfinite(middle) else 0)
 
 
+def by_layer(layers: list[LayerSpec], values: Floats) -> dict[str, Floats]:
+    """The last axis has these layers' units, one layer after another."""
+    parts = np.split(values, np.cumsum([layer.size for layer in layers], dtype=int), axis=-1)
+    return {layer.name: part for layer, part in zip(layers, parts, strict=False)}
+
+
 @dataclass(frozen=True, eq=False)
 class ConnectionSpec:
     from_: str = key(v.text, "")

@@ -12,12 +12,12 @@ from pdpsim.engine import HELD_OUT_SERIES, STATUSES
 from pdpsim.errors import PdpsimError, quoted
 from pdpsim.run import Run
 from pdpsim.simulation.model import Model
-from pdpsim.simulation.progress import Best, PhaseRun, Progress, digests
+from pdpsim.simulation.progress import HELD_ELSEWHERE, Best, PhaseRun, Progress, digests
 from pdpsim.sweeps.results import Sweep
 from pdpsim.sweeps.working import Finished, Stretch
 
 Measure = Callable[[Run], Mapping[str, Any]]
-NOT_STATE = ("weights", "latest", "best_weights", "best_tss")
+NOT_STATE = ("latest", *HELD_ELSEWHERE)
 
 
 class MeasureError(PdpsimError):

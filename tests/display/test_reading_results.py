@@ -117,3 +117,9 @@ def test_in_a_jupyter_kernel():
     finally:
         client.stop_channels()
         manager.shutdown_kernel(now=True)
+
+
+def test_only_takes_one_name_as_it_takes_a_list():
+    run = pdpsim.train("xor")
+    assert run.test(only="p01").names == ["p01"]
+    assert [course.name for course in run.settle(only="p01").patterns] == ["p01"]

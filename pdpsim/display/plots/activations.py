@@ -15,7 +15,7 @@ from pdpsim.display.plots.style import label, name_ticks
 from pdpsim.engine import CONTEXT, OUTPUT
 from pdpsim.errors import find_name
 from pdpsim.run import Run
-from pdpsim.spec.schema import LayerSpec
+from pdpsim.spec.schema import LayerSpec, by_layer
 
 MOST_PATTERNS, MOST_IMAGES = 60, 24
 
@@ -36,7 +36,7 @@ def sheets_of(
     average: bool = False,
     held_out: bool = False,
 ) -> list[Sheet]:
-    model, only = run.model, [only] if isinstance(only, str) else only
+    model = run.model
     tested = run.test(inputs=inputs, only=only, held_out=held_out)
     tested = tested.averaged() if average else tested
     count, layers = len(tested.patterns), model.spec.layers
@@ -57,10 +57,10 @@ def sheets_of(
     ]
     outputs = model.spec.side(OUTPUT)
     if tested.has_targets and not tested.patterns.is_text:
-        parts = np.split(tested.net_targets, np.cumsum([u.size for u in outputs])[:-1], axis=1)
+        parts = by_layer(outputs, tested.net_targets)
         sheets += [
-            Sheet(f"{u.name}: target", u, model.unit_names[u.name], tested.names, part)
-            for u, part in zip(outputs, parts, strict=True)
+            Sheet(f"{u.name}: target", u, model.unit_names[u.name], tested.names, parts[u.name])
+            for u in outputs
             if u in chosen
         ]
     return [sheets[0]._replace(title=sheets[0].title + some), *sheets[1:]]

@@ -25,7 +25,6 @@ def cycle_charts(
     run: Run, only: Sequence[str] = (), inputs: Any = None, cascade: Any = None
 ) -> list[Chart]:
     """The curves are in the net's order."""
-    only = [only] if isinstance(only, str) else only
     if not (only or inputs is not None) and run.model.patterns:
         only = [run.model.patterns.name(0)]
     settled = run.settle(inputs=inputs, only=only, **cascade or {})

@@ -29,7 +29,7 @@ def outputs_chart(
     names = unit.split(",") if isinstance(unit, str) else unit or ()
     units = [find_unit(model, name.strip()) for name in names]
     units = units or [(u.name, k) for u in model.spec.side(OUTPUT) for k in range(u.size)]
-    only, rows = [only] if isinstance(only, str) else only, []
+    rows = []
     for epoch in epochs:
         tested = run.at(epoch).test(inputs=inputs, only=only)
         values = tested.in_file_units()
