@@ -98,8 +98,9 @@ def fresh_start(model: Model) -> Progress:
 def rewound(model: Model, progress: Progress, epoch: int) -> Progress:
     """Back at a snapshot, which holds only weights. Lesions that were made by then still last."""
     weights, state = progress.snapshots[epoch].copy(), {}
-    if any(phase.lesions and phase.until - phase.epochs < epoch for phase in progress.phases):
-        state["intact"] = np.where(weights == 0, progress.state.get("intact", 1.0), 1.0)
+    lesioned_after = min((p.until - p.epochs for p in progress.phases if p.lesions), default=0)
+    if "intact" in progress.state and epoch > lesioned_after:
+        state["intact"] = np.where(weights == 0, progress.state["intact"], 1.0)
     return replace(
         fresh_start(model),
         weights=weights,

@@ -185,6 +185,7 @@ def test_a_snapshot_has_the_lesions_that_were_made_by_then(cli):
     for epoch, silent in ((3, []), (4, [0]), (6, [0]), (7, [0, 1])):
         weights = run.at(epoch).train().weights["hidden->output"]
         assert np.flatnonzero(~weights.any(axis=0)).tolist() == silent
+    assert_same_bits(run.at(7).at(4).train(), run.at(4).train())
     assert "from the phase first" in cli("test a.npz --at 3").stderr
 
 
