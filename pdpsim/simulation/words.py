@@ -212,11 +212,12 @@ def probabilities(outputs: Floats) -> Floats:
 
 
 @np.errstate(all="ignore")
-def word_scores(model: Model, outputs: Floats, targets: Ints) -> dict[str, Floats]:
+def word_scores(model: Model, outputs: Floats, targets: Ints) -> dict[str, Any]:
     """Of outputs (repeat, row, unit), which are overwritten."""
     rows, t = np.arange(len(targets)), model.training
     own, above = outputs[:, rows, targets], np.maximum(outputs, LEAST_PROBABILITY)
-    found = {"surprisal": np.log2(above.sum(axis=2)) - np.log2(above[:, rows, targets])}
+    surprisal = np.log2(above.sum(axis=2)) - np.log2(above[:, rows, targets])
+    found: dict[str, Any] = {"surprisal": surprisal}
     outputs[:, rows, targets] = 0
     found["pss"] = np.einsum("nru,nru->nr", outputs, outputs) + (1 - own) ** 2
     if t.loss == "cross-entropy":

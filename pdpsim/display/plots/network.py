@@ -83,7 +83,7 @@ def as_figure(run: Run) -> "Figure":
 
     places = unit_places(run)
     units = np.vstack(list(places.values()))
-    top, crowd = units[:, 1].max(), np.bincount(units[:, 1].astype(int)).max()
+    top, crowd = units[:, 1].max(), int(np.bincount(units[:, 1].astype(int)).max())
     figure = new_figure(min(10, max(6, 1.5 + 0.75 * crowd)), min(12, 1.9 + 1.8 * top))
     axes = figure.subplots()
     axes.set(

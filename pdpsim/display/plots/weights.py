@@ -132,7 +132,7 @@ def fields_figure(run: Run, blocks: list[WeightBlock]) -> "Figure":
         matrix = block.of(run.progress.weights)[:MOST_FIELDS]
         images, largest = (
             matrix.reshape(-1, *layers[str(block.sender)].shape or ()),
-            abs(matrix).max() or 1.0,
+            float(abs(matrix).max()) or 1.0,
         )
         drawn = draw_images(
             axes, names[block.receiver][:MOST_FIELDS], images, by_sign(), (-largest, largest)
