@@ -67,7 +67,12 @@ def test_the_equations_know_nothing_of_the_loops():
 
 @pytest.mark.parametrize(
     ("words", "unwanted"),
-    [(["train", "xor"], {"numba", "scipy", "matplotlib"}), (["--help"], {"numpy", "rich"})],
+    [
+        (["train", "xor"], {"numba", "scipy", "matplotlib"}),
+        (["train", "xor-perceptron"], {"numba", "scipy"}),
+        (["describe", "xor"], {"numba", "scipy"}),
+        (["--help"], {"numpy", "rich"}),
+    ],
 )
 def test_small_jobs_leave_heavy_libraries_alone(words, unwanted):
     code = (

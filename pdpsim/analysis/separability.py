@@ -5,7 +5,7 @@ import numpy as np
 from pdpsim.array_types import Flags, Floats
 
 MOST_CELLS = 60_000  # of a linear program that is solved in about a second
-SOLVED, INFEASIBLE = 0, 2
+MOST_SECONDS = 3.0
 
 
 def with_bias(inputs: Floats) -> Floats:
@@ -20,8 +20,6 @@ def separate(
     `tie` says whether a point on the plane counts as on; None allows no point there. The answer is
     None if the solver gives none. Of the weights with a margin of 1, these are the smallest.
     """
-    from scipy.optimize import linprog
-
     scale = abs(features).max(axis=0, initial=0.0)
     scale[scale == 0] = 1.0
     signed = np.where(on, -1.0, 1.0)[:, None] * features / scale
@@ -30,11 +28,27 @@ def separate(
     if count == 0:
         return not margins.any(), np.empty(0)
     # Each weight is the difference of two parts that are not negative.
-    both = np.hstack([signed, -signed])
-    result = linprog(np.ones(2 * count), A_ub=both, b_ub=-margins, options={"time_limit": 3})
-    if result.status == SOLVED:
-        return True, (result.x[:count] - result.x[count:]) / scale + 0.0
-    return (False if result.status == INFEASIBLE else None), None
+    is_possible, parts = least_sum(np.hstack([signed, -signed]), -margins)
+    return is_possible, (parts[:count] - parts[count:]) / scale + 0.0 if is_possible else None
+
+
+def least_sum(matrix: Floats, bounds: Floats) -> tuple[bool | None, Floats]:
+    """Is there an x >= 0 with matrix @ x <= bounds? And the one with the least sum."""
+    # SciPy has the same solver, but takes longer to import than a whole lab exercise to run.
+    from highspy import Highs, HighsModelStatus
+
+    solver, (rows, count) = Highs(), matrix.shape
+    solver.setOptionValue("output_flag", False)
+    solver.setOptionValue("time_limit", MOST_SECONDS)
+    solver.addVars(count, np.zeros(count), np.full(count, np.inf))
+    solver.changeColsCost(count, np.arange(count, dtype=np.int32), np.ones(count))
+    row, column = (places.astype(np.int32) for places in np.nonzero(matrix))
+    starts = np.searchsorted(row, np.arange(rows)).astype(np.int32)
+    entries = len(row), starts, column, matrix[row, column]
+    solver.addRows(rows, np.full(rows, -np.inf), bounds, *entries)
+    solver.run()
+    answers = {HighsModelStatus.kOptimal: True, HighsModelStatus.kInfeasible: False}
+    return answers.get(solver.getModelStatus()), np.array(solver.getSolution().col_value)
 
 
 def least_tss(features: Floats, targets: Floats) -> float:

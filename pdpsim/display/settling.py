@@ -68,7 +68,7 @@ def shown_cycles(count: int, every: int | None) -> Ints:
     """From 0: the first, the last, and round numbers between."""
     steps = (m * 10**power for power in range(7) for m in (1, 2, 5))
     every = every or next(step for step in steps if count / step <= USUAL_CYCLES + 1)
-    return np.unique([0, *range(every - 1, count, every), count - 1])
+    return np.array(sorted({0, *range(every - 1, count, every), count - 1}))
 
 
 def active_units(

@@ -93,7 +93,7 @@ def tss_table(run: Run, after: int, every: int | None) -> Table:
     ends = [
         e for p in run.progress.phases for e in (p.until, p.until + 1) if after < e <= run.epochs
     ]
-    epochs = np.union1d(epochs, np.array(ends, dtype=int))
+    epochs = np.array(sorted({*epochs.tolist(), *ends}), dtype=int)
     columns = [Column("epoch", [str(epoch) for epoch in epochs.tolist()])]
     if run.progress.phases:
         names = np.array(phase_names(run))[epochs - 1]

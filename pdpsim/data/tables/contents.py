@@ -1,5 +1,7 @@
 """Reading the cells of a table's columns, as the file as a whole shows that they are meant."""
 
+from functools import cache
+
 import numpy as np
 
 from pdpsim.array_types import Floats
@@ -35,6 +37,7 @@ class CellReader:
             table, self.numeric(INPUTS, TARGETS, FREQUENCY)
         )
         self.met_gaps = False
+        self.marks_are_values = cache(self.judge_marks)  # each column asks it of all the others
 
     def numeric(self, *roles: str) -> list[Column]:
         return [self.at[field.place] for field in self.plan.having(*roles) if not field.classes]
@@ -136,7 +139,7 @@ class CellReader:
         message = f"column {column.place} is {found}{table.aside(row, column)}. {remedy}."
         return PdpsimError(message, table.at(row))
 
-    def marks_are_values(self, role: str) -> bool:
+    def judge_marks(self, role: str) -> bool:
         """`-` and `.` are -1 and 0 in a set of such values, and wherever `+` is in use."""
         if any("+" in c.levels[0] for c in self.numeric(role) if c.numbers is None):
             return True
