@@ -6,6 +6,7 @@ build/      from a problem to a plan and a block of memory, by the table of stat
 backend/    running the loops, interpreted or compiled
 """
 
+from pdpsim.engine.backend.blas import one_thread as one_blas_thread
 from pdpsim.engine.build.layout import values_per_pattern
 from pdpsim.engine.build.plan import (
     BIAS,

@@ -11,7 +11,13 @@ from pdpsim.engine.backend.kernels import Kernel
 from pdpsim.engine.backend.tiers import choose_kernel, has_lanes, note_work, presentation_seconds
 from pdpsim.engine.build import state
 from pdpsim.engine.build.layout import make_plan
-from pdpsim.engine.build.memory import Places, new_memory, new_schedule, pattern_table
+from pdpsim.engine.build.memory import (
+    Places,
+    new_memory,
+    new_schedule,
+    pattern_table,
+    with_own_order,
+)
 from pdpsim.engine.build.plan import (
     CONTEXT,
     DIVERGED,
@@ -20,6 +26,7 @@ from pdpsim.engine.build.plan import (
     RUNNING,
     Log,
     Queue,
+    Snapshots,
     Work,
 )
 from pdpsim.engine.build.problem import Problem, Wiring
@@ -30,6 +37,7 @@ TEST_EPOCHS = 0.5  # the cost of a test, beside an epoch of training
 UNHEARD_SECONDS = 0.05  # Ctrl-C may wait for a call that is this short
 
 NOTHING_WATCHED = np.empty((0, 2), dtype=np.int64)
+NO_SNAPSHOTS = Snapshots(0, np.arange(0), np.empty((0, 0)))
 
 Rows = int | slice | Ints
 
@@ -107,6 +115,7 @@ class Job:
         self.problem, self.plan = problem, make_plan(problem)
         self.count = len(problem.examples.inputs)
         self.places, self.patterns = Places(self.plan), pattern_table(problem, self.plan)
+        self.schedule = new_schedule(problem, self.places, self.patterns)
         self.kernel: Kernel | None = None
         self.epoch_seconds = self.count * presentation_seconds(self.plan, "compiled")  # a guess
         of_runs = (state.LASTING, state.SETTING, state.RESULT)
@@ -161,15 +170,28 @@ class Job:
         history: Floats | None = None,
         pausing: bool = False,
         stop: Flags | None = None,
-    ) -> None:
+        snapshots: int = 0,
+    ) -> dict[int, Floats]:
         """Each run up to its last epoch, in place. `expect` must have been called.
 
         `history` is filled as (run, epoch, series). With `pausing`, the runs will go on afterwards.
         Another thread may set `stop`; without that, Ctrl-C is listened for.
+        Returns, for a single run, its weights at each epoch that `snapshots` divides.
         """
         log = self.new_log(runs, NOTHING_WATCHED, 0)
         log = log if history is None else log._replace(history=history, epochs=history.shape[1])
-        self.call(runs, log, pausing, stop)
+        if not snapshots:
+            self.call(runs, log, pausing, stop)
+            return {}
+        first, last = (int(each[0]) // snapshots + 1 for each in (runs.epochs, runs.last_epochs))
+        taken, places = (
+            np.empty((last - first, len(self.places.weights))),
+            self.places.of("weights"),
+        )
+        self.call(runs, log._replace(snapshots=Snapshots(snapshots, places, taken)), pausing, stop)
+        return dict(
+            zip(range(first * snapshots, runs.epochs[0] + 1, snapshots), taken, strict=False)
+        )
 
     def end_at_best(self, runs: Runs, stop: Flags | None = None) -> None:
         """Give finished runs their best weights, with the tss and the status that those earn."""
@@ -244,7 +266,8 @@ class Job:
     def new_log(self, runs: Runs, watched: Ints, presentations: int) -> Log:
         recording = np.zeros((len(runs), presentations * self.plan.recorded_cycles, len(watched)))
         presented, endings = np.zeros((2, len(runs), presentations), dtype=np.int64)
-        return Log(np.empty((0, 0, 0)), 0, recording, presentations, presented, endings, watched)
+        records = recording, presentations, presented, endings, watched
+        return Log(np.empty((0, 0, 0)), 0, *records, NO_SNAPSHOTS)
 
     def call(self, runs: Runs, log: Log, pausing: bool, stop: Flags | None) -> None:
         kernel = self.kernel
@@ -252,7 +275,7 @@ class Job:
         in_lane, lags = np.full((2, kernel.lanes), -1, dtype=np.int64)
         counters = (runs.seeds, runs.epochs, runs.last_epochs, runs.statuses, runs.repeats)
         work = Work(
-            new_schedule(self.problem, self.places, kernel.lanes),
+            with_own_order(self.schedule, kernel.lanes),
             Queue(runs.values, self.run_places, *counters, pausing, in_lane, lags),
             log,
             np.zeros(kernel.lanes, dtype=np.uint64),

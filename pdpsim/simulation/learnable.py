@@ -112,6 +112,8 @@ def nearest_reachable(spec: Spec, targets: Floats) -> Floats:
 
 
 def unreachable_message(spec: Spec, targets: Floats) -> str | None:
+    if not any(layer.kind.is_step for layer in spec.having(OUTPUT)):  # then the extremes will do
+        targets = np.array([np.fmin.reduce(targets), np.fmax.reduce(targets)])
     gaps = np.nan_to_num(abs(targets - nearest_reachable(spec, targets)), copy=False)
     if not gaps.any():
         return None

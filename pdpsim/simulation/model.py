@@ -27,10 +27,12 @@ from pdpsim.simulation.network import Network, build_network
 from pdpsim.spec.document import Document, from_mapping
 from pdpsim.spec.overrides import full_key, overridden
 from pdpsim.spec.phases import read_phases
+from pdpsim.spec.reading import read_spec
 from pdpsim.spec.schema import Spec, Training
 from pdpsim.spec.writing import spec_content
 
 STOPPING_KEYS = {"epochs", "ecrit", "tolerance"}
+RATE_KEYS = {"lrate", "momentum"}
 
 
 class Phase(NamedTuple):
@@ -78,9 +80,7 @@ class Model:
     def with_settings(self, phase: Phase | None, **settings: Any) -> "Model":
         """Quickly, for those that leave the net and the patterns as they are."""
         spec = replace(self.spec, training=replace(self.training, **settings))
-        model = Model(self.document, spec, self.data, self.lrate, phase)
-        vars(model).update(network=self.network, unit_names=self.unit_names)
-        return model
+        return Model(self.document, spec, self.data, self.lrate, phase).with_network_of(self)
 
     def lightened(self) -> "Model":
         """Without its network and whatever else can be worked out again when it is needed."""
@@ -266,18 +266,30 @@ class Model:
         """So that a later change of rule or of patterns leaves the net alone."""
         content = from_mapping(self.content()).content
         document = replace(self.document, content=content, places={}, is_filled_in=True)
-        return replace(
-            self, document=document, phase=self.phase and self.phase._replace(written=None)
-        )
+        phase = self.phase and self.phase._replace(written=None)
+        return replace(self, document=document, phase=phase).with_network_of(self)
+
+    def with_network_of(self, other: "Model") -> "Model":
+        """For a new model, whose layers and connections are known to be the same."""
+        vars(self).update(network=other.network, unit_names=other.unit_names)
+        return self
 
     def changed(self, overrides: Mapping[str, Any]) -> "Model":
         """In this phase, and in those that follow."""
         if not overrides:
             return self
+        keys = set(map(full_key, overrides))
+        if self.document.is_filled_in and not self.phase and keys <= STOPPING_KEYS | RATE_KEYS:
+            return self.with_same_net(overridden(self.document, overrides), keys)
         if document := self.phase.written if self.phase else self.document:
             return build_model(document, overrides, self)
         models = [build_model(each.settled().document, overrides, each) for each in self.phases]
         return chained(models, [each.phase for each in self.phases])
+
+    def with_same_net(self, document: Document, keys: set[str]) -> "Model":
+        """A script may change these keys for every epoch, so nothing else is worked out again."""
+        known_lrate = self.known_lrate if keys <= STOPPING_KEYS else None
+        return Model(document, read_spec(document), self.data, known_lrate).with_network_of(self)
 
     @property
     def holdout_to_take(self) -> dict[str, float]:

@@ -7,13 +7,16 @@ import numpy as np
 
 from pdpsim.array_types import Floats
 from pdpsim.data.patterns import Patterns
-from pdpsim.engine import FIRST_NAMED_SERIES, OPTIMIZERS, Job, Problem, Runs
+from pdpsim.engine import FIRST_NAMED_SERIES, OPTIMIZERS, Job, Problem, Runs, shared_settings
 from pdpsim.errors import PdpsimError
 from pdpsim.simulation.learnable import learning_weights
 from pdpsim.simulation.model import Model, check_same_shape
 
 UNTRAINED, INTERRUPTED, LIMIT = "untrained", "interrupted", "limit"
 HELD_ELSEWHERE = ("weights", "best_weights", "best_tss")  # in a Progress, and not in its `state`
+MOST_KEPT_JOB_VALUES = 5_000_000
+
+last_job: dict[object, Job] = {}
 
 
 class Best(NamedTuple):
@@ -45,15 +48,11 @@ class PhaseRun(NamedTuple):
 @dataclass(frozen=True, eq=False)
 class Progress:
     weights: Floats
-    state: dict[
-        str, Floats
-    ]  # the engine's other lasting pieces; one that is absent is at its start
+    state: dict[str, Floats]  # the engine's other lasting pieces; an absent one is at its start
     history: Floats  # (epoch, series): tss; then held-out tss and gcor, if either was ever kept
     snapshots: dict[int, Floats] = field(default_factory=dict)
     status: str = UNTRAINED
-    final_tss: float | None = (
-        None  # None until a clean pass has been made, which `status` awaits too
-    )
+    final_tss: float | None = None  # None until a clean pass, which `status` awaits too
     since: int = 0  # the epochs that were run before the present patterns came
     best: Best | None = None  # under `keep: best`, where `weights` are the best so far
     earlier_sets: tuple[Sizes, ...] = ()
@@ -147,8 +146,21 @@ def training_problem(
     )
 
 
+def training_job(model: Model, names: tuple[str, ...], lesioned: bool, gcor: bool) -> Job:
+    """A script may train an epoch at a time, so the last job is kept, unless it is large."""
+    shared = shared_settings(model.settings) | {"epochs": None}
+    key = model.data, model.network, repr(shared), names, lesioned, gcor
+    if (job := last_job.get(key)) is None:
+        last_job.clear()
+        job = Job(training_problem(model, names, lesioned, tracks_gcor=gcor))
+        if job.patterns.size + job.plan.weight_count <= MOST_KEPT_JOB_VALUES:
+            last_job[key] = job
+    return job
+
+
 def one_run(model: Model, job: Job, progress: Progress) -> Runs:
     runs = job.new_runs(1)
+    runs.set(0, model.settings)
     runs.seeds[0] = model.training.seed
     go_on_from(progress, runs, 0)
     return runs

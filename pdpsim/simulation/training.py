@@ -1,4 +1,4 @@
-"""Training one run, in chunks of epochs: between them come progress, snapshots and faster tiers."""
+"""Training one run, in chunks of epochs: between them come progress and faster tiers."""
 
 import time
 from collections.abc import Iterator
@@ -15,7 +15,6 @@ from pdpsim.engine import (
     RULES,
     RUNNING,
     STATUSES,
-    Job,
     values_per_pattern,
 )
 from pdpsim.errors import PdpsimError, counted, notice, warn, warn_unused
@@ -31,7 +30,7 @@ from pdpsim.simulation.progress import (
     one_run,
     set_names_of,
     state_of,
-    training_problem,
+    training_job,
 )
 
 CHUNK_SECONDS = 0.2
@@ -121,7 +120,7 @@ def train_in_chunks(
 ) -> Iterator[Progress]:
     """Yield the run after each chunk. Until the last, its status is `interrupted`."""
     names = set_names_of(model, progress.set_names)
-    job = Job(training_problem(model, names, "intact" in progress.state, tracks_gcor=gcor))
+    job = training_job(model, names, "intact" in progress.state, gcor)
     progress = replace(going_on(model, progress), set_names=names)
     runs = one_run(model, job, progress)
     first = epoch = progress.epochs
@@ -140,21 +139,22 @@ def train_in_chunks(
             job.expect(min(ahead, last - epoch) + 0.5)
             chosen_at = time.monotonic()
         end = min(last, epoch + (most_at_once or 1 + int(CHUNK_SECONDS / job.epoch_seconds)))
-        end = min(end, epoch - epoch % snapshots + snapshots) if snapshots else end
+        room = max(1, limits.KEPT_VALUES // len(progress.weights) - len(kept))
+        end = min(end, epoch - epoch % snapshots + room * snapshots) if snapshots else end
         history = with_room(history, epoch, end, series)
         runs.last_epochs[0] = end
-        job.train(runs, history[None, epoch:end], pausing=end < last)
+        kept |= job.train(runs, history[None, epoch:end], end < last, snapshots=snapshots)
         began, epoch, status = epoch, int(runs.epochs[0]), int(runs.statuses[0])
         weights = runs["weights"][0].copy()
         least = float(runs["best_tss"][0]) if "best_tss" in runs else np.inf
         if least < (best.test_tss if best else np.inf):
             at = began + 1 + int(np.argmax(history[began:epoch, HELD_OUT_SERIES] == least))
             best = Best(at, least, weights, best.among if best else first, digests(model))
-        if snapshots and (epoch % snapshots == 0 or status != RUNNING):
+        if snapshots and status != RUNNING:
             kept[epoch] = weights
-            if (len(kept) + 1) * len(weights) > limits.KEPT_VALUES and status == RUNNING:
-                warn(f"There is no room for snapshots after epoch {epoch:,}. Training goes on.")
-                snapshots = 0
+        elif snapshots and (len(kept) + 1) * len(weights) > limits.KEPT_VALUES:
+            warn(f"There is no room for snapshots after epoch {max(kept):,}. Training goes on.")
+            snapshots = 0
         if status != RUNNING:
             job.note_epochs(epoch - first)
         if best:

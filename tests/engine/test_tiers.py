@@ -1,11 +1,15 @@
+import itertools
 import os
 import subprocess
 from pathlib import Path
+from types import SimpleNamespace
 
 import pytest
 from helpers import COMMAND, assert_same_bits, featured_nets, net, process, random_patterns, refusal
 
 import pdpsim
+from pdpsim.engine import Job
+from pdpsim.engine.backend import cache, tiers
 
 NETS = {f"narrow {name}": spec for name, spec in featured_nets(4).items()}
 NETS |= {f"wide {name}": spec for name, spec in featured_nets(35).items()}
@@ -68,3 +72,40 @@ def test_compiling_needs_no_writable_cache():
     Path("file").touch()
     done = process(*WORDS, env={"PDPSIM_CACHE": "file/kernels", "PDPSIM_ENGINE": "compiled"})
     assert done.stdout == process(*WORDS).stdout
+
+
+@pytest.fixture
+def choices(monkeypatch):
+    """The variants that would be compiled, from an empty cache. They are run interpreted."""
+    chosen = []
+
+    def compile_it(plan, variant):
+        chosen.append("tailored" if variant.plan else "compiled")
+        cache.write(variant, b"")
+
+    monkeypatch.setenv("PDPSIM_CACHE", "kernels")
+    monkeypatch.setattr(tiers, "compiled_kernel", compile_it)
+    monkeypatch.setattr(tiers, "loaded", {})
+    return chosen
+
+
+def job_of(hidden):
+    model = pdpsim.load("xor", set={"hidden.size": hidden}).model
+    return Job(model.problem(model.patterns))
+
+
+def test_the_first_shapes_are_tailored_and_then_one_kernel_serves_the_rest(choices):
+    for hidden in (11, 12, 13, 14):
+        job_of(hidden).expect(epochs=20_000)
+    assert choices == ["tailored", "tailored", "compiled", "compiled"]
+
+
+def test_time_lost_to_interpreting_counts_towards_compiling(choices, monkeypatch):
+    job, seconds = job_of(15), itertools.count(step=0.5)
+    monkeypatch.setattr(tiers, "time", SimpleNamespace(perf_counter=lambda: next(seconds)))
+    for _ in range(6):
+        job.expect(epochs=500)
+        assert not choices
+        job.train(job.new_runs(1))
+    job.expect(epochs=500)
+    assert choices == ["compiled"]

@@ -1,8 +1,10 @@
-"""Compiled kernels on disk: a file for each, which ends in its own checksum."""
+"""Compiled kernels on disk: a file for each, which ends in its own checksum.
+
+For a kernel that has yet to be made, there may be a tally of the time that it would have saved.
+"""
 
 import hashlib
 import os
-import shutil
 import sys
 import time
 from contextlib import suppress
@@ -15,15 +17,18 @@ from pdpsim.engine.backend.variants import Variant
 MOST_KERNELS = 300
 UNUSED_DAYS = 60
 CHECKSUM_BYTES = 32
+TALLY_SECONDS = 0.02  # for each byte of its file
 
 
 @cache
 def fingerprint() -> bytes:
     """Changes with the engine's source, the compiler and the processor."""
-    import llvmlite
+    try:
+        import llvmlite
 
-    from pdpsim.engine.backend.machine import processor
-
+        from pdpsim.engine.backend.machine import processor
+    except Exception:  # LLVM does not load. If a kernel is really needed, that will be said
+        return b""
     sources = [path.read_bytes() for path in sorted(Path(__file__).parents[1].rglob("*.py"))]
     numba = find_spec("numba")  # found, not imported: importing it takes longer than a small job
     version = Path(numba.origin).with_name("_version.py") if numba and numba.origin else None
@@ -37,6 +42,12 @@ def path_for(variant: Variant) -> Path:
 
     name = hashlib.sha256(fingerprint() + variant.name.encode()).hexdigest()[:24]
     return Path(os.environ.get("PDPSIM_CACHE") or user_cache_dir("pdpsim")) / f"kernel_{name}.o"
+
+
+def has(variant: Variant) -> bool:
+    with suppress(OSError):
+        return path_for(variant).is_file()
+    return False
 
 
 def read(variant: Variant) -> bytes | None:
@@ -57,11 +68,28 @@ def write(variant: Variant, code: bytes) -> None:
     with suppress(OSError):
         path.parent.mkdir(parents=True, exist_ok=True)
         path.write_bytes(code + hashlib.sha256(code).digest())
+        path.with_suffix(".tally").unlink(missing_ok=True)
         prune(path.parent)
+
+
+def add_to_tally(variant: Variant, seconds: float) -> None:
+    path = path_for(variant).with_suffix(".tally")
+    with suppress(OSError):
+        path.parent.mkdir(parents=True, exist_ok=True)
+        with path.open("ab") as file:
+            file.write(b"|" * round(seconds / TALLY_SECONDS))
+
+
+def tally(variant: Variant) -> float:
+    with suppress(OSError):
+        return path_for(variant).with_suffix(".tally").stat().st_size * TALLY_SECONDS
+    return 0.0
 
 
 def prune(folder: Path) -> None:
     """Each change of version or of a net's shape leaves kernels that may never be used again."""
+    import shutil
+
     ages = {
         path: time.time() - path.stat().st_mtime
         for path in folder.glob(f"kernel_{'[0-9a-f]' * 24}*")

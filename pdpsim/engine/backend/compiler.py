@@ -62,7 +62,7 @@ class Translations:
         kinds = tuple(types.unliteral(kind) for kind in kinds)
         if (key := (cls.translator, function, kinds)) not in cls.done:
             states = [kind for kind in kinds if isinstance(kind, StateType)]
-            function = rewritten(function, states[0].variant.constants if states else {})
+            function = rewritten(function, states[0].variant.known if states else {})
             cls.done[key] = cls.translator(function, kinds)
         return cls.done[key]
 

@@ -9,9 +9,10 @@ from collections.abc import Callable
 from typing import Any
 
 from llvmlite import binding
-from numba.core import compiler
+from numba.core import compiler, typed_passes, untyped_passes
 from numba.core.codegen import JITCodeLibrary
 from numba.core.compiler_lock import global_compiler_lock
+from numba.core.compiler_machinery import PassManager
 from numba.core.registry import cpu_target
 
 
@@ -34,6 +35,27 @@ class Fragment(JITCodeLibrary):
         self._finalized = True
 
 
+class Pipeline(compiler.CompilerBase):
+    """Without numba's passes for closures, arrays and the like, which the loops do not use."""
+
+    def define_pipelines(self) -> list[Any]:
+        manager = PassManager("fragment")
+        for each in (
+            untyped_passes.TranslateByteCode,
+            untyped_passes.FixupArgs,
+            untyped_passes.IRProcessing,
+            untyped_passes.ReconstructSSA,
+            typed_passes.NopythonTypeInference,
+            typed_passes.PreLowerStripPhis,
+            typed_passes.AnnotateTypes,
+            typed_passes.NativeLowering,
+            typed_passes.NoPythonBackend,
+        ):
+            manager.add_pass(each)
+        manager.finalize()
+        return [manager]
+
+
 @global_compiler_lock
 def translate(function: Callable[..., Any], kinds: tuple[Any, ...]) -> Any:
     flags = compiler.Flags()
@@ -42,6 +64,8 @@ def translate(function: Callable[..., Any], kinds: tuple[Any, ...]) -> Any:
     flags.nrt, flags.error_model = False, "numpy"
     typing, target = cpu_target.typing_context, cpu_target.target_context
     library = Fragment(target.codegen(), function.__name__)
-    result = compiler.compile_extra(typing, target, function, kinds, None, flags, {}, library)
+    result = compiler.compile_extra(
+        typing, target, function, kinds, None, flags, {}, library, Pipeline
+    )
     library.finalize()
     return result

@@ -3,11 +3,13 @@
 import gc
 import threading
 from collections.abc import Callable
+from functools import lru_cache
 from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
+from pdpsim.engine.backend import cache
 from pdpsim.engine.backend.packs import Packs, as_packs
 from pdpsim.engine.backend.variants import Variant
 from pdpsim.engine.backend.words import as_words
@@ -26,6 +28,7 @@ class Kernel(NamedTuple):
 loaded: dict[Any, Callable[..., None]] = {}  # by the variant's key
 failures: set[str] = set()  # ways of compiling that have failed in this process
 compiling = threading.Lock()
+words_of = lru_cache(maxsize=32)(as_words)
 
 
 def interpreted_kernel(plan: Plan) -> Kernel:
@@ -66,7 +69,7 @@ def compiled_kernel(plan: Plan, variant: Variant) -> Kernel | None:
                 warn_of_failure(error, "interpreting it, which is slow")
     if variant.key not in loaded:
         return None
-    call, plan_words = loaded[variant.key], as_words(plan)
+    call, plan_words = loaded[variant.key], words_of(plan)
 
     def run(work: Work, memory: NDArray[Any], patterns: NDArray[Any]) -> None:
         arrays = (plan_words, as_words(work), memory, patterns)
@@ -79,17 +82,8 @@ def can_compile() -> bool:
     return "any" not in failures
 
 
-def is_cached(variant: Variant) -> bool:
-    try:
-        from pdpsim.engine.backend import cache
-
-        return cache.path_for(variant).is_file()
-    except Exception:  # LLVM does not load. If it is really needed, `compiled_kernel` will say so
-        return False
-
-
 def load_or_compile(variant: Variant) -> Callable[..., None]:
-    from pdpsim.engine.backend import cache, machine
+    from pdpsim.engine.backend import machine
 
     if variant.may_use_blas:
         machine.link_blas()

@@ -49,14 +49,8 @@ def load(code: bytes) -> Callable[[int, int, int, int], None]:
 
 @cache
 def link_blas() -> None:
-    """Tell LLVM where SciPy's matrix products are."""
-    from scipy.linalg.cython_blas import __pyx_capi__ as capsules
+    """Tell LLVM where the matrix products are."""
+    from pdpsim.engine.backend.blas import gemm_address
 
-    name_of = ctypes.PYFUNCTYPE(ctypes.c_char_p, ctypes.py_object)(
-        ("PyCapsule_GetName", ctypes.pythonapi)
-    )
-    address_of = ctypes.PYFUNCTYPE(ctypes.c_void_p, ctypes.py_object, ctypes.c_char_p)(
-        ("PyCapsule_GetPointer", ctypes.pythonapi)
-    )
-    for bits, capsule in ((32, capsules["sgemm"]), (64, capsules["dgemm"])):
-        binding.add_symbol(f"pdpsim_gemm{bits}", address_of(capsule, name_of(capsule)))
+    for bits in (32, 64):
+        binding.add_symbol(f"pdpsim_gemm{bits}", gemm_address(bits))

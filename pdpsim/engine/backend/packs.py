@@ -99,6 +99,13 @@ def total(pack: Pack) -> Pack:
     return pack[0]
 
 
+def totals(packs: Packs) -> Pack:
+    """The totals of as many packs as a pack has units, together in one pack."""
+    if type(packs) is not WidePacks:
+        return packs[0]
+    return total(packs.array[: WIDTH * WIDTH].reshape(WIDTH, WIDTH).T)
+
+
 def like(pack: Pack, number: float) -> Pack:
     """A number, in the shape and precision of a pack."""
     return float(number) if type(pack) is float else np.full_like(pack, number)

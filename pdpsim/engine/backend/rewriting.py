@@ -9,7 +9,6 @@ import ast
 import dis
 import operator
 from collections.abc import Callable, Mapping
-from copy import deepcopy
 from functools import cache
 from pathlib import Path
 from types import CodeType, FunctionType
@@ -18,6 +17,7 @@ from typing import Any
 COMPARISONS: dict[type, Any] = {ast.Eq: operator.eq, ast.NotEq: operator.ne, ast.Gt: operator.gt}
 
 
+@cache
 def made_exact(function: Any) -> Callable[..., Any]:
     """A row's function as it must be run. Most have no need of rewriting, which is slow."""
     used = {op.argrepr for op in dis.get_instructions(function) if op.opname == "BINARY_OP"}
@@ -29,7 +29,7 @@ def rewritten(function: Any, constants: Mapping[str, Any]) -> Callable[..., Any]
     from pdpsim.engine.equations.elementary import power, whole_power
 
     code = function.__code__
-    tree = deepcopy(definitions(code.co_filename)[code.co_firstlineno])
+    (tree,) = ast.parse(definitions(code.co_filename)[code.co_firstlineno]).body
     tree = Rewriter(constants, function.__globals__).visit(tree)
     module = compile(ast.fix_missing_locations(ast.Module([tree], [])), code.co_filename, "exec")
     new = next(c for c in module.co_consts if isinstance(c, CodeType) and c.co_name == code.co_name)
@@ -37,10 +37,14 @@ def rewritten(function: Any, constants: Mapping[str, Any]) -> Callable[..., Any]
 
 
 @cache
-def definitions(file: str) -> dict[int, ast.FunctionDef]:
-    """By their first lines."""
-    nodes = ast.parse(Path(file).read_bytes()).body
-    return {node.lineno: node for node in nodes if isinstance(node, ast.FunctionDef)}
+def definitions(file: str) -> dict[int, str]:
+    """By their first lines. Each is left on its own lines, so that an error can point to them."""
+    lines = Path(file).read_text("utf-8").split("\n")
+    return {
+        node.lineno: "\n" * (node.lineno - 1) + "\n".join(lines[node.lineno - 1 : node.end_lineno])
+        for node in ast.parse("\n".join(lines)).body
+        if isinstance(node, ast.FunctionDef)
+    }
 
 
 class Rewriter(ast.NodeTransformer):

@@ -2,19 +2,23 @@
 
 interpreted   plain Python: slow, but with nothing to load
 compiled      one kernel for all shapes of net
-tailored      a kernel for this shape alone
+tailored      a kernel for this shape alone: it takes less time to compile, too
+
+The kernel for all shapes seldom repays one job. So the time that jobs lose for want of it is
+tallied, in the cache, and counts towards compiling it.
 """
 
 import os
-import sys
+import time
 from collections import Counter
+from typing import Any
 
+from pdpsim.engine.backend import cache
 from pdpsim.engine.backend.kernels import (
     Kernel,
     can_compile,
     compiled_kernel,
     interpreted_kernel,
-    is_cached,
     loaded,
 )
 from pdpsim.engine.backend.variants import Variant
@@ -24,10 +28,10 @@ from pdpsim.errors import find_name
 TIERS = ("interpreted", "compiled", "tailored")
 
 # Rough seconds, as measured for docs/performance.md. Only their proportions matter.
-LLVM_SECONDS, BLAS_SECONDS, LOAD_SECONDS, COMPILE_SECONDS = 0.05, 0.1, 0.003, 3.5
-REUSE_SECONDS = 0.15  # what it is worth to have compiled a kernel that serves other shapes too
+LLVM_SECONDS, LOAD_SECONDS, TAILORING_SECONDS, GENERAL_SECONDS = 0.03, 0.003, 1.4, 3.0
 LEAST_HABITUAL_CALLS, HABIT = 3, 5
 LEAST_RUNS_FOR_LANES = 4
+MOST_WAITING_WEIGHTS = 16  # in so small a net, each step waits for the one before
 MOST_LANE_VALUES = 500_000  # in memory, for each lane
 MOST_TAILORED_CONNECTIONS = 12  # each is written out in full, and compiling slows down
 
@@ -43,10 +47,9 @@ def choose_kernel(
     work = presentations * runs + (
         HABIT * presented[plan] if calls[plan] >= LEAST_HABITUAL_CALLS else 0
     )
-    lanes = lanes_for(plan) if has_lanes(plan) and runs >= LEAST_RUNS_FOR_LANES else 1
+    variants = {tier: variant_for(plan, runs, tier == "tailored") for tier in TIERS[1:]}
     each = {tier: presentation_seconds(plan, tier) for tier in TIERS}
-    each |= {tier: each[tier] / min(lanes, runs, 12) for tier in TIERS[1:]}
-    variants = {tier: Variant(plan, lanes, tier == "tailored") for tier in TIERS[1:]}
+    each |= {tier: each[tier] / min(variants[tier].lanes, runs, 12) for tier in variants}
     tier = forced_tier() or ("tailored" if variants["tailored"].key in loaded else "")
     if not tier:
         seconds = {"interpreted": work * each["interpreted"]}
@@ -56,9 +59,22 @@ def choose_kernel(
                 setup = setup_seconds(variant) / (1 if variant.plan else like_jobs)
                 seconds[name] = setup + work * each[name]
         tier = min(seconds, key=seconds.__getitem__)
+        if tier == "tailored" and not cache.has(variants[tier]):
+            cache.add_to_tally(variants["compiled"], TAILORING_SECONDS)
+        if tier == "interpreted" and len(seconds) > 1:
+            return tallied(interpreted_kernel(plan), variants["compiled"]), each[tier]
     if tier != "interpreted" and (kernel := compiled_kernel(plan, variants[tier])):
         return kernel, each[tier]
     return interpreted_kernel(plan), each["interpreted"]
+
+
+def tallied(kernel: Kernel, wanted: Variant) -> Kernel:
+    def run(*arguments: Any) -> None:
+        began = time.perf_counter()
+        kernel.run(*arguments)
+        cache.add_to_tally(wanted, time.perf_counter() - began)
+
+    return kernel._replace(run=run)
 
 
 def forced_tier() -> str:
@@ -77,8 +93,12 @@ def has_lanes(plan: Plan) -> bool:
     return plan.width == 1 and plan.in_step and plan.size <= MOST_LANE_VALUES
 
 
-def lanes_for(plan: Plan) -> int:
-    return 32 if plan.bits == 64 else 64
+def variant_for(plan: Plan, runs: int, tailored: bool) -> Variant:
+    """More lanes hide the cost of loops, and the wait for each result. Fewer stay in the cache."""
+    if not has_lanes(plan) or runs < LEAST_RUNS_FOR_LANES:
+        return Variant(plan, 1, tailored)
+    waits = plan.weight_count <= MOST_WAITING_WEIGHTS and not plan.pairs
+    return Variant(plan, (1024 if tailored and not waits else 2048) // plan.bits, tailored)
 
 
 def presentation_seconds(plan: Plan, tier: str) -> float:
@@ -104,10 +124,9 @@ def step_seconds(plan: Plan, tier: str) -> float:
 def setup_seconds(variant: Variant) -> float:
     if variant.key in loaded:
         return 0.0
-    if is_cached(variant):
-        needs_blas = variant.may_use_blas and "scipy.linalg" not in sys.modules
-        return LOAD_SECONDS + BLAS_SECONDS * needs_blas
+    if cache.has(variant):
+        return LOAD_SECONDS
     is_too_long = variant.plan and len(variant.plan.connections) > MOST_TAILORED_CONNECTIONS
     if is_too_long or not can_compile():
         return float("inf")
-    return COMPILE_SECONDS + (REUSE_SECONDS if variant.plan else 0.0)
+    return TAILORING_SECONDS if variant.plan else max(0.0, GENERAL_SECONDS - cache.tally(variant))

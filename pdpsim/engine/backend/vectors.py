@@ -253,6 +253,23 @@ def total(call: Call) -> Any:
     return call.builder.extract_element(vector, INT32(0))
 
 
+@twin(packs.totals, widest)
+def totals(call: Call) -> Any:
+    """Each step adds the halves of every total that is left, and packs two vectors into one."""
+    builder, width = call.builder, call.result.width
+    first = builder.bitcast(call.values[0], call.result.llvm().as_pointer())
+    addresses = (builder.gep(first, [INT32(k)]) for k in range(width))
+    vectors = [builder.load(address, align=call.result.bits // 8) for address in addresses]
+    while half := len(vectors) // 2:
+        lower = [k for k in range(2 * width) if k % (2 * half) < half]
+        halves = [ir.VectorType(INT32, width)([k + more for k in lower]) for more in (0, half)]
+        vectors = [
+            builder.fadd(*(builder.shuffle_vector(a, b, places) for places in halves))
+            for a, b in zip(vectors[::2], vectors[1::2], strict=True)
+        ]
+    return vectors[0]
+
+
 @twin(packs.any_lane, lambda mask: types.boolean)
 def any_lane(call: Call) -> Any:
     bits = ir.IntType(call.types[0].count)

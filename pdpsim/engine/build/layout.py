@@ -46,16 +46,19 @@ def make_plan(problem: Problem) -> Plan:
     stand_alone &= not problem.has_dynamics  # whose products skip silent senders
     block = block_size(weight_count, unit_count * frames) if is_large and stand_alone else 1
 
-    layers = place_layers(problem, width, block * frames)
+    pairs = width == 1 and stand_alone and can_pair(problem)
+
+    layers = place_layers(problem, width, block * frames + pairs)
     connections = place_connections(problem, layers)
     if width > 1 and not (uses.noise or problem.traces or rule.competes):
         connections = mark_sparse(connections, layers, problem)
     tied = bool((wiring.tied_to != np.arange(weight_count)).any())
     constrained = any(c.masked or c.limited for c in connections)
-    # Plain momentum by pattern needs no sum of gradients: each product can go straight in.
-    fused = problem.batch == 1 and OPTIMIZERS[optimizer].can_fuse
-    fused &= not (problem.lesioned or tied or constrained or uses.weight_decay or uses.max_gradient)
-    fused &= not (problem.settling or problem.is_unrolled or rule.competes)
+    # An update from a single pattern needs no sum of gradients: each product can go straight in.
+    is_single = problem.batch == 1 and not (problem.lesioned or tied or uses.max_gradient)
+    is_single &= not (problem.settling or problem.is_unrolled or rule.competes)
+    fused = is_single and OPTIMIZERS[optimizer].can_fuse and not (constrained or uses.weight_decay)
+    shows_gradient = problem.tracks_gcor or problem.traces
     moves, by_sequence = settings["order"] != "sequential", settings["update"] == "sequence"
     # Where sequences of different lengths are shuffled, each run finds them in other places.
     heeds_sequences = by_sequence or problem.span > 1 or problem.carries_units
@@ -66,6 +69,7 @@ def make_plan(problem: Problem) -> Plan:
         bits=np.finfo(settings["precision"]).bits,
         width=width,
         block=block,
+        pairs=pairs,
         span=problem.span,
         frames=frames,
         blas=block > 1 or (is_large and problem.is_unrolled),
@@ -79,7 +83,8 @@ def make_plan(problem: Problem) -> Plan:
         order=ORDERS.index(settings["order"]),
         uses=uses,
         fused=fused,
-        gathers=problem.tracks_gcor or problem.traces or not fused,
+        direct=is_single and not (fused or shows_gradient),
+        gathers=shows_gradient or not is_single,
         random=moves
         or uses.noise
         or uses.flip
@@ -113,6 +118,15 @@ def make_plan(problem: Problem) -> Plan:
         noisy_tests=problem.noisy_tests,
     )
     return with_memory_laid_out(plan)
+
+
+def can_pair(problem: Problem) -> bool:
+    """Only where every sum keeps its order, so that it changes no bit."""
+    is_even = problem.batch % 2 == len(problem.examples.inputs) % 2 == 0
+    is_even &= problem.settings["update"] != "sequence"
+    outputs = sum(units.role == OUTPUT for units in problem.wiring.layers)
+    is_plain = not (problem.settling or problem.is_unrolled or problem.records or problem.traces)
+    return is_even and outputs == 1 and is_plain and not RULES[problem.settings["rule"]].competes
 
 
 def settling_of(problem: Problem) -> Settling:
@@ -155,10 +169,10 @@ def pieces_in(plan: Plan) -> dict[str, Piece]:
 
 
 def with_memory_laid_out(plan: Plan) -> Plan:
-    units, rows = sum(layer.padded for layer in plan.layers), plan.block * plan.frames
+    units, rows = sum(layer.padded for layer in plan.layers), plan.block * plan.frames + plan.pairs
     counts = {state.RUN: 1, state.PACK: 1, state.WEIGHT: plan.weight_count, state.ROW: rows}
     counts |= {state.UNIT: units, state.CONTEXT_UNIT: units, state.ROW_UNIT: rows * units}
-    counts[state.HELD] = state.HELD_UNITS
+    counts |= {state.PACK_OF_PACKS: plan.width**2, state.HELD: state.HELD_UNITS}
     pieces = pieces_in(plan).values()
     sizes = [in_packs(counts[each.per], plan.width) * each.needed(plan) for each in pieces]
     own = sum(size for size, each in zip(sizes, pieces, strict=True) if each.kind == state.LASTING)

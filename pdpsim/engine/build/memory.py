@@ -112,7 +112,26 @@ def pattern_table(problem: Problem, plan: Plan) -> NDArray[Any]:
     return flat
 
 
-def new_schedule(problem: Problem, places: Places, lanes: int) -> Schedule:
+def units_on(plan: Plan, patterns: NDArray[Any]) -> tuple[Ints, Ints]:
+    """The schedule's `on` and `first_on`, from a pattern table."""
+    table, sparse = (
+        patterns.reshape(-1, plan.columns),
+        {c.sender for c in plan.connections if c.sparse},
+    )
+    on = np.arange(0)
+    firsts = np.zeros((max((u.listed + 1 for u in sparse), default=0), len(table) + 1), np.int64)
+    for layer in sparse:
+        if layer.is_one_hot:
+            rows, units = np.arange(len(table)), table[:, layer.column].astype(np.int64)
+        else:
+            rows, units = np.nonzero(table[:, layer.column : layer.column + layer.size] != 0)
+        firsts[layer.listed] = len(on) + np.searchsorted(rows, np.arange(len(table) + 1))
+        on = np.concatenate([on, units])
+    return on, firsts
+
+
+def new_schedule(problem: Problem, places: Places, patterns: NDArray[Any]) -> Schedule:
+    """Each call of a kernel needs `with_own_order` as well."""
     examples, plan, count = problem.examples, places.plan, len(problem.examples.inputs)
     resets = np.concatenate([problem.resets_of(each) for each in problem.sets])
     afresh = np.concatenate([each.resets | (not each.resets.any()) for each in problem.sets])
@@ -126,6 +145,7 @@ def new_schedule(problem: Problem, places: Places, lanes: int) -> Schedule:
     tied_to = problem.wiring.tied_to
     members = np.flatnonzero(tied_to != np.arange(len(tied_to))) if plan.tied else starts[:0]
     drawn = [u for u in plan.layers if u.role in (HIDDEN, OUTPUT) and plan.at_random]
+    on, first_on = units_on(plan, patterns)
     return Schedule(
         size=count,
         held_out=len(resets) - count,
@@ -139,10 +159,18 @@ def new_schedule(problem: Problem, places: Places, lanes: int) -> Schedule:
         sequences=np.append(starts, count),
         cumulative_frequency=np.cumsum(frequencies[starts], dtype=float),
         unshuffled=np.zeros_like(starts),
-        order=np.zeros((lanes, count if moves else 0), dtype=np.int64),
+        order=np.zeros((1, count if moves else 0), dtype=np.int64),
         temperatures=np.array((problem.settling or {}).get("temperatures") or [1], dtype=float),
         unit_places=np.array(
             [(u.start + j, u.padded) for u in drawn for j in range(u.size)], dtype=np.int64
         ).reshape(-1, 2),
+        on=on,
+        first_on=first_on,
         ties=np.column_stack([places.weights[members], places.weights[tied_to[members]]]),
     )
+
+
+def with_own_order(schedule: Schedule, lanes: int) -> Schedule:
+    """Calls may run at the same time, and these are all that they write in it."""
+    order = np.zeros((lanes, schedule.order.shape[1]), dtype=np.int64)
+    return schedule._replace(order=order, unshuffled=np.zeros_like(schedule.unshuffled))

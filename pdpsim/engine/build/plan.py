@@ -56,6 +56,7 @@ class Layer(NamedTuple):
     gamma: float
     estr: float
     is_one_hot: bool  # a pattern holds only the number of the unit that is on
+    listed: int  # input only: its row in the schedule's `first_on`
     needs_delta: bool  # some weight into it, or below it, learns
     hears_error: bool  # error comes back to it from the units that it sends to
     source: int  # context only: the `start` of the layer that it copies
@@ -73,6 +74,7 @@ class Connection(NamedTuple):
     last: bool
     loops: bool  # it goes back to an earlier layer, or to its own
     delayed: bool  # it carries the sender's activation of the cycle before
+    steady: bool  # in settling: it carries the same in every cycle of a pattern
     learns: bool
     masked: bool  # some of its weights are frozen
     limited: bool
@@ -98,6 +100,7 @@ class Plan(NamedTuple):
     bits: int  # of a float
     width: int  # units in a pack
     block: int  # most patterns that go through the net side by side
+    pairs: bool  # a small net learns from two patterns at a time, to keep the processor busy
     span: int  # most patterns that go through it one after another, in one trial
     frames: int  # most steps that are in memory at once
     blas: bool  # products over many rows go to BLAS
@@ -111,6 +114,7 @@ class Plan(NamedTuple):
     order: int
     uses: Uses  # which of the optional settings
     fused: bool  # each pattern's gradient goes straight into the weights
+    direct: bool  # each update takes its gradient straight from the one pattern's deltas
     gathers: bool  # gradients are summed, for an update at the end of the batch
     random: bool  # training draws random numbers
     weighted: bool  # frequencies multiply the deltas
@@ -157,9 +161,9 @@ class Schedule(NamedTuple):
     unshuffled: Ints  # working space: the sequences that have yet to be drawn
     order: Ints  # (lane, position): the pattern presented there in this epoch
     temperatures: Floats  # by cycle since the units started afresh; the last one holds
-    unit_places: (
-        Ints  # (computed unit, 2): where it is in the first row, and how far on in the next
-    )
+    unit_places: Ints  # (computed unit, 2): its place in the first row, and its step to the next
+    on: Ints  # the units of sparse layers that are not 0, pattern after pattern
+    first_on: Ints  # (input layer, pattern): where in `on` its units begin
     ties: Ints  # (pair, 2): a weight, and the first weight of its tied group
 
 
@@ -178,6 +182,14 @@ class Queue(NamedTuple):
     lags: Ints  # by lane: its run's epoch, less the count of epochs in this call
 
 
+class Snapshots(NamedTuple):
+    """Of a single run."""
+
+    every: int  # so many epochs; or 0
+    places: Ints  # of its weights, in memory
+    taken: Floats  # (snapshot of this call, weight)
+
+
 class Log(NamedTuple):
     history: Floats  # (run, epoch of this call, series); may have no epochs
     epochs: int
@@ -186,6 +198,7 @@ class Log(NamedTuple):
     presented: Ints  # (run, presentation): the pattern
     endings: Ints  # (run, presentation): whether a trial ends there, and a batch too
     watched: Ints  # (value, 2): its place in memory, and its distance from the next row's
+    snapshots: Snapshots
 
 
 class Work(NamedTuple):

@@ -16,7 +16,7 @@ if TYPE_CHECKING:
 
 # What a piece has one value for. Each pattern that is in the net has a ROW for each of its steps
 # that is in memory, and ROW_UNIT is each unit in each row.
-RUN, WEIGHT, UNIT, CONTEXT_UNIT, ROW, ROW_UNIT, PACK, HELD = range(8)
+RUN, WEIGHT, UNIT, CONTEXT_UNIT, ROW, ROW_UNIT, PACK, PACK_OF_PACKS, HELD = range(9)
 HELD_UNITS = 8
 
 SETTING = "setting"  # given for each run, under the name of its training key
@@ -111,6 +111,12 @@ class State:
     # In settling: f(net), which act moves towards; and error that the next cycle hands back.
     asymptote: Packs = piece(ROW_UNIT, SCRATCH, needed=lambda plan: plan.settling.integrates_act)
     later_error: Packs = piece(ROW_UNIT, SCRATCH, needed=lambda plan: plan.settles)
+    # Over the steady connections: the net input; and for their gradient, the deltas of all cycles.
+    steady_net: Packs = piece(ROW_UNIT, SCRATCH, needed=lambda plan: plan.settles)
+    summed_delta: Packs = piece(
+        ROW_UNIT, SCRATCH, needed=lambda plan: plan.settles and plan.unrolled
+    )
+    subtotals: Packs = piece(PACK_OF_PACKS, SCRATCH)  # of the errors of a pack of senders
     external: Packs = piece(ROW_UNIT, SCRATCH, needed=lambda plan: plan.has_external)
     # bias + sum(weight * sender). If a unit splits its input, `inhibition` has a part of it.
     internal: Packs = piece(ROW_UNIT, SCRATCH, traced=True, needed=lambda plan: plan.keeps_sums)

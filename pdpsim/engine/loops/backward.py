@@ -40,8 +40,10 @@ def feed_back(c: Connection, state: State, step: Step) -> None:
     if c.last:
         for pattern in range(step.rows):
             find_deltas(c.receiver, state, step, pattern)
-    if c.sender.hears_error:
-        pass_error_back(c, state, sent_row(c, state, step), step.row, step.rows)
+    row = sent_row(c, state, step)
+    is_start = state.plan.settles and row == 0  # the error of the starting state is of no use
+    if c.sender.hears_error and not (is_start and state.plan.unrolled):
+        pass_error_back(c, state, step, row)
 
 
 def pass_through_context(layer: Layer, state: State, step: Step) -> None:

@@ -25,7 +25,7 @@ def train_epoch(state: State) -> Pack:
         go_back(state, trial)
         position += trial.rows * trial.length
         ends_batch = position == batch_end
-        if plan.gathers and ends_batch:
+        if (plan.gathers or plan.direct) and ends_batch:
             update_weights(state)
             batch_end = end_of_batch(state, position)
         if plan.traces:
@@ -58,7 +58,9 @@ def end_of_batch(state: State, position: int) -> int:
 def next_trial(state: State, position: int, most: int, learns: bool) -> Trial:
     """It takes no pattern at or beyond `most`."""
     plan, rows, length, afresh = state.plan, 1, 1, True
-    if plan.block > 1 and not (learns and plan.fused):
+    if plan.pairs:
+        rows = 2 if learns else 1
+    elif plan.block > 1 and not (learns and plan.fused):
         rows = min(plan.block, most - position)
     elif plan.unrolled and learns:
         length = sequence_end(state, position, min(most, position + plan.span)) - position

@@ -1,6 +1,6 @@
-"""Copying values out of memory, for a test or a trace."""
+"""Copying values out of memory, for a test, a trace or the history of a run."""
 
-from pdpsim.engine.backend.packs import cell
+from pdpsim.engine.backend.packs import Pack, cell, in_lane
 from pdpsim.engine.build.plan import Step
 from pdpsim.engine.build.state import State
 from pdpsim.engine.loops.order import pattern_at
@@ -21,3 +21,20 @@ def record(state: State, step: Step) -> None:
                 log.recording[run, position * plan.recorded_cycles + cycle, k] = cell(
                     state.memory, place, lane
                 )
+
+
+def log_epoch(state: State, clock: int, series: int, value: Pack) -> None:
+    queue, log = state.work.queue, state.work.log
+    for lane in range(state.lanes if log.epochs > 0 else 0):
+        run = queue.in_lane[lane]
+        if run >= 0:
+            done = clock + queue.lags[lane] - queue.epochs[run]
+            log.history[run, done - 1, series] = in_lane(value, lane)
+
+
+def take_snapshot(state: State, clock: int) -> None:
+    snapshots, first = state.work.log.snapshots, state.work.queue.epochs[0]
+    if (first + clock) % snapshots.every == 0:
+        number = (clock - 1) // snapshots.every
+        for k in range(len(snapshots.places)):
+            snapshots.taken[number, k] = cell(state.memory, snapshots.places[k], 0)

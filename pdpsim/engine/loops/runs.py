@@ -28,6 +28,7 @@ from pdpsim.engine.build.state import State
 from pdpsim.engine.equations.randomness import branch, epoch_key, repeat_key
 from pdpsim.engine.loops.epochs import test_patterns, train_epoch
 from pdpsim.engine.loops.order import draw_order
+from pdpsim.engine.loops.recording import log_epoch, take_snapshot
 from pdpsim.engine.loops.units import fill
 
 DIVERGENCE_FACTOR = 1e6
@@ -70,6 +71,8 @@ def next_epoch(state: State, clock: int) -> Pack:
         state.ceiling = where(state.ceiling == inf, from_first, state.ceiling)
     outlook = judge(state, tss) * state.is_running
     log_epoch(state, clock, TSS_SERIES, tss)
+    if state.lanes == 1 and state.work.log.snapshots.every > 0:
+        take_snapshot(state, clock)
     if plan.tracks_gcor:
         log_epoch(state, clock, GCOR_SERIES, state.gcor)
     if schedule.held_out > 0:
@@ -168,12 +171,3 @@ def release_lanes(state: State, clock: int, outlooks: Pack, verdicts: Pack) -> N
         for k in range(len(queue.places)):
             queue.values[run, k] = cell(state.memory, queue.places[k], lane)
         queue.epochs[run], queue.statuses[run], queue.in_lane[lane] = epoch, status, -1
-
-
-def log_epoch(state: State, clock: int, series: int, value: Pack) -> None:
-    queue, log = state.work.queue, state.work.log
-    for lane in range(state.lanes if log.epochs > 0 else 0):
-        run = queue.in_lane[lane]
-        if run >= 0:
-            done = clock + queue.lags[lane] - queue.epochs[run]
-            log.history[run, done - 1, series] = in_lane(value, lane)

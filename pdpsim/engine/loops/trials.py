@@ -8,7 +8,7 @@ one after another. A settling net begins in frame 1, as frame 0 holds the state 
 """
 
 from pdpsim.engine.backend.packs import each, each_backwards, set_unit, unit
-from pdpsim.engine.build.plan import PRIMING, Connection, Step, Trial
+from pdpsim.engine.build.plan import PRIMING, Connection, Layer, Step, Trial
 from pdpsim.engine.build.state import State
 from pdpsim.engine.loops.backward import backward, clear_errors
 from pdpsim.engine.loops.forward import forward, sent_row
@@ -16,6 +16,7 @@ from pdpsim.engine.loops.presenting import advance_context, present
 from pdpsim.engine.loops.products import add_gradient, change_by_pattern
 from pdpsim.engine.loops.recording import record
 from pdpsim.engine.loops.settling import end_cycle, impose_external, start_units
+from pdpsim.engine.loops.units import units_of
 
 
 def is_primed(state: State, trial: Trial) -> bool:
@@ -75,18 +76,43 @@ def go_back(state: State, trial: Trial) -> None:
     each(plan.layers, clear_errors, state, last.row + trial.rows, trial.rows)
     for number in range(steps if plan.unrolled else 1):
         backward(state, step_of(state, trial, steps - 1 - number))
+    if plan.unrolled and plan.settles:
+        each(plan.layers, sum_deltas, state, trial)
     if plan.unrolled:
         each_backwards(plan.connections, add_gradient_of_steps, state, trial)
     elif plan.gathers:
-        each_backwards(plan.connections, add_gradient, state, last.row, last.row, trial.rows)
+        each_backwards(plan.connections, add_gradient_of_step, state, last)
     if plan.fused:
-        each_backwards(plan.connections, change_by_pattern, state)
+        each_backwards(plan.connections, change_by_pattern, state, last)
+
+
+def add_gradient_of_step(c: Connection, state: State, step: Step) -> None:
+    add_gradient(c, state, step, step.row, units_of(state.delta, c.receiver, step.row), step.rows)
 
 
 def add_gradient_of_steps(c: Connection, state: State, trial: Trial) -> None:
-    """The frames follow one another, so all the steps make one product over many rows."""
-    priming = int(is_primed(state, trial))  # that step has senders of its own
-    for first in range(1 + priming):
-        step = step_of(state, trial, first)
-        steps = 1 if first < priming else steps_in(state, trial) - priming
-        add_gradient(c, state, sent_row(c, state, step), step.row, steps * trial.rows)
+    """The frames follow one another, so a stretch of steps makes one product over many rows."""
+    number, deltas = 0, state.delta
+    while number < steps_in(state, trial):
+        step = step_of(state, trial, number)
+        stretch = taken = steps_in(state, trial) - number
+        if state.plan.settles and c.steady and step.cycle != PRIMING:
+            deltas, stretch, taken = state.summed_delta, state.plan.settling.cycles, 1
+        elif state.plan.settles and (step.cycle == PRIMING or state.plan.block > 1):
+            stretch = taken = 1  # priming has senders of its own, and a block is rows enough
+        own = units_of(deltas, c.receiver, step.row)
+        add_gradient(c, state, step, sent_row(c, state, step), own, taken * step.rows)
+        number += stretch
+
+
+def sum_deltas(layer: Layer, state: State, trial: Trial) -> None:
+    """Over each pattern's cycles, into the frame of its first."""
+    cycles, frame = state.plan.settling.cycles, trial.rows * layer.padded
+    for pattern in range(trial.length if layer.needs_delta else 0):
+        row = step_of(state, trial, is_primed(state, trial) + pattern * cycles).row
+        deltas, sums = units_of(state.delta, layer, row), units_of(state.summed_delta, layer, row)
+        for j in range(0, frame, state.width):
+            summed = deltas[j]
+            for cycle in range(1, cycles):
+                summed = summed + deltas[cycle * frame + j]
+            sums[j] = summed

@@ -22,6 +22,7 @@ from pdpsim.engine.build.plan import Connection
 from pdpsim.engine.build.state import State
 from pdpsim.engine.equations.elementary import clip, flushed
 from pdpsim.engine.equations.optimizers import CHANGES, PREPARATIONS
+from pdpsim.engine.loops.units import units_of
 
 
 def update_weights(state: State) -> None:
@@ -49,22 +50,30 @@ def keep_cut(state: State, values: Packs) -> None:
 def update_connection(c: Connection, state: State) -> None:
     if not c.learns:
         return
-    for k in range(c.start, c.start + c.sender.size * c.receiver.padded, state.width):
-        gradient = state.gradient[k]
-        state.gradient[k] = 0.0
-        if state.plan.traces:
-            state.used_gradient[k] = gradient
-        if state.plan.fused:  # the change is made, and the gradient was gathered only to be shown
-            continue
-        decay = like(gradient, 0.0)
-        if state.plan.uses.weight_decay:
-            decay = state.weight_decay * state.weights[k]
-        if c.masked:
-            is_free = state.free[k] > 0.0
-            gradient, decay = where(is_free, gradient, 0.0), where(is_free, decay, 0.0)
-        make_change(state, k, pick(CHANGES, state.plan.optimizer, state, k, gradient, decay))
-        if c.limited:
-            state.weights[k] = clip(state.weights[k], state.low[k], state.high[k])
+    sent, deltas = units_of(state.act, c.sender, 0), units_of(state.delta, c.receiver, 0)
+    for i in range(c.sender.size):
+        for j in range(0, c.receiver.padded, state.width):
+            k = c.start + i * c.receiver.padded + j
+            if state.plan.direct:
+                gradient = 0.0 + deltas[j] * unit(sent, i)  # as a sum would be: never -0
+            else:
+                gradient, state.gradient[k] = state.gradient[k], 0.0
+            if state.plan.traces:
+                state.used_gradient[k] = gradient
+            if not state.plan.fused:  # or the change is made, and the gradient is only to be shown
+                update_weight(c, state, k, gradient)
+
+
+def update_weight(c: Connection, state: State, k: int, gradient: Pack) -> None:
+    decay = like(gradient, 0.0)
+    if state.plan.uses.weight_decay:
+        decay = state.weight_decay * state.weights[k]
+    if c.masked:
+        is_free = state.free[k] > 0.0
+        gradient, decay = where(is_free, gradient, 0.0), where(is_free, decay, 0.0)
+    make_change(state, k, pick(CHANGES, state.plan.optimizer, state, k, gradient, decay))
+    if c.limited:
+        state.weights[k] = clip(state.weights[k], state.low[k], state.high[k])
 
 
 def make_change(state: State, k: int, change: Pack) -> None:

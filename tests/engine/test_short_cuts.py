@@ -1,0 +1,117 @@
+"""Each way of saving time gives what the plain arithmetic gives."""
+
+import numpy as np
+import pytest
+from helpers import assert_same_bits, net, process, random_patterns, write
+from numpy.testing import assert_allclose, assert_array_equal
+from threadpoolctl import threadpool_info
+
+import pdpsim
+
+
+def by_hand(start, inputs, targets, batch, decay):
+    """Three epochs of one layer of logistic units, with lrate 0.1 and momentum 0.9."""
+    weights = np.column_stack([*start.weights.values(), start.biases["output"]])
+    senders, change = np.column_stack([inputs, np.ones(len(inputs))]), 0.0
+    for rows in [slice(k, k + batch) for k in range(0, len(inputs), batch)] * 3:
+        act = 1 / (1 + np.exp(-senders[rows] @ weights.T))
+        gradient = ((targets[rows] - act) * act * (1 - act)).T @ senders[rows]
+        change = 0.1 * (gradient - decay * weights) + 0.9 * change
+        weights = weights + change
+    return weights
+
+
+@pytest.mark.parametrize("tier", ["interpreted", "compiled"])
+@pytest.mark.parametrize(("batch", "decay"), [(1, 0), (1, 0.01), (4, 0)])
+def test_sparse_layers_beside_a_dense_one_learn_as_by_hand(engine, tier, batch, decay):
+    engine(tier)
+    parts = [
+        random_patterns(12, size, 9, size, share) for size, share in ((40, 0.1), (3, 1), (21, 0.05))
+    ]
+    inputs, targets = np.hstack([given for given, _ in parts]), parts[0][1]
+    inputs[5] = 0
+    spec = {
+        "layers": {"a": 40, "b": 3, "c": 21, "output": 9},
+        "connections": [{"from": name, "to": "output"} for name in "abc"],
+        "patterns": (inputs, targets),
+    }
+    start = pdpsim.load(spec, lrate=0.1, update=batch, weight_decay=decay)
+    run = start.train(epochs=3)
+    found = np.column_stack([*run.weights.values(), run.biases["output"]])
+    assert_allclose(found, by_hand(start, inputs, targets, batch, decay), atol=1e-12)
+
+
+@pytest.mark.parametrize(
+    "settings",
+    [
+        {"update": "epoch"},
+        {"update": 4, "order": "shuffled", "noise": 0.1, "precision": "float32"},
+        {"update": "sequence"},
+    ],
+)
+def test_patterns_in_pairs_give_the_bits_of_one_at_a_time(engine, settings):
+    """The kernel for all shapes takes no pairs."""
+    inputs, targets = random_patterns(10, 3, 2)
+    patterns = {"inputs": inputs, "targets": targets, "frequencies": np.arange(1, 11)}
+    if settings["update"] == "sequence":
+        patterns = {"inputs": inputs, "targets": targets, "resets": np.isin(range(10), (0, 3, 7))}
+    runs = []
+    for tier in ("compiled", "interpreted"):
+        engine(tier)
+        runs.append(pdpsim.train(net(3, 4, 2, patterns=patterns, epochs=5, **settings)))
+    assert_same_bits(*runs)
+
+
+@pytest.mark.parametrize("tier", ["interpreted", "compiled"])
+def test_each_snapshot_has_the_weights_of_a_run_that_ends_there(engine, tier):
+    engine(tier)
+    start = pdpsim.load("xor", order="shuffled", update="pattern")
+    run = start.train(epochs=5, snapshots=3).train(epochs=12, snapshots=4, watch=id, watch_every=5)
+    assert run.snapshots == [0, 3, 5, 8, 12, 16, 17]
+    for epoch in run.snapshots:
+        assert_array_equal(
+            run.progress.snapshots[epoch], start.train(epochs=epoch).progress.weights
+        )
+
+
+def test_many_short_calls_heed_each_calls_settings():
+    changes = [{"lrate": 0.3}, {"momentum": 0.2}, {"lrate": 0.1}, {"weight_decay": 0.01}, {}]
+    changes += [{"tolerance": 0.9}, {"tolerance": None}, {"update": "pattern"}, {"seed": 3}]
+    quick = saved = pdpsim.train("xor", epochs=1, noise=0.1)
+    for change in changes:
+        quick = quick.train(epochs=2, **change)
+    for change in changes:
+        saved.save("run.npz")
+        saved = pdpsim.train("run.npz", epochs=2, **change)
+    assert_same_bits(quick, saved)
+    assert quick.settings == saved.settings
+
+
+def test_a_sweep_of_large_nets_has_one_blas_thread_and_gives_the_others_back(engine):
+    def threads():
+        return [pool["num_threads"] for pool in threadpool_info() if pool["user_api"] == "blas"]
+
+    engine("compiled")
+    spec = net(300, 50, 4, patterns=random_patterns(200, 300, 4), update="epoch", epochs=2)
+    pdpsim.train(spec)
+    before, during = threads(), []
+    sweeps = [
+        pdpsim.sweep(
+            spec, seeds=3, jobs=jobs, measure=lambda _: during.extend(threads()) or {"a": 1}
+        )
+        for jobs in (1, 2)
+    ]
+    assert sweeps[0].runs == sweeps[1].runs
+    assert set(during) <= {1} and threads() == before
+
+
+def test_scipy_imports_as_usual_after_its_blas_has_been_borrowed():
+    code = """
+        import sys
+        from pdpsim.engine.backend.blas import gemm_address
+        gemm_address(64)
+        assert "scipy.linalg" not in sys.modules
+        import scipy.linalg.cython_blas
+        print("dgemm" in scipy.linalg.cython_blas.__pyx_capi__, scipy.linalg.solve([[2.0]], [1]))
+    """
+    assert process(write("script.py", code), command=[]).stdout.split() == [b"True", b"[0.5]"]
