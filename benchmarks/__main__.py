@@ -1,7 +1,6 @@
 """python -m benchmarks [SUITE] [ROW ...]
 
-The suites are throughput, recurrent, settling, experiments, shapes,
-optimizers, processes, scale and tables.
+The suites are processes, throughput, experiments, shapes, optimizers, settling, scale and tables.
 Each prints a Markdown table: the last for docs/results.md, the rest for docs/performance.md. With
 no name, all of them run.
 """
@@ -10,8 +9,8 @@ import sys
 from importlib import import_module
 
 SUITES = (
-    *("throughput", "recurrent", "settling", "experiments"),
-    *("shapes", "optimizers", "processes", "scale", "tables"),
+    *("processes", "throughput", "experiments", "shapes"),
+    *("optimizers", "settling", "scale", "tables"),
 )
 
 chosen, rows = sys.argv[1:2] or SUITES, sys.argv[2:]

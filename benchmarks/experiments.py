@@ -1,52 +1,83 @@
-"""What phases and a measure add to a sweep, on one core with compiling left out."""
+"""What the ways of running an experiment cost, beside the plain job. Compiling is left out."""
 
 import json
+import sys
+import tempfile
+from collections.abc import Callable
+from functools import partial
+from pathlib import Path
 from typing import Any
 
 import pdpsim
 from benchmarks import timing
+from benchmarks.workloads import AS_GIVEN, WORKLOADS, clusters, spec
 
 ROUNDS = 5
 MEASURES = {
-    "no measure": None,
-    "a measure of the weights": lambda run: {"size": abs(run.weights["input->hidden"]).mean()},
-    "a measure that tests the net": lambda run: {"act": run.test().activations["hidden"].mean()},
+    "reads the weights": lambda run: {"size": abs(run.weights["input->hidden"]).mean()},
+    "tests the net": lambda run: {"act": run.test().activations["hidden"].mean()},
 }
 
 
-def best(source: Any, **options: Any) -> float:
-    return min(timing.seconds(pdpsim.sweep, source, jobs=1, **options) for _ in range(ROUNDS))
+def best(action: Callable[..., object], *arguments: Any, **options: Any) -> float:
+    return min(timing.seconds(action, *arguments, **options) for _ in range(ROUNDS))
 
 
-def measure() -> dict[str, float]:
-    found = {}
-    for name, sizes, seeds, epochs in (
-        ("xor", (2, 2, 1), 2000, 1000),
-        ("encoder", (16, 12, 16), 100, 200),
-    ):
-        plain = {
-            "layers": dict(zip(("input", "hidden", "output"), sizes, strict=True)),
-            "patterns": pdpsim.generate(name, size=sizes[0]),
-            "training": {"ecrit": 0, "epochs": epochs},
-        }
-        phased = plain | {
-            "phases": [{"epochs": epochs // 2}, {"epochs": epochs // 2, "lrate": 0.2}]
-        }
-        ratio = best(plain, seeds=seeds) / best(phased, seeds=seeds)
-        found[f"{seeds:,} seeds of {name} in two phases, as a share of a plain sweep's speed"] = (
-            ratio
-        )
-    plain, *others = (best("xor", seeds=1000, measure=each) for each in MEASURES.values())
-    for name, seconds in zip(list(MEASURES)[1:], others, strict=True):
-        found[f"{name}, in ms for each XOR run"] = seconds - plain
+def in_short_calls(run: pdpsim.Run) -> None:
+    for epoch in range(100):
+        run = run.train(epochs=1, lrate=run.settings["lrate"] * (1 - epoch / 10_000))
+
+
+def on_one_core() -> dict[str, str]:
+    ratios, sweep = {}, partial(pdpsim.sweep, jobs=1)
+    for name in ("W5e", "W5p"):
+        net = pdpsim.load(spec(WORKLOADS[name], "float64"), epochs=100)
+        plain = best(net.train)
+        ratios[f"{name} in 100 calls of one epoch"] = best(in_short_calls, net) / plain
+    ratios["W5p with weight decay"] = best(net.train, weight_decay=1e-5) / plain
+    xor = {
+        "layers": {"input": 2, "hidden": 2, "output": 1},
+        "patterns": pdpsim.generate("xor"),
+        "training": {"ecrit": 0, "epochs": 1000},
+    }
+    phased = xor | {"phases": [{"epochs": 500}, {"epochs": 500, "lrate": 0.2}]}
+    ratios["2,000 XOR seeds in two phases"] = best(sweep, phased, seeds=2000) / best(
+        sweep, xor, seeds=2000
+    )
+    found = {name: f"{ratio:.2f} times the plain job" for name, ratio in ratios.items()}
+    plain = best(sweep, "xor", seeds=1000)
+    for name, measure in MEASURES.items():
+        more = best(sweep, "xor", seeds=1000, measure=measure) - plain
+        found[f"a `measure` that {name}"] = f"{more:.2f} ms for each XOR run"
     return found
 
 
+def on_two_cores() -> float:
+    layers = {"input": 200, "hidden": 200, "output": 50}
+    training = {"update": "epoch", "lrate": 1e-4, "ecrit": 0, "epochs": 20} | AS_GIVEN
+    net = pdpsim.load({"layers": layers, "patterns": clusters(1000, 200, 50), "training": training})
+    one, two = (best(pdpsim.sweep, net, seeds=16, jobs=jobs) for jobs in (1, 2))
+    return one / two
+
+
+def snapshots() -> float:
+    words = timing.pdpsim_words("train xor --ecrit 0 --epochs 100000 --save xor.npz")
+    with tempfile.TemporaryDirectory() as folder:
+        plain, kept = (
+            min(timing.process(words + more, Path(folder))[0] for _ in range(ROUNDS))
+            for more in ([], ["--snapshots", "1"])
+        )
+    return kept / plain
+
+
 def main(rows: list[str]) -> None:
-    timing.heading("", "")
+    timing.heading("job", "cost")
     for name, figure in timing.on_one_core(__name__, PDPSIM_ENGINE="tailored").items():
-        timing.row(name, f"{figure:.2f}")
+        timing.row(name, figure)
+    timing.row("100,000 XOR epochs, `--snapshots 1`", f"{snapshots():.2f} times the plain command")
+    speed = timing.in_own_process(__name__, "two")
+    timing.row("16 seeds of 200-200-50 on two cores", f"{speed:.2f} times as fast as on one")
 
 
 if __name__ == "__main__":
-    print(json.dumps(measure()))
+    print(json.dumps(on_two_cores() if sys.argv[1:] else on_one_core()))

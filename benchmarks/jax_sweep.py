@@ -17,15 +17,13 @@ jax.config.update("jax_enable_x64", True)
 jax.config.update("jax_compilation_cache_dir", "jax-cache")
 jax.config.update("jax_persistent_cache_min_compile_time_secs", 0)
 inputs, targets = np.array([[0.0, 0], [0, 1], [1, 0], [1, 1]]), np.array([[0.0], [1], [1], [0]])
-work = Workload("", "xor", 2, SEEDS, "epoch", 0.5, 0.5, 0)
+work = Workload("", "xor", 2, SEEDS, "epoch", 0.5, 0.5)
 
 
 @jax.jit
 def epochs_to_solve(start, given, wanted):
-    epoch = jax_epoch(work, given, wanted, "terms")
-
     def step(number, carried):
-        state, tss = epoch(carried[0])
+        state, tss = jax_epoch(work, "terms", given, wanted, carried[0])
         return state, jax.numpy.where((carried[1] == 0) & (tss < ECRIT), number, carried[1])
 
     first = ((start, [0 * p for p in start]), np.zeros(AT_ONCE, dtype=int))

@@ -16,7 +16,7 @@ Peer = Callable[[int], list[Any]]
 
 # The fastest form of JAX found for each row, and whether XLA's two flags help it.
 JAX_FORMS = {"W2p": "terms", "W2e": "terms", "W3p": "terms", "W3e": "einsum", "W4": "broadcast"}
-FLAGGED_ROWS = (*JAX_FORMS, "W5p")
+FLAGGED_ROWS = (*JAX_FORMS, "W5p", "R1", "R2", "R3")
 XLA_ONE_THREAD = "--xla_cpu_multi_thread_eigen=false"
 XLA_TUNED = (
     " --xla_cpu_prefer_vector_width=512"
@@ -96,8 +96,14 @@ def fann(work: Workload, inputs: Any, targets: Any, start: list[Any]) -> Peer | 
     return train
 
 
-def jax_epoch(work: Workload, inputs: Any, targets: Any, form: str | None) -> Callable[..., Any]:
-    """One epoch, on (parameters, changes). With a form, backprop is by hand and seeds come last."""
+def with_momentum(state: Any, uphill: list[Any], lrate: float) -> Any:
+    """The state is (parameters, their last changes)."""
+    changes = [MOMENTUM * c - lrate * g for c, g in zip(state[1], uphill, strict=True)]
+    return [p + c for p, c in zip(state[0], changes, strict=True)], changes
+
+
+def jax_epoch(work: Workload, form: str | None, inputs: Any, targets: Any, state: Any) -> Any:
+    """Gives the next state, and tss. With a form, backprop is by hand and the seeds come last."""
     import jax
     import jax.numpy as jnp
 
@@ -132,35 +138,33 @@ def jax_epoch(work: Workload, inputs: Any, targets: Any, form: str | None) -> Ca
 
     def update(state: Any, patterns: Any) -> Any:
         tss, uphill = (by_hand if form else jax.value_and_grad(half_tss))(state[0], *patterns)
-        changes = [MOMENTUM * c - work.lrate * g for c, g in zip(state[1], uphill, strict=True)]
-        return ([p + c for p, c in zip(state[0], changes, strict=True)], changes), tss
+        return with_momentum(state, uphill, work.lrate), tss
 
-    def epoch(state: Any) -> Any:
-        if work.update == "epoch":
-            return update(state, (inputs, targets))
-        state, pss = jax.lax.scan(update, state, (inputs, targets))
-        return state, pss.sum(0)
-
-    return epoch
+    if work.update == "epoch":
+        return update(state, (inputs, targets))
+    state, pss = jax.lax.scan(update, state, (inputs, targets))
+    return state, pss.sum(0)
 
 
-def jax_scan(work: Workload, inputs: Any, targets: Any, start: list[Any], form: str | None) -> Peer:
+def jax_scan(
+    epoch: Callable[..., Any], inputs: Any, targets: Any, start: list[Any], seeds_last: bool
+) -> Peer:
     import jax
     import jax.numpy as jnp
 
     jax.config.update("jax_enable_x64", inputs.dtype == np.float64)
-    first = [jnp.asarray(np.moveaxis(p, 0, -1) if form else p[0]) for p in start]
+    first = [jnp.asarray(np.moveaxis(p, 0, -1) if seeds_last else p[0]) for p in start]
     data = jnp.asarray(inputs), jnp.asarray(targets)
 
     @partial(jax.jit, static_argnums=2)
     def run(now: Any, patterns: Any, epochs: int) -> Any:
-        epoch = jax_epoch(work, *patterns, form)
-        return jax.lax.scan(
-            lambda state, _: epoch(state), (now, [0 * p for p in now]), length=epochs
-        )
+        state = now, [0 * p for p in now]
+        return jax.lax.scan(lambda state, _: epoch(*patterns, state), state, length=epochs)
 
     def train(epochs: int) -> list[Any]:
         (final, _), _ = jax.block_until_ready(run(first, data, epochs))
-        return [np.moveaxis(np.asarray(p), -1, 0) if form else np.asarray(p)[None] for p in final]
+        return [
+            np.moveaxis(np.asarray(p), -1, 0) if seeds_last else np.asarray(p)[None] for p in final
+        ]
 
     return train

@@ -1,28 +1,20 @@
-"""Nets that learn through time, on one core with compiling left out; and a large vocabulary."""
+"""Three workloads that learn through time, and the same training in JAX.
 
-import json
-import sys
-import tempfile
-from pathlib import Path
-from typing import Any
+Each gradient takes [weights, biases] into the hidden layer and then the output, with the senders
+stacked in the order of the spec. It gives tss, and the gradient that points uphill.
+"""
+
+from collections.abc import Callable
+from typing import Any, NamedTuple
 
 import numpy as np
 
 import pdpsim
-from benchmarks import timing
-from benchmarks.workloads import AS_GIVEN, MOMENTUM
+from benchmarks.peers import with_momentum
 
-ROUNDS, SECONDS = 5, 0.7
 REBER = {0: ("T1", "P2"), 1: ("S1", "X3"), 2: ("T2", "V4"), 3: ("X2", "S5"), 4: ("P3", "V5")}
-WORDS_SPEC = """
-layers:
-  input: auto
-  context: {copy: hidden}
-  hidden: 32
-  output: {size: auto, activation: softmax}
-patterns: {sentences: text.txt}
-training: {loss: cross-entropy, through_time: true, momentum: 0, lrate: 0.02, epochs: 1}
-"""
+REST = 0.5
+ROWS_AT_ONCE = 250  # the quickest of those tried
 
 
 def joined(*pairs: str) -> list[dict[str, str]]:
@@ -70,56 +62,136 @@ def small_loops() -> dict[str, Any]:
     }
 
 
-# By row: what it is, its spec, its seeds, and the strings or patterns in one net's epoch.
+def logistic(net: Any) -> Any:
+    import jax.numpy as jnp
+
+    return 1 / (1 + jnp.exp(-net))
+
+
+def through_string(now: Any, inputs: Any, targets: Any, span: Any) -> Any:
+    """By hand, and over the string's true length: padded autodiff is a fifth as fast."""
+    import jax
+    import jax.numpy as jnp
+
+    lower, lower_bias, upper, upper_bias = now
+    (first, length, acts), (ahead, loops) = span, jnp.split(lower, [inputs.shape[1]])
+
+    def forward(step: Any, acts: Any) -> Any:
+        net = (ahead * inputs[first + step, :, None]).sum(0) + (loops * acts[step, :, None]).sum(0)
+        return acts.at[step + 1].set(logistic(net + lower_bias))
+
+    acts = jax.lax.fori_loop(0, length, forward, acts)
+
+    def back(done: Any, carried: Any) -> Any:
+        tss, later, sums = carried
+        step = length - 1 - done
+        hidden = acts[step + 1]
+        output = logistic((upper * hidden[:, None]).sum(0) + upper_bias)
+        miss = output - targets[first + step]
+        above = miss * output * (1 - output)
+        error = (upper * above).sum(1) + (loops * later).sum(1)
+        below = error * hidden * (1 - hidden)
+        terms = [inputs[first + step, :, None] * below, acts[step, :, None] * below, below]
+        terms += [hidden[:, None] * above, above]
+        return tss + (miss * miss).sum(), below, [a + b for a, b in zip(sums, terms, strict=True)]
+
+    nothing = 0 * lower_bias[0], 0 * lower_bias, [0 * p for p in (ahead, loops, *now[1:])]
+    tss, _, sums = jax.lax.fori_loop(0, length, back, nothing)
+    return tss, [jnp.vstack(sums[:2]), *sums[2:]]
+
+
+def reber_epoch(net: pdpsim.Run, inputs: Any, targets: Any, state: Any) -> Any:
+    import jax
+
+    firsts = np.flatnonzero(net.model.need_patterns().resets)
+    lengths = np.diff(firsts, append=len(inputs))
+    acts = np.full((lengths.max() + 1, len(state[0][1])), REST, inputs.dtype)
+
+    def update(state: Any, string: Any) -> Any:
+        tss, uphill = through_string(state[0], inputs, targets, (*string, jax.numpy.asarray(acts)))
+        return with_momentum(state, uphill, net.settings["lrate"]), tss
+
+    state, pss = jax.lax.scan(update, state, (firsts.astype("i4"), lengths.astype("i4")))
+    return state, pss.sum()
+
+
+def attractor_epoch(net: pdpsim.Run, inputs: Any, targets: Any, state: Any) -> Any:
+    """By autodiff, with the cycles written out and the input's drive found once."""
+    import jax
+    import jax.numpy as jnp
+
+    settling, (size, outputs) = net.model.spec.settling, (inputs.shape[1], targets.shape[1])
+
+    def loss(now: Any, given: Any, wanted: Any) -> Any:
+        lower, lower_bias, upper, upper_bias = now
+        drive, total = given @ lower[:size] + lower_bias, 0.0
+        inner, outer = jnp.zeros_like(drive), jnp.zeros_like(wanted)
+        for left in range(settling.cycles, 0, -1):
+            hidden, output = jax.nn.sigmoid(inner), jax.nn.sigmoid(outer)
+            inner += settling.dt * (drive + output @ lower[size:] - inner)
+            heard = hidden @ upper[:-outputs] + output @ upper[-outputs:] + upper_bias
+            outer += settling.dt * (heard - outer)
+            miss = jax.lax.stop_gradient(jax.nn.sigmoid(outer) - wanted)
+            if left <= settling.scored_cycles:
+                total += (miss * outer).sum()  # it has the gradient of the cross-entropy
+        return total, (miss * miss).sum()
+
+    def add(sums: Any, rows: Any) -> Any:
+        uphill, tss = jax.grad(loss, has_aux=True)(state[0], *rows)
+        return [a + b for a, b in zip(sums, uphill, strict=True)], tss
+
+    parts = [each.reshape(-1, ROWS_AT_ONCE, each.shape[1]) for each in (inputs, targets)]
+    uphill, pss = jax.lax.scan(add, [0 * p for p in state[0]], parts)
+    return with_momentum(state, uphill, net.settings["lrate"]), pss.sum()
+
+
+def small_loops_epoch(net: pdpsim.Run, inputs: Any, targets: Any, state: Any) -> Any:
+    """By hand, with the seeds last. Activations are (unit, pattern, seed)."""
+    import jax
+    import jax.numpy as jnp
+
+    settling, (lower, lower_bias, upper, upper_bias) = net.model.spec.settling, state[0]
+    dt, size, given = settling.dt, inputs.shape[1], inputs.T[:, :, None]
+    weights, biases = jnp.hstack([lower, upper]), jnp.vstack([lower_bias, upper_bias])
+    loops, units = weights[size:], range(len(biases))
+    drive = biases[:, None] + sum(weights[i][:, None] * given[i] for i in range(size))
+
+    def cycle(old: Any, _: None) -> Any:
+        goal = logistic(drive + sum(loops[i][:, None] * old[i] for i in units))
+        return old + dt * (goal - old), (old, goal)
+
+    last, kept = jax.lax.scan(cycle, jnp.full_like(drive, REST), length=settling.cycles)
+    is_output = (np.arange(len(biases)) == units[-1])[:, None, None]
+
+    def back(carried: Any, step: Any) -> Any:
+        (error, delta, deltas, uphill), (old, goal, is_scored) = carried, step
+        miss = is_scored * (old[-1] + dt * (goal[-1] - old[-1]) - targets)
+        heard = sum(loops[:, j][:, None] * delta[j] for j in units)
+        error = (1 - dt) * error + heard + jnp.where(is_output, miss, 0)
+        delta = dt * error * goal * (1 - goal)
+        uphill += sum(old[:, None, p] * delta[:, p] for p in range(len(inputs)))
+        return (error, delta, deltas + delta, uphill), None
+
+    scored = np.arange(settling.cycles, 0, -1) <= settling.scored_cycles
+    nothing = [jnp.zeros_like(each) for each in (drive, drive, drive, loops)]
+    steps = (*kept, scored.astype(inputs.dtype))
+    (_, _, deltas, of_loops), _ = jax.lax.scan(back, tuple(nothing), steps, reverse=True)
+    of_inputs = sum(given[:, None, p] * deltas[:, p] for p in range(len(inputs)))
+    whole, summed = jnp.vstack([of_inputs, of_loops]), sum(deltas[:, p] for p in range(len(inputs)))
+    uphill = [whole[:, :-1], summed[:-1], whole[:, -1:], summed[-1:]]
+    return with_momentum(state, uphill, net.settings["lrate"]), ((last[-1] - targets) ** 2).sum(0)
+
+
+class Workload(NamedTuple):
+    about: str
+    spec: Callable[[], dict[str, Any]]
+    seeds: int
+    trials: int  # strings or patterns, in one net's epoch
+    jax_epoch: Callable[..., Any]
+
+
 WORKLOADS = {
-    "R1": ("7-10-7 through time on Reber strings, an update for each", reber, 1, 1000),
-    "R2": ("105-100-61 attractor net, 10 cycles, by epoch", attractor, 1, 3000),
-    "R3": ("256 seeds of a recurrent 2-4-1 net, 8 cycles, by epoch", small_loops, 256, 4),
+    "R1": Workload("7-10-7 through Reber strings", reber, 1, 1000, reber_epoch),
+    "R2": Workload("105-100-61 attractor, 10 cycles", attractor, 1, 3000, attractor_epoch),
+    "R3": Workload("2-4-1 recurrent, 8 cycles, 256 seeds", small_loops, 256, 4, small_loops_epoch),
 }
-
-
-def measure(name: str, precision: str) -> float:
-    _, spec, seeds, count = WORKLOADS[name]
-    net = pdpsim.load(spec(), momentum=MOMENTUM, ecrit=0, precision=precision, **AS_GIVEN)
-
-    def train(epochs: int) -> object:
-        if seeds == 1:
-            return net.train(epochs=epochs)
-        return pdpsim.sweep(net, seeds=seeds, jobs=1, epochs=epochs)
-
-    epochs = timing.epochs_for(train, SECONDS)
-    return epochs * count * seeds / min(timing.seconds(train, epochs) for _ in range(ROUNDS))
-
-
-def vocabulary(folder: Path, size: int, count: int) -> None:
-    shares = 1 / np.arange(1, size + 1)  # by Zipf's law
-    words = np.random.default_rng(1).choice(size, (count // 10, 10), p=shares / shares.sum())
-    lines = (" ".join(f"w{word}" for word in sentence) for sentence in words.tolist())
-    (folder / "text.txt").write_text("\n".join(lines))
-    (folder / "words.yaml").write_text(WORDS_SPEC)
-    saved = folder / f"{size}.npz"
-    taken, peak = timing.process(
-        timing.pdpsim_words(f"train words.yaml --save {saved.name}"), folder
-    )
-    megabytes = f"{peak:.0f} MB", f"{saved.stat().st_size / 1e6:.1f} MB"
-    timing.row(f"{count:,} words, of {size:,} kinds", f"{taken:.1f}", *megabytes)
-
-
-def main(rows: list[str]) -> None:
-    timing.heading("row", "work", "float64", "float32")
-    for name in (name for name in WORKLOADS if name in rows or not rows):
-        rates = (
-            timing.on_one_core(__name__, name, precision, PDPSIM_ENGINE="tailored")
-            for precision in ("float64", "float32")
-        )
-        timing.row(name, WORKLOADS[name][0], *map(timing.rate, rates))
-    if "words" in rows or not rows:
-        print()
-        timing.heading("`train`, one epoch with 32 hidden units", "seconds", "memory", "saved run")
-        with tempfile.TemporaryDirectory() as folder:
-            vocabulary(Path(folder), 500, 50_000)
-            vocabulary(Path(folder), 5000, 1_000_000)
-
-
-if __name__ == "__main__":
-    print(json.dumps(measure(*sys.argv[1:])))

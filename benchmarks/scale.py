@@ -11,6 +11,15 @@ from benchmarks.workloads import clusters
 
 SPEC = "layers: {input: 784, hidden: 128, output: 10}\npatterns: wide.npz\n"
 SPEC += "training: {update: 100, lrate: 0.001, epochs: 1, scale: none, order: sequential}\n"
+WORDS_SPEC = """
+layers:
+  input: auto
+  context: {copy: hidden}
+  hidden: 32
+  output: {size: auto, activation: softmax}
+patterns: {sentences: text.txt}
+training: {loss: cross-entropy, through_time: true, momentum: 0, lrate: 0.02, epochs: 1}
+"""
 LONG = "train xor --ecrit 0 --epochs {epochs}"
 COMMANDS = [
     "train wide.yaml --save wide-run.npz",
@@ -74,9 +83,25 @@ def million_rows(folder: Path) -> None:
         row(name, f"{taken:.2f}", f"{taken / base:.1f}")
 
 
+def vocabulary(folder: Path, size: int, count: int) -> None:
+    shares = 1 / np.arange(1, size + 1)  # by Zipf's law
+    words = np.random.default_rng(1).choice(size, (count // 10, 10), p=shares / shares.sum())
+    lines = (" ".join(f"w{word}" for word in sentence) for sentence in words.tolist())
+    (folder / "text.txt").write_text("\n".join(lines))
+    (folder / "words.yaml").write_text(WORDS_SPEC)
+    taken, peak = process(pdpsim_words(f"train words.yaml --save {size}.npz"), folder)
+    saved = (folder / f"{size}.npz").stat().st_size / 1e6
+    row(f"{count:,} words of {size:,} kinds", f"{taken:.1f} s, {peak:.0f} MB", f"{saved:.1f} MB")
+
+
 def main(rows: list[str]) -> None:
     with tempfile.TemporaryDirectory() as name:
         million_rows(Path(name))
+        print()
+        heading("one epoch through time, with 32 hidden units", "`train`", "saved run")
+        vocabulary(Path(name), 500, 50_000)
+        vocabulary(Path(name), 5000, 1_000_000)
+        print()
         folders = {count: Path(name) / str(count) for count in (6000, 60_000)}
         for count, folder in folders.items():
             folder.mkdir()

@@ -47,20 +47,24 @@ def environment(**extra: str) -> dict[str, str]:
     return kept | {"PYTHONPATH": str(ROOT)} | extra
 
 
-def on_one_core(module: str, *arguments: str, **extra: str) -> Any:
-    """Run a module in a process of its own, and return the JSON that it prints."""
-
-    def pin() -> None:
-        os.sched_setaffinity(0, {max(os.sched_getaffinity(0))})
-
+def in_own_process(module: str, *arguments: str, first: Any = None, **extra: str) -> Any:
+    """Run a module, and return the JSON that it prints."""
     done = subprocess.run(
         [sys.executable, "-m", module, *arguments],
-        env=environment(**ONE_THREAD, **extra),
-        preexec_fn=pin if hasattr(os, "sched_setaffinity") else None,
+        env=environment(**extra),
+        preexec_fn=first,
         stdout=subprocess.PIPE,
         check=True,
     )
     return json.loads(done.stdout)
+
+
+def on_one_core(module: str, *arguments: str, **extra: str) -> Any:
+    def pin() -> None:
+        os.sched_setaffinity(0, {max(os.sched_getaffinity(0))})
+
+    first = pin if hasattr(os, "sched_setaffinity") else None
+    return in_own_process(module, *arguments, first=first, **ONE_THREAD, **extra)
 
 
 def process(words: list[str], folder: Path, **extra: str) -> tuple[float, float]:

@@ -17,29 +17,19 @@ class Workload(NamedTuple):
     update: str
     lrate: float
     init_range: float
-    target: float  # the ratio to the fastest peer that pdpsim aims for
 
 
 WORKLOADS = {
-    "W1": Workload("XOR 2-2-1, one net, by pattern", "xor", 2, 1, "pattern", 0.5, 1, 2),
-    "W2p": Workload("XOR, 1024 seeds, by pattern", "xor", 2, 1024, "pattern", 0.5, 1, 2),
-    "W2e": Workload("XOR, 1024 seeds, by epoch", "xor", 2, 1024, "epoch", 0.5, 1, 2),
-    "W3p": Workload(
-        "8-3-8 encoder, 256 seeds, by pattern", "encoder", 3, 256, "pattern", 0.25, 1, 2
-    ),
-    "W3e": Workload("6-12-1 parity, 256 seeds, by epoch", "parity", 12, 256, "epoch", 0.05, 2, 2),
-    "W4": Workload("64-32-10 digits, by pattern", "digits", 32, 1, "pattern", 0.05, 0.1, 2),
-    "W5p": Workload(
-        "105-100-61, 5% of inputs on, by pattern", "sparse", 100, 1, "pattern", 0.05, 0.1, 2
-    ),
-    "W5e": Workload(
-        "105-100-61, 5% of inputs on, by epoch", "sparse", 100, 1, "epoch", 3e-4, 0.3, 1.3
-    ),
-    "W6": Workload(
-        "784-128-10, 5000 patterns, by epoch", "clusters", 128, 1, "epoch", 1e-4, 0.1, 1
-    ),
+    "W1": Workload("XOR, one net, by pattern", "xor", 2, 1, "pattern", 0.5, 1),
+    "W2p": Workload("XOR, 1024 seeds, by pattern", "xor", 2, 1024, "pattern", 0.5, 1),
+    "W2e": Workload("XOR, 1024 seeds, by epoch", "xor", 2, 1024, "epoch", 0.5, 1),
+    "W3p": Workload("8-3-8, 256 seeds, by pattern", "encoder", 3, 256, "pattern", 0.25, 1),
+    "W3e": Workload("6-12-1, 256 seeds, by epoch", "parity", 12, 256, "epoch", 0.05, 2),
+    "W4": Workload("64-32-10, by pattern", "digits", 32, 1, "pattern", 0.05, 0.1),
+    "W5p": Workload("105-100-61, sparse, by pattern", "sparse", 100, 1, "pattern", 0.05, 0.1),
+    "W5e": Workload("105-100-61, sparse, by epoch", "sparse", 100, 1, "epoch", 3e-4, 0.3),
+    "W6": Workload("784-128-10, by epoch", "clusters", 128, 1, "epoch", 1e-4, 0.1),
 }
-
 
 AS_GIVEN = {"scale": "none", "order": "sequential"}  # the peers take the patterns as they are
 
@@ -86,12 +76,14 @@ def spec(work: Workload, precision: str) -> dict[str, Any]:
 def parameters(runs: list[pdpsim.Run], precision: str) -> list[Any]:
     """Weights (seed, sender, receiver) and biases (seed, receiver): into hidden, then output."""
     each = [
-        (
-            r.weights["input->hidden"].T,
-            r.biases["hidden"],
-            r.weights["hidden->output"].T,
-            r.biases["output"],
-        )
-        for r in runs
+        [
+            part
+            for layer, biases in run.biases.items()
+            for part in (
+                np.vstack([w.T for name, w in run.weights.items() if name.endswith(f">{layer}")]),
+                biases,
+            )
+        ]
+        for run in runs
     ]
     return [np.array(kind, dtype=precision) for kind in zip(*each, strict=True)]
