@@ -23,31 +23,32 @@ from pdpsim.engine.backend.variants import Variant
 from pdpsim.engine.backend.vectors import Call, twin
 from pdpsim.engine.backend.words import as_words, size_of
 from pdpsim.engine.build.plan import Plan, Work
+from pdpsim.engine.loops.epochs import test_patterns
+from pdpsim.engine.loops.forward import update_units
 from pdpsim.engine.loops.runs import train_runs
 
 MOST_STACKED_VALUES = 10_000  # it must fit the smallest stack that a thread is given
-OUTSIDE = {
-    "pdpsim_gemm32",
-    "pdpsim_gemm64",
-    "exp",
-    "sqrt",
-}  # all that a kernel calls besides itself
+OUTSIDE = {"pdpsim_gemm32", "pdpsim_gemm64", "exp", "sqrt"}  # all that a kernel may call
 ARITHMETIC = ("pdpsim.engine.equations", "pdpsim.engine.loops")
 
-Translator = Callable[[Callable[..., Any], tuple[Any, ...]], Any]  # gives numba's CompileResult
+# Large, and called from several places. In the general kernel one copy is nearly as fast as many,
+# and takes a fraction of the time to optimise.
+OUT_OF_LINE = {test_patterns, update_units}
+
+# From a function, its arguments' types and whether to inline it, to numba's CompileResult.
+Translator = Callable[[Callable[..., Any], tuple[Any, ...], bool], Any]
 
 
-def translate_privately(function: Callable[..., Any], kinds: tuple[Any, ...]) -> Any:
+def translate_privately(function: Callable[..., Any], kinds: tuple[Any, ...], inline: bool) -> Any:
     from pdpsim.engine.backend.fragments import translate
 
-    return translate(function, kinds)
+    return translate(function, kinds, inline)
 
 
-def translate_publicly(function: Callable[..., Any], kinds: tuple[Any, ...]) -> Any:
-    options = {"no_cpython_wrapper": True, "no_cfunc_wrapper": True, "forceinline": True}
-    return numba.njit([kinds], _nrt=False, error_model="numpy", **options)(function).overloads[
-        kinds
-    ]
+def translate_publicly(function: Callable[..., Any], kinds: tuple[Any, ...], inline: bool) -> Any:
+    options = {"no_cpython_wrapper": True, "no_cfunc_wrapper": True, "forceinline": inline}
+    jit = numba.njit([kinds], _nrt=False, error_model="numpy", **options)
+    return jit(function).overloads[kinds]
 
 
 class Translations:
@@ -61,9 +62,10 @@ class Translations:
     def of(cls, function: Callable[..., Any], kinds: tuple[Any, ...]) -> Any:
         kinds = tuple(types.unliteral(kind) for kind in kinds)
         if (key := (cls.translator, function, kinds)) not in cls.done:
-            states = [kind for kind in kinds if isinstance(kind, StateType)]
-            function = rewritten(function, states[0].variant.known if states else {})
-            cls.done[key] = cls.translator(function, kinds)
+            variant = next((kind.variant for kind in kinds if isinstance(kind, StateType)), None)
+            inline = function not in OUT_OF_LINE or bool(variant and variant.plan)
+            function = rewritten(function, variant.known if variant else {})
+            cls.done[key] = cls.translator(function, kinds, inline)
         return cls.done[key]
 
 
@@ -130,7 +132,7 @@ def machine_code(variant: Variant, translator: Translator) -> bytes:
     def entry(plan: int, work: int, memory: int, patterns: int) -> None:
         train_runs(make_state(plan, work, memory, patterns))
 
-    result = translator(entry, (types.int64,) * 4)
+    result = translator(entry, (types.int64,) * 4, True)
     module = linked(result)
     module.get_function(result.fndesc.mangled_name).name = ENTRY
     for each in (*module.functions, *module.global_variables):

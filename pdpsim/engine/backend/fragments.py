@@ -57,10 +57,10 @@ class Pipeline(compiler.CompilerBase):
 
 
 @global_compiler_lock
-def translate(function: Callable[..., Any], kinds: tuple[Any, ...]) -> Any:
+def translate(function: Callable[..., Any], kinds: tuple[Any, ...], inline: bool) -> Any:
     flags = compiler.Flags()
     flags.no_compile = flags.no_cpython_wrapper = flags.no_cfunc_wrapper = True
-    flags.forceinline = flags.no_rewrites = True
+    flags.forceinline, flags.no_rewrites = inline, True
     flags.nrt, flags.error_model = False, "numpy"
     typing, target = cpu_target.typing_context, cpu_target.target_context
     library = Fragment(target.codegen(), function.__name__)

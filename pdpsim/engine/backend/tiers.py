@@ -5,7 +5,7 @@ compiled      one kernel for all shapes of net
 tailored      a kernel for this shape alone: it takes less time to compile, too
 
 The kernel for all shapes seldom repays one job. So the time that jobs lose for want of it is
-tallied, in the cache, and counts towards compiling it.
+tallied, in the cache, and it is compiled once that is as long as compiling takes.
 """
 
 import os
@@ -116,7 +116,9 @@ def step_seconds(plan: Plan, tier: str) -> float:
     if plan.width == 1:
         slowness = 1 if plan.bits == 64 else 3  # float32 needs NumPy's scalars
         return slowness * (10e-6 + 0.6e-6 * weights + 4e-6 * units)
-    if plan.block > 1 and not plan.fused:  # BLAS does the products
+    if plan.block > 1 and not (
+        plan.fused or plan.direct or plan.competes
+    ):  # BLAS does the products
         weights = sum(u.padded for u in plan.layers if u.role != BIAS) / plan.width
     return 7e-6 * weights + 50e-6 * units
 
@@ -124,9 +126,9 @@ def step_seconds(plan: Plan, tier: str) -> float:
 def setup_seconds(variant: Variant) -> float:
     if variant.key in loaded:
         return 0.0
-    if cache.has(variant):
+    if cache.has(variant) or (can_compile() and cache.tally(variant) >= GENERAL_SECONDS):
         return LOAD_SECONDS
     is_too_long = variant.plan and len(variant.plan.connections) > MOST_TAILORED_CONNECTIONS
     if is_too_long or not can_compile():
         return float("inf")
-    return TAILORING_SECONDS if variant.plan else max(0.0, GENERAL_SECONDS - cache.tally(variant))
+    return TAILORING_SECONDS if variant.plan else GENERAL_SECONDS

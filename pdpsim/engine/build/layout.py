@@ -110,6 +110,7 @@ def make_plan(problem: Problem) -> Plan:
         in_step=not (moves and heeds_sequences and np.ptp(problem.sequence_lengths())),
         # The padding of a wide net's outputs is given targets that are ignored.
         ignores=width > 1 or any(np.isnan(stored(each.targets)).any() for each in problem.sets),
+        holds_out=problem.held_out is not None and len(problem.held_out.inputs) > 0,
         keeps_best=settings["keep"] == "best" and problem.held_out is not None,
         tracks_gcor=problem.tracks_gcor,
         records=problem.records or problem.traces,

@@ -148,7 +148,6 @@ def new_schedule(problem: Problem, places: Places, patterns: NDArray[Any]) -> Sc
     on, first_on = units_on(plan, patterns)
     return Schedule(
         size=count,
-        held_out=len(resets) - count,
         held_out_sets=np.array(
             problem.held_out_sets or [(len(resets) - count, -1)], dtype=np.int64
         ),

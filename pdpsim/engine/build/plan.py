@@ -136,6 +136,7 @@ class Plan(NamedTuple):
     by_sequence: bool  # a batch ends where its sequence does
     in_step: bool  # all runs begin their trials and batches together, so they can share lanes
     ignores: bool  # some targets are NaN
+    holds_out: bool  # after each epoch, other patterns are tested
     keeps_best: bool
     tracks_gcor: bool
     records: bool
@@ -147,10 +148,9 @@ class Plan(NamedTuple):
 
 
 class Schedule(NamedTuple):
-    """The patterns: `size` to train on, then `held_out` more."""
+    """The patterns: `size` to train on, then those that are held out."""
 
     size: int
-    held_out: int
     held_out_sets: Ints  # (set, 2): its size, and its series in the history, or -1
     batch: int  # patterns between updates
     resets: Flags  # by pattern: it begins a sequence

@@ -42,9 +42,10 @@ def function_of(layer: Layer, state: State, net: Pack) -> Pack:
         net = net * (layer.high - layer.low)
     if state.plan.settles and state.plan.settling.anneals:
         temperatures = state.work.schedule.temperatures
-        now = float(temperatures[min(int(in_lane(state.clock, 0)), len(temperatures) - 1)])
-        return pick(FUNCTIONS, layer.activation, net / now)
-    return pick(FUNCTIONS, layer.activation, tempered(layer, net))
+        net = net / float(temperatures[min(int(in_lane(state.clock, 0)), len(temperatures) - 1)])
+    else:
+        net = tempered(layer, net)
+    return pick(FUNCTIONS, layer.activation, net)
 
 
 def has_range(layer: Layer) -> bool:

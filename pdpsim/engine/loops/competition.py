@@ -1,10 +1,10 @@
 """Competitive learning: the winner's weights move towards the input, as shares of its sum."""
 
-from pdpsim.engine.backend.packs import each, set_unit, unit, view, where
+from pdpsim.engine.backend.packs import each, like, set_unit, unit, view, where
 from pdpsim.engine.build.plan import BIAS, Connection, Step
 from pdpsim.engine.build.state import State
 from pdpsim.engine.equations.rules import competitive_gap
-from pdpsim.engine.loops.scoring import add_square
+from pdpsim.engine.loops.scoring import add_squares
 from pdpsim.engine.loops.units import clear, units_of
 
 
@@ -32,13 +32,14 @@ def draw_winner(c: Connection, state: State, step: Step) -> None:
         sent, won = units_of(state.act, c.sender, row), units_of(state.act, c.receiver, row)
         whole = unit(units_of(state.input_sum, c.receiver, row), 0)
         divisor = where(whole > 0.0, whole, 1.0)
-        has_input = whole / divisor
+        has_input, squares = whole / divisor, like(won[0], 0.0)
         for i in range(c.sender.size):
             share = unit(sent, i) / divisor
             for j in range(0, c.receiver.padded, state.width):
                 k = i * c.receiver.padded + j
                 gap = has_input * won[j] * competitive_gap(share, weights[k])
-                if c.receiver.is_scored:
-                    add_square(state, row, gap)
+                squares += gap * gap
                 if step.learns and c.learns:
                     gradient[k] += gap * unit(state.frequency, row) if state.plan.weighted else gap
+        if c.receiver.is_scored:
+            add_squares(state, row, squares)

@@ -62,7 +62,7 @@ def train_runs(state: State) -> None:
 
 def next_epoch(state: State, clock: int) -> Pack:
     """Returns RUNNING, DIVERGED, or SOLVED, which a test has yet to confirm."""
-    plan, schedule = state.plan, state.work.schedule
+    plan = state.plan
     if plan.random:
         key_epoch(state, clock)
     tss = train_epoch(state)
@@ -75,7 +75,7 @@ def next_epoch(state: State, clock: int) -> Pack:
         take_snapshot(state, clock)
     if plan.tracks_gcor:
         log_epoch(state, clock, GCOR_SERIES, state.gcor)
-    if schedule.held_out > 0:
+    if plan.holds_out:
         if plan.settles:
             key_tests(state)
         held_out_tss = test_held_out(state, clock)

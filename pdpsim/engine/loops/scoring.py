@@ -21,16 +21,16 @@ def score(layer: Layer, state: State, row: int) -> None:
     targets = units_of(state.target, layer, row)
     for j in range(0, layer.padded, state.width):
         error = unless_ignored(state, targets[j], targets[j] - answer_of(layer, state, row, j))
-        add_square(state, row, error)
+        add_squares(state, row, error * error)
         if state.plan.uses.tolerance:
             tolerance = view(state.tolerance_scale, layer.place)[j] * state.tolerance
             state.misses[0] += where(abs(error) <= tolerance, like(error, 0.0), 1.0)
 
 
-def add_square(state: State, row: int, error: Pack) -> None:
-    state.squares[0] += error * error
+def add_squares(state: State, row: int, squares: Pack) -> None:
+    state.squares[0] += squares
     if (state.plan.associates or state.plan.competes) and state.plan.records:
-        set_unit(state.pss, row, unit(state.pss, row) + total(error * error))
+        set_unit(state.pss, row, unit(state.pss, row) + total(squares))
 
 
 def unless_ignored(state: State, target: Pack, value: Pack) -> Pack:
