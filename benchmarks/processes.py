@@ -1,4 +1,4 @@
-"""Whole processes on lab-sized jobs: the best of several runs, with a warm cache unless it says."""
+"""Whole processes on lab-sized jobs: the best of several runs."""
 
 import compileall
 import sys
@@ -11,47 +11,38 @@ from benchmarks.timing import ROOT, heading, pdpsim_words, process, row
 IMPORTS = "import numpy, click, yaml, rich.table"
 SWEEP = "sweep xor --seeds 10000 --epochs 5000"
 LONG_SWEEP = "sweep xor --seeds 1000000 --epochs 5000"
-LAB_COMMANDS = [
-    "--help",
-    "train xor.yaml",
+COMMANDS = [
     "train xor.yaml --save xor.npz",
-    "train xor.npz",
-    "train xor-perceptron",
-    "train letters",
     "test xor.npz",
-    "weights xor.npz",
     "describe xor",
-    "trace xor",
+    "train xor-perceptron",
+    "train semantic",
+    "train elman-xor",
+    "settle animals --input wren",
     "analyze cluster xor.npz",
-    "plot error xor.npz",
-    *(
-        f"plot {kind} xor.npz --out f.png"
-        for kind in (
-            "error",
-            "weights",
-            "network",
-            "boundary",
-            "hidden",
-            "surface",
-            "cluster",
-            "pca",
-        )
-    ),
-    "plot surface xor.npz --points 200 --out f.png",
-    "plot activation --out f.png",
+    "plot hidden xor.npz --out f.png",
     "report xor.npz --out r.html",
+    SWEEP,
+    f"{LONG_SWEEP} --jobs 1",
+    f"{LONG_SWEEP} --jobs 2",
 ]
 
 
+def with_empty_cache(words: list[str]) -> tuple[float, float]:
+    with tempfile.TemporaryDirectory() as folder:
+        return process(words, Path(folder), PDPSIM_CACHE="kernels")
+
+
 def main(rows: list[str]) -> None:
-    with tempfile.TemporaryDirectory() as name:
-        folder = Path(name)
-        cache = folder / "cache"
+    compileall.compile_dir(ROOT / "pdpsim", quiet=1)  # as pip does when it installs
+    with tempfile.TemporaryDirectory() as folder:
 
-        def best(words: list[str], times: int = 5) -> tuple[float, float]:
-            return min(process(words, folder, PDPSIM_CACHE=str(cache)) for _ in range(times))
+        def best(words: list[str], times: int, **extra: str) -> tuple[float, float]:
+            runs = (
+                process(words, Path(folder), PDPSIM_CACHE="kernels", **extra) for _ in range(times)
+            )
+            return min(runs)
 
-        compileall.compile_dir(ROOT / "pdpsim", quiet=1)  # as pip does when it installs
         base, _ = best([sys.executable, "-c", IMPORTS], 15)
 
         def show(label: str, taken: float, megabytes: float) -> None:
@@ -59,19 +50,13 @@ def main(rows: list[str]) -> None:
 
         heading("process", "seconds", "times the imports", "MB")
         row(f'`python -c "{IMPORTS}"`', f"{base:.3f}", "1", "")
-        show(
-            "`pdpsim train xor.yaml`, with nothing cached", *best(pdpsim_words("train xor.yaml"), 1)
-        )
-        show(f"`pdpsim {SWEEP}`, with nothing cached", *best(pdpsim_words(SWEEP), 1))
-        for command in (SWEEP, *LAB_COMMANDS):
-            show(
-                f"`pdpsim {command}`",
-                *best(pdpsim_words(command), 15 if command in LAB_COMMANDS[:2] else 3),
-            )
+        for command in rows or COMMANDS:
+            words = pdpsim_words(command)
+            best(words, 1, PDPSIM_ENGINE="compiled")
+            show(f"`{command}`", *best(words, 3 if LONG_SWEEP in command else 7))
+        firsts = {"pdpsim": pdpsim_words(SWEEP)}
         if find_spec("jax"):
-            show(
-                "the 10,000 seeds in JAX", *best([sys.executable, "-m", "benchmarks.jax_sweep"], 3)
-            )
-        for jobs in (1, 2):
-            command = f"{LONG_SWEEP} --jobs {jobs}"
-            show(f"`pdpsim {command}`", *best(pdpsim_words(command), 3))
+            firsts["JAX"] = [sys.executable, "-m", "benchmarks.jax_sweep"]
+        for tool, words in firsts.items():
+            label = f"the 10,000 seeds in {tool}, with an empty cache"
+            show(label, *min(with_empty_cache(words) for _ in range(5)))

@@ -1,9 +1,7 @@
-"""Settling: one pattern as a whole process, and many repeats beside a vectorised NumPy version."""
+"""Many repeats of settling, beside a vectorised NumPy version."""
 
 import json
 import sys
-import tempfile
-from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -69,19 +67,6 @@ def measure(name: str) -> list[float]:
 
 
 def main(rows: list[str]) -> None:
-    timing.heading("whole process", "seconds, with an empty cache", "and once compiled")
-    with tempfile.TemporaryDirectory() as name:
-        for command in ("train xor.yaml", "settle animals --input wren"):
-            words, cache = timing.pdpsim_words(command), str(Path(name) / command[:5])
-            cells = []
-            for _ in range(2):
-                best = min(
-                    timing.process(words, Path(name), PDPSIM_CACHE=cache)[0] for _ in range(7)
-                )
-                cells.append(f"{best:.2f}")
-                timing.process(words, Path(name), PDPSIM_CACHE=cache, PDPSIM_ENGINE="compiled")
-            timing.row(f"`{command}`", *cells)
-    print()
     timing.heading("`settle --repeats`, on one core", "repeats", "seconds", "NumPy", "ratio")
     for name, (_, repeats) in WORKLOADS.items():
         ours, theirs = timing.on_one_core(__name__, name)

@@ -34,6 +34,7 @@ from pdpsim.simulation.progress import (
 )
 
 CHUNK_SECONDS = 0.2
+INTERPRETED_CHUNK_SECONDS = 0.04  # about as long as it takes to load a kernel instead
 MOST_RESERVED_EPOCHS = 20_000_000
 USUAL_EPOCHS = 100  # a run that may stop early is expected to last at least this long
 
@@ -134,11 +135,12 @@ def train_in_chunks(
     history = with_room(progress.history, first, first + expected, series)
     chosen_at, best = -np.inf, progress.best
     while runs.statuses[0] == RUNNING:
-        if time.monotonic() > chosen_at + CHUNK_SECONDS / 2:
+        if not job.is_compiled or time.monotonic() > chosen_at + CHUNK_SECONDS / 2:
             ahead = max(3 * (epoch - first), USUAL_EPOCHS) if may_stop_early(model) else epochs
             job.expect(min(ahead, last - epoch) + 0.5)
             chosen_at = time.monotonic()
-        end = min(last, epoch + (most_at_once or 1 + int(CHUNK_SECONDS / job.epoch_seconds)))
+        seconds = CHUNK_SECONDS if job.is_compiled else INTERPRETED_CHUNK_SECONDS
+        end = min(last, epoch + (most_at_once or 1 + int(seconds / job.epoch_seconds)))
         room = max(1, limits.KEPT_VALUES // len(progress.weights) - len(kept))
         end = min(end, epoch - epoch % snapshots + room * snapshots) if snapshots else end
         history = with_room(history, epoch, end, series)
