@@ -7,6 +7,7 @@ from numpy.testing import assert_allclose, assert_array_equal
 from threadpoolctl import threadpool_info
 
 import pdpsim
+from pdpsim.engine.loops import runs as loops
 
 
 def by_hand(start, inputs, targets, batch, decay):
@@ -115,3 +116,11 @@ def test_scipy_imports_as_usual_after_its_blas_has_been_borrowed():
         print("dgemm" in scipy.linalg.cython_blas.__pyx_capi__, scipy.linalg.solve([[2.0]], [1]))
     """
     assert process(write("script.py", code), command=[]).stdout.split() == [b"True", b"[0.5]"]
+
+
+def test_a_trace_presents_only_the_patterns_that_it_shows(engine, monkeypatch):
+    """The tss of so few is below ecrit, which in training would call for a test of them all."""
+    engine("interpreted")
+    run = pdpsim.train("xor")
+    monkeypatch.setattr(loops, "test_patterns", lambda *_: pytest.fail("it tested the net"))
+    assert [step.pattern for step in run.trace(2).steps] == ["p00", "p01"]

@@ -52,7 +52,8 @@ def train_runs(state: State) -> None:
                 return
         if state.plan.noisy_tests or state.plan.settles:
             key_tests(state)
-        if not state.work.queue.pausing or any_lane(outlook != RUNNING):
+        may_end = not state.work.queue.pausing or any_lane(outlook != RUNNING)
+        if may_end and not state.plan.traces:  # whose tss is of only a part of an epoch
             state.final_tss = test_patterns(state, 0, schedule.size)
             verdict = judge(state, state.final_tss)
         if is_set(stop):
