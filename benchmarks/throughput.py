@@ -18,6 +18,8 @@ ROUNDS, SECONDS = 5, 0.4
 CHECK_EPOCHS = 3
 AGREEMENT = {"float64": 1e-6, "float32": 5e-3}  # of the largest change; FANN's rates are float32
 MOST_SWEEP_EPOCHS = 1000  # for a peer: with more, JAX's record of tss leaves the cache
+# XLA's YNNPACK library picks its own instructions, so to be held to AVX2 it must do without.
+XLA_AVX2 = " --xla_cpu_max_isa=AVX2 --xla_cpu_experimental_ynn_fusion_type="
 AVX2 = {
     "NUMBA_CPU_NAME": "haswell",
     "OPENBLAS_CORETYPE": "Haswell",
@@ -78,7 +80,7 @@ def measure(name: str, precision: str) -> dict[str, float]:
 def contest(name: str, precision: str, is_held: bool) -> tuple[float, str, float]:
     """Our rate; the fastest peer; and the ratio of the two."""
     flags = peers.XLA_ONE_THREAD + peers.XLA_TUNED * (name in peers.FLAGGED_ROWS)
-    flags += " --xla_cpu_max_isa=AVX2" * is_held
+    flags += XLA_AVX2 * is_held
     held = AVX2 if is_held else {}
     found = on_one_core(
         __name__, name, precision, XLA_FLAGS=flags, PDPSIM_ENGINE="tailored", **held

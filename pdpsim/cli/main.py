@@ -1,5 +1,6 @@
 """The `pdpsim` command. Subcommands are imported when they are called, to start quickly."""
 
+import atexit
 import gc
 import io
 import os
@@ -138,6 +139,8 @@ def main() -> None:
       pdpsim train xor.yaml
     """
     import logging
+
+    atexit.register(gc.freeze)  # else Python searches all of numba's objects for garbage first
 
     class Notices(logging.Handler):
         def emit(self, record: logging.LogRecord) -> None:

@@ -112,13 +112,15 @@ def nearest_reachable(spec: Spec, targets: Floats) -> Floats:
 
 
 def unreachable_message(spec: Spec, targets: Floats) -> str | None:
-    if not any(layer.kind.is_step for layer in spec.having(OUTPUT)):  # then the extremes will do
-        targets = np.array([np.fmin.reduce(targets), np.fmax.reduce(targets)])
+    least, most = targets.min(), targets.max()  # the usual case is settled quickly, by these
+    outputs = spec.having(OUTPUT)
+    if all(u.bounds[0] <= least and most <= u.bounds[1] and not u.kind.is_step for u in outputs):
+        return None
     gaps = np.nan_to_num(abs(targets - nearest_reachable(spec, targets)), copy=False)
     if not gaps.any():
         return None
     row, column = np.unravel_index(gaps.argmax(), gaps.shape)
-    layer = [layer for layer in spec.having(OUTPUT) for _ in range(layer.size)][column]
+    layer = [layer for layer in outputs for _ in range(layer.size)][column]
     gives = ("only {:g} or {:g}" if layer.kind.is_step else "{:g} to {:g}").format(*layer.bounds)
     least, most = np.nanmin(targets), np.nanmax(targets)
     able = [

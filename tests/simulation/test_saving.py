@@ -102,7 +102,7 @@ def test_a_long_run_leaves_checkpoints(monkeypatch):
     seen = []
     pdpsim.train(
         "xor-handbook",
-        snapshots=100,
+        watch_every=100,
         save="a.npz",
         watch=lambda run: seen.append(pdpsim.load("a.npz")),
     )
