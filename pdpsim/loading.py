@@ -53,6 +53,7 @@ def train(
     gcor: bool = False,
     save: PathLike | None = None,
     watch: Callable[[Run], object] | None = None,
+    watch_every: int = 0,
     restart: bool = False,
     set: Mapping[str, Any] | None = None,
     **settings: Any,
@@ -62,8 +63,8 @@ def train(
     `settings` are training keys, `patterns` and `test_patterns`; `set` reaches any key, as in
     {"layers.hidden.size": 4}. `snapshots` keeps the weights every so many epochs. `save` writes the
     run at the end, on a signal to stop, and every half minute. `watch` is called with the run as it
-    grows. `restart` trains a run afresh.
+    grows, or every `watch_every` epochs. `restart` trains a run afresh.
     """
     return load(source, restart=restart, set=set, **settings).train(
-        snapshots=snapshots, gcor=gcor, save=save, watch=watch
+        snapshots=snapshots, gcor=gcor, save=save, watch=watch, watch_every=watch_every
     )

@@ -192,6 +192,7 @@ class Run(Shown):
         given = self.changed(set, **settings)
         start = given.with_holdout_taken()
         model, snapshots = start.model, values.checked("snapshots", values.whole(0), snapshots)
+        watch_every = values.checked("watch_every", values.whole(0), watch_every)
         check_course(model, start.progress, snapshots)
         warn_of_idle_keys([idle_keys(given.model, given.progress)])
         run = replace(start, progress=replace(start.progress, status=INTERRUPTED))

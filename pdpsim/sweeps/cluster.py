@@ -16,7 +16,6 @@ from typing import Any
 from weakref import WeakKeyDictionary
 
 import pdpsim
-from pdpsim.engine import one_blas_thread
 from pdpsim.errors import PdpsimError, notice
 from pdpsim.sweeps.results import Sweep
 from pdpsim.sweeps.tasks import Group, Task
@@ -45,8 +44,6 @@ def opened(group: bytes) -> Group:
 
 
 def run_pickled(group: bytes, task: bytes) -> bytes:
-    if opened(group).uses_blas:
-        one_blas_thread()  # for good: other tasks may be under way when this one ends
     return pickle.dumps(run_task(opened(group), pickle.loads(task)))
 
 

@@ -10,7 +10,7 @@ import numpy as np
 
 from pdpsim import limits
 from pdpsim.array_types import Flags
-from pdpsim.engine import RUNNING
+from pdpsim.engine import RUNNING, one_blas_thread
 from pdpsim.errors import PdpsimError, warn_unused
 from pdpsim.files import PathLike
 from pdpsim.loading import Source, load
@@ -85,6 +85,8 @@ def sweep(
             progress_in_notebook(lambda s: (s.done, outcomes.size, "runs"))
         )
         watch(result)
+        if measure:  # else its own products would have more threads whenever no task is running
+            stack.enter_context(one_blas_thread())
         pool = stack.enter_context(
             cluster(scheduler, result) if scheduler else workers.threads(min(jobs, 256))
         )

@@ -73,10 +73,6 @@ class Group:
             job.expect(sum(alike), self.runs, self.groups)
         return jobs
 
-    @property
-    def uses_blas(self) -> bool:
-        return any(job.plan.blas for job in self.jobs)
-
     @cached_property
     def epoch_limits(self) -> list[int]:
         each = [[m.training.epochs for m in cell.model.phases] for cell in self.cells.values()]

@@ -4,14 +4,12 @@ import os
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import ExitStack, contextmanager
+from contextlib import contextmanager
 from dataclasses import dataclass
-from functools import cache
 from typing import Any
 
 import numpy as np
 
-from pdpsim.engine import one_blas_thread
 from pdpsim.sweeps.tasks import Group, Task
 from pdpsim.sweeps.working import Finished, run_task
 
@@ -48,17 +46,10 @@ def usable_cores() -> int:
 @contextmanager
 def threads(count: int) -> Iterator[Workers]:
     """A compiled kernel releases the GIL, so threads use every core with nothing to start up."""
-    stop, pool = np.zeros(1, dtype=bool), ThreadPoolExecutor(count)
-    with ExitStack() as stack:
-        limit_blas = cache(lambda: stack.enter_context(one_blas_thread()))
-
-        def submit(group: Group, task: Task) -> Any:
-            if group.uses_blas:
-                limit_blas()
-            return pool.submit(run_task, group, task, stop)
-
-        try:
-            yield Workers(count, submit)
-        finally:
-            stop[0] = True
-            pool.shutdown(cancel_futures=True)
+    stop = np.zeros(1, dtype=bool)
+    pool = ThreadPoolExecutor(count)
+    try:
+        yield Workers(count, lambda group, task: pool.submit(run_task, group, task, stop))
+    finally:
+        stop[0] = True
+        pool.shutdown(cancel_futures=True)

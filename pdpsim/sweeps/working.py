@@ -1,5 +1,6 @@
 """Doing one task of a sweep: its runs go through each phase side by side."""
 
+from contextlib import nullcontext
 from dataclasses import dataclass
 from typing import Any, NamedTuple
 
@@ -7,7 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from pdpsim.array_types import Flags, Floats, Ints
-from pdpsim.engine import DIVERGED, OUTPUT, Job, Runs
+from pdpsim.engine import DIVERGED, OUTPUT, Job, Runs, one_blas_thread
 from pdpsim.simulation.measures import percent_correct, squared_errors
 from pdpsim.simulation.model import Model
 from pdpsim.simulation.passes import Conditions, test_nets
@@ -39,6 +40,11 @@ class Finished:
 
 
 def run_task(group: Group, task: Task, stop: Flags | None = None) -> Finished:
+    with one_blas_thread() if any(job.plan.blas for job in group.jobs) else nullcontext():
+        return run_phases(group, task, stop)
+
+
+def run_phases(group: Group, task: Task, stop: Flags | None) -> Finished:
     outcomes = np.zeros(len(task.seeds), dtype=group.wanted.outcome)
     weights = np.zeros((len(task.seeds), len(group.models[0].network.start)))
     stretches: list[Stretch] = []

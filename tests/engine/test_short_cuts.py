@@ -1,5 +1,7 @@
 """Each way of saving time gives what the plain arithmetic gives."""
 
+from contextlib import ExitStack
+
 import numpy as np
 import pytest
 from helpers import assert_same_bits, net, process, random_patterns, write
@@ -7,6 +9,7 @@ from numpy.testing import assert_allclose, assert_array_equal
 from threadpoolctl import threadpool_info
 
 import pdpsim
+from pdpsim.engine import one_blas_thread
 from pdpsim.engine.loops import runs as loops
 
 
@@ -88,22 +91,28 @@ def test_many_short_calls_heed_each_calls_settings():
     assert quick.settings == saved.settings
 
 
-def test_a_sweep_of_large_nets_has_one_blas_thread_and_gives_the_others_back(engine):
-    def threads():
-        return [pool["num_threads"] for pool in threadpool_info() if pool["user_api"] == "blas"]
+def blas_threads():
+    return [pool["num_threads"] for pool in threadpool_info() if pool["user_api"] == "blas"]
 
+
+def test_a_sweep_of_large_nets_has_one_blas_thread_on_any_number_of_cores(engine):
     engine("compiled")
-    spec = net(300, 50, 4, patterns=random_patterns(200, 300, 4), update="epoch", epochs=2)
-    pdpsim.train(spec)
-    before, during = threads(), []
-    sweeps = [
-        pdpsim.sweep(
-            spec, seeds=3, jobs=jobs, measure=lambda _: during.extend(threads()) or {"a": 1}
-        )
-        for jobs in (1, 2)
-    ]
-    assert sweeps[0].runs == sweeps[1].runs
-    assert set(during) <= {1} and threads() == before
+    spec = net(500, 50, 4, patterns=random_patterns(200, 500, 4), update="epoch", epochs=2)
+    with one_blas_thread():
+        alone = [pdpsim.train(spec, seed=seed).final_tss for seed in (1, 2, 3)]
+    for jobs in (1, 2):
+        assert [row["final_tss"] for row in pdpsim.sweep(spec, seeds=3, jobs=jobs).runs] == alone
+
+
+def test_blas_gets_its_threads_back_when_the_last_of_several_sweeps_ends():
+    with one_blas_thread():
+        pass  # it is now loaded
+    before, first = blas_threads(), ExitStack()
+    first.enter_context(one_blas_thread())
+    with one_blas_thread():
+        first.close()
+        assert set(blas_threads()) <= {1}
+    assert blas_threads() == before
 
 
 def test_scipy_imports_as_usual_after_its_blas_has_been_borrowed():

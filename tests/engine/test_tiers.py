@@ -107,5 +107,9 @@ def test_time_lost_to_interpreting_counts_towards_compiling(choices, monkeypatch
         job.expect(epochs=500)
         assert not choices
         job.train(job.new_runs(1))
+    with monkeypatch.context() as read_only:
+        read_only.setattr(os, "access", lambda *_: False)
+        job.expect(epochs=500)
+    assert not choices
     job.expect(epochs=500)
     assert choices == ["compiled"]

@@ -2,7 +2,9 @@
 
 import ctypes
 import sys
-from contextlib import AbstractContextManager
+import threading
+from collections.abc import Iterator
+from contextlib import contextmanager
 from functools import cache
 from importlib.machinery import PathFinder
 from importlib.util import module_from_spec
@@ -10,6 +12,9 @@ from pathlib import Path
 from typing import Any
 
 MODULE = "scipy.linalg.cython_blas"
+
+limits: list[Any] = []  # the one in force, once for each who has asked for it
+limiting = threading.Lock()
 
 
 @cache
@@ -36,12 +41,21 @@ def gemm_address(bits: int) -> int:
     return address_of(("PyCapsule_GetPointer", ctypes.pythonapi))(capsule, name)
 
 
-def one_thread() -> AbstractContextManager[Any]:
+@contextmanager
+def one_thread() -> Iterator[None]:
     """For runs that go side by side, as BLAS's own threads would fight them for the cores.
 
-    It takes effect at once. Leaving the context undoes it.
+    The limit is the whole process's, so it lasts until the last who asked for it has done.
     """
     from threadpoolctl import threadpool_limits
 
     routines()  # only a library that is loaded can be limited
-    return threadpool_limits(1, user_api="blas")
+    with limiting:
+        limits.append(limits[0] if limits else threadpool_limits(1, user_api="blas"))
+    try:
+        yield
+    finally:
+        with limiting:
+            limit = limits.pop()
+            if not limits:
+                limit.restore_original_limits()

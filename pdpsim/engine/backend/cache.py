@@ -67,8 +67,8 @@ def write(variant: Variant, code: bytes) -> None:
     path = path_for(variant)
     with suppress(OSError):
         path.parent.mkdir(parents=True, exist_ok=True)
-        path.write_bytes(code + hashlib.sha256(code).digest())
         path.with_suffix(".tally").unlink(missing_ok=True)
+        path.write_bytes(code + hashlib.sha256(code).digest())
         prune(path.parent)
 
 
@@ -81,8 +81,10 @@ def add_to_tally(variant: Variant, seconds: float) -> None:
 
 
 def tally(variant: Variant) -> float:
+    """It counts for nothing where the kernel could not be kept."""
+    path = path_for(variant).with_suffix(".tally")
     with suppress(OSError):
-        return path_for(variant).with_suffix(".tally").stat().st_size * TALLY_SECONDS
+        return path.stat().st_size * TALLY_SECONDS * os.access(path.parent, os.W_OK)
     return 0.0
 
 
