@@ -1,6 +1,6 @@
 # After Plaut, McClelland, Seidenberg and Patterson (1996). The sounds feed back on
 # themselves and on the hidden layer, so the net takes time, and more for some words.
-description: an attractor net reads irregular words more slowly
+description: An attractor net reads irregular words more slowly
 layers:
   letters: [b, d, f, g, a, i, o, k, m, t]
   hidden: 12

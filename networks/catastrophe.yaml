@@ -1,6 +1,6 @@
 # After McCloskey and Cohen (1989). The net learns one list of pairs, and then a second
 # with the same cues. The first is gone before the second has been learnt.
-description: catastrophic forgetting, in two phases
+description: Catastrophic forgetting, in two phases
 layers:
   cue: 12
   list: 4

@@ -1,6 +1,6 @@
 # After Elman (1990). Nothing says what a noun is, but words that are used alike come
 # to be coded alike: see `pdpsim analyze cluster elman-sentences --train --average`.
-description: kinds of word emerge from predicting the next one
+description: Kinds of word emerge from predicting the next one
 layers:
   input: auto
   context: {copy: hidden}

@@ -1,6 +1,6 @@
 # The Necker cube with units that are on or off at random. While the temperature is
 # high the net can go downhill, and so it gets away from the impossible cubes.
-description: the Necker cube, with annealing
+description: The Necker cube, with annealing
 layers:   # a unit for each way to see each point: Lful is front upper left, in the left view
   left:
     units: [Lful, Lfur, Lfll, Lflr, Lbul, Lbur, Lbll, Lblr]

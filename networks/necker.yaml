@@ -1,6 +1,6 @@
 # After Rumelhart, Smolensky, McClelland and Hinton (1986). The net climbs in goodness
 # to one view of the cube or the other, but now and then sticks at an impossible one.
-description: the Necker cube, as constraint satisfaction
+description: The Necker cube, as constraint satisfaction
 layers:   # a unit for each way to see each point: Lful is front upper left, in the left view
   left:
     units: [Lful, Lfur, Lfll, Lflr, Lbul, Lbur, Lbll, Lblr]

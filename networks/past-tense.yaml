@@ -1,6 +1,6 @@
 # After Rumelhart and McClelland (1986). The first verbs are mostly irregular, and are
 # learnt. When many regular ones come, the net treats the irregular as regular for a while.
-description: the U-shaped curve of irregular verbs, in two phases
+description: The U-shaped curve of irregular verbs, in two phases
 layers:
   stem: [b, d, f, g, k, l, m, n, a, e, i, o, u, p, r, s, t, v, z]
   hidden: 30

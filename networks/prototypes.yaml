@@ -1,6 +1,6 @@
 # After McClelland and Rumelhart (1985). The net sees only distorted instances, and yet
 # it responds most strongly to their prototypes, which are held out.
-description: an auto-associator finds prototypes that it never saw
+description: An auto-associator finds prototypes that it never saw
 layers:
   pool: {size: 16, activation: dma, external: add}
 connections:

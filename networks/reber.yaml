@@ -1,6 +1,6 @@
 # After Cleeremans, Servan-Schreiber and McClelland (1989). The letters that may come
 # next depend on the path so far. A net that knows the grammar gives each one half.
-description: predict the next letter of the Reber grammar
+description: Predict the next letter of the Reber grammar
 layers:
   input: auto
   context: {copy: hidden}

@@ -26,6 +26,8 @@ def explained(path: PathLike, action: str) -> Iterator[None]:
     except OSError as error:
         reason = (error.strerror or str(error)).lower()
         remedy = "Check the name, the folder's permissions and the free space."
+        if os.name == "nt" and isinstance(error, PermissionError):
+            remedy = "If another program has it open, close it there. Else check its permissions."
         raise PdpsimError(f"cannot {action} it: {reason}. {remedy}", path) from None
 
 

@@ -3,7 +3,9 @@
 import csv
 import io
 import math
+import os
 import re
+import shlex
 from collections.abc import Iterable
 from functools import lru_cache
 from numbers import Integral, Real
@@ -55,6 +57,15 @@ def exact_text(value: Any) -> str:
 def visible(text: str) -> str:
     """Control characters written out, so that a name cannot steer a terminal."""
     return CONTROLS.sub(lambda match: ascii(match[0])[1:-1], text)
+
+
+def typed_word(text: str) -> str:
+    """As one word of a command. Double quotes are the only kind that every shell knows."""
+    if re.fullmatch(r"[\w%+=:,./-]+", text):
+        return text
+    if os.name == "nt":
+        return '"' + re.sub(r'(\\*)("|\Z)', lambda m: m[1] * 2 + '\\"' * len(m[2]), text) + '"'
+    return shlex.quote(text) if re.search(r'["$`!\\]', text) else f'"{text}"'
 
 
 def spreadsheet_text(text: str) -> str:

@@ -8,6 +8,7 @@ import os
 import re
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
+from itertools import count
 from pathlib import Path
 from typing import IO, NamedTuple
 
@@ -85,9 +86,21 @@ def replacing(path: Path) -> Iterator[IO[bytes]]:
                     os.fsync(file.fileno())
                 if target.exists():
                     part.chmod(target.stat().st_mode)
-                part.replace(target)
+                put_in_place(part, target)
             finally:
                 part.unlink(missing_ok=True)
+
+
+def put_in_place(part: Path, target: Path) -> None:
+    """Windows will not replace a file that is open elsewhere. The work is then kept beside it."""
+    try:
+        part.replace(target)
+    except PermissionError:
+        others = (target.with_stem(f"{target.stem}-{number}") for number in count(2))
+        other = part.replace(next(each for each in others if not each.exists()))
+        message = "this file cannot be replaced: another program may have it open."
+        remedy = f"The new one is {other.name}. Close the old one, and rename the new."
+        raise PdpsimError(f"{message} {remedy}", target.name) from None
 
 
 def write_text(path: Path, text: str) -> None:

@@ -4,7 +4,6 @@ Files change, so none is given on trust: each is read as the command would read 
 the model that was trained.
 """
 
-import shlex
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from dataclasses import replace
@@ -16,6 +15,7 @@ import numpy as np
 
 from pdpsim.errors import PdpsimError
 from pdpsim.loading import load
+from pdpsim.notation import typed_word
 from pdpsim.run import Run
 from pdpsim.simulation.provenance import Options, Provenance, Stage, stage_of
 from pdpsim.spec.overrides import as_texts, from_text, option_for
@@ -98,5 +98,5 @@ def as_commands(provenance: Provenance, stages: list[Options]) -> list[str]:
             option, _, path = option_for(key).partition(" ")
             words += [option, f"{path}={text}" if path else text]
         words += ["--save", between] * (number < len(stages) - 1)
-        lines.append(f"pdpsim train {shlex.join(words)}")
+        lines.append(f"pdpsim train {' '.join(map(typed_word, words))}")
     return lines

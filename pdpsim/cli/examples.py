@@ -5,7 +5,7 @@ import click
 from pdpsim import bundled
 from pdpsim.cli.main import Command
 from pdpsim.cli.options import emit, format_option
-from pdpsim.display.page import QUIET, Page, Paragraph, Verbatim
+from pdpsim.display.page import QUIET, STRONG, Page, Paragraph, Verbatim
 from pdpsim.errors import notice
 from pdpsim.outputs import write_new_files
 from pdpsim.spec.document import read_document
@@ -45,11 +45,17 @@ def command(folder: Path | None, force: bool, form: str) -> None:
         for name, path in bundled.networks().items()
     }
     width = max(map(len, found))
-    page: Page = [
-        Verbatim([f"{name:{width}}  {description}" for name, description in found.items()]),
-        Paragraph("Run one from any folder: pdpsim train xor", QUIET),
+    page: Page = []
+    for topic, names in bundled.TOPICS.items():
+        lines = [f"  {name:{width}}  {found[name]}" for name in names.split()]
+        page += [Paragraph(topic, STRONG), Verbatim(lines)]
+    page.append(
+        Paragraph("Run one from any folder: pdpsim train xor, or pdpsim settle necker", QUIET)
+    )
+    listing = [
+        {"name": name, "description": description, "topic": bundled.TOPIC_OF[name]}
+        for name, description in found.items()
     ]
-    listing = [{"name": name, "description": description} for name, description in found.items()]
     emit(
         form,
         lambda: page,

@@ -1,4 +1,3 @@
-import shlex
 from pathlib import Path
 from typing import Any
 
@@ -11,6 +10,7 @@ from pdpsim.data.writing import as_rows, as_text
 from pdpsim.display.formats import csv_pieces
 from pdpsim.display.heading import what_was_read
 from pdpsim.errors import PdpsimError, notice
+from pdpsim.notation import typed_word
 from pdpsim.outputs import write_new_files
 from pdpsim.spec.values import between
 from pdpsim.spec.writing import as_yaml
@@ -85,4 +85,4 @@ def write_spec(content: dict[str, Any], out: Path | None, force: bool, form: str
         raise PdpsimError("a memory is a spec, so the name must end in .yaml.", out)
     write_new_files({out: text}, force)
     cue = next(iter(content["layers"].values()))["units"][0]
-    notice(f"Wrote {out}. Try: pdpsim settle {shlex.quote(str(out))} --input {shlex.quote(cue)}")
+    notice(f"Wrote {out}. Try: pdpsim settle {typed_word(str(out))} --input {typed_word(cue)}")

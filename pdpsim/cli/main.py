@@ -2,38 +2,48 @@
 
 import atexit
 import gc
-import io
-import os
 import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
 from importlib import import_module
-from typing import IO, Any
+from typing import Any
 
 import click
 
 from pdpsim import __version__
+from pdpsim.cli.streams import discard, is_closed_pipe, prepare_streams, while_read
 from pdpsim.errors import PdpsimError, unknown, warn
 from pdpsim.notation import visible
 
 NOT_SOLVED, BAD_INPUT, INTERRUPTED = 1, 2, 130
 
-COMMANDS = {
-    "train": "Train a net, and print tss by epoch, a verdict and the weights.",
-    "test": "Show what a net does with each pattern.",
-    "settle": "Show a net's activations cycle by cycle.",
-    "weights": "Print or export a net's weights.",
-    "describe": "Show a net's layers, its settings and facts about its patterns.",
-    "trace": "Show the arithmetic of each presentation.",
-    "sweep": "Train many seeds at many settings.",
-    "analyze": "Compare what a layer makes of the patterns.",
-    "plot": "Draw a net or its training, in the terminal or to a file.",
-    "report": "Write one HTML page about a run.",
-    "shell": "Explore a net step by step.",
-    "examples": "List the bundled networks, or copy them out.",
-    "generate": "Write a standard set of patterns.",
-    "import": "Convert a 1988 PDP or a tlearn project.",
+GROUPS = {
+    "Run a net": {
+        "train": "Train a net, and print tss by epoch, a verdict and the weights.",
+        "test": "Show what a net does with each pattern.",
+        "settle": "Show a net's activations cycle by cycle.",
+        "sweep": "Train many seeds at many settings.",
+        "shell": "Explore a net step by step.",
+    },
+    "Look inside it": {
+        "describe": "Show a net's layers, its settings and facts about its patterns.",
+        "weights": "Print or export a net's weights.",
+        "trace": "Show the arithmetic of each presentation.",
+        "analyze": "Compare what a layer makes of the patterns.",
+        "plot": "Draw a net or its training, in the terminal or to a file.",
+        "report": "Write one HTML page about a run.",
+    },
+    "Get nets and patterns": {
+        "examples": "List the bundled networks, or copy them out.",
+        "generate": "Write a standard set of patterns.",
+        "import": "Convert a 1988 PDP or a tlearn project.",
+    },
 }
+COMMANDS = {name: about for group in GROUPS.values() for name, about in group.items()}
+OWN, SHARED, TRAINING, SETTLING = SECTIONS = (
+    *("Options", "Shared options"),
+    *("Training settings", "Settling settings"),
+)
 
 
 def find_command(name: str) -> click.Command:
@@ -47,20 +57,6 @@ def find_command(name: str) -> click.Command:
     command = sys.modules[module].command
     command.short_help = COMMANDS[name]
     return command
-
-
-@contextmanager
-def while_read(stream: IO[str]) -> Iterator[None]:
-    """Once `| head` has seen all that it wants, the command goes on to its end and its status."""
-    try:
-        yield
-    except BrokenPipeError:
-        discard(stream)
-
-
-def discard(stream: IO[str]) -> None:
-    """Else Python tries the failed write again as it exits, and complains."""
-    os.dup2(os.open(os.devnull, os.O_WRONLY), stream.fileno())
 
 
 def tell(message: str) -> None:
@@ -86,7 +82,26 @@ def errors_as_messages() -> Iterator[None]:
         raise click.exceptions.Exit(INTERRUPTED) from None
 
 
+class SharedOption(click.Option):
+    """One that many commands take. `--help` lists it after a command's own."""
+
+    def __init__(self, *arguments: Any, section: str = SHARED, **options: Any) -> None:
+        super().__init__(*arguments, **options)
+        self.section = section
+
+
 class Command(click.Command):
+    def format_options(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
+        sections: dict[str, list[tuple[str, str]]] = {name: [] for name in SECTIONS}
+        for option in self.get_params(ctx):
+            if isinstance(option, click.Option) and (record := option.get_help_record(ctx)):
+                usual = OWN if option in self.params else SHARED  # which is --help
+                sections[getattr(option, "section", usual)].append(record)
+        for name, records in sections.items():
+            if records:
+                with formatter.section(name):
+                    formatter.write_dl(records)
+
     def parse_args(self, ctx: click.Context, args: list[str]) -> list[str]:
         given = self.make_parser(ctx).parse_args(list(args))[2]
         for option in dict.fromkeys(given):
@@ -106,13 +121,16 @@ class Commands(click.Group):
         return None if ctx.resilient_parsing else ctx.fail(unknown("command", cmd_name, COMMANDS))
 
     def format_commands(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
-        with formatter.section("Commands"):
-            formatter.write_dl(list(COMMANDS.items()))
+        width = max(map(len, COMMANDS))
+        for title, group in GROUPS.items():
+            with formatter.section(title):
+                formatter.write_dl([(name.ljust(width), about) for name, about in group.items()])
+
+    def main(self, *arguments: Any, **options: Any) -> Any:
+        prepare_streams()
+        return super().main(*arguments, **options)
 
     def invoke(self, ctx: click.Context) -> Any:
-        for stream in (sys.stdout, sys.stderr):
-            if isinstance(stream, io.TextIOWrapper):
-                stream.reconfigure(errors="backslashreplace")
         with errors_as_messages():
             try:
                 try:
@@ -122,7 +140,7 @@ class Commands(click.Group):
                         sys.stdout.flush()
             except OSError as error:
                 discard(sys.stdout)
-                if isinstance(error, BrokenPipeError):
+                if is_closed_pipe(error):
                     raise click.exceptions.Exit(0) from None
                 raise PdpsimError(
                     f"{error.strerror or error}.", error.filename or "output"
@@ -135,8 +153,9 @@ def main() -> None:
     """Train and examine the networks of Parallel Distributed Processing.
 
     \b
-    Example:
+    Examples:
       pdpsim train xor.yaml
+      pdpsim train --help
     """
     import logging
 

@@ -7,12 +7,14 @@ import time
 from collections import Counter
 from collections.abc import Callable, Collection, Iterable, Iterator
 from contextlib import contextmanager, suppress
+from functools import partial
 from typing import Any
 
 import click
 from click.core import ParameterSource
 
-from pdpsim.cli.main import while_read
+from pdpsim.cli.main import SETTLING, TRAINING, SharedOption
+from pdpsim.cli.streams import while_read
 from pdpsim.display.formats import Rows, csv_pieces, json_pieces
 from pdpsim.display.heading import untrained_notice
 from pdpsim.display.live import training_bar
@@ -47,6 +49,9 @@ COUNT, EPOCH = Value("n", values.whole(1)), Value("epoch", values.whole(0))
 AMOUNT = Value("x", values.between(0))
 
 
+shared_option = partial(click.option, cls=SharedOption)
+
+
 def stacked(*decorators: Decorator) -> Decorator:
     def decorate(function: Any) -> Any:
         for decorator in reversed(decorators):
@@ -60,8 +65,9 @@ def spec_options(listed_in_help: bool = False, without: Collection[str] = ()) ->
     """They reach the command as keyword arguments, for `overrides_from`."""
     return stacked(
         *(
-            click.option(
+            shared_option(
                 option_for(key),
+                section=SETTLING if key in SETTLING_KEYS else TRAINING,
                 metavar="X",
                 help=field.metadata["about"],
                 hidden=not listed_in_help,
@@ -69,13 +75,13 @@ def spec_options(listed_in_help: bool = False, without: Collection[str] = ()) ->
             for key, field in (TRAINING_KEYS | SETTLING_KEYS).items()
             if key not in without
         ),
-        click.option(
+        shared_option(
             "--patterns", metavar="FILE", help="Use these patterns in place of the spec's."
         ),
-        click.option(
+        shared_option(
             "--test-patterns", metavar="FILE", help="Held-out patterns.", hidden=not listed_in_help
         ),
-        click.option(
+        shared_option(
             "--set",
             multiple=True,
             metavar="KEY=VALUE",
@@ -86,13 +92,13 @@ def spec_options(listed_in_help: bool = False, without: Collection[str] = ()) ->
 
 def format_option(*more: str) -> Decorator:
     choices = click.Choice(["table", "csv", "json", *more], case_sensitive=False)
-    return click.option(
+    return shared_option(
         "--format", "form", type=choices, default="table", help="How to print the results."
     )
 
 
-train_option = click.option("--train", is_flag=True, help="Train first.")
-at_option = click.option("--at", type=EPOCH, help="Look at the snapshot from this epoch.")
+train_option = shared_option("--train", is_flag=True, help="Train first.")
+at_option = shared_option("--at", type=EPOCH, help="Look at the snapshot from this epoch.")
 trained_options = stacked(train_option, at_option)
 restart_option = click.option(
     "--restart", is_flag=True, help="Of a saved run, take only the spec and the patterns."

@@ -12,6 +12,7 @@ from pdpsim.cli.lab.commands import ACTIONS, Quit, meant
 from pdpsim.cli.lab.session import Session
 from pdpsim.cli.main import Command, errors_as_messages
 from pdpsim.cli.options import MORE_OPTIONS, SPEC_OPTIONS, open_model, spec_options, warn_of_unused
+from pdpsim.cli.streams import can_prompt
 from pdpsim.display.heading import heading
 from pdpsim.display.page import STRONG, Paragraph
 from pdpsim.display.terminal import show
@@ -46,7 +47,7 @@ def command(model: str | None, script: Path | None, **options: Any) -> None:
     else:
         warn_of_unused(SPEC_OPTIONS, "no MODEL is given")
     with suppress(Quit):
-        if script or not sys.stdin.isatty():
+        if script or not can_prompt():
             follow(session, script)
         else:
             converse(session)

@@ -4,7 +4,7 @@ from typing import Any
 
 import click
 
-from pdpsim.cli.main import INTERRUPTED, Command, while_read
+from pdpsim.cli.main import INTERRUPTED, Command
 from pdpsim.cli.options import (
     COUNT,
     MORE_OPTIONS,
@@ -15,6 +15,7 @@ from pdpsim.cli.options import (
     restart_option,
     spec_options,
 )
+from pdpsim.cli.streams import while_read
 from pdpsim.display.formats import csv_pieces, json_pieces
 from pdpsim.display.live import progress_bar
 from pdpsim.display.sweep import curve_rows, sameness_notice, sweep_page

@@ -47,7 +47,7 @@ test_options = stacked(
         "--lesion",
         multiple=True,
         metavar="WHAT",
-        help="Silence h1,h2 or hidden:25%; cut i1->h1 or input->hidden:25%.",
+        help='Silence h1,h2 or hidden:25%; cut "i1->h1" or "input->hidden:25%".',
     ),
 )
 
