@@ -13,7 +13,7 @@ from pathlib import Path
 import atheris
 
 with atheris.instrument_imports(include=["pdpsim"], exclude=["pdpsim.engine"]):
-    from readers import READERS, read_or_refuse
+    from readers import READERS, error_in_reading
 
     import pdpsim.data.formats.lens  # noqa: F401
     import pdpsim.data.formats.workbook  # noqa: F401
@@ -28,5 +28,7 @@ with tempfile.TemporaryDirectory() as folder:
     os.chdir(folder)
     Path("corpus").mkdir()
     Path("corpus/sample").write_bytes(READERS[name][0])
-    atheris.Setup([sys.argv[0], "corpus", found, *options], lambda data: read_or_refuse(name, data))
+    atheris.Setup(
+        [sys.argv[0], "corpus", found, *options], lambda data: error_in_reading(name, data)
+    )
     atheris.Fuzz()

@@ -3,7 +3,6 @@
 import gzip
 import io
 import shutil
-from contextlib import suppress
 from itertools import zip_longest
 from pathlib import Path
 
@@ -175,10 +174,11 @@ READERS = {
 }
 
 
-def read_or_refuse(name, data):
-    """True if it was read. Any exception but a PdpsimError goes through."""
+def error_in_reading(name, data):
+    """None if it was read. Any exception but a PdpsimError goes through."""
     Path(name).write_bytes(data)
-    with suppress(pdpsim.PdpsimError):
+    try:
         READERS[name][1](Path(name))
-        return True
-    return False
+    except pdpsim.PdpsimError as error:
+        return error
+    return None

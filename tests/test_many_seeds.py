@@ -1,4 +1,9 @@
-"""Results over many seeds. The figures to meet are samples too, so bounds allow for both errors."""
+"""Results over many seeds.
+
+The expected figures are not published ones. They are samples from a separate simulation, so the
+bounds allow for both errors. For Rumelhart's XOR its settings were fitted to the published trend:
+docs/results.md has the published figures.
+"""
 
 import numpy as np
 import pytest
@@ -8,10 +13,10 @@ import pdpsim
 HIDDEN = "layers.hidden.size"
 
 
-def assert_share(solved, runs, reported, of):
+def assert_share(solved, runs, expected, of):
     """The two proportions agree within three standard errors."""
-    pooled = (solved + reported) / (runs + of)
-    assert abs(solved / runs - reported / of) <= 3 * np.sqrt(
+    pooled = (solved + expected) / (runs + of)
+    assert abs(solved / runs - expected / of) <= 3 * np.sqrt(
         pooled * (1 - pooled) * (1 / runs + 1 / of)
     )
 
@@ -20,8 +25,8 @@ def solved_epochs(sweep):
     return [cell["epochs"][cell["status"] == 1] for cell in sweep.outcomes]
 
 
-def assert_mean(epochs, reported, of):
-    assert abs(epochs.mean() - reported) <= 3 * epochs.std() * np.sqrt(1 / len(epochs) + 1 / of)
+def assert_mean(epochs, expected, of):
+    assert abs(epochs.mean() - expected) <= 3 * epochs.std() * np.sqrt(1 / len(epochs) + 1 / of)
 
 
 def test_local_minima_of_xor_vanish_with_a_third_hidden_unit():
@@ -45,27 +50,27 @@ def test_solved_xor_nets_withstand_noise(hidden, percent):
 
 
 @pytest.mark.parametrize(
-    ("update", "lrate", "reported", "of"),
+    ("update", "lrate", "expected", "of"),
     [("pattern", 0.5, 50, 50), ("epoch", 0.5, 1, 100), ("epoch", 0.1, 50, 50)],
 )
-def test_the_encoder_needs_a_lower_lrate_by_epoch(update, lrate, reported, of):
+def test_the_encoder_needs_a_lower_lrate_by_epoch(update, lrate, expected, of):
     (row,) = pdpsim.sweep("encoder-838", seeds=200, epochs=5000, update=update, lrate=lrate).summary
-    assert_share(row["solved"], 200, reported, of)
+    assert_share(row["solved"], 200, expected, of)
 
 
-RUMELHART = {"update": "pattern", "init_range": 1, "epochs": 1500, "seeds": 500}
+FITTED = {"update": "pattern", "init_range": 1, "epochs": 1500, "seeds": 500}
 
 
 def test_xor_is_learned_faster_with_more_hidden_units():
-    sweep = pdpsim.sweep("xor", lrate=0.25, vary={HIDDEN: [2, 4, 8, 16, 32]}, **RUMELHART)
-    for epochs, reported in zip(solved_epochs(sweep), (336, 237, 178, 146, 121), strict=True):
-        assert_mean(epochs, reported, of=100)
+    sweep = pdpsim.sweep("xor", lrate=0.25, vary={HIDDEN: [2, 4, 8, 16, 32]}, **FITTED)
+    for epochs, expected in zip(solved_epochs(sweep), (336, 237, 178, 146, 121), strict=True):
+        assert_mean(epochs, expected, of=100)
 
 
 def test_xor_is_learned_faster_at_a_higher_lrate():
-    sweep = pdpsim.sweep("xor", set={HIDDEN: 8}, vary={"lrate": [0.1, 0.75]}, **RUMELHART)
-    for epochs, reported in zip(solved_epochs(sweep), (437, 64), strict=True):
-        assert_mean(epochs, reported, of=100)
+    sweep = pdpsim.sweep("xor", set={HIDDEN: 8}, vary={"lrate": [0.1, 0.75]}, **FITTED)
+    for epochs, expected in zip(solved_epochs(sweep), (437, 64), strict=True):
+        assert_mean(epochs, expected, of=100)
 
 
 def test_symmetry_is_solved_by_mirrored_weights():
@@ -87,8 +92,8 @@ def test_a_slope_offset_speeds_up_the_10_5_10_encoder():
     }
     settings = {"update": "epoch", "lrate": 1.7, "momentum": 0, "init_range": 1, "tolerance": 0.4}
     sweep = pdpsim.sweep(spec, seeds=300, vary={"slope_offset": [0, 0.1]}, **settings)
-    for epochs, reported in zip(solved_epochs(sweep), (122, 66), strict=True):
-        assert_mean(epochs, reported, of=50)
+    for epochs, expected in zip(solved_epochs(sweep), (122, 66), strict=True):
+        assert_mean(epochs, expected, of=50)
 
 
 def test_elmans_net_predicts_only_every_third_bit():

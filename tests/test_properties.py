@@ -1,11 +1,13 @@
 """Seeded property tests: for any input of a kind, something holds."""
 
+from pathlib import Path
+
 import numpy as np
 import pytest
 from helpers import assert_same_bits, net, write
 from hypothesis import example, given, settings
 from hypothesis import strategies as st
-from readers import READERS, read_or_refuse
+from readers import READERS, error_in_reading
 
 import pdpsim
 from pdpsim.data.patterns import make_patterns
@@ -40,18 +42,21 @@ edits = st.lists(
 
 @pytest.mark.parametrize("name", READERS)
 def test_each_sample_is_read(name):
-    assert read_or_refuse(name, READERS[name][0])
+    assert error_in_reading(name, READERS[name][0]) is None
 
 
 @pytest.mark.parametrize("name", READERS)
 @settings(max_examples=100)
 @given(edits=edits, noise=st.none() | st.none() | st.binary(max_size=60))
-def test_any_bytes_give_a_result_or_a_pdpsim_error(name, edits, noise):
+def test_any_bytes_give_a_result_or_a_message_and_are_left_as_they_are(name, edits, noise):
     data = READERS[name][0]
     for share, length, piece in edits:
         start = int(share * len(data))
         data = data[:start] + piece + data[start + length :]
-    assert read_or_refuse(name, data if noise is None else noise) in (True, False)
+    data = data if noise is None else noise
+    error = error_in_reading(name, data)
+    assert error is None or error.complaint.strip()
+    assert Path(name).read_bytes() == data
 
 
 finite = st.floats(allow_nan=False, allow_infinity=False)
