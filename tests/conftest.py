@@ -6,6 +6,7 @@ from click.testing import CliRunner
 from hypothesis import HealthCheck, settings
 
 from pdpsim.cli.main import main
+from pdpsim.engine.backend import kernels
 
 settings.register_profile(
     "seeded",
@@ -49,4 +50,6 @@ def cli():
 
 @pytest.fixture
 def engine(monkeypatch):
-    return lambda tier: monkeypatch.setenv("PDPSIM_ENGINE", tier)
+    """Forces a tier. A compiler that failed would leave the interpreter to stand in for it."""
+    yield lambda tier: monkeypatch.setenv("PDPSIM_ENGINE", tier)
+    assert not kernels.failures

@@ -3,6 +3,7 @@ import os
 import signal
 import subprocess
 import sys
+import time
 from pathlib import Path
 from textwrap import dedent
 
@@ -13,12 +14,22 @@ import pdpsim
 
 ROOT = Path(__file__).parent.parent
 REFERENCE = ROOT / "tests" / "reference"
+FORMAT_1 = ROOT / "tests" / "simulation" / "format-1"
 COMMAND = [sys.executable, "-m", "pdpsim"]
 XOR_INPUTS = [[0, 0], [0, 1], [1, 0], [1, 1]]
 XOR = (XOR_INPUTS, [[0], [1], [1], [0]])
 AND = (XOR_INPUTS, [[0], [0], [0], [1]])
 OR = (XOR_INPUTS, [[0], [1], [1], [1]])
 AS_GIVEN = {"scale": "none", "order": "sequential"}  # where many random patterns are no table
+FUNCTIONS = {
+    "linear": lambda x: x,
+    "logistic": lambda x: 1 / (1 + np.exp(-x)),
+    "tanh": np.tanh,
+    "ramp": lambda x: x.clip(0, 1),
+    "relu": lambda x: x.clip(0),
+    "softmax": lambda x: np.exp(x) / np.exp(x).sum(axis=-1, keepdims=True),
+}
+ONE_STEP = {"update": "epoch", "lrate": 1, "momentum": 0, "epochs": 1, "ecrit": 0, **AS_GIVEN}
 
 posix_only = pytest.mark.skipif(os.name != "posix", reason="needs POSIX signals or terminals")
 
@@ -113,8 +124,9 @@ def assert_same_bits(a, b):
     np.testing.assert_array_equal(a.final_tss, b.final_tss)
 
 
-def featured_nets(hidden, count=7):
-    """Between them, every rule, order, unit type, loss and constraint."""
+def featured_nets(hidden):
+    """Between them, every rule, order, loss and constraint, and most types of unit."""
+    count = 7
     inputs, targets = random_patterns(count, 5, 3)
     ignoring = (inputs, np.where(np.arange(count)[:, None] == 2, np.nan, targets))
     sequences = {"inputs": inputs, "targets": targets, "resets": np.arange(count) % 3 == 0}
@@ -172,6 +184,20 @@ def featured_nets(hidden, count=7):
         "perceptron": net(5, wide, patterns=flat, rule="perceptron", epochs=4, order="shuffled"),
         "delta": net(5, wide, patterns=flat, rule="delta", epochs=4, momentum=0.5, update=2),
     }
+
+
+def narrow_and_wide_nets():
+    """None of them is large enough for BLAS."""
+    nets = {f"narrow {name}": spec for name, spec in featured_nets(4).items()}
+    nets |= {f"wide {name}": spec for name, spec in featured_nets(35).items()}
+    sparse = random_patterns(9, 60, 3, density=0.05)
+    return nets | {"sparse": net(60, 20, 3, patterns=sparse, epochs=3)}
+
+
+def wait_for_rows(path, child):
+    while not (path.exists() and path.stat().st_size > 1000):
+        assert child.poll() is None
+        time.sleep(0.02)
 
 
 def expected_of(folder):

@@ -11,7 +11,7 @@ import openpyxl
 import pandas as pd
 import xlwt
 from click.testing import CliRunner
-from helpers import REFERENCE, auto, net
+from helpers import FORMAT_1, REFERENCE, auto, net
 
 import pdpsim
 from pdpsim.cli.main import main
@@ -64,6 +64,8 @@ def command(*words):
     def read(path):
         result = CliRunner().invoke(main, [*words, str(path)], catch_exceptions=False)
         assert result.exit_code in (0, 2)
+        if result.exit_code:
+            raise pdpsim.PdpsimError(result.stderr)
 
     return read
 
@@ -130,7 +132,7 @@ READERS = {
     ),
     "words.txt": ("# c\nThe café shuts.\n\nthe dog, too, waits <end>\n".encode(), sentences),
     "things.csv": (b"Title\nname,kind,legs\nwren,bird,2\ngrey seal,,0\nbat,Mammal,2\n", things),
-    "case.str": ((HARMONY / "case.str").read_bytes(), project(HARMONY, "case.str")),
+    "harmony.str": ((HARMONY / "case.str").read_bytes(), project(HARMONY, "harmony.str")),
     "a.xlsx": (xlsx(SHEET), patterns),
     "a.xls": (xls(SHEET), patterns),
     "a.ods": (ods(SHEET), patterns),
@@ -156,7 +158,7 @@ READERS = {
     ),
     "auto.ex": (b"I: 0 1 T: 1; i: 2 t: 0;", own_table),
     "a.npz": (written(lambda file: np.savez(file, inputs=np.eye(2), targets=np.eye(2))), patterns),
-    "run.npz": ((Path(__file__).parent / "simulation/format-1/lab.npz").read_bytes(), spec),
+    "run.npz": ((FORMAT_1 / "lab.npz").read_bytes(), spec),
     "runs.csv": (
         b"seed,lrate,status,epochs,final_tss,epoch_limit,experiment\n1,0.5,solved,9,0.1,10,x\n",
         command("plot", "sweep"),

@@ -41,7 +41,7 @@ NOT_RUN = (
     "python tests/fuzz.py",
     "eval ",
     "_PDPSIM_COMPLETE",
-    ".ci/run",
+    ".ci/",
     "source ",
 )
 
@@ -117,6 +117,7 @@ def test_links_lead_somewhere(page):
 def test_each_command_is_documented_and_its_examples_run(cli, name):
     add_old_projects()
     section = text_of("docs/commands.md").partition(f"\n## {name}\n")[2].partition("\n## ")[0]
+    assert section
     shared = text_of("docs/commands.md").partition("\n## train\n")[0]
     for option in find_command(name).params:
         if isinstance(option, click.Option) and option.name not in OPTION_KEYS:

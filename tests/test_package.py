@@ -94,7 +94,7 @@ UNSOLVED_ON_PURPOSE |= {"catastrophe", "past-tense"}  # these are about the way 
 
 
 @pytest.mark.parametrize("name", bundled.networks())
-def test_each_example_does_what_it_is_there_for(name):
+def test_each_example_ends_with_its_expected_status(name):
     if name in ("animals", "necker", "necker-annealed"):  # these only settle
         assert pdpsim.load(name).settle().patterns[0].goodness is not None
         return

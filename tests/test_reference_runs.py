@@ -1,4 +1,3 @@
-import json
 import shlex
 
 import numpy as np
@@ -9,7 +8,7 @@ import pdpsim
 
 
 def assert_matches(found, folder):
-    expected = json.loads((folder / "expected.json").read_text())
+    expected = expected_of(folder)
     assert found["epochs"] == expected["epochs"]
     np.testing.assert_allclose(found["tss"], expected["tss"], atol=2e-4, rtol=0)
     assert found["final_tss"] == pytest.approx(expected["final_tss"], abs=2e-4)
@@ -45,7 +44,7 @@ def test_a_spec_gives_the_weights_that_lens_gave(engine, folder, tier):
     engine(tier)
     run, expected = (
         pdpsim.train(folder / "case.yaml"),
-        json.loads((folder / "expected.json").read_text()),
+        expected_of(folder),
     )
     for kind, found in (("weights", run.weights), ("biases", run.biases)):
         assert found.keys() == expected[kind].keys()
@@ -55,7 +54,7 @@ def test_a_spec_gives_the_weights_that_lens_gave(engine, folder, tier):
 
 @cases("tlearn")
 def test_an_imported_project_gives_what_tlearn_gave(folder):
-    expected = json.loads((folder / "expected.json").read_text())
+    expected = expected_of(folder)
     spec = pdpsim.import_project(folder / "net.cf", "new", weights=folder / "start.wts")
     run = pdpsim.train(spec, **expected["training"])
     np.testing.assert_allclose(run.tss, expected["tss"], atol=2e-3, rtol=0)
@@ -69,7 +68,9 @@ def test_an_imported_project_gives_what_tlearn_gave(folder):
 @pytest.mark.parametrize("tier", ["interpreted", "compiled"])
 def test_a_spec_settles_as_the_1988_programs_did(engine, folder, tier):
     expected, run = expected_of(folder), pdpsim.load(folder / "case.yaml")
-    engine("compiled" if "states" in expected else tier)
+    if "states" in expected and tier == "interpreted":
+        pytest.skip("its shares take 40,000 repeats")
+    engine(tier)
     if "weights" in expected:
         assert_trains_as_in_1988(run.train(), expected)
     elif "settle" in expected:

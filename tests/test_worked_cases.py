@@ -1,4 +1,4 @@
-"""The classroom cases, whose values come from hand arithmetic."""
+"""The classroom cases, whose values come from hand arithmetic, the handbook or other simulators."""
 
 import numpy as np
 import pytest
@@ -81,6 +81,8 @@ def test_lms_on_bipolar_or_needs_its_bias():
     patterns = pdpsim.generate("or", bipolar=True)
     run = pdpsim.train("lms", patterns=patterns)
     assert_allclose([*run.weights["input->output"][0], *run.biases["output"]], [0.5, 0.5, 0.5])
+    without = pdpsim.train("lms", patterns=patterns, set={"output.bias": False})
+    assert_allclose([run.final_tss, without.final_tss], [1, 2])
 
 
 def test_linear_error_is_a_parabola_over_one_weight_and_a_bowl_over_two():

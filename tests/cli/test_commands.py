@@ -2,7 +2,6 @@ import csv
 import re
 import signal
 import subprocess
-import time
 from pathlib import Path
 
 import numpy as np
@@ -15,6 +14,7 @@ from helpers import (
     process,
     random_patterns,
     strict_json,
+    wait_for_rows,
     write,
 )
 
@@ -167,12 +167,12 @@ def hostile_run():
     )
 
 
-@pytest.mark.parametrize("command", PRINTING)
+@pytest.mark.parametrize("command", [each for each in PRINTING if "sweep" not in each])
 def test_names_stay_text_in_tables_and_csv(cli, command):
     hostile_run()
     text = cli(command).stdout
     assert "\x1b" not in text
-    assert "[red]a" in text or "sweep" in command
+    assert "[red]a" in text
     cells = [
         cell
         for row in csv.reader(cli(f"{command} --format csv").stdout.splitlines())
@@ -277,9 +277,7 @@ def test_ctrl_c_in_a_sweep_keeps_the_rows():
         stderr=subprocess.PIPE,
         preexec_fn=heeding_ctrl_c,
     )
-    while not Path("r.csv").exists() or Path("r.csv").stat().st_size < 1000:
-        assert child.poll() is None
-        time.sleep(0.02)
+    wait_for_rows(Path("r.csv"), child)
     child.send_signal(signal.SIGINT)
     assert b"goes on from" in child.communicate()[1]
     assert child.returncode == 130

@@ -95,6 +95,7 @@ def test_a_signal_leaves_a_whole_run_and_no_stray_file(names, status):
         [COMMAND[0], "-c", code, *words],
         preexec_fn=heeding_ctrl_c,
         stdout=subprocess.DEVNULL,
+        stderr=subprocess.PIPE,
         env=os.environ | {"PDPSIM_ENGINE": "interpreted"},
     )
     while not Path("run.npz").exists() and child.poll() is None:
@@ -102,8 +103,10 @@ def test_a_signal_leaves_a_whole_run_and_no_stray_file(names, status):
     checkpoint = pdpsim.load("run.npz").epochs
     for name in names.split():
         child.send_signal(getattr(signal, f"SIG{name}"))
-    assert child.wait(60) in (status, -2 if status == 130 else status)
+    said = child.communicate(timeout=60)[1].decode()
+    assert child.returncode in (status, -2 if status == 130 else status)
     run = pdpsim.load("run.npz")
+    assert (f"Stopped after {run.epochs:,} epoch" in said) == (status != 130)
     assert [path.name for path in Path().iterdir()] == ["run.npz"] and run.epochs >= checkpoint
     assert (run.tss == pdpsim.train("xor", ecrit=0, epochs=run.epochs).tss).all()
 
@@ -150,7 +153,7 @@ def test_a_saved_run_opens_however_large_it_is(monkeypatch):
     assert "once unpacked" in refusal(pdpsim.load, "packed.npz")
 
 
-def test_the_limit_on_snapshots_is_met_first_or_loses_nothing(monkeypatch, caplog):
+def test_the_limit_on_snapshots_is_met_first_or_loses_nothing(monkeypatch):
     monkeypatch.setattr(limits, "KEPT_VALUES", 900)
     seen = []
     assert "--snapshots" in refusal(pdpsim.train, "xor", ecrit=0, snapshots=1, watch=seen.append)

@@ -63,7 +63,8 @@ def test_looking_gives_what_the_command_line_gives(cli):
         "plot error a.npz",
         "analyze cluster a.npz",
     ):
-        assert cli(command).stdout.partition("epochs.\n")[2] in text
+        below_heading = cli(command).stdout.partition("\n\n")[2]
+        assert below_heading and below_heading in text
 
 
 @pytest.mark.parametrize(

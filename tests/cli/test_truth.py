@@ -7,7 +7,17 @@ from pathlib import Path
 
 import numpy as np
 import pytest
-from helpers import COMMAND, KIND, ROOT, auto, measurements, posix_only, strict_json, table, write
+from helpers import (
+    COMMAND,
+    FORMAT_1,
+    KIND,
+    auto,
+    measurements,
+    posix_only,
+    strict_json,
+    table,
+    write,
+)
 
 import pdpsim
 from pdpsim.display.plots.error import error_chart
@@ -133,7 +143,7 @@ def test_no_command_is_given_where_none_would_make_the_run(cli, report):
 
 @pytest.mark.parametrize("name", ["staged.npz", "trees.npz", "frequent.npz"])
 def test_the_commands_for_a_run_of_format_1_make_it(cli, report, name):
-    write(name, (ROOT / "tests/simulation/format-1" / name).read_bytes())
+    write(name, (FORMAT_1 / name).read_bytes())
     again = [strict_json(cli(f"{c} --format json")) for c in printed_commands(report(name))][-1]
     assert again["tss"] == pdpsim.load(name).tss.tolist()
 

@@ -92,7 +92,8 @@ def test_results_have_short_reprs_and_frames():
         found.cluster(),
         found.similarity(),
     ):
-        assert len(repr(result)) < 100 and "pdpsim" in result._repr_html_()
+        assert len(repr(result)) < 100
+    assert all("<table" in each._repr_html_() for each in (run, *results[:4], found.similarity()))
     assert run.test().to_frame()["pss"].tolist() == run.test().pss.tolist()
     assert (
         run.to_frame()["tss"].tolist() == run.tss.tolist() and len(run.settle().to_frame()) == 200

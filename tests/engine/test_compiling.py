@@ -28,8 +28,8 @@ SCRIPT = """
 import os, sys, row
 from pdpsim.engine.backend.packs import Choices
 from pdpsim.engine.equations import activations as a
-from pdpsim.engine.loops import backward, forward
-forward.FUNCTIONS = a.FUNCTIONS = Choices([row.odd] * len(a.ACTIVATIONS))
+from pdpsim.engine.loops import activating, backward
+activating.FUNCTIONS = a.FUNCTIONS = Choices([row.odd] * len(a.ACTIVATIONS))
 backward.SLOPES = a.SLOPES = Choices([row.odd_slope] * len(a.ACTIVATIONS))
 import pdpsim
 for hidden, precision in ((3, "float64"), (70, "float32")):
@@ -106,10 +106,11 @@ def test_a_compiler_that_fails_is_one_line_and_the_same_result(broken, said):
     assert done.stdout == process(*words).stdout
 
 
-def test_kernels_that_are_old_or_too_many_are_pruned(monkeypatch):
-    monkeypatch.setattr(cache, "MOST_KERNELS", 3)
+@pytest.mark.parametrize(("most", "kept"), [(3, 3), (300, 4)])
+def test_kernels_that_are_old_or_too_many_are_pruned(monkeypatch, most, kept):
+    monkeypatch.setattr(cache, "MOST_KERNELS", most)
     names = [f"kernel_{days:024x}.o" for days in (0, 1, 2, 3, 100)] + ["kernel_notes.txt"]
     for name, days in zip(names, (0, 1, 2, 3, 100, 100), strict=True):
         os.utime(write(name, ""), (time.time() - days * 86_400,) * 2)
     cache.prune(Path())
-    assert sorted(path.name for path in Path().iterdir()) == [*names[:3], names[-1]]
+    assert sorted(path.name for path in Path().iterdir()) == [*names[:kept], names[-1]]

@@ -2,20 +2,10 @@
 
 import numpy as np
 import pytest
-from helpers import AS_GIVEN, net, random_patterns
+from helpers import AS_GIVEN, FUNCTIONS, ONE_STEP, net, random_patterns
 from numpy.testing import assert_allclose
 
 import pdpsim
-
-FUNCTIONS = {
-    "linear": lambda x: x,
-    "logistic": lambda x: 1 / (1 + np.exp(-x)),
-    "tanh": np.tanh,
-    "ramp": lambda x: x.clip(0, 1),
-    "relu": lambda x: x.clip(0),
-    "softmax": lambda x: np.exp(x) / np.exp(x).sum(axis=1, keepdims=True),
-}
-ONE_STEP = {"update": "epoch", "lrate": 1, "momentum": 0, "epochs": 1, "ecrit": 0, **AS_GIVEN}
 
 
 def loss(run, vector, context):

@@ -6,10 +6,10 @@ import numpy as np
 import pytest
 from helpers import assert_same_bits, net, process, random_patterns, write
 from numpy.testing import assert_allclose, assert_array_equal
-from threadpoolctl import threadpool_info
+from threadpoolctl import threadpool_info, threadpool_limits
 
 import pdpsim
-from pdpsim.engine import one_blas_thread
+from pdpsim.engine import Job, one_blas_thread
 from pdpsim.engine.loops import runs as loops
 
 
@@ -64,6 +64,8 @@ def test_patterns_in_pairs_give_the_bits_of_one_at_a_time(engine, settings):
         engine(tier)
         runs.append(pdpsim.train(net(3, 4, 2, patterns=patterns, epochs=5, **settings)))
     assert_same_bits(*runs)
+    model = runs[0].model  # a sequence may end between the two of a pair
+    assert Job(model.problem(model.patterns)).plan.pairs == (settings["update"] != "sequence")
 
 
 @pytest.mark.parametrize("tier", ["interpreted", "compiled"])
@@ -105,14 +107,16 @@ def test_a_sweep_of_large_nets_has_one_blas_thread_on_any_number_of_cores(engine
 
 
 def test_blas_gets_its_threads_back_when_the_last_of_several_sweeps_ends():
-    with one_blas_thread():
-        pass  # it is now loaded
-    before, first = blas_threads(), ExitStack()
-    first.enter_context(one_blas_thread())
-    with one_blas_thread():
-        first.close()
-        assert set(blas_threads()) <= {1}
-    assert blas_threads() == before
+    with one_blas_thread(), ExitStack() as first:
+        if not blas_threads():
+            pytest.skip("this BLAS has no threads to limit")
+    with threadpool_limits(2):
+        before = blas_threads()
+        first.enter_context(one_blas_thread())
+        with one_blas_thread():
+            first.close()
+            assert set(blas_threads()) == {1}
+        assert blas_threads() == before
 
 
 def test_scipy_imports_as_usual_after_its_blas_has_been_borrowed():

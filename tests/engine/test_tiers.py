@@ -5,15 +5,21 @@ from pathlib import Path
 from types import SimpleNamespace
 
 import pytest
-from helpers import COMMAND, assert_same_bits, featured_nets, net, process, random_patterns, refusal
+from helpers import (
+    COMMAND,
+    assert_same_bits,
+    narrow_and_wide_nets,
+    net,
+    process,
+    random_patterns,
+    refusal,
+)
 
 import pdpsim
 from pdpsim.engine import Job
 from pdpsim.engine.backend import cache, tiers
 
-NETS = {f"narrow {name}": spec for name, spec in featured_nets(4).items()}
-NETS |= {f"wide {name}": spec for name, spec in featured_nets(35).items()}
-NETS["sparse"] = net(60, 20, 3, patterns=random_patterns(9, 60, 3, density=0.05), epochs=3)
+NETS = narrow_and_wide_nets()
 NETS["blocks"] = net(
     70, 37, 9, patterns=random_patterns(100, 70, 9), epochs=2, update="epoch", lrate=0.01
 )
@@ -32,7 +38,14 @@ def test_every_tier_gives_the_same_bits(engine, name, precision):
 
 @pytest.mark.parametrize("name", ["narrow plain", "narrow constrained", "sparse"])
 def test_watching_a_run_does_not_change_it(name):
-    watched = pdpsim.train(NETS[name], gcor=True, snapshots=1, test_patterns=NETS[name]["patterns"])
+    watched = pdpsim.train(
+        NETS[name],
+        gcor=True,
+        snapshots=1,
+        watch=id,
+        watch_every=1,
+        test_patterns=NETS[name]["patterns"],
+    )
     assert (watched.progress.weights == pdpsim.train(NETS[name]).progress.weights).all()
 
 
@@ -72,6 +85,7 @@ def test_compiling_needs_no_writable_cache():
     Path("file").touch()
     done = process(*WORDS, env={"PDPSIM_CACHE": "file/kernels", "PDPSIM_ENGINE": "compiled"})
     assert done.stdout == process(*WORDS).stdout
+    assert b"Compiling" in done.stderr and b"did not compile" not in done.stderr
 
 
 @pytest.fixture

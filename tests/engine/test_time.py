@@ -2,21 +2,11 @@
 
 import numpy as np
 import pytest
-from helpers import AS_GIVEN, assert_same_bits, net, random_patterns, refusal
+from helpers import FUNCTIONS, ONE_STEP, assert_same_bits, net, random_patterns, refusal
 from numpy.testing import assert_allclose
 
 import pdpsim
 from pdpsim import limits
-
-FUNCTIONS = {
-    "linear": lambda x: x,
-    "logistic": lambda x: 1 / (1 + np.exp(-x)),
-    "tanh": np.tanh,
-    "ramp": lambda x: x.clip(0, 1),
-    "relu": lambda x: x.clip(0),
-    "softmax": lambda x: np.exp(x) / np.exp(x).sum(),
-}
-ONE_STEP = {"update": "epoch", "lrate": 1, "momentum": 0, "epochs": 1, "ecrit": 0, **AS_GIVEN}
 
 
 class Plain:

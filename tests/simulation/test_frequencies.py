@@ -2,12 +2,10 @@
 
 import numpy as np
 import pytest
-from helpers import AS_GIVEN, ROOT, assert_same_bits, net, random_patterns, refusal, table
+from helpers import AS_GIVEN, FORMAT_1, assert_same_bits, net, random_patterns, refusal, table
 from numpy.testing import assert_allclose
 
 import pdpsim
-
-FORMAT_1 = ROOT / "tests" / "simulation" / "format-1"
 
 
 @pytest.mark.parametrize("order", ["sequential", "shuffled", "sampled"])

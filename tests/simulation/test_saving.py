@@ -3,7 +3,7 @@ from pathlib import Path
 
 import numpy as np
 import pytest
-from helpers import ROOT, assert_same_bits, featured_nets, refusal, write
+from helpers import FORMAT_1, ROOT, assert_same_bits, featured_nets, refusal, write
 
 import pdpsim
 
@@ -47,7 +47,7 @@ def test_a_change_of_rule_leaves_the_units_alone_and_a_change_of_shape_is_refuse
 
 
 def test_a_run_of_format_1_opens_whole_and_goes_on():
-    run = pdpsim.load(ROOT / "tests/simulation/format-1/lab.npz")
+    run = pdpsim.load(FORMAT_1 / "lab.npz")
     settings = {
         "epochs": 4,
         "noise": 0.1,

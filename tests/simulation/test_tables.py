@@ -8,6 +8,7 @@ import pytest
 from helpers import (
     AND,
     EGGS,
+    FORMAT_1,
     KIND,
     assert_same_bits,
     auto,
@@ -23,8 +24,6 @@ from numpy.testing import assert_allclose, assert_array_equal
 
 import pdpsim
 from pdpsim.display.plots.boundary import boundary
-
-FORMAT_1 = Path(__file__).parent / "format-1"
 
 
 def birds(columns=KIND, spread=1.0, **training):

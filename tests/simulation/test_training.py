@@ -140,7 +140,7 @@ def test_hebbs_growth_is_not_divergence():
     assert pdpsim.train("hebb-superposition", epochs=5000).status == "limit"
 
 
-def test_a_vast_epoch_limit_costs_nothing():
+def test_a_vast_epoch_limit_is_accepted():
     assert pdpsim.train("xor-handbook", epochs=10**15).epochs == 289
 
 

@@ -18,7 +18,7 @@ LOCAL = ["--host", "127.0.0.1", "--no-dashboard"]
 
 
 @contextmanager
-def process(module, *words, path=ROOT):
+def dask_process(module, *words, path=ROOT):
     command = [sys.executable, "-m", f"distributed.cli.{module}", *words, *LOCAL]
     with subprocess.Popen(command, env=os.environ | {"PYTHONPATH": str(path)}) as child:
         try:
@@ -28,7 +28,7 @@ def process(module, *words, path=ROOT):
 
 
 def worker(*where, path=ROOT):
-    return process("dask_worker", *where, "--no-nanny", "--nthreads", "1", path=path)
+    return dask_process("dask_worker", *where, "--no-nanny", "--nthreads", "1", path=path)
 
 
 @pytest.fixture
@@ -86,7 +86,7 @@ def test_a_lost_scheduler_gives_one_error_and_the_finished_rows(cli, monkeypatch
         return finished
 
     monkeypatch.setattr(clusters.Awaited, "result", kill_after_one)
-    with process("dask_scheduler", "--port", "0", *found) as scheduler, worker(*found):
+    with dask_process("dask_scheduler", "--port", "0", *found) as scheduler, worker(*found):
         with Client(scheduler_file=found[1]) as client:
             address = client.scheduler.address
         words = f"sweep xor --seeds 100000 --scheduler {address} --out runs.csv --format csv"

@@ -1,12 +1,11 @@
 import csv
 import shlex
 import subprocess
-import time
 from pathlib import Path
 
 import numpy as np
 import pytest
-from helpers import COMMAND, featured_nets, refusal, strict_json, write
+from helpers import COMMAND, featured_nets, refusal, strict_json, wait_for_rows, write
 from scipy.stats import binomtest
 
 import pdpsim
@@ -157,12 +156,6 @@ def test_another_experiments_file_is_refused_and_kept(other):
     before = Path("runs.csv").read_bytes()
     assert "left as it is" in refusal(pdpsim.sweep, "lms", out="runs.csv", **SMALL | other)
     assert Path("runs.csv").read_bytes() == before
-
-
-def wait_for_rows(path, child):
-    while not (path.exists() and path.stat().st_size > 1000):
-        assert child.poll() is None
-        time.sleep(0.02)
 
 
 def test_a_killed_sweep_goes_on_to_the_same_file(cli):
