@@ -42,7 +42,7 @@ def opened(path: Path, kind: str, most_bytes: int) -> Iterator[zipfile.ZipFile]:
 
 
 def read_arrays(path: Path, is_run: bool = False) -> dict[str, NDArray[Any]]:
-    """A saved run is not packed, so the size of its file is no surprise, and is never refused."""
+    """With `is_run`, the limit rises to the file's own size, as a saved run is not compressed."""
     arrays = {}
     with explained(path, "read"):
         most_bytes = max(limits.UNPACKED_BYTES, path.stat().st_size * is_run)

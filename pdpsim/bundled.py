@@ -26,5 +26,5 @@ def networks() -> dict[str, Path]:
 
 def copies(folder: Path) -> dict[Path, str]:
     """Every example's text, under the name that it takes in a folder of the user's."""
-    sources = [*networks().values(), *sorted(PATTERNS.iterdir())]
+    sources = [*networks().values(), *sorted(PATTERNS.glob("[!.]*"))]
     return {folder / path.name: path.read_text(encoding="utf-8") for path in sources}

@@ -10,6 +10,7 @@ KEYWORDS = {
     "train": "train()",
     "at": "at()",
     "input": "inputs=",
+    "weight": "weights=",
     "by": "by()",
     "average": "averaged()",
 }
@@ -24,7 +25,8 @@ class PdpsimError(Exception):
     def __init__(self, complaint: str, where: object = None) -> None:
         self.complaint, self.where = complaint, where
         self.message = f"{where}: {complaint}" if where else complaint
-        super().__init__(in_keywords(self.message))
+        place = in_keywords(str(where)) if str(where).startswith("--") else where
+        super().__init__(f"{place}: {in_keywords(complaint)}" if where else in_keywords(complaint))
 
 
 def in_keywords(message: str) -> str:

@@ -19,6 +19,10 @@ from pdpsim.signals import HeldSignals
 END_BYTES = 1 << 16
 
 
+class InUseError(PdpsimError):
+    """An output was written, but beside the file that it was to replace."""
+
+
 class Kind(NamedTuple):
     name: str
     sign: bytes  # a pattern that is found near the beginning or the end of such a file
@@ -100,7 +104,7 @@ def put_in_place(part: Path, target: Path) -> None:
         other = part.replace(next(each for each in others if not each.exists()))
         message = "this file cannot be replaced: another program may have it open."
         remedy = f"The new one is {other.name}. Close the old one, and rename the new."
-        raise PdpsimError(f"{message} {remedy}", target.name) from None
+        raise InUseError(f"{message} {remedy}", target.name) from None
 
 
 def write_text(path: Path, text: str) -> None:

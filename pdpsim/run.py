@@ -240,7 +240,10 @@ class Run(Shown):
         is_plain = not (only or noise or lesion or repeats or flip or blank)
         if patterns is None and inputs is None and is_plain and isinstance(held_out, bool):
             return self._held_out_pass if held_out else self._clean_pass
-        model = self.model if patterns is None else self.changed(patterns=patterns).model
+        model = self.model
+        if patterns is not None:  # these weights are for the present columns and scaling
+            fixed = replace(self, model=model.settled()) if model.patterns else self
+            model = fixed.changed(patterns=patterns).model
         conditions = conditions_for(model, noise, flip, lesion, repeats, blank)
         result = test_any(
             conditions, self.progress.weights, chosen_patterns(model, inputs, held_out)
@@ -335,7 +338,7 @@ class Run(Shown):
         if epoch not in self.progress.snapshots:
             kept = f"only at {listed(self.snapshots)}. Train with --snapshots N to keep more."
             raise PdpsimError(f"there is no snapshot at epoch {epoch}, {kept}", self.model.name)
-        # With fewer epochs, its one command ends at that snapshot.
+        # A run that one plain command made can be made to end here, by giving it fewer epochs.
         is_plain = (
             len(self.provenance.stages) == 1
             and not (self.progress.best or self.phases)
@@ -355,7 +358,7 @@ class Run(Shown):
         return self.with_vector(self.progress.weights + other.progress.weights)
 
     def with_vector(self, weights: Floats) -> "Run":
-        """With this vector of weights, of which nothing is known yet."""
+        """With these weights. Its status and final tss are worked out again when asked for."""
         status = UNTRAINED if self.status == UNTRAINED else LIMIT
         progress = replace(self.progress, weights=weights, status=status, final_tss=None, best=None)
         return Run(self.model, progress)

@@ -13,6 +13,7 @@ from pdpsim.data.memory import memory
 from pdpsim.data.patterns import Patterns, make_patterns
 from pdpsim.engine import branch, uniform
 from pdpsim.errors import PdpsimError, find_name, listed
+from pdpsim.spec import values
 
 
 def check_size(rows: float, columns: int) -> None:
@@ -154,6 +155,9 @@ MAKERS: tuple[Callable[..., Any], ...] = (
     *(symmetry, addition, encoder, orthogonal, random, prototypes, xor_stream, memory),
 )
 KINDS = {maker.__name__.rstrip("_").replace("_", "-"): maker for maker in MAKERS}
+OPTION_READERS = dict.fromkeys(("size", "count", "outputs", "instances"), values.whole(1))
+OPTION_READERS |= dict.fromkeys(("density", "flip"), values.between(0, 1))
+OPTION_READERS["seed"] = values.whole(0)
 
 
 def generate(kind: str, *, bipolar: bool = False, **options: Any) -> Any:
@@ -166,10 +170,8 @@ def generate(kind: str, *, bipolar: bool = False, **options: Any) -> Any:
     for name, value in options.items():
         if name not in accepted:
             raise PdpsimError(f"{kind} has no {name}. It takes {listed(accepted)}.")
-        if name in ("size", "count", "outputs", "instances") and not (
-            isinstance(value, int) and value > 0
-        ):
-            raise PdpsimError(f"the {name} must be a whole number of 1 or more, not {value}.")
+        if read := OPTION_READERS.get(name):
+            options[name] = values.checked(name, read, value)
     if kind == "memory":
         return memory(**options)
     patterns = replace(KINDS[kind](**options), source=kind)

@@ -19,7 +19,7 @@ def split(
 
     Sequences go whole. A net with context and no sequences has one stream, and loses its end.
     """
-    sequence = np.cumsum(patterns.resets) - patterns.resets[0]
+    sequence = patterns.sequence_numbers
     has_sequences = bool(sequence[-1])
     group = sequence if has_sequences else np.arange(len(patterns))
     count = int(group[-1]) + 1

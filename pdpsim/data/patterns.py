@@ -76,8 +76,13 @@ class Patterns(Shown):
         shares = self.frequencies / self.frequencies.max()  # so that no sum overflows
         if not self.resets.any():
             return shares / shares.mean()
-        sequence = np.cumsum(self.resets) - self.resets[0]
+        sequence = self.sequence_numbers
         return shares / (np.bincount(sequence, shares) / np.bincount(sequence)).mean()
+
+    @property
+    def sequence_numbers(self) -> Ints:
+        """By pattern, from 0."""
+        return np.cumsum(self.resets) - self.resets[0]
 
     @cached_property
     def digest(self) -> bytes:

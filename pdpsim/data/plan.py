@@ -94,6 +94,11 @@ class Expected(NamedTuple):
     has_context: bool = False
 
     @property
+    def by_unit(self) -> "Expected":
+        """For arrays that have a value for each unit, and so need no plan."""
+        return self._replace(columns=Columns(), plan=None)
+
+    @property
     def is_auto(self) -> bool:
         return self.inputs.is_auto or self.outputs.is_auto
 

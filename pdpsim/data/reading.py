@@ -26,12 +26,18 @@ NOT_READ = {
 }
 
 
-def read_file(path: Path, expected: Expected, source: str) -> Patterns:
+def kind_of(path: Path, source: object) -> str:
+    """Its suffix, less any .gz. Kinds that are not read are refused."""
     kind = Path(path.name.lower().removesuffix(".gz")).suffix
     if kind in NOT_READ:
         raise PdpsimError(NOT_READ[kind], source)
     if kind != path.suffix.lower() and kind in (".npz", *WORKBOOKS):
         raise PdpsimError("only text is read from a .gz file. Unpack this one.", source)
+    return kind
+
+
+def read_file(path: Path, expected: Expected, source: str) -> Patterns:
+    kind = kind_of(path, source)
     if kind == ".npz":
         from pdpsim.archives import read_arrays
 
@@ -51,9 +57,9 @@ def read_file(path: Path, expected: Expected, source: str) -> Patterns:
 
 def read_any_table(path: Path, expected: Expected) -> Table:
     """Its cells, before any has a meaning. Of a workbook, the longest sheet."""
-    kind, source = Path(path.name.lower().removesuffix(".gz")).suffix, path.name
-    if kind in NOT_READ or not path.is_file():
-        raise PdpsimError(NOT_READ.get(kind, "there is no such file. Check its name."), path)
+    kind, source = kind_of(path, path), path.name
+    if not path.is_file():
+        raise PdpsimError("there is no such file. Check its name.", path)
     if kind not in WORKBOOKS:
         return text_table(read_text(path), expected, source, kind)
     from pdpsim.data.formats.workbook import longest_sheet
@@ -85,8 +91,7 @@ def read_given(given: Any, expected: Expected, source: str, first_line: int = 1)
         return given
     if isinstance(given, Patterns):
         arrays = {"inputs": given.inputs, "targets": given.targets if given.has_targets else None}
-        by_unit = expected._replace(columns=Columns(), plan=None)
-        return replace(given, targets=from_arrays(arrays, by_unit, given.source).targets)
+        return replace(given, targets=from_arrays(arrays, expected.by_unit, given.source).targets)
     if isinstance(given, dict):
         return from_arrays(given, expected, source)
     if is_pandas(given):

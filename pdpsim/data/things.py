@@ -2,7 +2,7 @@
 
 import re
 from collections import Counter
-from pathlib import Path
+from pathlib import Path, PurePath
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -31,13 +31,15 @@ class Pool(NamedTuple):
 
 def read_things(given: Any) -> tuple[list[Pool], str]:
     """The first pool is of the things' names. Returns the table's own name too."""
+    if not (is_pandas(given) or isinstance(given, str | PurePath)):
+        raise PdpsimError("a memory is made from a file, or from a pandas DataFrame.", "--table")
     table = (
         table_of({"": given}, "table")
         if is_pandas(given)
         else read_any_table(Path(given), ANY_TABLE)
     )
     columns = [column for column in table.columns if not column.is_empty]
-    columns = columns[1:] if is_row_numbers(columns[0]) and len(columns) > 2 else columns
+    columns = columns[1:] if len(columns) > 2 and is_row_numbers(columns[0]) else columns
     if len(columns) < 2 or len(table) < 2 or not all(c.heading for c in columns[1:]):
         shape = "a header, and then a row for each thing: its name, and a column for each property"
         raise PdpsimError(f"a memory needs {shape}.", table.at())

@@ -12,7 +12,7 @@ from pdpsim.spec.reading import read_spec
 from pdpsim.spec.schema import Spec
 
 Assembled = tuple[Spec, Dataset]
-HOLDOUT_KEYS = {"holdout", "holdout_seed"}
+HOLDOUT_KEYS = ("holdout", "holdout_seed")
 
 
 def with_patterns(document: Document, keys: set[str], old: Assembled | None) -> Assembled:

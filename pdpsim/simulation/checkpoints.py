@@ -4,10 +4,11 @@ import signal
 import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
+from math import inf
 from pathlib import Path
 
 from pdpsim.errors import PdpsimError, counted, notice, warn
-from pdpsim.outputs import RUN, check_output, is_same_file
+from pdpsim.outputs import RUN, InUseError, check_output, is_same_file
 from pdpsim.signals import HeldSignals
 from pdpsim.simulation.model import Model
 from pdpsim.simulation.progress import Progress
@@ -47,8 +48,12 @@ def keeping(path: Path, start: Parts) -> Iterator[Callable[[Parts], None]]:
             raise KeyboardInterrupt
         if time.monotonic() > saved_at + CHECKPOINT_SECONDS and run[1].status != "diverged":
             has_saved = True
-            save_run(path, *run)
-            saved_at = time.monotonic()
+            try:
+                save_run(path, *run)
+                saved_at = time.monotonic()
+            except InUseError:  # it may well be free again by the end
+                warn(f"{path} is open in another program, so there will be no more checkpoints.")
+                saved_at = inf
 
     with HeldSignals() as signals:
         try:

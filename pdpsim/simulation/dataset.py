@@ -86,14 +86,8 @@ def prepared(given: Sets, spec: Spec, fixed: Fitted | None, splits: bool, where:
     if splits and patterns:
         is_stream = bool(spec.having(CONTEXT))
         patterns, held_out = holdout.split(patterns, t.holdout, t.holdout_seed, is_stream, where)
-    if patterns and patterns.is_text and any(layer.external for layer in spec.layers.values()):
-        raise PdpsimError("words go to a plain input layer. Remove `external`.", patterns.source)
-    for key in ("scale", "tmax") if patterns and patterns.is_text else ():
-        if getattr(t, key) not in ("none", 1):
-            raise PdpsimError(
-                f"{key} is not for sentences, whose words are 0 or 1. Remove it.",
-                patterns.source if patterns else "",
-            )
+    if patterns and patterns.is_text:
+        check_suits_sentences(spec, patterns.source)
     fitted = fixed or Fitted(plan_of(given.patterns), t.scale)
     if (
         patterns
@@ -135,3 +129,12 @@ def filled(patterns: Patterns, scaling: Scaling) -> Patterns:
     if not scaling.fills.size or not (gaps := np.isnan(patterns.inputs)).any():
         return patterns
     return replace(patterns, inputs=np.where(gaps, scaling.fills, patterns.inputs))
+
+
+def check_suits_sentences(spec: Spec, source: str) -> None:
+    if any(layer.external for layer in spec.layers.values()):
+        raise PdpsimError("words go to a plain input layer. Remove `external`.", source)
+    for key in ("scale", "tmax"):
+        if getattr(spec.training, key) not in ("none", 1):
+            message = f"{key} is not for sentences, whose words are 0 or 1. Remove it."
+            raise PdpsimError(message, source)

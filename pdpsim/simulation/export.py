@@ -8,6 +8,7 @@ from pdpsim.data.formats.sentences import as_lines
 from pdpsim.data.patterns import Patterns
 from pdpsim.data.writing import as_text
 from pdpsim.engine import OUTPUT
+from pdpsim.errors import warn
 from pdpsim.simulation.fitted import plan_content
 from pdpsim.simulation.model import Model
 from pdpsim.simulation.network import Network
@@ -48,6 +49,9 @@ def spec_with_weights(model: Model, weights: Floats, intact: Floats | None) -> s
     else:
         for key in ["patterns"] if model.data.is_split else sets:
             content[key] = {each.name: each.source for each in sets[key].sets} or sets[key].source
+            if content[key] == key:  # which is the name of those that were given as arrays
+                warn(f"The {key} came from no file, and are too many to write into a spec.")
+                del content[key]
     return as_yaml(content | ({"plan": plan_content(model.data.fitted)} if is_planned else {}))
 
 
@@ -56,10 +60,10 @@ def freeze(content: dict[str, Any], network: Network, cut: Flags) -> None:
     frozen = cut | (network.exists & ~network.wiring.free)
     connections = {(item["from"], item["to"]): item for item in content["connections"]}
     for block in (block for block in network.blocks if cut[block.span].any()):
-        if block.sender:
-            connections[block.sender, block.receiver]["frozen"] = plain(block.of(frozen))
-        else:
+        if not block.sender:
             content["layers"][block.receiver]["frozen_bias"] = plain(frozen[block.span])
+        elif item := connections.get((block.sender, block.receiver)):  # not a symmetric one's twin
+            item["frozen"] = plain(block.of(frozen))
 
 
 def inline(patterns: Patterns, headed: bool) -> Any:

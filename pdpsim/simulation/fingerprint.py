@@ -1,6 +1,6 @@
 """A short name for all that could change a run, other than its seed.
 
-Files of format 1 hold these, so a key that came later counts only where it has an effect.
+Older runs.csv files hold these, so a key that came later counts only where it has an effect.
 """
 
 import hashlib

@@ -22,7 +22,7 @@ def idle_keys(model: Model, progress: Progress) -> dict[str, str]:
     if model.spec.competes:
         reasons["init_range"] = "a winner's random weights always sum to 1"
         reasons["ecrit"] = "the competitive rule never stops early"
-    if not (model.is_random if is_drawn else model.draws_in_any_phase):
+    if not model.heeds_seed(is_drawn):
         reasons["seed"] = "nothing in it is random" if is_drawn else KEPT
     if t.tolerance is not None:
         reasons["ecrit"] = "tolerance takes its place"

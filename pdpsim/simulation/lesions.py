@@ -1,5 +1,6 @@
 """Damage for a test: named units, or a random share of a layer or of a connection."""
 
+import re
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
@@ -66,9 +67,16 @@ class Lesion:
 def read_lesions(model: Model, lesions: Sequence[str]) -> Lesion:
     """Each is `h1`, `h1,h2`, `i1->h2`, `hidden`, `hidden:25%` or `input->hidden:0.1`."""
     sites = []
+    units = {
+        name.casefold()
+        for layer, names in (model.unit_names if lesions else {}).items()
+        for unit in names
+        for name in (unit, f"{layer}.{unit}")
+    }
     for text in lesions:
         name, colon, amount = text.replace("=", ":").rpartition(":")
-        share = value_of(amount.strip()) if colon else None
+        last = re.split(",|->", text)[-1].strip().casefold()  # it may be a unit, such as legs=4
+        share = value_of(amount.strip()) if colon and last not in units else None
         if share is None:
             sites += [site_of(model, part.strip(), 1.0) for part in text.split(",")]
         elif 0 <= share <= 1:

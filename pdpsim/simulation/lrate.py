@@ -36,19 +36,19 @@ def default_lrate(spec: Spec, patterns: Examples | None) -> float:
             if optimizer.is_proportional
             else (FEW_PATTERNS * batch / count) ** 0.5
         )
-        usual = float(f"{usual * min(1, share):.2g}")
+        usual = two_digits(usual * min(1, share))
         if not optimizer.is_proportional:
             return usual
     if usual and isinstance(patterns.inputs, OneHot):
-        usual = min(usual, float(f"{SENTENCE_LRATE * (1 - spec.training.momentum):.2g}"))
+        usual = min(usual, two_digits(SENTENCE_LRATE * (1 - spec.training.momentum)))
     if usual is None:  # Hebb: orthogonal patterns are then recalled exactly
         mean_square = float(squared_lengths(patterns.inputs).mean())
         return 1 / mean_square if 0 < mean_square < math.inf else 1.0
     if spec.competes:  # a winner may go all the way to the mean of its patterns, but no further
-        return min(usual, float(f"{1 / batch_of(spec.training, patterns):.2g}"))
+        return min(usual, two_digits(1 / batch_of(spec.training, patterns)))
     if spec.associates:  # each step may undo a pattern's whole error, but no more
         longest = batch_of(spec.training, patterns) * float(squared_lengths(patterns.inputs).max())
-        return min(usual, float(f"{1 / max(longest, 1):.2g}"))
+        return min(usual, two_digits(1 / max(longest, 1)))
     backpropagates = RULES[spec.training.rule].backpropagates
     learners = spec.having(HIDDEN, OUTPUT) if backpropagates else spec.having(OUTPUT)
     if not any(map(is_unbounded, learners)):
@@ -64,7 +64,7 @@ def batch_of(training: Training, patterns: Examples) -> int:
 def with_bound(training: Training, lrate: float, most: float) -> float:
     """A bounded gradient cannot blow up, and would hardly move the weights at a low rate."""
     bound = training.max_gradient
-    return lrate if bound is None else max(lrate, float(f"{min(most, BOUNDED_STEP / bound):.2g}"))
+    return lrate if bound is None else max(lrate, two_digits(min(most, BOUNDED_STEP / bound)))
 
 
 def is_unbounded(layer: LayerSpec) -> bool:
@@ -83,7 +83,6 @@ def stable_lrate(spec: Spec, patterns: Examples) -> float:
     """A quarter of the rate, 2 / curvature, beyond which gradient descent overshoots ever more.
 
     The curvature of tss is a bound for one layer of linear units, and an estimate for the rest.
-    The rate is rounded to two digits, so that the last bits of an eigenvalue cannot change a run.
     """
     training, hidden = spec.training, spec.having(HIDDEN)
     batch = batch_of(training, patterns)
@@ -106,7 +105,7 @@ def stable_lrate(spec: Spec, patterns: Examples) -> float:
     coldest = min(1, *(layer.temperature for layer in spec.having(HIDDEN, OUTPUT)))
     # Momentum multiplies a run of like steps; by epoch it also widens the stable range.
     damping = 1 if batch == len(patterns.inputs) else 1 - training.momentum
-    return float(f"{0.5 * damping * coldest * coldest / curvature:.2g}")
+    return two_digits(0.5 * damping * coldest * coldest / curvature)
 
 
 def input_curvature(patterns: Examples, batch: int, training: Training) -> float:
@@ -183,7 +182,7 @@ def table_lrate(spec: Spec, moments: Moments) -> float:
     limit = min(steady, 2.5) / curvature / heaviest_batch(t, moments.frequencies)
     calm = 0.75 * (1 - t.momentum) / math.sqrt(gain * count)
     calm *= min(1, max(0.4, 3 / sum(layer.size for layer in spec.having(INPUT))))
-    lrate = float(f"{limit if batch == count and gain == 1 else min(limit, calm):.2g}")
+    lrate = two_digits(limit if batch == count and gain == 1 else min(limit, calm))
     return with_bound(t, lrate, calm) if batch == count else lrate
 
 
@@ -200,3 +199,8 @@ def net_curvature(spec: Spec, along: float, moments: Moments) -> float:
         outward = moments.target_square + variance * (layer.size**0.5 + outputs**0.5) ** 2
         curvature += layer.size * square + along * slope**2 * outward
     return curvature
+
+
+def two_digits(rate: float) -> float:
+    """So that the last bits of an eigenvalue, or of a sum, cannot change a run."""
+    return float(f"{rate:.2g}")

@@ -1,7 +1,7 @@
 """A model: a spec, its network and its patterns, ready to be put to the engine."""
 
 import re
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import dataclass, replace
 from functools import cached_property
@@ -18,7 +18,7 @@ from pdpsim.engine import CONTEXT, HIDDEN, INPUT, OUTPUT, Examples, Problem
 from pdpsim.errors import PdpsimError, quoted
 from pdpsim.simulation.assembly import with_patterns
 from pdpsim.simulation.dataset import Dataset, expected_by
-from pdpsim.simulation.defaults import are_measurements
+from pdpsim.simulation.defaults import are_measurements, with_training
 from pdpsim.simulation.fitted import plan_content
 from pdpsim.simulation.frequencies import frequencies_in_use
 from pdpsim.simulation.learnable import learning_weights, settling_obstacles
@@ -79,8 +79,13 @@ class Model:
 
     def with_settings(self, phase: Phase | None, **settings: Any) -> "Model":
         """Quickly, for those that leave the net and the patterns as they are."""
-        spec = replace(self.spec, training=replace(self.training, **settings))
-        return Model(self.document, spec, self.data, self.lrate, phase).with_network_of(self)
+        content = self.document.content
+        content = content | {"training": (content.get("training") or {}) | settings}
+        spec, document = (
+            with_training(self.spec, **settings),
+            replace(self.document, content=content),
+        )
+        return Model(document, spec, self.data, self.lrate, phase).with_network_of(self)
 
     def lightened(self) -> "Model":
         """Without its network and whatever else can be worked out again when it is needed."""
@@ -121,6 +126,10 @@ class Model:
         is_drawn = training.init_range > 0 or self.spec.competes
         random_start = is_drawn and bool(np.isnan(self.network.start).any())
         return random_start or self.draws_in_any_phase
+
+    def heeds_seed(self, is_drawn: bool) -> bool:
+        """In training; from weights that the seed has drawn, or from others."""
+        return self.is_random if is_drawn else self.draws_in_any_phase
 
     @property
     def draws_in_any_phase(self) -> bool:
@@ -225,6 +234,12 @@ class Model:
     def check_finite(self, weights: Floats) -> None:
         if not np.isfinite(weights).all():
             raise PdpsimError("some weights have overflowed. Train with a lower lrate.", self.name)
+
+    def check_activations(self, each: Iterable[Floats]) -> None:
+        """Beyond this size their squares, which analyses need, soon overflow too."""
+        if not all(abs(values).max() < 1e100 for values in each):
+            message = "the activations have overflowed. Train with a lower lrate."
+            raise PdpsimError(message, self.name)
 
     def targets_of(self, patterns: Patterns) -> Floats:
         """In the file's units, as `tmax` leaves them. It is not for those that are scaled."""

@@ -40,18 +40,19 @@ class Conditions:
         return not self.words
 
     @property
+    def is_disturbed(self) -> bool:
+        return bool(self.noise or self.flip or self.lesion.is_random)
+
+    @property
     def is_random(self) -> bool:
-        return bool(
-            self.noise or self.flip or self.lesion.is_random or self.model.settles_at_random
-        )
+        return self.is_disturbed or self.model.settles_at_random
 
     @cached_property
     def repeats(self) -> int:
         if self.asked_repeats and not self.is_random:
             warn_unused("--repeats", "only noise or a random lesion makes tests differ")
             return 1
-        is_disturbed = self.noise or self.flip or self.lesion.is_random
-        return self.asked_repeats or (USUAL_REPEATS if is_disturbed else 1)
+        return self.asked_repeats or (USUAL_REPEATS if self.is_disturbed else 1)
 
     @property
     def words(self) -> tuple[str, ...]:

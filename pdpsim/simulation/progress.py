@@ -49,10 +49,10 @@ class PhaseRun(NamedTuple):
 class Progress:
     weights: Floats
     state: dict[str, Floats]  # the engine's other lasting pieces; an absent one is at its start
-    history: Floats  # (epoch, series): tss; then held-out tss and gcor, if either was ever kept
+    history: Floats  # (epoch, series): tss; then, if kept, held-out tss, gcor and each set's tss
     snapshots: dict[int, Floats] = field(default_factory=dict)
     status: str = UNTRAINED
-    final_tss: float | None = None  # None until a clean pass, which `status` awaits too
+    final_tss: float | None = None  # None until `judged` has made a clean pass and set `status`
     since: int = 0  # the epochs that were run before the present patterns came
     best: Best | None = None  # under `keep: best`, where `weights` are the best so far
     earlier_sets: tuple[Sizes, ...] = ()

@@ -155,6 +155,10 @@ class TestResult(Shown):
 
     def part(self, rows: list[int] | Ints) -> "TestResult":
         """Some of the patterns, each still in the context that it had among all of them."""
+        if self.unaveraged:  # the totals must be of the patterns behind just these means
+            stems = np.array([name.partition(".")[0] for name in self.unaveraged.names])
+            behind = np.concatenate([np.flatnonzero(stems == self.names[row]) for row in rows])
+            return self.unaveraged.part(behind).averaged()
         return replace(
             self,
             patterns=self.patterns.part(rows),
@@ -187,6 +191,8 @@ class TestResult(Shown):
 
     def averaged(self) -> "TestResult":
         """Patterns whose names agree up to the first full stop become one row, their mean."""
+        if self.unaveraged:
+            return self
         groups: dict[str, list[int]] = {}
         for row, name in enumerate(self.names):
             groups.setdefault(name.partition(".")[0], []).append(row)
@@ -202,7 +208,7 @@ class TestResult(Shown):
             targets=means(self.targets),
             scores={name: means(self.scores[name]) for name in self.row_scores},
             places=firsts.places,
-            unaveraged=self.whole,
+            unaveraged=self,
         )
 
     def columns(self) -> dict[str, Any]:

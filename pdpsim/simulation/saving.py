@@ -32,7 +32,6 @@ from pdpsim.simulation.progress import (
 )
 from pdpsim.simulation.provenance import Options, Provenance, Stage
 from pdpsim.spec.document import Document
-from pdpsim.spec.schema import Columns
 
 FORMAT_VERSION = 2
 PREFIXES = {"patterns": "", "test_patterns": "test_"}
@@ -167,8 +166,7 @@ def read_patterns(arrays: dict[str, Any], prefix: str, facts: Any, model: Model)
         if words.min() < 0 or words.shape != resets.shape:
             raise ValueError("its words do not fit its vocabulary")
         return replace(text_patterns(words, resets, plan, str(facts["source"])), sets=sets)
-    by_unit = model.expected._replace(columns=Columns(), plan=None)
-    patterns = from_arrays(given, by_unit, model.name)
+    patterns = from_arrays(given, model.expected.by_unit, model.name)
     names, numbers = list(map(str, facts["given_names"])), arrays.get(f"{prefix}numbers")
     numbers = None if numbers is None else numbers.astype(int).ravel()
     unused = {str(key): np.array(cells, dtype=object) for key, cells in facts["unused"].items()}
@@ -219,11 +217,14 @@ def read_progress(arrays: dict[str, Any], facts: dict[str, Any], model: Model) -
         or not 0 <= facts["since"] <= len(history)
     ):
         raise ValueError("its arrays do not fit its spec")
+    weights = state.pop("weights")
+    kept = dict(zip(map(int, arrays["snapshot_epochs"]), snapshots, strict=True))
+    is_as_drawn = facts["status"] == UNTRAINED and np.array_equal(weights, kept[0])
     return Progress(
-        weights=state.pop("weights"),
+        weights=kept[0] if is_as_drawn else weights,
         state=state,
         history=history,
-        snapshots=dict(zip(map(int, arrays["snapshot_epochs"]), snapshots, strict=True)),
+        snapshots=kept,
         status=facts["status"],
         final_tss=next(map(float, arrays["final_tss"]), None),
         since=int(facts["since"]),

@@ -9,7 +9,7 @@ from pdpsim import bundled
 from pdpsim.data.formats.sentences import read_sentences
 from pdpsim.data.patterns import Patterns, joined
 from pdpsim.data.plan import Expected
-from pdpsim.data.reading import read_file, read_given, row_text
+from pdpsim.data.reading import WORKBOOKS, read_file, read_given, row_text
 from pdpsim.errors import PdpsimError, listed, quoted, unknown
 from pdpsim.files import PathLike, find_file, is_file, read_text
 from pdpsim.spec.document import Document, Keys, read_document
@@ -17,7 +17,7 @@ from pdpsim.spec.overrides import is_named_sets, is_sentences
 from pdpsim.spec.reading import check_keys
 from pdpsim.spec.values import NOTHING, is_list, word
 
-PATTERN_SUFFIXES = (".pat", ".csv", ".tsv", ".xlsx", ".xls", ".ods", ".arff", ".ex", ".gz")
+PATTERN_SUFFIXES = (".pat", ".csv", ".tsv", *WORKBOOKS, ".arff", ".ex", ".gz")
 
 
 def open_spec(given: PathLike) -> Document:
@@ -64,10 +64,14 @@ def open_set(document: Document, keys: Keys, given: Any, expected: Expected) -> 
     if isinstance(given, os.PathLike) or (isinstance(given, str) and "\n" not in given):
         name = os.fspath(given)
         return read_file(find_patterns(name, document, by_option, where), expected, name)
-    if by_option or document.path is None:
-        return read_given(given, expected, key)
-    first_line = int(where.rpartition(":")[2]) + 1
-    return read_given(given, expected, document.name, first_line)
+    return read_given(given, expected, *place_of_rows(document, where, key))
+
+
+def place_of_rows(document: Document, where: str, key: str) -> tuple[str, int]:
+    """For errors in rows that a spec holds: what to call them, and their first line."""
+    line = where.rpartition(":")[2]
+    is_in_file = document.path and not where.startswith("--") and line.isdecimal()
+    return (document.name, int(line) + 1) if is_in_file else (key, 1)
 
 
 def open_sentences(document: Document, keys: Keys, given: Any, expected: Expected) -> Patterns:
@@ -79,9 +83,7 @@ def open_sentences(document: Document, keys: Keys, given: Any, expected: Expecte
     given = "".join(f"{line}\n" for line in map(row_text, given)) if is_list(given) else given
     by_option = where.startswith("--")
     if isinstance(given, str) and "\n" in given:
-        is_in_file = document.path and not by_option and where.rpartition(":")[2].isdecimal()
-        first_line = int(where.rpartition(":")[2]) + 1 if is_in_file else 1
-        return read_sentences(given, expected, document.name if is_in_file else key, first_line)
+        return read_sentences(given, expected, *place_of_rows(document, where, key))
     name = os.fspath(given) if isinstance(given, os.PathLike) else str(given)
     path = find_patterns(name, document, by_option, where)
     return replace(read_sentences(read_text(path), expected, name), path=path)

@@ -36,7 +36,7 @@ def can_be_scored(model: Model) -> bool:
 
 
 def needs_diagnosis(model: Model, status: str) -> bool:
-    """The usual lab run does not, and so is spared a test and the import of the analysis."""
+    """False for an ordinary solved run, which saves a test and the import of the analysis."""
     if status == "diverged":
         return True
     if status not in ("limit", "solved") or not can_be_scored(model):

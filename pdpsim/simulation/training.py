@@ -58,7 +58,7 @@ def check_can_train(model: Model) -> None:
 
 def check_span(model: Model) -> None:
     """Every step that error goes back through is kept in memory."""
-    if not (model.training.through_time or model.spec.settling):
+    if not model.learns_in_time:
         return
     problem = model.problem(model.need_patterns())
     each = values_per_pattern(problem)
@@ -125,7 +125,7 @@ def train_in_chunks(
     progress = replace(going_on(model, progress), set_names=names)
     runs = one_run(model, job, progress)
     first = epoch = progress.epochs
-    last, kept = first + epochs, dict(progress.snapshots)
+    last, kept = first + epochs, progress.snapshots
     series = (
         FIRST_NAMED_SERIES + len(names)
         if gcor or model.test_patterns
@@ -145,16 +145,16 @@ def train_in_chunks(
         end = min(end, epoch - epoch % snapshots + room * snapshots) if snapshots else end
         history = with_room(history, epoch, end, series)
         runs.last_epochs[0] = end
-        kept |= job.train(runs, history[None, epoch:end], end < last, snapshots=snapshots)
+        taken = job.train(runs, history[None, epoch:end], end < last, snapshots=snapshots)
         began, epoch, status = epoch, int(runs.epochs[0]), int(runs.statuses[0])
         weights = runs["weights"][0].copy()
         least = float(runs["best_tss"][0]) if "best_tss" in runs else np.inf
         if least < (best.test_tss if best else np.inf):
             at = began + 1 + int(np.argmax(history[began:epoch, HELD_OUT_SERIES] == least))
             best = Best(at, least, weights, best.among if best else first, digests(model))
-        if snapshots and status != RUNNING:
-            kept[epoch] = weights
-        elif snapshots and (len(kept) + 1) * len(weights) > limits.KEPT_VALUES:
+        taken |= {epoch: weights} if snapshots and status != RUNNING else {}
+        kept = kept | taken if taken else kept  # a new dict, as earlier yields still hold the old
+        if snapshots and status == RUNNING and (len(kept) + 1) * len(weights) > limits.KEPT_VALUES:
             warn(f"There is no room for snapshots after epoch {max(kept):,}. Training goes on.")
             snapshots = 0
         if status != RUNNING:

@@ -65,9 +65,9 @@ def read_document(path: Path, name: str) -> Document:
     return Document(content, name, path, places)
 
 
-def from_mapping(content: Mapping[str, Any], name: str = "spec") -> Document:
+def from_mapping(content: Mapping[str, Any]) -> Document:
     def copied(value: Any, keys: Keys) -> Any:
-        limits.check(len(keys), limits.SPEC_NESTING, "levels of nesting", name)
+        limits.check(len(keys), limits.SPEC_NESTING, "levels of nesting", Document.name)
         if isinstance(value, Mapping):
             names = [plain_key(key, keys) for key in value]
             return {n: copied(v, (*keys, n)) for n, v in zip(names, value.values(), strict=True)}
@@ -75,7 +75,7 @@ def from_mapping(content: Mapping[str, Any], name: str = "spec") -> Document:
             return [copied(item, (*keys, index)) for index, item in enumerate(value)]
         return value
 
-    return Document(copied(content, ()), name)
+    return Document(copied(content, ()))
 
 
 def parse_yaml(text: str, name: str, places: dict[Keys, str] | None = None) -> Any:

@@ -95,7 +95,8 @@ def overridden(
         if name in RIVALS and (*keys[:-1], RIVALS[name]) not in set_here:
             section.pop(RIVALS[name], None)  # else the spec's would silently win
         if name == "through_time" and document.is_filled_in and "update" not in changes:
-            section["update"] = {"pattern": None}.get(section["update"], section["update"])
+            # `pattern` was only the default, and through time there is another.
+            section["update"] = None if section["update"] == "pattern" else section["update"]
         if (
             name in PATTERN_KEYS
             and is_sentences(section.get(name))

@@ -229,7 +229,7 @@ def finish_layer(
     computed = OUTPUT if given.get("output", not sends and "external" not in given) else HIDDEN
     receives |= "external" in given
     role = CONTEXT if "copy" in given else computed if receives else INPUT
-    for key in given.keys() - {"size", "units", "shape"}:
+    for key in (key for key in given if key not in ("size", "units", "shape")):
         harmless = given[key] is False or (key == "activation" and given[key] == "linear")
         if key in CONTEXT_KEYS and role != CONTEXT:
             raise refuse(f"has `{key}`, which needs `copy: LAYER` beside it.", key)

@@ -17,7 +17,7 @@ def with_defaults(given: dict[str, Any], document: Document) -> Training:
     defaults = defaults_of(rule, optimizer)
     if given.get("through_time") and "update" not in defaults:
         defaults["update"] = "sequence"
-    if "lrate" in given:  # whoever gives a rate has one in mind for the true gradient
+    if "lrate" in given:  # a user's own lrate assumes plain slopes
         defaults.pop("slope_offset", None)
     return Training(**defaults | given)
 

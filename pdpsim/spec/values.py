@@ -139,7 +139,7 @@ def epochs(value: Any) -> list[int]:
     """One, or several: a list, or text such as 500,1000."""
     given = value.split(",") if isinstance(value, str) else value if is_list(value) else [value]
     if isinstance(value, str) and re.fullmatch(r"\d{1,3}(,0\d\d)+", value):
-        given = [value.replace(",", "")]  # no epoch is written 000
+        given = [value.replace(",", "")]  # 1,000 is one number, as no epoch begins with 0
     return [whole(0)(each) for each in given]
 
 

@@ -182,9 +182,13 @@ def make_cells(run: Run, every: Iterable[dict[str, Any]]) -> Iterator[Cell]:
     for settings in every:
         shown = {k: str(v) if k in PATTERN_KEYS else plain(v) for k, v in settings.items()}
         of_data = {k: v for k, v in settings.items() if k.partition(".")[0] in DATA_KEYS}
-        name = repr([v if isinstance(v, str | float) else id(v) for v in of_data.values()])
+        # A change of optimizer drops keys from the spec, which another optimizer would miss.
+        optimizers = [value for key, value in settings.items() if key.endswith("optimizer")]
+        apart = *of_data.values(), *optimizers
+        name = repr([v if isinstance(v, str | float) else id(v) for v in apart])
         with named_in_errors(settings):
-            if name not in firsts and not is_drawn:  # other settings might alter its weights
+            # Only the data keys at first, or one cell's settings could alter the others' weights.
+            if name not in firsts and not is_drawn:
                 firsts[name] = run.changed(of_data).with_holdout_taken()
             others = {key: value for key, value in settings.items() if key not in of_data}
             given = firsts[name].changed(others) if name in firsts else run.changed(settings)
@@ -202,8 +206,8 @@ def make_cells(run: Run, every: Iterable[dict[str, Any]]) -> Iterator[Cell]:
         limits.check(
             sum(sizes.values()), 2 * limits.KEPT_VALUES, "values in all the patterns", "--vary"
         )
-        is_random = model.is_random if is_drawn else model.draws_in_any_phase
-        yield Cell(shown, model.lightened(), None if is_drawn else start_of(ready), is_random)
+        start = None if is_drawn else start_of(ready)
+        yield Cell(shown, model.lightened(), start, model.heeds_seed(is_drawn))
     warn_of_idle_keys(idle)
 
 

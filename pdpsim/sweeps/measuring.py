@@ -80,7 +80,7 @@ def checked(given: Any, sweep: Sweep, names_are_fixed: bool) -> dict[str, float]
             )
             if name in taken or not name.isprintable():
                 raise PdpsimError(f"{quoted(name)} cannot be the name of its column. Rename it")
-            if names_are_fixed and sweep.measures:
+            if names_are_fixed and (sweep.measures or sweep.done):
                 raise PdpsimError(
                     f"the file has no column {quoted(name)}. Give every run the same names"
                 )

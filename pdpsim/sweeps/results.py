@@ -146,7 +146,8 @@ class Sweep(Shown):
     def to_frame(self) -> Any:
         """A pandas DataFrame, with a row per run and a column for each setting and figure."""
         flat = [
-            {"seed": row["seed"], **row["settings"]}
+            {"seed": row["seed"]}
+            | {"epoch_limit" if k == "epochs" else k: v for k, v in row["settings"].items()}
             | {k: row[k] for k in self.fields if not isinstance(row[k], dict)}
             for row in self.runs
         ]

@@ -178,13 +178,10 @@ def read_summary(path: Path) -> list[dict[str, Any]]:
     groups: dict[tuple[str, ...], dict[str, tuple[Any, ...]]] = {}  # by seed, so none is twice
     for number, cells in rows:
         try:
-            if cells:
-                count = values.whole(0)(cells[epochs])
-                figures = (read_number(cell) for cell in cells[epochs + 1 : limit])
-                found = (CODES[cells[status].lower()], count, *figures)
-                groups.setdefault(tuple(cells[k] for k in (*keyed, limit)), {})[
-                    cells[keyed.start - 1]
-                ] = found
+            count = values.whole(0)(cells[epochs])
+            figures = (read_number(cell) for cell in cells[epochs + 1 : limit])
+            group = groups.setdefault(tuple(cells[k] for k in (*keyed, limit)), {})
+            group[cells[keyed.start - 1]] = CODES[cells[status].lower()], count, *figures
         except (IndexError, KeyError, ValueError):
             raise PdpsimError(
                 "this row is damaged. Mend or delete it.", f"{path}:{number}"

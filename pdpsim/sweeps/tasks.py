@@ -111,7 +111,10 @@ def is_of_training(key: str) -> bool:
 
 
 def likeness(model: Model) -> object:
-    """Different arrays may print alike. Each cell reads the files of its phases for itself."""
+    """Equal for models whose runs can share lanes.
+
+    Patterns are compared by identity; but in phases by digest, as each cell reads its own copy.
+    """
     shared = {k: v for k, v in shared_settings(model.settings).items() if k not in OWN_KEYS}
     sets = (model.patterns, model.test_patterns)
     if not model.phase:

@@ -82,3 +82,28 @@ def test_every_example_is_listed_under_one_topic(cli):
     listed = [line.split()[0] for line in lines if line.startswith("  ")]
     assert sorted(listed) == sorted(path.stem for path in (ROOT / "networks").iterdir())
     assert max(map(len, lines)) <= 80
+
+
+def test_a_checkpoint_that_is_blocked_does_not_end_the_training(monkeypatch):
+    blocked = iter([True])
+
+    def once_in_use(source, target, replace=os.replace):
+        if Path(target).name == "a.npz" and next(blocked, False):
+            raise PermissionError(13, "Access is denied")
+        replace(source, target)
+
+    monkeypatch.setattr("pdpsim.simulation.checkpoints.CHECKPOINT_SECONDS", -1)
+    monkeypatch.setattr(os, "replace", once_in_use)
+    pdpsim.train("xor", epochs=10, save="a.npz", watch_every=2)
+    assert pdpsim.load("a.npz").epochs == 10
+
+
+def test_the_command_that_import_suggests_can_be_typed(cli):
+    script = ROOT / "tests/reference/pdp/xor-by-epoch/pdp/case.str"
+    said = cli(f'import "{script.as_posix()}" --out "my labs"').stderr
+    assert f"pdpsim train {typed_word(str(Path('my labs/case.yaml')))}" in said
+
+
+def test_a_folder_whose_name_is_like_an_option_keeps_its_name_in_python():
+    with pytest.raises(pdpsim.PdpsimError, match="--old"):
+        pdpsim.load("data/--old/x.yaml")

@@ -1,3 +1,4 @@
+
 import numpy as np
 import pytest
 from helpers import net, refusal
@@ -63,3 +64,12 @@ def test_what_cannot_be_made_is_refused():
     assert "too many values" in refusal(pdpsim.generate, "parity", size=10**9)
     assert "power of 2" in refusal(pdpsim.generate, "orthogonal", size=6)
     assert "has no count" in refusal(pdpsim.generate, "xor", count=3)
+
+
+@pytest.mark.parametrize("option", [{"density": 7}, {"seed": "a"}, {"size": 0}, {"count": 1.5}])
+def test_an_option_out_of_its_range_is_named(option):
+    assert next(iter(option)) in refusal(pdpsim.generate, "random", **option)
+
+
+def test_a_size_may_be_one_of_numpys_integers():
+    assert len(pdpsim.generate("parity", size=np.int64(3))) == 8

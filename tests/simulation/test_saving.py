@@ -3,7 +3,7 @@ from pathlib import Path
 
 import numpy as np
 import pytest
-from helpers import FORMAT_1, ROOT, assert_same_bits, featured_nets, refusal, write
+from helpers import FORMAT_1, ROOT, XOR, assert_same_bits, featured_nets, net, refusal, write
 
 import pdpsim
 
@@ -112,3 +112,31 @@ def test_a_long_run_leaves_checkpoints(monkeypatch):
         (289, "solved"),
     ]
     assert_same_bits(seen[0].train(), seen[-1])
+
+
+def test_a_run_that_was_watched_does_not_gain_later_snapshots():
+    seen = []
+    pdpsim.train("xor", epochs=6, snapshots=1, watch=seen.append, watch_every=2)
+    assert [run.snapshots for run in seen] == [[0, 1, 2], [0, 1, 2, 3, 4], [*range(7)]]
+
+
+def test_a_saved_untrained_run_is_drawn_afresh_by_another_seed():
+    pdpsim.load("xor").save("a.npz")
+    assert_same_bits(pdpsim.train("a.npz", seed=5), pdpsim.train("xor", seed=5))
+
+
+def test_a_lesioned_net_with_a_symmetric_connection_is_exported():
+    spec = net(2, 3, 1, patterns=XOR, epochs=2) | {"settling": {"cycles": 3}}
+    spec["connections"] = [
+        {"from": "input", "to": "hidden"},
+        {"from": "hidden", "to": "output", "symmetric": True},
+    ]
+    run = pdpsim.train(spec | {"phases": [{"epochs": 1}, {"lesion": "h1"}]})
+    again = pdpsim.train(write("a.yaml", run.to_spec()))
+    assert again.weights["hidden->output"][0, 0] == 0 != again.weights["hidden->output"][0, 1]
+
+
+def test_a_spec_names_no_file_for_arrays_that_it_cannot_hold(monkeypatch):
+    monkeypatch.setattr("pdpsim.simulation.export.MOST_INLINE_VALUES", 5)
+    spec = pdpsim.train(net(2, 2, 1, patterns=XOR, epochs=1)).to_spec()
+    assert pdpsim.load(write("a.yaml", spec)).model.patterns is None

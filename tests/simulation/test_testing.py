@@ -1,6 +1,7 @@
+
 import numpy as np
 import pytest
-from helpers import net, refusal
+from helpers import net, random_patterns, refusal
 from numpy.testing import assert_allclose
 
 import pdpsim
@@ -95,3 +96,21 @@ def test_averaging_by_name_keeps_the_totals():
     assert (mean.names, mean.tss) == (["random", "xor"], whole.tss)
     assert mean.pss[1] == pytest.approx(whole.pss[1::3].mean())
     assert mean.percent_correct == pytest.approx(whole.percent_correct)
+
+
+def test_an_untrained_net_is_tested_on_other_patterns_with_its_own_scaling():
+    inputs, targets = random_patterns(30, 3, 2)
+    run = pdpsim.load(net(3, 2, patterns=(100 * inputs, targets)))
+    assert (run.test((100 * inputs[:2], targets[:2])).outputs == run.test().outputs[:2]).all()
+
+
+@pytest.mark.parametrize("lesion", ["legs=0", "LEGS=0", "i2,legs=0", "legs=0->o1"])
+def test_a_unit_whose_name_has_an_equals_sign_can_be_lesioned(lesion):
+    run = pdpsim.load(net(["legs=0", "i2"], 1, patterns="1 0 1\n", rule="hebb")).train()
+    assert [run.test(lesion=each).outputs[0, 0] for each in ((), lesion)] == [1, 0]
+
+
+def test_the_totals_of_some_averages_are_of_the_patterns_behind_them():
+    rows = "a.1 0 1 1\na.2 1 0 1\nb.1 1 1 1\nb.2 0 0 0\n"
+    averaged = pdpsim.load("xor-hand-folded", patterns=rows).test().averaged()
+    assert [averaged.only([name]).percent_correct for name in "ab"] == [100, 50]

@@ -50,3 +50,17 @@ def test_an_error_names_the_run_and_keeps_the_finished_rows():
 )
 def test_what_cannot_be_a_column(given, reason):
     assert reason in refusal(pdpsim.sweep, "or", seeds=1, measure=lambda run: given)
+
+
+def test_a_measured_run_keeps_its_seed_when_it_is_restarted():
+    sweep = pdpsim.sweep("xor", seeds=[7], measure=lambda run: {"a": run.restarted(lrate=0.3).seed})
+    assert sweep.runs[0]["a"] == 7
+
+
+def test_a_measure_cannot_add_a_column_once_rows_are_in_the_file():
+    def late(run):
+        return {"a": 1} if run.settings["update"] == "pattern" else {}
+
+    vary = {"update": ["epoch", "pattern"]}
+    said = refusal(pdpsim.sweep, "xor", seeds=2, vary=vary, measure=late, out="runs.csv")
+    assert "the file has no column 'a'" in said

@@ -5,7 +5,7 @@ from pathlib import Path
 
 import numpy as np
 import pytest
-from helpers import COMMAND, featured_nets, refusal, strict_json, wait_for_rows, write
+from helpers import COMMAND, XOR, featured_nets, net, refusal, strict_json, wait_for_rows, write
 from scipy.stats import binomtest
 
 import pdpsim
@@ -167,3 +167,15 @@ def test_a_killed_sweep_goes_on_to_the_same_file(cli):
     assert "runs already" in cli(f"{words} killed.csv").stderr
     cli(f"{words} whole.csv")
     assert Path("killed.csv").read_bytes() == Path("whole.csv").read_bytes()
+
+
+@pytest.mark.parametrize("order", [["rprop", "momentum"], ["momentum", "rprop"]])
+def test_one_cells_optimizer_takes_no_key_from_another(order):
+    spec = net(2, 2, 1, patterns=XOR, momentum=0.5, update="epoch", epochs=5)
+    for row in pdpsim.sweep(spec, seeds=1, vary={"optimizer": order}).runs:
+        assert row["final_tss"] == pdpsim.train(spec, **row["settings"]).final_tss
+
+
+def test_a_frame_has_both_a_varied_limit_and_the_epochs_that_were_run():
+    frame = pdpsim.sweep("or", seeds=1, vary={"epochs": [50, 100]}).to_frame()
+    assert (frame["epoch_limit"].tolist(), frame["epochs"].tolist()) == ([50, 100], [2, 2])
