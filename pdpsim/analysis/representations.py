@@ -12,6 +12,7 @@ from pdpsim.errors import PdpsimError, find_name
 from pdpsim.jsonable import jsonable
 from pdpsim.notebook import Shown
 from pdpsim.simulation.results import TestResult
+from pdpsim.spec import values
 
 MEASURES = ("cosine", "correlation", "distance")
 LINKAGES = ("average", "single", "complete", "ward")
@@ -87,6 +88,7 @@ class Representations(Shown):
         )
 
     def pca(self, count: int | None = None) -> Components:
+        count = count if count is None else values.checked("count", values.whole(1), count)
         centred = self.activations - self.activations.mean(axis=0)
         tall = np.linalg.qr(centred, mode="r") if len(centred) > centred.shape[1] else centred
         _, lengths, directions = np.linalg.svd(tall, full_matrices=False)
@@ -108,8 +110,7 @@ def representations(tested: TestResult, layer: str | None) -> Representations:
     model = tested.model
     layer = find_name("layer", layer or model.representation_layer(), model.spec.layers, "--layer")
     names, activations = tested.names, tested.activations[layer]
-    if not abs(activations).max() < 1e100:
-        raise PdpsimError("the activations have overflowed. Train with a lower lrate.", model.name)
+    model.check_activations([activations])
     if len(names) < 2:
         raise PdpsimError("it takes two patterns or more to compare them.", model.name)
     return Representations(layer, names, activations)

@@ -12,7 +12,7 @@ from pdpsim.errors import PdpsimError
 from pdpsim.notebook import Shown
 from pdpsim.simulation.model import Model
 from pdpsim.simulation.names import find_weight, weight_name
-from pdpsim.simulation.passes import BATCH_VALUES, test_nets
+from pdpsim.simulation.passes import BATCH_VALUES, one_or_more, test_nets
 from pdpsim.simulation.progress import Progress, fresh_start
 from pdpsim.simulation.training import train_in_chunks
 from pdpsim.spec import values
@@ -41,7 +41,9 @@ def error_surface(
     patterns = model.need_patterns(with_targets=True)
     model.check_finite(progress.weights)
     tied_to = model.network.wiring.tied_to
-    chosen = [find_weight(model, name) for name in names] or most_changed(model, progress)
+    chosen = [find_weight(model, name) for name in one_or_more(names)] or most_changed(
+        model, progress
+    )
     if len(chosen) > 2 or len(set(tied_to[chosen])) < len(chosen):
         raise PdpsimError("a surface takes one weight, or two different ones.", "--weight")
     points = points or usual_points(len(patterns) * len(tied_to), len(chosen))

@@ -9,6 +9,7 @@ from pdpsim.cli.options import (
     MORE_OPTIONS,
     emit,
     format_option,
+    held_out_option,
     layer_options,
     open_trained,
     spec_options,
@@ -34,7 +35,7 @@ OWN_OPTIONS = {"similarity": "measure", "cluster": "linkage", "pca": "components
 @click.option("--measure", type=click.Choice(MEASURES), default="cosine", help="For similarity.")
 @click.option("--linkage", type=click.Choice(LINKAGES), default="average", help="For cluster.")
 @click.option("--components", type=COUNT, help="For pca: how many to keep; by default, all.")
-@click.option("--held-out", is_flag=True, help="Take the held-out patterns.")
+@held_out_option
 @trained_options
 @format_option()
 @spec_options()

@@ -5,6 +5,7 @@ import click
 from pdpsim.cli.main import Command
 from pdpsim.errors import notice
 from pdpsim.importers.project import PROGRAMS, import_project
+from pdpsim.notation import typed_word
 from pdpsim.spec.document import read_document
 
 
@@ -52,4 +53,4 @@ def command(
         file, out, weights=weights, patterns=patterns, program=program, force=force
     )
     learns = "training" in read_document(spec, spec.name).content
-    notice(f"Wrote {spec}. Try: pdpsim {'train' if learns else 'settle'} {spec}")
+    notice(f"Wrote {spec}. Try: pdpsim {'train' if learns else 'settle'} {typed_word(str(spec))}")

@@ -95,7 +95,7 @@ class Command(click.Command):
         sections: dict[str, list[tuple[str, str]]] = {name: [] for name in SECTIONS}
         for option in self.get_params(ctx):
             if isinstance(option, click.Option) and (record := option.get_help_record(ctx)):
-                usual = OWN if option in self.params else SHARED  # which is --help
+                usual = OWN if option in self.params else SHARED  # only --help is not among them
                 sections[getattr(option, "section", usual)].append(record)
         for name, records in sections.items():
             if records:

@@ -103,6 +103,7 @@ trained_options = stacked(train_option, at_option)
 restart_option = click.option(
     "--restart", is_flag=True, help="Of a saved run, take only the spec and the patterns."
 )
+held_out_option = click.option("--held-out", is_flag=True, help="Take the held-out patterns.")
 average_option = click.option(
     "--average", is_flag=True, help="Average patterns whose names agree up to a full stop."
 )
@@ -146,8 +147,9 @@ def open_model(
 
 
 def set_aside_for_cascade(model: str, options: dict[str, Any]) -> dict[str, Any]:
-    """Takes out the settling options, if the net has no settling block: they are then cascade's."""
-    given = {key: value for key, value in overrides_from(options).items() if key in SETTLING_KEYS}
+    """For a net with no settling block, removes the settling options and returns them."""
+    with quiet():  # the command reads them again, and warns then
+        given = {k: value for k, value in overrides_from(options).items() if k in SETTLING_KEYS}
     others = [text for text in options["set"] if assignment(text, "--set", "")[0] not in given]
     without = options | dict.fromkeys(given) | {"set": others}
     with suppress(PdpsimError), quiet():  # a net with loops may need these options to be read
@@ -192,7 +194,7 @@ def trained(
     points: int = 0,
     gcor: bool = False,
 ) -> Run:
-    """`points` asks for about so many snapshots, however soon it ends."""
+    """With `points`, it trains once to find the length, then again with so many snapshots."""
     last, due = start.epochs + start.model.epoch_limit, time.monotonic() + REHEARSAL_SECONDS
     if at is not None and at > last:
         raise PdpsimError(f"training ends by epoch {last:,}. Give more --epochs.", "--at")
@@ -221,7 +223,7 @@ def quiet() -> Iterator[None]:
 
 
 def warn_of_unused(keys: Collection[str], reason: str) -> None:
-    """Of those among `keys` that were typed."""
+    """Warn that each option in `keys` has no effect, if the user typed it."""
     context = click.get_current_context()
     for option in context.command.params:
         is_typed = context.get_parameter_source(str(option.name)) is ParameterSource.COMMANDLINE

@@ -1,3 +1,4 @@
+import re
 import shlex
 import sys
 import traceback
@@ -20,6 +21,7 @@ from pdpsim.errors import PdpsimError
 from pdpsim.files import decode, read_text
 
 STRAIGHT_QUOTES = str.maketrans("“”„", '"""')
+COMMENT = re.compile(r"""("[^"]*"|'[^']*')|(?<!\S)#.*""")  # or else quoted text, to be kept
 
 
 @click.command("shell", cls=Command, epilog=MORE_OPTIONS)
@@ -86,8 +88,9 @@ def follow(session: Session, script: Path | None) -> None:
 
 
 def words_of(line: str) -> list[str]:
-    lexer = shlex.shlex(line.translate(STRAIGHT_QUOTES), posix=True)
-    lexer.whitespace_split, lexer.escape = True, ""  # a backslash is part of a Windows path
+    lexer = shlex.shlex(COMMENT.sub(r"\1", line.translate(STRAIGHT_QUOTES)), posix=True)
+    lexer.whitespace_split = True
+    lexer.escape = lexer.commenters = ""  # a backslash or a # may be part of a path
     try:
         return list(lexer)
     except ValueError:

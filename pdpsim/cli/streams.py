@@ -10,7 +10,7 @@ from typing import IO, Any
 
 
 def prepare_streams() -> None:
-    """One that was closed before pdpsim began, as by `>&-`, takes or gives nothing."""
+    """A closed one, as after `>&-`, becomes the null device. Output escapes what it cannot show."""
     for name, mode in (("stdin", "r"), ("stdout", "w"), ("stderr", "w")):
         if getattr(sys, name) is None:
             setattr(sys, name, open(os.devnull, mode, encoding="utf-8"))  # noqa: SIM115, PTH123
@@ -20,7 +20,7 @@ def prepare_streams() -> None:
 
 
 def is_closed_pipe(error: OSError) -> bool:
-    """Windows calls it an invalid argument."""
+    """Windows reports one as EINVAL."""
     on_windows = os.name == "nt" and error.errno == errno.EINVAL and not error.filename
     return isinstance(error, BrokenPipeError) or on_windows
 
@@ -37,12 +37,12 @@ def while_read(stream: IO[str]) -> Iterator[None]:
 
 
 def discard(stream: IO[str]) -> None:
-    """Else Python tries the failed write again as it exits, and complains."""
+    """Point it at the null device, or Python tries the failed write again as it exits."""
     os.dup2(os.open(os.devnull, os.O_WRONLY), stream.fileno())
 
 
 def can_prompt() -> bool:
-    """Windows takes NUL for a terminal, and there a prompt needs the console at both ends."""
+    """On Windows even NUL passes `isatty`, and a prompt needs the console at both ends."""
 
     def is_console(stream: Any) -> bool:
         return stream.isatty() and not isinstance(getattr(stream.buffer, "raw", None), io.FileIO)

@@ -4,7 +4,7 @@ from typing import Any
 
 import click
 
-from pdpsim.cli.options import AMOUNT, Value, stacked
+from pdpsim.cli.options import AMOUNT, Value, held_out_option, stacked
 from pdpsim.spec.values import between
 
 OWN_KEYS = ("noise", "flip")  # here they are of the test, and not of training
@@ -22,7 +22,7 @@ input_option = click.option(
 test_options = stacked(
     only_option,
     input_option,
-    click.option("--held-out", is_flag=True, help="Take the held-out patterns."),
+    held_out_option,
     click.option(
         "--noise",
         "test_noise",

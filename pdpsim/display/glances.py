@@ -23,7 +23,7 @@ def shares(layer: LayerSpec, acts: Floats) -> Floats:
     """Of the way through its range, or through that of the values if it has none."""
     finite = acts[np.isfinite(acts)]
     low, high = np.clip(layer.bounds, finite.min(initial=0.0), finite.max(initial=1.0))
-    low = layer.bounds[0] if np.isfinite(layer.bounds[0]) else low
+    low, high = np.where(np.isfinite(layer.bounds), layer.bounds, (low, high))
     return np.nan_to_num((acts - low) / (high - low)).clip(0, 1)
 
 

@@ -1,5 +1,7 @@
 """The lines that say which net, which settings and which patterns a page is about."""
 
+from typing import Any
+
 from pdpsim.data.patterns import Patterns
 from pdpsim.display.page import BAD, QUIET, STRONG, Page, Paragraph
 from pdpsim.engine import CONTEXT, HIDDEN, INPUT, OPTIMIZERS, OUTPUT, RULES
@@ -71,10 +73,14 @@ def settings_in_words(model: Model) -> dict[str, str]:
     return parts
 
 
+def settling_values(model: Model) -> dict[str, Any]:
+    """By the keys that options have; empty if the net does not settle."""
+    settling = model.spec.settling
+    return {key: getattr(settling, field.name) for key, field in SETTLING_KEYS.items() if settling}
+
+
 def settling_in_words(model: Model) -> dict[str, str]:
-    if not (settling := model.spec.settling):
-        return {}
-    values = {key: getattr(settling, field.name) for key, field in SETTLING_KEYS.items()}
+    values = settling_values(model)
     given = {key: value for key, value in values.items() if value != SETTLING_KEYS[key].default}
     return {
         key: key if value is True else f"{key} {flow(plain(value))}" for key, value in given.items()

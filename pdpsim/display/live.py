@@ -17,7 +17,7 @@ if TYPE_CHECKING:
 
 PATIENCE_SECONDS = 0.6  # a job that ends sooner shows no bar
 FRAMES_PER_SECOND = 10
-USUAL_WATCH_SECONDS = 20
+USUAL_WATCH_SECONDS = 60
 
 
 @contextmanager
@@ -56,7 +56,7 @@ def usual_pace(run: Run) -> float:
     return (
         2.0
         if run.model.training.rule in ("hebb", "perceptron")
-        else max(2.0, run.model.training.epochs / (3 * USUAL_WATCH_SECONDS))
+        else max(2.0, run.model.training.epochs / USUAL_WATCH_SECONDS)
     )
 
 

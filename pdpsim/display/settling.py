@@ -71,9 +71,7 @@ def shown_cycles(count: int, every: int | None) -> Ints:
     return np.array(sorted({0, *range(every - 1, count, every), count - 1}))
 
 
-def active_units(
-    model: Model, course: Course, layers: list[LayerSpec], most: int
-) -> list[tuple[LayerSpec, int]]:
+def active_units(course: Course, layers: list[LayerSpec], most: int) -> list[tuple[LayerSpec, int]]:
     """In the net's order."""
     units = [(layer, k) for layer in layers for k in range(layer.size)]
     if len(units) <= MOST_WHOLE_UNITS:
@@ -96,7 +94,7 @@ def course_page(
     layers = [layer for layer in layers if layer not in strips]
     cycles = shown_cycles(len(next(iter(course.activations.values()))), every)
     units = [(layer, k) for layer in layers for k in range(layer.size)]
-    shown = units if everything else active_units(model, course, layers, MOST_ACTIVE_UNITS)
+    shown = units if everything else active_units(course, layers, MOST_ACTIVE_UNITS)
     page: Page = [Paragraph(""), Paragraph(f"{course.name}: {outcome(course, first)}", STRONG)]
     page += [Verbatim(list(strip_lines(layer, course, cycles, first))) for layer in strips]
     page += (

@@ -70,11 +70,7 @@ def summary_table(summary: list[dict[str, Any]], by_fit: bool) -> Table:
         group, form = (
             NAMED_FIGURES.get(field, ("median", "{:.4g}")) if name else ("median", "{:.4g}")
         )
-        figures = [row[f"median_{key}"] for row in summary]
-        cells = ["-" if figure is None else form.format(figure) for figure in figures]
-        columns += [Column(key if group == "median" else name, cells, group)] * (
-            set(cells) != {"-"}
-        )
+        columns += median_column(summary, key, key if group == "median" else name, group, form)
     if any(key.startswith("test_tss.") for key in others):
         return Table("", columns, fixed=len(keys))
     if "median_test_tss" in summary[0]:
@@ -82,11 +78,17 @@ def summary_table(summary: list[dict[str, Any]], by_fit: bool) -> Table:
             column("tss", "held-out median", lambda row: tss_text(row["median_test_tss"]))
         )
     for key, name, form in (("percent_correct", "correct", "{:.1f}%"), ("rmse", "RMSE", "{:.5g}")):
-        figures = [row.get(f"median_test_{key}") for row in summary]
-        if any(figure is not None for figure in figures):
-            cells = ["-" if figure is None else form.format(figure) for figure in figures]
-            columns.append(Column(name, cells, "held-out median"))
+        columns += median_column(summary, f"test_{key}", name, "held-out median", form)
     return Table("", columns, fixed=len(keys))
+
+
+def median_column(
+    summary: list[dict[str, Any]], key: str, heading: str, group: str, form: str
+) -> list[Column]:
+    """One; or none, if no row has that figure."""
+    figures = [row.get(f"median_{key}") for row in summary]
+    cells = ["-" if figure is None else form.format(figure) for figure in figures]
+    return [] if set(figures) == {None} else [Column(heading, cells, group)]
 
 
 def sweep_page(sweep: Sweep) -> Page:

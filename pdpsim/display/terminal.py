@@ -158,7 +158,7 @@ def block_lines(sized: list[Sized], styled: bool) -> Iterator[Text | str]:
 @cache
 def ascii_stand_ins() -> Mapping[int, int | str]:
     dots = {0x2800 + bits: "*" if bits else " " for bits in range(256)}
-    return dots | str.maketrans("─│┌└├┤┬┴┼┐┘█░·●○", "-|+++++++++#:.#o")
+    return dots | str.maketrans("─│┌└├┤┬┴┼┐┘█░·●○…", "-|+++++++++#:.#o~")
 
 
 def drawable(line: str) -> str:

@@ -157,8 +157,7 @@ def layer_columns(result: TestResult, roles: tuple[int, ...], most_units: float)
     return [
         column
         for layer in result.model.spec.having(*roles)
-        if layer.size <= most_units
-        and (layer.role == OUTPUT or OUTPUT in roles or layer not in answers)
+        if layer.size <= most_units and (OUTPUT in roles or layer not in answers)
         for column in matrix_columns(
             names[layer.name],
             values[layer.name],

@@ -40,7 +40,7 @@ def blocks_into(model: Model, layer: str) -> list[WeightBlock]:
     return sorted(model.network.into(layer), key=lambda block: block.sender is None)
 
 
-def weight_table(model: Model, vector: Floats, layer: str, title: str = "") -> Table:
+def weight_table(model: Model, vector: Floats, layer: str) -> Table:
     blocks, network = blocks_into(model, layer), model.network
     digits = needed_digits(np.concatenate([vector[block.span] for block in blocks]), 3)
     columns = [text_column("to", model.unit_names[layer])]
@@ -56,7 +56,7 @@ def weight_table(model: Model, vector: Floats, layer: str, title: str = "") -> T
             cells = fixed_point(sign * values, digits)
             cells = cells if exists.all() else np.where(exists, cells, ABSENT).tolist()
             columns.append(Column(name, cells, group, "signed"))
-    return Table(title or f"Weights into {layer}", columns)
+    return Table(f"Weights into {layer}", columns)
 
 
 def weights_page(model: Model, vector: Floats, most: float = MOST_SHOWN_WEIGHTS) -> Page:

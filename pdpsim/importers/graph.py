@@ -41,9 +41,7 @@ class Project:
     training: dict[str, Any]
     patterns: Patterns | None
     notes: list[str]  # what could not be carried over exactly
-    content: dict[str, Any] = field(
-        default_factory=dict
-    )  # sections of the spec that are known already
+    content: dict[str, Any] = field(default_factory=dict)  # sections of the spec that are known
 
 
 def delay(units: dict[int, Unit], delayed: list[tuple[int, int]]) -> None:
@@ -126,9 +124,8 @@ def network_content(units: dict[int, Unit], bias_by_default: bool) -> dict[str, 
         {home[sender] for number in group for sender in units[number].links} for group in groups
     ]
     copied = {home[unit.source] for unit in units.values() if unit.source is not None}
-    for k, role in enumerate(
-        roles
-    ):  # a layer with no links gets an empty connection, to keep its role
+    # A layer with no links gets an empty connection, to keep its role.
+    for k, role in enumerate(roles):
         if role in (HIDDEN, OUTPUT) and not heard[k]:
             heard[k].add(0)
         if role in (INPUT, CONTEXT) and k not in copied.union(*heard):

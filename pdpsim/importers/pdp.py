@@ -15,7 +15,7 @@ from pdpsim.errors import PdpsimError
 from pdpsim.files import find_file, read_text
 from pdpsim.importers.graph import Link, Project, Unit, delay
 from pdpsim.importers.pdp_net import BIAS, Constraint
-from pdpsim.importers.pdp_script import Session, follow
+from pdpsim.importers.pdp_script import NO_PATTERNS, OTHER_NETWORK, Session, follow
 
 BP_ONLY = {"momentum", "tmax", "mu", "crate", "ncycles", "follow", "cascade"}
 PA_ONLY = {"noise", "temp", "linear", "lt", "cs", "hebb"}
@@ -75,8 +75,10 @@ def which_program(path: Path, session: Session) -> str:
             return "bp" if (-inputs[inputs < 0] >= net.inputs).all() else "pa"
     template = find_file(path.with_suffix(".tem"))
     shown = set(re.findall(r"\w+", read_text(template))) if template else set()
-    if shown & {"ndp", "nvl", "vcor"} or shown & {"gcor", "delta", "activation"}:
-        return "pa" if shown & {"ndp", "nvl", "vcor"} else "bp"
+    if shown & {"ndp", "nvl", "vcor"}:
+        return "pa"
+    if shown & {"gcor", "delta", "activation"}:
+        return "bp"
     if "wrange" in said or any(constraint.linked for constraint in net.constraints.values()):
         return "bp"
     message = "these files would suit both bp and pa, which learn differently."
@@ -154,14 +156,12 @@ def read_values(
     session: Session, program: str, units: dict[int, Unit], mu: float, path: Path
 ) -> Patterns | None:
     if session.patterns is None:
-        session.notes.append(
-            "No patterns came with this net. Import it again with --patterns FILE."
-        )
+        session.notes.append(NO_PATTERNS)
         return None
     names, rows = session.patterns
     net = session.need_net()
     if rows.shape[1] != net.inputs + net.outputs:
-        raise PdpsimError("the patterns were loaded for another network. Load them after it.", path)
+        raise PdpsimError(OTHER_NETWORK, path)
     inputs, targets = np.split(rows, [net.inputs], axis=1)
     if program == "pa":
         return make_patterns(inputs, targets, given_names=names)
@@ -234,17 +234,11 @@ def make_training(session: Session, program: str, settings: dict[str, float]) ->
     training: dict[str, Any] = {
         "rule": rule,
         "update": "epoch" if session.by_epoch and program == "bp" else "pattern",
-        "order": "shuffled" if session.training == "ptrain" else "sequential",
-        "lrate": settings["lrate"] if settings["lflag"] else 0,
+        **session.training_keys(settings),
         "momentum": settings["momentum"] if program == "bp" else 0,
-        "epochs": int(settings["nepochs"]),
         "ecrit": settings["ecrit"],
         "init_range": (1 if session.drawn_with is None else session.drawn_with) / 2,
     }
-    if not settings["lflag"]:
-        session.notes.append(
-            f"Learning was off (lflag 0), so lrate is 0. Set it to {settings['lrate']:g} to learn."
-        )
     if program == "bp" and settings["tmax"] != 1:
         training["tmax"] = settings["tmax"]
     if "seed" in settings:

@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass, field
 from pathlib import Path
+from typing import Any
 
 from pdpsim import limits
 from pdpsim.array_types import Floats
@@ -32,6 +33,8 @@ from pdpsim.importers.pdp_words import (
 from pdpsim.importers.words import Words
 from pdpsim.notation import read_number
 
+NO_PATTERNS = "No patterns came with this net. Import it again with --patterns FILE."
+OTHER_NETWORK = "the patterns were loaded for another network. Load them after it."
 MOST_SCRIPTS = 50
 
 
@@ -54,8 +57,20 @@ class Session:
     cue: dict[int, float] = field(default_factory=dict)  # external input, by unit
     annealing: dict[int, float] = field(default_factory=dict)
     commands_obeyed: int = 0
+    scripts: int = 0
+    has_quit: bool = False
     notes: list[str] = field(default_factory=list)
     files: list[Path] = field(default_factory=list)
+
+    def training_keys(self, settings: dict[str, Any]) -> dict[str, Any]:
+        """Those that all the programs that learn have."""
+        learns, lrate = settings.get("lflag", 1), settings["lrate"]
+        if not learns:
+            self.notes.append(
+                f"Learning was off (lflag 0), so lrate is 0. Set it to {lrate:g} to learn."
+            )
+        order = "shuffled" if self.training == "ptrain" else "sequential"
+        return {"order": order, "lrate": lrate if learns else 0, "epochs": int(settings["nepochs"])}
 
     def need_net(self) -> Net:
         if self.net is None and self.program in ("aa", "cl"):
@@ -96,15 +111,17 @@ class Session:
 
 def follow(path: Path, session: Session) -> None:
     session.files.append(path)
+    session.scripts += 1
     words = Words(path)
     with words.locating():
-        if len(session.files) > MOST_SCRIPTS:
+        if session.scripts > MOST_SCRIPTS:
             raise PdpsimError("the scripts call one another without end. Remove a `do`.")
-        while words and not session.training:
+        while words and not (session.training or session.has_quit):
             command = meant(
                 words.take("a command"), f"{COMMANDS} {OWN_COMMANDS.get(session.program, '')}"
             )
             if command == "quit":
+                session.has_quit = True
                 return
             obey(command, words, session)
             session.commands_obeyed += 1

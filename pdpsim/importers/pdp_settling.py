@@ -10,7 +10,7 @@ from pdpsim.data.patterns import Patterns, make_patterns
 from pdpsim.errors import PdpsimError
 from pdpsim.importers.graph import Project, compact
 from pdpsim.importers.pdp_net import BIAS, SIGMA, Constraint
-from pdpsim.importers.pdp_script import Session
+from pdpsim.importers.pdp_script import NO_PATTERNS, OTHER_NETWORK, Session
 
 DEFAULTS: dict[str, dict[str, float]] = {
     "iac": {
@@ -168,16 +168,6 @@ def harmony_content(session: Session, settings: Settings, activation: str) -> Co
     }
 
 
-def training_of(session: Session, settings: Settings, rule: str) -> Content:
-    if not settings.get("lflag", 1):
-        session.notes.append(
-            f"Learning was off (lflag 0), so lrate is 0. Set it to {settings['lrate']:g} to learn."
-        )
-    order = "shuffled" if session.training == "ptrain" else "sequential"
-    lrate = settings["lrate"] if settings.get("lflag", 1) else 0
-    return {"rule": rule, "order": order, "lrate": lrate, "epochs": int(settings["nepochs"])}
-
-
 def aa_content(session: Session, settings: Settings) -> Content:
     weights, is_linear = values_of(session)[0], settings.get("linear")
     keys = {
@@ -188,7 +178,9 @@ def aa_content(session: Session, settings: Settings) -> Content:
     if is_linear and not settings.get("bsb"):
         keys["range"] = "none"
         session.notes.append("aa stopped when a linear unit passed 10; here it goes on.")
-    training = training_of(session, settings, "hebb" if settings.get("hebb") else "delta")
+    training = {"rule": "hebb" if settings.get("hebb") else "delta"} | session.training_keys(
+        settings
+    )
     training |= {
         "ecrit": 0 if settings.get("hebb") else settings["ecrit"],
         "flip": settings["pflip"],
@@ -213,7 +205,7 @@ def cl_content(session: Session, settings: Settings) -> Content:
     return {
         "layers": {name: units_in(session, span) for name, span in spans.items()},
         "connections": [connection("input", "output", weights)],
-        "training": training_of(session, settings, "competitive"),
+        "training": {"rule": "competitive"} | session.training_keys(settings),
     }
 
 
@@ -223,9 +215,7 @@ def patterns_of(session: Session, settings: Settings) -> Patterns | None:
     size = net.units if program in ("iac", "cs") and not settings.get("harmony") else net.inputs
     names, given = session.patterns or ([], np.zeros((0, size)))
     if given.shape[1] > size:
-        raise PdpsimError(
-            "the patterns were loaded for another network. Load them after it.", session.files[0]
-        )
+        raise PdpsimError(OTHER_NETWORK, session.files[0])
     rows = np.pad(given, ((0, 0), (0, size - given.shape[1])))
     if session.cue:
         names, rows = (
@@ -240,9 +230,7 @@ def patterns_of(session: Session, settings: Settings) -> Patterns | None:
             "Inputs are cut to whole numbers, as in cl, which then counted each as 1."
         )
     if not names and program in ("aa", "cl"):
-        session.notes.append(
-            "No patterns came with this net. Import it again with --patterns FILE."
-        )
+        session.notes.append(NO_PATTERNS)
     return make_patterns(rows, np.zeros((len(rows), 0)), given_names=names) if names else None
 
 

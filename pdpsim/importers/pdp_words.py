@@ -85,7 +85,7 @@ def meant(word: str, choices: str) -> str:
 
 
 def is_for_ia(path: Path) -> bool:
-    """`ia` makes its own net, so a script that is named for it and loads none is one too."""
+    """Does the script load no net, and either bear ia's name or use its commands?"""
     text = read_text(path, limits.IMPORT_BYTES)[:100_000]
     loads_net = re.search(r"(?i)\bg\w*/?\s+n", text)
     return not loads_net and (path.stem.lower() == "ia" or bool(IA_WORDS.search(text)))

@@ -105,7 +105,7 @@ def make_units(config: Config, notes: list[str]) -> dict[int, Unit]:
         sender for receiver, sender in config.wires.keys() - recurrent if sender < receiver
     }
     for number, unit in units.items():
-        if number not in fed_forward and (context := as_context(number, unit, units)):
+        if number not in fed_forward and (context := as_context(number, unit)):
             units[number] = context
     late = [
         (receiver, sender)
@@ -122,7 +122,7 @@ def make_units(config: Config, notes: list[str]) -> dict[int, Unit]:
     return units
 
 
-def as_context(number: int, unit: Unit, units: dict[int, Unit]) -> Unit | None:
+def as_context(number: int, unit: Unit) -> Unit | None:
     """A linear node with a fixed link of 1 from an earlier node, and perhaps one from itself."""
     own = unit.links.get(number, Link(0.0, frozen=True))
     others = [(sender, link) for sender, link in unit.links.items() if sender != number]

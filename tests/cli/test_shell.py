@@ -1,3 +1,5 @@
+from pathlib import Path
+
 import numpy as np
 import pexpect
 import pytest
@@ -121,3 +123,13 @@ def test_at_a_terminal_there_is_completion_and_history_and_the_net_outlives_mist
     answer("show\r", f"Trained for {child.match[1]} epochs")
     answer("\x04", pexpect.EOF)
     assert child.wait() == 0
+
+
+def test_only_a_word_that_begins_with_a_hash_begins_a_comment(cli):
+    Path("C#").mkdir()
+    cli("shell or", input='train # it\'s quick\nsave C#/a.npz\nsave "b #1.npz"\n')
+    assert pdpsim.load("C#/a.npz").epochs == pdpsim.load("b #1.npz").epochs == 2
+
+
+def test_too_many_steps_are_refused_and_not_cut_short(cli):
+    assert "Use `train`" in cli("shell xor", 2, input="step 1500\n").stderr

@@ -4,11 +4,12 @@ import pickle
 
 import numpy as np
 import pytest
-from helpers import net
+from helpers import net, write
 from jupyter_client.manager import start_new_kernel
 from matplotlib.figure import Figure
 
 import pdpsim
+from pdpsim.display.glances import shares
 from pdpsim.display.plots.drawing import KINDS
 
 
@@ -124,3 +125,20 @@ def test_only_takes_one_name_as_it_takes_a_list():
     run = pdpsim.train("xor")
     assert run.test(only="p01").names == ["p01"]
     assert [course.name for course in run.settle(only="p01").patterns] == ["p01"]
+
+
+def test_a_unit_is_shaded_by_its_place_in_its_own_range():
+    spec = net(1, 1, output={"activation": "threshold", "range": [-5, 5]}, rule="perceptron")
+    layer = pdpsim.load(spec).model.spec.layers["output"]
+    assert shares(layer, np.array([-5.0, 0, 1])).tolist() == [0, 0.5, 0.6]
+
+
+def test_activations_are_drawn_on_a_terminal_narrower_than_the_names(cli, monkeypatch):
+    monkeypatch.setenv("COLUMNS", "16")
+    write("a.pat", "a_very_long_name_indeed 1 1 0\n")
+    assert "█" in cli("plot activations xor-hand-folded --patterns a.pat").stdout
+
+
+def test_a_plot_names_its_options_as_they_are_typed(cli):
+    assert "for --log. It takes --only and --input." in cli("plot cycles necker --log", 2).stderr
+    assert pdpsim.train("xor").surface("i1->h1", points=3).tss.shape == (3,)

@@ -3,7 +3,7 @@
 import numpy as np
 
 from pdpsim.analysis.diagnosis.evidence import Cause, Evidence, OutputUnit
-from pdpsim.analysis.separability import MOST_CELLS, cosines, least_tss, separate
+from pdpsim.analysis.separability import MOST_CELLS, cosines, least_tss, separate, with_bias
 from pdpsim.array_types import Floats, Ints
 from pdpsim.engine import HIDDEN
 from pdpsim.errors import listed
@@ -137,7 +137,7 @@ def separations(evidence: Evidence) -> list[tuple[OutputUnit, bool | None]]:
 def not_separable(evidence: Evidence, left: float) -> Cause | None:
     if not (failing := [unit for unit, separable in separations(evidence) if separable is False]):
         return None
-    cure = "Add a hidden layer to the spec, and use rule: backprop."
+    cure = "Add a hidden layer to the spec, and use `rule: backprop`."
     if not failing[0].layer.has_bias:
         cure = f"It has no bias: try `bias: true`. Or: {cure.lower()}"
     return Cause(
@@ -168,8 +168,7 @@ def not_linear(evidence: Evidence) -> Cause | None:
     least = 0.0
     for members in groups.values():
         first, columns = units[members[0]], [units[index].column for index in members]
-        everything = np.column_stack([evidence.inputs, np.ones(len(targets))])
-        features = evidence.features(first) if evidence.is_one_layer else everything
+        features = evidence.features(first) if evidence.is_one_layer else with_bias(evidence.inputs)
         cared = ~np.isnan(targets[:, first.column])
         least += least_tss(features[cared], targets[cared][:, columns]) if cared.any() else 0.0
     # Even if it were spread evenly over the outputs, this much error would be too much.

@@ -8,11 +8,12 @@ from typing import NamedTuple
 import click
 import numpy as np
 
+from pdpsim import limits
 from pdpsim.cli.lab.session import Session
 from pdpsim.cli.main import COMMANDS, find_command
 from pdpsim.cli.options import IN_MEMORY
 from pdpsim.cli.train import train_in_view
-from pdpsim.display.heading import heading, settings_line, what_was_read
+from pdpsim.display.heading import heading, settings_line, settling_values, what_was_read
 from pdpsim.display.page import QUIET, Page, Paragraph, Verbatim, tss_text
 from pdpsim.display.settling import course_page
 from pdpsim.display.terminal import show
@@ -20,7 +21,7 @@ from pdpsim.display.testing import patterns_table
 from pdpsim.display.trace.conventions import conventions
 from pdpsim.display.trace.pages import trace_page
 from pdpsim.display.training import progress_page
-from pdpsim.errors import PdpsimError, counted, find_name, listed, notice, quoted
+from pdpsim.errors import PdpsimError, counted, find_name, listed, notice, quoted, warn_unused
 from pdpsim.loading import load
 from pdpsim.outputs import SPEC, check_output, write_text
 from pdpsim.run import Run
@@ -63,6 +64,8 @@ def train(session: Session, words: list[str], **settings: str) -> None:
         raise PdpsimError(
             "in the shell, use `set`, `patterns` and `reset` for that, and then `train`."
         )
+    if options["check"]:
+        warn_unused("--check", "the shell goes on either way")
     passing = {key: options[key] for key in usual if options[key] is not None} | settings
     lasting = ("scale", "holdout", "holdout_seed", "keep")  # the weights that result depend on them
     keys = [key for key in (*passing, "tolerance") if key not in lasting]
@@ -79,10 +82,11 @@ def step(session: Session, words: list[str]) -> None:
     count = values.checked(
         "the number of steps", values.whole(1), only_word(words or ["1"], "step 4")
     )
+    limits.check(count, MOST_STEPS, "steps", remedy="Use `train` for more.")
     if not session.steps and not session.start.epochs:
         show([conventions(session.start.model), Paragraph("")])
     first = session.steps + 1
-    steps = [session.step() for _ in range(min(count, MOST_STEPS))]
+    steps = [session.step() for _ in range(count)]
     show(trace_page(Trace(session.start.model, steps), first))
 
 
@@ -108,11 +112,17 @@ def clear(session: Session, words: list[str]) -> None:
     session.cues, session.cue, session.cue_name = [], None, NO_INPUT
 
 
+def is_netless_plot(kind: str) -> bool:
+    from pdpsim.display.plots.drawing import KINDS
+
+    return kind.lower() in KINDS and not KINDS[kind.lower()].is_of_runs
+
+
 def looking(name: str) -> Action:
     def action(session: Session, words: list[str]) -> None:
         if name in ("test", "settle") and words and not words[0].startswith("-"):
             words = ["--only", *words]
-        needs_net = not (name == "plot" and words[:1] in (["activation"], ["sweep"], ["curves"]))
+        needs_net = not (name == "plot" and words and is_netless_plot(words[0]))
         command = find_command(name)
         given = [*words, IN_MEMORY] if needs_net else words
         run = session.run if needs_net and "--help" not in words else None
@@ -124,9 +134,8 @@ def looking(name: str) -> Action:
 
 def set_(session: Session, words: list[str]) -> None:
     words = [part for word in words for part in word.split("=", 1) if part]
-    words = (
-        words[1:] if words and words[0].lower() in ("param", "mode") else words
-    )  # the handbook's menus
+    if words and words[0].lower() in ("param", "mode"):  # the handbook wrote `set param lrate`
+        words = words[1:]
     if len(words) < 2:
         raise PdpsimError("write it like `set lrate 0.25`, `set i1->h1 0.5` or `set bias h1 -1`.")
     kind, run = words[0].lower(), session.run
@@ -160,10 +169,7 @@ def show_(session: Session, words: list[str]) -> None:
             [Paragraph(f"{name} {flow(float(run.progress.weights[find_weight(run.model, name)]))}")]
         )
     elif words:
-        settling = run.model.spec.settling
-        known = run.settings | {
-            k: getattr(settling, f.name) for k, f in SETTLING_KEYS.items() if settling
-        }
+        known = run.settings | settling_values(run.model)
         key = find_name("setting", full_key(only_word(words, "show lrate")), known)
         show([Paragraph(f"{key} {flow(known[key])}")])
     else:

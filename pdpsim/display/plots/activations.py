@@ -8,7 +8,7 @@ import numpy as np
 from pdpsim.array_types import Floats
 from pdpsim.display.glances import image_lines, shares, strip
 from pdpsim.display.page import QUIET, STRONG, Page, Paragraph, Verbatim
-from pdpsim.display.plots.images import draw_images
+from pdpsim.display.plots.images import ACROSS, draw_images
 from pdpsim.display.plots.kind import Kind
 from pdpsim.display.plots.places import new_figure
 from pdpsim.display.plots.style import label, name_ticks
@@ -26,6 +26,7 @@ class Sheet(NamedTuple):
     units: list[str]
     patterns: list[str]
     values: Floats  # (pattern, unit)
+    remark: str = ""
 
 
 def sheets_of(
@@ -48,9 +49,7 @@ def sheets_of(
     tested = tested.part(
         list(range(min(count, MOST_IMAGES if any(u.shape for u in chosen) else MOST_PATTERNS)))
     )
-    some = f" (the first {len(tested.patterns)} of {count:,} patterns)" * (
-        len(tested.patterns) < count
-    )
+    shown = len(tested.patterns)
     sheets = [
         Sheet(u.name, u, model.unit_names[u.name], tested.names, tested.activations[u.name])
         for u in chosen
@@ -63,13 +62,16 @@ def sheets_of(
             for u in outputs
             if u in chosen
         ]
-    return [sheets[0]._replace(title=sheets[0].title + some), *sheets[1:]]
+    remark = f"the first {shown} of {count:,}" * (shown < count)
+    return [sheets[0]._replace(remark=remark), *sheets[1:]]
 
 
 def as_text(sheets: list[Sheet], width: int) -> Page:
     page: Page = []
     for sheet in sheets:
-        page.append(Paragraph(sheet.title, STRONG))
+        page.append(
+            Paragraph(sheet.title + f" ({sheet.remark} patterns)" * bool(sheet.remark), STRONG)
+        )
         names, flat = (
             [label(name, 14) for name in sheet.patterns],
             strip(sheet.layer, sheet.values.ravel()),
@@ -79,7 +81,7 @@ def as_text(sheets: list[Sheet], width: int) -> Page:
             page.append(Verbatim(image_lines(names, rows, sheet.layer.shape[1], width)))
             continue
         margin = max(map(len, names)) + 2
-        starts = range(0, sheet.layer.size, width - margin)
+        starts = range(0, sheet.layer.size, max(1, width - margin))
         page.append(
             Verbatim(
                 [
@@ -96,7 +98,7 @@ def as_figure(sheets: list[Sheet]) -> Any:
     count, has_images = len(sheets[0].patterns), any(sheet.layer.shape for sheet in sheets)
     if has_images:
         heights = [
-            1.1 * -(-count // 8) + 0.5 if s.layer.shape else 1 + 0.15 * count for s in sheets
+            1.1 * -(-count // ACROSS) + 0.5 if s.layer.shape else 1 + 0.15 * count for s in sheets
         ]
         figure = new_figure(9, sum(heights))
         panels = figure.subplots(len(sheets), squeeze=False, height_ratios=heights)[:, 0]
@@ -121,10 +123,8 @@ def as_figure(sheets: list[Sheet]) -> Any:
             name_ticks(axes.yaxis, sheet.patterns if is_first else [], MOST_PATTERNS, 0)
             axes.set(xlabel="unit", ylabel="pattern (black is highest)" * is_first)
             axes.spines[:].set_visible(True)
-        title, _, some = sheet.title.partition(" (")
-        axes.set_title(
-            label(title, 20) + f"\n({some}".replace(" patterns", "") * bool(some), fontsize=9
-        )
+        remark = f"\n({sheet.remark})" * bool(sheet.remark)
+        axes.set_title(label(sheet.title, 20) + remark, fontsize=9)
     return figure
 
 

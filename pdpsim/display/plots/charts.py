@@ -99,9 +99,8 @@ def draw_chart(axes: Any, content: Chart) -> None:
     axes.set(title=content.title, xlabel=label(content.x_label), ylabel=content.y_label)
     if content.log:
         axes.set_yscale("log")
-        axes.yaxis.set_major_formatter(FuncFormatter(lambda value, _: f"{value:g}"))
-        low, high = axes.get_ylim()
-        plain = FuncFormatter(lambda value, _: f"{value:g}")
+        plain, (low, high) = FuncFormatter(lambda value, _: f"{value:g}"), axes.get_ylim()
+        axes.yaxis.set_major_formatter(plain)
         axes.yaxis.set_minor_formatter(plain if high < 12 * low else NullFormatter())
     axes.grid(alpha=0.25)
     mark_phases(axes, content.phases)

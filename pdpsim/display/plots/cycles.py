@@ -49,7 +49,7 @@ def highest_first(chart: Chart) -> list[Curve]:
 
 
 def is_binary(chart: Chart) -> bool:
-    """Then the curves would hide one another, so each unit gets a row of an image instead."""
+    """Do the units take so few values that their curves would hide one another?"""
     values = np.unique(np.hstack([curve.y for curve in chart.curves]))
     return len(values) <= 3 < len(chart.curves) and len({len(c.y) for c in chart.curves}) == 1
 

@@ -1,6 +1,6 @@
 """Drawing any kind of plot, in the terminal or as a figure."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from inspect import signature
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -49,11 +49,17 @@ def options_of(kind: str) -> list[str]:
     return list(signature(KINDS[kind].content).parameters)[1:]
 
 
+def as_options(names: Iterable[str]) -> str:
+    singular = {"inputs": "input", "weights": "weight"}  # each may be given several times
+    return listed(f"--{singular.get(name, name).replace('_', '-')}" for name in names)
+
+
 def content_of(kind: str, sources: Sequence[Any], options: dict[str, Any]) -> Any:
     row, accepted = KINDS[kind], options_of(kind)
     if strays := [name for name in options if name not in accepted]:
-        takes = f"It takes {listed(accepted)}." if accepted else "It takes no options of its own."
-        raise PdpsimError(f"`plot {kind}` has no use for {listed(strays)}. {takes}")
+        own = as_options(name for name in accepted if name != "cascade")
+        takes = f"It takes {own}." if own else "It takes no options of its own."
+        raise PdpsimError(f"`plot {kind}` has no use for {as_options(strays)}. {takes}")
     several = row.source in (RUNS, NAMES)
     if row.source != NAMES and (not sources or (len(sources) > 1 and not several)):
         raise PdpsimError(f"`plot {kind}` takes {row.source}.")

@@ -25,7 +25,7 @@ MOST_NUMBERED_CLASSES, MOST_NAMED_CLASSES = 15, 40
 
 
 class Panels(NamedTuple):
-    """For the training patterns, and for any held-out ones: one of these two, by its label."""
+    """Either confusions or points, by the title of the training or the held-out set."""
 
     confusions: dict[str, Confusion]
     points: dict[str, Floats]  # (pattern, 2): target and output, in the file's units
@@ -47,8 +47,7 @@ def fit_of(run: Run, unit: str | None = None) -> Panels:
         )
     tests = {"training": run.test()}
     tests |= {"held out": run.test(held_out=True)} if model.test_patterns else {}
-    if not all(abs(tested.outputs).max() < 1e100 for tested in tests.values()):
-        raise PdpsimError("the outputs have overflowed. Train with a lower lrate.", model.name)
+    model.check_activations(tested.outputs for tested in tests.values())
     found = {f"{name}: {headline(t)}": t.confusion for name, t in tests.items() if t.confusion}
     if unit is None and len(found) == len(tests):
         return Panels(found, {})

@@ -1,4 +1,4 @@
-"""What a kind of plot says of itself. Each is a file in this folder, which ends with its row."""
+"""Each kind of plot is a file in this folder, which defines `PLOT = Kind(...)`."""
 
 from collections.abc import Callable
 from typing import Any, NamedTuple

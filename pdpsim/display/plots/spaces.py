@@ -10,7 +10,6 @@ from pdpsim.array_types import Floats
 from pdpsim.data.plan import TARGETS
 from pdpsim.data.scaling import Scale
 from pdpsim.engine import HIDDEN, INPUT, OUTPUT
-from pdpsim.errors import PdpsimError
 from pdpsim.run import Run
 from pdpsim.simulation.measures import is_one_of_n
 from pdpsim.simulation.results import TestResult
@@ -87,10 +86,7 @@ def sampled(run: Run) -> TestResult:
     tested = run.test()
     if (count := len(tested.patterns)) > MOST_POINTS:
         tested = tested.part(np.linspace(0, count - 1, MOST_POINTS).astype(int))
-    if not all(abs(values).max() < 1e100 for values in tested.activations.values()):
-        raise PdpsimError(
-            "the activations have overflowed. Train with a lower lrate.", run.model.name
-        )
+    run.model.check_activations(tested.activations.values())
     return tested
 
 

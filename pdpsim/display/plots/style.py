@@ -73,7 +73,7 @@ def rendered(figure: "Figure", kind: str) -> bytes:
 
 
 def name_ticks(axis: Any, names: list[str], most: int, rotation: int) -> None:
-    """Counted back from the last, which among senders is the bias."""
+    """At most `most` of them, and always the last, which among senders is the bias."""
     places = range(len(names) - 1, -1, -(1 + max(0, len(names) - 1) // most))
     axis.set_ticks(
         list(places), [label(names[k], 14) for k in places], rotation=rotation, fontsize=8
