@@ -1,5 +1,5 @@
 # An interactive-activation memory. A name with _ before it is a hidden unit.
-description: A memory of 25 things and their properties
+description: A memory of 25 things, from animals.csv
 layers:
   name:
     units: [wren, swift, finch, owl, heron, crow, penguin, ostrich, trout, pike, carp, shark, cod, bat, otter, whale, fox, wolf, deer, hare, mouse, lizard, adder, turtle, tortoise]

@@ -21,7 +21,7 @@ if TYPE_CHECKING:
     from pdpsim.sweeps.results import Sweep as Sweep
     from pdpsim.sweeps.running import sweep as sweep
 
-__version__ = "0.1.0"
+__version__ = "0.2.0"
 
 # Imported on first use, so that `pdpsim --help` does not wait for NumPy.
 _HOMES = {

@@ -1,5 +1,6 @@
 import json
 import os
+import shutil
 import signal
 import subprocess
 import sys
@@ -44,6 +45,11 @@ def write(name, text):
     path.parent.mkdir(parents=True, exist_ok=True)
     path.write_bytes(text if isinstance(text, bytes) else dedent(text).lstrip("\n").encode())
     return path
+
+
+def copy_folder(source, destination):
+    """By contents alone: Python's usual way on Windows needs a function that wine lacks."""
+    shutil.copytree(source, destination, copy_function=shutil.copyfile, dirs_exist_ok=True)
 
 
 def net(*sizes, patterns=None, output=None, **training):

@@ -8,12 +8,11 @@ written to that file first, and `pycon` blocks are doctests.
 import doctest
 import re
 import shlex
-import shutil
 from pathlib import Path
 
 import click
 import pytest
-from helpers import REFERENCE, ROOT, write
+from helpers import REFERENCE, ROOT, copy_folder, write
 
 import pdpsim
 from pdpsim.cli.lab.commands import ACTIONS
@@ -55,7 +54,7 @@ def text_of(name):
 def add_old_projects():
     for file in (REFERENCE / "pdp/xor-by-epoch/pdp").iterdir():
         write(f"XOR{file.suffix.upper()}", file.read_text().replace("case.", "xor."))
-    shutil.copytree(REFERENCE / "tlearn/srn", "srn")
+    copy_folder(REFERENCE / "tlearn/srn", "srn")
 
 
 def check_session(cli, session):

@@ -38,9 +38,7 @@ def memory(table: Any = None) -> dict[str, Any]:
         connections.append(
             {"from": hidden, "to": pool.name, "symmetric": True, "weights": 1, "links": links}
         )
-    description = (
-        f"a memory of {counted(len(pools[0].units), 'thing')} and their properties, from {source}"
-    )
+    description = f"A memory of {counted(len(pools[0].units), 'thing')}, from {source}"
     return {
         "description": description,
         "layers": layers,

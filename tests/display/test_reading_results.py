@@ -101,6 +101,7 @@ def test_results_have_short_reprs_and_frames():
     )
 
 
+@pytest.mark.filterwarnings("ignore:Proactor event loop")  # from pyzmq, on Windows
 def test_in_a_jupyter_kernel():
     manager, client = start_new_kernel()
 

@@ -1,6 +1,5 @@
 """Scaling, the holdout, keeping the best weights, and the defaults that follow a table."""
 
-import shutil
 from pathlib import Path
 
 import numpy as np
@@ -12,6 +11,7 @@ from helpers import (
     KIND,
     assert_same_bits,
     auto,
+    copy_folder,
     measurements,
     net,
     random_patterns,
@@ -364,7 +364,7 @@ def test_a_run_of_format_1_goes_on_unscaled_and_keeps_its_columns():
 
 
 def test_sweeps_of_format_1_go_on():
-    shutil.copytree(FORMAT_1, ".", dirs_exist_ok=True)
+    copy_folder(FORMAT_1, ".")
     assert "different experiment" in refusal(pdpsim.sweep, "trees.yaml", seeds=3, out="runs.csv")
     pdpsim.sweep("trees.yaml", seeds=3, out="runs.csv", **RELEASED)
     pdpsim.sweep("xor", seeds=3, vary={"lrate": "0.25,0.5"}, out="xor-runs.csv")

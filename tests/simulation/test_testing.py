@@ -1,4 +1,3 @@
-
 import numpy as np
 import pytest
 from helpers import net, random_patterns, refusal

@@ -1,5 +1,4 @@
 import os
-import shutil
 import subprocess
 import sys
 from contextlib import contextmanager
@@ -7,7 +6,7 @@ from pathlib import Path
 
 import pytest
 from distributed import Client, LocalCluster
-from helpers import ROOT, refusal, write
+from helpers import ROOT, copy_folder, refusal, write
 
 import pdpsim
 from pdpsim.sweeps import cluster as clusters
@@ -55,7 +54,7 @@ def test_a_cluster_that_loses_a_worker_gives_the_same_rows(address):
 
 
 def another_build():
-    shutil.copytree(ROOT / "pdpsim", "other/pdpsim")
+    copy_folder(ROOT / "pdpsim", "other/pdpsim")
     with Path("other/pdpsim/engine/job.py").open("a") as file:
         file.write("# changed\n")
 
