@@ -1,5 +1,5 @@
 # The net must hold a cue through a gap in which nothing asks for it. Elman's rule
-# (--no-through-time) cannot learn that: the error never reaches the cue's step.
+# (--through-time false) cannot learn that: the error never reaches the cue's step.
 description: A cue is remembered across a gap, through time
 layers:
   input: [a, b, x, y, go]

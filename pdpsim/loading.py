@@ -5,7 +5,8 @@ from collections.abc import Callable, Mapping
 from pathlib import Path
 from typing import Any
 
-from pdpsim.files import PathLike
+from pdpsim.errors import PdpsimError
+from pdpsim.files import PathLike, is_file
 from pdpsim.run import Run
 from pdpsim.simulation.model import build_model
 from pdpsim.simulation.progress import fresh_start
@@ -34,6 +35,9 @@ def load(
             return Run(model, fresh_start(model), Provenance(name).with_options(overrides))
         from pdpsim.simulation.saving import load_run
 
+        if not is_file(Path(name)):
+            remedy = f"Check the name. To make it, add --save {name} to `pdpsim train`."
+            raise PdpsimError(f"there is no such file. {remedy}", name)
         source = Run(*load_run(Path(name), name))
     return source.restarted(overrides) if restart else source.changed(overrides)
 

@@ -33,12 +33,8 @@ def command(folder: Path | None, force: bool, form: str) -> None:
         texts = bundled.copies(folder)
         new = {path: text for path, text in texts.items() if force or not path.exists()}
         write_new_files(new, force)
-        kept = (
-            f"; {len(texts) - len(new)} were there already, and are kept"
-            if len(new) < len(texts)
-            else ""
-        )
-        notice(f"Copied {len(new)} files to {folder}{kept}.")
+        kept = f"; {len(texts) - len(new)} were there already, and are kept" * (new != texts)
+        notice(f"Copied {len(new)} files to {folder if folder.name else 'this folder'}{kept}.")
         return
     found = {
         name: read_document(path, name).content["description"]

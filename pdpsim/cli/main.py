@@ -17,6 +17,8 @@ from pdpsim.notation import visible
 
 NOT_SOLVED, BAD_INPUT, INTERRUPTED = 1, 2, 130
 
+SWITCH_WORDS = ("true", "false", "yes", "no", "on", "off", "1", "0")
+
 GROUPS = {
     "Run a net": {
         "train": "Train a net, and print tss by epoch, a verdict and the weights.",
@@ -85,9 +87,11 @@ def errors_as_messages() -> Iterator[None]:
 class SharedOption(click.Option):
     """One that many commands take. `--help` lists it after a command's own."""
 
-    def __init__(self, *arguments: Any, section: str = SHARED, **options: Any) -> None:
+    def __init__(
+        self, *arguments: Any, section: str = SHARED, is_switch: bool = False, **options: Any
+    ) -> None:
         super().__init__(*arguments, **options)
-        self.section = section
+        self.section, self.is_switch = section, is_switch  # a switch may stand alone, for `true`
 
 
 class Command(click.Command):
@@ -103,12 +107,34 @@ class Command(click.Command):
                     formatter.write_dl(records)
 
     def parse_args(self, ctx: click.Context, args: list[str]) -> list[str]:
+        args = args if ctx.resilient_parsing else self.spelt_out(ctx, args)
         given = self.make_parser(ctx).parse_args(list(args))[2]
         for option in dict.fromkeys(given):
             takes_one = isinstance(option, click.Option) and not (option.multiple or option.is_flag)
             if takes_one and given.count(option) > 1 and not ctx.resilient_parsing:
                 warn(f"{option.opts[0]} is given more than once. Only the last is used.")
-        return super().parse_args(ctx, args)
+        try:
+            return super().parse_args(ctx, args)
+        except click.UsageError as error:
+            if "extra argument" not in error.message:
+                raise
+            ctx.fail(f'{error.message}. Put double quotes around a value with spaces, as in "1 0".')
+
+    def spelt_out(self, ctx: click.Context, args: list[str]) -> list[str]:
+        """With a value for each switch. No option may take the next option for its value."""
+        options = {name: each for each in self.params for name in each.opts if name[0] == "-"}
+        words = []
+        for word, following in zip(args, [*args[1:], ""], strict=False):
+            option, negated = options.get(word), options.get(word.replace("--no-", "--", 1))
+            if getattr(option, "is_switch", False):
+                words += [word] if following.lower() in SWITCH_WORDS else [word, "true"]
+            elif negated and getattr(negated, "is_switch", False):
+                words += [negated.opts[0], "false"]
+            elif isinstance(option, click.Option) and not option.is_flag and following in options:
+                ctx.fail(f"{word} needs a value. {option.help}")
+            else:
+                words.append(word)
+        return words
 
 
 class Commands(click.Group):
@@ -118,7 +144,13 @@ class Commands(click.Group):
     def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
         if cmd_name in COMMANDS:
             return find_command(cmd_name)
-        return None if ctx.resilient_parsing else ctx.fail(unknown("command", cmd_name, COMMANDS))
+        if ctx.resilient_parsing:
+            return None
+        from pdpsim.cli.lab.commands import ACTIONS
+
+        is_of_shell = cmd_name in ACTIONS and cmd_name != "help"
+        hint = f"`{cmd_name}` is typed in the shell. Start that with `pdpsim shell MODEL`."
+        return ctx.fail(hint if is_of_shell else unknown("command", cmd_name, COMMANDS))
 
     def format_commands(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
         width = max(map(len, COMMANDS))

@@ -68,7 +68,8 @@ def spec_options(listed_in_help: bool = False, without: Collection[str] = ()) ->
             shared_option(
                 option_for(key),
                 section=SETTLING if key in SETTLING_KEYS else TRAINING,
-                metavar="X",
+                is_switch=field.type is bool,
+                metavar="[true|false]" if field.type is bool else "X",
                 help=field.metadata["about"],
                 hidden=not listed_in_help,
             )

@@ -63,6 +63,8 @@ def converse(session: Session) -> None:
         try:
             with suppress(click.exceptions.Exit), errors_as_messages():
                 obey(session, line)
+        except Quit:
+            return
         except Exception:  # the net outlives any mistake, even one of pdpsim's own
             traceback.print_exc()
 

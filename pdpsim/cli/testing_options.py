@@ -5,7 +5,7 @@ from typing import Any
 import click
 
 from pdpsim.cli.options import AMOUNT, Value, held_out_option, stacked
-from pdpsim.spec.values import between
+from pdpsim.spec.values import chance
 
 OWN_KEYS = ("noise", "flip")  # here they are of the test, and not of training
 
@@ -33,7 +33,7 @@ test_options = stacked(
     click.option(
         "--flip",
         "test_flip",
-        type=Value("p", between(0, 1)),
+        type=Value("p", chance),
         default=0,
         help="Negate each input with this chance.",
     ),

@@ -21,6 +21,7 @@ from pdpsim.display.scaling import scaling_page
 from pdpsim.display.trace.conventions import conventions
 from pdpsim.display.trace.cycle import cycle_page, cycle_rows
 from pdpsim.display.trace.pages import trace_page, trace_rows
+from pdpsim.errors import notice
 
 
 @click.command("trace", cls=Command, epilog=MORE_OPTIONS)
@@ -51,6 +52,8 @@ def command(model: str, steps: int | None, form: str, **options: Any) -> None:
     run = run if options["at"] is None else snapshot_of(run, options["at"])
     if any(of_cycle.values()) or not run.model.can_learn:
         warn_of_unused(["steps"], "this is a trace of one cycle. --cycle says which")
+        if options["cycles"] and not options["cycle"]:
+            notice("--cycles is the length of settling. To choose the one shown, use --cycle.")
         cycle = run.trace_cycle(**of_cycle, **cascade)
         emit(
             form,

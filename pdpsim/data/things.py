@@ -38,6 +38,8 @@ def read_things(given: Any) -> tuple[list[Pool], str]:
         if is_pandas(given)
         else read_any_table(Path(given), ANY_TABLE)
     )
+    for note in (note for note in table.notes if note.startswith("skipped")):
+        notice(f"{table.source}: {note}.")
     columns = [column for column in table.columns if not column.is_empty]
     columns = columns[1:] if len(columns) > 2 and is_row_numbers(columns[0]) else columns
     if len(columns) < 2 or len(table) < 2 or not all(c.heading for c in columns[1:]):

@@ -97,6 +97,7 @@ def sweep_page(sweep: Sweep) -> Page:
     seeds = f"{counted(len(grid.seeds), 'seed')}" + f" ({grid.seeds[0]} to {grid.seeds[-1]})" * (
         len(grid.seeds) > 1
     )
+    is_by_fit = all(cell.model.is_judged_by_fit for cell in grid.cells)
     is_aimless = all(
         (last.spec.is_unsupervised or last.phase) and not may_stop_early(last)
         for last in (cell.model.phases[-1] for cell in grid.cells)
@@ -117,11 +118,7 @@ def sweep_page(sweep: Sweep) -> Page:
             QUIET,
         )
     )
-    page.append(
-        summary_table(
-            summary, is_aimless or all(cell.model.is_judged_by_fit for cell in grid.cells)
-        )
-    )
+    page.append(summary_table(summary, is_aimless or is_by_fit))
     if len({cell.model.scaling.targets.spreads.tobytes() for cell in grid.cells}) > 1:
         page.append(
             Paragraph(
@@ -134,7 +131,7 @@ def sweep_page(sweep: Sweep) -> Page:
         )
     if notice := sameness_notice(sweep):
         page.append(Paragraph(notice, BAD))
-    if not is_aimless and (replay := sweep.replay()):
+    if not (is_aimless or is_by_fit) and (replay := sweep.replay()):
         page += [
             Paragraph("To replay a run that was not solved:"),
             Verbatim([f"  {replay}"]),

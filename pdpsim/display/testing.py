@@ -200,6 +200,12 @@ def worst(result: TestResult) -> tuple[TestResult, str]:
     ), f"The {counted(len(rows), 'pattern')} with most error, {count}{repeats}"
 
 
+AUTO_ASSOCIATION = (
+    "tss is of the input as it was given, but the other scores are of the intact pattern. With no"
+    " --flip or --blank, the input alone can earn those, even in an untrained net."
+)
+
+
 def test_page(result: TestResult, everything: bool = False, measures: bool = False) -> Page:
     model, most_units = result.model, np.inf if everything else MOST_SHOWN_UNITS
     shown, title = result, f"Test on {tested_on(result)}"
@@ -219,6 +225,7 @@ def test_page(result: TestResult, everything: bool = False, measures: bool = Fal
     if model.has_error(result.patterns):
         page.append(Paragraph(score(result)))
         page += held_out_lines(result) if result.patterns.sets else []
+        page += [Paragraph(AUTO_ASSOCIATION, QUIET)] * model.spec.associates
     elif not model.spec.side(OUTPUT):
         page.append(Paragraph("`pdpsim settle` shows this net cycle by cycle.", QUIET))
     if shown is not result or any(layer.size > most_units for layer in model.spec.layers.values()):

@@ -37,16 +37,15 @@ def settling_obstacles(spec: Spec) -> Iterator[tuple[Keys, str]]:
         yield ("training", "rule"), "an auto-associator learns by the hebb or the delta rule."
     if not RULES[rule].backpropagates:
         return
-    others = (
-        "`pdpsim settle` runs the net as it is. The hebb and delta rules can associate its inputs."
-    )
+    lead = "as it stands this net does not learn, so run it with `pdpsim settle`:"
+    others = "The hebb and delta rules could associate its inputs."
     for layer in (layer for layer in layers if layer.kind.dynamics):
         fault = (
             f"backprop cannot learn through the {layer.activation} units of {quoted(layer.name)}"
         )
-        yield ("layers", layer.name), f"{fault}: they have no slope for error to follow. {others}"
+        yield ("layers", layer.name), f"{lead} {fault}, which have no slope. {others}"
     if not spec.having(OUTPUT):
-        yield ("layers",), f"backprop needs targets, and this net has no output layer. {others}"
+        yield ("layers",), f"{lead} backprop needs targets, and it has no output layer. {others}"
     for layer in (layer for layer in layers if layer.external == "clamp"):
         fault = "no error passes through a clamped unit. Use `external: add`, or a plain input."
         yield ("layers", layer.name, "external"), fault

@@ -191,6 +191,7 @@ class Model:
     def need_patterns(self, with_targets: bool = False) -> Patterns:
         if self.patterns is None:
             remedy = "Add `patterns: FILE` to the spec, or give --patterns FILE."
+            remedy += " `pdpsim settle` needs none." * bool(self.spec.settling)
             raise PdpsimError(f"there are no patterns. {remedy}", self.name)
         for patterns in filter(None, (self.patterns, self.test_patterns)):
             if with_targets and not self.has_error(patterns):

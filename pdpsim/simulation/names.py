@@ -1,6 +1,6 @@
 """Finding the units and the weights that a user names."""
 
-from pdpsim.errors import PdpsimError, unknown
+from pdpsim.errors import PdpsimError, quoted, unknown
 from pdpsim.simulation.model import Model
 
 
@@ -19,15 +19,20 @@ def find_unit(model: Model, name: str) -> tuple[str, int]:
             return found[0]
         if found:
             raise PdpsimError(f"several layers have a unit {name}. Write {found[0][0]}.{name}.")
+    if name.endswith("-"):  # what followed was taken for a redirection
+        remedy = 'Put double quotes around it, as in "i1->h1", and delete the file that was made.'
+        raise PdpsimError(f"{quoted(name)} has lost the rest of its arrow. {remedy}")
+    if name.endswith("%"):
+        raise PdpsimError(f"a share is of a layer. Write it like {units[0][0]}:{name}.")
     raise PdpsimError(unknown("unit", name, [unit for _, _, unit in units]))
 
 
 def find_weight(model: Model, name: str) -> int:
     """The index of a weight that is given as SENDER->RECEIVER or bias->RECEIVER."""
     sender, arrow, receiver = (part.strip() for part in name.partition("->"))
-    if not arrow:
+    if not arrow and not name.endswith("-"):
         raise PdpsimError(f"{name} is not a weight. Write it like {weight_name(model, -1)}.")
-    layer, row = find_unit(model, receiver)
+    layer, row = find_unit(model, receiver if arrow else name)
     source, column = (None, 0) if sender.lower() == "bias" else find_unit(model, sender)
     for block in model.network.into(layer):
         index = block.span.start + row * block.shape[1] + column

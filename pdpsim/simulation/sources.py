@@ -25,6 +25,9 @@ def open_spec(given: PathLike) -> Document:
     name = os.fspath(given)
     if name.lower().endswith(PATTERN_SUFFIXES):
         remedy = f"Name a spec, and add --patterns {name}."
+        remedy += " (`pdpsim generate memory` makes a spec from a table of things.)" * (
+            name.lower().endswith((".csv", *WORKBOOKS))
+        )
         raise PdpsimError(f"this is a pattern file, not a network spec. {remedy}", name)
     for candidate in (name, f"{name}.yaml", f"{name}.yml"):
         if is_file(Path(candidate)):

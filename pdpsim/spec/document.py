@@ -88,9 +88,11 @@ def parse_yaml(text: str, name: str, places: dict[Keys, str] | None = None) -> A
     try:
         return Reader(yaml.parse(text, Loader=LOADER), name, places).document()
     except yaml.MarkedYAMLError as error:
-        opened = error.context_mark if "flow" in str(error.context) else None
+        lacks_colon = "simple key" in str(error.context)
+        opened = error.context_mark if lacks_colon or "flow" in str(error.context) else None
         mark = opened or error.problem_mark
         remedy = "Check the indentation and brackets, and put quotes around text with : or * in it."
+        remedy = "Write `key: value`, with a colon and a space." if lacks_colon else remedy
         where = f"{name}:{mark.line + 1}" if mark and places is not None else name
         raise PdpsimError(f"this is not valid YAML: {error.problem}. {remedy}", where) from None
     except (yaml.YAMLError, UnicodeError):

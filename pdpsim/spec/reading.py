@@ -101,6 +101,8 @@ def check_keys(document: Document, keys: Keys, section: Any, known: Collection[s
             message = f"the key {quoted(name)} belongs {home}. Move it, or check its indentation."
         elif name.isdecimal():
             message = f"unknown key {quoted(name)}. Within braces, write decimals with a point."
+        elif keys == ("columns",) and not section[name]:
+            message = f"{quoted(name)} is no key. To list several columns, write [this, that]."
         raise PdpsimError(message, document.where(*keys, name))
 
 
@@ -135,6 +137,9 @@ def read_layers(document: Document) -> dict[str, dict[str, Any]]:
     for name, value in section.items():
         if not name or "->" in name:
             message = "a layer needs a name without -> in it."
+            raise PdpsimError(message, document.where("layers", name))
+        if ":" in name and not value:
+            message = f"{quoted(name)} needs a space after its colon."
             raise PdpsimError(message, document.where("layers", name))
         layer = read_section(document, ("layers", name), layer_mapping(value), LayerSpec)
         if "copy" in layer:

@@ -195,7 +195,7 @@ class Training:
     noise: float = learning_key(
         v.off_or(v.between(0)), 0.0, "Standard deviation of noise on the inputs."
     )
-    flip: float = learning_key(v.off_or(v.between(0, 1)), 0.0, "Chance that an input is negated.")
+    flip: float = learning_key(v.off_or(v.chance), 0.0, "Chance that an input is negated.")
     weight_decay: float = learning_key(
         v.off_or(v.between(0)), 0.0, "Pull of each weight towards 0."
     )

@@ -154,9 +154,18 @@ def scale(value: Any) -> str:
     return "none" if word(value) in NO else one_of(("auto", "none", "standard", "range"))(value)
 
 
-def share(value: Any) -> float:
+def fraction(value: Any) -> float:
+    """A number, or a percentage."""
     is_percent = isinstance(value, str) and value.strip().endswith("%")
-    parsed = number(value.strip()[:-1]) / 100 if is_percent else number(value)
+    return number(value.strip()[:-1]) / 100 if is_percent else number(value)
+
+
+def chance(value: Any) -> float:
+    return between(0, 1)(fraction(value))
+
+
+def share(value: Any) -> float:
+    parsed = fraction(value)
     if not 0 <= parsed < 1:
         raise ValueError(
             f"must be a share from 0 to below 1, such as 0.3 or 30%, not {shown(value)}"

@@ -95,6 +95,16 @@ def test_a_script_as_windows_saves_it(cli, encoding):
 
 
 @posix_only
+@pytest.mark.parametrize("word", ["quit", "exit"])
+def test_quit_leaves_the_shell_at_a_terminal(monkeypatch, word):
+    monkeypatch.setenv("PROMPT_TOOLKIT_NO_CPR", "1")
+    child = pexpect.spawn(COMMAND[0], [*COMMAND[1:], "shell"], encoding="utf-8", timeout=60)
+    child.expect("pdp>")
+    child.send(f"{word}\r")
+    assert child.expect([pexpect.EOF, "Traceback"]) == 0 == child.wait()
+
+
+@posix_only
 def test_at_a_terminal_there_is_completion_and_history_and_the_net_outlives_mistakes(monkeypatch):
     monkeypatch.setenv("TERM", "xterm")
     monkeypatch.setenv("PROMPT_TOOLKIT_NO_CPR", "1")

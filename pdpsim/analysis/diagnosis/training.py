@@ -78,6 +78,8 @@ def hindrances(evidence: Evidence, left: float) -> list[Cause]:
         saturated,
     )
     found_all = [cause for check in checks if (cause := check(evidence, left))]
+    if any(cause.code == "unscaled-inputs" for cause in found_all):  # scaling changes what suits
+        found_all = [cause for cause in found_all if cause.code != "unsuited-lrate"]
     if found_all and found_all[0].code != "saturated":
         return found_all
     course = trend(evidence, left)

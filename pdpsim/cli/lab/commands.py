@@ -1,6 +1,7 @@
 """The shell's commands. Those that only look at the net are the command line's own."""
 
 from collections.abc import Callable
+from difflib import get_close_matches
 from functools import partial
 from pathlib import Path
 from typing import NamedTuple
@@ -121,7 +122,7 @@ def is_netless_plot(kind: str) -> bool:
 def looking(name: str) -> Action:
     def action(session: Session, words: list[str]) -> None:
         if name in ("test", "settle") and words and not words[0].startswith("-"):
-            words = ["--only", *words]
+            words = ["--only" if session.run.model.patterns else "--input", *words]
         needs_net = not (name == "plot" and words and is_netless_plot(words[0]))
         command = find_command(name)
         given = [*words, IN_MEMORY] if needs_net else words
@@ -291,8 +292,12 @@ def meant(word: str) -> str:
     if len(found) > 1:
         raise PdpsimError(f"{quoted(word)} could be {listed(found, 'or')}. Type more of it.")
     if not found:
-        remedy = (
-            f"To change a setting: `set {said} VALUE`." if said in TRAINING_KEYS else "Type `help`."
-        )
+        remedy = "Type `help`."
+        if said in TRAINING_KEYS:
+            remedy = f"To change a setting: `set {said} VALUE`."
+        elif said == "pdpsim":
+            remedy = "You are in its shell: leave out `pdpsim` and the net's name, or `quit` first."
+        elif close := get_close_matches(said, ACTIONS, n=1):
+            remedy = f"Did you mean `{close[0]}`?"
         raise PdpsimError(f"unknown command {quoted(word)}. {remedy}")
     return found[0]

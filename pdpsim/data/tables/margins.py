@@ -126,7 +126,9 @@ def is_title(cells: list[str], shape: Shape, below_header: bool) -> bool:
 
 
 def is_footnote(cells: list[str], shape: Shape) -> bool:
-    """Such as `Source: our survey`; but a name alone is a pattern that was cut short."""
+    """Such as `Source: our survey`. A row with only its first words is a pattern cut short."""
+    if len(cells) > 1 and ":" not in cells[0] and shape.worded >= set(range(len(cells))):
+        return False
     is_prose = " " in " ".join(cells).strip() and (len(cells) != shape.width or ":" in cells[0])
     return is_prose and not shape.could_be_pattern(cells)
 

@@ -131,7 +131,8 @@ def snapshots_of(kind: str, sources: Sequence[Any], at: Any) -> list[Run]:
 def caption_of(run: Run) -> str:
     best = run.progress.best
     when = f"epoch {best.epoch:,}, the best" if best else f"after {counted(run.epochs, 'epoch')}"
-    return f"{label(Path(run.model.name).name, 30)}, {when if run.epochs else 'untrained'}"
+    name = label(Path(run.model.name).name, 30)
+    return f"{name}, {when if run.epochs else 'untrained'}" if run.model.can_learn else name
 
 
 def side_by_side(kind: Kind, contents: list[Any], captions: list[str], ax: Any) -> Any:

@@ -106,7 +106,7 @@ def as_figure(run: Run) -> "Figure":
         int(drawable_links(run, places, block).sum()) for block in net.blocks if block.sender
     )
     notes = ["A unit shows its bias, or threshold θ."] if crowd <= MOST_NAMED_UNITS else []
-    notes += ["A dotted arrow is a copy."] * bool(run.model.spec.having(CONTEXT))
+    notes += ["A dotted arrow copies a whole layer."] * bool(run.model.spec.having(CONTEXT))
     if run.model.spec.settling:
         is_mutual = any(is_symmetric(run, block) for block in net.blocks)
         notes.append("A symmetric link is drawn once." if is_mutual else BOWED)
