@@ -105,7 +105,7 @@ def test_a_long_curve_keeps_its_spikes():
 
 def test_a_plot_that_does_not_apply_says_why():
     assert "two inputs" in refusal(pdpsim.plot, "boundary", pdpsim.train("encoder-424"))
-    assert "no use for layer" in refusal(pdpsim.plot, "error", pdpsim.train("or"), layer="x")
+    assert "no use for --layer" in refusal(pdpsim.plot, "error", pdpsim.train("or"), layer="x")
     assert ".png, .svg or .pdf" in refusal(pdpsim.plot, "activation", out="a.bmp")
 
 

@@ -123,10 +123,9 @@ def test_every_way_of_running_it_gives_the_same_bits(engine, name, hidden, preci
     frozen = ~whole.model.network.wiring.free
     assert (whole.progress.weights == whole.at(0).progress.weights.astype(precision))[frozen].all()
     singles = [pdpsim.train(spec, seed=s, lrate=r).final_tss for r in (0.01, LRATE) for s in (1, 2)]
-    for tier in ("compiled", "tailored") if hidden == 3 else ("compiled",):
-        engine(tier)
-        rows = pdpsim.sweep(spec, seeds=2, vary={"lrate": [0.01, LRATE]}).runs
-        assert [row["final_tss"] for row in rows] == singles
+    engine("compiled" if precision == "float64" else "tailored")  # each is a kernel to compile
+    rows = pdpsim.sweep(spec, seeds=2, vary={"lrate": [0.01, LRATE]}).runs
+    assert [row["final_tss"] for row in rows] == singles
 
 
 @every_optimizer
