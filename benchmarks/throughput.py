@@ -18,8 +18,8 @@ ROUNDS, SECONDS = 5, 0.4
 CHECK_EPOCHS = 3
 AGREEMENT = {"float64": 1e-6, "float32": 5e-3}  # of the largest change; FANN's rates are float32
 MOST_SWEEP_EPOCHS = 1000  # for a peer: with more, JAX's record of tss leaves the cache
-# XLA's YNNPACK library picks its own instructions, so to be held to AVX2 it must do without.
-XLA_AVX2 = " --xla_cpu_max_isa=AVX2 --xla_cpu_experimental_ynn_fusion_type="
+# XLA's matrix library, YNNPACK, heeds none of this, and without it JAX is up to 20 times slower.
+XLA_AVX2 = " --xla_cpu_max_isa=AVX2"
 AVX2 = {
     "NUMBA_CPU_NAME": "haswell",
     "OPENBLAS_CORETYPE": "Haswell",
