@@ -116,9 +116,8 @@ def step_seconds(plan: Plan, tier: str) -> float:
     if plan.width == 1:
         slowness = 1 if plan.bits == 64 else 3  # float32 needs NumPy's scalars
         return slowness * (10e-6 + 0.6e-6 * weights + 4e-6 * units)
-    if plan.block > 1 and not (
-        plan.fused or plan.direct or plan.competes
-    ):  # BLAS does the products
+    by_blas = plan.block > 1 and not (plan.fused or plan.direct or plan.competes)
+    if by_blas:
         weights = sum(u.padded for u in plan.layers if u.role != BIAS) / plan.width
     return 7e-6 * weights + 50e-6 * units
 
