@@ -29,7 +29,9 @@ class Screen(Console):
 
 
 def console(stderr: bool = False) -> Console:
-    return Screen(stderr=stderr, markup=False, emoji=False, highlight=False)
+    # On Windows, rich would take a file or a pipe for an old console, and wrap a column sooner.
+    legacy = None if (sys.stderr if stderr else sys.stdout).isatty() else False
+    return Screen(stderr=stderr, markup=False, emoji=False, highlight=False, legacy_windows=legacy)
 
 
 def show(page: Page) -> None:
