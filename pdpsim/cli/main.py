@@ -17,8 +17,6 @@ from pdpsim.notation import visible
 
 NOT_SOLVED, BAD_INPUT, INTERRUPTED = 1, 2, 130
 
-SWITCH_WORDS = ("true", "false", "yes", "no", "on", "off", "1", "0")
-
 GROUPS = {
     "Run a net": {
         "train": "Train a net, and print tss by epoch, a verdict and the weights.",
@@ -122,12 +120,14 @@ class Command(click.Command):
 
     def spelt_out(self, ctx: click.Context, args: list[str]) -> list[str]:
         """With a value for each switch. No option may take the next option for its value."""
+        from pdpsim.spec.values import NO, YES  # not for `pdpsim --help`: it imports NumPy
+
         options = {name: each for each in self.params for name in each.opts if name[0] == "-"}
         words = []
         for word, following in zip(args, [*args[1:], ""], strict=False):
             option, negated = options.get(word), options.get(word.replace("--no-", "--", 1))
             if getattr(option, "is_switch", False):
-                words += [word] if following.lower() in SWITCH_WORDS else [word, "true"]
+                words += [word] if following.lower() in (*YES, *NO, "1", "0") else [word, "true"]
             elif negated and getattr(negated, "is_switch", False):
                 words += [negated.opts[0], "false"]
             elif isinstance(option, click.Option) and not option.is_flag and following in options:

@@ -304,8 +304,12 @@ class Model:
 
     def with_same_net(self, document: Document, keys: set[str]) -> "Model":
         """A script may change these keys for every epoch, so nothing else is worked out again."""
-        known_lrate = self.known_lrate if keys <= STOPPING_KEYS else None
-        return Model(document, read_spec(document), self.data, known_lrate).with_network_of(self)
+        model = Model(document, read_spec(document), self.data, self.lrate_kept_after(keys))
+        return model.with_network_of(self)
+
+    def lrate_kept_after(self, keys: set[str]) -> float | None:
+        """A saved default still holds if only these keys change."""
+        return self.known_lrate if keys <= STOPPING_KEYS else None
 
     @property
     def holdout_to_take(self) -> dict[str, float]:
@@ -346,8 +350,7 @@ def assembled(document: Document, overrides: Mapping[str, Any], old: Model | Non
     keys = {full_key(key) for key in overrides}
     keys |= {key.partition(".")[0] for key in keys} & {"test_patterns"}
     spec, data = with_patterns(document, keys, (old.spec, old.data) if old else None)
-    known_lrate = old.known_lrate if old and keys <= STOPPING_KEYS else None
-    model = Model(document, spec, data, known_lrate)
+    model = Model(document, spec, data, old.lrate_kept_after(keys) if old else None)
     _ = model.network  # so that its faults are found now
     return model
 

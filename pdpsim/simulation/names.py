@@ -19,20 +19,26 @@ def find_unit(model: Model, name: str) -> tuple[str, int]:
             return found[0]
         if found:
             raise PdpsimError(f"several layers have a unit {name}. Write {found[0][0]}.{name}.")
-    if name.endswith("-"):  # what followed was taken for a redirection
-        remedy = 'Put double quotes around it, as in "i1->h1", and delete the file that was made.'
-        raise PdpsimError(f"{quoted(name)} has lost the rest of its arrow. {remedy}")
+    check_arrow_is_whole(name)
     if name.endswith("%"):
         raise PdpsimError(f"a share is of a layer. Write it like {units[0][0]}:{name}.")
     raise PdpsimError(unknown("unit", name, [unit for _, _, unit in units]))
 
 
+def check_arrow_is_whole(name: str) -> None:
+    """With no quotes, the user's shell takes all from the `>` on for a redirection."""
+    if name.endswith("-"):
+        remedy = 'Put double quotes around it, as in "i1->h1", and delete the file that was made.'
+        raise PdpsimError(f"{quoted(name)} has lost the rest of its arrow. {remedy}")
+
+
 def find_weight(model: Model, name: str) -> int:
     """The index of a weight that is given as SENDER->RECEIVER or bias->RECEIVER."""
     sender, arrow, receiver = (part.strip() for part in name.partition("->"))
-    if not arrow and not name.endswith("-"):
+    if not arrow:
+        check_arrow_is_whole(name)
         raise PdpsimError(f"{name} is not a weight. Write it like {weight_name(model, -1)}.")
-    layer, row = find_unit(model, receiver if arrow else name)
+    layer, row = find_unit(model, receiver)
     source, column = (None, 0) if sender.lower() == "bias" else find_unit(model, sender)
     for block in model.network.into(layer):
         index = block.span.start + row * block.shape[1] + column
