@@ -1,7 +1,7 @@
 """What a test found."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Any
 
@@ -44,6 +44,8 @@ class TestResult(Shown):
     places: Ints  # of these among them
     conditions: tuple[str, ...] = ()
     unaveraged: "TestResult | None" = None  # where each row is the mean of several patterns
+    # For each unaveraged pattern, the place of the row that holds its mean.
+    mean_places: Ints = field(default_factory=lambda: np.zeros(0, int))
 
     @property
     def names(self) -> list[str]:
@@ -155,11 +157,7 @@ class TestResult(Shown):
 
     def part(self, rows: list[int] | Ints) -> "TestResult":
         """Some of the patterns, each still in the context that it had among all of them."""
-        if self.unaveraged:  # the totals must be of the patterns behind just these means
-            stems = np.array([name.partition(".")[0] for name in self.unaveraged.names])
-            behind = np.concatenate([np.flatnonzero(stems == self.names[row]) for row in rows])
-            return self.unaveraged.part(behind).averaged()
-        return replace(
+        found = replace(
             self,
             patterns=self.patterns.part(rows),
             activations={name: values[rows] for name, values in self.activations.items()},
@@ -169,6 +167,12 @@ class TestResult(Shown):
             repeats=self.repeats[:0],
             places=self.places[rows],
         )
+        if not self.unaveraged:
+            return found
+        # The totals must be of the patterns behind just these means.
+        behind = np.flatnonzero(np.isin(self.mean_places, found.places))
+        whole = self.unaveraged.part(behind)
+        return replace(found, tss=whole.tss, unaveraged=whole, mean_places=self.mean_places[behind])
 
     def only(self, names: Sequence[str]) -> "TestResult":
         return self.part([self.patterns.index(name) for name in names])
@@ -201,6 +205,9 @@ class TestResult(Shown):
             return np.array([values[rows].mean(axis=0) for rows in groups.values()])
 
         firsts = self.part([rows[0] for rows in groups.values()])
+        mean_places = np.empty_like(self.places)
+        for place, rows in zip(firsts.places, groups.values(), strict=True):
+            mean_places[rows] = place
         return replace(
             self,
             patterns=replace(firsts.patterns, inputs=means(self.inputs), given_names=list(groups)),
@@ -209,6 +216,7 @@ class TestResult(Shown):
             scores={name: means(self.scores[name]) for name in self.row_scores},
             places=firsts.places,
             unaveraged=self,
+            mean_places=mean_places,
         )
 
     def columns(self) -> dict[str, Any]:

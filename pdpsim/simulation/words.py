@@ -160,14 +160,23 @@ class WordsResult(TestResult):
 
     def averaged(self) -> "WordsResult":
         """A row for each word: the mean over all its occurrences."""
+        if self.unaveraged:
+            return self
         _, firsts, groups = np.unique(stored(self.inputs), return_index=True, return_inverse=True)
         scores = {
             k: np.bincount(groups, self.scores[k]) / np.bincount(groups) for k in self.row_scores
         }
         own: Activations = self.activations
         activations = Activations(own.reader, own.rows, groups[own.groups])
-        whole = {"tss": self.tss, "repeats": self.repeats, "unaveraged": self.whole}
-        return replace(self.part(firsts), scores=scores, activations=activations, **whole)  # type: ignore[arg-type]
+        return replace(
+            self.part(firsts),
+            scores=scores,
+            activations=activations,
+            tss=self.tss,
+            repeats=self.repeats,
+            unaveraged=self,
+            mean_places=self.places[firsts][groups],
+        )
 
     def pieces(self) -> Iterator["WordsResult"]:
         """Parts that are small enough to hold whole."""

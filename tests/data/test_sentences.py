@@ -90,3 +90,15 @@ def test_commands_speak_of_words(cli):
 def test_prose_that_is_not_a_sentence_to_a_line_is_warned_of(cli):
     load("Dr. Dog barks\nThe dog barks. The cat purrs.\n")
     assert "a.txt:2: a line is one sentence" in cli("describe a.yaml").output
+
+
+def test_a_full_stop_inside_a_word_does_not_lose_its_average():
+    tested = load("dogs e.g bark\ncats e.g purr\ne is short\n").test()
+    averaged = tested.averaged()
+    assert "e.g" in averaged.names
+    assert [row["name"] for row in averaged.to_dict()["patterns"]] == averaged.names
+    some, behind = averaged.only(["e.g", "is"]), np.isin(tested.names, ["e.g", "is"])
+    assert some.names == ["e.g", "is"]
+    assert some.tss == pytest.approx(tested.pss[behind].sum())
+    assert some.totals()["surprisal"] == pytest.approx(tested.surprisal[behind].mean())
+    assert some.only(["is"]).tss == pytest.approx(tested.only(["is"]).tss)
