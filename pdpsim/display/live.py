@@ -122,7 +122,7 @@ def watch_settling(settled: "Settled", pace: float) -> None:
     screen, every = console(stderr=True), max(1, round(pace / FRAMES_PER_SECOND))
     with Live(console=screen, transient=True, auto_refresh=False, vertical_overflow="crop") as live:
         for course in settled.patterns if screen.is_terminal else ():
-            count = len(next(iter(course.activations.values())))
+            count = course.cycle_count
             for cycle in range((count - 1) % every, count, every):
                 page = live_frame(settled.model, course, cycle, screen.width)
                 live.update(drawn(page, screen.width), refresh=True)

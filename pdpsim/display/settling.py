@@ -52,7 +52,7 @@ def settled_page(settled: Settled, every: int | None = None, everything: bool = 
 
 
 def outcome(course: Course, first: int = 1) -> str:
-    last = first - 1 + len(next(iter(course.activations.values())))
+    last = first - 1 + course.cycle_count
     if course.settled_at is None:
         return f"still moving in cycle {last:,}"
     return f"settled at cycle {course.settled_at:,}"
@@ -92,7 +92,7 @@ def course_page(
     layers = model.spec.having(HIDDEN, OUTPUT)
     strips = [layer for layer in layers if is_strip(model, layer) and not everything]
     layers = [layer for layer in layers if layer not in strips]
-    cycles = shown_cycles(len(next(iter(course.activations.values()))), every)
+    cycles = shown_cycles(course.cycle_count, every)
     units = [(layer, k) for layer in layers for k in range(layer.size)]
     shown = units if everything else active_units(course, layers, MOST_ACTIVE_UNITS)
     page: Page = [Paragraph(""), Paragraph(f"{course.name}: {outcome(course, first)}", STRONG)]

@@ -132,7 +132,7 @@ def filled(patterns: Patterns, scaling: Scaling) -> Patterns:
 
 
 def check_suits_sentences(spec: Spec, source: str) -> None:
-    if any(layer.external for layer in spec.layers.values()):
+    if spec.has_external:
         raise PdpsimError("words go to a plain input layer. Remove `external`.", source)
     for key in ("scale", "tmax"):
         if getattr(spec.training, key) not in ("none", 1):

@@ -68,7 +68,7 @@ def follows_data(spec: Spec, patterns: Patterns | None) -> bool:
     """The Hebb rule corrects no errors, so no choice here would help it."""
     if patterns is None or not RULES[spec.training.rule].corrects_errors:
         return False
-    if any(layer.external for layer in spec.layers.values()):  # its values are activations
+    if spec.has_external:  # its values are activations
         return False
     starts: list[Any] = [c.weights for c in spec.connections]
     starts += [given for u in spec.layers.values() for given in (u.bias, u.threshold)]

@@ -137,8 +137,7 @@ class Model:
 
     @property
     def draws_while_training(self) -> bool:
-        stochastic = any(layer.kind.fires for layer in self.spec.layers.values())
-        t = self.training
+        stochastic, t = self.spec.has_stochastic_units, self.training
         return (
             stochastic or self.settles_at_random or t.order != "sequential" or t.noise + t.flip > 0
         )
@@ -158,7 +157,7 @@ class Model:
     @property
     def settles_at_random(self) -> bool:
         """Then even tests differ from one repeat to the next."""
-        settling, fires = self.spec.settling, any(u.kind.fires for u in self.spec.layers.values())
+        settling, fires = self.spec.settling, self.spec.has_stochastic_units
         return settling is not None and (fires or settling.order == "random")
 
     @property

@@ -45,7 +45,7 @@ def probes(model: Model, inputs: Any) -> Patterns:
     rows = np.array([typed_row(model, text) for text in typed])
     count = len(rows)
     names = [f"probe{k + 1}" for k in range(count)]
-    if any(layer.external for layer in model.spec.layers.values()):  # a cue is its own best name
+    if model.spec.has_external:  # a cue is its own best name
         names = [
             n if any(map(is_value, t.split())) else t for n, t in zip(names, typed, strict=True)
         ]

@@ -14,7 +14,7 @@ from pdpsim.archives import read_arrays
 from pdpsim.data.formats.arrays import from_arrays
 from pdpsim.data.formats.sentences import text_patterns
 from pdpsim.data.patterns import Named, Patterns
-from pdpsim.engine import STATUSES, lasting_shapes
+from pdpsim.engine import FIRST_NAMED_SERIES, STATUSES, lasting_shapes
 from pdpsim.errors import PdpsimError
 from pdpsim.one_hot import stored
 from pdpsim.outputs import replacing
@@ -207,7 +207,7 @@ def read_progress(arrays: dict[str, Any], facts: dict[str, Any], model: Model) -
     fits = all(values.shape == shapes[name] for name, values in state.items())
     names = tuple(map(str, facts.get("set_names", ())))
     fits &= (
-        history.shape[1:] in [(3 + len(names),), *[(1,)] * (not names)]
+        history.shape[1:] in [(FIRST_NAMED_SERIES + len(names),), *[(1,)] * (not names)]
         and snapshots.shape[1:] == fresh.weights.shape
     )
     if (

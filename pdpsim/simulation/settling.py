@@ -34,6 +34,10 @@ class Course(NamedTuple):
     settled_at: int | None  # None if it was still moving in the last cycle
     external: dict[str, Floats]  # by layer that has any: its input, after noise and flips
 
+    @property
+    def cycle_count(self) -> int:
+        return len(next(iter(self.activations.values())))
+
 
 class EndState(NamedTuple):
     """Of graded units, the mean of the ends that have the same units past mid-range."""
@@ -93,7 +97,7 @@ def settle_net(
 ) -> Settled:
     model, repeats = conditions.model, conditions.asked_repeats
     rows = [patterns.index(name) for name in only] or list(range(len(patterns)))
-    is_joined = patterns.resets.any() or any(u.copy for u in model.spec.layers.values())
+    is_joined = patterns.resets.any() or model.spec.having(CONTEXT)
     if only and not (conditions.is_random or is_joined):  # then the others cannot matter
         patterns, rows = patterns.part(rows), list(range(len(rows)))
     patterns = with_blanks(model, patterns, blanked_inputs(model, conditions.blanks))

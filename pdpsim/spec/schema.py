@@ -325,6 +325,14 @@ class Spec:
         return self.settling is not None or bool(self.having(CONTEXT))
 
     @property
+    def has_external(self) -> bool:
+        return any(layer.external for layer in self.layers.values())
+
+    @property
+    def has_stochastic_units(self) -> bool:
+        return any(layer.kind.fires for layer in self.layers.values())
+
+    @property
     def associates(self) -> bool:
         """Is it an auto-associator, whose targets are its own inputs?"""
         return not (self.having(OUTPUT) or RULES[self.training.rule].backpropagates)

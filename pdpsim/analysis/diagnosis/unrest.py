@@ -17,7 +17,7 @@ LASTING = 0.8  # of its size in the stretch before, for a swing not to be dying 
 def unrest(settled: Settled) -> list[Finding]:
     """Stochastic units never rest, nor are they meant to."""
     model = settled.model
-    if settled.repeats or any(layer.kind.fires for layer in model.spec.layers.values()):
+    if settled.repeats or model.spec.has_stochastic_units:
         return []
     moving = [course for course in settled.patterns if course.settled_at is None]
     for check, finding in ((growing_unit, blows_up), (swinging_unit, oscillates)):
