@@ -1,7 +1,9 @@
 """The one exception, warnings and notices, and help with wording them."""
 
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
+from typing import Any
 
 OPTION = re.compile(
     r"`pdpsim [^`]*`|'[^']*'|(?<![\w-])--(set|vary) ([^\s:=]+)|(?<![\w-])--([a-z][a-z-]*)"
@@ -29,6 +31,12 @@ class PdpsimError(Exception):
         super().__init__(f"{place}: {in_keywords(complaint)}" if where else in_keywords(complaint))
 
 
+class SaveError(PdpsimError):
+    """Training ended, but its run could not be saved. `run` has it."""
+
+    run: Any
+
+
 def in_keywords(message: str) -> str:
     """`--init-range` becomes `init_range=`. Commands and users' own text stay as they are."""
 
@@ -53,6 +61,19 @@ def log(level: str, message: str) -> None:
 
     logger = logging.getLogger("pdpsim")
     logger.log(getattr(logging, level), in_keywords(message), extra={"with_options": message})
+
+
+@contextmanager
+def quiet() -> Iterator[None]:
+    """Hold back warnings and notices, during work that will be done again or has been before."""
+    import logging
+
+    level = logging.root.manager.disable
+    logging.disable(logging.WARNING)
+    try:
+        yield
+    finally:
+        logging.disable(level)
 
 
 def warn_unused(option: str, reason: str) -> None:

@@ -8,11 +8,12 @@ from typing import Any
 from pdpsim.errors import PdpsimError
 from pdpsim.files import PathLike, is_file
 from pdpsim.run import Run
-from pdpsim.simulation.model import build_model
+from pdpsim.simulation.phase_models import from_spec
 from pdpsim.simulation.progress import fresh_start
 from pdpsim.simulation.provenance import Provenance
+from pdpsim.simulation.run_state import by_full_key
 from pdpsim.simulation.sources import open_spec
-from pdpsim.spec.document import from_mapping
+from pdpsim.spec.document import Document, from_mapping
 
 Source = PathLike | Mapping[str, Any] | Run
 
@@ -24,22 +25,25 @@ def load(
 
     With `restart`, a run gives only its spec and its patterns.
     """
-    overrides = {**(set or {}), **settings}
+    overrides = by_full_key(set, settings)
     if isinstance(source, Mapping):
-        model = build_model(from_mapping(source), overrides)
-        return Run(model, fresh_start(model))
+        return untrained(from_mapping(source), overrides, Provenance())
     if not isinstance(source, Run):
         name = os.fspath(source)
         if not name.lower().endswith(".npz"):
-            model = build_model(open_spec(name), overrides)
-            return Run(model, fresh_start(model), Provenance(name).with_options(overrides))
+            return untrained(open_spec(name), overrides, Provenance(name).with_options(overrides))
         from pdpsim.simulation.saving import load_run
 
         if not is_file(Path(name)):
             remedy = f"Check the name. To make it, add --save {name} to `pdpsim train`."
             raise PdpsimError(f"there is no such file. {remedy}", name)
-        source = Run(*load_run(Path(name), name))
+        source = load_run(Path(name), name, Run)
     return source.restarted(overrides) if restart else source.changed(overrides)
+
+
+def untrained(document: Document, overrides: Mapping[str, Any], provenance: Provenance) -> Run:
+    model, curriculum = from_spec(document, overrides)
+    return Run(model, fresh_start(model), provenance, curriculum, overrides)
 
 
 def load_trained(source: Source) -> Run:

@@ -100,11 +100,16 @@ def put_in_place(part: Path, target: Path) -> None:
     try:
         part.replace(target)
     except PermissionError:
-        others = (target.with_stem(f"{target.stem}-{number}") for number in count(2))
-        other = part.replace(next(each for each in others if not each.exists()))
+        other = part.replace(unused_beside(target))
         message = "this file cannot be replaced: another program may have it open."
         remedy = f"The new one is {other.name}. Close the old one, and rename the new."
         raise InUseError(f"{message} {remedy}", target.name) from None
+
+
+def unused_beside(path: Path) -> Path:
+    """The first of run-2.npz, run-3.npz and so on that is free."""
+    others = (path.with_stem(f"{path.stem}-{number}") for number in count(2))
+    return next(each for each in others if not each.exists())
 
 
 def write_text(path: Path, text: str) -> None:

@@ -17,6 +17,8 @@ from pdpsim.errors import PdpsimError
 from pdpsim.loading import load
 from pdpsim.notation import typed_word
 from pdpsim.run import Run
+from pdpsim.simulation.curriculum import Curriculum
+from pdpsim.simulation.phase_models import after, changed_after_training
 from pdpsim.simulation.provenance import Options, Provenance, Stage, stage_of
 from pdpsim.spec.overrides import as_texts, from_text, option_for
 
@@ -35,7 +37,8 @@ def ways_to_make(run: Run) -> Iterator[Provenance]:
     if not (provenance := run.provenance).stages:
         return
     # Patterns or a criterion that were given afterwards have a say in the verdict.
-    judging = stage_of(run.model, (provenance.pending or {}) | {"epochs": "0"})._replace(epochs=0)
+    options = (provenance.pending or {}) | {"epochs": "0"}
+    judging = stage_of(run.phases_ahead, options)._replace(epochs=0)
     is_changed = provenance.pending and judging.fingerprint != provenance.stages[-1].fingerprint
     for last in [(judging,), ()] if is_changed else [()]:
         yield replace(provenance, stages=provenance.stages + last)
@@ -64,7 +67,7 @@ def next_command(run: Run, seed: int) -> str | None:
     with suppress(PdpsimError):
         found = opened(provenance, provenance.pending)
         same_start = np.array_equal(found.progress.weights, run.progress.weights, equal_nan=True)
-        if same_start and gives(found, [stage_of(run.model, provenance.pending)]):
+        if same_start and gives(found, [stage_of(run.phases_ahead, provenance.pending)]):
             return as_commands(provenance, [provenance.pending | {"seed": str(seed)}])[0]
     return None
 
@@ -78,11 +81,17 @@ def opened(provenance: Provenance, options: Options) -> Run:
 
 
 def gives(start: Run, stages: Sequence[Stage]) -> bool:
-    model = start.model
+    """Would the stages' options, given in turn, make the models that the stages record?"""
+    phases, trained_rows = start.phases_ahead, start.progress.trained_rows
     for number, stage in enumerate(stages):
-        last = replace(model.phases[-1], phase=None)
-        model = last.settled().changed(typed(stage.options)) if number else model
-        _, epochs, fingerprint = stage_of(model, {})
+        if number:
+            for phase in phases:
+                trained_rows = after(phase, trained_rows)
+            model, curriculum = changed_after_training(
+                phases[-1].model, Curriculum(), typed(stage.options), {}, trained_rows
+            )
+            phases = curriculum.ahead(model)
+        _, epochs, fingerprint = stage_of(phases, {})
         if stage.epochs not in (None, epochs) or stage.fingerprint not in ("", fingerprint):
             return False
     return True

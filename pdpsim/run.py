@@ -10,29 +10,21 @@ import numpy as np
 
 from pdpsim.array_types import Floats
 from pdpsim.engine import GCOR_SERIES, HELD_OUT_SERIES, TSS_SERIES
-from pdpsim.errors import PdpsimError, listed
+from pdpsim.errors import PdpsimError
 from pdpsim.files import PathLike
 from pdpsim.jsonable import jsonable
 from pdpsim.notebook import Shown, frame_of, progress_in_notebook
-from pdpsim.simulation.course import check_course, run_course
+from pdpsim.simulation.course import check_course, judged, run_course
+from pdpsim.simulation.curriculum import epoch_limit
 from pdpsim.simulation.editing import check_can_be_added, with_named_weights
 from pdpsim.simulation.idle import idle_keys, warn_of_idle_keys
-from pdpsim.simulation.model import Model
 from pdpsim.simulation.passes import Conditions, conditions_for, one_or_more
 from pdpsim.simulation.probes import chosen_patterns
-from pdpsim.simulation.progress import (
-    INTERRUPTED,
-    LIMIT,
-    UNTRAINED,
-    Progress,
-    carried_over,
-    fresh_start,
-    rewound,
-)
+from pdpsim.simulation.progress import INTERRUPTED, LIMIT, UNTRAINED, Progress
 from pdpsim.simulation.provenance import Provenance
 from pdpsim.simulation.results import TestResult
+from pdpsim.simulation.run_state import RunState
 from pdpsim.simulation.testing import needs_diagnosis
-from pdpsim.simulation.training import judged
 from pdpsim.simulation.words import test_any
 from pdpsim.spec import values
 
@@ -41,19 +33,14 @@ if TYPE_CHECKING:
     from pdpsim.analysis.facts import Description
     from pdpsim.analysis.representations import Representations
     from pdpsim.analysis.surfaces import Surface
-    from pdpsim.simulation.checkpoints import Parts
     from pdpsim.simulation.cycle import Cycle
     from pdpsim.simulation.settling import Settled
     from pdpsim.simulation.tracing import Trace
 
 
 @dataclass(frozen=True, eq=False, repr=False)
-class Run(Shown):
+class Run(RunState, Shown):
     """A network and its training so far. Methods return new runs, and never change this one."""
-
-    model: Model
-    progress: Progress
-    provenance: Provenance = Provenance()
 
     def __repr__(self) -> str:
         return f"<Run of {self.model.name}: {self.status}, epoch {self.epochs}>"
@@ -158,25 +145,6 @@ class Run(Shown):
 
         return diagnose(self.model, self._judged, self.test)
 
-    def changed(self, set: Mapping[str, Any] | None = None, **settings: Any) -> "Run":
-        """The same net under other settings or patterns. An untrained one is drawn afresh."""
-        overrides = {**(set or {}), **settings}
-        if not overrides:
-            return self
-        if self.progress.is_as_drawn:
-            model = self.model.changed(overrides)
-            progress = fresh_start(model)
-        else:
-            model = self.model.settled().changed(overrides)
-            progress = carried_over(self.progress, self.model, model)
-        return Run(model, progress, self.provenance.with_options(overrides))
-
-    def restarted(self, set: Mapping[str, Any] | None = None, **settings: Any) -> "Run":
-        """Untrained again, with the present settings."""
-        overrides = {**(set or {}), **settings}
-        model = self.model.changed(overrides)
-        return Run(model, fresh_start(model), self.provenance.restarted().with_options(overrides))
-
     def train(
         self,
         *,
@@ -191,33 +159,26 @@ class Run(Shown):
         """Go on for up to `epochs` more. See `pdpsim.train` for the arguments."""
         given = self.changed(set, **settings)
         start = given.with_holdout_taken()
-        model, snapshots = start.model, values.checked("snapshots", values.whole(0), snapshots)
+        snapshots = values.checked("snapshots", values.whole(0), snapshots)
         watch_every = values.checked("watch_every", values.whole(0), watch_every)
-        check_course(model, start.progress, snapshots)
-        warn_of_idle_keys([idle_keys(given.model, given.progress)])
+        check_course(start, snapshots)
+        warn_of_idle_keys([idle_keys(given)])
         run = replace(start, progress=replace(start.progress, status=INTERRUPTED))
 
         def counted(later: Run) -> tuple[int, int, str]:
-            return later.epochs - start.epochs, model.epoch_limit, "epochs"
+            return later.epochs - start.epochs, epoch_limit(start.phases_ahead), "epochs"
 
-        def reached(parts: "Parts") -> None:
+        def reached(later: Run) -> None:
             nonlocal run
-            run = Run(*parts)
+            run = later
             (watch or show)(run)
 
         try:
             with progress_in_notebook(counted) as show:
-                run_course(start._parts, snapshots, gcor, save, reached, watch_every)
+                run_course(start, snapshots, gcor, save, reached, watch_every)
         except KeyboardInterrupt:
             raise Interrupted(run) from None
         return run
-
-    @property
-    def _parts(self) -> "Parts":
-        return self.model, self.progress, self.provenance
-
-    def with_holdout_taken(self) -> "Run":
-        return self.changed(self.model.holdout_to_take)
 
     def test(
         self,
@@ -242,8 +203,8 @@ class Run(Shown):
             return self._held_out_pass if held_out else self._clean_pass
         model = self.model
         if patterns is not None:  # these weights are for the present columns and scaling
-            fixed = replace(self, model=model.settled()) if model.patterns else self
-            model = fixed.changed(patterns=patterns).model
+            alone = Run(model.settled() if model.patterns else model, self.progress)
+            model = alone.changed(patterns=patterns).model
         conditions = conditions_for(model, noise, flip, lesion, repeats, blank)
         result = test_any(
             conditions, self.progress.weights, chosen_patterns(model, inputs, held_out)
@@ -280,30 +241,38 @@ class Run(Shown):
         block runs in cascade.
         """
         from pdpsim.analysis.diagnosis.unrest import unrest
-        from pdpsim.simulation.settling import cascade_for, patterns_to_settle, settle_net
+        from pdpsim.simulation.settling import patterns_to_settle, settle_net
 
         settings |= {} if patterns is None else {"patterns": patterns}
-        run = self.changed(cascade_for(self.model) | settings)
+        run = self._settling(settings)
         conditions = conditions_for(run.model, noise, flip, lesion, repeats, blank)
         chosen = patterns_to_settle(run.model, inputs, held_out)
         settled = settle_net(conditions, run.progress.weights, chosen, one_or_more(only))
         return replace(settled, diagnosis=unrest(settled))
+
+    def _settling(self, settings: Mapping[str, Any]) -> "Run":
+        """The net as it settles: under these settings, and in cascade if it has no other way."""
+        from pdpsim.simulation.settling import cascade_for
+
+        without_phases = self if self.progress.is_as_drawn else Run(self.model, self.progress)
+        return without_phases.changed({**cascade_for(self.model), **settings})
 
     def trace(self, steps: int | None = None) -> "Trace":
         """The arithmetic of the presentations that training would make next."""
         from pdpsim.simulation.tracing import trace_net
 
         steps = steps if steps is None else values.checked("steps", values.whole(1), steps)
-        return trace_net(self.model, self.progress, steps)
+        start = self.with_holdout_taken()
+        return trace_net(start.phases_ahead[0], start.progress, steps)
 
     def trace_cycle(
         self, cycle: int | None = None, inputs: Any = None, only: str | None = None, **settings: Any
     ) -> "Cycle":
         """The arithmetic of one cycle of settling: by default the second, for the first pattern."""
         from pdpsim.simulation.cycle import trace_cycle
-        from pdpsim.simulation.settling import cascade_for, patterns_to_settle
+        from pdpsim.simulation.settling import patterns_to_settle
 
-        run = self.changed(cascade_for(self.model) | settings)
+        run = self._settling(settings)
         cycle = cycle if cycle is None else values.checked("cycle", values.whole(1), cycle)
         patterns = patterns_to_settle(run.model, inputs, held_out=False)
         return trace_cycle(run.model, run.progress.weights, patterns, only, cycle)
@@ -312,7 +281,7 @@ class Run(Shown):
         """The layers, the settings, and facts about the patterns."""
         from pdpsim.analysis.facts import describe
 
-        return describe(self.model)
+        return describe(self.model, self.phases_ahead)
 
     def representations(
         self, layer: str | None = None, average: bool = False, held_out: bool | str = False
@@ -331,23 +300,6 @@ class Run(Shown):
 
         return error_surface(self.model, self.progress, weights, points, span)
 
-    def at(self, epoch: int) -> "Run":
-        """The net as it was at a snapshot, to look at. Momentum and context start afresh."""
-        if epoch == self.epochs:
-            return self
-        if epoch not in self.progress.snapshots:
-            kept = f"only at {listed(self.snapshots)}. Train with --snapshots N to keep more."
-            raise PdpsimError(f"there is no snapshot at epoch {epoch}, {kept}", self.model.name)
-        # A run that one plain command made can be made to end here, by giving it fewer epochs.
-        is_plain = (
-            len(self.provenance.stages) == 1
-            and not (self.progress.best or self.phases)
-            and epoch > 0
-        )
-        provenance = self.provenance.cut_short(epoch) if is_plain else Provenance()
-        provenance = provenance.with_options(self.provenance.pending or {})
-        return Run(self.model, rewound(self.model, self.progress, epoch), provenance)
-
     def with_weights(self, weights: Mapping[str, float]) -> "Run":
         """With single weights set by hand: {"i1->h1": 0.5, "bias->o1": -1}."""
         return self.with_vector(with_named_weights(self.model, self.progress.weights, weights))
@@ -361,7 +313,7 @@ class Run(Shown):
         """With these weights. Its status and final tss are worked out again when asked for."""
         status = UNTRAINED if self.status == UNTRAINED else LIMIT
         progress = replace(self.progress, weights=weights, status=status, final_tss=None, best=None)
-        return Run(self.model, progress)
+        return replace(self, progress=progress, provenance=Provenance())
 
     def to_dict(self) -> dict[str, Any]:
         """What `pdpsim train --format json` prints."""
@@ -384,15 +336,15 @@ class Run(Shown):
         )
 
     def save(self, path: PathLike) -> None:
-        from pdpsim.simulation.checkpoints import check_saving, would_spoil
+        from pdpsim.simulation.checkpoints import check_saving, place_for
         from pdpsim.simulation.saving import save_run
 
-        check_saving(Path(path), self.model)
-        if would_spoil(Path(path), self._parts, self.progress):
+        check_saving(Path(path), self)
+        if (place := place_for(self, Path(path), start=self)) is None:
             raise PdpsimError(
                 "this run diverged, and came from that one. Choose another name.", path
             )
-        save_run(Path(path), self.model, self._judged, self.provenance)
+        save_run(place, replace(self, progress=self._judged))
 
 
 class Interrupted(KeyboardInterrupt):

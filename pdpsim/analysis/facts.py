@@ -1,5 +1,6 @@
 """A description of a model: its layers, its settings, and the geometry of its patterns."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any, NamedTuple
 
@@ -11,6 +12,7 @@ from pdpsim.data.patterns import Patterns
 from pdpsim.engine import HIDDEN, OUTPUT, ROLES
 from pdpsim.jsonable import jsonable
 from pdpsim.notebook import Shown
+from pdpsim.simulation.curriculum import Phase
 from pdpsim.simulation.learnable import learning_weights
 from pdpsim.simulation.measures import two_levels
 from pdpsim.simulation.model import Model
@@ -39,6 +41,7 @@ class PatternFacts:
 class Description(Shown):
     model: Model
     facts: PatternFacts | None
+    phases: Sequence[Phase]  # those that training would go through
 
     @property
     def layers(self) -> list[dict[str, Any]]:
@@ -81,13 +84,11 @@ class Description(Shown):
         return jsonable(found)
 
 
-def describe(model: Model) -> Description:
-    return Description(
-        model,
-        pattern_facts(model, model.patterns)
-        if model.patterns and not model.patterns.is_text
-        else None,
-    )
+def describe(model: Model, phases: Sequence[Phase]) -> Description:
+    facts = None
+    if model.patterns and not model.patterns.is_text:
+        facts = pattern_facts(model, model.patterns)
+    return Description(model, facts, phases)
 
 
 def pattern_facts(model: Model, patterns: Patterns) -> PatternFacts:

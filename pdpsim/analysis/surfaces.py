@@ -10,11 +10,11 @@ from pdpsim.array_types import Floats
 from pdpsim.engine import Job
 from pdpsim.errors import PdpsimError
 from pdpsim.notebook import Shown
+from pdpsim.simulation.course import trained_on
 from pdpsim.simulation.model import Model
 from pdpsim.simulation.names import find_weight, weight_name
 from pdpsim.simulation.passes import BATCH_VALUES, one_or_more, test_nets
 from pdpsim.simulation.progress import Progress, fresh_start
-from pdpsim.simulation.training import train_in_chunks
 from pdpsim.spec import values
 
 USUAL_POINTS = {1: 201, 2: 41}  # along each side, by the number of weights
@@ -97,7 +97,7 @@ def training_path(model: Model, progress: Progress) -> Floats:
     work = progress.epochs * len(progress.weights) * len(model.need_patterns())
     if len(snapshots) == 1 and 0 < work < USUAL_WORK / 10:
         every = 1 + progress.epochs // PATH_POINTS
-        *_, again = train_in_chunks(model, fresh_start(model), progress.epochs, every)
+        again = trained_on(model, fresh_start(model), progress.epochs, every)
         snapshots = (
             again.snapshots if np.array_equal(again.weights, progress.weights) else snapshots
         )

@@ -1,12 +1,11 @@
 """Options that several commands share, and what is done with them."""
 
 import io
-import logging
 import sys
 import time
 from collections import Counter
-from collections.abc import Callable, Collection, Iterable, Iterator
-from contextlib import contextmanager, suppress
+from collections.abc import Callable, Collection, Iterable
+from contextlib import suppress
 from functools import partial
 from typing import Any
 
@@ -20,9 +19,10 @@ from pdpsim.display.heading import untrained_notice
 from pdpsim.display.live import training_bar
 from pdpsim.display.page import Page
 from pdpsim.display.terminal import show
-from pdpsim.errors import PdpsimError, notice, quoted, warn, warn_unused
+from pdpsim.errors import PdpsimError, notice, quiet, quoted, warn, warn_unused
 from pdpsim.loading import load
 from pdpsim.run import Run
+from pdpsim.simulation.curriculum import epoch_limit
 from pdpsim.spec import values
 from pdpsim.spec.overrides import OPTION_KEYS, from_text, full_key, option_for
 from pdpsim.spec.schema import LEARNING_KEYS, SETTLING_KEYS, TRAINING_KEYS
@@ -102,7 +102,7 @@ train_option = shared_option("--train", is_flag=True, help="Train first.")
 at_option = shared_option("--at", type=EPOCH, help="Look at the snapshot from this epoch.")
 trained_options = stacked(train_option, at_option)
 restart_option = click.option(
-    "--restart", is_flag=True, help="Of a saved run, take only the spec and the patterns."
+    "--restart", is_flag=True, help="Train a saved run afresh, through all its phases."
 )
 held_out_option = click.option("--held-out", is_flag=True, help="Take the held-out patterns.")
 average_option = click.option(
@@ -178,7 +178,7 @@ def open_trained(
     if options["train"]:
         run = trained(run, at, rehearse, **keeping)
     if at is not None:
-        return snapshot_of(run, at)
+        return run.at(at)
     if insist and model != IN_MEMORY:
         run.check_trained()
     unexpected = not run.is_set_by_hand or (form == "figure" and run.model.training.epochs > 0)
@@ -196,7 +196,8 @@ def trained(
     gcor: bool = False,
 ) -> Run:
     """With `points`, it trains once to find the length, then again with so many snapshots."""
-    last, due = start.epochs + start.model.epoch_limit, time.monotonic() + REHEARSAL_SECONDS
+    last = start.epochs + epoch_limit(start.phases_ahead)
+    due = time.monotonic() + REHEARSAL_SECONDS
     if at is not None and at > last:
         raise PdpsimError(f"training ends by epoch {last:,}. Give more --epochs.", "--at")
 
@@ -212,15 +213,6 @@ def trained(
         if points:
             snapshots = 1 + (start.train(watch=watch).epochs - start.epochs) // points
         return start.train(snapshots=snapshots or at or 0, gcor=gcor, watch=watch)
-
-
-@contextmanager
-def quiet() -> Iterator[None]:
-    logging.disable(logging.WARNING)
-    try:
-        yield
-    finally:
-        logging.disable(logging.NOTSET)
 
 
 def warn_of_unused(keys: Collection[str], reason: str) -> None:
@@ -250,9 +242,3 @@ def emit(
             show(page())
         else:
             print_data(csv_pieces(rows()) if form == "csv" else json_pieces(content()))
-
-
-def snapshot_of(run: Run, epoch: int) -> Run:
-    if names := [phase.name for phase in run.progress.phases[:-1] if 0 < epoch <= phase.until]:
-        notice(f"The weights are from the phase {names[0]}; the patterns and settings, the last.")
-    return run.at(epoch)

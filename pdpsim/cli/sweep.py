@@ -23,7 +23,6 @@ from pdpsim.display.terminal import show
 from pdpsim.errors import PdpsimError, notice
 from pdpsim.outputs import CURVES, FIGURE, FIGURE_KINDS, check_output, write_text
 from pdpsim.sweeps import runs_file
-from pdpsim.sweeps.cluster import ClusterError
 from pdpsim.sweeps.results import Sweep
 from pdpsim.sweeps.running import sweep
 
@@ -81,26 +80,33 @@ def command(
         update(result.done, result.outcomes.size, f"{result.done:,} runs")
 
     if curves:
-        check_output(curves, kind, run.model.paths + [out] * bool(out))
+        check_output(curves, kind, run.paths + [out] * bool(out))
     try:
         with progress_bar() as update:
             passed = {key: options[key] for key in ("seeds", "jobs", "out", "scheduler")}
             result = sweep(run, vary=varied, curves=bool(curves), watch=watch, **passed)
-    except (KeyboardInterrupt, ClusterError) as error:
+    except (KeyboardInterrupt, PdpsimError) as error:
         if seen and seen[0].done:
             with while_read(sys.stdout):
                 print_sweep(seen[0], form)
-        if isinstance(error, ClusterError):
+        if isinstance(error, PdpsimError):
             raise
         notice("Interrupted." + f" The same command goes on from what is in {out}." * bool(out))
         raise click.exceptions.Exit(INTERRUPTED) from None
-    if curves and kind is FIGURE:
+    try:
+        if curves:
+            write_curves(result, curves, as_figure=kind is FIGURE)
+    finally:  # the results are not lost with the file
+        print_sweep(result, form)
+
+
+def write_curves(result: Sweep, path: Path, as_figure: bool) -> None:
+    if as_figure:
         from pdpsim.display.plots.drawing import plot
 
-        plot("curves", result, out=curves)
-    elif curves:
-        write_text(curves, "".join(csv_pieces(curve_rows(result))))
-    print_sweep(result, form)
+        plot("curves", result, out=path)
+    else:
+        write_text(path, "".join(csv_pieces(curve_rows(result))))
 
 
 def print_sweep(result: Sweep, form: str) -> None:

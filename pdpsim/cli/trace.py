@@ -11,7 +11,6 @@ from pdpsim.cli.options import (
     format_option,
     open_model,
     set_aside_for_cascade,
-    snapshot_of,
     spec_options,
     warn_of_unused,
 )
@@ -49,7 +48,7 @@ def command(model: str, steps: int | None, form: str, **options: Any) -> None:
     of_cycle = {key: options[key] for key in ("cycle", "inputs", "only")}
     cascade = set_aside_for_cascade(model, options) if any(of_cycle.values()) else {}
     run = open_model(model, options, form)
-    run = run if options["at"] is None else snapshot_of(run, options["at"])
+    run = run if options["at"] is None else run.at(options["at"])
     if any(of_cycle.values()) or not run.model.can_learn:
         warn_of_unused(["steps"], "this is a trace of one cycle. --cycle says which")
         if options["cycles"] and not options["cycle"]:

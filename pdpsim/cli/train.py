@@ -16,7 +16,7 @@ from pdpsim.cli.options import (
 )
 from pdpsim.display.live import FRAMES_PER_SECOND, live_screen, training_bar, usual_pace
 from pdpsim.display.training import history_rows, training_page
-from pdpsim.errors import notice
+from pdpsim.errors import PdpsimError, SaveError, notice
 from pdpsim.run import Interrupted, Run
 from pdpsim.spec.values import between
 
@@ -46,7 +46,7 @@ def command(model: str, form: str, every: int | None, check: bool, **options: An
     warn_of_unused(["every"] * (form != "table"), f"--format {form} gives every epoch")
     warn_of_unused(["snapshots"] * (not options["save"]), "there is no --save to keep them")
     start = open_model(model, options, form)
-    run, interrupted = train_in_view(start, **options)
+    run, trouble = train_in_view(start, **options)
     emit(
         form,
         lambda: training_page(run, start.epochs, every),
@@ -55,9 +55,11 @@ def command(model: str, form: str, every: int | None, check: bool, **options: An
     )
     if form == "csv" and run.status == "diverged":
         notice(f"Diverged: {run.diagnosis[0].message}")
-    if options["save"] and (run.epochs or not interrupted) and not is_unsaved(run, options["save"]):
+    if isinstance(trouble, PdpsimError):
+        raise trouble
+    if options["save"] and (run.epochs or not trouble) and not is_unsaved(run, options["save"]):
         notice(f"Saved the run to {options['save']}.")
-    if interrupted:
+    if trouble:
         raise click.exceptions.Exit(INTERRUPTED)
     if run.status == "diverged" or (check and run.status != "solved"):
         raise click.exceptions.Exit(NOT_SOLVED)
@@ -77,14 +79,14 @@ def train_in_view(
     watch: bool = False,
     pace: float | None = None,
     **others: Any,
-) -> tuple[Run, bool]:
-    """The run, and whether Ctrl-C cut it short."""
+) -> tuple[Run, Interrupted | SaveError | None]:
+    """The run; and any Ctrl-C or failed save, which is to be reported after the results."""
     watch, pace = watch or pace is not None, pace or usual_pace(start)
     every = max(1, round(pace / FRAMES_PER_SECOND)) if watch else 0
     try:
         with live_screen(pace) if watch else training_bar(start) as show:
             return start.train(
                 snapshots=snapshots or 0, gcor=gcor, save=save, watch=show, watch_every=every
-            ), False
-    except Interrupted as interruption:
-        return interruption.run, True
+            ), None
+    except (Interrupted, SaveError) as trouble:
+        return trouble.run, trouble

@@ -92,6 +92,7 @@ class Expected(NamedTuple):
     has_memory: bool = False  # so it must be told where each sequence begins
     softmax: bool = False  # the outputs compete, so even two classes take two units
     has_context: bool = False
+    later_words: tuple[str, ...] = ()  # of later phases' sentences: they need units too
 
     @property
     def by_unit(self) -> "Expected":

@@ -58,12 +58,8 @@ def description_page(description: Description) -> Page:
             f"{key} {flow(value)}" for key, value in vars(settling).items() if value is not None
         )
         page.append(Paragraph(f"Settling: {', '.join(keys)}"))
-    if model.phase:
-        names = (
-            f"{m.phase.name} ({counted(m.training.epochs, 'epoch')})"
-            for m in model.phases
-            if m.phase
-        )
+    if description.phases[0].name:
+        names = (f"{p.name} ({counted(p.epoch_limit, 'epoch')})" for p in description.phases)
         page.append(Paragraph(f"Phases: {', '.join(names)}. All else here is of the first."))
     page += patterns_page(model, description.facts) if model.patterns else []
     return page + scaling_page(model)

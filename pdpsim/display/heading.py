@@ -150,6 +150,9 @@ def state(run: Run) -> Page:
         if best := run.progress.best:
             among = f"the last {run.epochs - best.among:,}" if best.among else f"{run.epochs:,}"
             when = f"of epoch {best.epoch:,}, the best of {among}"
+        phases = run.progress.phases
+        if phases and phases[-1].until == run.epochs:
+            when += f" (phase {phases[-1].name})"
         line = Paragraph(f"Weights {when}{ending.get(run.status, '')}.", QUIET)
     return [title(run.model), line]
 

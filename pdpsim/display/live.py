@@ -11,6 +11,7 @@ from pdpsim.display.heading import settings_line, title
 from pdpsim.display.page import STRONG, Page, Paragraph, Table, text_column, tss_text
 from pdpsim.display.terminal import console, page_lines
 from pdpsim.run import Run
+from pdpsim.simulation.curriculum import epoch_limit
 
 if TYPE_CHECKING:
     from pdpsim.simulation.settling import Settled
@@ -45,7 +46,7 @@ def progress_bar() -> Iterator[Callable[[int, int, str], None]]:
 def training_bar(start: Run) -> Iterator[Callable[[Run], None]]:
     def watch(run: Run) -> None:
         note = f"epoch {run.epochs:,}, tss {tss_text(run.tss[-1] if run.epochs else None)}"
-        update(run.epochs - start.epochs, start.model.epoch_limit, note)
+        update(run.epochs - start.epochs, epoch_limit(start.phases_ahead), note)
 
     with progress_bar() as update:
         yield watch

@@ -1,6 +1,7 @@
 """One HTML page about a run, which needs nothing else: no network, no script, no other file."""
 
 import base64
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
@@ -13,6 +14,7 @@ from pdpsim.display.plots.drawing import plot
 from pdpsim.display.plots.style import rendered
 from pdpsim.display.scores import details_page, held_out_lines
 from pdpsim.display.settling import settled_page
+from pdpsim.display.spec_listing import listed_content, phases_content
 from pdpsim.display.testing import MOST_SHOWN_UNITS, test_page
 from pdpsim.display.training import phases_page, tss_table
 from pdpsim.display.verdict import verdict
@@ -23,7 +25,8 @@ from pdpsim.files import PathLike
 from pdpsim.loading import Source, load_trained
 from pdpsim.outputs import REPORT, check_output, write_text
 from pdpsim.run import Run
-from pdpsim.spec.writing import as_yaml, spec_content
+from pdpsim.simulation.curriculum import Curriculum
+from pdpsim.spec.writing import as_yaml
 
 MOST_SPEC_LINES, LONGEST_SPEC_LINE = 200, 200
 MOST_CLUSTERED = 120
@@ -60,16 +63,10 @@ def reproduction(run: Run) -> Page:
 
 
 def spec_listing(run: Run) -> Page:
-    content = spec_content(run.model.spec)
-    content["training"]["lrate"] = run.model.lrate
-    sets = {"patterns": run.model.patterns, "test_patterns": run.model.test_patterns}
-    content |= {
-        key: {each.name: each.source for each in patterns.sets} or patterns.source
-        for key, patterns in sets.items()
-        if patterns and patterns.source != run.model.name
-    }
-    if run.model.data.is_split:
-        content.pop("test_patterns", None)
+    content = listed_content(run.model)
+    begun = {phase.name for phase in run.progress.phases}
+    if phases := [phase for phase in run.curriculum.phases if phase.name in begun]:
+        content["phases"] = phases_content(phases)
     lines = as_yaml(content).splitlines()
     if len(lines) > MOST_SPEC_LINES:
         lines = [*lines[: MOST_SPEC_LINES - 30], "# ... rows of weights left out ...", *lines[-30:]]
@@ -134,11 +131,12 @@ def report_html(run: Run) -> str:
 def report(source: Source, out: PathLike) -> None:
     """Write a run's spec, command, verdict, tables and figures as one HTML page."""
     run = load_trained(source)
-    check_output(Path(out), REPORT, run.model.paths)
+    check_output(Path(out), REPORT, run.paths)
     if (
         run.status == "untrained"
         and run.model.can_learn
         and run.model.has_error(run.model.need_patterns())
     ):
-        run = run.train(epochs=0)  # a net set by hand gets its verdict too
+        # A net set by hand gets its verdict too. Its later phases have no part in that.
+        run = replace(run, curriculum=Curriculum()).train(epochs=0)
     write_text(Path(out), report_html(run))

@@ -16,7 +16,7 @@ from pdpsim.display.page import (
     tss_text,
 )
 from pdpsim.errors import counted, listed
-from pdpsim.simulation.training import may_stop_early
+from pdpsim.simulation.readiness import may_stop_early
 from pdpsim.spec.writing import setting_text
 from pdpsim.sweeps.grid import HELD_OUT_FIELDS
 from pdpsim.sweeps.results import Sweep
@@ -99,13 +99,13 @@ def sweep_page(sweep: Sweep) -> Page:
     )
     is_by_fit = all(cell.model.is_judged_by_fit for cell in grid.cells)
     is_aimless = all(
-        (last.spec.is_unsupervised or last.phase) and not may_stop_early(last)
-        for last in (cell.model.phases[-1] for cell in grid.cells)
+        (last.model.spec.is_unsupervised or last.name) and not may_stop_early(last.model)
+        for last in (cell.phases[-1] for cell in grid.cells)
     )
     after = f", going on from epoch {grid.run.epochs:,}" if grid.run.epochs else ""
     unit = "epoch" if limits == [1] else "epochs"
     page = heading(*(cell.model for cell in grid.cells), without=("seed", *grid.keys))
-    if phases := [model.phase.name for model in grid.model.phases if model.phase]:
+    if phases := grid.phase_names:
         page.append(
             Paragraph(
                 f"Phases: {', '.join(phases)}. Above is the first; results are the last's.",

@@ -15,7 +15,7 @@ from pdpsim.importers import pdp_programs, tlearn
 from pdpsim.importers.graph import Project, network_content
 from pdpsim.importers.pdp_words import is_for_ia
 from pdpsim.outputs import write_new_files
-from pdpsim.simulation.model import build_model
+from pdpsim.simulation.model import assembled
 from pdpsim.spec.document import from_mapping
 from pdpsim.spec.reading import layer_mapping
 from pdpsim.spec.writing import as_yaml
@@ -48,7 +48,7 @@ def import_project(
         if project.units:
             content |= network_content(project.units, RULES[project.training["rule"]].bias)
         content |= project.content
-        spec_read = build_model(from_mapping(content | ending), {}).spec
+        spec_read = assembled(from_mapping(content | ending), {}).spec
     except PdpsimError as error:
         raise PdpsimError(f"this net cannot be imported: {error.message}", path) from None
     # What the old programs did is said outright, wherever these patterns would change a default.

@@ -2,6 +2,8 @@
 
 from dataclasses import replace
 
+from pdpsim.data.holdout import Holdout
+from pdpsim.data.trained_rows import TrainedRows
 from pdpsim.engine import OUTPUT
 from pdpsim.errors import PdpsimError
 from pdpsim.simulation import defaults
@@ -15,14 +17,20 @@ Assembled = tuple[Spec, Dataset]
 HOLDOUT_KEYS = ("holdout", "holdout_seed")
 
 
-def with_patterns(document: Document, keys: set[str], old: Assembled | None) -> Assembled:
+def with_patterns(
+    document: Document,
+    keys: set[str],
+    old: Assembled | None,
+    trained_rows: TrainedRows,
+    later_words: tuple[str, ...],
+) -> Assembled:
     """`keys` are those that have been overridden since `old` was made.
 
     A spec with a `plan` is of a trained net: its columns, scaling and defaults stay as they are.
     """
     spec = read_spec(document)
     fixed = read_plan(document, spec)
-    spec, given = read_sets(document, spec, fixed, keys, old)
+    spec, given = read_sets(document, spec, fixed, keys, old, later_words)
     if given.test_patterns and not given.is_split and spec.training.holdout:
         spec, given = one_held_out_set(document, spec, given, keys, bool(fixed and old))
     is_table = not fixed and defaults.follows_data(spec, given.patterns)
@@ -39,7 +47,12 @@ def with_patterns(document: Document, keys: set[str], old: Assembled | None) -> 
     if old and not fixed and old[1].made_with == made_with and is_same(old[1].given, given):
         data = old[1]  # the cells of a sweep share one copy
     else:
-        data = prepared(given, spec, fixed, splits, document.where("training", "holdout"))
+        holdout = None
+        if splits:
+            where = document.where("training", "holdout")
+            held_before = old[1].test_patterns if old else None
+            holdout = Holdout(t.holdout, t.holdout_seed, where, trained_rows, held_before)
+        data = prepared(given, spec, fixed, holdout)
         data = replace(data, made_with=made_with)
     return defaults.with_rate(spec, data) if is_table else spec, data
 
@@ -49,14 +62,19 @@ def is_same(a: Sets, b: Sets) -> bool:
 
 
 def read_sets(
-    document: Document, spec: Spec, fixed: Fitted | None, keys: set[str], old: Assembled | None
+    document: Document,
+    spec: Spec,
+    fixed: Fitted | None,
+    keys: set[str],
+    old: Assembled | None,
+    later_words: tuple[str, ...],
 ) -> tuple[Spec, Sets]:
     """With the spec's `auto` sizes filled in."""
     kept = Sets()
     if old:
         data = old[1]
         kept = Sets(data.patterns, data.test_patterns, data.is_split) if fixed else data.given
-    expected = expected_by(spec, fixed and fixed.plan)
+    expected = expected_by(spec, fixed and fixed.plan)._replace(later_words=later_words)
     # What was read still holds, unless the sides of the net or what is said of the columns differ.
     holds = old is not None and (bool(fixed) or expected == kept.expected)
     patterns = None if "patterns" in keys else kept.patterns

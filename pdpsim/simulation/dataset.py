@@ -5,7 +5,7 @@ from dataclasses import dataclass, field, replace
 import numpy as np
 
 from pdpsim.array_types import Flags, Floats
-from pdpsim.data import holdout
+from pdpsim.data.holdout import Holdout, split
 from pdpsim.data.patterns import Patterns
 from pdpsim.data.plan import INPUTS, TARGETS, Expected, Plan, Side
 from pdpsim.data.reading import read_given
@@ -80,12 +80,13 @@ def reread(
     return open_patterns(document, key, expected)
 
 
-def prepared(given: Sets, spec: Spec, fixed: Fitted | None, splits: bool, where: str) -> Dataset:
-    """`fixed` is what a trained net has already. With `splits`, the holdout is to be taken now."""
+def prepared(given: Sets, spec: Spec, fixed: Fitted | None, holdout: Holdout | None) -> Dataset:
+    """`fixed` is what a trained net has already. A `holdout` is given if it is to be taken now."""
     patterns, held_out, t = given.patterns, given.test_patterns, spec.training
-    if splits and patterns:
-        is_stream = bool(spec.having(CONTEXT))
-        patterns, held_out = holdout.split(patterns, t.holdout, t.holdout_seed, is_stream, where)
+    if holdout and patterns:
+        if fixed:  # rows that were trained on are known as they were then, with no gaps
+            patterns = filled(patterns, fixed.scaling)
+        patterns, held_out = split(patterns, holdout, bool(spec.having(CONTEXT)))
     if patterns and patterns.is_text:
         check_suits_sentences(spec, patterns.source)
     fitted = fixed or Fitted(plan_of(given.patterns), t.scale)
@@ -104,7 +105,7 @@ def prepared(given: Sets, spec: Spec, fixed: Fitted | None, splits: bool, where:
         inputs = fit_scale(patterns.inputs, t.scale, ~words)
         targets = fit_scale(patterns.targets, t.scale, scaled_targets(spec, patterns.targets))
         fitted = fitted._replace(scaling=Scaling(inputs, targets, fitted.scaling.fills))
-    return Dataset(given, patterns, held_out, splits or given.is_split, fitted)
+    return Dataset(given, patterns, held_out, bool(holdout) or given.is_split, fitted)
 
 
 def is_binary(values: Floats) -> Flags:

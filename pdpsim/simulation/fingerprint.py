@@ -4,16 +4,29 @@ Older runs.csv files hold these, so a key that came later counts only where it h
 """
 
 import hashlib
+from collections.abc import Sequence
 
+from pdpsim.simulation.curriculum import Phase
 from pdpsim.simulation.defaults import with_training
-from pdpsim.simulation.model import Model
 from pdpsim.spec.writing import spec_content
 
 
-def fingerprint(model: Model, label: object, **settings: object) -> str:
-    """`label` counts too. `settings` stand in for the model's own."""
+def fingerprint(phases: Sequence[Phase], label: object, **settings: object) -> str:
+    """A name for these phases and this label. `settings` stand in for the first phase's own."""
+    return labelled(ingredients(phases, **settings), label)
+
+
+def labelled(ingredients: bytes, label: object) -> str:
+    """A fingerprint from its ingredients, which many runs may share. The label heads the spec."""
+    digest = hashlib.sha256(f"{{'description': {label!r}, ".encode() + ingredients)
+    return f"x{digest.hexdigest()[:11]}"  # the letter keeps it from being read as a number
+
+
+def ingredients(phases: Sequence[Phase], **settings: object) -> bytes:
+    phase, model = phases[0], phases[0].model
+    settings = {"epochs": phase.epoch_limit, **settings}
     content = spec_content(with_training(model.spec, **settings))
-    content["description"] = label
+    del content["description"]
     content.pop("columns", None)  # it shows in the patterns
     training, t = content["training"], model.training
     training["seed"] = None
@@ -23,12 +36,13 @@ def fingerprint(model: Model, label: object, **settings: object) -> str:
     has_frequencies = model.patterns and model.patterns.relative_frequencies is not None
     if has_frequencies and t.heeds_frequencies != (t.order == "sampled"):
         training["use_frequencies"] = t.heeds_frequencies
-    digest = hashlib.sha256(repr(content).encode())
-    for patterns in (model.patterns, model.test_patterns):
-        digest.update(patterns.digest if patterns else b"")
+    parts = [repr(content).removeprefix("{").encode()]
+    parts += [patterns.digest for patterns in (model.patterns, model.test_patterns) if patterns]
     for scale in (model.scaling.inputs, model.scaling.targets):
-        digest.update(scale.centres.tobytes() + scale.spreads.tobytes())
-    if phase := model.phase:
-        later = phase.then and fingerprint(phase.then, None, lrate=phase.then.lrate)
-        digest.update(repr((phase.name, phase.lesions, later)).encode())
-    return f"x{digest.hexdigest()[:11]}"  # the letter keeps it from being read as a number
+        parts += [scale.centres.tobytes(), scale.spreads.tobytes()]
+    if phase.name:
+        later = None
+        if phases[1:]:
+            later = fingerprint(phases[1:], None, lrate=phases[1].model.lrate)
+        parts.append(repr((phase.name, phase.lesions, later)).encode())
+    return b"".join(parts)

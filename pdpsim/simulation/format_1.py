@@ -7,6 +7,7 @@ import numpy as np
 
 from pdpsim.data.plan import INPUTS, TARGETS, Field, Plan
 from pdpsim.data.tables.cells import is_value
+from pdpsim.simulation.curriculum import Phase
 from pdpsim.simulation.fitted import Fitted, plan_content
 from pdpsim.simulation.model import Model
 from pdpsim.simulation.provenance import Options, Provenance, Stage, stage_of
@@ -64,6 +65,6 @@ def provenance_of_format_1(commands: list[list[str]], model: Model) -> Provenanc
     *done, pending = every
     stages = [Stage(options, None, "") for options in done]
     if stages:  # the model that was saved is the last stage's, but for the pending options
-        last = stage_of(model, done[-1])
+        last = stage_of([Phase(model)], done[-1])
         stages[-1] = last._replace(epochs=None) if "epochs" in pending else last
     return Provenance(str(commands[0][0]), stages=tuple(stages), pending=pending)

@@ -6,15 +6,17 @@ import numpy as np
 
 from pdpsim.engine import HIDDEN, OPTIMIZERS, OUTPUT, RULES
 from pdpsim.errors import warn_unused
+from pdpsim.simulation.curriculum import heeds_seed
 from pdpsim.simulation.model import Model
-from pdpsim.simulation.progress import Progress
+from pdpsim.simulation.run_state import RunState
 from pdpsim.spec.overrides import option_for
 
 KEPT = "the net keeps its weights. --restart draws them afresh"
 
 
-def idle_keys(model: Model, progress: Progress) -> dict[str, str]:
+def idle_keys(run: RunState) -> dict[str, str]:
     """Each with its reason."""
+    model, progress = run.model, run.progress
     t, patterns = model.training, model.need_patterns()
     reasons, is_drawn = {}, progress.is_as_drawn
     if not (is_drawn and np.isnan(model.network.start).any()):
@@ -22,13 +24,13 @@ def idle_keys(model: Model, progress: Progress) -> dict[str, str]:
     if model.spec.competes:
         reasons["init_range"] = "a winner's random weights always sum to 1"
         reasons["ecrit"] = "the competitive rule never stops early"
-    if not model.heeds_seed(is_drawn):
+    if not heeds_seed(run.phases_ahead, is_drawn):
         reasons["seed"] = "nothing in it is random" if is_drawn else KEPT
     if t.tolerance is not None:
         reasons["ecrit"] = "tolerance takes its place"
     if not RULES[t.rule].backpropagates:
         reasons["slope_offset"] = reasons["loss"] = f"the {t.rule} rule uses no slopes"
-    if OPTIMIZERS[t.optimizer].lrate_only_starts and "change" in progress.state:
+    if OPTIMIZERS[t.optimizer].lrate_only_starts and np.any(progress.state.get("step")):
         reasons["lrate"] = f"{t.optimizer} has since found steps of its own"
     if not t.holdout:
         reasons["holdout_seed"] = "there is no holdout"

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from pdpsim.array_types import Floats
+from pdpsim.array_types import Flags, Floats, Ints
 
 
 def squared_errors(outputs: Floats, targets: Floats) -> Floats:
@@ -58,7 +58,17 @@ def correctness(outputs: Floats, targets: Floats, tolerance: float | None) -> Fl
 def percent_correct(correct: Floats) -> Floats:
     """For each row of (run, pattern), over the patterns that can be judged; NaN if none can."""
     judged = ~np.isnan(correct[0])
-    return 100 * correct[:, judged].mean(axis=1) if judged.any() else np.full(len(correct), np.nan)
+    if not judged.any():
+        return np.full(len(correct), np.nan)
+    return 100 * (sum_over(correct, judged) / judged.sum())
+
+
+def sum_over(scores: Floats, patterns: Flags | Ints) -> Floats:
+    """Sum some patterns' scores, along the last axis.
+
+    The copy gives a run's sum the same order, and so the same bits, alone or among other runs.
+    """
+    return np.ascontiguousarray(scores[..., patterns]).sum(axis=-1)
 
 
 def association(outputs: Floats, targets: Floats) -> dict[str, Floats]:

@@ -1,12 +1,10 @@
 """A model: a spec, its network and its patterns, ready to be put to the engine."""
 
-import re
-from collections.abc import Iterable, Iterator, Mapping
-from contextlib import contextmanager
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, replace
 from functools import cached_property
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import Any
 
 import numpy as np
 
@@ -14,8 +12,9 @@ from pdpsim.array_types import Floats
 from pdpsim.data.patterns import Patterns
 from pdpsim.data.plan import INPUTS, TARGETS, Expected
 from pdpsim.data.scaling import Scaling
+from pdpsim.data.trained_rows import NO_ROWS, TrainedRows
 from pdpsim.engine import CONTEXT, HIDDEN, INPUT, OUTPUT, Examples, Problem
-from pdpsim.errors import PdpsimError, quoted
+from pdpsim.errors import PdpsimError
 from pdpsim.simulation.assembly import with_patterns
 from pdpsim.simulation.dataset import Dataset, expected_by
 from pdpsim.simulation.defaults import are_measurements, with_training
@@ -26,7 +25,6 @@ from pdpsim.simulation.lrate import default_lrate
 from pdpsim.simulation.network import Network, build_network
 from pdpsim.spec.document import Document, from_mapping
 from pdpsim.spec.overrides import full_key, overridden
-from pdpsim.spec.phases import read_phases
 from pdpsim.spec.reading import read_spec
 from pdpsim.spec.schema import Spec, Training
 from pdpsim.spec.writing import spec_content
@@ -35,23 +33,12 @@ STOPPING_KEYS = {"epochs", "ecrit", "tolerance"}
 RATE_KEYS = {"lrate", "momentum"}
 
 
-class Phase(NamedTuple):
-    """What makes a model one of several that are trained in turn."""
-
-    name: str
-    lesions: tuple[str, ...] = ()  # made as it begins
-    where: str = ""
-    then: "Model | None" = None  # the next phase's
-    written: Document | None = None  # of the first, until training begins: the whole spec
-
-
 @dataclass(frozen=True, eq=False)
 class Model:
     document: Document
     spec: Spec
     data: Dataset
     known_lrate: float | None = None  # a default that was worked out earlier, and saved
-    phase: Phase | None = None  # None once all the phases have been run
 
     @property
     def name(self) -> str:
@@ -65,27 +52,11 @@ class Model:
     def network(self) -> Network:
         return build_network(self.spec, self.document)
 
-    @property
-    def phases(self) -> "list[Model]":
-        """This one, and those that are to follow it."""
-        found = [self]
-        while (phase := found[-1].phase) and phase.then:
-            found.append(phase.then)
-        return found
-
-    @property
-    def epoch_limit(self) -> int:
-        return sum(model.training.epochs for model in self.phases)
-
-    def with_settings(self, phase: Phase | None, **settings: Any) -> "Model":
-        """Quickly, for those that leave the net and the patterns as they are."""
-        content = self.document.content
-        content = content | {"training": (content.get("training") or {}) | settings}
-        spec, document = (
-            with_training(self.spec, **settings),
-            replace(self.document, content=content),
-        )
-        return Model(document, spec, self.data, self.lrate, phase).with_network_of(self)
+    def with_settings(self, **settings: Any) -> "Model":
+        """A quick `changed`, for training keys that leave the net and the patterns as they are."""
+        document = self.document.with_training(**settings)
+        spec = with_training(self.spec, **settings)
+        return Model(document, spec, self.data, self.lrate).with_network_of(self)
 
     def lightened(self) -> "Model":
         """Without its network and whatever else can be worked out again when it is needed."""
@@ -120,20 +91,10 @@ class Model:
         return vars(self.training) | {"lrate": self.lrate}
 
     @property
-    def is_random(self) -> bool:
-        """Does anything depend on the seed?"""
-        training = self.training
-        is_drawn = training.init_range > 0 or self.spec.competes
-        random_start = is_drawn and bool(np.isnan(self.network.start).any())
-        return random_start or self.draws_in_any_phase
-
-    def heeds_seed(self, is_drawn: bool) -> bool:
-        """In training; from weights that the seed has drawn, or from others."""
-        return self.is_random if is_drawn else self.draws_in_any_phase
-
-    @property
-    def draws_in_any_phase(self) -> bool:
-        return any(m.draws_while_training or bool(m.phase and m.phase.lesions) for m in self.phases)
+    def draws_start_weights(self) -> bool:
+        """Do the start weights depend on the seed?"""
+        is_drawn = self.training.init_range > 0 or self.spec.competes
+        return is_drawn and bool(np.isnan(self.network.start).any())
 
     @property
     def draws_while_training(self) -> bool:
@@ -163,7 +124,7 @@ class Model:
     @property
     def paths(self) -> list[Path]:
         """The files that it was read from."""
-        sets = [each for model in self.phases for each in (model.patterns, model.test_patterns)]
+        sets = [self.patterns, self.test_patterns]
         parts: list[Any] = [self.document, *sets, *(n for each in sets if each for n in each.sets)]
         return [part.path for part in parts if part is not None and part.path]
 
@@ -281,25 +242,22 @@ class Model:
         """So that a later change of rule or of patterns leaves the net alone."""
         content = from_mapping(self.content()).content
         document = replace(self.document, content=content, places={}, is_filled_in=True)
-        phase = self.phase and self.phase._replace(written=None)
-        return replace(self, document=document, phase=phase).with_network_of(self)
+        return replace(self, document=document).with_network_of(self)
 
     def with_network_of(self, other: "Model") -> "Model":
         """For a new model, whose layers and connections are known to be the same."""
         vars(self).update(network=other.network, unit_names=other.unit_names)
         return self
 
-    def changed(self, overrides: Mapping[str, Any]) -> "Model":
-        """In this phase, and in those that follow."""
+    def changed(self, overrides: Mapping[str, Any], trained_rows: TrainedRows = NO_ROWS) -> "Model":
+        """This model under other settings or patterns. No holdout takes any of `trained_rows`."""
         if not overrides:
             return self
         keys = set(map(full_key, overrides))
-        if self.document.is_filled_in and not self.phase and keys <= STOPPING_KEYS | RATE_KEYS:
-            return self.with_same_net(overridden(self.document, overrides), keys)
-        if document := self.phase.written if self.phase else self.document:
-            return build_model(document, overrides, self)
-        models = [build_model(each.settled().document, overrides, each) for each in self.phases]
-        return chained(models, [each.phase for each in self.phases])
+        document = overridden(self.document, overrides)
+        if document.is_filled_in and keys <= STOPPING_KEYS | RATE_KEYS:
+            return self.with_same_net(document, keys)
+        return assembled(document, overrides, self, trained_rows)
 
     def with_same_net(self, document: Document, keys: set[str]) -> "Model":
         """A script may change these keys for every epoch, so nothing else is worked out again."""
@@ -320,57 +278,24 @@ class Model:
         return (self.spec.having(HIDDEN) or self.spec.having(OUTPUT))[0].name
 
 
-def build_model(
-    document: Document, overrides: Mapping[str, Any], old: Model | None = None
+def assembled(
+    document: Document,
+    overrides: Mapping[str, Any],
+    old: Model | None = None,
+    trained_rows: TrainedRows = NO_ROWS,
+    later_words: tuple[str, ...] = (),
 ) -> Model:
-    """Of a spec with phases, it is the first one's, and leads on to the others."""
-    written = overridden(document, overrides) if overrides else document
-    if not (phases := read_phases(written)):
-        return assembled(written, overrides, old)
-    models: list[Model] = []
-    for phase in phases:
-        before = models[-1].settled() if models else old
-        with located(phase.where, phase.name):
-            changed = overridden(
-                before.document if models and before else written, phase.changes, phase.places
-            )
-            model = assembled(
-                changed, phase.changes if models else {**overrides, **phase.changes}, before
-            )
-            if models:
-                check_same_shape(models[-1], model, "Give every phase the same sizes.")
-        models.append(model.changed(model.holdout_to_take) if models else model)
-    marks = [Phase(phase.name, phase.lesions, phase.where) for phase in phases]
-    return chained(models, [marks[0]._replace(written=written), *marks[1:]])
+    """The model of a document, in which `overrides` have been made since `old` was assembled.
 
-
-def assembled(document: Document, overrides: Mapping[str, Any], old: Model | None) -> Model:
-    """Patterns that `old` has read are kept, unless they are overridden or no longer fit."""
+    Patterns that `old` has read are kept, unless they are overridden or no longer fit.
+    """
     keys = {full_key(key) for key in overrides}
     keys |= {key.partition(".")[0] for key in keys} & {"test_patterns"}
-    spec, data = with_patterns(document, keys, (old.spec, old.data) if old else None)
+    before = (old.spec, old.data) if old else None
+    spec, data = with_patterns(document, keys, before, trained_rows, later_words)
     model = Model(document, spec, data, old.lrate_kept_after(keys) if old else None)
     _ = model.network  # so that its faults are found now
     return model
-
-
-def chained(models: list[Model], phases: list[Any]) -> Model:
-    later = None
-    for model, phase in zip(models[::-1], phases[::-1], strict=True):
-        later = replace(model, phase=phase._replace(then=later))
-    assert later
-    return later
-
-
-@contextmanager
-def located(where: str, phase: str) -> Iterator[None]:
-    """An error that has no line, nor is of an option, gets that of its phase."""
-    try:
-        yield
-    except PdpsimError as error:
-        has_place = re.search(r"^--|:\d+$", str(error.where or ""))
-        message = f"in the phase {quoted(phase)}, {error.complaint}"
-        raise PdpsimError(message, error.where if has_place else where) from None
 
 
 def check_same_shape(old: Model, new: Model, remedy: str) -> None:

@@ -1,30 +1,28 @@
-"""How far a model has been trained: all that is needed to go on exactly."""
+"""How far one run has been trained: all that is needed to go on exactly."""
 
 from dataclasses import dataclass, field, replace
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 
 from pdpsim.array_types import Floats
 from pdpsim.data.patterns import Patterns
-from pdpsim.engine import FIRST_NAMED_SERIES, OPTIMIZERS, Job, Problem, Runs, shared_settings
-from pdpsim.errors import PdpsimError
-from pdpsim.simulation.learnable import learning_weights
-from pdpsim.simulation.model import Model, check_same_shape
+from pdpsim.data.trained_rows import NO_ROWS, TrainedRows
+from pdpsim.engine import FIRST_NAMED_SERIES
+from pdpsim.simulation.model import Model
 
 UNTRAINED, INTERRUPTED, LIMIT = "untrained", "interrupted", "limit"
-HELD_ELSEWHERE = ("weights", "best_weights", "best_tss")  # in a Progress, and not in its `state`
-MOST_KEPT_JOB_VALUES = 5_000_000
-
-last_job: dict[object, Job] = {}
 
 
 class Best(NamedTuple):
+    """The epoch with least held-out tss so far."""
+
     epoch: int
     test_tss: float
     latest: Floats  # the weights of the last epoch
     among: int  # it is the best of the epochs after this one
     sets: str  # the digests of the patterns that it was trained and chosen on
+    is_outdated: bool = False  # the settings have changed, so that it would score otherwise now
 
 
 class Sizes(NamedTuple):
@@ -45,6 +43,13 @@ class PhaseRun(NamedTuple):
     lesions: tuple[str, ...]
 
 
+class Stretch(NamedTuple):
+    """The model that a run was trained under, up to an epoch. Its snapshots belong with it."""
+
+    until: int
+    model: Model | None  # None if the run was saved in a format that did not keep it
+
+
 @dataclass(frozen=True, eq=False)
 class Progress:
     weights: Floats
@@ -58,10 +63,12 @@ class Progress:
     earlier_sets: tuple[Sizes, ...] = ()
     set_names: tuple[str, ...] = ()  # of the test sets whose tss follows gcor in the history
     phases: tuple[PhaseRun, ...] = ()
+    stretches: tuple[Stretch, ...] = ()  # the last one, and those that have a snapshot
+    trained_rows: TrainedRows = NO_ROWS
 
     @property
     def is_as_drawn(self) -> bool:
-        """Then other settings draw the weights afresh."""
+        """True if the weights are still the seed's, so that new settings may draw them again."""
         return self.status == UNTRAINED and self.weights is self.snapshots[0]
 
     @property
@@ -90,148 +97,61 @@ class Progress:
 
 def fresh_start(model: Model) -> Progress:
     seeds = np.array([model.training.seed])
-    weights = model.network.start_weights(seeds, model.training.init_range)[0]
+    return start_at(model.network.start_weights(seeds, model.training.init_range)[0])
+
+
+def start_at(weights: Floats) -> Progress:
     return Progress(weights, {}, np.empty((0, 1)), {0: weights})
 
 
-def rewound(model: Model, progress: Progress, epoch: int) -> Progress:
-    """Back at a snapshot, which holds only weights. Lesions that were made by then still last."""
-    weights, state = progress.snapshots[epoch].copy(), {}
+def rewound(progress: Progress, epoch: int) -> Progress:
+    """The run at a snapshot, which holds only weights. Lesions made by then still last."""
+    weights = progress.snapshots[epoch].copy()
+    state = {}
     lesioned_after = min((p.until - p.epochs for p in progress.phases if p.lesions), default=0)
     if "intact" in progress.state and epoch > lesioned_after:
         state["intact"] = np.where(weights == 0, progress.state["intact"], 1.0)
-    return replace(
-        fresh_start(model),
+    stretches = [each for each in progress.stretches if each.until < epoch]
+    stretches += [each._replace(until=epoch) for each in progress.stretches[len(stretches) :][:1]]
+    earlier_sets = tuple(each for each in progress.earlier_sets if each.until < epoch)
+    since = progress.since
+    if since >= epoch:  # the patterns of that time came when a set last changed before it
+        since = earlier_sets[-1].until if earlier_sets else 0
+    return Progress(
         weights=weights,
         state=state,
         history=progress.history[:epoch],
         snapshots={each: kept for each, kept in progress.snapshots.items() if each <= epoch},
         status=LIMIT if epoch else UNTRAINED,
-        since=min(epoch, progress.since),
-        earlier_sets=tuple(s._replace(until=min(epoch, s.until)) for s in progress.earlier_sets),
+        since=since,
+        earlier_sets=earlier_sets,
         set_names=progress.set_names,
+        phases=phases_until(progress.phases, epoch),
+        stretches=tuple(stretches),
+        trained_rows=progress.trained_rows if epoch else NO_ROWS,
     )
 
 
-def digests(model: Model) -> str:
-    return " ".join(p.digest.hex() if p else "" for p in (model.patterns, model.test_patterns))
+def phases_until(phases: tuple[PhaseRun, ...], epoch: int) -> tuple[PhaseRun, ...]:
+    """The phases that had begun before an epoch, with the last one cut off there."""
+    begun = [phase for phase in phases if phase.until - phase.epochs < epoch]
+    if begun and (excess := begun[-1].until - epoch) > 0:
+        epochs = begun[-1].epochs - excess
+        begun[-1] = begun[-1]._replace(epochs=epochs, until=epoch, status=LIMIT, final_tss=None)
+    return tuple(begun)
 
 
-def going_on(model: Model, progress: Progress) -> Progress:
-    """With the same patterns, from the last epoch. With others, from the weights that were kept."""
-    if not progress.best or progress.best.sets != digests(model):
-        return replace(progress, best=None)
-    if model.training.keep == "best":
+def with_change_noted(progress: Progress, old: Model, new: Model) -> Progress:
+    """Note when the training or the held-out patterns changed, for curves and diagnoses."""
+    is_same_set = same(new.patterns, old.patterns)
+    if is_same_set and same(new.test_patterns, old.test_patterns):
         return progress
-    return replace(progress, weights=progress.latest, best=None)
-
-
-def set_names_of(model: Model, earlier: tuple[str, ...] = ()) -> tuple[str, ...]:
-    own = (each.name for each in (model.test_patterns.sets if model.test_patterns else ()))
-    return tuple(dict.fromkeys((*earlier, *own)))
-
-
-def training_problem(
-    model: Model, names: tuple[str, ...], lesioned: bool, **purpose: bool
-) -> Problem:
-    """With its held-out patterns. `names` are those of the history's named series."""
-    sets = model.test_patterns.sets if model.test_patterns else ()
-    series = tuple((each.size, FIRST_NAMED_SERIES + names.index(each.name)) for each in sets)
-    return model.problem(
-        model.need_patterns(),
-        model.test_patterns,
-        held_out_sets=series,
-        lesioned=lesioned,
-        **purpose,
-    )
-
-
-def training_job(model: Model, names: tuple[str, ...], lesioned: bool, gcor: bool) -> Job:
-    """A script may train an epoch at a time, so the last job is kept, unless it is large."""
-    shared = shared_settings(model.settings) | {"epochs": None}
-    key = model.data, model.network, repr(shared), names, lesioned, gcor
-    if (job := last_job.get(key)) is None:
-        last_job.clear()
-        job = Job(training_problem(model, names, lesioned, tracks_gcor=gcor))
-        if job.patterns.size + job.plan.weight_count <= MOST_KEPT_JOB_VALUES:
-            last_job[key] = job
-    return job
-
-
-def one_run(model: Model, job: Job, progress: Progress) -> Runs:
-    runs = job.new_runs(1)
-    runs.set(0, model.settings)
-    runs.seeds[0] = model.training.seed
-    go_on_from(progress, runs, 0)
-    return runs
-
-
-def go_on_from(progress: Progress, runs: Runs, rows: Any) -> None:
-    runs.epochs[rows] = progress.epochs
-    runs.set(rows, progress.state | {"weights": progress.latest})
-    if progress.best:
-        runs.set(rows, {"best_weights": progress.weights, "best_tss": progress.best.test_tss})
-
-
-def state_of(runs: Runs) -> dict[str, Floats]:
-    """Of the first run, less what Progress holds under other names."""
-    return {name: values for name, values in runs.lasting(0).items() if name not in HELD_ELSEWHERE}
+    earlier = progress.earlier_sets
+    if progress.epochs > progress.held_out_since:
+        earlier += (Sizes(progress.epochs, len(old.patterns or ()), len(old.test_patterns or ())),)
+    since = progress.since if is_same_set else progress.epochs
+    return replace(progress, earlier_sets=earlier, since=since)
 
 
 def same(a: Patterns | None, b: Patterns | None) -> bool:
     return a is b or (a is not None and b is not None and a.digest == b.digest)
-
-
-def is_newly_split(old: Model, new: Model) -> bool:
-    """Does the new model hold out patterns that the old one trains on?"""
-    is_same_set = same(new.patterns, old.patterns)
-    return new.data.is_split and not is_same_set and same(new.data.given.patterns, old.patterns)
-
-
-def carried_over(progress: Progress, old: Model, new: Model) -> Progress:
-    """The same weights under other settings or patterns."""
-    if new is old:
-        return progress
-    check_same_shape(old, new, "Add --restart, to train it afresh.")
-    is_same_set = same(new.patterns, old.patterns)
-    if is_newly_split(old, new) and progress.epochs > progress.since:
-        message = "this net has trained on all these patterns, so none can now be held out."
-        raise PdpsimError(f"{message} Train its spec afresh, with the holdout.", new.name)
-    weights = carried_weights(progress.weights, old, new)
-    stays_best = np.array_equal(weights, progress.weights)
-    earlier = progress.earlier_sets
-    is_same_pair = is_same_set and same(new.test_patterns, old.test_patterns)
-    if not is_same_pair and progress.epochs > progress.held_out_since:
-        earlier += (Sizes(progress.epochs, len(old.patterns or ()), len(old.test_patterns or ())),)
-    return replace(
-        progress,
-        earlier_sets=earlier,
-        since=progress.since if is_same_set else progress.epochs,
-        best=progress.best if stays_best else None,
-        weights=weights,
-        state=carried_state(progress.state, old, new),
-        final_tss=None,
-    )
-
-
-def carried_weights(weights: Floats, old: Model, new: Model) -> Floats:
-    """Of one run, or of many. Start values and ties that are new take effect."""
-    start, tied_to = new.network.start, new.network.wiring.tied_to
-    is_new = ~np.isnan(start) & (start != old.network.start)
-    weights = np.where(is_new, start, weights)
-    is_retied = is_new.any() or not np.array_equal(tied_to, old.network.wiring.tied_to)
-    return weights[..., tied_to] if is_retied else weights
-
-
-def carried_state(state: dict[str, Floats], old: Model, new: Model) -> dict[str, Floats]:
-    """Of one run, or of many."""
-    state, learns = dict(state), learning_weights(new.spec, new.network)
-    if new.patterns is not old.patterns or new.training.rule != old.training.rule:
-        state.pop("ceiling", None)  # tss may now be of quite another size
-    for name, start in OPTIMIZERS[old.training.optimizer].memory.items():
-        if new.training.optimizer != old.training.optimizer:
-            state.pop(name, None)
-        elif name in state and state[name].ndim == state["change"].ndim:
-            # Momentum must not carry on a weight that is now frozen, nor part two that are tied.
-            state[name] = np.where(learns, state[name], start)[..., new.network.wiring.tied_to]
-    return state

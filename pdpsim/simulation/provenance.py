@@ -1,12 +1,12 @@
 """A record of how a run was made, from which replay.py works out the commands to make it again."""
 
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from typing import Any, NamedTuple
 
 from pdpsim.files import is_stream
-from pdpsim.simulation.fingerprint import fingerprint
-from pdpsim.simulation.model import Model
+from pdpsim.simulation.curriculum import Phase
+from pdpsim.simulation.fingerprint import ingredients, labelled
 from pdpsim.spec.overrides import as_texts, merged
 
 Options = dict[str, str]  # by key, as they would be typed
@@ -39,14 +39,32 @@ class Provenance:
     def restarted(self) -> "Provenance":
         return Provenance(self.saved_as, restarts=True, pending=self.pending)
 
-    def trained(self, model: Model) -> "Provenance":
-        """With the pending options as a stage that has run to its end."""
-        is_piped = any(map(is_stream, model.paths))  # and so cannot be read again
-        if not self.source or self.pending is None or is_piped or len(self.stages) >= MOST_STAGES:
+    def trained(self, phases: Sequence[Phase]) -> "Provenance":
+        """The record after these phases, with the pending options as a stage that has ended."""
+        paths = (path for phase in phases for path in phase.model.paths)
+        if not self.source or self.pending is None or len(self.stages) >= MOST_STAGES:
             return Provenance()
-        stages = (*self.stages, stage_of(model, self.pending))
-        first = self.first_settings if self.stages else as_texts(model.settings) or {}
+        if any(map(is_stream, paths)):  # a pipe cannot be read again
+            return Provenance()
+        stages = (*self.stages, stage_of(phases, self.pending))
+        first = self.first_settings if self.stages else as_texts(phases[0].model.settings) or {}
         return Provenance(self.source, self.restarts, stages, first)
+
+    def trained_with_seeds(
+        self, phases: Sequence[Phase], seeds: Sequence[int]
+    ) -> Iterator["Provenance"]:
+        """What `trained` would give if each seed had been an option. It is quick for many."""
+        shared = self.trained(phases)
+        if not shared.stages:
+            yield from (shared for _ in seeds)
+            return
+        *earlier, last = shared.stages
+        marks = stage_ingredients(phases)
+        for seed in seeds:
+            option = {"seed": str(seed)}
+            stage = Stage(last.options | option, last.epochs, labelled(marks, seed))
+            first = shared.first_settings if earlier else shared.first_settings | option
+            yield Provenance(self.source, self.restarts, (*earlier, stage), first)
 
     def cut_short(self, epochs: int) -> "Provenance":
         """Its last stage was interrupted after so many epochs."""
@@ -57,6 +75,10 @@ class Provenance:
         return replace(self, stages=(*self.stages[:-1], last), pending={"epochs": str(limit)})
 
 
-def stage_of(model: Model, options: Options) -> Stage:
-    mark = fingerprint(model, model.training.seed, lrate=model.lrate, epochs=0)
-    return Stage(options, model.training.epochs, mark)
+def stage_of(phases: Sequence[Phase], options: Options) -> Stage:
+    mark = labelled(stage_ingredients(phases), phases[0].model.training.seed)
+    return Stage(options, phases[0].epoch_limit, mark)
+
+
+def stage_ingredients(phases: Sequence[Phase]) -> bytes:
+    return ingredients(phases, lrate=phases[0].model.lrate, epochs=0)

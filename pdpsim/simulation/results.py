@@ -13,7 +13,7 @@ from pdpsim.engine import INPUT, OUTPUT
 from pdpsim.jsonable import jsonable
 from pdpsim.notebook import Shown, frame_of
 from pdpsim.simulation.grouping import rows_by
-from pdpsim.simulation.measures import association, errors_of_mean
+from pdpsim.simulation.measures import association, errors_of_mean, percent_correct, sum_over
 from pdpsim.simulation.model import Model
 from pdpsim.simulation.readings import Reading, read_outputs
 from pdpsim.simulation.scores import Confusion, Fit, Scorer, Scores
@@ -114,7 +114,7 @@ class TestResult(Shown):
     @property
     def percent_correct(self) -> float | None:
         correct = self.whole.correct
-        return None if correct is None else 100 * float(np.nanmean(correct))
+        return None if correct is None else float(percent_correct(correct[None])[0])
 
     @property
     def cross_entropy(self) -> float | None:
@@ -133,11 +133,8 @@ class TestResult(Shown):
 
     @property
     def rmse(self) -> float | None:
-        return (
-            float(np.sqrt(np.mean([fit.rmse * fit.rmse for fit in self.fits])))
-            if self.fits
-            else None
-        )
+        rmse = self.scorer.rmse(self.whole.scores, self.whole.places)
+        return None if rmse is None else float(rmse)
 
     @property
     def r2(self) -> float | None:
@@ -163,7 +160,7 @@ class TestResult(Shown):
             activations={name: values[rows] for name, values in self.activations.items()},
             targets=self.targets[rows],
             scores={name: values[rows] for name, values in self.scores.items()},
-            tss=float(self.pss[rows].sum()),
+            tss=float(sum_over(self.pss, np.asarray(rows))),
             repeats=self.repeats[:0],
             places=self.places[rows],
         )

@@ -3,7 +3,6 @@
 import json
 from contextlib import suppress
 from dataclasses import replace
-from itertools import pairwise
 from pathlib import Path
 from typing import Any
 
@@ -11,16 +10,15 @@ import numpy as np
 
 from pdpsim import __version__
 from pdpsim.archives import read_arrays
-from pdpsim.data.formats.arrays import from_arrays
-from pdpsim.data.formats.sentences import text_patterns
-from pdpsim.data.patterns import Named, Patterns
+from pdpsim.data.trained_rows import TrainedRows
 from pdpsim.engine import FIRST_NAMED_SERIES, STATUSES, lasting_shapes
 from pdpsim.errors import PdpsimError
-from pdpsim.one_hot import stored
 from pdpsim.outputs import replacing
-from pdpsim.simulation.dataset import Sets
+from pdpsim.simulation.advancing import AnyRun
+from pdpsim.simulation.curriculum import Curriculum, Phase
 from pdpsim.simulation.format_1 import from_format_1, provenance_of_format_1
-from pdpsim.simulation.model import Model, Phase, build_model, chained, check_same_shape
+from pdpsim.simulation.format_2 import from_format_2
+from pdpsim.simulation.model import Model
 from pdpsim.simulation.progress import (
     INTERRUPTED,
     UNTRAINED,
@@ -28,64 +26,72 @@ from pdpsim.simulation.progress import (
     PhaseRun,
     Progress,
     Sizes,
-    fresh_start,
+    Stretch,
 )
 from pdpsim.simulation.provenance import Options, Provenance, Stage
-from pdpsim.spec.document import Document
+from pdpsim.simulation.run_state import RunState
+from pdpsim.simulation.saved_models import models_to_save, read_models
 
-FORMAT_VERSION = 2
-PREFIXES = {"patterns": "", "test_patterns": "test_"}
-PATTERN_ARRAYS = ("inputs", "targets", "resets", "frequencies")
-PATTERN_FACTS = ("source", "given_names", "notes", "target_columns", "unused")
+FORMAT_VERSION = 3
+RUN_STATUSES = (*STATUSES, INTERRUPTED, UNTRAINED)
+SIGNS_OF_DAMAGE = (
+    AttributeError,
+    LookupError,
+    TypeError,
+    ValueError,
+    OverflowError,
+    RecursionError,
+)
 
 
-def save_run(path: Path, model: Model, progress: Progress, provenance: Provenance) -> None:
-    facts: dict[str, Any] = {
+def save_run(path: Path, run: RunState) -> None:
+    progress, curriculum = run.progress, run.curriculum
+    used: list[Model | None] = [run.model, *(phase.model for phase in curriculum.phases)]
+    used += [stretch.model for stretch in progress.stretches]
+    models = [model for model in dict.fromkeys(used) if model]
+    numbers = {model: number for number, model in enumerate(models)}
+    facts, arrays = models_to_save(models)
+    trained_rows = progress.trained_rows.sets()
+    facts |= {
         "written_by": f"pdpsim {__version__}",
         "status": progress.status,
-        "provenance": {key: value for key, value in vars(provenance).items() if key != "saved_as"},
+        "provenance": {k: value for k, value in vars(run.provenance).items() if k != "saved_as"},
         "set_names": progress.set_names,
         "phases": progress.phases,
         "state": list(progress.state),
         "since": progress.since,
         "earlier_sets": progress.earlier_sets,
+        "stretches": [(until, model and numbers[model]) for until, model in progress.stretches],
+        "trained_set_sizes": [len(hashes) for hashes in trained_rows],
+        "curriculum": {
+            "phases": [
+                (phase.name, numbers[phase.model], phase.lesions, sorted(phase.own_keys))
+                for phase in curriculum.phases
+            ],
+            "finished": curriculum.finished,
+            "is_under_way": curriculum.is_under_way,
+            "epochs_done": curriculum.epochs_done,
+            "is_whole": curriculum.is_whole,
+        },
     }
-    arrays: dict[str, Any] = {
+    arrays |= {
         "weights": progress.weights,
         "history": progress.history,
         **progress.state,
+        "final_tss": [] if progress.final_tss is None else [progress.final_tss],
+        "snapshot_epochs": list(progress.snapshots),
+        "snapshots": list(progress.snapshots.values()),
+        "trained_rows": np.concatenate([np.empty(0, dtype=np.uint64), *trained_rows]),
     }
-    arrays["final_tss"] = [] if progress.final_tss is None else [progress.final_tss]
-    arrays["snapshot_epochs"] = list(progress.snapshots)
-    arrays["snapshots"] = list(progress.snapshots.values())
     if progress.best:
         facts["best"] = progress.best._asdict()
         arrays["latest"] = facts["best"].pop("latest")
-    facts |= model_facts(model, arrays, "")
-    facts["later_phases"] = [
-        model_facts(later, arrays, f"phase{k}_") for k, later in enumerate(model.phases[1:], 1)
-    ]
     text = np.frombuffer(json.dumps(facts, default=np.ndarray.tolist).encode(), dtype=np.uint8)
     with replacing(path) as file:
         np.savez(file, format_version=FORMAT_VERSION, facts=text, **arrays)
 
 
-def model_facts(model: Model, arrays: dict[str, Any], stem: str) -> dict[str, Any]:
-    """Its patterns are put among the arrays, under names that begin with `stem`."""
-    facts = {"spec": model.content(), "lrate": model.lrate, "is_split": model.data.is_split}
-    facts |= {"phase": [model.phase.name, model.phase.lesions]} if model.phase else {}
-    for key, prefix in PREFIXES.items():
-        if (patterns := getattr(model, key)) is None:
-            continue
-        arrays |= {stem + prefix + name: stored(getattr(patterns, name)) for name in PATTERN_ARRAYS}
-        arrays |= {} if patterns.numbers is None else {f"{stem}{prefix}numbers": patterns.numbers}
-        own = {name: getattr(patterns, name) for name in PATTERN_FACTS}
-        own |= {"given_names": []} if patterns.is_text else {}  # they are the words
-        facts[key] = own | {"sets": [each[:3] for each in patterns.sets]}
-    return facts
-
-
-def load_run(path: Path, name: str) -> tuple[Model, Progress, Provenance]:
+def load_run(path: Path, name: str, kind: type[AnyRun]) -> AnyRun:
     arrays = read_arrays(path, is_run=True)
     if "format_version" not in arrays:
         remedy = "If it holds patterns, name a spec and give this file to --patterns."
@@ -95,155 +101,157 @@ def load_run(path: Path, name: str) -> tuple[Model, Progress, Provenance]:
             message = f"a newer pdpsim saved this run, in format {version}."
             raise PdpsimError(f"{message} Upgrade pdpsim to open it.", name)
         facts = json.loads(arrays["facts"].tobytes())
-        facts = from_format_1(facts, arrays) if version == 1 else facts
-        model = read_phases(arrays, [facts, *facts.get("later_phases", ())], path, name)
-        provenance = (
-            provenance_of_format_1(facts["commands"], model)
-            if version == 1
-            else read_provenance(facts["provenance"])
-        )
-        return model, read_progress(arrays, facts, model), replace(provenance, saved_as=name)
-    except (
-        *(AttributeError, KeyError, IndexError, TypeError),
-        *(ValueError, OverflowError, RecursionError),
-    ) as error:
+        if version == 1:
+            facts = from_format_1(facts, arrays)
+        if version <= 2:
+            facts = from_format_2(facts, arrays)
+        models = read_models(facts, arrays, path, name)
+        if version == 1:
+            provenance = provenance_of_format_1(facts["commands"], models[0])
+        else:
+            provenance = read_provenance(facts["provenance"])
+        progress = read_progress(arrays, facts, models)
+        curriculum = read_curriculum(facts["curriculum"], models, name)
+        return kind(models[0], progress, replace(provenance, saved_as=name), curriculum)
+    except SIGNS_OF_DAMAGE as error:
         raise PdpsimError(f"this saved run is damaged ({error}). Train it again.", name) from None
+
+
+def count_in(given: Any, most: float = np.iinfo(np.int64).max) -> int:
+    if not (isinstance(given, int) and 0 <= given <= most):
+        raise ValueError("a count is out of range")
+    return int(given)
+
+
+def status_in(given: Any) -> str:
+    if given not in RUN_STATUSES:
+        raise ValueError("a status is unknown")
+    return str(given)
 
 
 def read_provenance(kept: dict[str, Any]) -> Provenance:
     def options(given: Any) -> Options:
         return {key: str(text) for key, text in given.items()}
 
+    stages = (
+        Stage(options(given), None if epochs is None else count_in(epochs), str(mark))
+        for given, epochs, mark in kept["stages"]
+    )
     return Provenance(
         str(kept["source"]),
         bool(kept["restarts"]),
-        tuple(Stage(options(given), epochs, mark) for given, epochs, mark in kept["stages"]),
+        tuple(stages),
         options(kept["first_settings"]),
         None if kept["pending"] is None else options(kept["pending"]),
     )
 
 
-def read_phases(arrays: dict[str, Any], every: list[Any], path: Path, name: str) -> Model:
-    """A run that was stopped within its phases holds those that are left."""
-    models, phases = [], []
-    for k, facts in enumerate(every):
-        document = Document(dict(facts["spec"]), name, path, is_filled_in=True)
-        models.append(read_model(arrays, facts, document, f"phase{k}_" if k else ""))
-        title, lesions = facts.get("phase", ("", ()))
-        phases.append(Phase(str(title), tuple(map(str, lesions)), name))
-    for before, after in pairwise(models):
-        check_same_shape(before, after, "This saved run is damaged.")
-    return chained(models, phases) if phases[0].name else models[0]
-
-
-def read_model(
-    arrays: dict[str, Any], facts: dict[str, Any], document: Document, stem: str
-) -> Model:
-    if document.content.keys() & {*PREFIXES, "phases"} or "plan" not in document.content:
-        raise ValueError("its spec is not whole")
-    bare = build_model(document, {})
-    patterns, held_out = (
-        read_patterns(arrays, stem + prefix, facts[key], bare) if key in facts else None
-        for key, prefix in PREFIXES.items()
-    )
-    sets = Sets(patterns, held_out, bool(facts["is_split"] and patterns and held_out))
-    data = replace(
-        bare.data, given=sets, patterns=patterns, test_patterns=held_out, is_split=sets.is_split
-    )
-    return replace(bare, data=data, known_lrate=float(facts["lrate"]))
-
-
-def read_patterns(arrays: dict[str, Any], prefix: str, facts: Any, model: Model) -> Patterns:
-    given = {name: arrays[prefix + name] for name in PATTERN_ARRAYS}
-    plan = model.data.fitted.plan
-    sets = tuple(Named(str(n), int(size), str(source)) for n, size, source in facts.get("sets", ()))
-    if sets and (
-        sum(s.size for s in sets) != len(given["inputs"]) or min(s.size for s in sets) < 1
-    ):
-        raise ValueError("its test sets do not fit its patterns")
-    if plan.is_text and given["inputs"].ndim == 1:
-        words, resets = given["inputs"].astype(int), given["resets"].astype(bool)
-        if words.min() < 0 or words.shape != resets.shape:
-            raise ValueError("its words do not fit its vocabulary")
-        return replace(text_patterns(words, resets, plan, str(facts["source"])), sets=sets)
-    patterns = from_arrays(given, model.expected.by_unit, model.name)
-    names, numbers = list(map(str, facts["given_names"])), arrays.get(f"{prefix}numbers")
-    numbers = None if numbers is None else numbers.astype(int).ravel()
-    unused = {str(key): np.array(cells, dtype=object) for key, cells in facts["unused"].items()}
-    lists = [names, *unused.values(), () if numbers is None else numbers]
-    if any(len(each) not in (0, len(patterns)) for each in lists):
-        raise ValueError("its names do not fit its patterns")
-    return replace(
-        patterns,
-        source=str(facts["source"]),
-        given_names=names,
-        notes=tuple(map(str, facts["notes"])),
-        plan=plan,
-        target_columns=str(facts["target_columns"]),
-        unused=unused,
-        numbers=numbers,
-        sets=sets,
-    )
-
-
-def read_progress(arrays: dict[str, Any], facts: dict[str, Any], model: Model) -> Progress:
-    state = {name: np.asarray(arrays[name], dtype=float) for name in ("weights", *facts["state"])}
-    history, shapes = (
-        np.asarray(arrays["history"], dtype=float),
-        lasting_shapes(model.network.wiring, model.training.optimizer),
-    )
-    fresh, snapshots = fresh_start(model), np.asarray(arrays["snapshots"], dtype=float)
-    best = None
-    if "best" in facts:
-        kept = facts["best"]
-        latest = arrays["latest"].astype(float).reshape(fresh.weights.shape)
-        best = Best(
-            int(kept["epoch"]),
-            float(kept["test_tss"]),
-            latest,
-            int(kept["among"]),
-            str(kept["sets"]),
+def read_curriculum(kept: dict[str, Any], models: list[Model], where: str) -> Curriculum:
+    phases = tuple(
+        Phase(
+            models[count_in(number)],
+            str(name),
+            tuple(map(str, lesions)),
+            where,
+            frozenset(map(str, own_keys)),
         )
-    fits = all(values.shape == shapes[name] for name, values in state.items())
-    names = tuple(map(str, facts.get("set_names", ())))
-    fits &= (
-        history.shape[1:] in [(FIRST_NAMED_SERIES + len(names),), *[(1,)] * (not names)]
-        and snapshots.shape[1:] == fresh.weights.shape
+        for name, number, lesions, own_keys in kept["phases"]
     )
-    if (
-        not fits
-        or facts["status"] not in (*STATUSES, INTERRUPTED, UNTRAINED)
-        or 0 not in arrays["snapshot_epochs"]
-        or not 0 <= facts["since"] <= len(history)
+    finished = count_in(kept["finished"], len(phases))
+    is_under_way = bool(kept["is_under_way"])
+    if not all(phase.name for phase in phases) or finished + is_under_way > len(phases):
+        raise ValueError("its phases are not whole")
+    epochs_done = count_in(kept["epochs_done"], models[0].training.epochs)
+    return Curriculum(phases, finished, is_under_way, epochs_done, None, bool(kept["is_whole"]))
+
+
+def read_progress(arrays: dict[str, Any], facts: dict[str, Any], models: list[Model]) -> Progress:
+    model = models[0]
+    state = {name: np.asarray(arrays[name], dtype=float) for name in ("weights", *facts["state"])}
+    shapes = lasting_shapes(model.network.wiring, model.training.optimizer)
+    history = np.asarray(arrays["history"], dtype=float)
+    set_names = tuple(map(str, facts["set_names"]))
+    widths = [FIRST_NAMED_SERIES + len(set_names)] if set_names else [1, FIRST_NAMED_SERIES]
+    taken = np.asarray(arrays["snapshots"], dtype=float)
+    snapshots = dict(zip(map(int, arrays["snapshot_epochs"]), taken, strict=True))
+    if not (
+        all(values.shape == shapes[name] for name, values in state.items())
+        and history.ndim == 2
+        and history.shape[1] in widths
+        and taken.shape[1:] == shapes["weights"]
+        and min(snapshots) == 0
+        and max(snapshots) <= len(history)
     ):
         raise ValueError("its arrays do not fit its spec")
-    weights = state.pop("weights")
-    kept = dict(zip(map(int, arrays["snapshot_epochs"]), snapshots, strict=True))
-    is_as_drawn = facts["status"] == UNTRAINED and np.array_equal(weights, kept[0])
+    weights, status, epochs = state.pop("weights"), status_in(facts["status"]), len(history)
+    if status == UNTRAINED and np.array_equal(weights, snapshots[0]):
+        weights = snapshots[0]  # which marks them as the seed's own
     return Progress(
-        weights=kept[0] if is_as_drawn else weights,
+        weights=weights,
         state=state,
         history=history,
-        snapshots=kept,
-        status=facts["status"],
+        snapshots=snapshots,
+        status=status,
         final_tss=next(map(float, arrays["final_tss"]), None),
-        since=int(facts["since"]),
-        best=best,
-        earlier_sets=tuple(Sizes(*map(int, sizes)) for sizes in facts["earlier_sets"]),
-        set_names=names,
-        phases=tuple(
-            PhaseRun(
-                str(name),
-                int(count),
-                str(status),
-                int(until),
-                tss and float(tss),
-                str(source),
-                tuple(map(str, cut)),
-            )
-            for name, count, status, until, tss, source, cut in facts.get("phases", ())
-        ),
+        since=count_in(facts["since"], epochs),
+        best=read_best(facts["best"], arrays, epochs) if "best" in facts else None,
+        earlier_sets=read_sizes(facts["earlier_sets"], epochs),
+        set_names=set_names,
+        phases=tuple(read_phase_run(each, epochs) for each in facts["phases"]),
+        stretches=read_stretches(facts["stretches"], models, epochs),
+        trained_rows=read_trained_rows(facts, arrays, model),
     )
+
+
+def read_best(kept: dict[str, Any], arrays: dict[str, Any], epochs: int) -> Best:
+    return Best(
+        epoch=count_in(kept["epoch"], epochs),
+        test_tss=float(kept["test_tss"]),
+        latest=arrays["latest"].astype(float).reshape(arrays["weights"].shape),
+        among=count_in(kept["among"], epochs),
+        sets=str(kept["sets"]),
+        is_outdated=bool(kept.get("is_outdated")),
+    )
+
+
+def read_sizes(kept: list[Any], epochs: int) -> tuple[Sizes, ...]:
+    sizes = tuple(Sizes(count_in(until, epochs), count_in(a), count_in(b)) for until, a, b in kept)
+    if list(sizes) != sorted(sizes, key=lambda each: each.until):
+        raise ValueError("its epochs are out of order")
+    return sizes
+
+
+def read_phase_run(kept: list[Any], run_epochs: int) -> PhaseRun:
+    name, epochs, status, until, final_tss, source, lesions = kept
+    return PhaseRun(
+        name=str(name),
+        epochs=count_in(epochs, count_in(until, run_epochs)),
+        status=status_in(status),
+        until=until,
+        final_tss=None if final_tss is None else float(final_tss),
+        patterns=str(source),
+        lesions=tuple(map(str, lesions)),
+    )
+
+
+def read_stretches(kept: list[Any], models: list[Model], epochs: int) -> tuple[Stretch, ...]:
+    stretches = tuple(
+        Stretch(count_in(until, epochs), None if number is None else models[count_in(number)])
+        for until, number in kept
+    )
+    if epochs and stretches[-1].until != epochs:
+        raise ValueError("some of its epochs have no settings")
+    return stretches
+
+
+def read_trained_rows(facts: dict[str, Any], arrays: dict[str, Any], model: Model) -> TrainedRows:
+    if "trained_set_sizes" not in facts:  # older formats know only of the present patterns
+        has_trained_on_them = len(arrays["history"]) > facts["since"]
+        return TrainedRows(latest=model.patterns if has_trained_on_them else None)
+    sizes, hashes = list(map(count_in, facts["trained_set_sizes"])), arrays["trained_rows"]
+    if 0 in sizes or hashes.shape != (sum(sizes),):
+        raise ValueError("its record of trained rows is not whole")
+    return TrainedRows(tuple(np.split(hashes.astype(np.uint64), np.cumsum(sizes, dtype=int))[:-1]))
 
 
 def holds_sound_run(path: Path) -> bool:

@@ -17,6 +17,7 @@ from pdpsim.simulation.measures import (
     correctness,
     is_one_of_n,
     squared_errors,
+    sum_over,
     two_levels,
 )
 from pdpsim.simulation.model import Model
@@ -130,18 +131,26 @@ class Scorer:
         if self.classes:
             given = self.class_of(outputs, losing=self.true_classes)
             found["given"] = given[..., None] == np.arange(len(self.classes))
-        if self.model.training.loss == "cross-entropy" and not np.isnan(self.targets).all():
+        has_targets = not (self.model.spec.is_unsupervised or np.isnan(self.targets).all())
+        if self.model.training.loss == "cross-entropy" and has_targets:
             found["cross_entropy"] = self.cross_entropy(outputs)
         return found
 
+    def mean_squares(self, squares: Floats, rows: Ints) -> dict[int, Floats]:
+        """By graded unit that has targets in these rows: the mean of its `squares` score."""
+        found = {}
+        for column, unit in enumerate(np.flatnonzero(self.graded_units).tolist()):
+            cared = ~np.isnan(self.targets[rows, unit])
+            if cared.any():
+                found[unit] = sum_over(squares[..., column], cared) / cared.sum()
+        return found
+
     @np.errstate(all="ignore")
-    def rmse(self, outputs: Floats) -> Any:
-        """For each of many nets, whose outputs are (net, pattern, unit)."""
-        if not self.graded_units.any():
-            return np.nan
-        cared = ~np.isnan(self.targets[:, self.graded_units])
-        squares = np.where(cared, (self.targets - outputs)[..., self.graded_units] ** 2, 0.0)
-        return np.sqrt((squares.sum(axis=1) / cared.sum(axis=0)).mean(axis=1))
+    def rmse(self, scores: Scores, rows: Ints) -> Floats | None:
+        """Over all the graded units. Scores that have a leading axis of runs give one for each."""
+        if "squares" not in scores or not (each := self.mean_squares(scores["squares"], rows)):
+            return None
+        return np.sqrt(np.stack(list(each.values()), axis=-1).mean(axis=-1))
 
     def cross_entropy(self, outputs: Floats) -> Floats:
         """A softmax layer is one choice among its units; any other unit is a choice of its own."""
@@ -162,15 +171,12 @@ class Scorer:
 
     @np.errstate(all="ignore")
     def fits(self, scores: Scores, rows: Ints) -> list[Fit]:
-        units = np.flatnonzero(self.graded_units)
+        if "squares" not in scores:
+            return []
         names, found = self.model.units_having(OUTPUT), []
-        for column, unit in enumerate(units):
-            cared = ~np.isnan(self.targets[rows, unit])
-            if cared.any():
-                mean_square, targets = (
-                    scores["squares"][cared, column].mean(),
-                    self.targets[rows, unit][cared],
-                )
-                r2 = 1 - mean_square / targets.var() if np.ptp(targets) else np.nan
-                found.append(Fit(names[unit], float(np.sqrt(mean_square)), float(r2)))
+        for unit, mean_square in self.mean_squares(scores["squares"], rows).items():
+            targets = self.targets[rows, unit]
+            targets = targets[~np.isnan(targets)]
+            r2 = 1 - mean_square / targets.var() if np.ptp(targets) else np.nan
+            found.append(Fit(names[unit], float(np.sqrt(mean_square)), float(r2)))
         return found

@@ -12,9 +12,9 @@ from pdpsim.errors import warn
 from pdpsim.simulation.lesions import blanked_inputs, with_blanks
 from pdpsim.simulation.measures import errors_of_mean, percent_correct
 from pdpsim.simulation.model import Model
-from pdpsim.simulation.passes import Conditions, repeated_passes
+from pdpsim.simulation.passes import Conditions, Pass, repeated_passes
 from pdpsim.simulation.results import TestResult
-from pdpsim.simulation.scores import Scorer, settling_scores
+from pdpsim.simulation.scores import Scorer, Scores, settling_scores
 from pdpsim.spec.schema import by_layer
 
 FAR_SPREADS = 100
@@ -61,12 +61,8 @@ def test_net(conditions: Conditions, weights: Floats, intact: Patterns) -> TestR
     score_sums: dict[str, Any] = {}
     by_repeat = []
     for each in repeated_passes(conditions, weights, patterns, layers, repeats):
-        found, nothing = each.activations, np.empty((len(each.tss), len(patterns), 0))
-        scores = scorer.scores(
-            np.dstack([nothing, *(found[u.name] for u in model.spec.side(OUTPUT))])
-        )
-        scores |= settling_scores(each.settled_at) | ({} if each.pss is None else {"pss": each.pss})
-        sums, score_sums = added(sums, found), added(score_sums, scores)
+        scores = scores_of(each, scorer)
+        sums, score_sums = added(sums, each.activations), added(score_sums, scores)
         # In a clean pass, tss is the engine's own, to the last bit.
         tss = each.tss if conditions.is_clean else scores["pss"].sum(axis=1)
         by_repeat.append(np.column_stack([tss, percent_correct(scores["correct"])]))
@@ -89,6 +85,14 @@ def test_net(conditions: Conditions, weights: Floats, intact: Patterns) -> TestR
         places=np.arange(len(patterns)),
         conditions=conditions.words,
     )
+
+
+def scores_of(tested: Pass, scorer: Scorer) -> Scores:
+    """The scores of a pass, each as (net, pattern, ...)."""
+    nothing = np.empty((len(tested.tss), len(scorer.patterns), 0))
+    outputs = [tested.activations[layer.name] for layer in scorer.model.spec.side(OUTPUT)]
+    scores = scorer.scores(np.dstack([nothing, *outputs])) | settling_scores(tested.settled_at)
+    return scores if tested.pss is None else scores | {"pss": tested.pss}
 
 
 def warn_of_far_inputs(model: Model, patterns: Patterns, scaled: Floats) -> None:

@@ -12,9 +12,13 @@ from pdpsim.array_types import Floats
 from pdpsim.engine import CONTEXT, DIVERGED, HIDDEN, OPTIMIZERS, OUTPUT, RULES, Job
 from pdpsim.jsonable import jsonable
 from pdpsim.notebook import Shown
+from pdpsim.simulation.carrying import ready_for
+from pdpsim.simulation.cohort import Cohort, cohort_of
+from pdpsim.simulation.curriculum import Phase
+from pdpsim.simulation.jobs import engine_runs
 from pdpsim.simulation.learnable import check_trainable
 from pdpsim.simulation.model import Model
-from pdpsim.simulation.progress import Progress, going_on, one_run
+from pdpsim.simulation.progress import Progress
 
 MOST_USUAL_STEPS = 16
 UNIT_FIELDS = ("net", "activations", "targets", "errors", "slopes", "deltas")
@@ -79,14 +83,13 @@ class Trace(Shown):
 
 
 @np.errstate(all="ignore")  # a diverging run is traced as it is
-def trace_net(model: Model, progress: Progress, steps: int | None = None) -> Trace:
+def trace_net(phase: Phase, progress: Progress, steps: int | None = None) -> Trace:
     """The next presentations of training: by default one epoch, or the start of a long one."""
+    model = phase.model
     patterns = model.need_patterns(with_targets=True)
     check_trainable(model.spec, model.network, model.document)
-    job, progress = (
-        Job(model.problem(patterns, traces=True, lesioned="intact" in progress.state)),
-        going_on(model, progress),
-    )
+    cohort = ready_for(phase, cohort_of(progress, model), will_train=np.array([True]))
+    job = Job(model.problem(patterns, traces=True, lesioned="intact" in cohort.state))
     usual = min(len(patterns), MOST_USUAL_STEPS)
     # By default the last trial is shown whole, if it is not long.
     most = steps or min(len(patterns), usual + min(job.problem.span - 1, 2 * MOST_USUAL_STEPS))
@@ -94,7 +97,7 @@ def trace_net(model: Model, progress: Progress, steps: int | None = None) -> Tra
         most * values_in_step(model), limits.KEPT_VALUES // 4, "values to trace", "--steps"
     )
     found = list[Step]()
-    for step in traced_steps(model, job, progress, most):
+    for step in traced_steps(model, job, cohort, most):
         found.append(step)
         if not steps and len(found) >= usual and step.ends_trial:
             break
@@ -107,11 +110,11 @@ def values_in_step(model: Model) -> int:
     return (size + 500) * (spec.settling.cycles if spec.settling else 1)
 
 
-def traced_steps(model: Model, job: Job, progress: Progress, count: int) -> Iterator[Step]:
-    patterns, runs = model.need_patterns(), one_run(model, job, progress)
+def traced_steps(model: Model, job: Job, cohort: Cohort, count: int) -> Iterator[Step]:
+    patterns, runs = model.need_patterns(), engine_runs(job, cohort, {0: model})
     earlier, optimizer = runs.lasting(0), OPTIMIZERS[model.training.optimizer]
     momentum = model.training.momentum * optimizer.adds_momentum
-    for epoch, done in enumerate(range(0, count, job.count), progress.epochs + 1):
+    for epoch, done in enumerate(range(0, count, job.count), int(cohort.epochs[0]) + 1):
         traced = job.trace(runs, min(job.count, count - done))
         for position, pattern in enumerate(traced.patterns):
             cycles = [

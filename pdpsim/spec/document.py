@@ -5,7 +5,7 @@ Scalars stay text. YAML's own typing would misread 1e-3, -.5, 010 and a unit nam
 
 import re
 from collections.abc import Iterator, Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any
 
@@ -43,6 +43,10 @@ class Document:
             if keys[:length] in self.places:
                 return self.places[keys[:length]]
         return self.name if self.path or not keys else ".".join(map(str, keys))
+
+    def with_training(self, **settings: Any) -> "Document":
+        section = (self.content.get("training") or {}) | settings
+        return replace(self, content=self.content | {"training": section})
 
 
 def plain_key(key: object, within: Keys = ()) -> str:

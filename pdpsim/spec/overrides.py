@@ -65,7 +65,7 @@ def from_text(key: str, text: str) -> Any:
     return parse_yaml(text, f"--set {key}") if bracketed else text
 
 
-def merged(earlier: Mapping[str, str], later: Mapping[str, str]) -> dict[str, str]:
+def merged(earlier: Mapping[str, Any], later: Mapping[str, Any]) -> dict[str, Any]:
     """As one set of options, in which the later still win over their rivals."""
     beaten = set(later)
     for key in later:

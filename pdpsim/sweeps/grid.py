@@ -19,14 +19,16 @@ from pdpsim.array_types import Ints
 from pdpsim.errors import PdpsimError, quoted, warn_unused
 from pdpsim.notation import MINUS_SIGNS, read_number
 from pdpsim.run import Run
+from pdpsim.simulation.carrying import with_best_checked
+from pdpsim.simulation.cohort import cohort_of
+from pdpsim.simulation.curriculum import Phase, epoch_limit, heeds_seed
 from pdpsim.simulation.defaults import with_training
 from pdpsim.simulation.fingerprint import fingerprint
 from pdpsim.simulation.idle import idle_keys, warn_of_idle_keys
+from pdpsim.simulation.jobs import setups
 from pdpsim.simulation.model import Model
-from pdpsim.simulation.phases import check_phases
-from pdpsim.simulation.progress import Progress, going_on, set_names_of
+from pdpsim.simulation.readiness import check_phases
 from pdpsim.simulation.sources import find_patterns
-from pdpsim.simulation.training import check_can_train
 from pdpsim.spec import values
 from pdpsim.spec.document import Document, parse_yaml
 from pdpsim.spec.overrides import PATTERN_KEYS, full_key, option_for
@@ -43,27 +45,39 @@ STEPPED_RANGE = re.compile(rf"({NUMBER}):({NUMBER})(?::({NUMBER}))?", re.ASCII)
 
 @dataclass(frozen=True, eq=False)
 class Cell:
+    """One combination of a sweep's settings."""
+
     settings: dict[str, Any]
-    model: Model  # lightened, as there may be thousands
-    start: Progress | None  # what each run goes on from; None if each seed draws its own weights
+    run: Run  # with those settings, ready to train; it is lightened, as there may be thousands
     is_random: bool
 
     @property
+    def model(self) -> Model:
+        return self.run.model
+
+    @property
+    def phases(self) -> list[Phase]:
+        return self.run.phases_ahead
+
+    @property
+    def epoch_limit(self) -> int:
+        return epoch_limit(self.phases)
+
+    @property
     def label(self) -> object:
-        if self.start is None:
+        """Its settings; and if its runs go on from a trained one, what they go on from."""
+        if self.run.progress.is_as_drawn:
             return self.settings
-        state = (
-            self.start.latest,
-            self.start.weights,
-            *map(self.start.state.__getitem__, sorted(self.start.state)),
-        )
-        digest = hashlib.sha256(b"".join(part.tobytes() for part in state)).hexdigest()
-        return self.settings, self.start.epochs, digest
+        start = cohort_of(self.run.progress, self.model)
+        start = with_best_checked(start, self.model, will_train=np.array([True]))
+        parts = (start.latest, start.weights, *(start.state[name] for name in sorted(start.state)))
+        digest = hashlib.sha256(b"".join(part.tobytes() for part in parts)).hexdigest()
+        return self.settings, self.run.epochs, digest
 
     @cached_property
     def fingerprint(self) -> str:
         """Differs if anything does that could change a run, other than its seed."""
-        return fingerprint(self.model, self.label)
+        return fingerprint(self.phases, self.label)
 
     @property
     def fingerprints(self) -> set[str]:
@@ -73,7 +87,7 @@ class Cell:
         is_usual = model.training.scale == "none" and usual.lrate == model.lrate
         return {
             self.fingerprint,
-            fingerprint(model, self.label, lrate=None if is_usual else model.lrate),
+            fingerprint(self.phases, self.label, lrate=None if is_usual else model.lrate),
         }
 
 
@@ -90,23 +104,25 @@ class Grid:
 
     @property
     def paths(self) -> list[Path]:
-        return self.model.paths + [path for cell in self.cells for path in cell.model.paths]
+        return self.run.paths + [path for cell in self.cells for path in cell.run.paths]
 
     @cached_property
     def set_names(self) -> tuple[str, ...]:
-        names = self.run.progress.set_names
-        for model in (model for cell in self.cells for model in cell.model.phases):
-            names = set_names_of(model, names)
-        return names
+        each = (setups(cell.phases, cell.run.progress) for cell in self.cells)
+        return tuple(dict.fromkeys(name for *_, last in each for name in last.set_names))
 
     @cached_property
+    def phase_names(self) -> list[str]:
+        return [phase.name for phase in self.run.phases_ahead if phase.name]
+
+    @property
     def phase_fields(self) -> tuple[str, ...]:
-        return tuple(f"epochs.{model.phase.name}" for model in self.model.phases if model.phase)
+        return tuple(f"epochs.{name}" for name in self.phase_names)
 
     @cached_property
     def held_out_fields(self) -> tuple[str, ...]:
         """Where targets are scaled, tss is in units of each cell's own, but RMSE is not."""
-        models = [last for cell in self.cells if (last := cell.model.phases[-1]).test_patterns]
+        models = [last for cell in self.cells if (last := cell.phases[-1].model).test_patterns]
         is_scaled = any(model.scaling.targets.is_used for model in models)
         named = (f"{field}.{name}" for field in HELD_OUT_FIELDS[:2] for name in self.set_names)
         return (*HELD_OUT_FIELDS[: 2 * bool(models) + is_scaled], *named)
@@ -122,7 +138,9 @@ class Grid:
 def make_grid(run: Run, vary: Mapping[str, Any] | None, seeds: Any) -> Grid:
     """Arguments add to the spec's own `sweep:` section, and win over it. Every cell is checked."""
     model = run.model
-    document = (model.phase and model.phase.written) or model.document
+    document = model.document
+    if run.curriculum.written and run.progress.is_as_drawn:
+        document = run.curriculum.written
     section = document.content.get("sweep") or {}
     check_keys(document, ("sweep",), section, ("seeds", "vary"))
     in_spec = section.get("vary") or {}
@@ -193,11 +211,10 @@ def make_cells(run: Run, every: Iterable[dict[str, Any]]) -> Iterator[Cell]:
             others = {key: value for key, value in settings.items() if key not in of_data}
             given = firsts[name].changed(others) if name in firsts else run.changed(settings)
             ready = given.with_holdout_taken()
-            check_phases(ready.model)
-            check_can_train(ready.model)
+            check_phases(ready.phases_ahead)
         model = ready.model
-        firsts.setdefault(name, replace(ready, model=model.lightened()))
-        idle.append(idle_keys(given.model, given.progress))
+        firsts.setdefault(name, ready.lightened())
+        idle.append(idle_keys(given))
         sizes |= {
             id(p): p.inputs.size + p.targets.size
             for p in (model.patterns, model.test_patterns)
@@ -206,15 +223,8 @@ def make_cells(run: Run, every: Iterable[dict[str, Any]]) -> Iterator[Cell]:
         limits.check(
             sum(sizes.values()), 2 * limits.KEPT_VALUES, "values in all the patterns", "--vary"
         )
-        start = None if is_drawn else start_of(ready)
-        yield Cell(shown, model.lightened(), start, model.heeds_seed(is_drawn))
+        yield Cell(shown, ready.lightened(), heeds_seed(ready.phases_ahead, is_drawn))
     warn_of_idle_keys(idle)
-
-
-def start_of(run: Run) -> Progress:
-    """Without its history, which would travel to every worker."""
-    progress = going_on(run.model, run.progress)
-    return replace(progress, history=progress.history[:, :0].copy(), snapshots={})
 
 
 @contextmanager

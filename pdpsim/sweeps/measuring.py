@@ -1,23 +1,22 @@
 """A user's own measure, on each finished run of a sweep."""
 
-from collections.abc import Callable, Iterator, Mapping
-from dataclasses import replace
+from collections.abc import Callable, Iterable, Iterator, Mapping
+from itertools import repeat
 from numbers import Real
 from typing import Any
 
 import numpy as np
 
-from pdpsim.array_types import Floats
-from pdpsim.engine import HELD_OUT_SERIES, STATUSES
+from pdpsim.array_types import Ints
 from pdpsim.errors import PdpsimError, quoted
 from pdpsim.run import Run
-from pdpsim.simulation.model import Model
-from pdpsim.simulation.progress import HELD_ELSEWHERE, Best, PhaseRun, Progress, digests
+from pdpsim.simulation.advancing import advanced
+from pdpsim.simulation.jobs import rows_by_cell
+from pdpsim.simulation.progress import Progress, start_at
 from pdpsim.sweeps.results import Sweep
-from pdpsim.sweeps.working import Finished, Stretch
+from pdpsim.sweeps.working import Finished
 
 Measure = Callable[[Run], Mapping[str, Any]]
-NOT_STATE = ("latest", *HELD_ELSEWHERE)
 
 
 class MeasureError(PdpsimError):
@@ -89,77 +88,30 @@ def checked(given: Any, sweep: Sweep, names_are_fixed: bool) -> dict[str, float]
 
 
 def whole_runs(sweep: Sweep, finished: Finished) -> Iterator[Run]:
-    """As `pdpsim.train` would have given them, but with no snapshots after the start."""
-    task, grid = finished.task, sweep.grid
-    models = {
-        cell: [m.lightened() for m in grid.cells[cell].model.phases]
-        for cell in set(task.cells.tolist())
-    }
-    places = [
-        dict(zip(each.rows.tolist(), range(len(each.rows)), strict=True))
-        for each in finished.stretches
+    """A task's runs in order, as `pdpsim.train` would have given them."""
+    task = finished.task
+    rows_by_phase = [
+        {place: row for row, place in enumerate(outcome.cohort.places.tolist())}
+        for outcome in finished.by_phase
     ]
-    firsts = {
-        cell: dict(
-            zip(
-                seeds.tolist(),
-                each[0].network.start_weights(seeds, each[0].training.init_range),
-                strict=True,
-            )
-        )
-        for cell, each in models.items()
-        for seeds in [task.seeds[task.cells == cell]]
-    }
-    for row, (cell, seed) in enumerate(zip(task.cells.tolist(), task.seeds.tolist(), strict=True)):
-        progress = grid.run.progress
-        progress = (
-            progress
-            if grid.cells[cell].start
-            else replace(progress, snapshots={0: firsts[cell][seed]})
-        )
-        for model, stretch, at in zip(models[cell], finished.stretches, places, strict=False):
-            if row in at:
-                last, progress = model, continued(progress, model, stretch, at[row], grid.set_names)
-        yield Run(last.with_settings(None, seed=seed), progress)
+    for cell, places in rows_by_cell(task.cells).items():
+        # A copy, so that the networks that it builds go when its runs do.
+        ready, seeds = sweep.grid.cells[cell].run.lightened(), task.seeds[places]
+        provenances = ready.provenance.trained_with_seeds(ready.phases_ahead, seeds.tolist())
+        for place, run, provenance in zip(places, starts(ready, seeds), provenances, strict=True):
+            for outcome, rows in zip(finished.by_phase, rows_by_phase, strict=True):
+                if place in rows:
+                    run = advanced(run, outcome, rows[place], provenance)
+            yield run
 
 
-def continued(
-    progress: Progress, model: Model, stretch: Stretch, k: int, names: tuple[str, ...]
-) -> Progress:
-    epochs, status, tss = (
-        int(stretch.epochs[k]),
-        STATUSES[stretch.statuses[k]],
-        float(stretch.final_tss[k]),
-    )
-    own, state = (
-        stretch.history[k, :epochs],
-        {name: np.array(v[k]) for name, v in stretch.state.items()},
-    )
-    history, best, phases = stacked(progress.history, own), None, progress.phases
-    if np.isfinite(least := float(state.get("best_tss", np.inf))):
-        epoch = 1 + int(np.argmax(history[:, HELD_OUT_SERIES] == least))
-        best = Best(epoch, least, state["latest"], 0, digests(model))
-    if phase := model.phase:
-        source = model.need_patterns().source
-        phases += (PhaseRun(phase.name, epochs, status, len(history), tss, source, phase.lesions),)
-    return replace(
-        progress,
-        weights=state["weights"],
-        state={name: values for name, values in state.items() if name not in NOT_STATE},
-        history=history,
-        status=status,
-        final_tss=tss,
-        best=best,
-        since=progress.epochs if model.phase else progress.since,
-        set_names=names if history.shape[1] > 1 else (),
-        phases=phases,
-    )
-
-
-def stacked(earlier: Floats, later: Floats) -> Floats:
-    whole = np.full((len(earlier) + len(later), max(earlier.shape[1], later.shape[1])), np.nan)
-    whole[: len(earlier), : earlier.shape[1]], whole[len(earlier) :, : later.shape[1]] = (
-        earlier,
-        later,
-    )
-    return whole
+def starts(ready: Run, seeds: Ints) -> Iterator[Run]:
+    """A cell's run with each seed, before the sweep has trained it."""
+    model = ready.model
+    progresses: Iterable[Progress] = repeat(ready.progress)
+    if ready.progress.is_as_drawn:
+        drawn = model.network.start_weights(seeds, model.training.init_range)
+        progresses = (start_at(weights.copy()) for weights in drawn)
+    for seed, progress in zip(seeds.tolist(), progresses, strict=False):
+        curriculum = ready.curriculum.with_seed(seed)
+        yield Run(model.with_settings(seed=seed), progress, curriculum=curriculum)

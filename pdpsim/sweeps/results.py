@@ -94,7 +94,7 @@ class Sweep(Shown):
     @property
     def summary(self) -> list[dict[str, Any]]:
         return [
-            {"settings": cell.settings, "epoch_limit": cell.model.epoch_limit}
+            {"settings": cell.settings, "epoch_limit": cell.epoch_limit}
             | summarise({name: self.column(name)[index, is_done] for name in self.fields})
             for index, cell in enumerate(self.grid.cells)
             for is_done in [self.outcomes[index]["status"] != RUNNING]
@@ -115,9 +115,9 @@ class Sweep(Shown):
                 (sum(map(len, sums)), FIRST_NAMED_SERIES + len(self.grid.set_names)), np.nan
             )
             phases: list[str] = []
-            for model, own in zip(self.grid.cells[index].model.phases, sums, strict=False):
+            for phase, own in zip(self.grid.cells[index].phases, sums, strict=False):
                 means[len(phases) :][: len(own), : own.shape[1]] = own / max(1, int(kept))
-                phases += [model.phase.name if model.phase else ""] * len(own)
+                phases += [phase.name] * len(own)
             names = [f"test_tss.{name}" for name in self.grid.set_names]
             series = {"tss": means[:, TSS_SERIES]} | dict(
                 zip(names, means.T[FIRST_NAMED_SERIES:], strict=True)
@@ -127,7 +127,7 @@ class Sweep(Shown):
             epochs = self.grid.run.epochs + 1 + np.arange(len(means))
             cell, lengths = self.grid.cells[index], [len(own) for own in sums]
             sizes = {
-                name: np.repeat([size_of(m, name) for m in cell.model.phases][: len(sums)], lengths)
+                name: np.repeat([size_of(p.model, name) for p in cell.phases[: len(sums)]], lengths)
                 for name in (series if len(series) > 1 or self.grid.phase_fields else ())
             }
             found.append(Curves(cell.settings, epochs, phases, series, sizes))

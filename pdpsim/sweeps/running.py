@@ -15,7 +15,7 @@ from pdpsim.errors import PdpsimError, warn_unused
 from pdpsim.files import PathLike
 from pdpsim.loading import Source, load
 from pdpsim.notebook import progress_in_notebook
-from pdpsim.simulation.training import check_ready
+from pdpsim.simulation.readiness import warn_of_likely_failure
 from pdpsim.spec import values
 from pdpsim.sweeps import runs_file, workers
 from pdpsim.sweeps.cluster import cluster
@@ -54,8 +54,8 @@ def sweep(
     if isinstance(curves, str | Path):
         raise PdpsimError("curves is True or False. They are then in the result's `curves`.")
     grid = make_grid(load(source, restart=restart, set=set, **settings), vary, seeds)
-    check_ready(grid.cells[0].model.lightened())
-    lengths = [cell.model.epoch_limit for cell in grid.cells]
+    warn_of_likely_failure(grid.cells[0].model.lightened())
+    lengths = [cell.epoch_limit for cell in grid.cells]
     if curves or measure:
         limits.check(
             max(lengths),

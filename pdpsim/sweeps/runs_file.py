@@ -36,7 +36,7 @@ def lines(sweep: Sweep, index: int, places: NDArray[Any]) -> str:
     cell, statuses = sweep.grid.cells[index], sweep.outcomes["status"][index, places]
     settings = [setting_text(cell.settings[key]) for key in setting_keys(sweep)]
     before = csv_line(["", *settings]).rstrip("\n") if settings else ""
-    after = f"{cell.model.epoch_limit},{cell.fingerprint}"
+    after = f"{cell.epoch_limit},{cell.fingerprint}"
     columns = [[STATUSES[status] for status in statuses.tolist()]]
     for name in sweep.fields[1:]:
         texts = map(repr, sweep.column(name)[index, places].tolist())

@@ -1,17 +1,20 @@
 """A share of a sweep's runs, small enough to finish soon and large enough to fill the lanes."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
+from typing import NamedTuple
 
 import numpy as np
 
 from pdpsim.array_types import Flags, Ints
+from pdpsim.data.trained_rows import NO_ROWS
 from pdpsim.engine import FIRST_NAMED_SERIES, Job, shared_settings
-from pdpsim.simulation.model import Model
+from pdpsim.simulation.curriculum import Phase
+from pdpsim.simulation.jobs import Setup, new_job, setups
 from pdpsim.simulation.passes import BATCH_VALUES
-from pdpsim.simulation.progress import training_problem
-from pdpsim.simulation.training import may_stop_early
+from pdpsim.simulation.progress import Progress
+from pdpsim.simulation.readiness import may_stop_early
 from pdpsim.spec.schema import TRAINING_KEYS
 from pdpsim.sweeps.grid import Cell, Grid
 
@@ -39,30 +42,49 @@ class Wanted:
         return FIRST_NAMED_SERIES + len(self.set_names)
 
 
+class Member(NamedTuple):
+    """All that a worker needs of a cell."""
+
+    phases: list[Phase]
+    start: Progress  # without its past, which would otherwise travel to every worker
+    draws_weights: bool  # each seed draws its own, in place of those of `start`
+
+
+def member_for(cell: Cell) -> Member:
+    progress = cell.run.progress
+    empty_history = np.empty((progress.epochs, 0))
+    start = replace(
+        progress, history=empty_history, snapshots={}, stretches=(), trained_rows=NO_ROWS
+    )
+    return Member(cell.phases, start, progress.is_as_drawn)
+
+
 @dataclass(frozen=True, eq=False)
 class Group:
     """Cells whose runs can share lanes."""
 
-    cells: dict[int, Cell]  # by their places in the grid
+    members: dict[int, Member]  # by their cells' places in the grid
     runs: int
     groups: int  # in the whole sweep
     wanted: Wanted
 
+    @property
+    def first(self) -> Member:
+        return next(iter(self.members.values()))
+
     @cached_property
-    def models(self) -> list[Model]:
-        """By phase. They are copies, so that their networks go when the group does."""
-        return [model.lightened() for model in next(iter(self.cells.values())).model.phases]
+    def phases(self) -> list[Phase]:
+        """One cell's, to stand for all. They are copies, so their networks go with the group."""
+        return [phase.lightened() for phase in self.first.phases]
+
+    @cached_property
+    def setups(self) -> list[Setup]:
+        tests_held_out = self.wanted.held_out_curves or self.wanted.whole_runs
+        return list(setups(self.phases, self.first.start, tests_held_out=tests_held_out))
 
     def new_jobs(self) -> list[Job]:
-        start, wanted, jobs = next(iter(self.cells.values())).start, self.wanted, []
-        lesioned = bool(start and "intact" in start.state)
-        for model in self.models:
-            lesioned |= bool(model.phase and model.phase.lesions)
-            if model.training.keep == "best" or wanted.held_out_curves or wanted.whole_runs:
-                jobs.append(Job(training_problem(model, wanted.set_names, lesioned)))
-            else:
-                jobs.append(Job(model.problem(model.need_patterns(), lesioned=lesioned)))
-        return jobs
+        pairs = zip(self.phases, self.setups, strict=True)
+        return [new_job(phase.model, setup) for phase, setup in pairs]
 
     @cached_property
     def jobs(self) -> list[Job]:
@@ -75,15 +97,15 @@ class Group:
 
     @cached_property
     def epoch_limits(self) -> list[int]:
-        each = [[m.training.epochs for m in cell.model.phases] for cell in self.cells.values()]
+        each = [[p.epoch_limit for p in member.phases] for member in self.members.values()]
         return np.max(each, axis=0).tolist()
 
     @property
     def usual_epochs(self) -> list[float]:
         """A guess: most runs that can stop early do, and a few go on to the limit."""
         return [
-            1 + (min(limit, 300 + limit / 10) if may_stop_early(model) else limit)
-            for model, limit in zip(self.models, self.epoch_limits, strict=True)
+            1 + (min(limit, 300 + limit / 10) if may_stop_early(phase.model) else limit)
+            for phase, limit in zip(self.phases, self.epoch_limits, strict=True)
         ]
 
     def run_seconds(self, jobs: list[Job]) -> float:
@@ -98,10 +120,11 @@ class Task:
 
 
 def groups_of(grid: Grid, pending: Flags, wanted: Wanted) -> list[Group]:
-    members: dict[str, dict[int, Cell]] = {}
+    members: dict[str, dict[int, Member]] = {}
     for index, cell in enumerate(grid.cells):
         others = [value for key, value in cell.settings.items() if not is_of_training(key)]
-        members.setdefault(repr((others, list(map(likeness, cell.model.phases)))), {})[index] = cell
+        kind = repr((others, list(map(likeness, cell.phases))))
+        members.setdefault(kind, {})[index] = member_for(cell)
     groups = [Group(m, int(pending[list(m)].sum()), len(members), wanted) for m in members.values()]
     return [group for group in groups if group.runs]
 
@@ -110,22 +133,23 @@ def is_of_training(key: str) -> bool:
     return (key.split(".", 2)[-1] if key.startswith("phases.") else key) in TRAINING_KEYS
 
 
-def likeness(model: Model) -> object:
-    """Equal for models whose runs can share lanes.
+def likeness(phase: Phase) -> object:
+    """Equal for phases whose runs can share lanes.
 
     Patterns are compared by identity; but in phases by digest, as each cell reads its own copy.
     """
+    model = phase.model
     shared = {k: v for k, v in shared_settings(model.settings).items() if k not in OWN_KEYS}
     sets = (model.patterns, model.test_patterns)
-    if not model.phase:
+    if not phase.name:
         return shared, [id(each) for each in sets]
-    return shared, [each and each.digest for each in sets], model.phase.lesions
+    return shared, [each and each.digest for each in sets], phase.lesions
 
 
 def tasks_of(
     group: Group, jobs: list[Job], grid: Grid, pending: Flags, workers: int
 ) -> Iterator[Task]:
-    model, cells, wanted = group.models[-1], np.array(list(group.cells)), group.wanted
+    model, cells, wanted = group.phases[-1].model, np.array(list(group.members)), group.wanted
     rows, places = np.nonzero(pending[cells])
     values = 2 * len(model.network.start)
     values += model.targets_of(model.test_patterns).size if model.test_patterns else 0

@@ -80,6 +80,59 @@ def test_a_run_that_diverges_does_not_replace_a_good_one(cli, monkeypatch, check
     assert pdpsim.load("good.npz").status == "diverged"
 
 
+@pytest.mark.parametrize("checkpoint_seconds", [30, -1])
+def test_a_run_that_diverges_is_kept_beside_another_nets(cli, monkeypatch, checkpoint_seconds):
+    pdpsim.train("xor", save="run.npz")
+    good = Path("run.npz").read_bytes()
+    monkeypatch.setattr(checkpoints, "CHECKPOINT_SECONDS", checkpoint_seconds)
+    said = cli("train lms --lrate 0.9 --pace 1000 --save run.npz", 1).stderr
+    assert "saved to run-2.npz" in said and "Saved the run" not in said
+    pdpsim.load("run-2.npz").save("run.npz")
+    assert Path("run.npz").read_bytes() == good
+    assert [pdpsim.load(f"run-{k}.npz").status for k in (2, 3)] == ["diverged"] * 2
+    assert len(list(Path().iterdir())) == 3
+
+
+def fill_the_disk(monkeypatch, failures=100):
+    outcomes = iter([True] * failures)
+
+    def fsync(descriptor):
+        if next(outcomes, False):
+            raise OSError(28, "No space left on device")
+
+    monkeypatch.setattr(os, "fsync", fsync)
+
+
+@pytest.mark.parametrize(
+    ("command", "typed", "result"),
+    [
+        ("train xor-handbook --save a.npz", None, "Solved in epoch 289"),
+        ("train xor-handbook --save a.npz --format json", None, '"epochs":289'),
+        ("shell xor-handbook", "train --save a.npz\n", "Solved in epoch 289"),
+        ("sweep xor --seeds 3 --curves a.csv", None, "3 seeds"),
+    ],
+)
+def test_results_are_shown_though_the_last_save_fails(cli, monkeypatch, command, typed, result):
+    fill_the_disk(monkeypatch)
+    shown = cli(command, 2, typed)
+    assert result in shown.stdout and "Saved" not in shown.stderr
+    assert shown.stderr.count("Error") == 1 and "no space left" in shown.stderr
+
+
+def test_the_error_of_a_failed_save_has_the_run(monkeypatch):
+    fill_the_disk(monkeypatch)
+    with pytest.raises(pdpsim.PdpsimError, match="no space left") as caught:
+        pdpsim.train("xor-handbook", save="a.npz")
+    assert_same_bits(caught.value.run, pdpsim.train("xor-handbook"))
+
+
+def test_a_failed_checkpoint_does_not_end_the_training(monkeypatch):
+    fill_the_disk(monkeypatch, failures=1)
+    monkeypatch.setattr(checkpoints, "CHECKPOINT_SECONDS", -1)
+    pdpsim.train("xor-handbook", save="a.npz", watch_every=100)
+    assert pdpsim.load("a.npz").epochs == 289
+
+
 @posix_only
 @pytest.mark.parametrize(
     ("names", "status"), [("TERM", -15), ("HUP", -1), ("INT " * 30, 130), ("INT TERM", -15)]

@@ -186,7 +186,7 @@ def test_a_snapshot_has_the_lesions_that_were_made_by_then(cli):
         weights = run.at(epoch).train().weights["hidden->output"]
         assert np.flatnonzero(~weights.any(axis=0)).tolist() == silent
     assert_same_bits(run.at(7).at(4).train(), run.at(4).train())
-    assert "from the phase first" in cli("test a.npz --at 3").stderr
+    assert "after 3 epochs (phase first)" in cli("test a.npz --at 3").stdout
 
 
 def test_an_exported_spec_keeps_its_lesions():

@@ -1,11 +1,18 @@
+import json
 import os
+from functools import reduce
+from itertools import product
+from operator import getitem
 from pathlib import Path
 
 import numpy as np
 import pytest
-from helpers import FORMAT_1, ROOT, XOR, assert_same_bits, featured_nets, net, refusal, write
+from click.testing import CliRunner
+from helpers import AND, FORMAT_1, ROOT, XOR, assert_same_bits, featured_nets, net, refusal, write
+from sampling import sampled
 
 import pdpsim
+from pdpsim.cli.main import main
 
 NETS = featured_nets(4)
 
@@ -68,12 +75,54 @@ def test_a_run_that_is_cut_short_altered_or_newer_is_explained():
     for length in range(0, len(data), 97):
         assert "not a whole .npz file" in refusal(pdpsim.load, write("b.npz", data[:length]))
     for change, message in (
-        ({"format_version": 3}, "Upgrade pdpsim"),
+        ({"format_version": 4}, "Upgrade pdpsim"),
         ({"weights": [1.0]}, "damaged"),
         ({"facts": [1]}, "damaged"),
     ):
         np.savez("b.npz", **arrays | change)
         assert message in refusal(pdpsim.load, "b.npz")
+
+
+def places_in(value, path=()):
+    yield path
+    if isinstance(value, dict | list):
+        for key in value if isinstance(value, dict) else range(len(value)):
+            yield from places_in(value[key], (*path, key))
+
+
+def save_with_fact(arrays, path, value):
+    facts = json.loads(arrays["facts"].tobytes())
+    reduce(getitem, path[:-1], facts)[path[-1]] = value
+    np.savez("b.npz", **arrays | {"facts": np.frombuffer(json.dumps(facts).encode(), np.uint8)})
+
+
+@pytest.fixture
+def saved_in_phases(engine):
+    engine("interpreted")
+    later = {"lesion": "h1", "patterns": AND, "set": {"layers.hidden.temperature": 2}}
+    spec = net(2, 2, 1, patterns=XOR, epochs=2, keep="best", ecrit=0)
+    spec |= {"test_patterns": {"A": XOR}, "phases": [{}, later]}
+    pdpsim.train(write("a.yaml", json.dumps(spec)), snapshots=1, save="a.npz")
+    return dict(np.load("a.npz"))
+
+
+def test_a_phase_with_no_number_for_its_tss_is_one_error(cli, saved_in_phases):
+    save_with_fact(saved_in_phases, ("phases", 0, 4), {})
+    assert "damaged" in cli("train b.npz", 2).stderr
+
+
+def test_whatever_fact_is_damaged_there_is_at_most_one_error(saved_in_phases):
+    places = list(places_in(json.loads(saved_in_phases["facts"].tobytes())))[1:]
+    cases = product(places, [{}, [], None, "x", -1, 7, 10**30, [[1]]])
+    for path, value in sampled(cases, 150):
+        save_with_fact(saved_in_phases, path, value)
+        for command in (
+            "train b.npz --epochs 1",
+            "train b.npz --restart",
+            "plot error b.npz --at 1",
+        ):
+            result = CliRunner().invoke(main, command.split())
+            assert result.exit_code in (0, 2), (path, value, command, result.exception)
 
 
 def test_a_full_disk_leaves_the_old_file_whole(monkeypatch):

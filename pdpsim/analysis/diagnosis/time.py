@@ -11,6 +11,7 @@ from pdpsim.analysis.diagnosis.unrest import unrest
 from pdpsim.array_types import Floats
 from pdpsim.engine import CONTEXT, HIDDEN, INPUT, OUTPUT, RULES
 from pdpsim.errors import counted
+from pdpsim.simulation.curriculum import Phase
 from pdpsim.simulation.model import Model
 from pdpsim.simulation.passes import Conditions
 from pdpsim.simulation.progress import Progress, rewound
@@ -94,7 +95,7 @@ def errors_back_in_time(evidence: Evidence, progress: Progress) -> Floats:
         replace(model.data, patterns=sequence, test_patterns=None),
     )
     hidden = [layer.name for layer in model.spec.having(HIDDEN)]
-    steps = trace_net(alone, progress, int(scored[-1]) + 1).steps
+    steps = trace_net(Phase(alone), progress, int(scored[-1]) + 1).steps
     return np.array(
         [
             max(
@@ -109,7 +110,7 @@ def errors_back_in_time(evidence: Evidence, progress: Progress) -> Floats:
 def exploding(evidence: Evidence, left: float) -> Cause | None:
     """The start weights count too: one huge update saturates the units, and error then fades."""
     model, now = evidence.model, evidence.progress
-    for progress in (now, rewound(model, now, 0)) if model.training.max_gradient is None else ():
+    for progress in (now, rewound(now, 0)) if model.training.max_gradient is None else ():
         lengths = errors_back_in_time(evidence, progress)
         if lengths.size and lengths.max() > EXPLODED * lengths[-1] > 0:
             return Cause(

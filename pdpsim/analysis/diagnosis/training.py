@@ -18,13 +18,14 @@ from pdpsim.engine import (
     TSS_SERIES,
 )
 from pdpsim.errors import counted, listed, quoted
+from pdpsim.simulation.course import trained_on
 from pdpsim.simulation.defaults import LEAST_TABLE_PATTERNS
 from pdpsim.simulation.learnable import learning_weights
 from pdpsim.simulation.lrate import stable_lrate, table_lrate
 from pdpsim.simulation.measures import errors_of_mean
 from pdpsim.simulation.model import Model
 from pdpsim.simulation.progress import Progress
-from pdpsim.simulation.training import may_stop_early, train_in_chunks
+from pdpsim.simulation.readiness import may_stop_early
 from pdpsim.spec.schema import LayerSpec
 
 LOOKAHEAD_WORK = 40_000  # weights times presentations: a tenth of a second, interpreted
@@ -108,8 +109,7 @@ def lookahead(
     epochs = min(most_epochs, budget // work)
     if not epochs or not may_stop_early(evidence.model) and not snapshots:
         return None
-    *_, later = train_in_chunks(evidence.model, evidence.progress, epochs, snapshots)
-    return later
+    return trained_on(evidence.model, evidence.progress, epochs, snapshots)
 
 
 def training_on(evidence: Evidence, later: Progress | None) -> str:

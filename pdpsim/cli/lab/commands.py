@@ -1,10 +1,11 @@
 """The shell's commands. Those that only look at the net are the command line's own."""
 
 from collections.abc import Callable
+from dataclasses import replace
 from difflib import get_close_matches
 from functools import partial
 from pathlib import Path
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import click
 import numpy as np
@@ -26,6 +27,8 @@ from pdpsim.errors import PdpsimError, counted, find_name, listed, notice, quote
 from pdpsim.loading import load
 from pdpsim.outputs import SPEC, check_output, write_text
 from pdpsim.run import Run
+from pdpsim.simulation.curriculum import epoch_limit, heeds_seed
+from pdpsim.simulation.model import Model
 from pdpsim.simulation.names import find_weight
 from pdpsim.simulation.probes import chosen_patterns
 from pdpsim.simulation.settling import NO_INPUT
@@ -70,13 +73,32 @@ def train(session: Session, words: list[str], **settings: str) -> None:
     passing = {key: options[key] for key in usual if options[key] is not None} | settings
     lasting = ("scale", "holdout", "holdout_seed", "keep")  # the weights that result depend on them
     keys = [key for key in (*passing, "tolerance") if key not in lasting]
-    before = {key: getattr(session.start.model.training, key) for key in keys}
     start = session.start.changed(passing)
-    run, interrupted = train_in_view(start, **options)
-    session.hold(run.changed(before))
+    run, trouble = train_in_view(start, **options)
+    session.hold(with_settings_back(run, session.start, keys))
     show(progress_page(run, start.epochs, options["every"], diagnose="epochs" not in passing))
-    if interrupted:
-        raise KeyboardInterrupt
+    if trouble:
+        raise trouble
+
+
+def with_settings_back(run: Run, earlier: Run, keys: list[str]) -> Run:
+    """A trained run, with these settings as they were before it was given options for a while."""
+
+    def put_back(model: Model, before: Model) -> dict[str, Any]:
+        old, new = vars(before.training), vars(model.training)
+        return {key: old[key] for key in keys} if any(old[k] != new[k] for k in keys) else {}
+
+    pairs = zip(run.curriculum.phases, earlier.curriculum.phases, strict=True)
+    phases = tuple(
+        now._replace(model=now.model.settled().changed(put_back(now.model, before.model)))
+        for now, before in pairs
+    )
+    before = earlier.model
+    if earlier.phases_ahead[0].name:  # it has moved on through its phases
+        number = min(run.curriculum.finished, len(phases) - 1)
+        before = earlier.curriculum.phases[number].model
+    alone = Run(run.model, run.progress, run.provenance).changed(put_back(run.model, before))
+    return replace(alone, curriculum=replace(run.curriculum, phases=phases, written=None))
 
 
 def step(session: Session, words: list[str]) -> None:
@@ -182,7 +204,7 @@ def show_(session: Session, words: list[str]) -> None:
             if run.model.has_error(run.model.patterns)
             else ""
         )
-        limit = counted(run.model.training.epochs, "epoch")
+        limit = counted(epoch_limit(run.phases_ahead), "epoch")
         show(
             [
                 *heading(run.model),
@@ -199,7 +221,7 @@ def reset(session: Session, words: list[str], seeds_on: int = 0) -> None:
     session.hold(session.start.restarted(seed=session.start.seed + seeds_on))
     same = (
         " The spec sets every weight, so they are as before."
-        if seeds_on and not session.start.model.is_random
+        if seeds_on and not heeds_seed(session.start.phases_ahead, draws_weights=True)
         else ""
     )
     show([Paragraph(f"Untrained again, with seed {session.start.seed}.{same}")])
@@ -222,7 +244,7 @@ def patterns(session: Session, words: list[str]) -> None:
 def save(session: Session, words: list[str]) -> None:
     path = Path(only_word(words, "save xor.npz"))
     if path.suffix.lower() in (".yaml", ".yml"):
-        check_output(path, SPEC, session.run.model.paths)
+        check_output(path, SPEC, session.run.paths)
         write_text(path, session.run.to_spec())
     else:
         session.run.save(path)

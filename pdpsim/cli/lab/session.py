@@ -9,6 +9,7 @@ from pdpsim.array_types import Floats
 from pdpsim.engine import INPUT
 from pdpsim.errors import PdpsimError
 from pdpsim.run import Run
+from pdpsim.simulation.course import train_in_phases
 from pdpsim.simulation.model import Model
 from pdpsim.simulation.settling import NO_INPUT, Course, cascade_for, settle_on_cues
 from pdpsim.simulation.tracing import Step
@@ -58,10 +59,17 @@ class Session:
         start = self.start
         trace = start.trace(self.steps + 1)
         if len(trace.steps) == len(start.model.need_patterns()):
-            self.hold(start.train(epochs=1).changed(epochs=start.model.training.epochs))
+            self.hold(after_one_epoch(start))
         else:
             moved, last = start.with_vector(trace.steps[-1].after), trace.steps[-1]
             state = moved.progress.state | last.memory
             self.stepped = replace(moved, progress=replace(moved.progress, state=state))
             self.steps += 1
         return trace.steps[-1]
+
+
+def after_one_epoch(start: Run) -> Run:
+    if start.phases_ahead[0].name:  # `epochs` would give every phase one
+        runs = train_in_phases(start.with_holdout_taken(), most_at_once=1)
+        return next((run for run in runs if run.epochs > start.epochs), start)
+    return start.train(epochs=1).changed(epochs=start.model.training.epochs)

@@ -3,6 +3,7 @@
 import re
 from collections import Counter
 from collections.abc import Iterable, Iterator
+from itertools import chain
 from typing import Any
 from unicodedata import normalize
 
@@ -51,7 +52,8 @@ def read_sentences(text: str, expected: Expected, source: str, first_line: int =
     if first_line and (found := RUNS_ON.search(text)):
         line = first_line + text.count("\n", 0, found.start())
         warn(f"{source}:{line}: a line is one sentence, but this seems to hold more. Split it.")
-    plan = expected.plan or plan_for(vocabulary_of(w for _, words in sentences for w in words))
+    own_words = (word for _, words in sentences for word in words)
+    plan = expected.plan or plan_for(vocabulary_of(chain(own_words, expected.later_words)))
     check_fits(plan, expected, source)
     vocabulary = plan.fields[0].classes
     units = {word.casefold(): k for k, word in enumerate(vocabulary)}

@@ -1,6 +1,7 @@
 """`plot outputs`: chosen units' activations for chosen patterns, by epoch."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -31,7 +32,10 @@ def outputs_chart(
     units = units or [(u.name, k) for u in model.spec.side(OUTPUT) for k in range(u.size)]
     rows = []
     for epoch in epochs:
-        tested = run.at(epoch).test(inputs=inputs, only=only)
+        snapshot = run.at(epoch)
+        # A curve follows one pattern through every phase, so all are given the last patterns.
+        on_last_patterns = replace(snapshot.model, data=model.data).with_network_of(snapshot.model)
+        tested = Run(on_last_patterns, snapshot.progress).test(inputs=inputs, only=only)
         values = tested.in_file_units()
         rows.append(np.column_stack([values[layer][:, k] for layer, k in units]))
     courses = np.array(rows).reshape(len(epochs), -1)

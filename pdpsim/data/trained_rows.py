@@ -1,0 +1,119 @@
+"""Which rows a net has been trained on, so that a later holdout can leave them alone.
+
+A row is known by a 64-bit hash of its inputs and targets, and not by its place in a file.
+"""
+
+from dataclasses import dataclass
+
+import numpy as np
+from numpy.typing import NDArray
+
+from pdpsim.array_types import Flags, Ints
+from pdpsim.data.patterns import Patterns
+from pdpsim.engine import branch
+from pdpsim.one_hot import stored
+
+Hashes = NDArray[np.uint64]
+
+VALUES_AT_ONCE = 100_000
+BEGINS_SEQUENCE = np.uint64(1)  # the lowest bit of a row's hash
+STREAM_WINDOW = 64  # so many rows in a row tell one place in a stream from another
+
+
+@dataclass(frozen=True, eq=False)
+class TrainedRows:
+    """The sets of patterns that a net has been trained on.
+
+    Most nets never need them, so the latest set is hashed only when it is asked for.
+    """
+
+    earlier: tuple[Hashes, ...] = ()
+    latest: Patterns | None = None
+
+    def plus(self, patterns: Patterns | None) -> "TrainedRows":
+        if patterns is None or patterns is self.latest:
+            return self
+        return TrainedRows(self.sets(), patterns)
+
+    def sets(self) -> tuple[Hashes, ...]:
+        """The hashes of each set's rows, in their order."""
+        if self.latest is None:
+            return self.earlier
+        latest = row_hashes(self.latest)
+        if any(np.array_equal(latest, each) for each in self.earlier):
+            return self.earlier
+        return (*self.earlier, latest)
+
+
+NO_ROWS = TrainedRows()
+
+
+def row_hashes(patterns: Patterns) -> Hashes:
+    tables = [
+        stored(each).reshape(len(patterns), -1) for each in (patterns.inputs, patterns.targets)
+    ]
+    columns = np.arange(sum(table.shape[1] for table in tables), dtype=np.uint64)
+    hashes = np.empty(len(patterns), dtype=np.uint64)
+    at_once = 1 + VALUES_AT_ONCE // len(columns)
+    for first in range(0, len(patterns), at_once):
+        rows = slice(first, first + at_once)
+        values = np.hstack([table[rows] for table in tables], dtype=float)
+        # NaN and 0 can each be written in more than one way.
+        bits = np.ascontiguousarray(np.where(np.isnan(values), np.inf, values + 0.0))
+        hashes[rows] = branch(bits.view(np.uint64), columns).sum(axis=1)
+    return hashes & ~BEGINS_SEQUENCE | patterns.resets.astype(np.uint64)
+
+
+def trained_patterns(new: Hashes, old: Hashes, is_spared: Flags) -> Flags:
+    """By row of `new`, where each row stands alone: is it one of `old`?"""
+    return matched(new | BEGINS_SEQUENCE, old | BEGINS_SEQUENCE, is_spared)
+
+
+def trained_sequences(new: Hashes, old: Hashes, is_spared: Flags) -> Flags:
+    """By sequence of `new`: is it, as a whole, one of `old`?"""
+    return matched(sequence_hashes(new), sequence_hashes(old), is_spared)
+
+
+def trained_in_stream(new: Hashes, old: Hashes) -> Flags:
+    """By row of `new`, which is one stream: does it end a stretch that `old` has too?"""
+    new = new | BEGINS_SEQUENCE
+    old = old | BEGINS_SEQUENCE
+    window = 1
+    if len(np.unique(old)) < len(old):  # rows recur, so one alone does not say where it is
+        window = min(STREAM_WINDOW, len(old), len(new))
+    ends = window_hashes(new, window)
+    is_trained = matched(ends, window_hashes(old, window), np.zeros(len(ends), dtype=bool))
+    return np.concatenate([np.zeros(window - 1, dtype=bool), is_trained])
+
+
+def sequence_hashes(rows: Hashes) -> Hashes:
+    begins = (rows & BEGINS_SEQUENCE).astype(bool)
+    begins[0] = True
+    starts = np.flatnonzero(begins)
+    steps = np.arange(len(rows)) - starts[np.cumsum(begins) - 1]
+    return np.add.reduceat(branch(rows | BEGINS_SEQUENCE, steps.astype(np.uint64)), starts)
+
+
+def window_hashes(rows: Hashes, window: int) -> Hashes:
+    """A hash for each stretch of `window` rows, in the order in which they end."""
+    count = len(rows) - window + 1
+    hashes = np.zeros(count, dtype=np.uint64)
+    for step in range(window):
+        hashes += branch(rows[step : step + count], step)
+    return hashes
+
+
+def matched(new: Hashes, old: Hashes, is_spared: Flags) -> Flags:
+    """By item of `new`: does an item of `old` match it?
+
+    Each old item matches one new item, so a file may have a row twice and hold one of the two
+    out. Among equal items, those that are to be spared are matched last.
+    """
+    order: Ints = np.lexsort((is_spared, new))
+    ranked = new[order]
+    equals_before = np.arange(len(new)) - np.searchsorted(ranked, ranked)
+    old = np.sort(old)
+    count_in_old = np.searchsorted(old, ranked, "right") - np.searchsorted(old, ranked)
+    is_matched = np.empty(len(new), dtype=bool)
+    is_matched[order] = equals_before < count_in_old
+    return is_matched
