@@ -6,7 +6,13 @@ build/      from a problem to a plan and a block of memory, by the table of stat
 backend/    running the loops, interpreted or compiled
 """
 
+from pdpsim.engine.backend import snapshot
+
+snapshot.take()  # before the rest, which is imported from it
+
+# ruff: noqa: E402
 from pdpsim.engine.backend.blas import one_thread as one_blas_thread
+from pdpsim.engine.backend.snapshot import is_patched, package_digest
 from pdpsim.engine.build.layout import values_per_pattern
 from pdpsim.engine.build.plan import (
     BIAS,

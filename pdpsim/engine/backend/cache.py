@@ -12,6 +12,7 @@ from functools import cache
 from importlib.util import find_spec
 from pathlib import Path
 
+from pdpsim.engine.backend.snapshot import engine_digest
 from pdpsim.engine.backend.variants import Variant
 
 MOST_KERNELS = 300
@@ -22,19 +23,21 @@ TALLY_SECONDS = 0.02  # for each byte of its file
 
 @cache
 def fingerprint() -> bytes:
-    """Changes with the engine's source, the compiler and the processor."""
+    """A digest of what a kernel is made from: the engine's source, the compiler and the machine."""
+    return hashlib.sha256(engine_digest().encode() + compiler_and_machine()).digest()
+
+
+def compiler_and_machine() -> bytes:
     try:
         import llvmlite
 
         from pdpsim.engine.backend.machine import processor
     except Exception:  # LLVM does not load. If a kernel is really needed, that will be said
         return b""
-    sources = [path.read_bytes() for path in sorted(Path(__file__).parents[1].rglob("*.py"))]
     numba = find_spec("numba")  # found, not imported: importing it takes longer than a small job
-    version = Path(numba.origin).with_name("_version.py") if numba and numba.origin else None
-    sources.append(version.read_bytes() if version and version.is_file() else b"")
-    sources.append(f"{llvmlite.__version__} {sys.platform} {processor()}".encode())
-    return hashlib.sha256(b"".join(sources)).digest()
+    file = Path(numba.origin).with_name("_version.py") if numba and numba.origin else None
+    version = file.read_bytes() if file and file.is_file() else b""
+    return version + f"{llvmlite.__version__} {sys.platform} {processor()}".encode()
 
 
 def path_for(variant: Variant) -> Path:

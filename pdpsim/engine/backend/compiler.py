@@ -19,6 +19,7 @@ from pdpsim.engine.backend.machine import ENTRY, target_machine
 from pdpsim.engine.backend.packs import ALIGNMENT, Choices
 from pdpsim.engine.backend.records import WORD, StateType
 from pdpsim.engine.backend.rewriting import rewritten
+from pdpsim.engine.backend.snapshot import ARITHMETIC
 from pdpsim.engine.backend.variants import Variant
 from pdpsim.engine.backend.vectors import Call, twin
 from pdpsim.engine.backend.words import as_words, size_of
@@ -29,7 +30,6 @@ from pdpsim.engine.loops.runs import train_runs
 
 MOST_STACKED_VALUES = 10_000  # it must fit the smallest stack that a thread is given
 OUTSIDE = {"pdpsim_gemm32", "pdpsim_gemm64", "exp", "sqrt"}  # all that a kernel may call
-ARITHMETIC = ("pdpsim.engine.equations", "pdpsim.engine.loops")
 
 # Large, and called from several places. In the general kernel one copy is nearly as fast as many,
 # and takes a fraction of the time to optimise.

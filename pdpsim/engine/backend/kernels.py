@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from pdpsim.engine.backend import cache
+from pdpsim.engine.backend import cache, snapshot
 from pdpsim.engine.backend.packs import Packs, as_packs
 from pdpsim.engine.backend.variants import Variant
 from pdpsim.engine.backend.words import as_words
@@ -27,6 +27,7 @@ class Kernel(NamedTuple):
 
 loaded: dict[Any, Callable[..., None]] = {}  # by the variant's key
 failures: set[str] = set()  # ways of compiling that have failed in this process
+may_use_cache = True  # until this process compiles arithmetic that a script has patched
 compiling = threading.Lock()
 words_of = lru_cache(maxsize=32)(as_words)
 
@@ -87,7 +88,12 @@ def load_or_compile(variant: Variant) -> Callable[..., None]:
 
     if variant.may_use_blas:
         machine.link_blas()
-    if code := cache.read(variant):
+    # The cache's key tells nothing of a patch. Even one that has been undone may live on in the
+    # functions that the compiler has already translated.
+    global may_use_cache
+    if snapshot.is_patched():
+        may_use_cache = False
+    if may_use_cache and (code := cache.read(variant)):
         return machine.load(code)
     notice("Compiling the engine for this kind of job...")
     was_collecting = gc.isenabled()
@@ -97,7 +103,8 @@ def load_or_compile(variant: Variant) -> Callable[..., None]:
     finally:
         if was_collecting:
             gc.enable()
-    cache.write(variant, code)
+    if may_use_cache:
+        cache.write(variant, code)
     return machine.load(code)
 
 

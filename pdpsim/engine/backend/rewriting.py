@@ -10,9 +10,10 @@ import dis
 import operator
 from collections.abc import Callable, Mapping
 from functools import cache
-from pathlib import Path
 from types import CodeType, FunctionType
 from typing import Any
+
+from pdpsim.engine.backend.snapshot import text_of
 
 COMPARISONS: dict[type, Any] = {ast.Eq: operator.eq, ast.NotEq: operator.ne, ast.Gt: operator.gt}
 
@@ -39,7 +40,7 @@ def rewritten(function: Any, constants: Mapping[str, Any]) -> Callable[..., Any]
 @cache
 def definitions(file: str) -> dict[int, str]:
     """By their first lines. Each is left on its own lines, so that an error can point to them."""
-    lines = Path(file).read_text("utf-8").split("\n")
+    lines = text_of(file).split("\n")
     return {
         node.lineno: "\n" * (node.lineno - 1) + "\n".join(lines[node.lineno - 1 : node.end_lineno])
         for node in ast.parse("\n".join(lines)).body
