@@ -2,10 +2,14 @@
 
 import os
 import shutil
+import sys
 from pathlib import Path
+from textwrap import dedent
 
 import pytest
 from helpers import ROOT, copy_folder, process, write
+
+from pdpsim.engine.backend import cache, processors
 
 ADAM = Path("copy/pdpsim/engine/equations/optimizers/adam.py")
 TASK = {"layers": {"input": 1, "output": {"size": 1, "activation": "linear", "bias": False}}}
@@ -39,11 +43,10 @@ def copy():
 
 
 def script(code, **env):
-    """Runs the code with the copy of pdpsim. Returns the numbers that it prints, and its stderr."""
-    env = {"PYTHONPATH": str(Path("copy").resolve()), "PDPSIM_CACHE": "kernels"} | env
-    write("prelude.py", PRELUDE)
-    write("script.py", "from prelude import *\n" + write("script.py", code).read_text())
-    done = process("script.py", command=[], env=env)
+    """Runs the code, with the copy of pdpsim if there is one. Returns its numbers and stderr."""
+    path = os.pathsep.join([str(Path("copy").resolve()), str(ROOT)])
+    env = {"PYTHONPATH": path, "PDPSIM_CACHE": "kernels"} | env
+    done = process(write("script.py", PRELUDE + dedent(code)), command=[], env=env)
     assert done.returncode == 0, done.stderr.decode()
     return [float(word) for word in done.stdout.split()], done.stderr.decode()
 
@@ -130,3 +133,49 @@ def test_a_constant_that_is_set_in_memory_is_kept_out_of_the_cache(copy):
     """
     assert script(opened) == ([(1 - 0.125) ** 2] * 2, "")
     assert not kernels()
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="needs Linux's prctl")
+def test_a_warm_cache_is_not_run_where_memory_may_not_be_executable():
+    assert script('show("tailored")') == ([OLD], "")
+    guarded = """
+        import ctypes
+        PR_SET_MDWE, REFUSE_EXEC_GAIN = 65, 1  # this process gives up making memory executable
+        if ctypes.CDLL(None).prctl(*map(ctypes.c_ulong, (PR_SET_MDWE, REFUSE_EXEC_GAIN, 0, 0, 0))):
+            raise SystemExit
+        show("tailored", "tailored")
+    """
+    numbers, said = script(guarded)
+    if not numbers:
+        pytest.skip("needs Linux 6.3")
+    (warning,) = said.splitlines()
+    assert numbers == [OLD] * 2 and "executable memory" in warning and "interpreting" in warning
+
+
+def test_generic_kernels_of_two_architectures_have_different_keys(monkeypatch):
+    monkeypatch.setenv("NUMBA_CPU_NAME", "generic")
+    monkeypatch.setattr(processors, "wanted_processor", processors.wanted_processor.__wrapped__)
+    keys = []
+    for triple in ("x86_64-unknown-linux-gnu", "aarch64-unknown-linux-gnu") * 2:
+        monkeypatch.setattr(processors.binding, "get_process_triple", triple.__str__)
+        keys.append(cache.fingerprint.__wrapped__())
+    assert keys[0] != keys[1] and keys[:2] == keys[2:]
+
+
+def test_the_processor_named_host_is_this_one():
+    assert script('show("tailored")', NUMBA_CPU_NAME="host") == ([OLD], "")
+    assert script('show("tailored")', NUMBA_CPU_NAME="") == ([OLD], "")
+    assert len(kernels()) == 1
+
+
+def test_an_unknown_processor_is_one_warning_and_the_same_result():
+    numbers, said = script('show("tailored")', NUMBA_CPU_NAME="hasswell")
+    (warning,) = said.splitlines()
+    assert numbers == [OLD] and "NUMBA_CPU_NAME='hasswell'" in warning
+    assert script('show("tailored")', NUMBA_CPU_NAME="hasswell") == ([OLD], "")
+
+
+def test_a_processor_is_known_only_if_it_can_run_this_architecture():
+    this = processors.this_processor()
+    assert processors.is_known(this)
+    assert not processors.is_known(this._replace(name="i686", features=""))

@@ -31,13 +31,13 @@ def compiler_and_machine() -> bytes:
     try:
         import llvmlite
 
-        from pdpsim.engine.backend.machine import processor
+        from pdpsim.engine.backend.processors import wanted_processor
     except Exception:  # LLVM does not load. If a kernel is really needed, that will be said
         return b""
     numba = find_spec("numba")  # found, not imported: importing it takes longer than a small job
     file = Path(numba.origin).with_name("_version.py") if numba and numba.origin else None
     version = file.read_bytes() if file and file.is_file() else b""
-    return version + f"{llvmlite.__version__} {sys.platform} {processor()}".encode()
+    return version + f"{llvmlite.__version__} {sys.platform} {wanted_processor()}".encode()
 
 
 def path_for(variant: Variant) -> Path:

@@ -17,6 +17,7 @@ from numba.extending import intrinsic
 from pdpsim.engine.backend import calls  # noqa: F401  (it defines twins)
 from pdpsim.engine.backend.machine import ENTRY, target_machine
 from pdpsim.engine.backend.packs import ALIGNMENT, Choices
+from pdpsim.engine.backend.processors import usable_processor
 from pdpsim.engine.backend.records import WORD, StateType
 from pdpsim.engine.backend.rewriting import rewritten
 from pdpsim.engine.backend.snapshot import ARITHMETIC
@@ -125,6 +126,10 @@ def state_maker(variant: Variant) -> Any:
 
 def machine_code(variant: Variant, translator: Translator) -> bytes:
     """An object file, which machine.py can load with no help from numba."""
+    processor = usable_processor()
+    if numba.config.CPU_NAME is not None:  # numba would hand it to LLVM unchecked
+        numba.config.CPU_NAME = processor.name
+        numba.config.CPU_FEATURES = processor.features
     Translations.translator = translator
     allow_calls_to_arithmetic()
     make_state = state_maker(variant)
@@ -138,7 +143,7 @@ def machine_code(variant: Variant, translator: Translator) -> bytes:
     for each in (*module.functions, *module.global_variables):
         if each.name != ENTRY and not each.is_declaration:
             each.linkage = "internal"
-    machine = target_machine()
+    machine = target_machine(processor)
     tuning = binding.create_pipeline_tuning_options(speed_level=3)
     # A loop of unknown length is most often a short one, and most packs are vectors already.
     tuning.loop_unrolling = variant.plan is not None
