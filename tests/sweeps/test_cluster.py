@@ -1,12 +1,13 @@
+import logging
 import os
 import subprocess
 import sys
-from contextlib import contextmanager
+from contextlib import ExitStack, contextmanager
 from pathlib import Path
 
 import pytest
 from distributed import Client, LocalCluster
-from helpers import ROOT, copy_folder, refusal, write
+from helpers import ROOT, copy_folder, process, refusal, write
 
 import pdpsim
 from pdpsim.sweeps import cluster as clusters
@@ -51,6 +52,90 @@ def test_a_cluster_that_loses_a_worker_gives_the_same_rows(address):
         found = pdpsim.sweep("xor", scheduler=address, watch=kill_one, **EXPERIMENT)
     assert 0 < killed_at[0] < len(expected) / 2
     assert found.runs == expected
+
+
+def test_a_cluster_with_no_workers_says_so_and_goes_on_when_one_joins(address, monkeypatch):
+    monkeypatch.setattr(clusters, "PATIENCE_SECONDS", 1)
+    monkeypatch.setattr(clusters, "ROLL_CALL_SECONDS", 0)
+    expected, children = pdpsim.sweep("xor", **EXPERIMENT).runs, []
+
+    def start_one_when_told(record):
+        if "has no workers" in record.getMessage():
+            children.append(stack.enter_context(worker(address)))
+        return True
+
+    def kill_the_first(sweep):
+        if sweep.done:
+            children[0].kill()
+
+    monkeypatch.setattr(logging.getLogger("pdpsim"), "filters", [start_one_when_told])
+    with ExitStack() as stack:
+        found = pdpsim.sweep("xor", scheduler=address, watch=kill_the_first, **EXPERIMENT)
+    assert len(children) == 2  # one at the start, and one when that had died
+    assert found.runs == expected
+
+
+@pytest.mark.filterwarnings("ignore:Mismatched versions")
+def test_a_worker_with_another_python_is_refused_before_any_code_is_sent(address, monkeypatch):
+    pretence = """
+        from distributed import versions
+
+        def pretend(names, real=versions.get_package_info):
+            return real(names) | {"python": "3.9.1.final.0"}
+
+        versions.get_package_info = pretend
+    """
+    for sender in ("run", "submit"):
+        monkeypatch.setattr(Client, sender, lambda *_, **__: pytest.fail("code was sent"))
+    with worker(address, "--preload", str(write("pretence.py", pretence))):
+        with Client(address) as client:
+            client.wait_for_workers(1, timeout=120)
+        message = refusal(pdpsim.sweep, "xor", scheduler=address)
+    assert "a worker has Python 3.9. Start the cluster with Python 3.1" in message
+
+
+def test_a_task_checks_the_python_of_a_worker_that_joined_late(monkeypatch):
+    function, *arguments = clusters.checked_call(b"not to be opened", b"nor this")
+    monkeypatch.setattr(sys, "version_info", (3, 9, 1))
+    assert function(*arguments) == "Python 3.9"
+
+
+def test_another_release_of_one_python_is_taken_and_another_numpy_is_a_warning(monkeypatch):
+    def having(release, numpy):
+        python = f"{sys.version_info[0]}.{sys.version_info[1]}.{release}.final.0"
+        return {"packages": {"python": python, "distributed": "2025.1.0", "numpy": numpy}}
+
+    said, workers = [], {"a": having(1, "2.0.0"), "b": having(2, "2.3.0")}
+    monkeypatch.setattr(clusters, "warn", said.append)
+    versions = {"client": having(2, "2.3.0"), "scheduler": having(3, None), "workers": workers}
+    clusters.compare_versions(clusters.Link("here", None), versions)
+    assert len(said) == 1 and "has numpy 2.0.0, but this Python has 2.3.0" in said[0]
+
+
+def digest_after(*lines):
+    """The digest in a process that imports the copy of pdpsim, and then runs these lines."""
+    lines = ["from pdpsim import train", *lines]
+    lines += ["from pdpsim.sweeps.cluster import source_digest", "print(source_digest())"]
+    env = {"PYTHONPATH": str(Path("other").resolve())}
+    return (
+        process(write("script.py", "\n".join(lines)), command=[], env=env).stdout.decode().strip()
+    )
+
+
+def test_the_digest_is_of_the_code_that_was_imported():
+    def edit(file):
+        return f"open('other/pdpsim/{file}', 'a').write('# changed')"
+
+    copy_folder(ROOT / "pdpsim", "other/pdpsim")
+    assert digest_after(edit("engine/job.py")) == clusters.source_digest()
+    copy_folder(ROOT / "pdpsim", "other/pdpsim")
+    assert digest_after(edit("sweeps/working.py")) == "None"
+
+
+def test_a_client_whose_arithmetic_is_patched_is_refused(address, monkeypatch):
+    monkeypatch.setattr("pdpsim.engine.equations.optimizers.rprop.GROWTH", 1.5)
+    monkeypatch.setenv("PDPSIM_ENGINE", "interpreted")
+    assert "Start Python again" in refusal(pdpsim.sweep, "xor", scheduler=address)
 
 
 def another_build():
