@@ -270,7 +270,7 @@ class Settling:
     primed: bool = key(v.flag, False, "Start from an ordinary pass with every input 0.")
     scored_cycles: int = key(v.whole(1), 1, "The last so many cycles have targets.")
     settled_within: float = key(
-        v.between(0), 0.001, "A unit that moves no more than this is still."
+        v.between(0), 0.001, "A unit is still if a cycle moves it no more than this times dt."
     )
 
     def strengths(self, layer: LayerSpec) -> Strengths:

@@ -206,10 +206,13 @@ def test_a_loop_with_no_settling_is_shown_how():
 
 
 def test_a_pattern_has_settled_after_the_last_cycle_that_moves_a_unit():
-    """The output goes half of the way in each cycle: 4, 2, 1, 0.5 for an input of 8."""
+    """The output goes half of the way in each cycle: 4, 2, 1, 0.5 for an input of 8.
+
+    A move of 1.2 * 0.5 or less is stillness.
+    """
     spec = net(1, 1, patterns="8 8\n2 2\n0 0\n800 0\n", rule="delta", output={"bias": False})
     spec["connections"] = [{"from": "input", "to": "output", "weights": 1}]
-    spec["settling"] = {"cycles": 6, "dt": 0.5, "settled_within": 0.6}
+    spec["settling"] = {"cycles": 6, "dt": 0.5, "settled_within": 1.2}
     np.testing.assert_array_equal(pdpsim.load(spec).test().settled_at, [3, 1, 0, np.nan])
 
 
@@ -223,9 +226,9 @@ def test_the_steps_of_a_trace_add_up_to_the_change():
 
 def test_a_mean_settling_time_is_of_the_patterns_that_settle(cli):
     pdpsim.train("attractor", save="a.npz")
-    tested = pdpsim.load("a.npz", cycles=12).test()
+    tested = pdpsim.load("a.npz", cycles=16).test()
     regular = tested.settled_at[[name.startswith("regular") for name in tested.names]]
     assert 0 < np.isnan(regular).sum() < len(regular)
     assert tested.averaged().settled_at[0] == pytest.approx(np.nanmean(regular))
-    assert "% settled" in cli("test a.npz --average --cycles 12").output
+    assert "% settled" in cli("test a.npz --average --cycles 16").output
     assert np.isnan(pdpsim.load("a.npz", cycles=5).test().settled_at).all()

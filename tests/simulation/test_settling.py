@@ -1,5 +1,6 @@
 """Nets that settle by the handbook's dynamics, against hand arithmetic and exact distributions."""
 
+import json
 from itertools import product
 
 import numpy as np
@@ -35,6 +36,32 @@ def test_an_iac_unit_by_hand():
     first = -0.1 + 0.1 * 1.1
     second = [first + 0.1 * (1 - first) - 0.1 * (first + 0.1), -0.1 - 0.1 * 2 * first * 0.1]
     assert_allclose(course(spec, [1, 0]).activations["pool"], [[first, -0.1], second])
+
+
+@pytest.mark.parametrize("dt", [1, 0.1, 0.005])
+def test_the_time_that_a_net_takes_to_settle_does_not_depend_on_dt(dt):
+    """Two units excite each other. Their equation is stepped through here, for one of them."""
+    act, speeds = -0.1, []
+    for _ in range(round(60 / dt)):
+        speeds.append((0.1 * max(act, 0) + 0.05) * (1 - act) - 0.1 * (act + 0.1))
+        act += dt * speeds[-1]
+    last_move = 1 + np.flatnonzero(np.array(speeds) > 0.001)[-1]
+    spec = pool(2, [[0, 1], [1, 0]], {"activation": "iac"}, cycles=len(speeds), dt=dt)
+    assert course(spec, [0.5, 0.5]).settled_at == last_move
+    assert last_move * dt == pytest.approx(34, abs=1)
+
+
+def test_small_steps_are_not_taken_for_stillness_in_the_shell(cli):
+    write("a.yaml", json.dumps(pool(2, 1, {"activation": "iac"}, dt=0.005)))
+    assert "still moving in cycle 9" in cli("shell a.yaml", input="input p1 p2\ncycle 9\n").output
+
+
+def test_a_swing_is_diagnosed_however_small_its_steps():
+    """Two linear units go round a circle of radius 0.01, at most 0.0005 in a cycle."""
+    layer = {"activation": "bsb", "leak": 0, "external": "start"}
+    spec = pool(2, [[0, -1], [1, 0]], layer, cycles=600, dt=0.05, istr=1)
+    settled = pdpsim.load(spec).settle(inputs=[[0.01, 0]])
+    assert [finding.code for finding in settled.diagnosis] == ["does-not-settle"]
 
 
 def test_the_three_kinds_of_external_input():

@@ -54,11 +54,12 @@ def growing_unit(model: Model, acts: Floats) -> int | None:
 
 
 def swinging_unit(model: Model, acts: Floats) -> int | None:
-    assert model.spec.settling
+    settling = model.spec.settling
+    assert settling
     if len(acts) < LEAST_CYCLES:
         return None
     steps = np.diff(acts[len(acts) // 2 - 1 :], axis=0)
-    steps[abs(steps) <= model.spec.settling.settled_within] = 0
+    steps[abs(steps) <= settling.settled_within * settling.dt] = 0
     turns = np.array([np.count_nonzero(np.diff(np.sign(own[own != 0]))) for own in steps.T])
     earlier, later = (np.ptp(part, axis=0) for part in last_stretches(acts))
     swings = (turns >= 3) & (later >= LASTING * earlier) & (later > 0)

@@ -137,6 +137,7 @@ def settling_of(problem: Problem) -> Settling:
     units = sum(units.size for units in problem.wiring.layers if units.role in (HIDDEN, OUTPUT))
     known |= {"units": units, "updates": given["updates"] or units}
     known["anneals"] = bool(given["temperatures"])
+    known["still_move"] = given["settled_within"] * given["dt"]  # as every move shrinks with dt
     # With a dt of 1 the two kinds of integration are one, and that of net needs no division.
     return Settling(**known, integrates_act=given["integrate"] == "act" and given["dt"] != 1)
 

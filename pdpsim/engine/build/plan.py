@@ -90,7 +90,7 @@ class Settling(NamedTuple):
     units: int = 0  # that those are drawn from
     anneals: bool = False
     primed: bool = False
-    settled_within: float = 0.0
+    still_move: float = 0.0  # a unit that moves no more than this in a cycle is still
 
 
 class Plan(NamedTuple):

@@ -154,6 +154,6 @@ def count_moving(layer: Layer, state: State, row: int, before: int) -> Pack:
     act, old = units_of(state.act, layer, row), units_of(state.act, layer, before)
     moving, is_unit = like(act[0], 0.0), view(state.is_unit, layer.place)
     for j in range(0, layer.padded, state.width):
-        is_still = abs(act[j] - old[j]) <= state.plan.settling.settled_within
+        is_still = abs(act[j] - old[j]) <= state.plan.settling.still_move
         moving = moving + where(is_still, 0.0, is_unit[j])
     return total(moving)
