@@ -14,6 +14,7 @@ snapshot.take()  # before the rest, which is imported from it
 from pdpsim.engine.backend.blas import one_thread as one_blas_thread
 from pdpsim.engine.backend.snapshot import is_patched, package_digest
 from pdpsim.engine.build.layout import values_per_pattern
+from pdpsim.engine.build.parts import stretch_starts
 from pdpsim.engine.build.plan import (
     BIAS,
     CONTEXT,
@@ -36,4 +37,4 @@ from pdpsim.engine.equations.activations import ACTIVATIONS, THRESHOLD_AT_TIE, A
 from pdpsim.engine.equations.optimizers import OPTIMIZERS
 from pdpsim.engine.equations.randomness import branch, epoch_key, lesion_draws, start_draws, uniform
 from pdpsim.engine.equations.rules import RULES
-from pdpsim.engine.job import Job, Runs, Tested, lasting_shapes, shared_settings
+from pdpsim.engine.job import Job, Runs, lasting_shapes, shared_settings

@@ -18,6 +18,7 @@ from pdpsim.engine.build.memory import (
     pattern_table,
     with_own_order,
 )
+from pdpsim.engine.build.parts import presented_patterns, with_only
 from pdpsim.engine.build.plan import (
     CONTEXT,
     DIVERGED,
@@ -37,18 +38,28 @@ TEST_EPOCHS = 0.5  # the cost of a test, beside an epoch of training
 UNHEARD_SECONDS = 0.05  # Ctrl-C may wait for a call that is this short
 
 NOTHING_WATCHED = np.empty((0, 2), dtype=np.int64)
+NO_POSITIONS = np.empty(0, dtype=np.int64)
 NO_SNAPSHOTS = Snapshots(0, np.arange(0), np.empty((0, 0)))
 
 Rows = int | slice | Ints
 
 
 class Tested(NamedTuple):
-    """Of the cycles that were recorded, which may be only the last."""
+    """What a test recorded, of the wanted patterns and cycles."""
 
     pieces: dict[str, list[Floats]]  # by name, and then by layer: (run, pattern, cycle, unit)
     settled_at: Floats | None  # (run, pattern): the last cycle with a move; NaN if still moving
     pss: Floats | None  # (run, pattern), where there are no outputs to work it out from
-    drawn: Floats | None  # (run, pattern, cycle): in random order, the last unit to be drawn
+
+
+class Turns(NamedTuple):
+    """The last update of each wanted cycle, in random order. Each is (run, pattern, cycle)."""
+
+    drawn: Ints  # the unit, among those that are computed
+    before: Floats
+    external: Floats
+    net: Floats
+    act: Floats
 
 
 class Traced(NamedTuple):
@@ -113,9 +124,13 @@ class Runs:
 class Job:
     def __init__(self, problem: Problem) -> None:
         self.problem, self.plan = problem, make_plan(problem)
-        self.count = len(problem.examples.inputs)
-        self.places, self.patterns = Places(self.plan), pattern_table(problem, self.plan)
-        self.schedule = new_schedule(problem, self.places, self.patterns)
+        part, origins = problem, NO_POSITIONS
+        if problem.wanted is not None:
+            origins = presented_patterns(problem, self.plan)
+            part = with_only(problem, origins)
+        self.count = len(part.examples.inputs)
+        self.places, self.patterns = Places(self.plan), pattern_table(part, self.plan)
+        self.schedule = new_schedule(part, self.places, self.patterns, origins)
         self.kernel: Kernel | None = None
         self.epoch_seconds = self.count * presentation_seconds(self.plan, "compiled")  # a guess
         of_runs = (state.LASTING, state.SETTING, state.RESULT)
@@ -178,7 +193,7 @@ class Job:
         Another thread may set `stop`; without that, Ctrl-C is listened for.
         Returns, for a single run, its weights at each epoch that `snapshots` divides.
         """
-        log = self.new_log(runs, NOTHING_WATCHED, 0)
+        log = self.new_log(runs, NOTHING_WATCHED, NO_POSITIONS)
         log = log if history is None else log._replace(history=history, epochs=history.shape[1])
         if not snapshots:
             self.call(runs, log, pausing, stop)
@@ -204,22 +219,48 @@ class Job:
     def test(
         self, runs: Runs, layers: Sequence[int] = (), names: Sequence[str] = ("act",)
     ) -> Tested:
-        """Sets `final_tss`, and gives those of these pieces that this net has, for these layers."""
+        """Gives those of these pieces that this net has, for these layers.
+
+        It sets `final_tss` to the sum over all that was presented, wanted or not. That and
+        `settled_at` have a meaning only if the last cycle is among the wanted ones.
+        """
         runs.last_epochs[:] = runs.epochs
         pieces = self.places.pieces
         names, rows = (
             [name for name in each if layers and pieces[name].needed(self.plan)]
-            for each in (names, ("last_move", "pss", "drawn"))
+            for each in (names, ("last_move", "pss"))
         )
         watched = [self.watching(name, [number]) for name in names for number in layers]
         watched += [self.watching(name, []) for name in rows]
-        found = iter(self.record(runs, watched, self.count if layers else 0, TEST_EPOCHS)[1])
+        slots = self.slots_of_wanted() if layers else NO_POSITIONS
+        found = iter(self.record(runs, watched, slots, TEST_EPOCHS)[1])
         by_layer = {name: [next(found) for _ in layers] for name in names}
-        by_row = {name: next(found)[..., 0] for name in rows}
-        last = {name: values[..., -1] for name, values in by_row.items()}
+        last = {name: next(found)[..., -1, 0] for name in rows}
         if (moved := last.get("last_move")) is not None:
             moved = np.where(moved < self.plan.settling.cycles, moved, np.nan)
-        return Tested(by_layer, moved, last.get("pss"), by_row.get("drawn"))
+        return Tested(by_layer, moved, last.get("pss"))
+
+    def test_turns(self, runs: Runs) -> Turns:
+        """Test a net that settles in random order, and record single updates in place of layers."""
+        runs.last_epochs[:] = runs.epochs
+        watched = [self.watching("held", [])]
+        _, (held,) = self.record(runs, watched, self.slots_of_wanted(), TEST_EPOCHS)
+        places = (state.ACT, state.EXTERNAL, state.NEW_NET, state.NEW_ACT)
+        return Turns(held[..., state.DRAWN].astype(np.int64), *(held[..., k] for k in places))
+
+    def slots_of_wanted(self) -> Ints:
+        """For each pattern that a test presents, its place among the wanted ones, or -1."""
+        wanted = self.problem.wanted
+        if wanted is None:
+            return np.arange(self.count)
+        slots = np.full(self.count, -1)
+        slots[np.searchsorted(self.schedule.origins, wanted)] = np.arange(len(wanted))
+        return slots
+
+    @property
+    def recorded_cycles(self) -> range:
+        every = range(self.plan.settling.cycles)
+        return every if self.plan.traces else self.problem.wanted_cycles or every[-1:]
 
     def trace(self, runs: Runs, presentations: int) -> Traced:
         """The next epoch of one run, or its first presentations."""
@@ -227,7 +268,7 @@ class Job:
         layers = range(1, len(self.plan.layers))
         watched = {name: self.watching(name, layers) for name in self.traced}
         log, found = self.record(
-            runs, list(watched.values()), presentations, presentations / self.count
+            runs, list(watched.values()), np.arange(presentations), presentations / self.count
         )
         pieces = {
             name: values[0, ..., 0] if self.places.pieces[name].per == state.RUN else values[0]
@@ -252,21 +293,22 @@ class Job:
         return np.column_stack([places, np.full_like(places, per == state.ROW)])
 
     def record(
-        self, runs: Runs, watched: list[Ints], presentations: int, epochs: float
+        self, runs: Runs, watched: list[Ints], slots: Ints, epochs: float
     ) -> tuple[Log, list[Floats]]:
-        """Each of the watched comes back as (run, presentation, cycle, value)."""
-        log = self.new_log(runs, np.concatenate([NOTHING_WATCHED, *watched]), presentations)
+        """Each of the watched comes back as (run, slot, cycle, value)."""
+        log = self.new_log(runs, np.concatenate([NOTHING_WATCHED, *watched]), slots)
         self.expect(epochs, len(runs))
         self.call(runs, log, self.plan.traces, None)
         self.note_epochs(epochs * len(runs))
-        shape = len(runs), presentations, self.plan.recorded_cycles, len(log.watched)
+        shape = *log.presented.shape, log.cycles, len(log.watched)
         ends = np.cumsum([len(each) for each in watched], dtype=int)
         return log, np.split(log.recording.reshape(shape), ends, axis=3)[:-1]
 
-    def new_log(self, runs: Runs, watched: Ints, presentations: int) -> Log:
-        recording = np.zeros((len(runs), presentations * self.plan.recorded_cycles, len(watched)))
-        presented, endings = np.zeros((2, len(runs), presentations), dtype=np.int64)
-        records = recording, presentations, presented, endings, watched
+    def new_log(self, runs: Runs, watched: Ints, slots: Ints) -> Log:
+        count, cycles = np.count_nonzero(slots >= 0), self.recorded_cycles
+        recording = np.zeros((len(runs), count * len(cycles), len(watched)))
+        presented, endings = np.zeros((2, len(runs), count), dtype=np.int64)
+        records = recording, slots, cycles.start, len(cycles), presented, endings, watched
         return Log(np.empty((0, 0, 0)), 0, *records, NO_SNAPSHOTS)
 
     def call(self, runs: Runs, log: Log, pausing: bool, stop: Flags | None) -> None:

@@ -8,14 +8,16 @@ import numpy as np
 from pdpsim import limits
 from pdpsim.array_types import Floats
 from pdpsim.data.patterns import Patterns
-from pdpsim.engine import HIDDEN, OUTPUT, Job, Problem, Tested
+from pdpsim.engine import HIDDEN, OUTPUT, Job, Problem, Runs, stretch_starts
 from pdpsim.errors import PdpsimError
 from pdpsim.jsonable import jsonable
 from pdpsim.notebook import Shown
 from pdpsim.simulation.model import Model
+from pdpsim.spec.schema import LayerSpec
 
 USUAL_CYCLE = 2  # the first in which units hear one another
 PIECES = ("before", "act", "net", "internal", "inhibition", "external")
+VALUES_PER_UPDATE = 25  # an Update takes the memory of about so many numbers in an array
 
 
 class Update(NamedTuple):
@@ -46,53 +48,82 @@ class Cycle(Shown):
 def trace_cycle(
     model: Model, weights: Floats, patterns: Patterns, only: str | None, cycle: int | None
 ) -> Cycle:
-    settling, layers = model.spec.settling, model.spec.having(HIDDEN, OUTPUT)
+    settling = model.spec.settling
     assert settling
-    cycle, row = cycle or min(USUAL_CYCLE, settling.cycles), patterns.index(only) if only else 0
+    cycle = cycle or min(USUAL_CYCLE, settling.cycles)
     if cycle > settling.cycles:
         raise PdpsimError(f"there are only {settling.cycles:,} cycles. Give --cycles.", "--cycle")
-    units = [(layer, name) for layer in layers for name in model.unit_names[layer.name]]
-    at_random = settling.order == "random"
-    turns = (settling.updates or len(units)) if at_random else 1
-    size = (row + 1) * settling.cycles * turns * len(units) * len(PIECES)
-    limits.check(size, limits.KEPT_VALUES, "values to trace", remedy="Give fewer --cycles.")
-    problem = model.problem(patterns.part(np.arange(row + 1)), records=True, records_cycles=True)
-    tested = recorded(model, turn_by_turn(problem, turns) if at_random else problem, weights)
-    pieces = {name: np.concatenate(each, axis=3)[0, row] for name, each in tested.pieces.items()}
+    row = patterns.index(only) if only else 0
+    problem = replace(model.problem(patterns, records=True), wanted=np.array([row]))
+    updates_of = updates_in_turn if problem.at_random else updates_together
+    return Cycle(model, patterns.name(row), cycle, updates_of(model, weights, problem, cycle))
 
-    def update(step: int, k: int) -> Update:
-        layer, name = units[k]
-        values = {piece: float(each[step, k]) + 0.0 for piece, each in pieces.items()}
-        return Update(
+
+def updates_together(model: Model, weights: Floats, problem: Problem, cycle: int) -> list[Update]:
+    """The update of every unit in this cycle, in the net's order."""
+    job = Job(replace(problem, wanted_cycles=range(cycle - 1, cycle)))
+    layers = enumerate(model.spec.layers.values(), 1)
+    numbers = [number for number, layer in layers if layer.role in (HIDDEN, OUTPUT)]
+    tested = job.test(one_run(job, model, weights), numbers, PIECES)
+    values = {name: flat_list(np.concatenate(each, axis=3)) for name, each in tested.pieces.items()}
+    return [
+        Update(
             layer.name,
             name,
-            values["before"],
-            None if at_random else values["internal"],  # which has moved on since
-            values["inhibition"] if layer.splits and not at_random else None,
-            values["external"] if layer.external else None,
-            values["net"],
-            values["act"],
+            values["before"][k],
+            values["internal"][k],
+            values["inhibition"][k] if layer.splits else None,
+            values["external"][k] if layer.external else None,
+            values["net"][k],
+            values["act"][k],
         )
-
-    if tested.drawn is None:
-        updates = [update(cycle - 1, k) for k in range(len(units))]
-    else:
-        steps = range((cycle - 1) * turns, cycle * turns)
-        updates = [update(step, int(tested.drawn[0, row, step])) for step in steps]
-    return Cycle(model, patterns.name(row), cycle, updates)
+        for k, (layer, name) in enumerate(computed_units(model))
+    ]
 
 
-def turn_by_turn(problem: Problem, turns: int) -> Problem:
-    """Each update as a cycle of its own. The draws are the same, as they go by its number."""
-    given = dict(problem.settling or {})
-    temperatures = np.repeat(given["temperatures"], turns).tolist()
+def updates_in_turn(model: Model, weights: Floats, problem: Problem, cycle: int) -> list[Update]:
+    """The updates of this cycle in random order, as their units were drawn."""
+    assert model.spec.settling
+    units = computed_units(model)
+    count = model.spec.settling.updates or len(units)
+    most = limits.KEPT_VALUES // VALUES_PER_UPDATE
+    limits.check(count, most, "updates to trace", remedy="Give fewer --updates.")
+    job = Job(turn_by_turn(problem, count, cycle))
+    turns = job.test_turns(one_run(job, model, weights))
+    drawn = [units[k] for k in turns.drawn.ravel().tolist()]
+    figures = map(flat_list, (turns.before, turns.external, turns.net, turns.act))
+    return [
+        Update(layer.name, name, before, None, None, given if layer.external else None, net, act)
+        for (layer, name), before, given, net, act in zip(drawn, *figures, strict=True)
+    ]
+
+
+def turn_by_turn(problem: Problem, turns: int, cycle: int) -> Problem:
+    """Make each update a cycle of its own, and want those that make up this cycle.
+
+    The draws are the same, as they go by the update's number.
+    """
+    assert problem.settling and problem.wanted is not None
+    given, (row,) = dict(problem.settling), problem.wanted
+    reached = (row - stretch_starts(problem)[row]) * given["cycles"] + cycle
+    temperatures = np.repeat(given["temperatures"][:reached], turns).tolist()
     changes = {"cycles": given["cycles"] * turns, "updates": 1, "temperatures": temperatures}
-    return replace(problem, settling=given | changes)
+    wanted = range((cycle - 1) * turns, cycle * turns)
+    return replace(problem, settling=given | changes, wanted_cycles=wanted)
 
 
-def recorded(model: Model, problem: Problem, weights: Floats) -> Tested:
-    job = Job(problem)
+def computed_units(model: Model) -> list[tuple[LayerSpec, str]]:
+    layers = model.spec.having(HIDDEN, OUTPUT)
+    return [(layer, name) for layer in layers for name in model.unit_names[layer.name]]
+
+
+def one_run(job: Job, model: Model, weights: Floats) -> Runs:
     runs = job.new_runs(1)
-    runs["weights"][:], runs.seeds[:] = weights, model.training.seed
-    layers = enumerate(model.spec.layers.values(), 1)
-    return job.test(runs, [number for number, u in layers if u.role in (HIDDEN, OUTPUT)], PIECES)
+    runs["weights"][:] = weights
+    runs.seeds[:] = model.training.seed
+    return runs
+
+
+def flat_list(values: Floats) -> list[float]:
+    """The values as a flat list, with -0.0 turned into 0.0."""
+    return (values.ravel() + 0.0).tolist()

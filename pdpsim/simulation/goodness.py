@@ -39,9 +39,7 @@ def goodness_of(model: Model, found: Pass) -> Floats:
             matrices *= 1 - np.eye(block.shape[0])
         if block.sender and layers[block.sender].role in (HIDDEN, OUTPUT):
             matrices /= 2  # the other half comes from the way back
-        received = acts[block.receiver]
-        support = received.reshape(len(matrices), -1, block.shape[0]) @ matrices
-        support = support.reshape(*total.shape, -1)
+        support = sent_back(acts[block.receiver], matrices)
         total += (
             np.einsum("npcu,npcu->npc", support, acts[block.sender])
             if block.sender
@@ -52,3 +50,14 @@ def goodness_of(model: Model, found: Pass) -> Floats:
             added = np.einsum("npcu,npcu->npc", found.externals[name], acts[name])
             total += settling.strengths(layer).external * added
     return total
+
+
+def sent_back(received: Floats, matrices: Floats) -> Floats:
+    """Multiply (net, pattern, cycle, receiver) by a matrix for each net, or by one for them all.
+
+    Each pattern has a product of its own, as BLAS rounds a row by how many others there are.
+    """
+    nets, patterns, cycles, units = received.shape
+    by_pattern = np.ascontiguousarray(received.swapaxes(0, 1))
+    products = by_pattern.reshape(patterns, len(matrices), -1, units) @ matrices
+    return products.reshape(patterns, nets, cycles, -1).swapaxes(0, 1)

@@ -125,22 +125,33 @@ def repeated_passes(
     layers: Sequence[str],
     repeats: int,
     every_cycle: bool = False,
+    rows: Ints | None = None,
 ) -> Iterator[Pass]:
-    """As many repeats at a time as are comfortable to hold."""
+    """Yield the tests, as many repeats at a time as are comfortable to hold.
+
+    With `rows`, in rising order, they hold those patterns alone, each as it is in a test of them
+    all. Their tss then counts whatever other patterns had to be presented, too.
+    """
     model, lesion = conditions.model, conditions.lesion
-    size = len(patterns) * sum(model.spec.layers[name].size for name in layers)
-    size *= model.spec.settling.cycles if model.spec.settling and every_cycle else 1
-    limits.check(size, limits.KEPT_VALUES, "activations", remedy="Test fewer patterns at once.")
+    size = sum(model.spec.layers[name].size for name in layers)  # for one pattern
+    cycles, remedy = None, "Test fewer patterns at once."
+    if model.spec.settling and every_cycle:
+        cycles = range(model.spec.settling.cycles)
+        size *= len(cycles)
+        remedy = "Choose a few patterns with --only, or give fewer --cycles."
+    count = len(patterns if rows is None else rows)
+    limits.check(count * size, limits.KEPT_VALUES, "activations", remedy=remedy)
     limits.check(repeats, limits.SWEEP_RUNS, "repeats")
     noises = {"noise": conditions.noise, "flip": conditions.flip}
     is_noisy = any(noises.values())
-    problem = model.problem(
-        patterns, records=True, records_cycles=every_cycle, noisy_tests=is_noisy
-    )
+    problem = model.problem(patterns, records=True, noisy_tests=is_noisy)
+    problem = replace(problem, wanted=rows, wanted_cycles=cycles)
     if not lesion.is_random:
         problem = replace(problem, shared_weights=np.where(lesion.draw(0)[0], 0.0, weights))
     job = Job(replace(problem, settings={**problem.settings, **noises}) if is_noisy else problem)
-    at_once = max(1, BATCH_VALUES // (size + 50 + len(weights) * lesion.is_random))
+    # Batches go by all the patterns, so that a sum over repeats is rounded alike for any rows.
+    own_weights = len(weights) if lesion.is_random else 0
+    at_once = max(1, BATCH_VALUES // (len(patterns) * size + 50 + own_weights))
     job.expect_tests(repeats)
     for first in range(0, repeats, at_once):
         these = np.arange(first, min(first + at_once, repeats))

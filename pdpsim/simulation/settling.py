@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from pdpsim.array_types import Floats
+from pdpsim.array_types import Floats, Ints
 from pdpsim.data.patterns import Patterns, make_patterns, no_targets
 from pdpsim.engine import CONTEXT, HIDDEN, INPUT, OUTPUT
 from pdpsim.errors import PdpsimError
@@ -96,49 +96,48 @@ def settle_net(
     conditions: Conditions, weights: Floats, patterns: Patterns, only: Sequence[str] = ()
 ) -> Settled:
     model, repeats = conditions.model, conditions.asked_repeats
-    rows = [patterns.index(name) for name in only] or list(range(len(patterns)))
-    is_joined = patterns.resets.any() or model.spec.having(CONTEXT)
-    if only and not (conditions.is_random or is_joined):  # then the others cannot matter
-        patterns, rows = patterns.part(rows), list(range(len(rows)))
+    asked = [patterns.index(name) for name in only] or list(range(len(patterns)))
+    rows, places = np.unique(asked, return_inverse=True)
     patterns = with_blanks(model, patterns, blanked_inputs(model, conditions.blanks))
     found = (ends_of if repeats else courses_of)(conditions, weights, patterns, rows)
+    found = [found[place] for place in places]
     return Settled(
         model, found, conditions.words, repeats and conditions.repeats, conditions.is_random
     )
 
 
 def courses_of(
-    conditions: Conditions, weights: Floats, patterns: Patterns, rows: list[int]
+    conditions: Conditions, weights: Floats, patterns: Patterns, rows: Ints
 ) -> list[Any]:
     model, layers = conditions.model, conditions.model.spec.layers.values()
-    (found,) = repeated_passes(conditions, weights, patterns, list(model.spec.layers), 1, True)
+    names = list(model.spec.layers)
+    (found,) = repeated_passes(conditions, weights, patterns, names, 1, every_cycle=True, rows=rows)
     goodness = goodness_of(model, found)[0] if has_goodness(conditions, weights) else None
     assert found.settled_at is not None
     return [
         Course(
             patterns.name(row),
-            {name: cycles[0, row] + 0.0 for name, cycles in found.cycles.items()},
-            None if goodness is None else goodness[row] + 0.0,
-            None if np.isnan(found.settled_at[0, row]) else int(found.settled_at[0, row]),
-            {u.name: found.externals[u.name][0, row, -1] + 0.0 for u in layers if u.external},
+            {name: cycles[0, k] + 0.0 for name, cycles in found.cycles.items()},
+            None if goodness is None else goodness[k] + 0.0,
+            None if np.isnan(found.settled_at[0, k]) else int(found.settled_at[0, k]),
+            {u.name: found.externals[u.name][0, k, -1] + 0.0 for u in layers if u.external},
         )
-        for row in rows
+        for k, row in enumerate(rows.tolist())
     ]
 
 
-def ends_of(
-    conditions: Conditions, weights: Floats, patterns: Patterns, rows: list[int]
-) -> list[Any]:
+def ends_of(conditions: Conditions, weights: Floats, patterns: Patterns, rows: Ints) -> list[Any]:
     model, layers = conditions.model, conditions.model.spec.having(HIDDEN, OUTPUT)
     repeats, is_good = conditions.repeats, has_goodness(conditions, weights)
     sums: list[dict[bytes, Floats]] = [{} for _ in rows]  # of count, goodness and activations
-    for found in repeated_passes(conditions, weights, patterns, list(model.spec.layers), repeats):
-        acts, ones = found.activations, np.ones((len(found.tss), len(patterns)))
+    names = list(model.spec.layers)
+    for found in repeated_passes(conditions, weights, patterns, names, repeats, rows=rows):
+        acts, ones = found.activations, np.ones((len(found.tss), len(rows)))
         goodness = goodness_of(model, found)[..., -1] if is_good else ones
         figures = np.dstack([ones, goodness, *(acts[layer.name] for layer in layers)])
         codes = np.packbits(np.dstack([u.is_on(acts[u.name]) for u in layers]), axis=2)
-        for known, row in zip(sums, rows, strict=True):
-            add_by_code(known, np.ascontiguousarray(codes[:, row]), figures[:, row])
+        for k, known in enumerate(sums):
+            add_by_code(known, np.ascontiguousarray(codes[:, k]), figures[:, k])
 
     def state(summed: Floats) -> EndState:
         mean = summed / summed[0] + 0.0
@@ -147,7 +146,7 @@ def ends_of(
 
     return [
         Ends(patterns.name(row), sorted(map(state, known.values()), key=lambda s: -s.share))
-        for known, row in zip(sums, rows, strict=True)
+        for known, row in zip(sums, rows.tolist(), strict=True)
     ]
 
 

@@ -14,7 +14,7 @@ import numpy as np
 from pdpsim import limits
 from pdpsim.array_types import Floats, Ints
 from pdpsim.data.patterns import Patterns
-from pdpsim.engine import INPUT, OUTPUT
+from pdpsim.engine import INPUT, OUTPUT, stretch_starts
 from pdpsim.errors import PdpsimError, find_name
 from pdpsim.jsonable import jsonable
 from pdpsim.one_hot import stored
@@ -45,15 +45,19 @@ class Reader:
     def repeats(self) -> int:
         return self.conditions.repeats
 
+    @cached_property
+    def starts(self) -> Ints:
+        """For each row, the first of the rows that must be tested together with it."""
+        return stretch_starts(self.model.problem(self.patterns, records=True))
+
     def passes(self, rows: Ints, layer: str) -> Iterator[tuple[Ints, Pass]]:
-        """Through the sentences that hold these rows, each with the rows that it covers."""
-        sentence = np.cumsum(self.patterns.resets)
-        covered = np.flatnonzero(np.isin(sentence, sentence[rows]))
-        starts = np.flatnonzero(self.patterns.resets[covered])
-        shares = starts * self.model.spec.layers[layer].size // VALUES_AT_ONCE
-        for part in np.split(covered, starts[1:][np.diff(shares) > 0]):
-            given = (self.conditions, self.weights, self.patterns.part(part))
-            yield from ((part, each) for each in repeated_passes(*given, [layer], self.repeats))
+        """Test these rows, in rising order, a part at a time. Yield each pass with its rows."""
+        firsts = np.flatnonzero(np.diff(self.starts[rows], prepend=-1))
+        shares = firsts * self.model.spec.layers[layer].size // VALUES_AT_ONCE
+        given = (self.conditions, self.weights, self.patterns, [layer], self.repeats)
+        for part in np.split(rows, firsts[1:][np.diff(shares) > 0]):
+            for found in repeated_passes(*given, rows=part):
+                yield part, found
 
     def means(self, layer: str, rows: Ints, groups: Ints) -> Floats:
         """(group, unit): over the rows in each group, and over the repeats."""
@@ -67,10 +71,7 @@ class Reader:
             np.add.at(sums, (groups, stored(self.patterns.inputs)[rows]), self.repeats)
         else:
             for part, found in self.passes(rows, layer):
-                wanted = group_of[part] >= 0
-                np.add.at(
-                    sums, group_of[part][wanted], found.activations[layer].sum(axis=0)[wanted]
-                )
+                np.add.at(sums, group_of[part], found.activations[layer].sum(axis=0))
         return sums / (self.repeats * np.bincount(groups)[:, None])
 
 

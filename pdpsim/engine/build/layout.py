@@ -101,8 +101,8 @@ def make_plan(problem: Problem) -> Plan:
         has_dynamics=problem.has_dynamics,
         has_external=any(units.external for units in wiring.layers),
         associates=problem.associates,
-        keeps_sums=problem.associates or problem.at_random or problem.records_cycles,
-        keeps_turns=problem.records_cycles or problem.traces,
+        keeps_sums=problem.associates or problem.at_random or problem.wanted_cycles is not None,
+        keeps_turns=problem.wanted_cycles is not None or problem.traces,
         halves=problem.associates and tied,
         settling=settling,
         unrolled=problem.is_unrolled,
@@ -114,7 +114,6 @@ def make_plan(problem: Problem) -> Plan:
         keeps_best=settings["keep"] == "best" and problem.held_out is not None,
         tracks_gcor=problem.tracks_gcor,
         records=problem.records or problem.traces,
-        recorded_cycles=settling.cycles if problem.records_cycles or problem.traces else 1,
         traces=problem.traces,
         noisy_tests=problem.noisy_tests,
     )

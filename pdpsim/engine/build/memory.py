@@ -52,6 +52,8 @@ class Places:
         per, start = self.pieces[name].per, self.starts[name]
         if per in (state.RUN, state.ROW, state.WEIGHT):
             return start + (self.weights if per == state.WEIGHT else np.arange(1))
+        if per == state.HELD:
+            return start + np.arange(state.HELD_UNITS)
         layers = self.having(CONTEXT) if per == state.CONTEXT_UNIT else layers or []
         firsts = [layer.start if per == state.ROW_UNIT else layer.place for layer in layers]
         units = [first + np.arange(layer.size) for first, layer in zip(firsts, layers, strict=True)]
@@ -130,7 +132,9 @@ def units_on(plan: Plan, patterns: NDArray[Any]) -> tuple[Ints, Ints]:
     return on, firsts
 
 
-def new_schedule(problem: Problem, places: Places, patterns: NDArray[Any]) -> Schedule:
+def new_schedule(
+    problem: Problem, places: Places, patterns: NDArray[Any], origins: Ints
+) -> Schedule:
     """Each call of a kernel needs `with_own_order` as well."""
     examples, plan, count = problem.examples, places.plan, len(problem.examples.inputs)
     resets = np.concatenate([problem.resets_of(each) for each in problem.sets])
@@ -159,6 +163,7 @@ def new_schedule(problem: Problem, places: Places, patterns: NDArray[Any]) -> Sc
         cumulative_frequency=np.cumsum(frequencies[starts], dtype=float),
         unshuffled=np.zeros_like(starts),
         order=np.zeros((1, count if moves else 0), dtype=np.int64),
+        origins=origins,
         temperatures=np.array((problem.settling or {}).get("temperatures") or [1], dtype=float),
         unit_places=np.array(
             [(u.start + j, u.padded) for u in drawn for j in range(u.size)], dtype=np.int64

@@ -140,7 +140,6 @@ class Plan(NamedTuple):
     keeps_best: bool
     tracks_gcor: bool
     records: bool
-    recorded_cycles: int  # the last so many of each pattern
     traces: bool
     noisy_tests: bool
     own_size: int = 0  # of the first part of memory, which holds the lasting pieces
@@ -160,6 +159,7 @@ class Schedule(NamedTuple):
     cumulative_frequency: Floats  # by sequence
     unshuffled: Ints  # working space: the sequences that have yet to be drawn
     order: Ints  # (lane, position): the pattern presented there in this epoch
+    origins: Ints  # if these are a part of the patterns, the position of each among them all
     temperatures: Floats  # by cycle since the units started afresh; the last one holds
     unit_places: Ints  # (computed unit, 2): its place in the first row, and its step to the next
     on: Ints  # the units of sparse layers that are not 0, pattern after pattern
@@ -193,10 +193,12 @@ class Snapshots(NamedTuple):
 class Log(NamedTuple):
     history: Floats  # (run, epoch of this call, series); may have no epochs
     epochs: int
-    recording: Floats  # (run, presentation and cycle, value); may have no presentations
-    presentations: int
-    presented: Ints  # (run, presentation): the pattern
-    endings: Ints  # (run, presentation): whether a trial ends there, and a batch too
+    recording: Floats  # (run, slot and cycle, value); may have no slots
+    slots: Ints  # by position in the pass, as far as any is recorded: where it goes, or -1
+    first_cycle: int  # of those that are recorded
+    cycles: int
+    presented: Ints  # (run, slot): the pattern
+    endings: Ints  # (run, slot): whether a trial ends there, and a batch too
     watched: Ints  # (value, 2): its place in memory, and its distance from the next row's
     snapshots: Snapshots
 

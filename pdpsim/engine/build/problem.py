@@ -71,7 +71,8 @@ class Problem:
     # What is wanted of the job, besides training:
     tracks_gcor: bool = False
     records: bool = False  # activations are wanted from a test
-    records_cycles: bool = False  # and for every cycle, not only the last
+    wanted: Ints | None = None  # of these patterns alone, in rising order: see parts.py
+    wanted_cycles: range | None = None  # and of these cycles, from 0, in place of the last
     traces: bool = False  # all the arithmetic of training is wanted, so no short cut is taken
     noisy_tests: bool = False  # tests have the input noise that otherwise only training has
 

@@ -18,6 +18,7 @@ if TYPE_CHECKING:
 # that is in memory, and ROW_UNIT is each unit in each row.
 RUN, WEIGHT, UNIT, CONTEXT_UNIT, ROW, ROW_UNIT, PACK, PACK_OF_PACKS, HELD = range(9)
 HELD_UNITS = 8
+DRAWN, CHANCE, ACT, INTERNAL, INHIBITION, EXTERNAL, NEW_NET, NEW_ACT = range(HELD_UNITS)  # in HELD
 
 SETTING = "setting"  # given for each run, under the name of its training key
 LASTING = "lasting"  # what a run needs in order to go on exactly; it is saved
@@ -123,7 +124,6 @@ class State:
     inhibition: Packs = piece(ROW_UNIT, SCRATCH, traced=True, needed=lambda plan: plan.has_dynamics)
     clock: Pack = piece(RUN, SCRATCH, needed=lambda plan: plan.settles)  # cycles since the start
     # In random order: the unit that each lane has drawn, and its values. See turns.py.
-    drawn: Pack = piece(RUN, SCRATCH, needed=lambda plan: plan.at_random)
     held: Packs = piece(HELD, SCRATCH, needed=lambda plan: plan.at_random)
     input_sum: Packs = piece(ROW_UNIT, SCRATCH, needed=lambda plan: plan.competes)
     pss: Packs = piece(

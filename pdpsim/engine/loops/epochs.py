@@ -18,7 +18,7 @@ def train_epoch(state: State) -> Pack:
     if plan.has_context:
         each(plan.layers, copy_context, state, state.context, state.next_context)
     position, batch_end, last_row = 0, end_of_batch(state, 0), 0
-    end = state.work.log.presentations if plan.traces else schedule.size  # a trace may stop sooner
+    end = len(state.work.log.slots) if plan.traces else schedule.size  # a trace may stop sooner
     while position < end and not is_set(state.work.stop):
         trial = next_trial(state, position, batch_end, True)
         last_row = go_forward(state, trial, last_row)
@@ -73,5 +73,5 @@ def record_trial(state: State, trial: Trial, ends_batch: bool) -> None:
     for number in range(steps_in(state, trial)):
         record(state, step_of(state, trial, number))
     log, last = state.work.log, trial.position + trial.length - 1
-    if last < log.presentations:
-        log.endings[0, last] = ENDS_BATCH if ends_batch else ENDS_TRIAL
+    if last < len(log.slots):
+        log.endings[0, log.slots[last]] = ENDS_BATCH if ends_batch else ENDS_TRIAL

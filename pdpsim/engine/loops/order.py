@@ -59,7 +59,9 @@ def layer_key(layer: Layer, state: State, lane: int, position: int) -> Key:
 
 
 def presentation_key(state: State, lane: int, position: int) -> Key:
-    size = state.work.schedule.size
+    size, origins = state.work.schedule.size, state.work.schedule.origins
     within = position - size if position >= size else position  # the held-out set begins anew
+    if state.plan.records and len(origins) > 0:
+        within = int(origins[position])
     # Branch 0 of an epoch's key orders its patterns.
     return branch(state.work.keys[lane], 1 + within)

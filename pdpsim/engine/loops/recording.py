@@ -7,20 +7,29 @@ from pdpsim.engine.loops.order import pattern_at
 
 
 def record(state: State, step: Step) -> None:
-    plan, log = state.plan, state.work.log
-    cycle = step.cycle - (plan.settling.cycles - plan.recorded_cycles)
-    if cycle < 0 or step.position >= log.presentations:
+    """Copy the watched values of this step, if its cycle and any of its patterns are wanted."""
+    log = state.work.log
+    cycle = step.cycle - log.first_cycle
+    if cycle < 0 or cycle >= log.cycles or step.position >= len(log.slots):
         return
     for lane in range(state.lanes):
         run = state.work.queue.in_lane[lane]
-        for row in range(step.rows if run >= 0 else 0):
+        for row in range(step.rows):
             position = step.position + row
-            log.presented[run, position] = pattern_at(state, step.learns, lane, position)
+            slot = log.slots[position]
+            if run < 0 or slot < 0:
+                continue
+            log.presented[run, slot] = pattern_at(state, step.learns, lane, position)
             for k in range(len(log.watched)):
                 place = log.watched[k, 0] + (step.row + row) * log.watched[k, 1]
-                log.recording[run, position * plan.recorded_cycles + cycle, k] = cell(
-                    state.memory, place, lane
-                )
+                log.recording[run, slot * log.cycles + cycle, k] = cell(state.memory, place, lane)
+
+
+def ends_recording(state: State, step: Step) -> bool:
+    """True at the last wanted cycle of a test's last pattern, after which it need not go on."""
+    log = state.work.log
+    is_last_pattern = step.position + step.rows == len(log.slots)
+    return is_last_pattern and step.cycle + 1 == log.first_cycle + log.cycles
 
 
 def log_epoch(state: State, clock: int, series: int, value: Pack) -> None:

@@ -14,7 +14,7 @@ from pdpsim.engine.loops.backward import backward, clear_errors
 from pdpsim.engine.loops.forward import forward, sent_row
 from pdpsim.engine.loops.presenting import advance_context, present
 from pdpsim.engine.loops.products import add_gradient, change_by_pattern
-from pdpsim.engine.loops.recording import record
+from pdpsim.engine.loops.recording import ends_recording, record
 from pdpsim.engine.loops.settling import end_cycle, impose_external, start_units
 from pdpsim.engine.loops.units import units_of
 
@@ -62,9 +62,11 @@ def go_forward(state: State, trial: Trial, last_row: int) -> int:
             each(plan.layers, end_cycle, state, step)
         if plan.has_context and (not plan.settles or step.cycle == plan.settling.cycles - 1):
             each(plan.layers, advance_context, state, step.row)
+        last_row = step.row
         if plan.records and not plan.traces:
             record(state, step)
-        last_row = step.row
+            if ends_recording(state, step):
+                break
     return last_row
 
 

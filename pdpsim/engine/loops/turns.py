@@ -20,14 +20,23 @@ from pdpsim.engine.backend.packs import (
     where,
 )
 from pdpsim.engine.build.plan import CLAMPED, Connection, Layer, Step
-from pdpsim.engine.build.state import State
+from pdpsim.engine.build.state import (
+    ACT,
+    CHANCE,
+    DRAWN,
+    EXTERNAL,
+    INHIBITION,
+    INTERNAL,
+    NEW_ACT,
+    NEW_NET,
+    State,
+)
 from pdpsim.engine.equations.randomness import branch, uniform
 from pdpsim.engine.loops.activating import function_of, has_range, in_range
 from pdpsim.engine.loops.order import presentation_key
 from pdpsim.engine.loops.settling import is_computed, net_input, net_parts, next_act, unless_clamped
 from pdpsim.engine.loops.units import copy, copy_rows, units_of
 
-DRAWN, CHANCE, ACT, INTERNAL, INHIBITION, EXTERNAL, NEW_NET, NEW_ACT = range(8)  # places in `held`
 CYCLES_BETWEEN_SUMS = 32  # so that rounding cannot build up in them
 
 
@@ -49,7 +58,6 @@ def take_turns(state: State, step: Step) -> None:
         gather(state, step.row)
         each(state.plan.layers, update_held, state)
         put_back(state, step.row)
-    state.drawn = unit(state.held, DRAWN)
 
 
 def begin_turns(layer: Layer, state: State, step: Step) -> None:
