@@ -8,6 +8,7 @@ import numpy as np
 
 from pdpsim.data.formats import arff, simulators
 from pdpsim.data.formats.arrays import from_arrays, is_pandas, table_of
+from pdpsim.data.formats.exact import is_exact, read_exact
 from pdpsim.data.formats.sentences import check_fits
 from pdpsim.data.patterns import Patterns
 from pdpsim.data.plan import Expected
@@ -68,6 +69,8 @@ def read_any_table(path: Path, expected: Expected) -> Table:
 
 
 def read_any_text(text: str, expected: Expected, source: str, kind: str) -> Patterns:
+    if is_exact(text):
+        return read_exact(text, expected, source)
     return read_patterns(text_table(text, expected, source, kind), expected)
 
 
@@ -94,6 +97,8 @@ def read_given(given: Any, expected: Expected, source: str, first_line: int = 1)
         return replace(given, targets=from_arrays(arrays, expected.by_unit, given.source).targets)
     if isinstance(given, dict):
         return from_arrays(given, expected, source)
+    if is_exact(given):
+        return read_exact(given, expected, source, first_line)
     if is_pandas(given):
         return read_patterns(table_of({"": given}, source), expected)
     if not isinstance(given, str):

@@ -13,32 +13,33 @@ from pdpsim.files import plain_spaces
 from pdpsim.notation import shortest, visible
 
 
-def as_text(patterns: Patterns, comment: str = "", headed: bool = False) -> str:
+def as_text(patterns: Patterns, comment: str = "") -> str:
     """A pattern file that reads back with the same values."""
-
-    def cells(table: Floats) -> list[str]:
-        distinct, places = np.unique(table, return_inverse=True)
-        words = ["*" if np.isnan(value) else shortest(value) for value in distinct]
-        width = min(max(map(len, words), default=0), 6)
-        padded = np.array([word.rjust(width) for word in words], dtype=object)
-        return [" ".join(row) for row in padded[places.reshape(table.shape)].tolist()]
-
     names = [writable_name(name) for name in patterns.names]
     width = max(map(len, names))
-    columns = [[name.ljust(width) for name in names], cells(patterns.inputs)]
+    columns = [[name.ljust(width) for name in names], value_rows(patterns.inputs)]
     lines = [f"# {line}" for line in comment.splitlines()]
     weighted = bool((patterns.frequencies != 1).any())
     if patterns.has_targets or weighted:  # else the frequencies might be taken for the targets
-        columns.append(cells(patterns.targets))
+        columns.append(value_rows(patterns.targets))
     if weighted:
-        columns.append(cells(patterns.frequencies[:, None]))
+        columns.append(value_rows(patterns.frequencies[:, None]))
     is_like_a_word_input = len(columns) == 2 and len(set(names)) < len(names)
-    if headed or weighted or is_like_a_word_input:
+    if weighted or is_like_a_word_input:
         headings = column_names(patterns, with_targets=len(columns) > 2)
         lines.append(" ".join(["name", *headings, *["frequency"] * weighted]))
     for reset, row in zip(patterns.resets, zip(*columns, strict=True), strict=True):
         lines += ["---", "   ".join(row)] if reset else ["   ".join(row)]
     return "\n".join(lines) + "\n"
+
+
+def value_rows(table: Floats, aligned: bool = True) -> list[str]:
+    """Write each row as its values with spaces between them, and `*` for NaN."""
+    distinct, places = np.unique(table, return_inverse=True)
+    words = ["*" if np.isnan(value) else shortest(value) for value in distinct]
+    width = min(max(map(len, words), default=0), 6) if aligned else 0
+    padded = np.array([word.rjust(width) for word in words], dtype=object)
+    return [" ".join(row) for row in padded[places.reshape(table.shape)].tolist()]
 
 
 def as_rows(patterns: Patterns) -> Iterator[list[str]]:

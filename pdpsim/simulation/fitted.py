@@ -19,7 +19,7 @@ from pdpsim.spec.writing import plain
 FIELD_READERS: dict[str, values.Reader] = {
     "role": values.one_of(ROLES),
     "place": values.whole(0),
-    "heading": values.text,
+    "heading": str,  # as it is: a DataFrame's may have spaces at its ends
     "words": values.flag,
     "classes": values.texts,
     "shared": values.flag,
@@ -34,7 +34,8 @@ class Fitted(NamedTuple):
 
     @property
     def is_trivial(self) -> bool:
-        return not (self.plan.fields or self.scaling.is_used or self.scaling.fills.size)
+        is_scaled = self.scale != "none" or self.scaling.is_used
+        return not (self.plan.fields or is_scaled or self.scaling.fills.size)
 
 
 def plan_content(fitted: Fitted) -> dict[str, Any]:
@@ -50,15 +51,32 @@ def plan_content(fitted: Fitted) -> dict[str, Any]:
     return content | ({"columns": columns} if columns else {})
 
 
+def short_plan_content(fitted: Fitted) -> dict[str, Any]:
+    """Give each column as a list, as a wide table would need more keys than a spec may have."""
+    content = plan_content(fitted)
+    if fitted.plan.fields:
+        content["columns"] = [short_field(field) for field in fitted.plan.fields]
+    return content
+
+
+def short_field(field: Field) -> list[Any]:
+    items = [field.role, field.place, field.heading, field.words, list(field.classes), field.shared]
+    while len(items) > 2 and not items[-1]:
+        items.pop()
+    return items
+
+
+def read_field(item: Any) -> Field:
+    given = zip(Field._fields, item, strict=False) if isinstance(item, list) else dict(item).items()
+    return Field(**{key: FIELD_READERS[key](value) for key, value in given})
+
+
 def read_plan(document: Document, spec: Spec) -> Fitted | None:
     if "plan" not in document.content:
         return None
     try:
         content = dict(document.content["plan"])
-        fields = tuple(
-            Field(**{key: FIELD_READERS[key](value) for key, value in dict(item).items()})
-            for item in content.get("columns", ())
-        )
+        fields = tuple(map(read_field, content.get("columns", ())))
         plan = Plan(
             fields,
             values.flag(content["named"]),

@@ -49,6 +49,7 @@ class Network:
     wiring: Wiring
     start: Floats
     exists: Flags
+    labels: NDArray[np.object_]  # by which weights are tied; "" for one that is not
     competitors: tuple[str, ...]  # layers whose random weights are positive, in rows that sum to 1
 
     @property
@@ -120,7 +121,7 @@ def build_network(spec: Spec, document: Document) -> Network:
     tied_to = np.minimum(tied_to, tied_to[mirror])
     wiring = Wiring(layers, connections, whole.free, whole.low, whole.high, tied_to, mirror)
     competitors = tuple(name for name, u in spec.layers.items() if u.kind.wins and spec.competes)
-    return Network(tuple(blocks), wiring, whole.start, whole.exists, competitors)
+    return Network(tuple(blocks), wiring, whole.start, whole.exists, whole.label, competitors)
 
 
 def mirror_images(spec: Spec, blocks: list[WeightBlock], exists: Flags) -> Ints:

@@ -6,6 +6,7 @@ from pathlib import Path
 from typing import Any
 
 from pdpsim import bundled
+from pdpsim.data.formats.exact import is_exact
 from pdpsim.data.formats.sentences import read_sentences
 from pdpsim.data.patterns import Patterns, joined
 from pdpsim.data.plan import Expected
@@ -62,6 +63,8 @@ def open_patterns(document: Document, key: str, expected: Expected) -> Patterns 
 def open_set(document: Document, keys: Keys, given: Any, expected: Expected) -> Patterns:
     where, key = document.where(*keys), str(keys[-1])
     by_option, is_text = where.startswith("--"), expected.plan and expected.plan.is_text
+    if is_exact(given):
+        return read_given(given, expected, *place_of_rows(document, where, key))
     if is_sentences(given) or (is_text and isinstance(given, str | os.PathLike)):
         return open_sentences(document, keys, given, expected)
     if isinstance(given, os.PathLike) or (isinstance(given, str) and "\n" not in given):

@@ -176,7 +176,7 @@ class Reader:
             if self.places is not None:
                 self.places[(*keys, key)] = self.at(event)
             value = self.value(next(self.events), (*keys, key))
-            merges = key == "<<" and isinstance(value, dict)
+            merges = key == "<<" and not event.style and isinstance(value, dict)
             items = {**value, **items} if merges else items
             if not merges:
                 items[key] = value

@@ -12,6 +12,8 @@ from pdpsim.spec.schema import Spec, keys_of
 from pdpsim.spec.values import RANDOM
 
 BARE_WORD = re.compile(r"(?!-$)[\w.+-][\w.+/ ,()-]*(?<! )")
+CURLY_QUOTES = "“„‘"  # the reader of a spec would straighten what these open
+ESCAPES = {"\n": "\\n", '"': '\\"', "\\": "\\\\"}
 # The other keys are left out while they have their defaults, as those stand for "not in use".
 ALWAYS_WRITTEN = [
     *("rule", "update", "order", "lrate", "momentum", "epochs", "ecrit", "tolerance", "seed"),
@@ -68,6 +70,33 @@ def plain(value: Any) -> Any:
     return "." if value == "" else value
 
 
+def value_count(value: Any) -> int:
+    """Count values as the limit on a spec does: a list or a mapping is one, besides its items."""
+    if isinstance(value, dict):
+        return 1 + sum(map(value_count, value.values()))
+    return 1 + sum(map(value_count, value)) if isinstance(value, list) else 1
+
+
+def with_numbers_as_text(value: Any) -> Any:
+    """Write each list or matrix of numbers as text, which a spec counts as a single value."""
+    if isinstance(value, dict):
+        return {key: with_numbers_as_text(item) for key, item in value.items()}
+    if not isinstance(value, list):
+        return value
+    if len(value) > 2:  # a pair may be [min, max], which must stay a list
+        if is_numbers(value):
+            return " ".join(map(flow, value))
+        if all(map(is_numbers, value)):
+            return "".join(f"{' '.join(map(flow, row))}\n" for row in value)
+    return [with_numbers_as_text(item) for item in value]
+
+
+def is_numbers(row: Any) -> bool:
+    return isinstance(row, list) and all(
+        isinstance(cell, int | float) or cell in (RANDOM, "none") for cell in row
+    )
+
+
 def as_yaml(content: dict[str, Any], comments: tuple[str, ...] = ()) -> str:
     """Block style, with each row of a matrix on a line of its own.
 
@@ -85,13 +114,24 @@ def block(content: dict[str, Any] | list[Any]) -> list[str]:
             lines += [f"- {first}", *(f"  {line}" for line in rest)]
         return lines
     for name, value in content.items():
-        if isinstance(value, str) and value.endswith("\n"):
+        if suits_block(value):
             lines += [f"{flow(name)}: |", *(f"  {line}" for line in value.splitlines())]
         elif is_nested(value):
             lines += [f"{flow(name)}:", *(f"  {line}" for line in block(value))]
         else:
             lines.append(f"{flow(name)}: {flow(value, alone=True)}")
     return lines
+
+
+def suits_block(value: Any) -> bool:
+    """True for lines of text that read back unchanged after a `|`. Other text goes in quotes."""
+    if not isinstance(value, str) or not value.endswith("\n") or value[0].isspace():
+        return False
+    return all(map(is_safe, set(value) - {"\n"}))
+
+
+def is_safe(character: str) -> bool:
+    return character.isprintable() and character not in CURLY_QUOTES
 
 
 def is_nested(value: Any) -> bool:
@@ -115,5 +155,5 @@ def flow(value: Any, alone: bool = False) -> str:
         return str(value).lower()
     if BARE_WORD.fullmatch(value) and not value.startswith("- ") and (alone or "," not in value):
         return value
-    escaped = (c if c.isprintable() and c not in '"\\' else f"\\U{ord(c):08x}" for c in value)
+    escaped = (ESCAPES.get(c, c if is_safe(c) else f"\\U{ord(c):08x}") for c in value)
     return f'"{"".join(escaped)}"'

@@ -183,9 +183,3 @@ def test_a_lesioned_net_with_a_symmetric_connection_is_exported():
     run = pdpsim.train(spec | {"phases": [{"epochs": 1}, {"lesion": "h1"}]})
     again = pdpsim.train(write("a.yaml", run.to_spec()))
     assert again.weights["hidden->output"][0, 0] == 0 != again.weights["hidden->output"][0, 1]
-
-
-def test_a_spec_names_no_file_for_arrays_that_it_cannot_hold(monkeypatch):
-    monkeypatch.setattr("pdpsim.simulation.export.MOST_INLINE_VALUES", 5)
-    spec = pdpsim.train(net(2, 2, 1, patterns=XOR, epochs=1)).to_spec()
-    assert pdpsim.load(write("a.yaml", spec)).model.patterns is None

@@ -1,0 +1,178 @@
+"""The rows of an exported spec, which read back exactly as they were written.
+
+A user's table is read by guessing at its header, its names and its totals. Here nothing is guessed:
+the first line names the parts of a row, bars divide them, and an unusual name is a JSON string.
+
+    # exact: name | inputs | targets | frequency | "site"
+    "great oak" | 0 1 | 1 | 2 | marsh
+
+Headings in quotes are of columns that the net ignores. The rows of a text are `word | next`.
+"""
+
+import json
+import re
+from collections.abc import Iterator
+from typing import Any
+
+import numpy as np
+
+from pdpsim import limits
+from pdpsim.array_types import Flags, Floats
+from pdpsim.data.formats.arrays import ONE_COLUMN, checked
+from pdpsim.data.formats.sentences import check_fits
+from pdpsim.data.patterns import Patterns, make_patterns, no_targets
+from pdpsim.data.plan import FREQUENCY, INPUTS, NAME, TARGETS, Expected, Plan
+from pdpsim.data.writing import value_rows
+from pdpsim.errors import PdpsimError, counted
+from pdpsim.notation import shortest
+from pdpsim.one_hot import OneHot, stored
+
+SIGN = "# exact: "
+NEW_SEQUENCE = "---"
+WORD, NEXT = "word", "next"
+BARE = re.compile(r"(?!---)[\w.+=<>-]+")
+ESCAPED = "|“„‘"  # the divider, and the quotes that a spec's reader would straighten
+VALUES_AT_ONCE = 50_000
+
+Cells = dict[str, list[str]]  # by heading, as that is written
+
+
+def is_exact(given: object) -> bool:
+    return isinstance(given, str) and given.startswith((f"{SIGN}{NAME} |", f"{SIGN}{WORD} |"))
+
+
+def exact_lines(patterns: Patterns) -> Iterator[str]:
+    """Make the lines a few at a time, so that a caller can stop when they are too many."""
+    values = stored(patterns.inputs).size + stored(patterns.targets).size
+    step = max(1, VALUES_AT_ONCE * len(patterns) // values)
+    aligned = len(patterns) <= step  # padding would only take room from a large set
+    words = word_cells(patterns)
+    tables = {}
+    if not patterns.is_text:
+        tables[INPUTS] = patterns.inputs
+        if patterns.has_targets:
+            tables[TARGETS] = patterns.targets
+    if (patterns.frequencies != 1).any():
+        tables[FREQUENCY] = patterns.frequencies[:, None]
+    first, *others = words
+    headings = [first, *tables, *others]
+    yield f"{SIGN}{' | '.join(headings)}\n"
+    for start in range(0, len(patterns), step):
+        rows = slice(start, start + step)
+        cells = {heading: column[rows] for heading, column in words.items()}
+        cells |= {heading: value_rows(table[rows], aligned) for heading, table in tables.items()}
+        if aligned:
+            width = max(map(len, cells[first]))
+            cells[first] = [word.ljust(width) for word in cells[first]]
+        parts = zip(*(cells[heading] for heading in headings), strict=True)
+        for reset, row in zip(patterns.resets[rows], parts, strict=True):
+            if reset:
+                yield f"{NEW_SEQUENCE}\n"
+            yield f"{' | '.join(row)}\n"
+
+
+def word_cells(patterns: Patterns) -> Cells:
+    """The parts of the rows that are not numbers for the net."""
+    if patterns.is_text:
+        words = [written(word) for word in patterns.plan.having(TARGETS)[0].classes]
+        sides = {WORD: patterns.inputs, NEXT: patterns.targets}
+        return {heading: [words[unit] for unit in stored(side)] for heading, side in sides.items()}
+    cells = {NAME: [written(name) for name in patterns.names]}
+    for heading, column in patterns.unused.items():
+        cells[in_quotes(heading)] = [
+            written(cell if isinstance(cell, str) else shortest(cell)) for cell in column.tolist()
+        ]
+    return cells
+
+
+def written(word: str) -> str:
+    return word if BARE.fullmatch(word) else in_quotes(word)
+
+
+def in_quotes(word: str) -> str:
+    def escaped(character: str) -> str:
+        if character in ESCAPED:
+            return f"\\u{ord(character):04x}"
+        return json.dumps(character, ensure_ascii=not character.isprintable())[1:-1]
+
+    return f'"{"".join(map(escaped, word))}"'
+
+
+def read_exact(text: str, expected: Expected, source: str, first_line: int = 1) -> Patterns:
+    cells, resets = cut(text, source, first_line)
+    try:
+        if WORD in cells:
+            return read_words(cells, resets, expected, source)
+        return read_values(cells, resets, expected, source)
+    except (KeyError, ValueError):
+        message = "pdpsim wrote these rows, but a heading, word or number in them has been spoilt."
+        raise PdpsimError(f"{message} Export the net again.", f"{source}:{first_line}") from None
+
+
+def cut(text: str, source: str, first_line: int) -> tuple[Cells, Flags]:
+    """Cut the lines at their bars. Also give, for each row, whether a sequence begins at it."""
+    header, *lines = text.split("\n")
+    headings = [heading.strip() for heading in header.removeprefix(SIGN).split("|")]
+    rows: list[list[str]] = []
+    starts = set()
+    for number, line in enumerate(map(str.strip, lines), first_line + 1):
+        if line == NEW_SEQUENCE:
+            starts.add(len(rows))
+        elif line and not line.startswith("#"):
+            rows.append([cell.strip() for cell in line.split("|")])
+            if len(rows[-1]) != len(headings):
+                message = f"expected {counted(len(headings), 'part')}, but found {len(rows[-1])}."
+                remedy = f"Write each row as `{' | '.join(headings)}`."
+                raise PdpsimError(f"{message} {remedy}", f"{source}:{number}")
+    if not rows:
+        raise PdpsimError("there are no patterns below this line.", f"{source}:{first_line}")
+    cells = {heading: [row[k] for row in rows] for k, heading in enumerate(headings)}
+    return cells, np.isin(np.arange(len(rows)), list(starts))
+
+
+def read_values(cells: Cells, resets: Flags, expected: Expected, source: str) -> Patterns:
+    count = len(resets)
+    limits.check(count * expected.size, limits.PATTERN_CELLS, "values", source)
+    inputs = checked(INPUTS, numbers(cells[INPUTS]), expected.inputs, count, source)
+    targets = no_targets(count, expected)
+    if TARGETS in cells:
+        targets = checked(TARGETS, numbers(cells[TARGETS]), expected.outputs, count, source)
+    frequencies = None
+    if FREQUENCY in cells:
+        frequencies = checked(FREQUENCY, numbers(cells[FREQUENCY]), ONE_COLUMN, count, source)[:, 0]
+    unused = {
+        unquoted(heading): np.array([unquoted(cell) for cell in column], dtype=object)
+        for heading, column in cells.items()
+        if heading.startswith('"')
+    }
+    return make_patterns(
+        inputs,
+        targets,
+        resets,
+        frequencies,
+        given_names=[unquoted(name) for name in cells[NAME]],
+        source=source,
+        plan=expected.plan or Plan(measured=bool(abs(inputs).max() > 1)),
+        unused=unused,
+    )
+
+
+def read_words(cells: Cells, resets: Flags, expected: Expected, source: str) -> Patterns:
+    plan = expected.plan or Plan()
+    check_fits(plan, expected, source)
+    sides: list[Any] = []
+    for heading, role in ((WORD, INPUTS), (NEXT, TARGETS)):
+        classes = plan.having(role)[0].classes
+        units = {word: unit for unit, word in enumerate(classes)}
+        on = np.array([units[unquoted(cell)] for cell in cells[heading]])
+        sides.append(OneHot(on, len(classes)))
+    names = [unquoted(cell) for cell in cells[WORD]]
+    return make_patterns(sides[0], sides[1], resets, given_names=names, source=source, plan=plan)
+
+
+def numbers(cells: list[str]) -> Floats:
+    return np.array([np.array(cell.replace("*", "nan").split(), dtype=float) for cell in cells])
+
+
+def unquoted(cell: str) -> str:
+    return json.loads(cell) if cell.startswith('"') else cell
