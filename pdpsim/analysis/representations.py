@@ -46,7 +46,7 @@ class Clusters(Shown):
         ]
 
     def to_dict(self) -> dict[str, Any]:
-        return vars(self) | {"merges": self.merge_rows()}
+        return jsonable(vars(self) | {"merges": self.merge_rows()})
 
 
 @dataclass(frozen=True, eq=False, repr=False)

@@ -9,6 +9,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from pdpsim.array_types import Floats
+from pdpsim.jsonable import jsonable
 from pdpsim.notation import csv_line
 
 ROWS_AT_ONCE = 2000
@@ -27,9 +28,11 @@ Rows = Iterable[Sequence[Any] | NamedRows]
 def json_text(value: Any) -> str:
     import orjson
 
-    return orjson.dumps(
-        value, default=np.ndarray.tolist, option=orjson.OPT_SERIALIZE_NUMPY
-    ).decode()
+    try:
+        text = orjson.dumps(value, default=np.ndarray.tolist, option=orjson.OPT_SERIALIZE_NUMPY)
+    except orjson.JSONEncodeError:  # converting is slow, so it waits until something needs it
+        text = orjson.dumps(jsonable(value))
+    return text.decode()
 
 
 def csv_pieces(rows: Rows) -> Iterator[str]:
