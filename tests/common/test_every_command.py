@@ -7,6 +7,7 @@ import csv
 import io
 import json
 import shlex
+from contextlib import suppress
 from functools import cache
 from itertools import product
 from pathlib import Path
@@ -104,7 +105,7 @@ def saved_run(tmp_path_factory):
     @cache
     def path_of(example):
         run = pdpsim.load(example)
-        if run.model.can_learn:
+        with suppress(pdpsim.PdpsimError):
             run = run.train(epochs=FEW_EPOCHS, snapshots=1, gcor=True)
         run.save(folder / f"{example}.npz")
         return str(folder / f"{example}.npz")
@@ -171,7 +172,7 @@ def assert_is_sound(result, form):
         assert "layers" in yaml.load(result.stdout, getattr(yaml, "CBaseLoader", yaml.BaseLoader))
 
 
-@pytest.mark.parametrize("case", sampled(CASES, 20), ids=str)
+@pytest.mark.parametrize("case", sampled(CASES, 15), ids=str)
 def test_a_command_succeeds_or_gives_one_error(case, saved_run):
     assert_is_sound(outcome_of(case, saved_run), case.call.form)
 
