@@ -73,7 +73,7 @@ def drawn_training(draw):
     training |= {key: IN_USE[key] for key in OFF_VALUES if draw.chance(0.15)}
     options = {"loss": "cross-entropy", "tmax": 0.9, "momentum": 0.5, "precision": "float32"}
     training |= {key: value for key, value in options.items() if draw.chance(0.15)}
-    return training | {"lrate": 0.02, "init_range": 0.3, "ecrit": 0, "scale": "none"}
+    return training | {"lrate": 0.02, "ecrit": 0, "scale": "none"}
 
 
 def drawn_layer(draw, size, settles):
@@ -158,8 +158,10 @@ def random_net(seed):
     draw = Draw(seed)
     while True:
         training = drawn_training(draw)
+        counts = SIZES[seed % 3]
+        training["init_range"] = 0.6 / counts[0] ** 0.5  # or a large loop of linear units blows up
         for _ in range(5):  # several tries, or the rules that suit few nets would be rare
-            spec = drawn_spec(draw, training, SIZES[seed % 3])
+            spec = drawn_spec(draw, training, counts)
             try:
                 run = pdpsim.load(spec, epochs=EPOCHS)
                 check_can_train(run.model)
