@@ -11,7 +11,7 @@ connections:
   - {from: hidden, to: sounds}
   - {from: sounds, to: sounds}
 patterns: reading.pat
-settling: {cycles: 20, dt: 0.25, scored_cycles: 8, settled_within: 0.01}
+settling: {cycles: 20, dt: 0.25, scored_cycles: 8, settled_within: 0.04}
 training:
   loss: cross-entropy
   lrate: 0.01

@@ -332,7 +332,7 @@ class Run(RunState, Shown):
         from pdpsim.simulation.export import spec_with_weights
 
         return spec_with_weights(
-            self.model, self.progress.weights, self.progress.state.get("intact")
+            self.phases_ahead, self.progress.weights, self.progress.state.get("intact")
         )
 
     def save(self, path: PathLike) -> None:

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from typing import Any
 
 from pdpsim.simulation.curriculum import Phase
+from pdpsim.simulation.export import net_keys
 from pdpsim.simulation.model import Model
 from pdpsim.spec.overrides import OPTION_KEYS, PATTERN_KEYS, full_key
 from pdpsim.spec.writing import spec_content
@@ -40,10 +41,7 @@ def phases_content(phases: Sequence[Phase]) -> list[dict[str, Any]]:
 
 def flattened(content: dict[str, Any]) -> dict[str, Any]:
     """A spec's values by the keys that `--set` takes."""
-    sections = {name: content.get(name, {}) for name in ("training", "settling")}
-    sections |= {f"layers.{name}": layer for name, layer in content["layers"].items()}
-    sections |= {f"connections.{c['from']}->{c['to']}": c for c in content["connections"]}
     found = {key: content[key] for key in PATTERN_KEYS if key in content}
-    for name, section in sections.items():
-        found |= {full_key(f"{name}.{key}"): value for key, value in section.items()}
-    return found
+    for name in ("training", "settling"):
+        found |= {full_key(f"{name}.{key}"): value for key, value in content.get(name, {}).items()}
+    return found | net_keys(content)

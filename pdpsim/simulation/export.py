@@ -1,5 +1,6 @@
 """A trained net as a spec that stands alone."""
 
+from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import replace
 from itertools import pairwise
@@ -11,6 +12,7 @@ from pdpsim import limits
 from pdpsim.array_types import Flags, Floats
 from pdpsim.engine import OUTPUT
 from pdpsim.errors import PdpsimError, warn
+from pdpsim.simulation.curriculum import Phase
 from pdpsim.simulation.export_patterns import (
     TooLargeError,
     Writer,
@@ -22,7 +24,8 @@ from pdpsim.simulation.export_patterns import (
 )
 from pdpsim.simulation.export_weights import is_parted, write_constraints, write_starts
 from pdpsim.simulation.fitted import short_plan_content
-from pdpsim.simulation.model import Model, build_model
+from pdpsim.simulation.model import Model
+from pdpsim.simulation.phase_models import from_spec
 from pdpsim.spec.document import Document, parse_yaml
 from pdpsim.spec.overrides import OPTION_KEYS, PATTERN_KEYS, full_key
 from pdpsim.spec.writing import as_yaml, spec_content, value_count, with_numbers_as_text
@@ -34,7 +37,9 @@ FAR_REACHING_KEYS = {"optimizer", "through_time", "ecrit"}  # a change to one re
 Content = dict[str, Any]
 
 
-def spec_with_weights(model: Model, weights: Floats, intact: Floats | None) -> str:
+def spec_with_weights(phases: Sequence[Phase], weights: Floats, intact: Floats | None) -> str:
+    """Give a spec that starts from these weights, and has the phases that are still to be run."""
+    model = phases[0].model
     model.check_finite(weights)
     limits.check(len(weights), limits.SPEC_VALUES // 2, "weights for a spec", model.name, REMEDY)
     cut = np.zeros(len(weights), dtype=bool) if intact is None else intact == 0
@@ -45,14 +50,14 @@ def spec_with_weights(model: Model, weights: Floats, intact: Floats | None) -> s
         warn(f"The spec holds out none of its new patterns. Train it with --holdout {share}.")
 
     with suppress(TooLargeError):
-        text = spec_text(model, weights, cut, as_rows)
+        text = spec_text(phases, weights, cut, as_rows)
         if len(text.encode()) <= limits.SPEC_BYTES:
             return text
-    text = spec_text(model, weights, cut, as_file_if_large)
-    if loads_same_patterns(text, model):
+    text = spec_text(phases, weights, cut, as_file_if_large)
+    if loads_same_patterns(text, phases):
         warn("The patterns are too many to write into a spec, so it names their files. Keep those.")
     else:
-        text = spec_text(model, weights, cut, as_rows_if_small)
+        text = spec_text(phases, weights, cut, as_rows_if_small)
         warn(
             "The patterns are too many to write into a spec, and no file gives the same ones, so"
             " it lacks the large sets. Give it --patterns, or keep the net as a saved run."
@@ -61,22 +66,24 @@ def spec_with_weights(model: Model, weights: Floats, intact: Floats | None) -> s
     return text
 
 
-def loads_same_patterns(text: str, model: Model) -> bool:
+def loads_same_patterns(text: str, phases: Sequence[Phase]) -> bool:
     """False if a file has changed, or if `holdout` would not split it as the run has it."""
     try:
-        loaded = build_model(Document(parse_yaml(text, model.name, {})), {})
+        model, curriculum = from_spec(Document(parse_yaml(text, phases[0].model.name, {})), {})
     except PdpsimError:
         return False
-    return all(map(has_same_patterns, model.phases, loaded.phases))
+    pairs = zip(phases, curriculum.ahead(model), strict=True)
+    return all(has_same_patterns(ours.model, loaded.model) for ours, loaded in pairs)
 
 
-def spec_text(model: Model, weights: Floats, cut: Flags, write: Writer) -> str:
-    contents = [phase_content(each, weights, cut, write) for each in model.phases]
-    phases = phase_items(model.phases, contents)
+def spec_text(phases: Sequence[Phase], weights: Floats, cut: Flags, write: Writer) -> str:
+    model = phases[0].model
+    contents = [phase_content(phase, weights, cut, write) for phase in phases]
+    items = phase_items(phases, contents)
     content = contents[0]
     write_starts(content, model.network, weights)
-    if phases:
-        content["phases"] = phases
+    if items:
+        content["phases"] = items
     if not model.data.fitted.is_trivial:
         content["plan"] = short_plan_content(model.data.fitted)
     if value_count(content) > limits.SPEC_VALUES:
@@ -85,9 +92,11 @@ def spec_text(model: Model, weights: Floats, cut: Flags, write: Writer) -> str:
     return as_yaml(content)
 
 
-def phase_content(model: Model, weights: Floats, cut: Flags, write: Writer) -> Content:
+def phase_content(phase: Phase, weights: Floats, cut: Flags, write: Writer) -> Content:
     """Give the whole spec of one phase, but for the present weights and the plan."""
+    model = phase.model
     content = spec_content(model.spec)
+    content["training"]["epochs"] = phase.epoch_limit
     for layer in model.spec.having(OUTPUT):
         if layer.kind.is_step and model.patterns and (model.patterns.targets < 0).any():
             content["layers"][layer.name]["range"] = list(layer.bounds)  # else it would follow them
@@ -102,17 +111,18 @@ def phase_content(model: Model, weights: Floats, cut: Flags, write: Writer) -> C
     return content
 
 
-def phase_items(models: list[Model], contents: list[Content]) -> list[Content]:
+def phase_items(phases: Sequence[Phase], contents: list[Content]) -> list[Content]:
     """Give the phases that are still to be run, each with its changes from the one before."""
+    models = [phase.model for phase in phases]
     changes: list[Content] = [{}]
     for (old, before), (new, after) in pairwise(zip(models, contents, strict=True)):
         changes.append(setting_changes(before, after) | net_changes(old, before, new, after))
     items = []
-    for model, changed in zip(models, changes, strict=True):
-        if model.phase:
-            item: Content = {"name": model.phase.name}
-            if model.phase.lesions:
-                item["lesion"] = list(model.phase.lesions)
+    for phase, changed in zip(phases, changes, strict=True):
+        if phase.name:
+            item: Content = {"name": phase.name}
+            if phase.lesions:
+                item["lesion"] = list(phase.lesions)
             item |= {key: value for key, value in changed.items() if key in OPTION_KEYS}
             if others := {key: value for key, value in changed.items() if key not in OPTION_KEYS}:
                 item["set"] = others

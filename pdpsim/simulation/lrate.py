@@ -94,7 +94,7 @@ def stable_lrate(spec: Spec, patterns: Examples) -> float:
     if any(map(is_unbounded, hidden)):
         # Each layer's curvature grows with the others' weights, which grow to reach the targets.
         is_text = isinstance(patterns.targets, OneHot)
-        reach = 1.0 if is_text else float(np.nan_to_num(abs(patterns.targets)).max())
+        reach = 1.0 if is_text else float(np.nan_to_num(abs(patterns.targets)).max(initial=0))
         curvature *= len(hidden) * (1 + 2 * reach + inner_units * training.init_range**2 / 3)
     else:
         roles = [(spec.layers[c.from_].role, spec.layers[c.to].role) for c in spec.connections]

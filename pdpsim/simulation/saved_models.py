@@ -12,7 +12,7 @@ import numpy as np
 from pdpsim.data.formats.arrays import from_arrays
 from pdpsim.data.formats.sentences import text_patterns
 from pdpsim.data.patterns import Named, Patterns
-from pdpsim.one_hot import stored
+from pdpsim.one_hot import OneHot, stored
 from pdpsim.simulation.dataset import Sets
 from pdpsim.simulation.model import Model, assembled, check_same_shape
 from pdpsim.spec.document import Document
@@ -111,7 +111,13 @@ def read_patterns(facts: Facts, arrays: Arrays, model: Model) -> Patterns:
         words, resets = given["inputs"].astype(int), given["resets"].astype(bool)
         if words.min() < 0 or words.shape != resets.shape:
             raise ValueError("its words do not fit its vocabulary")
-        return replace(text_patterns(words, resets, plan, str(facts["source"])), sets=sets)
+        text = text_patterns(words, resets, plan, str(facts["source"]))
+        # The targets do not follow from the words where a holdout has cut a sentence in two.
+        following = given["targets"].astype(int).reshape(words.shape)
+        if following.min() < 0 or following.max() >= text.targets.shape[1]:
+            raise ValueError("its targets do not fit its vocabulary")
+        targets: Any = OneHot(following, text.targets.shape[1])
+        return replace(text, targets=targets, sets=sets)
     patterns = from_arrays(given, model.expected.by_unit, model.name)
     names, numbers = list(map(str, facts["given_names"])), arrays.get(f"{prefix}numbers")
     numbers = None if numbers is None else numbers.astype(int).ravel()

@@ -21,7 +21,7 @@ from pdpsim.engine import ACTIVATIONS, OPTIMIZERS, ORDERS, RULES, Job, job
 from pdpsim.engine.build import layout
 from pdpsim.engine.build.state import OFF_VALUES
 from pdpsim.engine.loops.products import LEAST_BLAS_ROWS
-from pdpsim.simulation.training import check_can_train
+from pdpsim.simulation.readiness import check_can_train
 from pdpsim.spec.schema import UNIT_TYPES
 
 SEEDS = range(600)

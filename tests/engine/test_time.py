@@ -226,9 +226,9 @@ def test_the_steps_of_a_trace_add_up_to_the_change():
 
 def test_a_mean_settling_time_is_of_the_patterns_that_settle(cli):
     pdpsim.train("attractor", save="a.npz")
-    tested = pdpsim.load("a.npz", cycles=16).test()
+    tested = pdpsim.load("a.npz", cycles=12).test()
     regular = tested.settled_at[[name.startswith("regular") for name in tested.names]]
     assert 0 < np.isnan(regular).sum() < len(regular)
     assert tested.averaged().settled_at[0] == pytest.approx(np.nanmean(regular))
-    assert "% settled" in cli("test a.npz --average --cycles 16").output
+    assert "% settled" in cli("test a.npz --average --cycles 12").output
     assert np.isnan(pdpsim.load("a.npz", cycles=5).test().settled_at).all()

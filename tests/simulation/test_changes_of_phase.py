@@ -210,6 +210,11 @@ def test_the_vocabulary_is_that_of_all_the_phases():
     assert_same_bits(measured(spec, seeds=1, vary={"lrate": [run.settings["lrate"]]})[0], run)
 
 
+def test_a_sentence_that_a_holdout_has_cut_is_saved_as_it_was():
+    run = pdpsim.train(sentence_spec(["a b c d e f g h i j"]), holdout=0.3, save="a.npz")
+    assert pdpsim.load("a.npz").test().next_words == run.test().next_words == list("bcdefgh")
+
+
 def test_a_sweep_of_stochastic_sentences_tests_each_run_with_its_own_seed():
     spec = {
         "layers": {

@@ -36,6 +36,10 @@ NAMES = [
 WORDS = [name for name in NAMES if len(name.split()) == 1] + ["#", "“", "”", ",", "<end>", "A"]
 
 
+def models_of(run):
+    return [phase.model for phase in run.phases_ahead]
+
+
 def exported(run):
     return pdpsim.load(write("elsewhere/out.yaml", run.to_spec().encode()))
 
@@ -188,7 +192,7 @@ def test_every_example_is_exported(name):
     run = pdpsim.load(name)
     again = exported(run)
     assert_array_equal(again.progress.weights, run.progress.weights)
-    for ours, theirs in zip(run.model.phases, again.model.phases, strict=True):
+    for ours, theirs in zip(models_of(run), models_of(again), strict=True):
         assert theirs.settings == ours.settings | {"holdout": 0}
         for key in ("patterns", "test_patterns"):
             if patterns := getattr(ours, key):

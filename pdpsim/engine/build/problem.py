@@ -73,7 +73,7 @@ class Problem:
     records: bool = False  # activations are wanted from a test
     wanted: Ints | None = None  # of these patterns alone, in rising order: see parts.py
     wanted_cycles: range | None = None  # and of these cycles, from 0, in place of the last
-    traces: bool = False  # all the arithmetic of training is wanted, so no short cut is taken
+    traces: bool = False  # all the arithmetic of training is wanted, a pattern at a time
     noisy_tests: bool = False  # tests have the input noise that otherwise only training has
 
     @property
