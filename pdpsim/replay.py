@@ -18,7 +18,7 @@ from pdpsim.loading import load
 from pdpsim.notation import typed_word
 from pdpsim.run import Run
 from pdpsim.simulation.curriculum import Curriculum
-from pdpsim.simulation.phase_models import after, changed_after_training
+from pdpsim.simulation.phase_models import changed_after_training, rows_trained_after
 from pdpsim.simulation.provenance import Options, Provenance, Stage, stage_of
 from pdpsim.spec.overrides import as_texts, from_text, option_for
 
@@ -86,7 +86,7 @@ def gives(start: Run, stages: Sequence[Stage]) -> bool:
     for number, stage in enumerate(stages):
         if number:
             for phase in phases:
-                trained_rows = after(phase, trained_rows)
+                trained_rows = rows_trained_after(phase, trained_rows)
             model, curriculum = changed_after_training(
                 phases[-1].model, Curriculum(), typed(stage.options), {}, trained_rows
             )

@@ -34,6 +34,7 @@ BLOCK = re.compile(r'^```(\w*)(?: title="(.*?)")?\n(.*?)^```$', re.M | re.S)
 NUMBER = re.compile(r"(?<![\w.-])\d[\d,]*\d(?:\.\d+)?(?![\w-])|(?<![\w.])\d\.\d+")
 # Commands in `sh` blocks set a machine up, or time it: .ci/run and the benchmarks cover those.
 NOT_RUN = (
+    "PDPSIM_CHECKS=",
     "python3 -m venv",
     "pip install",
     "python -m benchmarks",

@@ -150,6 +150,7 @@ def specs(draw):
 @settings(max_examples=200)
 @given(specs())
 def test_any_valid_spec_trains_saves_and_resumes(spec):
+    Path("a.npz").unlink(missing_ok=True)  # a run that diverges would not replace the last spec's
     whole, half = pdpsim.train(spec, epochs=4), pdpsim.train(spec, epochs=2, save="a.npz")
     assert_same_bits(pdpsim.load("a.npz"), half)
     assert whole.to_dict()["epochs"] == len(whole.tss)

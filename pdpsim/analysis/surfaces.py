@@ -10,7 +10,7 @@ from pdpsim.array_types import Floats
 from pdpsim.engine import Job
 from pdpsim.errors import PdpsimError
 from pdpsim.notebook import Shown
-from pdpsim.simulation.course import trained_on
+from pdpsim.simulation.course import trained_further
 from pdpsim.simulation.model import Model
 from pdpsim.simulation.names import find_weight, weight_name
 from pdpsim.simulation.passes import BATCH_VALUES, one_or_more, test_nets
@@ -97,7 +97,7 @@ def training_path(model: Model, progress: Progress) -> Floats:
     work = progress.epochs * len(progress.weights) * len(model.need_patterns())
     if len(snapshots) == 1 and 0 < work < USUAL_WORK / 10:
         every = 1 + progress.epochs // PATH_POINTS
-        again = trained_on(model, fresh_start(model), progress.epochs, every)
+        again = trained_further(model, fresh_start(model), progress.epochs, every)
         snapshots = (
             again.snapshots if np.array_equal(again.weights, progress.weights) else snapshots
         )

@@ -71,9 +71,10 @@ def split(patterns: Patterns, holdout: Holdout, has_context: bool) -> tuple[Patt
 def untrained_end(stream: Patterns, wanted: int, trained_rows: TrainedRows) -> Flags:
     """By pattern: the last `wanted` of a stream, or as many as follow all that was trained on."""
     first = len(stream) - wanted
-    for old in trained_rows.sets():
-        trained = np.flatnonzero(trained_in_stream(row_hashes(stream), old))
-        first = max(first, int(trained.max(initial=-1)) + 1)
+    if trained_rows.sets:
+        rows = row_hashes(stream)
+        is_trained = np.any([trained_in_stream(rows, old) for old in trained_rows.sets], axis=0)
+        first = max(first, int(np.flatnonzero(is_trained).max(initial=-1)) + 1)
     return np.arange(len(stream)) >= first
 
 
@@ -82,7 +83,7 @@ def untrained_draw(patterns: Patterns, group: Ints, wanted: int, holdout: Holdou
     lasts = np.flatnonzero(np.diff(group, append=group[-1] + 1))
     classes = np.zeros_like(lasts) if patterns.is_text else class_numbers(patterns.targets[lasts])
     is_held = drawn(classes, wanted, holdout.seed)
-    if not (trained_sets := holdout.trained_rows.sets()):
+    if not (trained_sets := holdout.trained_rows.sets):
         return is_held
     find = trained_sequences if patterns.sequence_count > 1 else trained_patterns
     rows = row_hashes(patterns)

@@ -4,6 +4,7 @@ A row is known by a 64-bit hash of its inputs and targets, and not by its place 
 """
 
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 from numpy.typing import NDArray
@@ -33,8 +34,9 @@ class TrainedRows:
     def plus(self, patterns: Patterns | None) -> "TrainedRows":
         if patterns is None or patterns is self.latest:
             return self
-        return TrainedRows(self.sets(), patterns)
+        return TrainedRows(self.sets, patterns)
 
+    @cached_property
     def sets(self) -> tuple[Hashes, ...]:
         """The hashes of each set's rows, in their order."""
         if self.latest is None:
@@ -64,14 +66,14 @@ def row_hashes(patterns: Patterns) -> Hashes:
     return hashes & ~BEGINS_SEQUENCE | patterns.resets.astype(np.uint64)
 
 
-def trained_patterns(new: Hashes, old: Hashes, is_spared: Flags) -> Flags:
+def trained_patterns(new: Hashes, old: Hashes, match_last: Flags) -> Flags:
     """By row of `new`, where each row stands alone: is it one of `old`?"""
-    return matched(new | BEGINS_SEQUENCE, old | BEGINS_SEQUENCE, is_spared)
+    return matched(new | BEGINS_SEQUENCE, old | BEGINS_SEQUENCE, match_last)
 
 
-def trained_sequences(new: Hashes, old: Hashes, is_spared: Flags) -> Flags:
+def trained_sequences(new: Hashes, old: Hashes, match_last: Flags) -> Flags:
     """By sequence of `new`: is it, as a whole, one of `old`?"""
-    return matched(sequence_hashes(new), sequence_hashes(old), is_spared)
+    return matched(sequence_hashes(new), sequence_hashes(old), match_last)
 
 
 def trained_in_stream(new: Hashes, old: Hashes) -> Flags:
@@ -103,13 +105,13 @@ def window_hashes(rows: Hashes, window: int) -> Hashes:
     return hashes
 
 
-def matched(new: Hashes, old: Hashes, is_spared: Flags) -> Flags:
+def matched(new: Hashes, old: Hashes, match_last: Flags) -> Flags:
     """By item of `new`: does an item of `old` match it?
 
     Each old item matches one new item, so a file may have a row twice and hold one of the two
-    out. Among equal items, those that are to be spared are matched last.
+    out. Among equal items, those in `match_last` are the last to be matched.
     """
-    order: Ints = np.lexsort((is_spared, new))
+    order: Ints = np.lexsort((match_last, new))
     ranked = new[order]
     equals_before = np.arange(len(new)) - np.searchsorted(ranked, ranked)
     old = np.sort(old)

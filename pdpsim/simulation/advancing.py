@@ -21,7 +21,7 @@ AnyRun = TypeVar("AnyRun", bound=RunState)
 def advanced(start: AnyRun, outcome: Outcome, row: int, provenance: Provenance) -> AnyRun:
     """The run that `start` has become in its next phase, where it is this row of the outcome."""
     phase, curriculum = start.phases_ahead[0], start.curriculum
-    progress = progress_after(start.progress, phase, outcome, row)
+    progress = progress_after(start.progress, phase, outcome, row, curriculum.is_under_way)
     model = phase.model
     if not phase.name:
         return type(start)(model, progress, provenance, curriculum)
@@ -37,7 +37,9 @@ def advanced(start: AnyRun, outcome: Outcome, row: int, provenance: Provenance) 
     return type(start)(model, progress, provenance, curriculum)
 
 
-def progress_after(start: Progress, phase: Phase, outcome: Outcome, row: int) -> Progress:
+def progress_after(
+    start: Progress, phase: Phase, outcome: Outcome, row: int, was_under_way: bool
+) -> Progress:
     cohort, epochs = outcome.cohort, int(outcome.epochs[row])
     own_history = outcome.history[row, :epochs]
     if len(cohort) > 1:  # or the run would keep all the others' in memory
@@ -50,7 +52,7 @@ def progress_after(start: Progress, phase: Phase, outcome: Outcome, row: int) ->
         source = phase.model.need_patterns().source
         until = start.epochs + epochs
         done = PhaseRun(phase.name, epochs, status, until, final_tss, source, phase.lesions)
-        phases = with_phase_noted(phases, done)
+        phases = with_phase_noted(phases, done, was_under_way)
     return replace(
         start,
         weights=cohort.weights[row].copy(),
@@ -67,9 +69,11 @@ def progress_after(start: Progress, phase: Phase, outcome: Outcome, row: int) ->
     )
 
 
-def with_phase_noted(earlier: tuple[PhaseRun, ...], done: PhaseRun) -> tuple[PhaseRun, ...]:
+def with_phase_noted(
+    earlier: tuple[PhaseRun, ...], done: PhaseRun, was_under_way: bool
+) -> tuple[PhaseRun, ...]:
     """A phase that was interrupted, and has gone on, is noted as one."""
-    if earlier and (earlier[-1].name, earlier[-1].status) == (done.name, INTERRUPTED):
+    if earlier and was_under_way:
         done = done._replace(epochs=earlier[-1].epochs + done.epochs, lesions=earlier[-1].lesions)
         earlier = earlier[:-1]
     return (*earlier, done)

@@ -13,7 +13,7 @@ from pdpsim.simulation.progress import Best, Progress
 class Cohort:
     """All that its runs need in order to go on. Every array has a row for each run."""
 
-    places: Ints  # of these runs, among those that the cohort began with
+    first_rows: Ints  # of these runs, before any others dropped out
     cells: Ints  # which of a sweep's combinations of settings each one has
     seeds: Ints
     epochs: Ints
@@ -83,7 +83,7 @@ def cohort_of(progress: Progress, model: Model, seeds: Ints | None = None) -> Co
     if progress.best and model.settles_at_random:  # another seed would give it another score
         is_outdated |= seeds != own_seed
     return Cohort(
-        places=np.arange(len(seeds)),
+        first_rows=np.arange(len(seeds)),
         cells=np.zeros_like(seeds),
         seeds=seeds,
         epochs=np.full(len(seeds), progress.epochs),

@@ -23,7 +23,7 @@ from pdpsim.simulation.readiness import (
     warn_of_likely_failure,
 )
 from pdpsim.simulation.run_state import RunState
-from pdpsim.simulation.training import Lesson, train_cohort
+from pdpsim.simulation.training import PhaseJob, train_cohort
 
 
 def check_course(start: RunState, snapshots: int) -> None:
@@ -70,27 +70,29 @@ def train_in_phases(
 ) -> Iterator[AnyRun]:
     """Yield the run after each chunk. Until the last, its status is `interrupted`."""
     phases, progress = start.phases_ahead, start.progress
-    lessons = (
-        Lesson(phase, {0: phase}, setup, reused_job(phase.model, setup))
+    phase_jobs = (
+        PhaseJob(phase, {0: phase}, setup, reused_job(phase.model, setup))
         for phase, setup in zip(phases, setups(phases, progress, tracks_gcor=gcor), strict=True)
     )
     room = limits.KEPT_VALUES // len(progress.weights) - len(progress.snapshots)
     chunks = Chunks(most_at_once, snapshots, room)
     whole = start.provenance.trained(phases)
     phase_start = start
-    for lesson, outcome in train_cohort(cohort_of(progress, start.model), lessons, chunks=chunks):
+    for phase_job, outcome in train_cohort(
+        cohort_of(progress, start.model), phase_jobs, chunks=chunks
+    ):
         run = advanced(phase_start, outcome, 0, whole)
         if run.progress.status == INTERRUPTED and phases[0].name:
             run = replace(run, provenance=Provenance())  # no one command stops within its phases
         elif run.progress.status == INTERRUPTED:
             run = replace(run, provenance=whole.cut_short(int(outcome.epochs[0])))
         if outcome.statuses[0] != RUNNING:
-            lesson.job.note_epochs(int(outcome.epochs[0]))
+            phase_job.job.note_epochs(int(outcome.epochs[0]))
             phase_start = run
         yield run
 
 
-def trained_on(model: Model, progress: Progress, epochs: int, snapshots: int = 0) -> Progress:
+def trained_further(model: Model, progress: Progress, epochs: int, snapshots: int = 0) -> Progress:
     """The progress that so many more epochs would make, under this model alone."""
     *_, run = train_in_phases(RunState(model.with_settings(epochs=epochs), progress), snapshots)
     return run.progress
@@ -102,6 +104,6 @@ def judged(model: Model, progress: Progress) -> Progress:
         return progress
     if not model.has_error(model.patterns):
         return replace(progress, status=LIMIT)
-    tested = trained_on(model, start_at(progress.weights), 0)
+    tested = trained_further(model, start_at(progress.weights), 0)
     status = "solved" if tested.status == "solved" else LIMIT
     return replace(progress, status=status, final_tss=tested.final_tss)

@@ -50,7 +50,7 @@ class Curriculum:
     is_under_way: bool = False  # the next one has begun, so its lesion has been made
     epochs_done: int = 0  # in that one
     written: Document | None = None  # the spec itself, until a trained net is changed
-    is_whole: bool = True  # False in a run of format 2, which kept only the phases to come
+    has_past_phases: bool = True  # False in a run of format 2, which kept only the phases to come
 
     @property
     def is_finished(self) -> bool:
@@ -102,7 +102,7 @@ def heeds_seed(phases: Sequence[Phase], draws_weights: bool) -> bool:
 
 @contextmanager
 def located(name: str, where: str) -> Iterator[None]:
-    """Name the phase in any error. One that has no line, nor is of an option, gets the phase's."""
+    """Add a phase's name to any error; and its line, if the error names no line or option."""
     try:
         yield
     except PdpsimError as error:

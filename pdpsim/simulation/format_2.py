@@ -6,8 +6,7 @@ Format 2 kept the present model and those of the phases to come, but none from t
 from typing import Any
 
 from pdpsim.simulation.progress import INTERRUPTED
-
-PATTERN_PREFIXES = {"patterns": "", "test_patterns": "test_"}
+from pdpsim.simulation.saved_models import PREFIXES
 
 
 def from_format_2(facts: dict[str, Any], arrays: dict[str, Any]) -> dict[str, Any]:
@@ -29,7 +28,7 @@ def from_format_2(facts: dict[str, Any], arrays: dict[str, Any]) -> dict[str, An
         "finished": 0,
         "is_under_way": bool(to_come and was_run and was_run[-1][2] == INTERRUPTED),
         "epochs_done": 0,  # it took them off the phase's limit instead
-        "is_whole": not was_run,
+        "has_past_phases": not was_run,
     }
     stretches = stretches_of(facts, len(arrays["history"]), bool(to_come))
     return present | {"other_models": later, "curriculum": curriculum, "stretches": stretches}
@@ -38,7 +37,7 @@ def from_format_2(facts: dict[str, Any], arrays: dict[str, Any]) -> dict[str, An
 def with_prefixes(model: dict[str, Any], stem: str) -> dict[str, Any]:
     return model | {
         key: model[key] | {"prefix": stem + prefix}
-        for key, prefix in PATTERN_PREFIXES.items()
+        for key, prefix in PREFIXES.items()
         if key in model
     }
 

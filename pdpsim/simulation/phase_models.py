@@ -45,7 +45,7 @@ def from_spec(
                 words = () if old and old.document.is_filled_in else later_words(first, specs[1:])
                 model = assembled(first, {**overrides, **spec.changes}, old, trained_rows, words)
         phases.append(Phase(model, spec.name, spec.lesions, spec.where, frozenset(spec.changes)))
-        trained_rows = after(phases[-1], trained_rows)
+        trained_rows = rows_trained_after(phases[-1], trained_rows)
     return phases[0].model, Curriculum(tuple(phases), written=written)
 
 
@@ -57,7 +57,7 @@ def later_model(before: Model, spec: PhaseSpec, trained_rows: TrainedRows) -> Mo
     return model.changed(model.holdout_to_take, trained_rows)
 
 
-def after(phase: Phase, trained_rows: TrainedRows) -> TrainedRows:
+def rows_trained_after(phase: Phase, trained_rows: TrainedRows) -> TrainedRows:
     """The rows that a net has been trained on, once it has been through this phase too."""
     if phase.epoch_limit:
         return trained_rows.plus(phase.model.patterns)
@@ -136,7 +136,7 @@ def with_each_phase_changed(
             if ahead:
                 check_same_shape(ahead[-1].model, changed, SAME_SIZES)
         ahead.append(Phase(changed))
-        trained_rows = after(ahead[-1], trained_rows)
+        trained_rows = rows_trained_after(ahead[-1], trained_rows)
         if begun <= number < len(phases):
             phases[number] = phases[number]._replace(model=changed)
     epochs_done = 0 if "epochs" in changes[curriculum.finished] else curriculum.epochs_done
@@ -145,7 +145,7 @@ def with_each_phase_changed(
 
 
 def changed_for_a_restart(phase: Phase, changes: Overrides) -> Phase:
-    """A phase that has begun, as it would be run again. It passes over what it cannot take."""
+    """Change a phase that has begun, for a later restart. It is left alone if that fails."""
     lasting = {k: v for k, v in changes.items() if k.partition(".")[0] not in KEYS_OF_MORE_TRAINING}
     if lasting:
         with suppress(PdpsimError), quiet():
@@ -164,7 +164,7 @@ def for_every_phase(overrides: Overrides) -> dict[str, Any]:
 def changes_by_phase(
     curriculum: Curriculum, overrides: Overrides
 ) -> tuple[list[Phase], list[dict[str, Any]]]:
-    """The phases with any new lesions; and the changes to each, and then to training after them.
+    """Give the phases with any new lesions; and the changes to each, then to later training.
 
     A change to one phase holds in the next too, unless that one or an option gives the key.
     """
@@ -186,8 +186,9 @@ def changes_by_phase(
         else:
             own[number][key] = overrides[path]
     changes, inherited = [], dict[str, Any]()
-    for phase, given in zip(phases, own, strict=True):
+    for number, (phase, given) in enumerate(zip(phases, own, strict=True)):
         inherited = {k: v for k, v in inherited.items() if k not in phase.own_keys}
+        phases[number] = phase._replace(own_keys=phase.own_keys.union(common, given))
         inherited = merged(merged(inherited, common), given)
         changes.append(inherited)
     return phases, [*changes, common]

@@ -61,7 +61,7 @@ class RunState:
         model, curriculum = self.model, self.curriculum.at(0)
         if "phases" in overrides and not curriculum.written:
             curriculum = Curriculum()
-        if not curriculum.is_whole:
+        if not curriculum.has_past_phases:
             raise PdpsimError(
                 "this run was saved in format 2, which did not keep the phases that had been run."
                 " Train its spec again; or for its last settings alone, add --set phases=none.",
@@ -101,7 +101,7 @@ class RunState:
         provenance = self.provenance.cut_short(epoch) if is_plain and epoch else Provenance()
         provenance = provenance.with_options(self.provenance.pending or {})
         model, curriculum = self._model_at(epoch), self.curriculum.ended()
-        if epoch == 0 and curriculum.phases and curriculum.is_whole:
+        if epoch == 0 and curriculum.phases and curriculum.has_past_phases:
             curriculum = curriculum.at(0)
         overrides = for_every_phase(self.overrides)
         return type(self)(model, rewound(progress, epoch), provenance, curriculum, overrides)
@@ -116,7 +116,7 @@ class RunState:
                 )
                 model = self.model
             elif overrides := for_every_phase(self.overrides):
-                model = stretch.model.settled().changed(overrides)
+                model = stretch.model.settled().changed(overrides, self.progress.trained_rows)
             else:
                 model = stretch.model
             self._earlier_models[stretch] = model

@@ -51,7 +51,7 @@ def save_run(path: Path, run: RunState) -> None:
     models = [model for model in dict.fromkeys(used) if model]
     numbers = {model: number for number, model in enumerate(models)}
     facts, arrays = models_to_save(models)
-    trained_rows = progress.trained_rows.sets()
+    trained_rows = progress.trained_rows.sets
     facts |= {
         "written_by": f"pdpsim {__version__}",
         "status": progress.status,
@@ -71,7 +71,7 @@ def save_run(path: Path, run: RunState) -> None:
             "finished": curriculum.finished,
             "is_under_way": curriculum.is_under_way,
             "epochs_done": curriculum.epochs_done,
-            "is_whole": curriculum.is_whole,
+            "has_past_phases": curriculum.has_past_phases,
         },
     }
     arrays |= {
@@ -162,7 +162,9 @@ def read_curriculum(kept: dict[str, Any], models: list[Model], where: str) -> Cu
     if not all(phase.name for phase in phases) or finished + is_under_way > len(phases):
         raise ValueError("its phases are not whole")
     epochs_done = count_in(kept["epochs_done"], models[0].training.epochs)
-    return Curriculum(phases, finished, is_under_way, epochs_done, None, bool(kept["is_whole"]))
+    return Curriculum(
+        phases, finished, is_under_way, epochs_done, None, bool(kept["has_past_phases"])
+    )
 
 
 def read_progress(arrays: dict[str, Any], facts: dict[str, Any], models: list[Model]) -> Progress:

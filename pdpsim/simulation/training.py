@@ -20,7 +20,7 @@ from pdpsim.simulation.jobs import Setup, engine_runs
 HELD_APART = ("weights", "best_weights", "best_tss")  # a cohort has these outside its `state`
 
 
-class Lesson(NamedTuple):
+class PhaseJob(NamedTuple):
     """One phase, for a cohort whose cells may differ in such settings as lrate and epochs."""
 
     phase: Phase  # any one cell's, for all that they have in common
@@ -43,23 +43,23 @@ class Outcome(NamedTuple):
 
 def train_cohort(
     cohort: Cohort,
-    lessons: Iterable[Lesson],
+    phase_jobs: Iterable[PhaseJob],
     keeps_history: bool = True,
     chunks: Chunks | None = None,
     stop: Flags | None = None,
-) -> Iterator[tuple[Lesson, Outcome]]:
-    """Yield the present lesson and its outcome, after each chunk. Runs that diverge drop out.
+) -> Iterator[tuple[PhaseJob, Outcome]]:
+    """Yield the present phase and its outcome, after each chunk. Runs that diverge drop out.
 
     Without `chunks`, each job's tier must have been chosen. Another thread may set `stop`.
     """
     before = None
-    for lesson in lessons:
+    for phase_job in phase_jobs:
         if before:
-            has_new_lrate = lrates(cohort, lesson) != lrates(cohort, before)
-            cohort = carried(cohort, before.phase.model, lesson.phase.model, has_new_lrate)
-        for outcome in train_phase(cohort, lesson, keeps_history, chunks, stop):
-            yield lesson, outcome
-        before, cohort = lesson, outcome.cohort
+            has_new_lrate = lrates(cohort, phase_job) != lrates(cohort, before)
+            cohort = carried(cohort, before.phase.model, phase_job.phase.model, has_new_lrate)
+        for outcome in train_phase(cohort, phase_job, keeps_history, chunks, stop):
+            yield phase_job, outcome
+        before, cohort = phase_job, outcome.cohort
         has_diverged = outcome.statuses == DIVERGED
         if has_diverged.all():
             return
@@ -67,8 +67,8 @@ def train_cohort(
             cohort = cohort.part(~has_diverged)
 
 
-def lrates(cohort: Cohort, lesson: Lesson) -> Floats:
-    return by_run(cohort, {cell: phase.model.lrate for cell, phase in lesson.by_cell.items()})
+def lrates(cohort: Cohort, phase_job: PhaseJob) -> Floats:
+    return by_run(cohort, {cell: phase.model.lrate for cell, phase in phase_job.by_cell.items()})
 
 
 def by_run(cohort: Cohort, by_cell: Mapping[int, float]) -> Any:
@@ -78,26 +78,32 @@ def by_run(cohort: Cohort, by_cell: Mapping[int, float]) -> Any:
 
 
 def train_phase(
-    cohort: Cohort, lesson: Lesson, keeps_history: bool, chunks: Chunks | None, stop: Flags | None
+    cohort: Cohort,
+    phase_job: PhaseJob,
+    keeps_history: bool,
+    chunks: Chunks | None,
+    stop: Flags | None,
 ) -> Iterator[Outcome]:
-    job, first_epochs = lesson.job, cohort.epochs
-    limits = by_run(cohort, {cell: phase.epoch_limit for cell, phase in lesson.by_cell.items()})
-    cohort = ready_for(lesson.phase, cohort, will_train=limits > 0)
-    runs = engine_runs(job, cohort, {cell: phase.model for cell, phase in lesson.by_cell.items()})
-    history = np.empty((len(cohort), 0, series_count(lesson)))
+    job, first_epochs = phase_job.job, cohort.epochs
+    limits = by_run(cohort, {cell: phase.epoch_limit for cell, phase in phase_job.by_cell.items()})
+    cohort = ready_for(phase_job.phase, cohort, will_train=limits > 0)
+    runs = engine_runs(
+        job, cohort, {cell: phase.model for cell, phase in phase_job.by_cell.items()}
+    )
+    history = np.empty((len(cohort), 0, series_count(phase_job)))
     snapshots: dict[int, Floats] = {}
     done, longest = 0, int(limits.max())
     while True:
         end = longest
         if chunks:
-            end = done + chunks.next_length(job, lesson.phase, done, int(runs.epochs[0]))
+            end = done + chunks.next_length(job, phase_job.phase, done, int(runs.epochs[0]))
         if keeps_history:
             history = with_room(history, done, end, longest)
         chunk = history[:, done:end]
         runs.last_epochs[:] = first_epochs + np.minimum(limits, end)
         every = chunks.snapshots_every if chunks else 0
         taken = job.train(runs, chunk, pausing=end < longest, stop=stop, snapshots=every)
-        cohort = cohort_after(cohort, runs, chunk, first_epochs, lesson)
+        cohort = cohort_after(cohort, runs, chunk, first_epochs, phase_job)
         epochs = cohort.epochs - first_epochs
         is_over = end == longest or not (runs.statuses == RUNNING).any()
         if is_over and every and epochs[0]:
@@ -108,15 +114,15 @@ def train_phase(
         if is_over and cohort.has_best.any():
             job.end_at_best(runs, stop)
         results = runs.statuses.copy(), runs["final_tss"].copy()
-        yield Outcome(cohort, epochs, *results, history, lesson.setup.set_names, snapshots)
+        yield Outcome(cohort, epochs, *results, history, phase_job.setup.set_names, snapshots)
         if is_over:
             return
         done = end
 
 
-def series_count(lesson: Lesson) -> int:
-    if lesson.job.problem.held_out or lesson.setup.tracks_gcor:
-        return FIRST_NAMED_SERIES + len(lesson.setup.set_names)
+def series_count(phase_job: PhaseJob) -> int:
+    if phase_job.job.problem.held_out or phase_job.setup.tracks_gcor:
+        return FIRST_NAMED_SERIES + len(phase_job.setup.set_names)
     return 1
 
 
@@ -132,7 +138,7 @@ def with_room(history: Floats, filled: int, needed: int, most: int) -> Floats:
 
 
 def cohort_after(
-    before: Cohort, runs: Runs, chunk: Floats, first_epochs: Ints, lesson: Lesson
+    before: Cohort, runs: Runs, chunk: Floats, first_epochs: Ints, phase_job: PhaseJob
 ) -> Cohort:
     """A cohort as the engine has left it. `chunk` is the history of the epochs since `before`."""
     pieces = runs.lasting(slice(None))
@@ -155,5 +161,5 @@ def cohort_after(
         best_tss=best_tss,
         best_epochs=best_epochs,
         best_among=np.where(before.has_best, before.best_among, first_epochs),
-        best_sets=digests(lesson.phase.model),
+        best_sets=digests(phase_job.phase.model),
     )

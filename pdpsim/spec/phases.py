@@ -8,8 +8,10 @@ from pdpsim import limits
 from pdpsim.errors import PdpsimError, quoted
 from pdpsim.spec import values
 from pdpsim.spec.document import Document
-from pdpsim.spec.overrides import OPTION_KEYS, full_key, option_for, phase_name
+from pdpsim.spec.overrides import OPTION_KEYS, full_key, option_for, phase_name, read_optimizer
 from pdpsim.spec.reading import check_keys, read_value
+from pdpsim.spec.schema import LEARNING_KEYS
+from pdpsim.spec.training import takers_of
 
 PHASE_KEYS = ("name", "set", "lesion", *OPTION_KEYS)
 
@@ -63,11 +65,20 @@ def read_phase(document: Document, index: int, item: dict[str, Any]) -> PhaseSpe
 
 
 def with_options_restored(document: Document, phase: PhaseSpec, before: PhaseSpec) -> PhaseSpec:
-    """An option for all phases holds again after one that was given its own value."""
+    """Give a phase again the options for all phases that it would otherwise lose.
+
+    One is lost if the phase before had its own value, or if this one brings in new defaults.
+    """
     paths = {place: path for path, place in document.places.items()}
+    lost = [key for key in before.changes if before.places[key] != option_for(key)]
+    if "optimizer" in phase.changes:
+        optimizer = read_optimizer(phase.changes["optimizer"])
+        lost += [key for key in sorted(LEARNING_KEYS) if optimizer in takers_of(key)]
+    if "through_time" in phase.changes:
+        lost.append("update")
     changes, places = dict(phase.changes), dict(phase.places)
-    for key in [key for key in before.changes if key not in changes]:
-        if (option := option_for(key)) in paths and before.places[key] != option:
+    for key in lost:
+        if key not in changes and (option := option_for(key)) in paths:
             content: Any = document.content
             changes[key], places[key] = reduce(getitem, paths[option], content), option
     return phase._replace(changes=changes, places=places)

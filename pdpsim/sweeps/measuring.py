@@ -91,7 +91,7 @@ def whole_runs(sweep: Sweep, finished: Finished) -> Iterator[Run]:
     """A task's runs in order, as `pdpsim.train` would have given them."""
     task = finished.task
     rows_by_phase = [
-        {place: row for row, place in enumerate(outcome.cohort.places.tolist())}
+        {place: row for row, place in enumerate(outcome.cohort.first_rows.tolist())}
         for outcome in finished.by_phase
     ]
     for cell, places in rows_by_cell(task.cells).items():

@@ -25,7 +25,7 @@ LEAST_TASK_RUNS, MOST_TASK_RUNS = 256, 20_000
 
 @dataclass(frozen=True)
 class Wanted:
-    """Of every run, besides how it ends."""
+    """What a sweep must keep of each run, besides its row."""
 
     outcome: np.dtype
     set_names: tuple[str, ...]

@@ -12,7 +12,7 @@ from pdpsim.engine import DIVERGED, FIRST_NAMED_SERIES, one_blas_thread
 from pdpsim.simulation.cohort import Cohort, cohort_of
 from pdpsim.simulation.held_out import held_out_figures
 from pdpsim.simulation.jobs import rows_by_cell
-from pdpsim.simulation.training import Lesson, Outcome, by_run, train_cohort
+from pdpsim.simulation.training import Outcome, PhaseJob, by_run, train_cohort
 from pdpsim.sweeps.tasks import Group, Task, Wanted
 
 
@@ -30,26 +30,26 @@ def run_task(group: Group, task: Task, stop: Flags | None = None) -> Finished:
 
 
 def run_phases(group: Group, task: Task, stop: Flags | None) -> Finished:
-    wanted, lessons = group.wanted, lessons_of(group, task)
+    wanted, phase_jobs = group.wanted, phase_jobs_of(group, task)
     rows = np.zeros(len(task.seeds), dtype=wanted.outcome)
     for name in rows.dtype.names or ():
         if name.startswith("test_"):
             rows[name] = np.nan
     by_phase = []
     start = starting_cohort(group, task)
-    for lesson, outcome in train_cohort(start, lessons, wanted.keeps_history, stop=stop):
+    for phase_job, outcome in train_cohort(start, phase_jobs, wanted.keeps_history, stop=stop):
         if stop is not None and stop[0]:
             return Finished(task, rows, {}, [])  # the sweep has been given up
-        enter(rows, lesson, outcome, is_last=lesson is lessons[-1])
+        enter(rows, phase_job, outcome, is_last=phase_job is phase_jobs[-1])
         by_phase.append(outcome)
     sums = curve_sums(by_phase, rows["status"] != DIVERGED, wanted) if wanted.curves else {}
     return Finished(task, rows, sums, by_phase if wanted.whole_runs else [])
 
 
-def lessons_of(group: Group, task: Task) -> list[Lesson]:
+def phase_jobs_of(group: Group, task: Task) -> list[PhaseJob]:
     members = {cell: group.members[cell] for cell in np.unique(task.cells).tolist()}
     return [
-        Lesson(phase, {cell: each.phases[number] for cell, each in members.items()}, setup, job)
+        PhaseJob(phase, {cell: each.phases[number] for cell, each in members.items()}, setup, job)
         for number, (phase, setup, job) in enumerate(
             zip(group.phases, group.setups, group.jobs, strict=True)
         )
@@ -70,20 +70,20 @@ def starting_cohort(group: Group, task: Task) -> Cohort:
     return cohort
 
 
-def enter(rows: NDArray[Any], lesson: Lesson, outcome: Outcome, is_last: bool) -> None:
+def enter(rows: NDArray[Any], phase_job: PhaseJob, outcome: Outcome, is_last: bool) -> None:
     """Write a phase's outcome in the rows, with the held-out scores of the runs that end in it."""
-    cohort, phase = outcome.cohort, lesson.phase
-    rows["status"][cohort.places] = outcome.statuses
-    rows["epochs"][cohort.places] = cohort.epochs
-    rows["final_tss"][cohort.places] = outcome.final_tss
+    cohort, phase = outcome.cohort, phase_job.phase
+    rows["status"][cohort.first_rows] = outcome.statuses
+    rows["epochs"][cohort.first_rows] = cohort.epochs
+    rows["final_tss"][cohort.first_rows] = outcome.final_tss
     if phase.name:
-        done = by_run(cohort, {cell: each.epochs_done for cell, each in lesson.by_cell.items()})
-        rows[f"epochs.{phase.name}"][cohort.places] = done + outcome.epochs
+        done = by_run(cohort, {cell: each.epochs_done for cell, each in phase_job.by_cell.items()})
+        rows[f"epochs.{phase.name}"][cohort.first_rows] = done + outcome.epochs
     ending = cohort if is_last else cohort.part(outcome.statuses == DIVERGED)
     if len(ending) and phase.model.test_patterns:
-        models = {cell: each.model for cell, each in lesson.by_cell.items()}
+        models = {cell: each.model for cell, each in phase_job.by_cell.items()}
         for name, figures in held_out_figures(ending, phase.model, models).items():
-            rows[name][ending.places] = figures
+            rows[name][ending.first_rows] = figures
 
 
 def curve_sums(by_phase: list[Outcome], is_kept: Flags, wanted: Wanted) -> dict[int, list[Floats]]:
@@ -93,7 +93,7 @@ def curve_sums(by_phase: list[Outcome], is_kept: Flags, wanted: Wanted) -> dict[
         named = [FIRST_NAMED_SERIES + wanted.set_names.index(name) for name in outcome.set_names]
         columns = [*range(FIRST_NAMED_SERIES), *named][: outcome.history.shape[2]]
         for cell, rows in rows_by_cell(outcome.cohort.cells).items():
-            rows = rows[is_kept[outcome.cohort.places[rows]] & (outcome.epochs[rows] > 0)]
+            rows = rows[is_kept[outcome.cohort.first_rows[rows]] & (outcome.epochs[rows] > 0)]
             lengths = outcome.epochs[rows]
             epochs = np.minimum(np.arange(lengths.max(initial=0)), lengths[:, None] - 1)
             summed = np.full((epochs.shape[1], 1 + max(columns)), np.nan)

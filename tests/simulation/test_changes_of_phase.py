@@ -135,6 +135,12 @@ def test_rows_are_remembered_through_other_patterns_and_through_saving():
     assert inputs_of(last.model.test_patterns) == inputs_of(first.model.test_patterns)
 
 
+def test_a_snapshot_holds_out_no_row_that_was_trained_on():
+    first = pdpsim.train(held_out_spec(table_of("a.csv", OLD)), holdout=0, epochs=2, snapshots=1)
+    later = first.changed(patterns=table_of("b.csv", rows(120, seed=2) + OLD), holdout=0.3)
+    assert not inputs_of(later.at(1).model.test_patterns) & inputs_of(first.model.patterns)
+
+
 def test_the_same_file_is_split_as_before_though_its_rows_recur():
     spec = held_out_spec(table_of("a.csv", OLD[:10] * 6))
     first = pdpsim.train(spec)
@@ -253,6 +259,13 @@ def test_rprop_begins_its_steps_again_from_a_new_lrate(cli):
     assert "no effect" not in cli("train a.npz --lrate 0.003 --epochs 1").stderr
 
 
+def test_an_option_wins_over_the_defaults_of_a_later_phases_optimizer():
+    spec = xor_in_phases({"optimizer": "rprop"}, {"optimizer": "adam"})
+    run = pdpsim.load(spec, lrate=0.3, momentum=0.5)
+    settings = [phase.model.settings for phase in run.phases_ahead]
+    assert [(s["lrate"], s["momentum"]) for s in settings] == [(0.3, 0.5), (0.3, 0), (0.3, 0.5)]
+
+
 # Restarts
 
 
@@ -294,6 +307,18 @@ def test_an_option_for_a_phase_that_is_over_is_refused():
 def test_the_shells_reset_brings_back_every_phase(cli, before):
     cli("shell past-tense", input=f"{before}\nset momentum 0.5\nreset\ntrain\nsave a.npz\n")
     assert_same_bits(pdpsim.load("a.npz"), pdpsim.train("past-tense", momentum=0.5))
+
+
+def test_the_shell_saves_a_run_that_was_stopped_past_its_phases_own_limit(cli, monkeypatch):
+    def train_and_stop(start, **options):
+        with pytest.raises(pdpsim.Interrupted) as caught:
+            start.train(watch=stop_at(40), watch_every=10, snapshots=10)
+        return caught.value.run, None
+
+    monkeypatch.setattr("pdpsim.cli.lab.commands.train_in_view", train_and_stop)
+    typed = "train 1000 --lrate 0.3\nsave a.npz\nweights --at 10 --format yaml\n"
+    assert "lrate: 0.3" in cli("shell catastrophe", input=typed).stdout
+    assert [phase["epochs"] for phase in pdpsim.train("a.npz").phases] == [40, 30]
 
 
 def test_the_shell_steps_through_the_first_phase(cli):

@@ -18,7 +18,7 @@ from pdpsim.engine import (
     TSS_SERIES,
 )
 from pdpsim.errors import counted, listed, quoted
-from pdpsim.simulation.course import trained_on
+from pdpsim.simulation.course import trained_further
 from pdpsim.simulation.defaults import LEAST_TABLE_PATTERNS
 from pdpsim.simulation.learnable import learning_weights
 from pdpsim.simulation.lrate import stable_lrate, table_lrate
@@ -109,7 +109,7 @@ def lookahead(
     epochs = min(most_epochs, budget // work)
     if not epochs or not may_stop_early(evidence.model) and not snapshots:
         return None
-    return trained_on(evidence.model, evidence.progress, epochs, snapshots)
+    return trained_further(evidence.model, evidence.progress, epochs, snapshots)
 
 
 def training_on(evidence: Evidence, later: Progress | None) -> str:

@@ -98,7 +98,9 @@ def with_settings_back(run: Run, earlier: Run, keys: list[str]) -> Run:
         number = min(run.curriculum.finished, len(phases) - 1)
         before = earlier.curriculum.phases[number].model
     alone = Run(run.model, run.progress, run.provenance).changed(put_back(run.model, before))
-    return replace(alone, curriculum=replace(run.curriculum, phases=phases, written=None))
+    epochs_done = min(run.curriculum.epochs_done, alone.model.training.epochs)
+    curriculum = replace(run.curriculum, phases=phases, epochs_done=epochs_done, written=None)
+    return replace(alone, curriculum=curriculum, overrides={})  # snapshots keep what they had
 
 
 def step(session: Session, words: list[str]) -> None:
