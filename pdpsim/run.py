@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from pdpsim.array_types import Floats
+from pdpsim.data.trained_rows import TrainedRows
 from pdpsim.engine import GCOR_SERIES, HELD_OUT_SERIES, TSS_SERIES
 from pdpsim.errors import PdpsimError
 from pdpsim.files import PathLike
@@ -307,7 +308,9 @@ class Run(RunState, Shown):
     def plus(self, other: "Run") -> "Run":
         """Two nets of one shape, superposed: each weight is the sum of theirs."""
         check_can_be_added(self.model, other.model)
-        return self.with_vector(self.progress.weights + other.progress.weights)
+        total = self.with_vector(self.progress.weights + other.progress.weights)
+        rows = TrainedRows(self.progress.trained_rows.sets + other.progress.trained_rows.sets)
+        return replace(total, progress=replace(total.progress, trained_rows=rows))
 
     def with_vector(self, weights: Floats) -> "Run":
         """With these weights. Its status and final tss are worked out again when asked for."""
@@ -335,7 +338,8 @@ class Run(RunState, Shown):
             self.phases_ahead, self.progress.weights, self.progress.state.get("intact")
         )
 
-    def save(self, path: PathLike) -> None:
+    def save(self, path: PathLike) -> Path:
+        """Returns where it was saved: a diverged run goes beside a run of another net."""
         from pdpsim.simulation.checkpoints import check_saving, place_for
         from pdpsim.simulation.saving import save_run
 
@@ -345,6 +349,7 @@ class Run(RunState, Shown):
                 "this run diverged, and came from that one. Choose another name.", path
             )
         save_run(place, replace(self, progress=self._judged))
+        return place
 
 
 class Interrupted(KeyboardInterrupt):

@@ -6,9 +6,15 @@ Older runs.csv files hold these, so a key that came later counts only where it h
 import hashlib
 from collections.abc import Sequence
 
+from pdpsim.engine import OPTIMIZERS
+from pdpsim.simulation.carrying import digests, what_scores_depend_on
 from pdpsim.simulation.curriculum import Phase
 from pdpsim.simulation.defaults import with_training
+from pdpsim.simulation.model import Model
 from pdpsim.spec.writing import spec_content
+
+# It marks an experiment that pdpsim 0.2.0 got wrong, so that its rows are not taken for right ones.
+MENDED = "mended"
 
 
 def fingerprint(phases: Sequence[Phase], label: object, **settings: object) -> str:
@@ -45,4 +51,17 @@ def ingredients(phases: Sequence[Phase], **settings: object) -> bytes:
         if phases[1:]:
             later = fingerprint(phases[1:], None, lrate=phases[1].model.lrate)
         parts.append(repr((phase.name, phase.lesions, later)).encode())
+    if phases[1:] and was_carried_wrongly(model, phases[1].model):
+        parts.append(MENDED.encode())
     return b"".join(parts)
+
+
+def was_carried_wrongly(old: Model, new: Model) -> bool:
+    """Did pdpsim 0.2.0 keep something through this change of phase that it should have dropped?"""
+    was, now = old.training, new.training
+    has_own_steps = was.optimizer == now.optimizer and OPTIMIZERS[now.optimizer].lrate_only_starts
+    if has_own_steps and old.lrate != new.lrate:
+        return True
+    if was.keep == now.keep == "best" and digests(old) == digests(new):
+        return what_scores_depend_on(old.lightened()) != what_scores_depend_on(new.lightened())
+    return False

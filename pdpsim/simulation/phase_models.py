@@ -147,6 +147,8 @@ def with_each_phase_changed(
 def changed_for_a_restart(phase: Phase, changes: Overrides) -> Phase:
     """Change a phase that has begun, for a later restart. It is left alone if that fails."""
     lasting = {k: v for k, v in changes.items() if k.partition(".")[0] not in KEYS_OF_MORE_TRAINING}
+    if phase.model.test_patterns is None:  # it has nothing to choose a best by
+        lasting.pop("keep", None)
     if lasting:
         with suppress(PdpsimError), quiet():
             return phase._replace(model=phase.model.settled().changed(lasting))

@@ -63,7 +63,7 @@ class RunState:
             curriculum = Curriculum()
         if not curriculum.has_past_phases:
             raise PdpsimError(
-                "this run was saved in format 2, which did not keep the phases that had been run."
+                "this run was saved in format 2, which did not keep the phases that had begun."
                 " Train its spec again; or for its last settings alone, add --set phases=none.",
                 model.name,
             )

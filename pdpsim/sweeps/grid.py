@@ -23,7 +23,7 @@ from pdpsim.simulation.carrying import with_best_checked
 from pdpsim.simulation.cohort import cohort_of
 from pdpsim.simulation.curriculum import Phase, epoch_limit, heeds_seed
 from pdpsim.simulation.defaults import with_training
-from pdpsim.simulation.fingerprint import fingerprint
+from pdpsim.simulation.fingerprint import MENDED, fingerprint
 from pdpsim.simulation.idle import idle_keys, warn_of_idle_keys
 from pdpsim.simulation.jobs import setups
 from pdpsim.simulation.model import Model
@@ -65,6 +65,17 @@ class Cell:
 
     @property
     def label(self) -> object:
+        """What its fingerprint must hold, besides its phases."""
+        last = self.phases[-1].model
+        tests_words_at_random = last.settles_at_random and last.need_patterns().is_text
+        if tests_words_at_random and last.test_patterns:
+            return self.start_label, MENDED
+        if self.run.progress.best and self.phases[0].lesions:
+            return self.start_label, MENDED
+        return self.start_label
+
+    @property
+    def start_label(self) -> object:
         """Its settings; and if its runs go on from a trained one, what they go on from."""
         if self.run.progress.is_as_drawn:
             return self.settings
@@ -81,14 +92,28 @@ class Cell:
 
     @property
     def fingerprints(self) -> set[str]:
-        """A rate that the spec now gives may have been its default when the file was begun."""
-        model = self.model
+        """Its own fingerprint, and those that it had before the changelog's steps for upgrading.
+
+        A rate that the spec now gives may have been its default, and `settled_within` may have
+        been divided by `dt`.
+        """
+        model, label = self.model, self.label
         usual = replace(model, spec=with_training(model.spec, lrate=None), known_lrate=None)
         is_usual = model.training.scale == "none" and usual.lrate == model.lrate
         return {
             self.fingerprint,
-            fingerprint(self.phases, self.label, lrate=None if is_usual else model.lrate),
+            fingerprint(self.phases, label, lrate=None if is_usual else model.lrate),
+            fingerprint(list(map(with_stillness_by_cycle, self.phases)), label),
         }
+
+
+def with_stillness_by_cycle(phase: Phase) -> Phase:
+    model = phase.model
+    if (settling := model.spec.settling) is None:
+        return phase
+    within = float(f"{settling.settled_within * settling.dt:.12g}")  # as it would have been typed
+    spec = replace(model.spec, settling=replace(settling, settled_within=within))
+    return phase._replace(model=replace(model, spec=spec))
 
 
 @dataclass(frozen=True, eq=False)

@@ -87,7 +87,7 @@ def test_a_run_that_diverges_is_kept_beside_another_nets(cli, monkeypatch, check
     monkeypatch.setattr(checkpoints, "CHECKPOINT_SECONDS", checkpoint_seconds)
     said = cli("train lms --lrate 0.9 --pace 1000 --save run.npz", 1).stderr
     assert "saved to run-2.npz" in said and "Saved the run" not in said
-    pdpsim.load("run-2.npz").save("run.npz")
+    assert "Saved to run-3.npz" in cli("shell run-2.npz", input="save run.npz\n").stdout
     assert Path("run.npz").read_bytes() == good
     assert [pdpsim.load(f"run-{k}.npz").status for k in (2, 3)] == ["diverged"] * 2
     assert len(list(Path().iterdir())) == 3

@@ -141,6 +141,13 @@ def test_a_snapshot_holds_out_no_row_that_was_trained_on():
     assert not inputs_of(later.at(1).model.test_patterns) & inputs_of(first.model.patterns)
 
 
+def test_a_sum_of_nets_has_been_trained_on_the_rows_of_both():
+    first = pdpsim.train(held_out_spec(table_of("a.csv", OLD)), scale="none")
+    other = pdpsim.train(held_out_spec(table_of("b.csv", rows(40, seed=2))), scale="none")
+    later = other.plus(first).train(patterns=table_of("c.csv", OLD[::-1]))
+    assert inputs_of(later.model.test_patterns) == inputs_of(first.model.test_patterns)
+
+
 def test_the_same_file_is_split_as_before_though_its_rows_recur():
     spec = held_out_spec(table_of("a.csv", OLD[:10] * 6))
     first = pdpsim.train(spec)
@@ -296,6 +303,12 @@ def test_options_reach_the_phases_of_a_saved_run_as_they_do_a_specs(changes):
     expected = pdpsim.train(spec, set=changes)
     assert_same_bits(pdpsim.train("a.npz", restart=True, set=changes), expected)
     assert_same_bits(run.restarted(changes).train(), expected)
+
+
+def test_a_restart_keeps_no_best_where_a_phase_has_no_held_out_patterns():
+    spec = net(2, 3, 1, patterns=XOR, epochs=3) | {"phases": [{}, {"lrate": 0.1}]}
+    first = pdpsim.train(spec)
+    assert_same_bits(first.train(test_patterns=XOR, keep="best").restarted().train(), first)
 
 
 def test_an_option_for_a_phase_that_is_over_is_refused():

@@ -75,7 +75,7 @@ def train(session: Session, words: list[str], **settings: str) -> None:
     keys = [key for key in (*passing, "tolerance") if key not in lasting]
     start = session.start.changed(passing)
     run, trouble = train_in_view(start, **options)
-    session.hold(with_settings_back(run, session.start, keys))
+    session.hold(with_settings_back(run, session.start, keys) if passing else run)
     show(progress_page(run, start.epochs, options["every"], diagnose="epochs" not in passing))
     if trouble:
         raise trouble
@@ -249,7 +249,7 @@ def save(session: Session, words: list[str]) -> None:
         check_output(path, SPEC, session.run.paths)
         write_text(path, session.run.to_spec())
     else:
-        session.run.save(path)
+        path = session.run.save(path)
     show([Paragraph(f"Saved to {path}.")])
 
 

@@ -1,0 +1,9 @@
+layers: {input: 2, hidden: 2, output: 1}
+patterns: &xor |
+  0 0 0
+  0 1 1
+  1 0 1
+  1 1 0
+test_patterns: *xor
+training: {keep: best, epochs: 3}
+phases: [{name: a}, {name: b, set: {layers.hidden.temperature: 4}}]
