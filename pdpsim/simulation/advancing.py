@@ -10,7 +10,7 @@ from pdpsim.engine import DIVERGED, RUNNING, STATUSES
 from pdpsim.simulation.carrying import carried_over
 from pdpsim.simulation.curriculum import Phase
 from pdpsim.simulation.model import Model
-from pdpsim.simulation.progress import INTERRUPTED, PhaseRun, Progress, Stretch
+from pdpsim.simulation.progress import INTERRUPTED, PhaseRun, Progress, Stretch, with_change_noted
 from pdpsim.simulation.provenance import Provenance
 from pdpsim.simulation.run_state import RunState
 from pdpsim.simulation.training import Outcome
@@ -18,8 +18,14 @@ from pdpsim.simulation.training import Outcome
 AnyRun = TypeVar("AnyRun", bound=RunState)
 
 
-def advanced(start: AnyRun, outcome: Outcome, row: int, provenance: Provenance) -> AnyRun:
-    """The run that `start` has become in its next phase, where it is this row of the outcome."""
+def advanced(
+    start: AnyRun, outcome: Outcome, row: int, provenance: Provenance, may_stop: bool = True
+) -> AnyRun:
+    """The run that `start` has become in its next phase, where it is this row of the outcome.
+
+    A run that may stop between two phases has its weights carried over to the second. That work is
+    spared in a sweep, whose outcome of the second phase is about to replace them.
+    """
     phase, curriculum = start.phases_ahead[0], start.curriculum
     progress = progress_after(start.progress, phase, outcome, row, curriculum.is_under_way)
     model = phase.model
@@ -33,7 +39,8 @@ def advanced(start: AnyRun, outcome: Outcome, row: int, provenance: Provenance) 
     else:
         curriculum = curriculum.at(curriculum.finished + 1)
         model = start.phases_ahead[1].model
-        progress = replace(carried_over(progress, phase.model, model), status=INTERRUPTED)
+        change_phase = carried_over if may_stop else with_change_noted
+        progress = replace(change_phase(progress, phase.model, model), status=INTERRUPTED)
     return type(start)(model, progress, provenance, curriculum)
 
 

@@ -52,6 +52,8 @@ class Document:
 def plain_key(key: object, within: Keys = ()) -> str:
     """`Init-Range` is `init_range`. Layer names are the user's own, and stay as they are."""
     text = str(key).strip()
+    if text.isidentifier() and text.islower():  # as nearly all are, and specs are copied often
+        return text
     in_phase = within[2:] if within[:1] == ("phases",) else ()
     is_set = ("test_patterns",) in (within, in_phase[-1:]) and text.lower() not in SOURCE_KEYS
     is_path = in_phase == ("set",)

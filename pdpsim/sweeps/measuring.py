@@ -101,7 +101,7 @@ def whole_runs(sweep: Sweep, finished: Finished) -> Iterator[Run]:
         for place, run, provenance in zip(places, starts(ready, seeds), provenances, strict=True):
             for outcome, rows in zip(finished.by_phase, rows_by_phase, strict=True):
                 if place in rows:
-                    run = advanced(run, outcome, rows[place], provenance)
+                    run = advanced(run, outcome, rows[place], provenance, may_stop=False)
             yield run
 
 

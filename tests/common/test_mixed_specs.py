@@ -17,6 +17,7 @@ from pdpsim.analysis.diagnosis import training
 from pdpsim.display.plots.error import error_chart
 from pdpsim.errors import quiet
 from pdpsim.jsonable import jsonable
+from pdpsim.simulation.readiness import check_phases
 
 SEED = 2
 NUMBERS = sampled(range(int(os.environ.get("PDPSIM_CHECKS") or 0) or 28), 28)
@@ -38,7 +39,9 @@ def trainable_spec(number):
     for attempt in range(100):
         mixer = Mixer(number + 7_000_000 * attempt)
         with suppress(pdpsim.PdpsimError), quiet():
-            return mixer, pdpsim.train(mixer.write(), seed=SEED, snapshots=1, save="plain.npz")
+            # The checks also train a phase that the spec gives no epochs.
+            check_phases(pdpsim.load(mixer.write(), epochs=2).phases_ahead)
+            return mixer, pdpsim.train("net.yaml", seed=SEED, snapshots=1, save="plain.npz")
     raise AssertionError("every spec was refused")
 
 
