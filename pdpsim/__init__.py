@@ -8,16 +8,18 @@
 from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
+from pdpsim.base import notebook as _notebook
+
 if TYPE_CHECKING:
+    from pdpsim.api.loading import load as load
+    from pdpsim.api.loading import train as train
+    from pdpsim.api.run import Interrupted as Interrupted
+    from pdpsim.api.run import Run as Run
+    from pdpsim.base.errors import PdpsimError as PdpsimError
     from pdpsim.data.generators import generate as generate
     from pdpsim.display.plots.drawing import plot as plot
     from pdpsim.display.report import report as report
-    from pdpsim.errors import PdpsimError as PdpsimError
     from pdpsim.importers.project import import_project as import_project
-    from pdpsim.loading import load as load
-    from pdpsim.loading import train as train
-    from pdpsim.run import Interrupted as Interrupted
-    from pdpsim.run import Run as Run
     from pdpsim.sweeps.results import Sweep as Sweep
     from pdpsim.sweeps.running import sweep as sweep
 
@@ -25,19 +27,22 @@ __version__ = "0.2.0"
 
 # Imported on first use, so that `pdpsim --help` does not wait for NumPy.
 _HOMES = {
-    "Interrupted": "run",
-    "PdpsimError": "errors",
-    "Run": "run",
+    "Interrupted": "api.run",
+    "PdpsimError": "base.errors",
+    "Run": "api.run",
     "Sweep": "sweeps.results",
     "generate": "data.generators",
     "import_project": "importers.project",
-    "load": "loading",
+    "load": "api.loading",
     "plot": "display.plots.drawing",
     "report": "display.report",
     "sweep": "sweeps.running",
-    "train": "loading",
+    "train": "api.loading",
 }
 __all__ = list(_HOMES)
+
+# Results show themselves by way of the display, which they stand below and so cannot import.
+_notebook.Shown._display = lambda: import_module("pdpsim.display.results")
 
 
 def __getattr__(name: str) -> Any:

@@ -15,7 +15,7 @@ import pdpsim
 
 ROOT = Path(__file__).parent.parent
 REFERENCE = ROOT / "tests" / "reference"
-FORMAT_1 = ROOT / "tests" / "simulation" / "format-1"
+FORMAT_1 = ROOT / "tests" / "storage" / "format-1"
 COMMAND = [sys.executable, "-m", "pdpsim"]
 XOR_INPUTS = [[0, 0], [0, 1], [1, 0], [1, 1]]
 XOR = (XOR_INPUTS, [[0], [1], [1], [0]])

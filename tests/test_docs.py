@@ -15,8 +15,9 @@ import pytest
 from helpers import REFERENCE, ROOT, copy_folder, write
 
 import pdpsim
-from pdpsim.cli.lab.commands import ACTIONS
-from pdpsim.cli.main import COMMANDS, find_command
+from pdpsim.cli.base import COMMANDS
+from pdpsim.cli.commands import find_command
+from pdpsim.cli.shell.actions import ACTIONS
 from pdpsim.spec.overrides import OPTION_KEYS
 from pdpsim.spec.schema import (
     TOP_KEYS,
@@ -134,7 +135,7 @@ def test_every_key_shell_command_and_public_name_is_documented():
         for section in (LayerSpec, ConnectionSpec, Training, Settling)
         for key in keys_of(section)
     ]
-    methods = [name for name in vars(pdpsim.Run) if not name.startswith("_")]
+    methods = [name for name in dir(pdpsim.Run) if not name.startswith("_")]
     sources = "".join(
         path.read_text(encoding="utf-8") for path in Path(ROOT, "pdpsim/analysis").rglob("*.py")
     )

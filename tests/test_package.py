@@ -1,68 +1,119 @@
 """What holds for the package as a whole."""
 
 import ast
+import re
 import subprocess
 import sys
+from functools import cache
+from graphlib import TopologicalSorter
 
 import pytest
 from helpers import ROOT
 
 import pdpsim
-from pdpsim import bundled
+from pdpsim.base import bundled
 
-# Each may import only what stands before it. The modules not listed are shared by all.
+# Each part may import only those that stand before it.
 LAYERS = [
-    "engine",
-    "spec",
-    "data",
-    "simulation",
-    "analysis",
-    "run",
-    "loading",
-    "replay",
-    "sweeps",
-    "importers",
-    "display",
-    "cli",
+    *("base", "engine", "spec", "data", "model", "training", "testing", "storage", "analysis"),
+    *("api", "sweeps", "importers", "display", "cli"),
 ]
+PATHS = {
+    ".".join(path.relative_to(ROOT).with_suffix("").parts).removesuffix(".__init__"): path
+    for path in (ROOT / "pdpsim").rglob("*.py")
+}
 
 
-INSIDE = {"backend", "build", "equations", "job", "loops"}
+def names_imported(node):
+    """Yield the dotted names that code imports as it runs, by a statement or by a string."""
+    if isinstance(node, ast.ImportFrom):
+        assert not node.level, "imports are absolute"
+        yield from (f"{node.module}.{each.name}" for each in node.names)
+    elif isinstance(node, ast.Import):
+        yield from (each.name for each in node.names)
+    elif isinstance(node, ast.Constant) and re.fullmatch(r"pdpsim(\.\w+)+", str(node.value)):
+        yield node.value
+    elif isinstance(node, ast.JoinedStr):  # an f-string may begin with a package's name
+        yield from re.findall(r"^f.(pdpsim[\w.]*)\.\{", ast.unparse(node))
+    for child in ast.iter_child_nodes(node):
+        yield from names_imported(child)
 
 
-def imports_of(path):
-    """Each as its parts, less `pdpsim`. What is imported from a package may be a module too."""
-    for node in ast.walk(ast.parse(path.read_text(encoding="utf-8"))):
-        if isinstance(node, ast.ImportFrom | ast.Import):
-            assert not getattr(node, "level", 0), path
-            above = [node.module] if isinstance(node, ast.ImportFrom) else []
-            names = (".".join([*above, each.name]).split(".") for each in node.names)
-            yield from (parts[1:] for parts in names if parts[0] == "pdpsim" and parts[1:])
+def imports_of(source, with_types=True):
+    """The modules of pdpsim that some source imports. A public name counts as the package."""
+    tree = ast.parse(source)
+    if not with_types:
+        tree.body = [s for s in tree.body if not ast.unparse(s).startswith("if TYPE_CHECKING")]
+    found = set()
+    for name in names_imported(tree):
+        while "." in name and name not in PATHS and name != "pdpsim.__version__":
+            name = name.rpartition(".")[0]
+        found.add(name)
+    return found & PATHS.keys()
 
 
-def modules(folder):
-    for path in (ROOT / folder).rglob("*.py"):
-        yield path.relative_to(ROOT / folder).parts[0].removesuffix(".py"), path
+@cache
+def graph(with_types=True):
+    """What each module imports. The package's own two files stand above all, and are left out."""
+    return {
+        name: imports_of(path.read_text(encoding="utf-8"), with_types) - {name}
+        for name, path in PATHS.items()
+        if name not in ("pdpsim", "pdpsim.__main__")
+    }
+
+
+def part_of(module, depth=1):
+    return ".".join(module.split(".")[depth : depth + 1])
+
+
+@pytest.mark.parametrize(
+    "source",
+    [
+        "import pdpsim.display.page",
+        "from pdpsim.display import page",
+        "def f():\n    from pdpsim.display.page import Page",
+        "import_module('pdpsim.display.page').Page",
+    ],
+)
+def test_an_import_is_seen_however_it_is_written(source):
+    assert imports_of(source) == {"pdpsim.display.page"}
+
+
+def test_an_import_by_a_name_that_is_worked_out_counts_as_its_package():
+    assert imports_of('import_module(f"pdpsim.display.{name}")') == {"pdpsim.display"}
+
+
+def test_every_module_is_in_a_part():
+    assert {part_of(module) for module in graph()} == set(LAYERS)
 
 
 def test_imports_run_one_way():
-    for part, path in modules("pdpsim"):
-        later = LAYERS[LAYERS.index(part) + 1 :] if part in LAYERS else LAYERS
-        later = [*later, *pdpsim.__all__] if part != "cli" else later
-        assert part.startswith("__") or not {p[0] for p in imports_of(path)} & set(later), path
+    for module, imported in graph().items():
+        allowed = LAYERS[: LAYERS.index(part_of(module)) + 1]
+        if part_of(module) == "cli" or module == "pdpsim.sweeps.cluster":
+            allowed.append("")  # the package itself, which a worker is asked for
+        assert [each for each in imported if part_of(each) not in allowed] == [], module
+
+
+def test_no_modules_import_one_another_in_a_circle():
+    """There is one exception: `**` is rewritten as a power, which is itself made of packs."""
+    imports = dict(graph(with_types=False))
+    rewriting = "pdpsim.engine.backend.rewriting"
+    imports[rewriting] = imports[rewriting] - {"pdpsim.engine.equations.elementary"}
+    assert set(TopologicalSorter(imports).static_order()) >= imports.keys()
 
 
 def test_the_engine_is_reached_only_through_its_face():
-    for part, path in modules("pdpsim"):
-        for first, *rest in imports_of(path) if part != "engine" else ():
-            is_inside = first == "engine" and (len(rest) != 1 or rest[0] in INSIDE)
-            assert not is_inside, path
+    for module, imported in graph().items():
+        inside = [each for each in imported if each.startswith("pdpsim.engine.")]
+        assert part_of(module) == "engine" or not inside, module
 
 
 def test_the_equations_know_nothing_of_the_loops():
-    for part, path in modules("pdpsim/engine"):
-        reached = {parts[1] for parts in imports_of(path) if parts[0] == "engine"}
-        assert part not in ("equations", "build") or not reached & {"loops", "job"}, path
+    for module, imported in graph().items():
+        if module.startswith(("pdpsim.engine.equations", "pdpsim.engine.planning")):
+            reached = {part_of(each, depth=2) for each in imported if part_of(each) == "engine"}
+            assert not reached & {"loops", "job"}, module
 
 
 @pytest.mark.parametrize(

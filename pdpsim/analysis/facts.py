@@ -7,15 +7,15 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from pdpsim.analysis.separability import MOST_CELLS, cosines, separate, with_bias
-from pdpsim.array_types import Floats
+from pdpsim.base.array_types import Floats
+from pdpsim.base.jsonable import jsonable
+from pdpsim.base.notebook import Shown
 from pdpsim.data.patterns import Patterns
 from pdpsim.engine import HIDDEN, OUTPUT, ROLES
-from pdpsim.jsonable import jsonable
-from pdpsim.notebook import Shown
-from pdpsim.simulation.curriculum import Phase
-from pdpsim.simulation.learnable import learning_weights
-from pdpsim.simulation.measures import two_levels
-from pdpsim.simulation.model import Model
+from pdpsim.model.curriculum import Phase
+from pdpsim.model.learnable import learning_weights
+from pdpsim.model.model import Model
+from pdpsim.testing.measures import two_levels
 
 MOST_OVERLAPS = 200  # patterns: the matrix is quadratic
 MOST_RANK_SIZE = 2000

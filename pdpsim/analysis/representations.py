@@ -5,14 +5,14 @@ from typing import Any
 
 import numpy as np
 
-from pdpsim import limits
 from pdpsim.analysis.separability import cosines
-from pdpsim.array_types import Floats
-from pdpsim.errors import PdpsimError, find_name
-from pdpsim.jsonable import jsonable
-from pdpsim.notebook import Shown
-from pdpsim.simulation.results import TestResult
+from pdpsim.base import limits
+from pdpsim.base.array_types import Floats
+from pdpsim.base.errors import PdpsimError, find_name
+from pdpsim.base.jsonable import jsonable
+from pdpsim.base.notebook import Shown
 from pdpsim.spec import values
+from pdpsim.testing.results import TestResult
 
 MEASURES = ("cosine", "correlation", "distance")
 LINKAGES = ("average", "single", "complete", "ward")

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from pdpsim.array_types import Flags, Floats
+from pdpsim.base.array_types import Flags, Floats
 
 MOST_CELLS = 60_000  # of a linear program that is solved in about a second
 MOST_SECONDS = 3.0

@@ -5,17 +5,17 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from pdpsim import limits
-from pdpsim.array_types import Floats
+from pdpsim.base import limits
+from pdpsim.base.array_types import Floats
+from pdpsim.base.errors import PdpsimError
+from pdpsim.base.notebook import Shown
 from pdpsim.engine import Job
-from pdpsim.errors import PdpsimError
-from pdpsim.notebook import Shown
-from pdpsim.simulation.course import trained_further
-from pdpsim.simulation.model import Model
-from pdpsim.simulation.names import find_weight, weight_name
-from pdpsim.simulation.passes import BATCH_VALUES, one_or_more, test_nets
-from pdpsim.simulation.progress import Progress, fresh_start
+from pdpsim.model.model import Model
+from pdpsim.model.names import find_weight, weight_name
 from pdpsim.spec import values
+from pdpsim.testing.passes import BATCH_VALUES, one_or_more, test_nets
+from pdpsim.training.progress import Progress, fresh_start
+from pdpsim.training.single_run import trained_further
 
 USUAL_POINTS = {1: 201, 2: 41}  # along each side, by the number of weights
 INSTANT_WORK, USUAL_WORK = 2e6, 2e9  # weights times presentations

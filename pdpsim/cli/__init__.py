@@ -1,1 +1,1 @@
-"""The command line: a thin file for each command."""
+"""The command line and the shell."""

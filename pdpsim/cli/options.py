@@ -12,17 +12,17 @@ from typing import Any
 import click
 from click.core import ParameterSource
 
-from pdpsim.cli.main import SETTLING, TRAINING, SharedOption
+from pdpsim.api.loading import load
+from pdpsim.api.run import Run
+from pdpsim.base.errors import PdpsimError, notice, quiet, quoted, warn, warn_unused
+from pdpsim.cli.base import SETTLING, TRAINING, SharedOption
 from pdpsim.cli.streams import while_read
 from pdpsim.display.formats import Rows, csv_pieces, json_pieces
 from pdpsim.display.heading import untrained_notice
 from pdpsim.display.live import training_bar
 from pdpsim.display.page import Page
 from pdpsim.display.terminal import show
-from pdpsim.errors import PdpsimError, notice, quiet, quoted, warn, warn_unused
-from pdpsim.loading import load
-from pdpsim.run import Run
-from pdpsim.simulation.curriculum import epoch_limit
+from pdpsim.model.curriculum import epoch_limit
 from pdpsim.spec import values
 from pdpsim.spec.overrides import OPTION_KEYS, from_text, full_key, option_for
 from pdpsim.spec.schema import LEARNING_KEYS, SETTLING_KEYS, TRAINING_KEYS

@@ -7,12 +7,12 @@ from typing import Any
 
 import numpy as np
 
-from pdpsim import limits
-from pdpsim.array_types import Floats
+from pdpsim.base import limits
+from pdpsim.base.array_types import Floats
+from pdpsim.base.errors import PdpsimError, find_name, listed
 from pdpsim.data.memory import memory
 from pdpsim.data.patterns import Patterns, make_patterns
 from pdpsim.engine import branch, uniform
-from pdpsim.errors import PdpsimError, find_name, listed
 from pdpsim.spec import values
 
 

@@ -5,7 +5,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from pdpsim.array_types import Flags, Floats, Ints
+from pdpsim.base.array_types import Flags, Floats, Ints
+from pdpsim.base.errors import PdpsimError, counted, notice
 from pdpsim.data.patterns import Patterns
 from pdpsim.data.trained_rows import (
     NO_ROWS,
@@ -16,7 +17,6 @@ from pdpsim.data.trained_rows import (
     trained_sequences,
 )
 from pdpsim.engine import epoch_key, uniform
-from pdpsim.errors import PdpsimError, counted, notice
 
 HOLDOUT_EPOCH = -(2**40)  # a stream of draws that training and testing never use
 

@@ -6,9 +6,9 @@ pool, every unit inhibits every other.
 
 from typing import Any
 
-from pdpsim import limits
+from pdpsim.base import limits
+from pdpsim.base.errors import PdpsimError, counted
 from pdpsim.data.things import read_things
-from pdpsim.errors import PdpsimError, counted
 
 # With the handbook's estr of 0.1, a cue is soon outshone by what it calls up.
 SETTLING = {"cycles": 100, "estr": 0.4}

@@ -8,11 +8,11 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from pdpsim.array_types import Flags, Floats, Ints
+from pdpsim.base.array_types import Flags, Floats, Ints
+from pdpsim.base.errors import PdpsimError, find_name, listed
+from pdpsim.base.notebook import Shown
+from pdpsim.base.one_hot import OneHot, stored
 from pdpsim.data.plan import Expected, Plan
-from pdpsim.errors import PdpsimError, find_name, listed
-from pdpsim.notebook import Shown
-from pdpsim.one_hot import OneHot, stored
 
 SET_COLUMN = "set"
 

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from pdpsim.errors import counted
+from pdpsim.base.errors import counted
 from pdpsim.spec.schema import Columns
 
 INPUTS, TARGETS, NAME, SEQUENCE, FREQUENCY, IGNORE = ROLES = (

@@ -6,6 +6,8 @@ from typing import Any
 
 import numpy as np
 
+from pdpsim.base.errors import PdpsimError
+from pdpsim.base.files import plain_spaces, read_text
 from pdpsim.data.formats import arff, simulators
 from pdpsim.data.formats.arrays import from_arrays, is_pandas, table_of
 from pdpsim.data.formats.exact import is_exact, read_exact
@@ -15,8 +17,6 @@ from pdpsim.data.plan import Expected
 from pdpsim.data.tables.table import Table
 from pdpsim.data.tables.text import read_table
 from pdpsim.data.tables.values import read_patterns
-from pdpsim.errors import PdpsimError
-from pdpsim.files import plain_spaces, read_text
 from pdpsim.spec.schema import Columns
 
 WORKBOOKS = (".xlsx", ".xlsm", ".xls", ".ods")
@@ -40,7 +40,7 @@ def kind_of(path: Path, source: object) -> str:
 def read_file(path: Path, expected: Expected, source: str) -> Patterns:
     kind = kind_of(path, source)
     if kind == ".npz":
-        from pdpsim.archives import read_arrays
+        from pdpsim.base.archives import read_arrays
 
         patterns = from_arrays(read_arrays(path), expected, source)
     elif kind in WORKBOOKS:

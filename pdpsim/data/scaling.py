@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from pdpsim.array_types import Flags, Floats
+from pdpsim.base.array_types import Flags, Floats
 
 VALUES_AT_ONCE = 65_536  # so that no copy is made of a large set
 

@@ -7,14 +7,14 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from pdpsim.array_types import Flags
+from pdpsim.base.array_types import Flags
+from pdpsim.base.errors import PdpsimError, notice, quoted
+from pdpsim.base.notation import shortest
 from pdpsim.data.formats.arrays import is_pandas, table_of
 from pdpsim.data.plan import Expected, Side
 from pdpsim.data.reading import read_any_table
 from pdpsim.data.tables.cells import class_key, is_gap, value_of
 from pdpsim.data.tables.table import Column, Table
-from pdpsim.errors import PdpsimError, notice, quoted
-from pdpsim.notation import shortest
 from pdpsim.spec.schema import Columns
 
 MOST_NUMBERS = 6  # a column with more different ones is cut into ranges

@@ -9,10 +9,10 @@ from functools import cached_property
 import numpy as np
 from numpy.typing import NDArray
 
-from pdpsim.array_types import Flags, Ints
+from pdpsim.base.array_types import Flags, Ints
+from pdpsim.base.one_hot import stored
 from pdpsim.data.patterns import Patterns
 from pdpsim.engine import branch
-from pdpsim.one_hot import stored
 
 Hashes = NDArray[np.uint64]
 

@@ -5,12 +5,12 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from pdpsim.array_types import Floats
+from pdpsim.base.array_types import Floats
+from pdpsim.base.files import plain_spaces
+from pdpsim.base.notation import shortest, visible
 from pdpsim.data.patterns import Patterns
 from pdpsim.data.tables.cells import folded, is_word
 from pdpsim.data.tables.summaries import TOTALS
-from pdpsim.files import plain_spaces
-from pdpsim.notation import shortest, visible
 
 
 def as_text(patterns: Patterns, comment: str = "") -> str:

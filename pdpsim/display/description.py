@@ -6,12 +6,12 @@ from typing import Any
 import numpy as np
 
 from pdpsim.analysis.facts import Description, PatternFacts
+from pdpsim.base.errors import counted, listed
 from pdpsim.display.heading import title, what_is_held_out, what_was_read
 from pdpsim.display.page import STRONG, Column, Page, Paragraph, Table, matrix_columns, text_column
 from pdpsim.display.scaling import scaling_page
 from pdpsim.engine import INPUT
-from pdpsim.errors import counted, listed
-from pdpsim.simulation.model import Model
+from pdpsim.model.model import Model
 from pdpsim.spec.writing import flow
 
 MOST_SHOWN_OVERLAPS = 16

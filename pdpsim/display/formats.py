@@ -8,9 +8,9 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from pdpsim.array_types import Floats
-from pdpsim.jsonable import jsonable
-from pdpsim.notation import csv_line
+from pdpsim.base.array_types import Floats
+from pdpsim.base.jsonable import jsonable
+from pdpsim.base.notation import csv_line
 
 ROWS_AT_ONCE = 2000
 

@@ -2,10 +2,10 @@
 
 import numpy as np
 
-from pdpsim.array_types import Floats
+from pdpsim.base.array_types import Floats
 from pdpsim.display.terminal import drawable
 from pdpsim.engine import HIDDEN, OUTPUT
-from pdpsim.simulation.model import Model
+from pdpsim.model.model import Model
 from pdpsim.spec.schema import LayerSpec
 
 MOST_NUMBERED_UNITS = 16  # a wider layer, whose units have no names, is drawn as a strip

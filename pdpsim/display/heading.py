@@ -2,12 +2,12 @@
 
 from typing import Any
 
+from pdpsim.api.run import Run
+from pdpsim.base.errors import counted, listed
 from pdpsim.data.patterns import Patterns
 from pdpsim.display.page import BAD, QUIET, STRONG, Page, Paragraph
 from pdpsim.engine import CONTEXT, HIDDEN, INPUT, OPTIMIZERS, OUTPUT, RULES
-from pdpsim.errors import counted, listed
-from pdpsim.run import Run
-from pdpsim.simulation.model import Model
+from pdpsim.model.model import Model
 from pdpsim.spec.schema import SETTLING_KEYS, TRAINING_KEYS, Training
 from pdpsim.spec.writing import flow, plain
 

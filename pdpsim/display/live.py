@@ -7,14 +7,14 @@ from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager
 from typing import TYPE_CHECKING, Any
 
+from pdpsim.api.run import Run
 from pdpsim.display.heading import settings_line, title
 from pdpsim.display.page import STRONG, Page, Paragraph, Table, text_column, tss_text
 from pdpsim.display.terminal import console, page_lines
-from pdpsim.run import Run
-from pdpsim.simulation.curriculum import epoch_limit
+from pdpsim.model.curriculum import epoch_limit
 
 if TYPE_CHECKING:
-    from pdpsim.simulation.settling import Settled
+    from pdpsim.testing.settle import Settled
 
 PATIENCE_SECONDS = 0.6  # a job that ends sooner shows no bar
 FRAMES_PER_SECOND = 10

@@ -3,8 +3,8 @@
 import html
 from itertools import groupby
 
+from pdpsim.base.notation import visible
 from pdpsim.display.page import Column, Page, Paragraph, Table, Verbatim
-from pdpsim.notation import visible
 
 
 def escaped(text: str) -> str:

@@ -5,7 +5,13 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
-from pdpsim import __version__, replay
+from pdpsim import __version__
+from pdpsim.api import replay
+from pdpsim.api.loading import Source, load_trained
+from pdpsim.api.run import Run
+from pdpsim.base.errors import PdpsimError
+from pdpsim.base.files import PathLike
+from pdpsim.base.safe_writing import REPORT, check_output, write_text
 from pdpsim.display.heading import heading, title
 from pdpsim.display.markup import escaped, page_html
 from pdpsim.display.page import Page, Paragraph, Verbatim
@@ -20,12 +26,7 @@ from pdpsim.display.training import phases_page, tss_table
 from pdpsim.display.verdict import verdict
 from pdpsim.display.weights import weights_page
 from pdpsim.engine import HIDDEN, OUTPUT
-from pdpsim.errors import PdpsimError
-from pdpsim.files import PathLike
-from pdpsim.loading import Source, load_trained
-from pdpsim.outputs import REPORT, check_output, write_text
-from pdpsim.run import Run
-from pdpsim.simulation.curriculum import Curriculum
+from pdpsim.model.curriculum import Curriculum
 from pdpsim.spec.writing import as_yaml
 
 MOST_SPEC_LINES, LONGEST_SPEC_LINE = 200, 200

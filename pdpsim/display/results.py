@@ -5,6 +5,8 @@ from typing import Any
 
 from pdpsim.analysis.facts import Description
 from pdpsim.analysis.representations import Components, Similarity
+from pdpsim.api.run import Run
+from pdpsim.base.errors import counted
 from pdpsim.display import analysis
 from pdpsim.display.description import description_page
 from pdpsim.display.formats import NamedRows
@@ -18,13 +20,11 @@ from pdpsim.display.testing import test_page, test_rows
 from pdpsim.display.trace.cycle import cycle_page
 from pdpsim.display.trace.pages import trace_page
 from pdpsim.display.training import history_rows, progress_page
-from pdpsim.errors import counted
-from pdpsim.run import Run
-from pdpsim.simulation.cycle import Cycle
-from pdpsim.simulation.results import TestResult
-from pdpsim.simulation.settling import Settled
-from pdpsim.simulation.tracing import Trace
 from pdpsim.sweeps.results import Sweep
+from pdpsim.testing.results import TestResult
+from pdpsim.testing.settle import Settled
+from pdpsim.testing.trace_cycle import Cycle
+from pdpsim.training.trace import Trace
 
 STYLE = """
 .pdpsim .text {text-align: left} .pdpsim .quiet {opacity: .7} .pdpsim .scroll {overflow-x: auto}

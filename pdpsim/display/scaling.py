@@ -2,7 +2,7 @@
 
 from pdpsim.display.page import QUIET, Column, Page, Paragraph, Table, text_column
 from pdpsim.engine import INPUT, OUTPUT
-from pdpsim.simulation.model import Model
+from pdpsim.model.model import Model
 
 MOST_SHOWN_UNITS = 16
 

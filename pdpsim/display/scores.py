@@ -16,8 +16,8 @@ from pdpsim.display.page import (
     text_column,
     tss_text,
 )
-from pdpsim.simulation.results import TestResult
-from pdpsim.simulation.scores import Confusion
+from pdpsim.testing.results import TestResult
+from pdpsim.testing.scores import Confusion
 
 MOST_SHOWN_CLASSES = 26
 MOST_SHOWN_FITS = 16

@@ -4,7 +4,8 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from pdpsim.array_types import Ints
+from pdpsim.base.array_types import Ints
+from pdpsim.base.errors import counted
 from pdpsim.display.formats import Rows
 from pdpsim.display.glances import bars, image_lines, is_strip, strip, units_on
 from pdpsim.display.heading import settling_in_words
@@ -20,10 +21,9 @@ from pdpsim.display.page import (
     text_column,
 )
 from pdpsim.engine import HIDDEN, OUTPUT
-from pdpsim.errors import counted
-from pdpsim.simulation.model import Model
-from pdpsim.simulation.settling import Course, Ends, Settled
+from pdpsim.model.model import Model
 from pdpsim.spec.schema import LayerSpec
+from pdpsim.testing.settle import Course, Ends, Settled
 
 MOST_WHOLE_UNITS = 20  # in a larger net, only the units that become active have a row
 MOST_ACTIVE_UNITS = 30

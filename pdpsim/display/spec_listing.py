@@ -3,11 +3,11 @@
 from collections.abc import Sequence
 from typing import Any
 
-from pdpsim.simulation.curriculum import Phase
-from pdpsim.simulation.export import net_keys
-from pdpsim.simulation.model import Model
+from pdpsim.model.curriculum import Phase
+from pdpsim.model.model import Model
 from pdpsim.spec.overrides import OPTION_KEYS, PATTERN_KEYS, full_key
 from pdpsim.spec.writing import spec_content
+from pdpsim.storage.export import net_keys
 
 
 def listed_content(model: Model) -> dict[str, Any]:

@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from typing import Any
 
+from pdpsim.base.errors import counted, listed
 from pdpsim.display.heading import heading
 from pdpsim.display.page import (
     BAD,
@@ -15,11 +16,10 @@ from pdpsim.display.page import (
     text_column,
     tss_text,
 )
-from pdpsim.errors import counted, listed
-from pdpsim.simulation.readiness import may_stop_early
 from pdpsim.spec.writing import setting_text
 from pdpsim.sweeps.grid import HELD_OUT_FIELDS
 from pdpsim.sweeps.results import Sweep
+from pdpsim.training.readiness import may_stop_early
 
 NAMED_FIGURES = {
     "epochs": ("median epochs", "{:.0f}"),

@@ -9,8 +9,8 @@ from rich.cells import cell_len, set_cell_size
 from rich.console import Console
 from rich.text import Text
 
+from pdpsim.base.notation import visible
 from pdpsim.display.page import BAD, GOOD, QUIET, STRONG, Column, Page, Paragraph, Table, Verbatim
-from pdpsim.notation import visible
 
 STYLES = {GOOD: "bold green", BAD: "bold yellow", QUIET: "dim", STRONG: "bold", "": ""}
 SIGN_STYLES = {1: "cyan", -1: "bright_red", 0: ""}

@@ -2,6 +2,8 @@
 
 import numpy as np
 
+from pdpsim.base.errors import counted, listed
+from pdpsim.base.notation import visible
 from pdpsim.data.formats.sentences import as_lines
 from pdpsim.display.formats import NamedRows, Rows, pieces
 from pdpsim.display.glances import strip
@@ -17,15 +19,13 @@ from pdpsim.display.page import (
     text_column,
 )
 from pdpsim.display.scores import details_page, held_out_lines, score, tested_on
+from pdpsim.display.sentences import words_page, words_rows
 from pdpsim.display.terminal import drawable
-from pdpsim.display.words import words_page, words_rows
 from pdpsim.engine import CONTEXT, HIDDEN, INPUT, OUTPUT
-from pdpsim.errors import counted, listed
-from pdpsim.notation import visible
-from pdpsim.simulation.measures import is_one_of_n
-from pdpsim.simulation.model import Model
-from pdpsim.simulation.results import TestResult
-from pdpsim.simulation.words import WordsResult
+from pdpsim.model.model import Model
+from pdpsim.testing.measures import is_one_of_n
+from pdpsim.testing.results import TestResult
+from pdpsim.testing.sentences import WordsResult
 
 MOST_SHOWN_UNITS = 16  # of one layer
 MOST_SHOWN_PATTERNS = 200

@@ -2,11 +2,13 @@
 
 import numpy as np
 
-from pdpsim.array_types import Floats, Ints
+from pdpsim.api.run import Run
+from pdpsim.base.array_types import Floats, Ints
 from pdpsim.display.formats import NamedRows, Rows, pieces
 from pdpsim.display.heading import heading
 from pdpsim.display.page import Column, Page, Paragraph, Table, fixed_point, text_column, tss_text
 from pdpsim.display.scores import details_page, held_out_lines, score
+from pdpsim.display.sentences import first_sentences, words_table
 from pdpsim.display.testing import (
     MOST_SHOWN_UNITS,
     idle_winners,
@@ -16,12 +18,10 @@ from pdpsim.display.testing import (
 )
 from pdpsim.display.verdict import verdict
 from pdpsim.display.weights import weights_page
-from pdpsim.display.words import first_sentences, words_table
 from pdpsim.engine import INPUT
-from pdpsim.run import Run
-from pdpsim.simulation.results import TestResult
-from pdpsim.simulation.testing import can_be_scored
-from pdpsim.simulation.words import WordsResult
+from pdpsim.testing.results import TestResult
+from pdpsim.testing.sentences import WordsResult
+from pdpsim.testing.testing import can_be_scored
 
 USUAL_ROWS = 20
 MOST_WHOLE_EPOCHS = 30

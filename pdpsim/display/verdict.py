@@ -1,13 +1,13 @@
 """The verdict on a run: whether it met its criterion, or how well it does; and what to try."""
 
+from pdpsim.api.run import Run
+from pdpsim.base.errors import counted
 from pdpsim.display.heading import criterion
 from pdpsim.display.page import BAD, GOOD, STRONG, Page, Paragraph, tss_text
 from pdpsim.display.scores import headline
 from pdpsim.engine import CONTEXT
-from pdpsim.errors import counted
-from pdpsim.run import Run
-from pdpsim.simulation.defaults import LEAST_TABLE_PATTERNS
-from pdpsim.simulation.testing import can_be_scored
+from pdpsim.model.defaults import LEAST_TABLE_PATTERNS
+from pdpsim.testing.testing import can_be_scored
 
 
 def verdict(run: Run, diagnose: bool = True) -> Page:

@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 
-from pdpsim.array_types import Floats
+from pdpsim.base.array_types import Floats
 from pdpsim.display.page import (
     QUIET,
     Column,
@@ -18,8 +18,8 @@ from pdpsim.display.page import (
 )
 from pdpsim.display.scaling import MOST_SHOWN_UNITS, scaling_page
 from pdpsim.engine import HIDDEN, OUTPUT
-from pdpsim.simulation.model import Model
-from pdpsim.simulation.network import WeightBlock
+from pdpsim.model.model import Model
+from pdpsim.model.network import WeightBlock
 
 MOST_SHOWN_WEIGHTS = 1000
 ABSENT = "."

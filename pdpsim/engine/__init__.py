@@ -2,7 +2,7 @@
 
 equations/  activations, rules and optimizers, as the textbook has them
 loops/      the order in which they are applied: steps, trials, epochs and runs
-build/      from a problem to a plan and a block of memory, by the table of state
+planning/   from a problem to a plan and a block of memory, by the table of state
 backend/    running the loops, interpreted or compiled
 """
 
@@ -13,9 +13,14 @@ snapshot.take()  # before the rest, which is imported from it
 # ruff: noqa: E402
 from pdpsim.engine.backend.blas import one_thread as one_blas_thread
 from pdpsim.engine.backend.snapshot import is_patched, package_digest
-from pdpsim.engine.build.layout import values_per_pattern
-from pdpsim.engine.build.parts import stretch_starts
-from pdpsim.engine.build.plan import (
+from pdpsim.engine.equations.activations import ACTIVATIONS, THRESHOLD_AT_TIE, Activation
+from pdpsim.engine.equations.optimizers import OPTIMIZERS
+from pdpsim.engine.equations.randomness import branch, epoch_key, lesion_draws, start_draws, uniform
+from pdpsim.engine.equations.rules import RULES
+from pdpsim.engine.job import Job, Runs, lasting_shapes, shared_settings
+from pdpsim.engine.planning.layout import values_per_pattern
+from pdpsim.engine.planning.parts import stretch_starts
+from pdpsim.engine.planning.plan import (
     BIAS,
     CONTEXT,
     DIVERGED,
@@ -32,9 +37,4 @@ from pdpsim.engine.build.plan import (
     STATUSES,
     TSS_SERIES,
 )
-from pdpsim.engine.build.problem import Examples, Problem, Units, Wiring
-from pdpsim.engine.equations.activations import ACTIVATIONS, THRESHOLD_AT_TIE, Activation
-from pdpsim.engine.equations.optimizers import OPTIMIZERS
-from pdpsim.engine.equations.randomness import branch, epoch_key, lesion_draws, start_draws, uniform
-from pdpsim.engine.equations.rules import RULES
-from pdpsim.engine.job import Job, Runs, lasting_shapes, shared_settings
+from pdpsim.engine.planning.problem import Examples, Problem, Units, Wiring

@@ -6,20 +6,21 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from pdpsim.array_types import Flags, Floats, Ints
+from pdpsim.base.array_types import Flags, Floats, Ints
 from pdpsim.engine.backend.kernels import Kernel
 from pdpsim.engine.backend.tiers import choose_kernel, has_lanes, note_work, presentation_seconds
-from pdpsim.engine.build import state
-from pdpsim.engine.build.layout import make_plan
-from pdpsim.engine.build.memory import (
+from pdpsim.engine.equations.optimizers import OPTIMIZERS
+from pdpsim.engine.planning import state
+from pdpsim.engine.planning.layout import make_plan
+from pdpsim.engine.planning.memory import (
     Places,
     new_memory,
     new_schedule,
     pattern_table,
     with_own_order,
 )
-from pdpsim.engine.build.parts import presented_patterns, with_only
-from pdpsim.engine.build.plan import (
+from pdpsim.engine.planning.parts import presented_patterns, with_only
+from pdpsim.engine.planning.plan import (
     CONTEXT,
     DIVERGED,
     ENDS_BATCH,
@@ -30,9 +31,8 @@ from pdpsim.engine.build.plan import (
     Snapshots,
     Work,
 )
-from pdpsim.engine.build.problem import Problem, Wiring
-from pdpsim.engine.build.state import OFF_VALUES, pieces_of
-from pdpsim.engine.equations.optimizers import OPTIMIZERS
+from pdpsim.engine.planning.problem import Problem, Wiring
+from pdpsim.engine.planning.state import OFF_VALUES, pieces_of
 
 TEST_EPOCHS = 0.5  # the cost of a test, beside an epoch of training
 UNHEARD_SECONDS = 0.05  # Ctrl-C may wait for a call that is this short

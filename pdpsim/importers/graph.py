@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from pdpsim import limits
+from pdpsim.base import limits
 from pdpsim.data.patterns import Patterns
 from pdpsim.engine import CONTEXT, HIDDEN, INPUT, OUTPUT, ROLES
 from pdpsim.spec.writing import plain

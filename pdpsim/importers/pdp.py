@@ -8,11 +8,11 @@ from typing import Any
 
 import numpy as np
 
-from pdpsim.array_types import Flags, Floats
+from pdpsim.base.array_types import Flags, Floats
+from pdpsim.base.errors import PdpsimError
+from pdpsim.base.files import find_file, read_text
 from pdpsim.data.patterns import Patterns, make_patterns
 from pdpsim.engine import CONTEXT, HIDDEN, INPUT, OUTPUT
-from pdpsim.errors import PdpsimError
-from pdpsim.files import find_file, read_text
 from pdpsim.importers.graph import Link, Project, Unit, delay
 from pdpsim.importers.pdp_net import BIAS, Constraint
 from pdpsim.importers.pdp_script import NO_PATTERNS, OTHER_NETWORK, Session, follow

@@ -7,12 +7,12 @@ from typing import NamedTuple
 
 import numpy as np
 
-from pdpsim import limits
-from pdpsim.array_types import Floats
-from pdpsim.errors import PdpsimError, quoted
+from pdpsim.base import limits
+from pdpsim.base.array_types import Floats
+from pdpsim.base.errors import PdpsimError, quoted
+from pdpsim.base.notation import read_number
 from pdpsim.importers.graph import MOST_LINKS
-from pdpsim.importers.words import Words
-from pdpsim.notation import read_number
+from pdpsim.importers.tokens import Words
 
 BIAS, SIGMA = -1, -2  # as senders
 ATTRIBUTES = ("random", "positive", "negative", "linked")

@@ -3,8 +3,8 @@
 import re
 from pathlib import Path
 
-from pdpsim.errors import PdpsimError, listed
-from pdpsim.files import find_file, read_text
+from pdpsim.base.errors import PdpsimError, listed
+from pdpsim.base.files import find_file, read_text
 from pdpsim.importers.graph import Project
 from pdpsim.importers.pdp import layered_project
 from pdpsim.importers.pdp_script import Session, follow

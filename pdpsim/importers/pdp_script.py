@@ -4,11 +4,12 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
-from pdpsim import limits
-from pdpsim.array_types import Floats
+from pdpsim.base import limits
+from pdpsim.base.array_types import Floats
+from pdpsim.base.errors import PdpsimError, quoted
+from pdpsim.base.files import find_file
+from pdpsim.base.notation import read_number
 from pdpsim.data.generators import generate
-from pdpsim.errors import PdpsimError, quoted
-from pdpsim.files import find_file
 from pdpsim.importers.pdp_net import (
     BIAS,
     SIGMA,
@@ -30,8 +31,7 @@ from pdpsim.importers.pdp_words import (
     menu_of,
     variables_of,
 )
-from pdpsim.importers.words import Words
-from pdpsim.notation import read_number
+from pdpsim.importers.tokens import Words
 
 NO_PATTERNS = "No patterns came with this net. Import it again with --patterns FILE."
 OTHER_NETWORK = "the patterns were loaded for another network. Load them after it."

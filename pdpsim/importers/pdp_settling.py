@@ -5,9 +5,9 @@ from typing import Any
 
 import numpy as np
 
-from pdpsim.array_types import Floats
+from pdpsim.base.array_types import Floats
+from pdpsim.base.errors import PdpsimError
 from pdpsim.data.patterns import Patterns, make_patterns
-from pdpsim.errors import PdpsimError
 from pdpsim.importers.graph import Project, compact
 from pdpsim.importers.pdp_net import BIAS, SIGMA, Constraint
 from pdpsim.importers.pdp_script import NO_PATTERNS, OTHER_NETWORK, Session

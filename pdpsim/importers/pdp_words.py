@@ -3,9 +3,9 @@
 import re
 from pathlib import Path
 
-from pdpsim import limits
-from pdpsim.errors import PdpsimError, listed, quoted
-from pdpsim.files import read_text
+from pdpsim.base import limits
+from pdpsim.base.errors import PdpsimError, listed, quoted
+from pdpsim.base.files import read_text
 
 LAYERED = "bp or pa"  # their scripts cannot be told apart by their words alone
 SETTLING = ("iac", "cs")

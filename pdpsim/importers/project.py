@@ -6,16 +6,16 @@ from typing import Any
 
 import numpy as np
 
+from pdpsim.base.errors import PdpsimError, find_name, warn
+from pdpsim.base.files import PathLike, find_file
+from pdpsim.base.safe_writing import write_new_files
 from pdpsim.data.reading import NOT_READ
 from pdpsim.data.writing import as_text
 from pdpsim.engine import OUTPUT, RULES
-from pdpsim.errors import PdpsimError, find_name, warn
-from pdpsim.files import PathLike, find_file
 from pdpsim.importers import pdp_programs, tlearn
 from pdpsim.importers.graph import Project, network_content
 from pdpsim.importers.pdp_words import is_for_ia
-from pdpsim.outputs import write_new_files
-from pdpsim.simulation.model import assembled
+from pdpsim.model.model import assembled
 from pdpsim.spec.document import from_mapping
 from pdpsim.spec.reading import layer_mapping
 from pdpsim.spec.writing import as_yaml

@@ -5,10 +5,10 @@ from pathlib import Path
 from statistics import fmean
 from typing import Any
 
+from pdpsim.base.errors import PdpsimError
+from pdpsim.base.files import find_file
 from pdpsim.data.patterns import Patterns, make_patterns
 from pdpsim.engine import CONTEXT, HIDDEN, INPUT, OUTPUT
-from pdpsim.errors import PdpsimError
-from pdpsim.files import find_file
 from pdpsim.importers.graph import Link, Project, Unit, delay
 from pdpsim.importers.tlearn_cf import Config, Wire, read_config, read_weights
 from pdpsim.importers.tlearn_data import read_inputs, read_resets, read_targets

@@ -5,12 +5,12 @@ import re
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from pdpsim import limits
-from pdpsim.errors import PdpsimError, quoted
-from pdpsim.files import read_text
+from pdpsim.base import limits
+from pdpsim.base.errors import PdpsimError, quoted
+from pdpsim.base.files import read_text
+from pdpsim.base.notation import MINUS_SIGNS, read_number
 from pdpsim.importers.graph import MOST_LINKS
-from pdpsim.importers.words import Words
-from pdpsim.notation import MINUS_SIGNS, read_number
+from pdpsim.importers.tokens import Words
 
 ITEM = re.compile(r"(i?)(\d{1,9})(?:-(i?)(\d{1,9}))?", re.ASCII)
 

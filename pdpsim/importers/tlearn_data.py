@@ -6,10 +6,10 @@ from typing import Any
 
 import numpy as np
 
-from pdpsim import limits
-from pdpsim.array_types import Flags, Floats
+from pdpsim.base import limits
+from pdpsim.base.array_types import Flags, Floats
 from pdpsim.importers.tlearn_cf import number_list, spaced_words
-from pdpsim.importers.words import Words
+from pdpsim.importers.tokens import Words
 
 IGNORED = -9999
 

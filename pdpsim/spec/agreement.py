@@ -1,11 +1,11 @@
 """Keys that make no sense together, each with the reason. Those that only stop a net from learning
-are in simulation/learnable.py, as such a net can still be tested."""
+are in model/learnable.py, as such a net can still be tested."""
 
 from collections.abc import Iterator
 from math import isinf
 
+from pdpsim.base.errors import PdpsimError, quoted
 from pdpsim.engine import CONTEXT, HIDDEN, OUTPUT
-from pdpsim.errors import PdpsimError, quoted
 from pdpsim.spec.document import Document, Keys
 from pdpsim.spec.schema import LayerSpec, Settling, Spec
 from pdpsim.spec.settling import EXAMPLE

@@ -11,9 +11,9 @@ from typing import Any
 
 import yaml
 
-from pdpsim import limits
-from pdpsim.errors import PdpsimError, quoted
-from pdpsim.files import read_text
+from pdpsim.base import limits
+from pdpsim.base.errors import PdpsimError, quoted
+from pdpsim.base.files import read_text
 
 Keys = tuple[str | int, ...]  # the way to a value: ("layers", "hidden", "size")
 

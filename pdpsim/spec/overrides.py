@@ -6,7 +6,7 @@ from contextlib import suppress
 from dataclasses import replace
 from typing import Any
 
-from pdpsim.errors import PdpsimError, find_name, quoted, unknown
+from pdpsim.base.errors import PdpsimError, find_name, quoted, unknown
 from pdpsim.spec.document import SOURCE_KEYS, Document, Keys, from_mapping, parse_yaml, plain_key
 from pdpsim.spec.reading import layer_mapping, read_connections, read_layers, read_spec
 from pdpsim.spec.schema import (

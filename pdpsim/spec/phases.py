@@ -4,8 +4,8 @@ from functools import reduce
 from operator import getitem
 from typing import Any, NamedTuple
 
-from pdpsim import limits
-from pdpsim.errors import PdpsimError, quoted
+from pdpsim.base import limits
+from pdpsim.base.errors import PdpsimError, quoted
 from pdpsim.spec import values
 from pdpsim.spec.document import Document
 from pdpsim.spec.overrides import OPTION_KEYS, full_key, option_for, phase_name, read_optimizer

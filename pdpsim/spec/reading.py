@@ -5,9 +5,9 @@ from dataclasses import replace
 from math import inf, prod
 from typing import Any
 
-from pdpsim import limits
+from pdpsim.base import limits
+from pdpsim.base.errors import PdpsimError, find_name, listed, quoted, unknown
 from pdpsim.engine import CONTEXT, HIDDEN, INPUT, OUTPUT, RULES
-from pdpsim.errors import PdpsimError, find_name, listed, quoted, unknown
 from pdpsim.spec import values
 from pdpsim.spec.agreement import check_keys_agree
 from pdpsim.spec.document import Document, Keys

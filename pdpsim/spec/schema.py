@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from pdpsim.array_types import Flags, Floats
+from pdpsim.base.array_types import Flags, Floats
 from pdpsim.engine import (
     ACTIVATIONS,
     CONTEXT,

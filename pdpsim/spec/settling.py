@@ -2,8 +2,8 @@
 
 from dataclasses import replace
 
-from pdpsim import limits
-from pdpsim.errors import PdpsimError
+from pdpsim.base import limits
+from pdpsim.base.errors import PdpsimError
 from pdpsim.spec.document import Document
 from pdpsim.spec.schema import Settling
 

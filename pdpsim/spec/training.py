@@ -3,8 +3,8 @@
 from dataclasses import replace
 from typing import Any
 
+from pdpsim.base.errors import PdpsimError, listed
 from pdpsim.engine import OPTIMIZERS, RULES
-from pdpsim.errors import PdpsimError, listed
 from pdpsim.spec.document import Document
 from pdpsim.spec.schema import Training
 

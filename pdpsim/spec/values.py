@@ -12,8 +12,8 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from pdpsim.errors import PdpsimError, listed, quoted, unknown
-from pdpsim.notation import MINUS_SIGNS, doubtful_mark, read_number
+from pdpsim.base.errors import PdpsimError, listed, quoted, unknown
+from pdpsim.base.notation import MINUS_SIGNS, doubtful_mark, read_number
 
 Reader = Callable[[Any], Any]
 

@@ -6,8 +6,8 @@ from typing import Any
 
 import numpy as np
 
+from pdpsim.base.notation import shortest
 from pdpsim.engine import CONTEXT, HIDDEN, OUTPUT
-from pdpsim.notation import shortest
 from pdpsim.spec.schema import Spec, keys_of
 from pdpsim.spec.values import RANDOM
 

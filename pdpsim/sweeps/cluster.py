@@ -19,8 +19,8 @@ from uuid import uuid4
 from weakref import WeakKeyDictionary
 
 import pdpsim
+from pdpsim.base.errors import PdpsimError, listed, notice, warn
 from pdpsim.engine import is_patched, package_digest
-from pdpsim.errors import PdpsimError, listed, notice, warn
 from pdpsim.sweeps.results import Sweep
 from pdpsim.sweeps.tasks import Group, Task
 from pdpsim.sweeps.workers import Workers

@@ -4,8 +4,8 @@ from pathlib import Path
 
 import numpy as np
 
-from pdpsim.errors import PdpsimError
-from pdpsim.notation import read_number
+from pdpsim.base.errors import PdpsimError
+from pdpsim.base.notation import read_number
 from pdpsim.sweeps.results import Curves
 from pdpsim.sweeps.runs_file import headed_rows
 

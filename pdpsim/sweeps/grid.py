@@ -14,26 +14,26 @@ from typing import Any
 
 import numpy as np
 
-from pdpsim import limits
-from pdpsim.array_types import Ints
-from pdpsim.errors import PdpsimError, quoted, warn_unused
-from pdpsim.notation import MINUS_SIGNS, read_number
-from pdpsim.run import Run
-from pdpsim.simulation.carrying import with_best_checked
-from pdpsim.simulation.cohort import cohort_of
-from pdpsim.simulation.curriculum import Phase, epoch_limit, heeds_seed
-from pdpsim.simulation.defaults import with_training
-from pdpsim.simulation.fingerprint import MENDED, fingerprint
-from pdpsim.simulation.idle import idle_keys, warn_of_idle_keys
-from pdpsim.simulation.jobs import setups
-from pdpsim.simulation.model import Model
-from pdpsim.simulation.readiness import check_phases
-from pdpsim.simulation.sources import find_patterns
+from pdpsim.api.run import Run
+from pdpsim.base import limits
+from pdpsim.base.array_types import Ints
+from pdpsim.base.errors import PdpsimError, quoted, warn_unused
+from pdpsim.base.notation import MINUS_SIGNS, read_number
+from pdpsim.model.curriculum import Phase, epoch_limit, heeds_seed
+from pdpsim.model.defaults import with_training
+from pdpsim.model.model import Model
+from pdpsim.model.sources import find_patterns
 from pdpsim.spec import values
 from pdpsim.spec.document import Document, parse_yaml
 from pdpsim.spec.overrides import PATTERN_KEYS, full_key, option_for
 from pdpsim.spec.reading import check_keys
 from pdpsim.spec.writing import flow, plain
+from pdpsim.training.carrying import with_best_checked
+from pdpsim.training.cohort import cohort_of
+from pdpsim.training.fingerprint import MENDED, fingerprint
+from pdpsim.training.jobs import setups
+from pdpsim.training.readiness import check_phases
+from pdpsim.training.unused_keys import idle_keys, warn_of_idle_keys
 
 USUAL_SEEDS = 10
 HELD_OUT_FIELDS = ("test_tss", "test_percent_correct", "test_rmse")

@@ -7,14 +7,14 @@ from typing import Any
 
 import numpy as np
 
-from pdpsim.array_types import Ints
-from pdpsim.errors import PdpsimError, quoted
-from pdpsim.run import Run
-from pdpsim.simulation.advancing import advanced
-from pdpsim.simulation.jobs import rows_by_cell
-from pdpsim.simulation.progress import Progress, start_at
+from pdpsim.api.run import Run
+from pdpsim.base.array_types import Ints
+from pdpsim.base.errors import PdpsimError, quoted
 from pdpsim.sweeps.results import Sweep
 from pdpsim.sweeps.working import Finished
+from pdpsim.training.advancing import advanced
+from pdpsim.training.jobs import rows_by_cell
+from pdpsim.training.progress import Progress, start_at
 
 Measure = Callable[[Run], Mapping[str, Any]]
 

@@ -9,7 +9,11 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from pdpsim.array_types import Floats, Ints
+from pdpsim.api.replay import next_command
+from pdpsim.base.array_types import Floats, Ints
+from pdpsim.base.errors import PdpsimError
+from pdpsim.base.jsonable import jsonable
+from pdpsim.base.notebook import Shown, data_frame
 from pdpsim.engine import (
     DIVERGED,
     FIRST_NAMED_SERIES,
@@ -19,11 +23,7 @@ from pdpsim.engine import (
     STATUSES,
     TSS_SERIES,
 )
-from pdpsim.errors import PdpsimError
-from pdpsim.jsonable import jsonable
-from pdpsim.notebook import Shown, data_frame
-from pdpsim.replay import next_command
-from pdpsim.simulation.model import Model
+from pdpsim.model.model import Model
 from pdpsim.sweeps.grid import Grid
 
 Z_95 = 1.959963984540054

@@ -8,14 +8,13 @@ from typing import Any
 
 import numpy as np
 
-from pdpsim import limits
-from pdpsim.array_types import Flags
+from pdpsim.api.loading import Source, load
+from pdpsim.base import limits
+from pdpsim.base.array_types import Flags
+from pdpsim.base.errors import PdpsimError, warn_unused
+from pdpsim.base.files import PathLike
+from pdpsim.base.notebook import progress_in_notebook
 from pdpsim.engine import RUNNING, one_blas_thread
-from pdpsim.errors import PdpsimError, warn_unused
-from pdpsim.files import PathLike
-from pdpsim.loading import Source, load
-from pdpsim.notebook import progress_in_notebook
-from pdpsim.simulation.readiness import warn_of_likely_failure
 from pdpsim.spec import values
 from pdpsim.sweeps import runs_file, workers
 from pdpsim.sweeps.cluster import cluster
@@ -24,6 +23,7 @@ from pdpsim.sweeps.measuring import Measure, measure_each
 from pdpsim.sweeps.results import Sweep
 from pdpsim.sweeps.tasks import Group, Task, Wanted, groups_of, tasks_of
 from pdpsim.sweeps.working import Finished
+from pdpsim.training.readiness import warn_of_likely_failure
 
 LEAST_SHARED_SECONDS = 0.02  # a job shorter than this is not worth a second core
 

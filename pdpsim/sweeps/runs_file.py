@@ -10,12 +10,12 @@ from typing import IO, Any
 import numpy as np
 from numpy.typing import NDArray
 
+from pdpsim.base.errors import PdpsimError
+from pdpsim.base.files import explained, is_stream, read_text
+from pdpsim.base.notation import csv_line, read_number
+from pdpsim.base.safe_writing import ANY, check_output
 from pdpsim.data.tables.lines import find_separator, split, uncommented
 from pdpsim.engine import STATUSES
-from pdpsim.errors import PdpsimError
-from pdpsim.files import explained, is_stream, read_text
-from pdpsim.notation import csv_line, read_number
-from pdpsim.outputs import ANY, check_output
 from pdpsim.spec import values
 from pdpsim.spec.writing import setting_text
 from pdpsim.sweeps.grid import typed

@@ -7,16 +7,16 @@ from typing import NamedTuple
 
 import numpy as np
 
-from pdpsim.array_types import Flags, Ints
+from pdpsim.base.array_types import Flags, Ints
 from pdpsim.data.trained_rows import NO_ROWS
 from pdpsim.engine import FIRST_NAMED_SERIES, Job, shared_settings
-from pdpsim.simulation.curriculum import Phase
-from pdpsim.simulation.jobs import Setup, new_job, setups
-from pdpsim.simulation.passes import BATCH_VALUES
-from pdpsim.simulation.progress import Progress
-from pdpsim.simulation.readiness import may_stop_early
+from pdpsim.model.curriculum import Phase
 from pdpsim.spec.schema import TRAINING_KEYS
 from pdpsim.sweeps.grid import Cell, Grid
+from pdpsim.testing.passes import BATCH_VALUES
+from pdpsim.training.jobs import Setup, new_job, setups
+from pdpsim.training.progress import Progress
+from pdpsim.training.readiness import may_stop_early
 
 OWN_KEYS = ("epochs", "init_range")  # runs may differ in these too, and still go side by side
 TASK_SECONDS = 0.4

@@ -7,13 +7,13 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from pdpsim.array_types import Flags, Floats
+from pdpsim.base.array_types import Flags, Floats
 from pdpsim.engine import DIVERGED, FIRST_NAMED_SERIES, one_blas_thread
-from pdpsim.simulation.cohort import Cohort, cohort_of
-from pdpsim.simulation.held_out import held_out_figures
-from pdpsim.simulation.jobs import rows_by_cell
-from pdpsim.simulation.training import Outcome, PhaseJob, by_run, train_cohort
 from pdpsim.sweeps.tasks import Group, Task, Wanted
+from pdpsim.testing.held_out import held_out_figures
+from pdpsim.training.cohort import Cohort, cohort_of
+from pdpsim.training.jobs import rows_by_cell
+from pdpsim.training.side_by_side import Outcome, PhaseJob, by_run, train_cohort
 
 
 @dataclass(frozen=True, eq=False)

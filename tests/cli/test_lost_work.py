@@ -20,10 +20,10 @@ from helpers import (
 )
 
 import pdpsim
-from pdpsim import limits
+from pdpsim.base import limits
 from pdpsim.cli import options
 from pdpsim.display.sweep import sweep_page
-from pdpsim.simulation import checkpoints, course
+from pdpsim.storage import checkpoints
 from pdpsim.sweeps.runs_file import read_summary
 
 OUTPUTS = {
@@ -140,7 +140,7 @@ def test_a_failed_checkpoint_does_not_end_the_training(monkeypatch):
 def test_a_signal_leaves_a_whole_run_and_no_stray_file(names, status):
     # The first checkpoint shows that training is under way.
     code = (
-        "from pdpsim.simulation import checkpoints as c; from pdpsim.cli.main import main;"
+        "from pdpsim.storage import checkpoints as c; from pdpsim.cli.main import main;"
         " c.CHECKPOINT_SECONDS = 0.3; main()"
     )
     words = ["train", "xor", "--ecrit", "0", "--epochs", "1e9", "--save", "run.npz"]
@@ -187,7 +187,9 @@ def test_signals_during_the_last_save_wait_for_it(monkeypatch, name, epochs):
 
 def test_a_signal_before_the_first_epoch_saves_the_start_but_over_nothing(monkeypatch):
     trained = pdpsim.train("xor", save="old.npz")
-    monkeypatch.setattr(course, "train_in_phases", lambda *_: map(signal.raise_signal, [2]))
+    monkeypatch.setattr(
+        "pdpsim.api.train.train_in_phases", lambda *_: map(signal.raise_signal, [2])
+    )
     usual = signal.signal(signal.SIGINT, signal.default_int_handler)
     try:
         for name in ("old.npz", "new.npz"):
@@ -241,7 +243,7 @@ def test_what_would_fail_after_long_training_fails_at_its_start(cli, monkeypatch
     monkeypatch.setattr(options, "REHEARSAL_SECONDS", 0)
     monkeypatch.setattr(limits, "COMPARED_PATTERNS", 3)
     monkeypatch.setattr(
-        "pdpsim.simulation.export.limits", type("L", (), vars(limits) | {"SPEC_VALUES": 4})
+        "pdpsim.storage.export.limits", type("L", (), vars(limits) | {"SPEC_VALUES": 4})
     )
     assert cli(f"{words} --train --ecrit 0 --epochs 1e9", 2).stderr.count("Error") == 1
 

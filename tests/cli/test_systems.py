@@ -9,7 +9,7 @@ import pytest
 from helpers import COMMAND, ROOT, posix_only, process, refusal
 
 import pdpsim
-from pdpsim.notation import typed_word
+from pdpsim.base.notation import typed_word
 
 WORDS = ["xor.yaml", "sub\\n.yaml", "my net.yaml", "i1->h1", "layers.*.leak=0.2", "[1, 2]", "a&b"]
 WORDS += ["it's", 'a "b"', "$HOME", "folder\\", "`x`", ""]
@@ -92,7 +92,7 @@ def test_a_checkpoint_that_is_blocked_does_not_end_the_training(monkeypatch):
             raise PermissionError(13, "Access is denied")
         replace(source, target)
 
-    monkeypatch.setattr("pdpsim.simulation.checkpoints.CHECKPOINT_SECONDS", -1)
+    monkeypatch.setattr("pdpsim.storage.checkpoints.CHECKPOINT_SECONDS", -1)
     monkeypatch.setattr(os, "replace", once_in_use)
     pdpsim.train("xor", epochs=10, save="a.npz", watch_every=2)
     assert pdpsim.load("a.npz").epochs == 10

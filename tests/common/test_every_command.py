@@ -21,13 +21,15 @@ from helpers import REFERENCE, strict_json
 from sampling import sampled
 
 import pdpsim
-from pdpsim import bundled
-from pdpsim.cli.main import BAD_INPUT, COMMANDS, find_command, main
+from pdpsim.base import bundled
+from pdpsim.base.jsonable import jsonable
+from pdpsim.base.safe_writing import FIGURE_KINDS
+from pdpsim.cli.base import BAD_INPUT, COMMANDS
+from pdpsim.cli.commands import find_command
+from pdpsim.cli.main import main
 from pdpsim.display.formats import json_pieces
 from pdpsim.display.plots import kind as sources
 from pdpsim.display.plots.drawing import KINDS
-from pdpsim.jsonable import jsonable
-from pdpsim.outputs import FIGURE_KINDS
 
 EXAMPLES = list(bundled.networks())
 FEW_EPOCHS = 3

@@ -18,7 +18,7 @@ from helpers import KIND, OR, REFERENCE, auto, measurements, net, random_pattern
 from sampling import sampled
 
 import pdpsim
-from pdpsim import bundled
+from pdpsim.base import bundled
 from pdpsim.engine import INPUT, OPTIMIZERS, OUTPUT, RULES
 from pdpsim.spec.overrides import full_key
 from pdpsim.spec.schema import ConnectionSpec, LayerSpec, Settling, Training, keys_of
@@ -310,7 +310,7 @@ def test_a_key_changes_the_result_or_is_refused_or_is_warned_of(case, idle, cli)
     elif key in FOR_DISPLAY:
         assert shown(run, case.keys[1], cli) != shown(usual, case.keys[1], cli)
     elif not is_as_before(case, usual.model.spec, run.model.spec):
-        remedy = "Give the reason in simulation/idle_reasons.py."
+        remedy = "Give the reason in training/unused_reasons.py."
         assert not are_same(found, expected), f"{key} changed nothing. {remedy}"
 
 

@@ -12,12 +12,12 @@ from numpy.testing import assert_allclose, assert_array_equal, assert_equal
 from sampling import sampled
 
 import pdpsim
-from pdpsim import replay
 from pdpsim.analysis.diagnosis import training
+from pdpsim.api import replay
+from pdpsim.base.errors import quiet
+from pdpsim.base.jsonable import jsonable
 from pdpsim.display.plots.error import error_chart
-from pdpsim.errors import quiet
-from pdpsim.jsonable import jsonable
-from pdpsim.simulation.readiness import check_phases
+from pdpsim.training.readiness import check_phases
 
 SEED = 2
 NUMBERS = sampled(range(int(os.environ.get("PDPSIM_CHECKS") or 0) or 28), 28)

@@ -18,11 +18,11 @@ from sampling import sampled
 
 import pdpsim
 from pdpsim.engine import ACTIVATIONS, OPTIMIZERS, ORDERS, RULES, Job, job
-from pdpsim.engine.build import layout
-from pdpsim.engine.build.state import OFF_VALUES
 from pdpsim.engine.loops.products import LEAST_BLAS_ROWS
-from pdpsim.simulation.readiness import check_can_train
+from pdpsim.engine.planning import layout
+from pdpsim.engine.planning.state import OFF_VALUES
 from pdpsim.spec.schema import UNIT_TYPES
+from pdpsim.training.readiness import check_can_train
 
 SEEDS = range(600)
 NARROW_SEEDS = SEEDS[::3]

@@ -115,7 +115,9 @@ def test_in_a_jupyter_kernel():
         (table,) = shown("import pdpsim; run = pdpsim.train('xor'); run.test()")
         assert "<table>" in table["text/html"] and len(table["text/plain"]) < 100
         assert "image/png" in shown("pdpsim.plot('error', run)")[0]
-        bars = shown("pdpsim.notebook.PATIENCE_SECONDS = 0; _ = pdpsim.train('xor', snapshots=50)")
+        bars = shown(
+            "pdpsim.base.notebook.PATIENCE_SECONDS = 0; _ = pdpsim.train('xor', snapshots=50)"
+        )
         assert "<progress" in bars[0]["text/html"] and not bars[-1]["text/html"]
     finally:
         client.stop_channels()

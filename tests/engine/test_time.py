@@ -6,7 +6,7 @@ from helpers import FUNCTIONS, ONE_STEP, assert_same_bits, net, random_patterns,
 from numpy.testing import assert_allclose
 
 import pdpsim
-from pdpsim import limits
+from pdpsim.base import limits
 
 
 class Plain:

@@ -6,13 +6,13 @@ from typing import NamedTuple
 
 import numpy as np
 
-from pdpsim.array_types import Floats
+from pdpsim.base.array_types import Floats
 from pdpsim.engine import CONTEXT, HIDDEN, OUTPUT
-from pdpsim.simulation.learnable import learning_weights
-from pdpsim.simulation.model import Model
-from pdpsim.simulation.progress import Progress
-from pdpsim.simulation.results import TestResult
+from pdpsim.model.learnable import learning_weights
+from pdpsim.model.model import Model
 from pdpsim.spec.schema import LayerSpec
+from pdpsim.testing.results import TestResult
+from pdpsim.training.progress import Progress
 
 NEAR_CHANCE = 0.97  # of the tss that the mean of the targets leaves
 

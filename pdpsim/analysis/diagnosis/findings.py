@@ -12,9 +12,9 @@ from pdpsim.analysis.diagnosis import problem, time, training
 from pdpsim.analysis.diagnosis.evidence import Cause, Evidence
 from pdpsim.analysis.diagnosis.finding import Finding
 from pdpsim.engine import RULES
-from pdpsim.simulation.model import Model
-from pdpsim.simulation.progress import Progress
-from pdpsim.simulation.results import TestResult
+from pdpsim.model.model import Model
+from pdpsim.testing.results import TestResult
+from pdpsim.training.progress import Progress
 
 NEAR_FLOOR = 0.05  # what is left above the least tss possible, as a share of tss
 GOOD_PERCENT, GOOD_R2 = 95.0, 0.9

@@ -4,12 +4,12 @@ import numpy as np
 
 from pdpsim.analysis.diagnosis.evidence import Cause, Evidence, OutputUnit
 from pdpsim.analysis.separability import MOST_CELLS, cosines, least_tss, separate, with_bias
-from pdpsim.array_types import Floats, Ints
+from pdpsim.base.array_types import Floats, Ints
+from pdpsim.base.errors import listed
 from pdpsim.engine import HIDDEN
-from pdpsim.errors import listed
-from pdpsim.simulation.frequencies import frequencies_in_use
-from pdpsim.simulation.learnable import learning_weights, nearest_reachable, unreachable_message
-from pdpsim.simulation.measures import two_levels
+from pdpsim.model.frequencies import frequencies_in_use
+from pdpsim.model.learnable import learning_weights, nearest_reachable, unreachable_message
+from pdpsim.testing.measures import two_levels
 
 LEAST_RISE = 0.01  # of one floor over another, to be worth a finding
 MOST_UNITS_TRIED = 4

@@ -8,15 +8,15 @@ import numpy as np
 from pdpsim.analysis.diagnosis.evidence import Cause, Evidence
 from pdpsim.analysis.diagnosis.finding import Finding
 from pdpsim.analysis.diagnosis.unrest import unrest
-from pdpsim.array_types import Floats
+from pdpsim.base.array_types import Floats
+from pdpsim.base.errors import counted
 from pdpsim.engine import CONTEXT, HIDDEN, INPUT, OUTPUT, RULES
-from pdpsim.errors import counted
-from pdpsim.simulation.curriculum import Phase
-from pdpsim.simulation.model import Model
-from pdpsim.simulation.passes import Conditions
-from pdpsim.simulation.progress import Progress, rewound
-from pdpsim.simulation.settling import settle_net
-from pdpsim.simulation.tracing import trace_net, values_in_step
+from pdpsim.model.curriculum import Phase
+from pdpsim.model.model import Model
+from pdpsim.testing.passes import Conditions
+from pdpsim.testing.settle import settle_net
+from pdpsim.training.progress import Progress, rewound
+from pdpsim.training.trace import trace_net, values_in_step
 
 LEAST_STEPS, MOST_STEPS = 4, 50  # of a sequence, for following its error back
 MOST_TRACED_VALUES = 5_000_000

@@ -6,7 +6,8 @@ from pdpsim.analysis.diagnosis.evidence import Cause, Evidence
 from pdpsim.analysis.diagnosis.finding import Finding
 from pdpsim.analysis.diagnosis.problem import separations
 from pdpsim.analysis.diagnosis.time import stalls
-from pdpsim.array_types import Flags, Floats
+from pdpsim.base.array_types import Flags, Floats
+from pdpsim.base.errors import counted, listed, quoted
 from pdpsim.engine import (
     ACTIVATIONS,
     HELD_OUT_SERIES,
@@ -17,16 +18,15 @@ from pdpsim.engine import (
     RULES,
     TSS_SERIES,
 )
-from pdpsim.errors import counted, listed, quoted
-from pdpsim.simulation.course import trained_further
-from pdpsim.simulation.defaults import LEAST_TABLE_PATTERNS
-from pdpsim.simulation.learnable import learning_weights
-from pdpsim.simulation.lrate import stable_lrate, table_lrate
-from pdpsim.simulation.measures import errors_of_mean
-from pdpsim.simulation.model import Model
-from pdpsim.simulation.progress import Progress
-from pdpsim.simulation.readiness import may_stop_early
+from pdpsim.model.default_lrate import stable_lrate, table_lrate
+from pdpsim.model.defaults import LEAST_TABLE_PATTERNS
+from pdpsim.model.learnable import learning_weights
+from pdpsim.model.model import Model
 from pdpsim.spec.schema import LayerSpec
+from pdpsim.testing.measures import errors_of_mean
+from pdpsim.training.progress import Progress
+from pdpsim.training.readiness import may_stop_early
+from pdpsim.training.single_run import trained_further
 
 LOOKAHEAD_WORK = 40_000  # weights times presentations: a tenth of a second, interpreted
 FLAT_SLOPE = 0.02

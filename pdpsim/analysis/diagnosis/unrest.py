@@ -4,11 +4,11 @@ reaction time."""
 import numpy as np
 
 from pdpsim.analysis.diagnosis.finding import Finding
-from pdpsim.array_types import Floats
+from pdpsim.base.array_types import Floats
+from pdpsim.base.errors import counted
 from pdpsim.engine import HIDDEN, OUTPUT
-from pdpsim.errors import counted
-from pdpsim.simulation.model import Model
-from pdpsim.simulation.settling import Course, Settled
+from pdpsim.model.model import Model
+from pdpsim.testing.settle import Course, Settled
 
 LEAST_CYCLES = 8
 LASTING = 0.8  # of its size in the stretch before, for a swing not to be dying away

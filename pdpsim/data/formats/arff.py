@@ -9,9 +9,9 @@ import re
 
 import numpy as np
 
-from pdpsim import limits
+from pdpsim.base import limits
+from pdpsim.base.errors import PdpsimError, counted
 from pdpsim.data.tables.table import Table, text_column
-from pdpsim.errors import PdpsimError, counted
 
 SIGN = re.compile(r"(?:\s|%[^\n]*\n)*+@relation\b", re.IGNORECASE)
 ATTRIBUTE = re.compile(r"""@attribute\s+(?:'(.*?)'|"(.*?)"|([^\s{]+))\s*(.*)""", re.IGNORECASE)

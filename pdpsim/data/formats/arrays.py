@@ -5,15 +5,15 @@ from typing import Any
 
 import numpy as np
 
-from pdpsim import limits
-from pdpsim.array_types import Floats
+from pdpsim.base import limits
+from pdpsim.base.array_types import Floats
+from pdpsim.base.errors import PdpsimError
+from pdpsim.base.notation import exact_text
 from pdpsim.data.patterns import Patterns, make_patterns, no_targets
 from pdpsim.data.plan import INPUTS, NAME, TARGETS, Expected, Side
 from pdpsim.data.tables.cells import IGNORED
 from pdpsim.data.tables.table import Column, Table, number_column, text_column
 from pdpsim.data.tables.values import read_patterns
-from pdpsim.errors import PdpsimError
-from pdpsim.notation import exact_text
 
 ONE_COLUMN = Side({"": 1})
 

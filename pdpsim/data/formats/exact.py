@@ -16,16 +16,16 @@ from typing import Any
 
 import numpy as np
 
-from pdpsim import limits
-from pdpsim.array_types import Flags, Floats
+from pdpsim.base import limits
+from pdpsim.base.array_types import Flags, Floats
+from pdpsim.base.errors import PdpsimError, counted
+from pdpsim.base.notation import shortest
+from pdpsim.base.one_hot import OneHot, stored
 from pdpsim.data.formats.arrays import ONE_COLUMN, checked
 from pdpsim.data.formats.sentences import check_fits
 from pdpsim.data.patterns import Patterns, make_patterns, no_targets
 from pdpsim.data.plan import FREQUENCY, INPUTS, NAME, TARGETS, Expected, Plan
 from pdpsim.data.writing import value_rows
-from pdpsim.errors import PdpsimError, counted
-from pdpsim.notation import shortest
-from pdpsim.one_hot import OneHot, stored
 
 SIGN = "# exact: "
 NEW_SEQUENCE = "---"

@@ -2,12 +2,12 @@
 
 import numpy as np
 
-from pdpsim import limits
-from pdpsim.array_types import Floats
+from pdpsim.base import limits
+from pdpsim.base.array_types import Floats
+from pdpsim.base.errors import PdpsimError, listed, quoted, warn
 from pdpsim.data.formats.lens_syntax import Event, Parser, Range
 from pdpsim.data.patterns import Patterns, make_patterns
 from pdpsim.data.plan import Expected, Side
-from pdpsim.errors import PdpsimError, listed, quoted, warn
 
 
 def read_lens(text: str, expected: Expected, source: str) -> Patterns:

@@ -5,8 +5,8 @@ import re
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
-from pdpsim.errors import PdpsimError, quoted
-from pdpsim.notation import MINUS_SIGNS
+from pdpsim.base.errors import PdpsimError, quoted
+from pdpsim.base.notation import MINUS_SIGNS
 
 NUMBER = r"[-+]?(?:\d+(?:[.,]\d*)?|\.\d+)(?:[eE][-+]?\d+)?"
 BLANK = re.compile(r"(?:\s+|#[^\n]*)++")

@@ -9,12 +9,12 @@ from unicodedata import normalize
 
 import numpy as np
 
-from pdpsim import limits
-from pdpsim.array_types import Ints
+from pdpsim.base import limits
+from pdpsim.base.array_types import Ints
+from pdpsim.base.errors import PdpsimError, counted, unknown, warn
+from pdpsim.base.one_hot import OneHot
 from pdpsim.data.patterns import Patterns
 from pdpsim.data.plan import INPUTS, TARGETS, Expected, Field, Plan
-from pdpsim.errors import PdpsimError, counted, unknown, warn
-from pdpsim.one_hot import OneHot
 
 END = "<end>"
 PUNCTUATION = ".,;:!?\"'“”„‘’«»()[]…¿¡。，、！？；：「」『』（）।॥؟،"

@@ -5,11 +5,11 @@ import shlex
 
 import numpy as np
 
-from pdpsim import limits
+from pdpsim.base import limits
+from pdpsim.base.errors import PdpsimError, counted, quoted
 from pdpsim.data.plan import IGNORE, INPUTS, NAME, TARGETS, Expected
 from pdpsim.data.tables.cells import IGNORED
 from pdpsim.data.tables.table import Column, Table, text_column
-from pdpsim.errors import PdpsimError, counted, quoted
 
 FANN_COUNTS = re.compile(r"\s*+(\d{1,9})[ \t]+(\d{1,9})[ \t]+(\d{1,9})[ \t]*\n", re.ASCII)
 SNNS_SIGN = re.compile(r"(?:\s|#[^\n]*\n)*+SNNS pattern definition file", re.IGNORECASE)

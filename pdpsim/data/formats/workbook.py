@@ -9,8 +9,11 @@ from zipfile import ZipFile, is_zipfile
 
 from python_calamine import CalamineWorkbook, CellError, SheetVisibleEnum
 
-from pdpsim import limits
-from pdpsim.archives import damage_explained, opened
+from pdpsim.base import limits
+from pdpsim.base.archives import damage_explained, opened
+from pdpsim.base.errors import PdpsimError
+from pdpsim.base.files import explained, plain_spaces
+from pdpsim.base.notation import exact_text
 from pdpsim.data.formats.sheet_xml import ods_extent, uncalculated_cells, xlsx_extent
 from pdpsim.data.patterns import Patterns
 from pdpsim.data.plan import Expected
@@ -19,9 +22,6 @@ from pdpsim.data.tables.lines import SEQUENCE_MARK, is_comment, trimmed
 from pdpsim.data.tables.rows import make_table
 from pdpsim.data.tables.table import Row, Table
 from pdpsim.data.tables.values import read_patterns
-from pdpsim.errors import PdpsimError
-from pdpsim.files import explained, plain_spaces
-from pdpsim.notation import exact_text
 
 Grid = list[list[Any]]
 LEAST_SHARE = 0.1  # of the longest sheet's rows

@@ -5,7 +5,7 @@ import re
 from functools import lru_cache
 from unicodedata import normalize
 
-from pdpsim.notation import MINUS_SIGNS, read_number, shortest
+from pdpsim.base.notation import MINUS_SIGNS, read_number, shortest
 
 IGNORED = "*"
 SHORTHANDS = {"+": 1.0, "-": -1.0, ".": 0.0, IGNORED: math.nan, "true": 1.0, "false": 0.0}

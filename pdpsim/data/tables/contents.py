@@ -4,7 +4,9 @@ from functools import cache
 
 import numpy as np
 
-from pdpsim.array_types import Floats
+from pdpsim.base.array_types import Floats
+from pdpsim.base.errors import PdpsimError, counted, listed, quoted
+from pdpsim.base.notation import doubtful_mark
 from pdpsim.data.plan import FREQUENCY, INPUTS, TARGETS, Expected, Field, Plan, size_of
 from pdpsim.data.tables.cells import (
     DASH_AND_DOT,
@@ -22,8 +24,6 @@ from pdpsim.data.tables.doubts import label, line
 from pdpsim.data.tables.lines import SPACE
 from pdpsim.data.tables.marks import number_marks
 from pdpsim.data.tables.table import Column, Table
-from pdpsim.errors import PdpsimError, counted, listed, quoted
-from pdpsim.notation import doubtful_mark
 
 MISSING, FAULTY = np.inf, -np.inf  # no cell can hold these; NaN is a target to ignore
 ROWS_AT_ONCE = 4096  # so that a wide table's columns are copied within the processor's cache

@@ -4,12 +4,12 @@ import re
 
 import numpy as np
 
+from pdpsim.base.errors import PdpsimError, counted, listed, quoted
 from pdpsim.data.plan import FREQUENCY, INPUTS, NAME, TARGETS, Expected, Field
 from pdpsim.data.tables.cells import folded
 from pdpsim.data.tables.classes import classes_of, whole_numbers
 from pdpsim.data.tables.headings import NAME_HEADINGS, NUMBERING_HEADING
 from pdpsim.data.tables.table import Column, Table
-from pdpsim.errors import PdpsimError, counted, listed, quoted
 from pdpsim.spec.writing import flow
 
 FEW_VALUES = 10  # so few whole numbers may be classes

@@ -5,7 +5,7 @@ import re
 from collections.abc import Iterable
 from itertools import islice
 
-from pdpsim import limits
+from pdpsim.base import limits
 from pdpsim.data.tables.cells import is_value
 
 SPACE, BAR = " ", "|"

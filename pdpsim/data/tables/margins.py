@@ -9,12 +9,12 @@ from typing import NamedTuple
 
 import numpy as np
 
+from pdpsim.base.errors import PdpsimError, listed, quoted
 from pdpsim.data.plan import INPUTS, Expected
 from pdpsim.data.tables.cells import folded, is_gap, is_value, is_word, value_of
 from pdpsim.data.tables.headings import given_headings, is_marker
 from pdpsim.data.tables.lines import SAMPLE_ROWS
 from pdpsim.data.tables.table import Row
-from pdpsim.errors import PdpsimError, listed, quoted
 
 MOST_TITLE_ROWS = 1000
 MOST_QUOTED = 3

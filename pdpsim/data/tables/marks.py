@@ -4,10 +4,10 @@ import re
 
 import numpy as np
 
+from pdpsim.base.errors import PdpsimError
+from pdpsim.base.notation import GROUPED, doubtful_mark
 from pdpsim.data.tables.cells import value_of, without_currency
 from pdpsim.data.tables.table import Column, Table
-from pdpsim.errors import PdpsimError
-from pdpsim.notation import GROUPED, doubtful_mark
 
 DECIMAL_MARK = re.compile(r"([.,])\d+(e.*|%)?$", re.IGNORECASE)
 LEAST_GROUPED_CELLS = 5  # so many like 1,234, in a file of decimal points, are no slip

@@ -2,6 +2,7 @@
 
 import re
 
+from pdpsim.base.errors import PdpsimError, listed, quoted
 from pdpsim.data.plan import (
     FREQUENCY,
     IGNORE,
@@ -25,7 +26,6 @@ from pdpsim.data.tables.headings import (
 from pdpsim.data.tables.lines import SPACE
 from pdpsim.data.tables.roles import find_fields
 from pdpsim.data.tables.table import Column, Table
-from pdpsim.errors import PdpsimError, listed, quoted
 from pdpsim.spec.schema import Columns
 
 UNNAMED_UNIT = re.compile(r"[io]\d+")  # as pdpsim itself heads the columns that it writes

@@ -2,12 +2,12 @@
 
 import numpy as np
 
-from pdpsim.array_types import Flags
+from pdpsim.base.array_types import Flags
+from pdpsim.base.errors import counted, listed
 from pdpsim.data.plan import FREQUENCY, IGNORE, INPUTS, NAME, SEQUENCE, TARGETS, Field, Plan
 from pdpsim.data.tables.headings import INDEX_HEADINGS, NAME_HEADINGS
 from pdpsim.data.tables.margins import spans
 from pdpsim.data.tables.table import Table
-from pdpsim.errors import counted, listed
 
 MOST_LISTED = 5
 

@@ -6,7 +6,8 @@ from itertools import zip_longest
 
 import numpy as np
 
-from pdpsim import limits
+from pdpsim.base import limits
+from pdpsim.base.errors import PdpsimError, counted, quoted
 from pdpsim.data.plan import TARGETS, Expected
 from pdpsim.data.tables.cells import is_value, is_word
 from pdpsim.data.tables.lines import SPACE
@@ -14,7 +15,6 @@ from pdpsim.data.tables.margins import Margins, find_margins, no_patterns, skipp
 from pdpsim.data.tables.summaries import patterns_above_summaries
 from pdpsim.data.tables.table import Column, Row, Table, text_column
 from pdpsim.data.tables.wrapping import named_alike, targets_after_bar, unwrapped, without_bars
-from pdpsim.errors import PdpsimError, counted, quoted
 
 
 def make_table(rows: list[Row], separator: str, expected: Expected, source: str) -> Table:

@@ -2,11 +2,11 @@
 
 import re
 
+from pdpsim.base.errors import PdpsimError, counted, quoted, unknown
+from pdpsim.base.notation import MINUS_SIGNS
 from pdpsim.data.plan import IGNORE, INPUTS, ROLES, TARGETS, Expected
 from pdpsim.data.tables.cells import folded
 from pdpsim.data.tables.table import Column, Table
-from pdpsim.errors import PdpsimError, counted, quoted, unknown
-from pdpsim.notation import MINUS_SIGNS
 
 RANGE = re.compile(r"(\d{1,9})(?: ?(?:-|\.\.|:) ?(\d{1,9}))?", re.ASCII)
 CLASSES = "classes"

@@ -6,11 +6,11 @@ from typing import Any
 
 import numpy as np
 
-from pdpsim.array_types import Floats
+from pdpsim.base.array_types import Floats
+from pdpsim.base.errors import PdpsimError, quoted
 from pdpsim.data.tables.cells import folded, is_gap, is_value, value_of
 from pdpsim.data.tables.lines import SPACE
 from pdpsim.data.tables.table import Column, Table
-from pdpsim.errors import PdpsimError, quoted
 
 TOTALS = ("total", "totals", "grand total", "summe", "gesamt")
 STATISTICS = (

@@ -9,9 +9,9 @@ from unicodedata import normalize
 
 import numpy as np
 
-from pdpsim.array_types import Flags, Floats, Ints
+from pdpsim.base.array_types import Flags, Floats, Ints
+from pdpsim.base.notation import exact_text, shortest
 from pdpsim.data.tables.cells import IGNORED, folded, is_gap, is_value, label_of
-from pdpsim.notation import exact_text, shortest
 
 JUDGED_CELLS = 200  # the first so many show what a column holds, however many follow
 

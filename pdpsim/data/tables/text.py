@@ -11,7 +11,7 @@ from typing import Any
 
 import numpy as np
 
-from pdpsim import limits
+from pdpsim.base import limits
 from pdpsim.data.plan import Expected
 from pdpsim.data.tables.cells import PLAIN_NUMBER, folded, is_value
 from pdpsim.data.tables.headings import given_headings

@@ -2,8 +2,9 @@
 
 import numpy as np
 
-from pdpsim import limits
-from pdpsim.array_types import Flags
+from pdpsim.base import limits
+from pdpsim.base.array_types import Flags
+from pdpsim.base.errors import PdpsimError, counted
 from pdpsim.data.patterns import Patterns, make_patterns, no_targets
 from pdpsim.data.plan import (
     FREQUENCY,
@@ -22,7 +23,6 @@ from pdpsim.data.tables.matching import match_fields
 from pdpsim.data.tables.notes import dropped_note, plan_notes, target_columns
 from pdpsim.data.tables.roles import find_fields
 from pdpsim.data.tables.table import Column, Table
-from pdpsim.errors import PdpsimError, counted
 
 
 def read_patterns(table: Table, expected: Expected) -> Patterns:

@@ -2,11 +2,11 @@
 
 from collections.abc import Sequence
 
+from pdpsim.base.errors import PdpsimError
 from pdpsim.data.plan import Expected
 from pdpsim.data.tables.cells import is_value, is_word
 from pdpsim.data.tables.lines import BAR
 from pdpsim.data.tables.table import Row
-from pdpsim.errors import PdpsimError
 
 
 def is_named(row: Row) -> bool:

@@ -5,13 +5,13 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
+from pdpsim.base.errors import find_name
 from pdpsim.display.page import Page, Paragraph
 from pdpsim.display.plots.charts import Chart, Curve, chart_text, draw_chart
 from pdpsim.display.plots.kind import NAMES, Kind
 from pdpsim.display.plots.places import new_figure
 from pdpsim.display.plots.style import add_legend
 from pdpsim.engine import ACTIVATIONS
-from pdpsim.errors import find_name
 from pdpsim.spec import values
 from pdpsim.spec.schema import UNIT_TYPES
 

@@ -5,7 +5,9 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from pdpsim.array_types import Floats
+from pdpsim.api.run import Run
+from pdpsim.base.array_types import Floats
+from pdpsim.base.errors import find_name
 from pdpsim.display.glances import image_lines, shares, strip
 from pdpsim.display.page import QUIET, STRONG, Page, Paragraph, Verbatim
 from pdpsim.display.plots.images import ACROSS, draw_images
@@ -13,8 +15,6 @@ from pdpsim.display.plots.kind import Kind
 from pdpsim.display.plots.places import new_figure
 from pdpsim.display.plots.style import label, name_ticks
 from pdpsim.engine import CONTEXT, OUTPUT
-from pdpsim.errors import find_name
-from pdpsim.run import Run
 from pdpsim.spec.schema import LayerSpec, by_layer
 
 MOST_PATTERNS, MOST_IMAGES = 60, 24

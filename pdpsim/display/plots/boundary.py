@@ -2,13 +2,13 @@
 
 import numpy as np
 
+from pdpsim.api.run import Run
+from pdpsim.base.errors import PdpsimError
 from pdpsim.display.plots.kind import Kind
 from pdpsim.display.plots.space_drawing import space_figure, space_text
 from pdpsim.display.plots.spaces import Space, sampled, scale_of, space_of
 from pdpsim.engine import CONTEXT, INPUT, OUTPUT
-from pdpsim.errors import PdpsimError
-from pdpsim.run import Run
-from pdpsim.simulation.names import find_unit
+from pdpsim.model.names import find_unit
 
 MAP_POINTS = 81
 

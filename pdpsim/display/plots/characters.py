@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from pdpsim.array_types import Floats
+from pdpsim.base.array_types import Floats
 from pdpsim.display.page import Verbatim
 
 MARGIN = 10  # for the numbers of the y axis

@@ -5,13 +5,13 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from pdpsim.analysis.representations import Clusters
+from pdpsim.api.run import Run
+from pdpsim.base.notation import visible
 from pdpsim.display.page import STRONG, Page, Paragraph, Verbatim
 from pdpsim.display.plots.characters import WIDEST
 from pdpsim.display.plots.kind import Kind
 from pdpsim.display.plots.places import new_figure
 from pdpsim.display.plots.style import colour, label
-from pdpsim.notation import visible
-from pdpsim.run import Run
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure

@@ -5,11 +5,11 @@ from pathlib import Path
 
 import numpy as np
 
+from pdpsim.base.errors import PdpsimError, counted
+from pdpsim.base.files import PathLike
 from pdpsim.display.plots.charts import Chart, Curve, chart_figure, chart_text, thinned
 from pdpsim.display.plots.kind import CURVES, Kind
 from pdpsim.display.sweep import short_key
-from pdpsim.errors import PdpsimError, counted
-from pdpsim.files import PathLike
 from pdpsim.spec.writing import setting_text
 from pdpsim.sweeps.curves_file import read_curves
 from pdpsim.sweeps.results import Curves, Sweep

@@ -5,14 +5,14 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
+from pdpsim.api.run import Run
+from pdpsim.base.errors import PdpsimError
 from pdpsim.display.page import Page
 from pdpsim.display.plots.charts import Chart, Curve, chart_text, draw_chart, thinned
 from pdpsim.display.plots.kind import Kind
 from pdpsim.display.plots.places import new_figure
 from pdpsim.display.plots.style import add_legend, label
 from pdpsim.engine import HIDDEN, OUTPUT
-from pdpsim.errors import PdpsimError
-from pdpsim.run import Run
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure

@@ -5,7 +5,12 @@ from inspect import signature
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from pdpsim import limits
+from pdpsim.api.loading import load, load_trained
+from pdpsim.api.run import Run
+from pdpsim.base import limits
+from pdpsim.base.errors import PdpsimError, counted, find_name, listed, notice
+from pdpsim.base.files import PathLike
+from pdpsim.base.safe_writing import FIGURE, FIGURE_KINDS, check_output, replacing
 from pdpsim.display.page import Page
 from pdpsim.display.plots import (
     activation,
@@ -28,11 +33,6 @@ from pdpsim.display.plots import (
 from pdpsim.display.plots.kind import NAMES, ONE_RUN, RUNS, Kind
 from pdpsim.display.plots.places import Place, drawing_in, new_figure
 from pdpsim.display.plots.style import label, rendered, styled
-from pdpsim.errors import PdpsimError, counted, find_name, listed, notice
-from pdpsim.files import PathLike
-from pdpsim.loading import load, load_trained
-from pdpsim.outputs import FIGURE, FIGURE_KINDS, check_output, replacing
-from pdpsim.run import Run
 from pdpsim.spec import values
 
 if TYPE_CHECKING:

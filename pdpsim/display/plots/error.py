@@ -4,11 +4,11 @@ from collections.abc import Sequence
 
 import numpy as np
 
+from pdpsim.api.run import Run
+from pdpsim.base.errors import PdpsimError
 from pdpsim.display.plots.charts import Chart, chart_figure, chart_text, thinned
 from pdpsim.display.plots.kind import RUNS, Kind
-from pdpsim.errors import PdpsimError
-from pdpsim.run import Run
-from pdpsim.simulation.progress import Sizes
+from pdpsim.training.progress import Sizes
 
 
 def error_chart(runs: Sequence[Run], log: bool = False) -> Chart:

@@ -4,7 +4,9 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
 
-from pdpsim.array_types import Floats
+from pdpsim.api.run import Run
+from pdpsim.base.array_types import Floats
+from pdpsim.base.errors import PdpsimError, find_name
 from pdpsim.display.page import QUIET, STRONG, Page, Paragraph
 from pdpsim.display.plots.characters import framed, place, room
 from pdpsim.display.plots.kind import Kind
@@ -12,10 +14,8 @@ from pdpsim.display.plots.places import new_figure
 from pdpsim.display.plots.style import add_legend, colour, label, marker
 from pdpsim.display.scores import amount, confusion_page, headline, r_squared
 from pdpsim.engine import OUTPUT
-from pdpsim.errors import PdpsimError, find_name
-from pdpsim.run import Run
-from pdpsim.simulation.results import TestResult
-from pdpsim.simulation.scores import Confusion
+from pdpsim.testing.results import TestResult
+from pdpsim.testing.scores import Confusion
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure

@@ -1,10 +1,10 @@
 """`plot gcor`: the correlation of each epoch's gradient with the one before."""
 
+from pdpsim.api.run import Run
+from pdpsim.base.errors import PdpsimError
 from pdpsim.display.plots.charts import Chart, chart_figure, chart_text, thinned
 from pdpsim.display.plots.error import boundaries
 from pdpsim.display.plots.kind import Kind
-from pdpsim.errors import PdpsimError
-from pdpsim.run import Run
 
 
 def gcor_chart(run: Run) -> Chart:

@@ -1,11 +1,11 @@
 """`plot hidden`: input space beside hidden space."""
 
+from pdpsim.api.run import Run
+from pdpsim.base.errors import PdpsimError, find_name
 from pdpsim.display.plots.kind import Kind
 from pdpsim.display.plots.space_drawing import spaces_figure, spaces_text
 from pdpsim.display.plots.spaces import Space, sampled, space_of
 from pdpsim.engine import HIDDEN, INPUT
-from pdpsim.errors import PdpsimError, find_name
-from pdpsim.run import Run
 
 
 def hidden(run: Run, layer: str | None = None) -> list[Space]:

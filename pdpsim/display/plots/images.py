@@ -4,7 +4,7 @@ from typing import Any
 
 import numpy as np
 
-from pdpsim.array_types import Floats
+from pdpsim.base.array_types import Floats
 from pdpsim.display.plots.style import label
 
 ACROSS = 8

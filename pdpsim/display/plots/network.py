@@ -4,7 +4,8 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from pdpsim.array_types import Flags, Floats
+from pdpsim.api.run import Run
+from pdpsim.base.array_types import Flags, Floats
 from pdpsim.display.page import QUIET, Page, Paragraph
 from pdpsim.display.plots.kind import Kind
 from pdpsim.display.plots.places import new_figure
@@ -13,8 +14,7 @@ from pdpsim.display.plots.weights import hinton_text, whole_net
 from pdpsim.display.scaling import scaling_page
 from pdpsim.display.weights import as_shown, blocks_into
 from pdpsim.engine import CONTEXT, HIDDEN, OUTPUT
-from pdpsim.run import Run
-from pdpsim.simulation.network import WeightBlock
+from pdpsim.model.network import WeightBlock
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure

@@ -6,13 +6,13 @@ from typing import Any
 
 import numpy as np
 
+from pdpsim.api.run import Run
+from pdpsim.base.errors import PdpsimError
 from pdpsim.display.plots.charts import Chart, Curve, chart_figure, chart_text
 from pdpsim.display.plots.error import boundaries
 from pdpsim.display.plots.kind import Kind
 from pdpsim.engine import OUTPUT
-from pdpsim.errors import PdpsimError
-from pdpsim.run import Run
-from pdpsim.simulation.names import find_unit
+from pdpsim.model.names import find_unit
 
 MOST_CURVES, MOST_POINTS = 8, 100
 

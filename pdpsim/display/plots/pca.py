@@ -2,10 +2,10 @@
 
 from typing import Any
 
+from pdpsim.api.run import Run
 from pdpsim.display.plots.kind import Kind
 from pdpsim.display.plots.space_drawing import space_figure, space_text
 from pdpsim.display.plots.spaces import classes_of, space_of_components
-from pdpsim.run import Run
 
 
 def pca(run: Run, layer: str | None = None, average: bool = False) -> Any:

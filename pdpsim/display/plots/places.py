@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from pdpsim.errors import PdpsimError
+from pdpsim.base.errors import PdpsimError
 
 CAPTION_INCHES = 0.3
 

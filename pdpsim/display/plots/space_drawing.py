@@ -4,13 +4,13 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from pdpsim.array_types import Floats
+from pdpsim.base.array_types import Floats
+from pdpsim.base.notation import visible
 from pdpsim.display.page import QUIET, STRONG, Page, Paragraph
 from pdpsim.display.plots.characters import framed, place, room, shaded
 from pdpsim.display.plots.places import new_figure
 from pdpsim.display.plots.spaces import Line, Space
 from pdpsim.display.plots.style import add_legend, colour, label, marker
-from pdpsim.notation import visible
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure

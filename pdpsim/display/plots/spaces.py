@@ -6,13 +6,13 @@ from typing import NamedTuple
 import numpy as np
 
 from pdpsim.analysis.representations import Components, Representations
-from pdpsim.array_types import Floats
+from pdpsim.api.run import Run
+from pdpsim.base.array_types import Floats
 from pdpsim.data.plan import TARGETS
 from pdpsim.data.scaling import Scale
 from pdpsim.engine import HIDDEN, INPUT, OUTPUT
-from pdpsim.run import Run
-from pdpsim.simulation.measures import is_one_of_n
-from pdpsim.simulation.results import TestResult
+from pdpsim.testing.measures import is_one_of_n
+from pdpsim.testing.results import TestResult
 
 MOST_POINTS = 3000
 MOST_CLASSES = 10

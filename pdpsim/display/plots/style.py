@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import TYPE_CHECKING, Any
 
-from pdpsim.notation import visible
+from pdpsim.base.notation import visible
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure

@@ -6,14 +6,14 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from pdpsim.analysis.surfaces import Surface
+from pdpsim.api.run import Run
+from pdpsim.base.errors import PdpsimError, listed
 from pdpsim.display.page import QUIET, STRONG, Page, Paragraph
 from pdpsim.display.plots.characters import SHADES, framed, place, room, shaded
 from pdpsim.display.plots.charts import Chart, Curve, chart_text, draw_chart
 from pdpsim.display.plots.kind import Kind
 from pdpsim.display.plots.places import new_figure
 from pdpsim.display.plots.style import add_legend, colour, label
-from pdpsim.errors import PdpsimError, listed
-from pdpsim.run import Run
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure

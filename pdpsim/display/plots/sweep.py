@@ -5,13 +5,13 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
 
+from pdpsim.base.errors import listed
+from pdpsim.base.files import PathLike
 from pdpsim.display.page import QUIET, Column, Page, Paragraph, Table, text_column
 from pdpsim.display.plots.kind import SWEEP, Kind
 from pdpsim.display.plots.places import new_figure
 from pdpsim.display.plots.style import add_legend, colour, label, marker
 from pdpsim.display.sweep import short_key, whole
-from pdpsim.errors import listed
-from pdpsim.files import PathLike
 from pdpsim.spec.writing import setting_text
 from pdpsim.sweeps.results import Sweep
 from pdpsim.sweeps.runs_file import read_summary

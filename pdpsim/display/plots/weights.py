@@ -4,7 +4,8 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
 
-from pdpsim.array_types import Floats
+from pdpsim.api.run import Run
+from pdpsim.base.array_types import Floats
 from pdpsim.display.page import QUIET, Column, Page, Paragraph, Table, text_column
 from pdpsim.display.plots.images import ACROSS, draw_images
 from pdpsim.display.plots.kind import Kind
@@ -13,8 +14,7 @@ from pdpsim.display.plots.style import NEGATIVE, POSITIVE, label, name_ticks
 from pdpsim.display.scaling import scaling_sentence
 from pdpsim.display.weights import MOST_SHOWN_WEIGHTS, as_shown, blocks_into, weights_page
 from pdpsim.engine import HIDDEN, OUTPUT
-from pdpsim.run import Run
-from pdpsim.simulation.network import WeightBlock
+from pdpsim.model.network import WeightBlock
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure

@@ -17,8 +17,8 @@ from pdpsim.display.page import (
 from pdpsim.display.trace.conventions import has_products, is_plain
 from pdpsim.display.weights import as_shown, blocks_into
 from pdpsim.engine import OPTIMIZERS
-from pdpsim.simulation.model import Model
-from pdpsim.simulation.tracing import Step
+from pdpsim.model.model import Model
+from pdpsim.training.trace import Step
 
 DIGITS = 6
 MOST_SHOWN_WEIGHTS = 100

@@ -1,11 +1,11 @@
 """The equations that a trace follows, in words."""
 
+from pdpsim.base.errors import listed
 from pdpsim.display.page import Paragraph
 from pdpsim.display.scaling import scaling_sentence
 from pdpsim.engine import HIDDEN, OPTIMIZERS, OUTPUT, RULES
-from pdpsim.errors import listed
-from pdpsim.simulation.frequencies import delta_factors
-from pdpsim.simulation.model import Model
+from pdpsim.model.frequencies import delta_factors
+from pdpsim.model.model import Model
 from pdpsim.spec.schema import LayerSpec, Settling
 
 ASSOCIATION = "The target is the external input, and error = target - internal."

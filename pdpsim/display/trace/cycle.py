@@ -6,7 +6,7 @@ from typing import Any
 from pdpsim.display.page import QUIET, STRONG, Page, Paragraph, Table, text_column
 from pdpsim.display.trace.changes import numbers
 from pdpsim.display.trace.conventions import settling_conventions
-from pdpsim.simulation.cycle import Cycle, Update
+from pdpsim.testing.trace_cycle import Cycle, Update
 
 MOST_UPDATES, DIGITS = 30, 4
 FIGURES = Update._fields[2:]

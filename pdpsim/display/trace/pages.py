@@ -10,7 +10,7 @@ from pdpsim.display.trace.conventions import is_plain
 from pdpsim.display.trace.passes import UNIT_FIELDS, passes, unit_table
 from pdpsim.display.trace.trials import trial_page
 from pdpsim.engine import HIDDEN, OUTPUT, RULES
-from pdpsim.simulation.tracing import Trace
+from pdpsim.training.trace import Trace
 
 CSV_QUANTITIES = {"delta*sender": "gradient", "momentum": "momentum_share", "new": "weight"}
 

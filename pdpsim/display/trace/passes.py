@@ -16,8 +16,8 @@ from pdpsim.display.page import (
 from pdpsim.display.trace.changes import DIGITS, numbers, update_page
 from pdpsim.display.weights import as_shown, blocks_into
 from pdpsim.engine import CONTEXT, HIDDEN, INPUT, OUTPUT
-from pdpsim.simulation.model import Model
-from pdpsim.simulation.tracing import Step
+from pdpsim.model.model import Model
+from pdpsim.training.trace import Step
 
 MOST_SHOWN_UNITS = 40
 UNIT_FIELDS = {

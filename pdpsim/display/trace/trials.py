@@ -4,12 +4,12 @@ from typing import NamedTuple
 
 import numpy as np
 
-from pdpsim.array_types import Floats
+from pdpsim.base.array_types import Floats
 from pdpsim.display.page import STRONG, Column, Page, Paragraph, Table, matrix_columns, text_column
 from pdpsim.display.trace.changes import update_page
 from pdpsim.engine import INPUT, OUTPUT, RULES
-from pdpsim.simulation.model import Model
-from pdpsim.simulation.tracing import Step
+from pdpsim.model.model import Model
+from pdpsim.training.trace import Step
 
 DIGITS = 4
 MOST_SHOWN_UNITS = 8

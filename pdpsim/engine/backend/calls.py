@@ -9,9 +9,9 @@ from numba.core.registry import cpu_target
 from numba.extending import models, register_model, typeof_impl
 
 from pdpsim.engine.backend import packs
+from pdpsim.engine.backend.machine_words import size_of
 from pdpsim.engine.backend.records import first_row, moved, word_at
 from pdpsim.engine.backend.vectors import INT32, Call, nothing, twin
-from pdpsim.engine.backend.words import size_of
 
 
 def signature_of(function: Any, *kinds: Any) -> Any:

@@ -16,6 +16,7 @@ from numba.extending import intrinsic
 
 from pdpsim.engine.backend import calls  # noqa: F401  (it defines twins)
 from pdpsim.engine.backend.machine import ENTRY, target_machine
+from pdpsim.engine.backend.machine_words import as_words, size_of
 from pdpsim.engine.backend.packs import ALIGNMENT, Choices
 from pdpsim.engine.backend.processors import usable_processor
 from pdpsim.engine.backend.records import WORD, StateType
@@ -23,11 +24,10 @@ from pdpsim.engine.backend.rewriting import rewritten
 from pdpsim.engine.backend.snapshot import ARITHMETIC
 from pdpsim.engine.backend.variants import Variant
 from pdpsim.engine.backend.vectors import Call, twin
-from pdpsim.engine.backend.words import as_words, size_of
-from pdpsim.engine.build.plan import Plan, Work
 from pdpsim.engine.loops.epochs import test_patterns
 from pdpsim.engine.loops.forward import update_units
 from pdpsim.engine.loops.runs import train_runs
+from pdpsim.engine.planning.plan import Plan, Work
 
 MOST_STACKED_VALUES = 10_000  # it must fit the smallest stack that a thread is given
 OUTSIDE = {"pdpsim_gemm32", "pdpsim_gemm64", "exp", "sqrt"}  # all that a kernel may call

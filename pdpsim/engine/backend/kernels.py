@@ -9,14 +9,14 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from pdpsim.base.errors import notice, warn
 from pdpsim.engine.backend import cache, snapshot
+from pdpsim.engine.backend.machine_words import as_words
 from pdpsim.engine.backend.packs import Packs, as_packs
 from pdpsim.engine.backend.variants import Variant
-from pdpsim.engine.backend.words import as_words
-from pdpsim.engine.build.plan import Plan, Work
 from pdpsim.engine.equations.optimizers import OPTIMIZERS
 from pdpsim.engine.loops.runs import train_runs
-from pdpsim.errors import notice, warn
+from pdpsim.engine.planning.plan import Plan, Work
 
 
 class Kernel(NamedTuple):

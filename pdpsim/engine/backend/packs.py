@@ -12,7 +12,7 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from pdpsim.array_types import Flags
+from pdpsim.base.array_types import Flags
 from pdpsim.engine.backend.rewriting import made_exact
 
 Pack = Any

@@ -9,7 +9,7 @@ from typing import NamedTuple
 import llvmlite
 from llvmlite import binding
 
-from pdpsim.errors import quoted, warn
+from pdpsim.base.errors import quoted, warn
 
 GENERIC = "generic"  # LLVM's name for what all the processors of one architecture can do
 THIS_MACHINE = ("", "host", "native")  # other compilers take these names, but LLVM does not

@@ -1,4 +1,4 @@
-"""Compiler machinery: reading the words of words.py by name, and a kernel's State."""
+"""Compiler machinery: reading the words of machine_words.py by name, and a kernel's State."""
 
 import operator
 from typing import Any, get_args
@@ -11,12 +11,12 @@ from numba.core.imputils import lower_getattr_generic, lower_setattr_generic
 from numba.core.typing.templates import AttributeTemplate
 from numba.extending import infer_getattr, models, register_model
 
+from pdpsim.engine.backend.machine_words import element_of, fields_of, is_record, is_rows, size_of
 from pdpsim.engine.backend.variants import Variant
 from pdpsim.engine.backend.vectors import Call, Packs, nothing, numbers_scope, twin
-from pdpsim.engine.backend.words import element_of, fields_of, is_record, is_rows, size_of
-from pdpsim.engine.build.plan import Plan, Work
-from pdpsim.engine.build.state import SCRATCH, Number, pieces_of
 from pdpsim.engine.equations.optimizers import OPTIMIZERS
+from pdpsim.engine.planning.plan import Plan, Work
+from pdpsim.engine.planning.state import SCRATCH, Number, pieces_of
 
 WORD = ir.IntType(64)
 SCALARS = {int: types.int64, bool: types.boolean, float: types.float64}

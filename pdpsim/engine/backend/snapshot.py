@@ -15,7 +15,7 @@ from pathlib import Path
 from types import CodeType, ModuleType
 from typing import Any, NamedTuple
 
-from pdpsim.errors import warn
+from pdpsim.base.errors import warn
 
 # Paths are kept as strings, as making hundreds of Paths would slow every start.
 ENGINE, PACKAGE = (str(folder) for folder in Path(__file__).parents[1:3])

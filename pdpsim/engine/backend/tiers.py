@@ -13,6 +13,7 @@ import time
 from collections import Counter
 from typing import Any
 
+from pdpsim.base.errors import find_name
 from pdpsim.engine.backend import cache
 from pdpsim.engine.backend.kernels import (
     Kernel,
@@ -22,8 +23,7 @@ from pdpsim.engine.backend.kernels import (
     loaded,
 )
 from pdpsim.engine.backend.variants import Variant
-from pdpsim.engine.build.plan import BIAS, HIDDEN, OUTPUT, Plan
-from pdpsim.errors import find_name
+from pdpsim.engine.planning.plan import BIAS, HIDDEN, OUTPUT, Plan
 
 TIERS = ("interpreted", "compiled", "tailored")
 

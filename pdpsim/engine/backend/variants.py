@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from functools import cached_property
 from typing import Any
 
-from pdpsim.engine.build.plan import HIDDEN, OUTPUT, Plan
+from pdpsim.engine.planning.plan import HIDDEN, OUTPUT, Plan
 
 # A general kernel serves any net, but only with these parts of its plan. Each of them decides on
 # so much code that it is quicker to compile a kernel for each case than one for them all.

@@ -10,7 +10,7 @@ from typing import Any
 
 import numpy as np
 
-from pdpsim.array_types import Floats, Ints
+from pdpsim.base.array_types import Floats, Ints
 from pdpsim.engine.backend.packs import word
 
 Key = Any

@@ -12,13 +12,13 @@ from pdpsim.engine.backend.packs import (
     unit,
     where,
 )
-from pdpsim.engine.build.plan import Layer, Step
-from pdpsim.engine.build.state import State
 from pdpsim.engine.equations.activations import FUNCTIONS, tie_margin
 from pdpsim.engine.equations.randomness import branch, uniform
 from pdpsim.engine.loops.order import layer_key
 from pdpsim.engine.loops.softmax import normalise
 from pdpsim.engine.loops.units import tempered, units_of
+from pdpsim.engine.planning.plan import Layer, Step
+from pdpsim.engine.planning.state import State
 
 
 def activate(layer: Layer, state: State, step: Step, pattern: int, act: Packs) -> None:

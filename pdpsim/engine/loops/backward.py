@@ -14,8 +14,6 @@ from pdpsim.engine.backend.packs import (
     view,
     where,
 )
-from pdpsim.engine.build.plan import CONTEXT, Connection, Layer, Step
-from pdpsim.engine.build.state import State
 from pdpsim.engine.equations.activations import SLOPES
 from pdpsim.engine.equations.rules import OUTPUT_DELTAS, hidden_delta, within_radii
 from pdpsim.engine.loops.forward import sent_row
@@ -24,6 +22,8 @@ from pdpsim.engine.loops.scoring import answer_of, unless_ignored
 from pdpsim.engine.loops.settling import dt_of
 from pdpsim.engine.loops.softmax import couple_errors, subtract_shares
 from pdpsim.engine.loops.units import clear, tempered, units_of
+from pdpsim.engine.planning.plan import CONTEXT, Connection, Layer, Step
+from pdpsim.engine.planning.state import State
 
 LEAST_DIVISOR = 1e-8  # as in LENS: so an output at the very wrong end has a finite error
 

@@ -1,11 +1,11 @@
 """Competitive learning: the winner's weights move towards the input, as shares of its sum."""
 
 from pdpsim.engine.backend.packs import each, like, set_unit, unit, view, where
-from pdpsim.engine.build.plan import BIAS, Connection, Step
-from pdpsim.engine.build.state import State
 from pdpsim.engine.equations.rules import competitive_gap
 from pdpsim.engine.loops.scoring import add_squares
 from pdpsim.engine.loops.units import clear, units_of
+from pdpsim.engine.planning.plan import BIAS, Connection, Step
+from pdpsim.engine.planning.state import State
 
 
 def compete(state: State, step: Step) -> None:

@@ -1,14 +1,14 @@
 """A pass through the patterns: an epoch of training, or a test."""
 
 from pdpsim.engine.backend.packs import Pack, each, is_set, total
-from pdpsim.engine.build.plan import ENDS_BATCH, ENDS_TRIAL, Trial
-from pdpsim.engine.build.state import State
 from pdpsim.engine.loops.order import pattern_at, sequence_end
 from pdpsim.engine.loops.presenting import copy_context, restart_context
 from pdpsim.engine.loops.recording import record
 from pdpsim.engine.loops.sparse import catch_up_all
 from pdpsim.engine.loops.trials import go_back, go_forward, step_of, steps_in
 from pdpsim.engine.loops.update import update_weights
+from pdpsim.engine.planning.plan import ENDS_BATCH, ENDS_TRIAL, Trial
+from pdpsim.engine.planning.state import State
 
 
 def train_epoch(state: State) -> Pack:

@@ -1,8 +1,6 @@
 """One step forward: each layer sums its net input, and its units take their activations."""
 
 from pdpsim.engine.backend.packs import each
-from pdpsim.engine.build.plan import PRIMING, Connection, Layer, Step
-from pdpsim.engine.build.state import State
 from pdpsim.engine.loops.activating import activate
 from pdpsim.engine.loops.competition import compete
 from pdpsim.engine.loops.products import add_net_input, add_split_input
@@ -10,6 +8,8 @@ from pdpsim.engine.loops.scoring import score
 from pdpsim.engine.loops.settling import is_computed, move_units
 from pdpsim.engine.loops.turns import sums_afresh, take_turns
 from pdpsim.engine.loops.units import clear, copy, units_of
+from pdpsim.engine.planning.plan import PRIMING, Connection, Layer, Step
+from pdpsim.engine.planning.state import State
 
 
 def forward(state: State, step: Step) -> None:

@@ -1,8 +1,8 @@
 """The order in which an epoch presents its patterns, and the random keys that go with it."""
 
-from pdpsim.engine.build.plan import SAMPLED, SEQUENTIAL, Layer, Schedule
-from pdpsim.engine.build.state import State
 from pdpsim.engine.equations.randomness import Key, branch, uniform
+from pdpsim.engine.planning.plan import SAMPLED, SEQUENTIAL, Layer, Schedule
+from pdpsim.engine.planning.state import State
 
 
 def draw_order(state: State, lane: int, key: Key) -> None:

@@ -3,7 +3,10 @@
 from math import nan
 
 from pdpsim.engine.backend.packs import Packs, cell, each, in_lane, set_cell, set_unit, view
-from pdpsim.engine.build.plan import (
+from pdpsim.engine.equations.randomness import branch, gaussian, uniform
+from pdpsim.engine.loops.order import layer_key, pattern_at
+from pdpsim.engine.loops.units import copy, copy_rows, fill, units_of
+from pdpsim.engine.planning.plan import (
     BIAS,
     CONTEXT,
     HIDDEN,
@@ -14,10 +17,7 @@ from pdpsim.engine.build.plan import (
     Layer,
     Step,
 )
-from pdpsim.engine.build.state import State
-from pdpsim.engine.equations.randomness import branch, gaussian, uniform
-from pdpsim.engine.loops.order import layer_key, pattern_at
-from pdpsim.engine.loops.units import copy, copy_rows, fill, units_of
+from pdpsim.engine.planning.state import State
 
 DISTORTING = 2**40  # a branch of a random key, beyond those of any unit or cycle
 

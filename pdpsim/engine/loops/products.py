@@ -16,12 +16,12 @@ from pdpsim.engine.backend.packs import (
     view,
     where,
 )
-from pdpsim.engine.build.plan import Connection, Layer, Step
-from pdpsim.engine.build.state import State
 from pdpsim.engine.equations.optimizers.momentum import weight_change
 from pdpsim.engine.loops.sparse import catch_up, fall_behind, sender_at, senders_on
 from pdpsim.engine.loops.units import units_of
 from pdpsim.engine.loops.update import make_change
+from pdpsim.engine.planning.plan import Connection, Layer, Step
+from pdpsim.engine.planning.state import State
 
 LEAST_BLAS_ROWS = 4
 

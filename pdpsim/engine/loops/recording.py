@@ -1,9 +1,9 @@
 """Copying values out of memory, for a test, a trace or the history of a run."""
 
 from pdpsim.engine.backend.packs import Pack, cell, in_lane
-from pdpsim.engine.build.plan import Step
-from pdpsim.engine.build.state import State
 from pdpsim.engine.loops.order import pattern_at
+from pdpsim.engine.planning.plan import Step
+from pdpsim.engine.planning.state import State
 
 
 def record(state: State, step: Step) -> None:

@@ -14,7 +14,12 @@ from pdpsim.engine.backend.packs import (
     where,
     with_lane,
 )
-from pdpsim.engine.build.plan import (
+from pdpsim.engine.equations.randomness import branch, epoch_key, repeat_key
+from pdpsim.engine.loops.epochs import test_patterns, train_epoch
+from pdpsim.engine.loops.order import draw_order
+from pdpsim.engine.loops.recording import log_epoch, take_snapshot
+from pdpsim.engine.loops.units import fill
+from pdpsim.engine.planning.plan import (
     DIVERGED,
     GCOR_SERIES,
     HELD_OUT_SERIES,
@@ -24,12 +29,7 @@ from pdpsim.engine.build.plan import (
     SOLVED,
     TSS_SERIES,
 )
-from pdpsim.engine.build.state import State
-from pdpsim.engine.equations.randomness import branch, epoch_key, repeat_key
-from pdpsim.engine.loops.epochs import test_patterns, train_epoch
-from pdpsim.engine.loops.order import draw_order
-from pdpsim.engine.loops.recording import log_epoch, take_snapshot
-from pdpsim.engine.loops.units import fill
+from pdpsim.engine.planning.state import State
 
 DIVERGENCE_FACTOR = 1e6
 NEVER = 2**62

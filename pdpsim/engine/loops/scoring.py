@@ -1,9 +1,9 @@
 """tss, and what it is the error of."""
 
 from pdpsim.engine.backend.packs import Pack, like, set_unit, total, unit, view, where
-from pdpsim.engine.build.plan import Layer
-from pdpsim.engine.build.state import State
 from pdpsim.engine.loops.units import units_of
+from pdpsim.engine.planning.plan import Layer
+from pdpsim.engine.planning.state import State
 
 
 def answer_of(layer: Layer, state: State, row: int, j: int) -> Pack:

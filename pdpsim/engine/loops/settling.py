@@ -1,7 +1,13 @@
 """A cycle of settling: how units start, how they move, and whether they are still moving."""
 
 from pdpsim.engine.backend.packs import Pack, like, pick, set_unit, total, unit, view, where
-from pdpsim.engine.build.plan import (
+from pdpsim.engine.equations.activations import DRIVES
+from pdpsim.engine.equations.dynamics import driven
+from pdpsim.engine.equations.elementary import clip
+from pdpsim.engine.loops.activating import activate
+from pdpsim.engine.loops.scoring import score
+from pdpsim.engine.loops.units import copy, copy_rows, fill, units_of
+from pdpsim.engine.planning.plan import (
     ADDED,
     CLAMPED,
     HIDDEN,
@@ -12,13 +18,7 @@ from pdpsim.engine.build.plan import (
     Step,
     Trial,
 )
-from pdpsim.engine.build.state import State
-from pdpsim.engine.equations.activations import DRIVES
-from pdpsim.engine.equations.dynamics import driven
-from pdpsim.engine.equations.elementary import clip
-from pdpsim.engine.loops.activating import activate
-from pdpsim.engine.loops.scoring import score
-from pdpsim.engine.loops.units import copy, copy_rows, fill, units_of
+from pdpsim.engine.planning.state import State
 
 
 def is_computed(layer: Layer) -> bool:

@@ -1,9 +1,9 @@
 """Softmax, whose units depend on one another: act = e**net / sum(e**net) over the layer."""
 
 from pdpsim.engine.backend.packs import Packs, like, set_unit, unit, where
-from pdpsim.engine.build.plan import Layer
-from pdpsim.engine.build.state import State
 from pdpsim.engine.equations.elementary import exp
+from pdpsim.engine.planning.plan import Layer
+from pdpsim.engine.planning.state import State
 
 
 def normalise(layer: Layer, state: State, act: Packs) -> None:

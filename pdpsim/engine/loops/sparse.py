@@ -9,10 +9,10 @@ so two numbers per sender, `drift` and `fade`, stand in for its whole row until 
 """
 
 from pdpsim.engine.backend.packs import Packs, set_unit, unit, view, where
-from pdpsim.engine.build.plan import Connection, Step
-from pdpsim.engine.build.state import State
 from pdpsim.engine.equations.elementary import flushed
 from pdpsim.engine.loops.order import pattern_at
+from pdpsim.engine.planning.plan import Connection, Step
+from pdpsim.engine.planning.state import State
 
 
 def senders_on(c: Connection, state: State, step: Step, row: int) -> tuple[int, int]:

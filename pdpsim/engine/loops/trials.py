@@ -8,8 +8,6 @@ one after another. A settling net begins in frame 1, as frame 0 holds the state 
 """
 
 from pdpsim.engine.backend.packs import each, each_backwards, set_unit, unit
-from pdpsim.engine.build.plan import PRIMING, Connection, Layer, Step, Trial
-from pdpsim.engine.build.state import State
 from pdpsim.engine.loops.backward import backward, clear_errors
 from pdpsim.engine.loops.forward import forward, sent_row
 from pdpsim.engine.loops.presenting import advance_context, present
@@ -17,6 +15,8 @@ from pdpsim.engine.loops.products import add_gradient, change_by_pattern
 from pdpsim.engine.loops.recording import ends_recording, record
 from pdpsim.engine.loops.settling import end_cycle, impose_external, start_units
 from pdpsim.engine.loops.units import units_of
+from pdpsim.engine.planning.plan import PRIMING, Connection, Layer, Step, Trial
+from pdpsim.engine.planning.state import State
 
 
 def is_primed(state: State, trial: Trial) -> bool:

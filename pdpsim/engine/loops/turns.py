@@ -19,8 +19,13 @@ from pdpsim.engine.backend.packs import (
     view,
     where,
 )
-from pdpsim.engine.build.plan import CLAMPED, Connection, Layer, Step
-from pdpsim.engine.build.state import (
+from pdpsim.engine.equations.randomness import branch, uniform
+from pdpsim.engine.loops.activating import function_of, has_range, in_range
+from pdpsim.engine.loops.order import presentation_key
+from pdpsim.engine.loops.settling import is_computed, net_input, net_parts, next_act, unless_clamped
+from pdpsim.engine.loops.units import copy, copy_rows, units_of
+from pdpsim.engine.planning.plan import CLAMPED, Connection, Layer, Step
+from pdpsim.engine.planning.state import (
     ACT,
     CHANCE,
     DRAWN,
@@ -31,11 +36,6 @@ from pdpsim.engine.build.state import (
     NEW_NET,
     State,
 )
-from pdpsim.engine.equations.randomness import branch, uniform
-from pdpsim.engine.loops.activating import function_of, has_range, in_range
-from pdpsim.engine.loops.order import presentation_key
-from pdpsim.engine.loops.settling import is_computed, net_input, net_parts, next_act, unless_clamped
-from pdpsim.engine.loops.units import copy, copy_rows, units_of
 
 CYCLES_BETWEEN_SUMS = 32  # so that rounding cannot build up in them
 

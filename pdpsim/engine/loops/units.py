@@ -1,8 +1,8 @@
 """Small helpers over a layer's units."""
 
 from pdpsim.engine.backend.packs import Pack, Packs, view
-from pdpsim.engine.build.plan import Layer
-from pdpsim.engine.build.state import State
+from pdpsim.engine.planning.plan import Layer
+from pdpsim.engine.planning.state import State
 
 
 def units_of(values: Packs, layer: Layer, row: int) -> Packs:

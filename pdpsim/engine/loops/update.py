@@ -18,11 +18,11 @@ from pdpsim.engine.backend.packs import (
     where,
     with_lane,
 )
-from pdpsim.engine.build.plan import Connection
-from pdpsim.engine.build.state import State
 from pdpsim.engine.equations.elementary import clip, flushed
 from pdpsim.engine.equations.optimizers import CHANGES, PREPARATIONS
 from pdpsim.engine.loops.units import units_of
+from pdpsim.engine.planning.plan import Connection
+from pdpsim.engine.planning.state import State
 
 
 def update_weights(state: State) -> None:

@@ -1,9 +1,9 @@
 """Kingma and Ba's Adam, as PyTorch has it: the mean gradient, over its root mean square."""
 
 from pdpsim.engine.backend.packs import Pack, Packs
-from pdpsim.engine.build.state import LASTING, RUN, WEIGHT, State, piece
 from pdpsim.engine.equations.elementary import flushed, sqrt
 from pdpsim.engine.equations.optimizers.row import Optimizer
+from pdpsim.engine.planning.state import LASTING, RUN, WEIGHT, State, piece
 
 SQUARE_MOMENTUM = 0.999
 EPSILON = 1e-8

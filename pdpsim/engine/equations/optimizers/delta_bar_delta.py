@@ -1,9 +1,9 @@
 """Jacobs's delta-bar-delta, as LENS has it: each weight has a rate of its own."""
 
 from pdpsim.engine.backend.packs import Pack, Packs, where
-from pdpsim.engine.build.state import LASTING, WEIGHT, State, piece, setting
 from pdpsim.engine.equations.elementary import flushed
 from pdpsim.engine.equations.optimizers.row import Optimizer
+from pdpsim.engine.planning.state import LASTING, WEIGHT, State, piece, setting
 
 
 class DeltaBarDelta(State):

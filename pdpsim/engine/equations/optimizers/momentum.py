@@ -1,8 +1,8 @@
 """Gradient descent with momentum, as in the handbook."""
 
 from pdpsim.engine.backend.packs import Pack
-from pdpsim.engine.build.state import State
 from pdpsim.engine.equations.optimizers.row import Optimizer
+from pdpsim.engine.planning.state import State
 
 
 def weight_change(delta: Pack, sender: Pack, previous: Pack, lrate: Pack, momentum: Pack) -> Pack:

@@ -1,8 +1,8 @@
 """Fahlman's quickprop: a weight jumps to the bottom of the parabola that two slopes imply."""
 
 from pdpsim.engine.backend.packs import Pack, Packs, where
-from pdpsim.engine.build.state import LASTING, WEIGHT, State, piece
 from pdpsim.engine.equations.optimizers.row import Optimizer
+from pdpsim.engine.planning.state import LASTING, WEIGHT, State, piece
 
 MOST_GROWTH = 1.75  # of a change over the one before
 

@@ -4,7 +4,7 @@ from collections.abc import Callable, Mapping
 from typing import Any, NamedTuple
 
 from pdpsim.engine.backend.packs import Pack
-from pdpsim.engine.build.state import LASTING, SETTING, Piece, State, pieces_of
+from pdpsim.engine.planning.state import LASTING, SETTING, Piece, State, pieces_of
 
 
 def nothing_to_prepare(state: State) -> None:

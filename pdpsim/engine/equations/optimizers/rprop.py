@@ -1,9 +1,9 @@
 """Riedmiller and Braun's rprop, as PyTorch has it: only the sign of the gradient counts."""
 
 from pdpsim.engine.backend.packs import Pack, Packs, where
-from pdpsim.engine.build.state import LASTING, WEIGHT, State, piece
 from pdpsim.engine.equations.elementary import clip, sign
 from pdpsim.engine.equations.optimizers.row import Optimizer
+from pdpsim.engine.planning.state import LASTING, WEIGHT, State, piece
 
 GROWTH, SHRINKAGE = 1.2, 0.5
 LEAST_STEP, MOST_STEP = 1e-6, 50.0

@@ -1,0 +1,1 @@
+"""What Python users call: `Run`, `load` and `train`; and the commands that make a run again."""

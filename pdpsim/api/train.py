@@ -1,0 +1,57 @@
+"""One call to train a single run, from its checks to its last save."""
+
+from collections.abc import Callable
+from contextlib import AbstractContextManager, nullcontext
+from dataclasses import replace
+from pathlib import Path
+
+from pdpsim.base.errors import notice
+from pdpsim.base.files import PathLike
+from pdpsim.training.advancing import AnyRun
+from pdpsim.training.carrying import digests
+from pdpsim.training.readiness import (
+    check_phases,
+    check_room_for_snapshots,
+    warn_of_likely_failure,
+)
+from pdpsim.training.run_state import RunState
+from pdpsim.training.single_run import train_in_phases
+
+
+def check_training(start: RunState, snapshots: int) -> None:
+    check_phases(start.phases_ahead)
+    warn_of_likely_failure(start.model)
+    check_room_for_snapshots(start.phases_ahead, start.progress, snapshots)
+    if start.progress.status == "diverged":
+        notice("This goes on from weights that have diverged. To train afresh, add --restart.")
+    if (best := start.progress.best) and best.sets != digests(start.model):
+        notice(f"With other patterns, training goes on from the weights of epoch {best.epoch:,}.")
+
+
+def train_and_save(
+    start: AnyRun,
+    snapshots: int,
+    gcor: bool,
+    save: PathLike | None,
+    watch: Callable[[AnyRun], None],
+    watch_every: int,
+) -> None:
+    """Train a run and save it. `watch` is given it after each chunk, the last one included."""
+    with kept_in(save, start) as keep:
+        for run in train_in_phases(start, snapshots, gcor, watch_every):
+            try:
+                keep(run)
+            finally:  # Ctrl-C during a checkpoint must leave the caller with what the file has
+                if save:
+                    run = replace(run, provenance=replace(run.provenance, saved_as=str(save)))
+                watch(run)
+
+
+def kept_in(
+    path: PathLike | None, start: RunState
+) -> AbstractContextManager[Callable[[RunState], None]]:
+    if path is None:
+        return nullcontext(lambda run: None)
+    from pdpsim.storage.checkpoints import keeping
+
+    return keeping(Path(path), start)

@@ -1,0 +1,1 @@
+"""What every part may use: errors, limits, files and notation. Nothing here knows of nets."""

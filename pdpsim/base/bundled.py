@@ -1,0 +1,30 @@
+"""The example networks and patterns that come with pdpsim."""
+
+from pathlib import Path
+
+PACKAGE = Path(__file__).parents[1]
+# A wheel has them inside the package; a checkout, beside it.
+HOME = PACKAGE if (PACKAGE / "networks").is_dir() else PACKAGE.parent
+NETWORKS, PATTERNS = HOME / "networks", HOME / "patterns"
+
+TOPICS = {
+    "Nets that settle": "animals necker necker-annealed",
+    "The Hebb rule": "hebb-first hebb-second hebb-superposition hebb-interference",
+    "The perceptron and the delta rule": "and or xor-perceptron lms lms-bowl",
+    "Learning with no teacher": "hopfield prototypes clusters",
+    "Hidden units, set by hand": "xor-hand-folded xor-hand-skip",
+    "Backprop": "backprop-step xor xor-handbook xor-skip parity symmetry encoder-424 encoder-838",
+    "Representations and forgetting": "letters semantic forgetting catastrophe past-tense",
+    "Time": "elman-xor cue reber elman-sentences attractor",
+}
+TOPIC_OF = {name: topic for topic, names in TOPICS.items() for name in names.split()}
+
+
+def networks() -> dict[str, Path]:
+    return {path.stem: path for path in sorted(NETWORKS.glob("*.yaml"), key=lambda p: p.stem)}
+
+
+def copies(folder: Path) -> dict[Path, str]:
+    """Every example's text, under the name that it takes in a folder of the user's."""
+    sources = [*networks().values(), *sorted(PATTERNS.glob("[!.]*"))]
+    return {folder / path.name: path.read_text(encoding="utf-8") for path in sources}

@@ -1,0 +1,88 @@
+from pathlib import Path
+from typing import Any
+
+import click
+
+from pdpsim.base.errors import PdpsimError, notice
+from pdpsim.base.notation import typed_word
+from pdpsim.base.safe_writing import write_new_files
+from pdpsim.cli.base import Command
+from pdpsim.cli.options import COUNT, EPOCH, Value, emit, format_option, print_data, warn_of_unused
+from pdpsim.data.generators import KINDS, generate
+from pdpsim.data.writing import as_rows, as_text
+from pdpsim.display.formats import csv_pieces
+from pdpsim.display.heading import what_was_read
+from pdpsim.spec.values import between
+from pdpsim.spec.writing import as_yaml
+
+LISTING = "\b\nKINDs:\n" + "\n".join(
+    f"  {name:11} {maker.__doc__}" for name, maker in KINDS.items()
+)
+
+
+@click.command("generate", cls=Command, epilog=LISTING)
+@click.argument("kind", type=click.Choice(list(KINDS), case_sensitive=False), metavar="KIND")
+@click.option(
+    "--size", "--bits", type=COUNT, help="Inputs; for addition, the digits of each number."
+)
+@click.option("--count", type=COUNT, help="For the random kinds: how many.")
+@click.option(
+    "--outputs", type=COUNT, help="orthogonal, random: targets; by default as many as inputs."
+)
+@click.option(
+    "--density",
+    type=Value("x", between(0, 1)),
+    help="random, prototypes: the chance that a unit is on.",
+)
+@click.option("--instances", type=COUNT, help="prototypes: how many of each; by default 10.")
+@click.option("--flip", type=Value("p", between(0, 1)), help="prototypes: the chance of a change.")
+@click.option("--table", metavar="X", help="boolean: the targets, such as 0110. memory: a file.")
+@click.option("--seed", type=EPOCH, metavar="N", help="For the random kinds; by default 1.")
+@click.option("--bipolar", is_flag=True, help="Write -1 in place of 0.")
+@click.option("--out", type=Path, metavar="FILE", help="Write a .pat, .csv or .yaml file.")
+@click.option("--force", is_flag=True, help="Replace that file if it exists.")
+@format_option()
+def command(kind: str, out: Path | None, force: bool, form: str, **options: Any) -> None:
+    """Write a standard set of patterns, or the spec of a memory.
+
+    \b
+    Examples:
+      pdpsim generate parity --size 3
+      pdpsim generate orthogonal --size 8 --count 4 --out pairs.pat
+    """
+    patterns = generate(kind, **{key: value for key, value in options.items() if value is not None})
+    warn_of_unused(["form"] * bool(out), "the file's name gives its format")
+    warn_of_unused(["force"] * (not out), "there is no --out")
+    comment = f"{kind}: {KINDS[kind].__doc__}"
+    if kind == "memory":
+        write_spec(patterns, out, force, form)
+        return
+    if out:
+        if out.suffix.lower() not in (".pat", ".txt", ".csv", ""):
+            raise PdpsimError("the name must end in .pat or .csv.", out)
+        as_csv = out.suffix.lower() == ".csv"
+        write_new_files(
+            {out: "".join(csv_pieces(as_rows(patterns))) if as_csv else as_text(patterns, comment)},
+            force,
+        )
+        notice(f"Wrote {out}: {what_was_read(patterns)}.")
+    elif form == "table":
+        click.echo(as_text(patterns, comment), nl=False)
+    else:
+        content = {"names": patterns.names, "inputs": patterns.inputs, "targets": patterns.targets}
+        emit(form, list, lambda: as_rows(patterns), lambda: content)
+
+
+def write_spec(content: dict[str, Any], out: Path | None, force: bool, form: str) -> None:
+    warn_of_unused(["bipolar"] + ["form"] * (form == "csv" and not out), "a memory is a spec")
+    text = as_yaml(
+        content, ("An interactive-activation memory. A name with _ before it is a hidden unit.",)
+    )
+    if not out:
+        emit("json", list, list, lambda: content) if form == "json" else print_data([text])
+        return
+    if out.suffix.lower() not in (".yaml", ".yml"):
+        raise PdpsimError("a memory is a spec, so the name must end in .yaml.", out)
+    write_new_files({out: text}, force)
+    cue = next(iter(content["layers"].values()))["units"][0]
+    notice(f"Wrote {out}. Try: pdpsim settle {typed_word(str(out))} --input {typed_word(cue)}")

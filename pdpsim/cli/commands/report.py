@@ -1,0 +1,30 @@
+from pathlib import Path
+from typing import Any
+
+import click
+
+from pdpsim.api.run import Run
+from pdpsim.base.errors import notice
+from pdpsim.base.safe_writing import REPORT, check_output
+from pdpsim.cli.base import Command
+from pdpsim.cli.options import MORE_OPTIONS, open_trained, spec_options, trained_options
+from pdpsim.display.report import report
+
+
+@click.command("report", cls=Command, epilog=MORE_OPTIONS)
+@click.argument("model")
+@click.option("--out", type=Path, required=True, metavar="FILE.html", help="The page to write.")
+@trained_options
+@spec_options()
+def command(model: str, out: Path, **options: Any) -> None:
+    """Write one HTML page about a run: its spec, command, verdict, tables and figures.
+
+    MODEL is a saved run, or a spec with --train.
+
+    \b
+    Example:
+      pdpsim report xor --train --out xor.html
+    """
+    check_output(out, REPORT, [Path(model)])
+    report(open_trained(model, options, "page", insist=True, rehearse=Run.test), out)
+    notice(f"Wrote {out}.")

@@ -1,0 +1,92 @@
+from pathlib import Path
+from typing import Any
+
+import click
+
+from pdpsim.api.run import Interrupted, Run
+from pdpsim.base.errors import PdpsimError, SaveError, notice
+from pdpsim.cli.base import INTERRUPTED, NOT_SOLVED, Command
+from pdpsim.cli.options import (
+    COUNT,
+    Value,
+    emit,
+    format_option,
+    open_model,
+    restart_option,
+    spec_options,
+    warn_of_unused,
+)
+from pdpsim.display.live import FRAMES_PER_SECOND, live_screen, training_bar, usual_pace
+from pdpsim.display.training import history_rows, training_page
+from pdpsim.spec.values import between
+
+
+@click.command("train", cls=Command)
+@click.argument("model")
+@click.option("--every", type=COUNT, help="Show tss every N epochs; by default, in about 20 rows.")
+@click.option("--save", type=Path, metavar="RUN.npz", help="Save the run, to look at or to resume.")
+@click.option("--check", is_flag=True, help="Exit with status 1 unless the run is solved.")
+@click.option("--snapshots", type=COUNT, help="Keep the weights every N epochs, for --at.")
+@click.option("--gcor", is_flag=True, help="Report the correlation of successive gradients.")
+@click.option("--watch", is_flag=True, help="Show the net live, as it learns.")
+@click.option("--pace", type=Value("x", between(0.01)), help="Epochs a second, for --watch.")
+@restart_option
+@format_option()
+@spec_options(listed_in_help=True)
+def command(model: str, form: str, every: int | None, check: bool, **options: Any) -> None:
+    """Train a net, and print tss by epoch, a verdict and the weights.
+
+    MODEL is a spec, or a saved run, which goes on for --epochs more.
+
+    \b
+    Examples:
+      pdpsim train xor.yaml
+      pdpsim train xor.yaml --lrate 0.25 --set layers.hidden.size=4 --save xor.npz
+    """
+    warn_of_unused(["every"] * (form != "table"), f"--format {form} gives every epoch")
+    warn_of_unused(["snapshots"] * (not options["save"]), "there is no --save to keep them")
+    start = open_model(model, options, form)
+    run, trouble = train_in_view(start, **options)
+    emit(
+        form,
+        lambda: training_page(run, start.epochs, every),
+        lambda: history_rows(run),
+        run.to_dict,
+    )
+    if form == "csv" and run.status == "diverged":
+        notice(f"Diverged: {run.diagnosis[0].message}")
+    if isinstance(trouble, PdpsimError):
+        raise trouble
+    if options["save"] and (run.epochs or not trouble) and not is_unsaved(run, options["save"]):
+        notice(f"Saved the run to {options['save']}.")
+    if trouble:
+        raise click.exceptions.Exit(INTERRUPTED)
+    if run.status == "diverged" or (check and run.status != "solved"):
+        raise click.exceptions.Exit(NOT_SOLVED)
+
+
+def is_unsaved(run: Run, path: Path) -> bool:
+    from pdpsim.storage.npz import holds_sound_run
+
+    return run.status == "diverged" and holds_sound_run(path)
+
+
+def train_in_view(
+    start: Run,
+    save: Path | None = None,
+    snapshots: int | None = None,
+    gcor: bool = False,
+    watch: bool = False,
+    pace: float | None = None,
+    **others: Any,
+) -> tuple[Run, Interrupted | SaveError | None]:
+    """The run; and any Ctrl-C or failed save, which is to be reported after the results."""
+    watch, pace = watch or pace is not None, pace or usual_pace(start)
+    every = max(1, round(pace / FRAMES_PER_SECOND)) if watch else 0
+    try:
+        with live_screen(pace) if watch else training_bar(start) as show:
+            return start.train(
+                snapshots=snapshots or 0, gcor=gcor, save=save, watch=show, watch_every=every
+            ), None
+    except (Interrupted, SaveError) as trouble:
+        return trouble.run, trouble

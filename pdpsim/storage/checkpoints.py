@@ -1,0 +1,146 @@
+"""Keeping a run safe in its file while it trains, however the training ends."""
+
+import shutil
+import signal
+import tempfile
+import time
+from collections.abc import Callable, Iterator
+from contextlib import ExitStack, contextmanager
+from math import inf
+from pathlib import Path
+from typing import IO
+
+from pdpsim.base.errors import PdpsimError, SaveError, counted, notice, warn
+from pdpsim.base.files import explained
+from pdpsim.base.safe_writing import (
+    RUN,
+    InUseError,
+    check_output,
+    is_same_file,
+    replacing,
+    unused_beside,
+)
+from pdpsim.base.signals import HeldSignals
+from pdpsim.spec.writing import spec_content
+from pdpsim.storage.npz import holds_sound_run, load_run, save_run
+from pdpsim.training.progress import same
+from pdpsim.training.run_state import RunState
+
+CHECKPOINT_SECONDS = 30.0
+
+
+def check_saving(path: Path, run: RunState) -> None:
+    """Refuse a path that the run must not be saved to. It may replace the run that it came from."""
+    if path.suffix.lower() != ".npz":
+        raise PdpsimError("the name of a saved run must end in .npz.", path)
+    check_output(path, RUN, [each for each in run.paths if each != run.model.document.path])
+
+
+def place_for(run: RunState, path: Path, start: RunState) -> Path | None:
+    """Where to save a run that was trained from `start`; None if it is not to be saved.
+
+    A run that has diverged replaces neither the run that it came from, nor one of another net.
+    """
+    if run.progress.status != "diverged" or not holds_sound_run(path):
+        return path
+    origins = (start.model.document.path, start.provenance.saved_as)
+    if any(origin and is_same_file(path, Path(origin)) for origin in origins):
+        return None
+    if holds_same_net(path, run):
+        return path
+    other = unused_beside(path)
+    warn(f"The run diverged, so it is saved to {other}: {path} has a run of another net.")
+    return other
+
+
+def holds_same_net(path: Path, run: RunState) -> bool:
+    try:
+        saved = load_run(path, str(path), RunState).model
+    except PdpsimError:
+        return False
+    ours, theirs = spec_content(run.model.spec), spec_content(saved.spec)
+    is_same_net = all(ours.get(key) == theirs.get(key) for key in ("layers", "connections"))
+    return is_same_net and same(run.model.patterns, saved.patterns)
+
+
+class Keeper:
+    """Saves a run from time to time as it trains, and once more at the end."""
+
+    def __init__(self, path: Path, start: RunState, stack: ExitStack) -> None:
+        self.path = path
+        self.start = start
+        self.stack = stack
+        self.latest = start
+        self.due = time.monotonic() + CHECKPOINT_SECONDS
+        self.has_saved = False
+        self.replaced: IO[bytes] | None = None  # a copy of what the first checkpoint replaced
+
+    def checkpoint(self) -> None:
+        """Save the run if that is due. A failure is no reason to stop: the end may fare better."""
+        if time.monotonic() < self.due or self.latest.progress.status == "diverged":
+            return
+        try:
+            if not self.has_saved and holds_sound_run(self.path):
+                self.copy_old_file()
+            self.has_saved = True
+            save_run(self.path, self.latest)
+            self.due = time.monotonic() + CHECKPOINT_SECONDS
+        except InUseError:
+            warn(f"{self.path} is open in another program, so there will be no more checkpoints.")
+            self.due = inf
+        except PdpsimError as error:
+            warn(f"A checkpoint failed, and training goes on without them. {error.message}")
+            self.due = inf
+
+    def copy_old_file(self) -> None:
+        with explained(self.path, "write"), self.path.open("rb") as old:
+            copy = tempfile.TemporaryFile(dir=self.path.parent)  # noqa: SIM115
+            shutil.copyfileobj(old, self.stack.enter_context(copy))
+        self.replaced = copy
+
+    def save_last(self) -> bool:
+        """Returns whether the run was saved to the path that was asked for."""
+        place: Path | None = self.path
+        if self.latest.progress.status == "diverged" and self.replaced:
+            self.replaced.seek(0)
+            with replacing(self.path) as file:
+                shutil.copyfileobj(self.replaced, file)
+        if self.replaced or not self.has_saved:  # or else the file is only this run's checkpoint
+            place = place_for(self.latest, self.path, self.start)
+        if place is None:
+            warn(
+                f"The run diverged, so it is not saved: {self.path} has the run that it came from."
+            )
+        else:
+            save_run(place, self.latest)
+        return place == self.path
+
+
+@contextmanager
+def keeping(path: Path, start: RunState) -> Iterator[Callable[[RunState], None]]:
+    """Gives a function to call with the run as it grows. The last is saved on leaving."""
+    check_saving(path, start)
+
+    def keep(run: RunState) -> None:
+        keeper.latest = run
+        if signals.received:  # a library has swallowed the exception
+            raise KeyboardInterrupt
+        keeper.checkpoint()
+
+    with HeldSignals() as signals, ExitStack() as stack:
+        keeper = Keeper(path, start, stack)
+        try:
+            with signals.interrupting():
+                yield keep
+        finally:
+            has_trained = keeper.latest is not start or start.progress.epochs
+            if has_trained or (signals.received and not path.exists()):
+                try:
+                    is_saved = keeper.save_last()
+                except PdpsimError as fault:
+                    error = SaveError(fault.complaint, fault.where)
+                    error.run = keeper.latest
+                    raise error from None
+                if is_saved and set(signals.received) - {signal.SIGINT}:  # the program will end
+                    epochs = counted(keeper.latest.progress.epochs, "epoch")
+                    notice(f"Stopped after {epochs}, and saved to {path}.")

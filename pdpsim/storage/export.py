@@ -1,0 +1,169 @@
+"""A trained net as a spec that stands alone."""
+
+from collections.abc import Sequence
+from contextlib import suppress
+from dataclasses import replace
+from itertools import pairwise
+from typing import Any
+
+import numpy as np
+
+from pdpsim.base import limits
+from pdpsim.base.array_types import Flags, Floats
+from pdpsim.base.errors import PdpsimError, warn
+from pdpsim.engine import OUTPUT
+from pdpsim.model.curriculum import Phase
+from pdpsim.model.model import Model
+from pdpsim.model.phase_models import from_spec
+from pdpsim.model.preprocessing import short_plan_content
+from pdpsim.spec.document import Document, parse_yaml
+from pdpsim.spec.overrides import OPTION_KEYS, PATTERN_KEYS, full_key
+from pdpsim.spec.writing import as_yaml, spec_content, value_count, with_numbers_as_text
+from pdpsim.storage.export_patterns import (
+    TooLargeError,
+    Writer,
+    as_file_if_large,
+    as_rows,
+    as_rows_if_small,
+    has_same_patterns,
+    patterns_content,
+)
+from pdpsim.storage.export_weights import is_parted, write_constraints, write_starts
+
+REMEDY = "Keep a net of this size as a saved run."
+UNSAID = "null"  # in a phase, it takes back what an earlier one said
+FAR_REACHING_KEYS = {"optimizer", "through_time", "ecrit"}  # a change to one resets other keys
+
+Content = dict[str, Any]
+
+
+def spec_with_weights(phases: Sequence[Phase], weights: Floats, intact: Floats | None) -> str:
+    """Give a spec that starts from these weights, and has the phases that are still to be run."""
+    model = phases[0].model
+    model.check_finite(weights)
+    limits.check(len(weights), limits.SPEC_VALUES // 2, "weights for a spec", model.name, REMEDY)
+    cut = np.zeros(len(weights), dtype=bool) if intact is None else intact == 0
+    if is_parted(model.network, weights, cut).any():
+        warn("Some tied or symmetric weights differ, so in the spec they learn separately.")
+    if model.patterns and model.holdout_to_take:
+        share = f"{model.training.holdout:g}"
+        warn(f"The spec holds out none of its new patterns. Train it with --holdout {share}.")
+
+    with suppress(TooLargeError):
+        text = spec_text(phases, weights, cut, as_rows)
+        if len(text.encode()) <= limits.SPEC_BYTES:
+            return text
+    text = spec_text(phases, weights, cut, as_file_if_large)
+    if loads_same_patterns(text, phases):
+        warn("The patterns are too many to write into a spec, so it names their files. Keep those.")
+    else:
+        text = spec_text(phases, weights, cut, as_rows_if_small)
+        warn(
+            "The patterns are too many to write into a spec, and no file gives the same ones, so"
+            " it lacks the large sets. Give it --patterns, or keep the net as a saved run."
+        )
+    limits.check(len(text.encode()), limits.SPEC_BYTES, "bytes for a spec", model.name, REMEDY)
+    return text
+
+
+def loads_same_patterns(text: str, phases: Sequence[Phase]) -> bool:
+    """False if a file has changed, or if `holdout` would not split it as the run has it."""
+    try:
+        model, curriculum = from_spec(Document(parse_yaml(text, phases[0].model.name, {})), {})
+    except PdpsimError:
+        return False
+    pairs = zip(phases, curriculum.ahead(model), strict=True)
+    return all(has_same_patterns(ours.model, loaded.model) for ours, loaded in pairs)
+
+
+def spec_text(phases: Sequence[Phase], weights: Floats, cut: Flags, write: Writer) -> str:
+    model = phases[0].model
+    contents = [phase_content(phase, weights, cut, write) for phase in phases]
+    items = phase_items(phases, contents)
+    content = contents[0]
+    write_starts(content, model.network, weights)
+    if items:
+        content["phases"] = items
+    if not model.data.fitted.is_trivial:
+        content["plan"] = short_plan_content(model.data.fitted)
+    if value_count(content) > limits.SPEC_VALUES:
+        content = with_numbers_as_text(content)
+    limits.check(value_count(content), limits.SPEC_VALUES, "values for a spec", model.name, REMEDY)
+    return as_yaml(content)
+
+
+def phase_content(phase: Phase, weights: Floats, cut: Flags, write: Writer) -> Content:
+    """Give the whole spec of one phase, but for the present weights and the plan."""
+    model = phase.model
+    content = spec_content(model.spec)
+    content["training"]["epochs"] = phase.epoch_limit
+    for layer in model.spec.having(OUTPUT):
+        if layer.kind.is_step and model.patterns and (model.patterns.targets < 0).any():
+            content["layers"][layer.name]["range"] = list(layer.bounds)  # else it would follow them
+    write_constraints(content, model, weights, cut)
+    content |= patterns_content(model, write)
+    if "test_patterns" in content or not model.data.is_split:
+        content["training"].pop("holdout", None)  # it would split what is already split
+    # A default rate follows from the patterns, unless it was saved by a version with another.
+    lacks_patterns = model.patterns and "patterns" not in content
+    if lacks_patterns or model.lrate != replace(model, known_lrate=None).lrate:
+        content["training"]["lrate"] = model.lrate
+    return content
+
+
+def phase_items(phases: Sequence[Phase], contents: list[Content]) -> list[Content]:
+    """Give the phases that are still to be run, each with its changes from the one before."""
+    models = [phase.model for phase in phases]
+    changes: list[Content] = [{}]
+    for (old, before), (new, after) in pairwise(zip(models, contents, strict=True)):
+        changes.append(setting_changes(before, after) | net_changes(old, before, new, after))
+    items = []
+    for phase, changed in zip(phases, changes, strict=True):
+        if phase.name:
+            item: Content = {"name": phase.name}
+            if phase.lesions:
+                item["lesion"] = list(phase.lesions)
+            item |= {key: value for key, value in changed.items() if key in OPTION_KEYS}
+            if others := {key: value for key, value in changed.items() if key not in OPTION_KEYS}:
+                item["set"] = others
+            items.append(item)
+    return items
+
+
+def setting_changes(before: Content, after: Content) -> Content:
+    changes = differences(
+        *({key: each.get(key) for key in PATTERN_KEYS} for each in (before, after))
+    )
+    for section in ("training", "settling", "columns"):
+        changed = differences(before.get(section, {}), after.get(section, {}))
+        if changed.keys() & FAR_REACHING_KEYS:
+            changed |= {key: value for key, value in after[section].items() if key != "seed"}
+        changes |= {full_key(f"{section}.{key}"): value for key, value in changed.items()}
+    return changes
+
+
+def net_changes(old: Model, before: Content, new: Model, after: Content) -> Content:
+    if not differences(net_keys(before), net_keys(after)):
+        return {}
+    # A phase sets only the weights whose start values are new, so the others are left open.
+    starts = np.where(new.network.start != old.network.start, new.network.start, np.nan)
+    opened = {
+        "layers": {name: dict(layer) for name, layer in after["layers"].items()},
+        "connections": [dict(item) for item in after["connections"]],
+    }
+    write_starts(opened, new.network, starts)
+    keys = net_keys(opened)
+    restated = {key: keys[key] for key in keys if key.endswith((".weights", ".bias", ".threshold"))}
+    return differences(net_keys(before), keys) | restated
+
+
+def net_keys(content: Content) -> Content:
+    """Give all that a spec says of its layers and connections, under the keys that `set` takes."""
+    parts = {f"layers.{name}": layer for name, layer in content["layers"].items()}
+    parts |= {f"connections.{k}": item for k, item in enumerate(content["connections"])}
+    return {f"{path}.{key}": value for path, part in parts.items() for key, value in part.items()}
+
+
+def differences(before: Content, after: Content) -> Content:
+    changed = {key: after.get(key) for key in before | after if before.get(key) != after.get(key)}
+    return {key: UNSAID if value is None else value for key, value in changed.items()}

@@ -1,0 +1,1 @@
+"""Putting patterns through a net with no learning, and scoring what it gives."""

@@ -1,0 +1,83 @@
+"""The engine's job for each phase of training, and its runs."""
+
+from collections.abc import Iterator, Mapping, Sequence
+from typing import NamedTuple
+
+import numpy as np
+
+from pdpsim.base.array_types import Ints
+from pdpsim.engine import FIRST_NAMED_SERIES, Job, Runs, shared_settings
+from pdpsim.model.curriculum import Phase
+from pdpsim.model.model import Model
+from pdpsim.training.cohort import Cohort
+from pdpsim.training.progress import Progress
+
+MOST_KEPT_JOB_VALUES = 5_000_000
+
+last_job: dict[object, Job] = {}
+
+
+class Setup(NamedTuple):
+    """What a job of training needs to be told, besides its model."""
+
+    set_names: tuple[str, ...]  # of the history's named series
+    is_lesioned: bool
+    tests_held_out: bool = True
+    tracks_gcor: bool = False
+
+
+def setups(phases: Sequence[Phase], start: Progress, **wanted: bool) -> Iterator[Setup]:
+    """One for each phase. A test set keeps its series, and a lesion lasts, from then on."""
+    names = start.set_names
+    is_lesioned = "intact" in start.state
+    for phase in phases:
+        if held_out := phase.model.test_patterns:
+            names = tuple(dict.fromkeys([*names, *held_out.set_rows]))
+        is_lesioned = is_lesioned or bool(phase.lesions)
+        yield Setup(names, is_lesioned, **wanted)
+
+
+def new_job(model: Model, setup: Setup) -> Job:
+    held_out = None
+    if setup.tests_held_out or model.training.keep == "best":
+        held_out = model.test_patterns
+    sets = held_out.sets if held_out else ()
+    series = [(each.size, FIRST_NAMED_SERIES + setup.set_names.index(each.name)) for each in sets]
+    problem = model.problem(
+        model.need_patterns(),
+        held_out,
+        held_out_sets=tuple(series),
+        lesioned=setup.is_lesioned,
+        tracks_gcor=setup.tracks_gcor,
+    )
+    return Job(problem)
+
+
+def reused_job(model: Model, setup: Setup) -> Job:
+    """A script may train an epoch at a time, so the last job is kept, unless it is large."""
+    shared = shared_settings(model.settings) | {"epochs": None}
+    key = model.data, model.network, repr(shared), setup
+    if (job := last_job.get(key)) is None:
+        last_job.clear()
+        job = new_job(model, setup)
+        if job.patterns.size + job.plan.weight_count <= MOST_KEPT_JOB_VALUES:
+            last_job[key] = job
+    return job
+
+
+def rows_by_cell(cells: Ints) -> dict[int, Ints]:
+    order = np.argsort(cells, kind="stable")
+    firsts = np.flatnonzero(np.diff(cells[order], prepend=-1))
+    return dict(zip(cells[order[firsts]].tolist(), np.split(order, firsts[1:]), strict=True))
+
+
+def engine_runs(job: Job, cohort: Cohort, models: Mapping[int, Model]) -> Runs:
+    """A cohort in the engine's form. `models` has the settings of each of its cells."""
+    runs = job.new_runs(len(cohort))
+    runs.seeds[:] = cohort.seeds
+    runs.epochs[:] = cohort.epochs
+    runs.set(slice(None), cohort.state | {"weights": cohort.latest})
+    runs.set(slice(None), {"best_weights": cohort.weights, "best_tss": cohort.best_tss})
+    for cell, rows in rows_by_cell(cohort.cells).items():
+        runs.set(rows, models[cell].settings)
+    return runs

@@ -1,0 +1,157 @@
+"""How far one run has been trained: all that is needed to go on exactly."""
+
+from dataclasses import dataclass, field, replace
+from typing import NamedTuple
+
+import numpy as np
+
+from pdpsim.base.array_types import Floats
+from pdpsim.data.patterns import Patterns
+from pdpsim.data.trained_rows import NO_ROWS, TrainedRows
+from pdpsim.engine import FIRST_NAMED_SERIES
+from pdpsim.model.model import Model
+
+UNTRAINED, INTERRUPTED, LIMIT = "untrained", "interrupted", "limit"
+
+
+class Best(NamedTuple):
+    """The epoch with least held-out tss so far."""
+
+    epoch: int
+    test_tss: float
+    latest: Floats  # the weights of the last epoch
+    among: int  # it is the best of the epochs after this one
+    sets: str  # the digests of the patterns that it was trained and chosen on
+    is_outdated: bool = False  # the settings have changed, so that it would score otherwise now
+
+
+class Sizes(NamedTuple):
+    """Of the sets of patterns that were in use until an epoch."""
+
+    until: int
+    training: int
+    held_out: int
+
+
+class PhaseRun(NamedTuple):
+    name: str
+    epochs: int  # its own
+    status: str
+    until: int  # the run's count of epochs at its end
+    final_tss: float | None
+    patterns: str  # their source
+    lesions: tuple[str, ...]
+
+
+class Stretch(NamedTuple):
+    """The model that a run was trained under, up to an epoch. Its snapshots belong with it."""
+
+    until: int
+    model: Model | None  # None if the run was saved in a format that did not keep it
+
+
+@dataclass(frozen=True, eq=False)
+class Progress:
+    weights: Floats
+    state: dict[str, Floats]  # the engine's other lasting pieces; an absent one is at its start
+    history: Floats  # (epoch, series): tss; then, if kept, held-out tss, gcor and each set's tss
+    snapshots: dict[int, Floats] = field(default_factory=dict)
+    status: str = UNTRAINED
+    final_tss: float | None = None  # None until `judged` has made a clean pass and set `status`
+    since: int = 0  # the epochs that were run before the present patterns came
+    best: Best | None = None  # under `keep: best`, where `weights` are the best so far
+    earlier_sets: tuple[Sizes, ...] = ()
+    set_names: tuple[str, ...] = ()  # of the test sets whose tss follows gcor in the history
+    phases: tuple[PhaseRun, ...] = ()
+    stretches: tuple[Stretch, ...] = ()  # the last one, and those that have a snapshot
+    trained_rows: TrainedRows = NO_ROWS
+
+    @property
+    def is_as_drawn(self) -> bool:
+        """True if the weights are still the seed's, so that new settings may draw them again."""
+        return self.status == UNTRAINED and self.weights is self.snapshots[0]
+
+    @property
+    def latest(self) -> Floats:
+        """The weights that training goes on from."""
+        return self.best.latest if self.best else self.weights
+
+    @property
+    def held_out_since(self) -> int:
+        """The epochs that were run before both of the present sets were in use."""
+        return self.earlier_sets[-1].until if self.earlier_sets else 0
+
+    @property
+    def epochs(self) -> int:
+        return len(self.history)
+
+    @property
+    def named_series(self) -> dict[str, Floats]:
+        return dict(zip(self.set_names, self.history.T[FIRST_NAMED_SERIES:], strict=False))
+
+    def series(self, index: int) -> Floats | None:
+        """A column of the history, if it was ever kept."""
+        kept = self.history[:, index:][:, :1]
+        return None if np.isnan(kept).all() else kept[:, 0]
+
+
+def fresh_start(model: Model) -> Progress:
+    seeds = np.array([model.training.seed])
+    return start_at(model.network.start_weights(seeds, model.training.init_range)[0])
+
+
+def start_at(weights: Floats) -> Progress:
+    return Progress(weights, {}, np.empty((0, 1)), {0: weights})
+
+
+def rewound(progress: Progress, epoch: int) -> Progress:
+    """The run at a snapshot, which holds only weights. Lesions made by then still last."""
+    weights = progress.snapshots[epoch].copy()
+    state = {}
+    lesioned_after = min((p.until - p.epochs for p in progress.phases if p.lesions), default=0)
+    if "intact" in progress.state and epoch > lesioned_after:
+        state["intact"] = np.where(weights == 0, progress.state["intact"], 1.0)
+    stretches = [each for each in progress.stretches if each.until < epoch]
+    stretches += [each._replace(until=epoch) for each in progress.stretches[len(stretches) :][:1]]
+    earlier_sets = tuple(each for each in progress.earlier_sets if each.until < epoch)
+    since = progress.since
+    if since >= epoch:  # the patterns of that time came when a set last changed before it
+        since = earlier_sets[-1].until if earlier_sets else 0
+    return Progress(
+        weights=weights,
+        state=state,
+        history=progress.history[:epoch],
+        snapshots={each: kept for each, kept in progress.snapshots.items() if each <= epoch},
+        status=LIMIT if epoch else UNTRAINED,
+        since=since,
+        earlier_sets=earlier_sets,
+        set_names=progress.set_names,
+        phases=phases_until(progress.phases, epoch),
+        stretches=tuple(stretches),
+        trained_rows=progress.trained_rows if epoch else NO_ROWS,
+    )
+
+
+def phases_until(phases: tuple[PhaseRun, ...], epoch: int) -> tuple[PhaseRun, ...]:
+    """The phases that had begun before an epoch, with the last one cut off there."""
+    begun = [phase for phase in phases if phase.until - phase.epochs < epoch]
+    if begun and (excess := begun[-1].until - epoch) > 0:
+        epochs = begun[-1].epochs - excess
+        begun[-1] = begun[-1]._replace(epochs=epochs, until=epoch, status=LIMIT, final_tss=None)
+    return tuple(begun)
+
+
+def with_change_noted(progress: Progress, old: Model, new: Model) -> Progress:
+    """Note when the training or the held-out patterns changed, for curves and diagnoses."""
+    is_same_set = same(new.patterns, old.patterns)
+    if is_same_set and same(new.test_patterns, old.test_patterns):
+        return progress
+    earlier = progress.earlier_sets
+    if progress.epochs > progress.held_out_since:
+        earlier += (Sizes(progress.epochs, len(old.patterns or ()), len(old.test_patterns or ())),)
+    since = progress.since if is_same_set else progress.epochs
+    return replace(progress, earlier_sets=earlier, since=since)
+
+
+def same(a: Patterns | None, b: Patterns | None) -> bool:
+    return a is b or (a is not None and b is not None and a.digest == b.digest)

@@ -1,0 +1,84 @@
+"""A record of how a run was made, from which replay.py works out the commands to make it again."""
+
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from typing import Any, NamedTuple
+
+from pdpsim.base.files import is_stream
+from pdpsim.model.curriculum import Phase
+from pdpsim.spec.overrides import as_texts, merged
+from pdpsim.training.fingerprint import ingredients, labelled
+
+Options = dict[str, str]  # by key, as they would be typed
+MOST_STAGES = 50
+
+
+class Stage(NamedTuple):
+    """One stretch of training."""
+
+    options: Options
+    epochs: int | None  # its limit. Like the next, it is empty where an old file does not say
+    fingerprint: str  # of the model that it trained
+
+
+@dataclass(frozen=True)
+class Provenance:
+    source: str = ""  # a spec or a saved run; empty if no command could make this run
+    restarts: bool = False  # the source is a saved run, whose weights were not used
+    stages: tuple[Stage, ...] = ()
+    first_settings: Options = field(default_factory=dict)  # every training key of the first stage
+    pending: Options | None = field(default_factory=dict)  # None if some cannot be typed
+    saved_as: str = ""  # a file that holds this run, as it was before the pending options
+
+    def with_options(self, overrides: Mapping[str, Any]) -> "Provenance":
+        texts = as_texts(overrides)
+        if texts is None or self.pending is None:
+            return replace(self, pending=None)
+        return replace(self, pending=merged(self.pending, texts))
+
+    def restarted(self) -> "Provenance":
+        return Provenance(self.saved_as, restarts=True, pending=self.pending)
+
+    def trained(self, phases: Sequence[Phase]) -> "Provenance":
+        """The record after these phases, with the pending options as a stage that has ended."""
+        paths = (path for phase in phases for path in phase.model.paths)
+        if not self.source or self.pending is None or len(self.stages) >= MOST_STAGES:
+            return Provenance()
+        if any(map(is_stream, paths)):  # a pipe cannot be read again
+            return Provenance()
+        stages = (*self.stages, stage_of(phases, self.pending))
+        first = self.first_settings if self.stages else as_texts(phases[0].model.settings) or {}
+        return Provenance(self.source, self.restarts, stages, first)
+
+    def trained_with_seeds(
+        self, phases: Sequence[Phase], seeds: Sequence[int]
+    ) -> Iterator["Provenance"]:
+        """What `trained` would give if each seed had been an option. It is quick for many."""
+        shared = self.trained(phases)
+        if not shared.stages:
+            yield from (shared for _ in seeds)
+            return
+        *earlier, last = shared.stages
+        marks = stage_ingredients(phases)
+        for seed in seeds:
+            option = {"seed": str(seed)}
+            stage = Stage(last.options | option, last.epochs, labelled(marks, seed))
+            first = shared.first_settings if earlier else shared.first_settings | option
+            yield Provenance(self.source, self.restarts, (*earlier, stage), first)
+
+    def cut_short(self, epochs: int) -> "Provenance":
+        """Its last stage was interrupted after so many epochs."""
+        if not self.stages:
+            return self
+        options, limit, mark = self.stages[-1]
+        last = Stage(options | {"epochs": str(epochs)}, epochs, mark)
+        return replace(self, stages=(*self.stages[:-1], last), pending={"epochs": str(limit)})
+
+
+def stage_of(phases: Sequence[Phase], options: Options) -> Stage:
+    mark = labelled(stage_ingredients(phases), phases[0].model.training.seed)
+    return Stage(options, phases[0].epoch_limit, mark)
+
+
+def stage_ingredients(phases: Sequence[Phase]) -> bytes:
+    return ingredients(phases, lrate=phases[0].model.lrate, epochs=0)

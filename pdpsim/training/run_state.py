@@ -1,0 +1,136 @@
+"""All that a run consists of, and the changes to it that need no training."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field, replace
+from functools import cached_property
+from pathlib import Path
+from typing import Any, Self
+
+from pdpsim.base.errors import PdpsimError, listed, warn
+from pdpsim.model.curriculum import Curriculum, Phase
+from pdpsim.model.model import Model
+from pdpsim.model.phase_models import (
+    changed_after_training,
+    changed_before_training,
+    for_every_phase,
+)
+from pdpsim.spec.overrides import full_key, merged
+from pdpsim.training.carrying import carried_over
+from pdpsim.training.progress import Progress, fresh_start, rewound
+from pdpsim.training.provenance import Provenance
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class RunState:
+    model: Model  # the one that it would be tested under, or go on training with
+    progress: Progress
+    provenance: Provenance = Provenance()
+    curriculum: Curriculum = Curriculum()
+    overrides: Mapping[str, Any] = field(default_factory=dict)  # made since it last trained
+
+    @cached_property
+    def phases_ahead(self) -> list[Phase]:
+        """The phases that training would now go through. There is always at least one."""
+        return self.curriculum.ahead(self.model)
+
+    @property
+    def paths(self) -> list[Path]:
+        """The files that it was read from."""
+        models = [self.model, *(phase.model for phase in self.curriculum.phases)]
+        return [path for model in models for path in model.paths]
+
+    def changed(self, set: Mapping[str, Any] | None = None, **settings: Any) -> Self:
+        """The same net under other settings or patterns. An untrained one is drawn afresh."""
+        overrides = by_full_key(set, settings)
+        if not overrides:
+            return self
+        given = self.model, self.curriculum, overrides, self.overrides
+        if self.progress.is_as_drawn:
+            model, curriculum = changed_before_training(*given)
+            progress = fresh_start(model)
+        else:
+            model, curriculum = changed_after_training(*given, self.progress.trained_rows)
+            progress = carried_over(self.progress, self.model, model)
+        provenance = self.provenance.with_options(overrides)
+        overrides = merged(self.overrides, overrides)
+        return type(self)(model, progress, provenance, curriculum, overrides)
+
+    def restarted(self, set: Mapping[str, Any] | None = None, **settings: Any) -> Self:
+        """The net untrained again, with the present settings and all its phases to come."""
+        overrides = by_full_key(set, settings)
+        model, curriculum = self.model, self.curriculum.at(0)
+        if "phases" in overrides and not curriculum.written:
+            curriculum = Curriculum()
+        if not curriculum.has_past_phases:
+            raise PdpsimError(
+                "this run was saved in format 2, which did not keep the phases that had begun."
+                " Train its spec again; or for its last settings alone, add --set phases=none.",
+                model.name,
+            )
+        if curriculum.phases:
+            model = curriculum.phases[0].model
+        model, curriculum = changed_before_training(model, curriculum, overrides, {})
+        provenance = self.provenance.restarted().with_options(overrides)
+        return type(self)(model, fresh_start(model), provenance, curriculum, overrides)
+
+    def with_holdout_taken(self) -> Self:
+        """The run as it would be trained. New patterns are kept whole until then, for a test."""
+        phases = self.phases_ahead
+        if not (phases[0].name and any(phase.model.holdout_to_take for phase in phases)):
+            return self.changed(self.model.holdout_to_take)
+        return self.changed({f"phases.{p.name}.holdout": p.model.training.holdout for p in phases})
+
+    def at(self, epoch: int) -> Self:
+        """The net as it was at a snapshot, with the settings and the patterns that it then had.
+
+        Changes that have been made since the run last trained hold for it too. Momentum and
+        context start afresh.
+        """
+        progress = self.progress
+        if epoch == progress.epochs:
+            return self
+        if epoch not in progress.snapshots:
+            kept = listed(sorted({*progress.snapshots, progress.epochs}))
+            raise PdpsimError(
+                f"there is no snapshot at epoch {epoch}, only at {kept}. Train with --snapshots N"
+                " to keep more.",
+                self.model.name,
+            )
+        # A run that one plain command made can be made to end here, by giving it fewer epochs.
+        is_plain = len(self.provenance.stages) == 1 and not (progress.best or progress.phases)
+        provenance = self.provenance.cut_short(epoch) if is_plain and epoch else Provenance()
+        provenance = provenance.with_options(self.provenance.pending or {})
+        model, curriculum = self._model_at(epoch), self.curriculum.ended()
+        if epoch == 0 and curriculum.phases and curriculum.has_past_phases:
+            curriculum = curriculum.at(0)
+        overrides = for_every_phase(self.overrides)
+        return type(self)(model, rewound(progress, epoch), provenance, curriculum, overrides)
+
+    def _model_at(self, epoch: int) -> Model:
+        stretch = next(each for each in self.progress.stretches if epoch <= each.until)
+        if stretch not in self._earlier_models:
+            if stretch.model is None:
+                warn(
+                    f"An older pdpsim saved this run, and did not keep the patterns and settings of"
+                    f" its first {stretch.until:,} epochs. Those snapshots have its last ones."
+                )
+                model = self.model
+            elif overrides := for_every_phase(self.overrides):
+                model = stretch.model.settled().changed(overrides, self.progress.trained_rows)
+            else:
+                model = stretch.model
+            self._earlier_models[stretch] = model
+        return self._earlier_models[stretch]
+
+    @cached_property
+    def _earlier_models(self) -> dict[object, Model]:
+        """A figure may ask for a hundred snapshots, and should not read a file for each."""
+        return {}
+
+    def lightened(self) -> Self:
+        """The same run, without what its models can work out again when they need it."""
+        return replace(self, model=self.model.lightened(), curriculum=self.curriculum.lightened())
+
+
+def by_full_key(set: Mapping[str, Any] | None, settings: Mapping[str, Any]) -> dict[str, Any]:
+    return {full_key(key): value for key, value in {**(set or {}), **settings}.items()}

@@ -1,0 +1,123 @@
+"""Warnings of keys that the user gave, as options or in a spec, but that can change nothing."""
+
+from collections.abc import Sequence
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from pdpsim.base.errors import warn, warn_unused
+from pdpsim.engine import OPTIMIZERS
+from pdpsim.model.curriculum import heeds_seed
+from pdpsim.model.model import Model
+from pdpsim.spec.document import Keys
+from pdpsim.spec.schema import keys_of
+from pdpsim.spec.training import defaults_of
+from pdpsim.spec.writing import ALWAYS_WRITTEN
+from pdpsim.training.run_state import RunState
+from pdpsim.training.unused_reasons import Alike, Reasons, reasons_in_settling, reasons_in_training
+
+KEPT = "the net keeps its weights. --restart draws them afresh"
+IMPORTED = "Imported from "  # how every importer begins a spec's description
+
+
+class Idle(NamedTuple):
+    """A key that was given, and can change nothing."""
+
+    name: str  # as the user would know it: the option, or the key with its line
+    reason: str | Alike
+    is_default: bool
+
+
+def idle_keys(run: RunState) -> dict[Keys, Idle]:
+    """Find the given keys that cannot change this training, in any of its phases."""
+    first, *later = (reasons_in_training(phase.model) for phase in run.phases_ahead)
+    reasons = {k: why for k, why in first.items() if all(each.get(k) == why for each in later)}
+    for key, reason in reasons_of_start(run).items():
+        reasons["training", key] = reason
+    # Once a net has been trained, what its spec says has had its effect, or its warning.
+    return those_given(reasons, run.model, heeds_spec=run.progress.is_as_drawn)
+
+
+def reasons_of_start(run: RunState) -> dict[str, str]:
+    """Give the reasons that depend on how far the net has been trained."""
+    t = run.model.training
+    reasons, is_drawn = {}, run.progress.is_as_drawn
+    if not is_drawn:
+        reasons["init_range"] = KEPT
+    if not heeds_seed(run.phases_ahead, is_drawn):
+        reasons["seed"] = "nothing in it is random" if is_drawn else KEPT
+    if OPTIMIZERS[t.optimizer].lrate_only_starts and np.any(run.progress.state.get("step", 0)):
+        reasons["lrate"] = f"{t.optimizer} has since found steps of its own"
+    return reasons
+
+
+def warn_of_idle_keys(found: Sequence[dict[Keys, Idle]]) -> None:
+    """Warn of the keys that are idle in every one of several trainings."""
+    for keys, idle in found[0].items():
+        is_always_idle = all(keys in each and each[keys].reason == idle.reason for each in found)
+        if is_always_idle and not all(each[keys].is_default for each in found):
+            warn_of(f"In training, {idle.name}", idle.reason)
+
+
+def warn_of_idle_strengths(model: Model) -> None:
+    """Warn of the given keys that cannot change how this net settles."""
+    for idle in those_given(reasons_in_settling(model), model, heeds_spec=True).values():
+        if not idle.is_default:
+            warn_of(idle.name, idle.reason)
+
+
+def warn_of(name: str, reason: str | Alike) -> None:
+    if isinstance(reason, Alike):
+        warn(f"{name} does the same for {reason.values}, as {reason.reason}.")
+    else:
+        warn_unused(name, reason)
+
+
+def those_given(reasons: Reasons, model: Model, heeds_spec: bool) -> dict[Keys, Idle]:
+    """Keep the keys that are options; and with `heeds_spec`, those that the user wrote."""
+    heeds_spec = heeds_spec and is_written_by_user(model)
+    found = {}
+    for keys, reason in reasons.items():
+        place = model.document.where(*keys)
+        if place.startswith("--"):
+            found[keys] = Idle(place, reason, is_default(model, keys))
+        elif heeds_spec and (keys[0] != "training" or keys[1] in model.spec.said):
+            name = f"{keys[-1]} ({place})" if model.document.path else place
+            found[keys] = Idle(name, reason, is_default(model, keys))
+    return found
+
+
+def is_written_by_user(model: Model) -> bool:
+    """False for pdpsim's own specs, which spell out keys whether or not they are in use."""
+    document, spec = model.document, model.spec
+    is_exported = spec.said >= set(ALWAYS_WRITTEN) - {"lrate", "tolerance"}
+    is_imported = spec.description.startswith(IMPORTED)
+    return not (document.bundled or document.is_filled_in or is_exported or is_imported)
+
+
+def is_default(model: Model, keys: Keys) -> bool:
+    """True if the key has the value that it would have had anyway."""
+    section, name = section_of(model, keys), str(keys[-1])
+    value, default = getattr(section, name), keys_of(type(section))[name].default
+    if keys[0] == "training":
+        default = training_defaults(model).get(name, default)
+    if isinstance(value, np.ndarray):  # a flag or a label for each weight
+        return not value.astype(bool).any()
+    return value is None or (default is not None and value == default)
+
+
+def section_of(model: Model, keys: Keys) -> Any:
+    section = getattr(model.spec, str(keys[0]))
+    return section[keys[1]] if keys[0] in ("layers", "connections") else section
+
+
+def training_defaults(model: Model) -> dict[str, Any]:
+    """Give the defaults that differ from the schema's, for this rule and these patterns."""
+    defaults = defaults_of(model.training.rule, model.training.optimizer)
+    if model.spec.associates:
+        defaults["init_range"] = 0.0
+    if model.training.through_time:
+        defaults.setdefault("update", "sequence")
+    if model.is_of_measurements:
+        defaults["order"] = "shuffled"
+    return defaults

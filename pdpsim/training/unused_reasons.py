@@ -1,0 +1,254 @@
+"""When a key can change nothing, and why.
+
+A false warning is worse than none, so a case that is in doubt has no reason here.
+"""
+
+from collections.abc import Iterator
+from typing import NamedTuple
+
+import numpy as np
+
+from pdpsim.engine import CONTEXT, HIDDEN, OUTPUT, RULES
+from pdpsim.model.default_lrate import is_unbounded
+from pdpsim.model.learnable import learning_weights
+from pdpsim.model.model import Model
+from pdpsim.spec.document import Keys
+from pdpsim.spec.schema import LayerSpec, Spec
+
+
+class Alike(NamedTuple):
+    """Two values of a key that do the same here, though the key's other values may not."""
+
+    values: str
+    reason: str
+
+
+Reasons = dict[Keys, str | Alike]
+Found = Iterator[tuple[str, str | Alike]]  # a key of one section, and its reason
+
+BIAS_KEYS = ("frozen_bias", "bias_limits", "bias_tied")
+WEIGHT_KEYS = ("frozen", "limits", "tied")
+
+
+def reasons_in_training(model: Model) -> Reasons:
+    reasons: Reasons = {}
+    for find in (of_start_weights, of_errors, of_presenting, of_sequences, of_targets):
+        reasons |= {("training", key): reason for key, reason in find(model)}
+    if model.spec.settling and not RULES[model.training.rule].backpropagates:
+        reason = f"the {model.training.rule} rule learns from the last cycle alone"
+        reasons["settling", "scored_cycles"] = reason
+    return reasons | reasons_in_net(model) | reasons_in_weights(model, learns=True)
+
+
+def reasons_in_settling(model: Model) -> Reasons:
+    """Keys of learning are left for training to judge, unless this net cannot be trained."""
+    reasons = reasons_in_net(model)
+    if not model.can_learn:
+        reasons["settling", "scored_cycles"] = "this net does not learn"
+        reasons |= reasons_in_weights(model, learns=False)
+    return reasons
+
+
+def reasons_in_net(model: Model) -> Reasons:
+    reasons: Reasons = {}
+    if model.spec.settling:
+        for find in (of_strengths, of_cycles):
+            reasons |= {("settling", key): reason for key, reason in find(model.spec)}
+    for layer in model.spec.having(HIDDEN, OUTPUT):
+        reasons |= {("layers", layer.name, key): why for key, why in of_units(model, layer)}
+    return reasons
+
+
+# Training
+
+
+def of_start_weights(model: Model) -> Found:
+    network, spec = model.network, model.spec
+    drawn = [block for block in network.blocks if np.isnan(network.start[block.span]).any()]
+    if "lrate" not in spec.said and any(map(is_unbounded, spec.having(HIDDEN))):
+        return  # the default lrate may go by init_range
+    if not drawn:
+        yield "init_range", "the spec gives every weight"
+    elif all(block.sender and block.receiver in network.competitors for block in drawn):
+        yield "init_range", "a winner's random weights always sum to 1"
+
+
+def of_errors(model: Model) -> Found:
+    t, spec = model.training, model.spec
+    if t.tolerance is not None:
+        yield "ecrit", "tolerance takes its place"
+    if t.optimizer == "rprop" and not t.weight_decay:
+        yield "max_gradient", "rprop uses only the gradient's signs"
+    if not RULES[t.rule].backpropagates:
+        for key in ("slope_offset", "loss"):
+            yield key, f"the {t.rule} rule uses no slopes"
+        return
+    sloped = [layer for layer in spec.having(HIDDEN, OUTPUT) if not layer.kind.is_normalised]
+    if not sloped:
+        yield "slope_offset", "softmax units take no offset"
+    elif t.loss == "cross-entropy" and not (spec.having(HIDDEN) or model.learns_in_time):
+        yield "slope_offset", "cross-entropy cancels the outputs' slopes, and none is hidden"
+
+
+def of_presenting(model: Model) -> Found:
+    t, patterns = model.training, model.need_patterns()
+    if not t.holdout:
+        yield "holdout_seed", "there is no holdout"
+    if patterns.relative_frequencies is None:
+        yield "use_frequencies", "the patterns are all as frequent"
+    elif t.order == "sampled" and t.use_frequencies == "sampled":
+        yield "use_frequencies", Alike("true and sampled", "the order is sampled")
+    if t.order != "sampled" and is_order_lost(model):
+        reason = "each update sums over all the patterns. Only its rounding can differ"
+        yield "order", Alike("sequential and shuffled", reason)
+
+
+def of_sequences(model: Model) -> Found:
+    t, spec, resets = model.training, model.spec, model.need_patterns().resets
+    only_settles = spec.settling is not None and not spec.having(CONTEXT)
+    stand_alone = resets.all() or (only_settles and not resets.any())
+    if t.update == "sequence" and stand_alone:
+        yield "update", Alike("sequence and pattern", "each pattern is a sequence by itself")
+    elif t.update == "sequence" and not resets[1:].any():
+        yield "update", Alike("sequence and epoch", "the patterns are not divided into sequences")
+    # Where there are sequences, through_time still changes the default update.
+    if only_settles and (stand_alone or "update" in spec.said):
+        yield "through_time", "in a net that settles, error goes back through the cycles anyway"
+
+
+def is_order_lost(model: Model) -> bool:
+    """True if one update takes all the patterns, and none depends on its place among them."""
+    t, spec, patterns = model.training, model.spec, model.need_patterns()
+    is_whole = t.update == "epoch" or (isinstance(t.update, int) and t.update >= len(patterns))
+    draws = t.noise or t.flip or spec.has_stochastic_units or model.settles_at_random
+    is_stream = spec.having(CONTEXT) and not patterns.resets[0]
+    return is_whole and not draws and not is_stream
+
+
+def of_targets(model: Model) -> Found:
+    """These go through all the targets, which is done only for a key that is in use."""
+    t, spec, patterns = model.training, model.spec, model.need_patterns()
+    if patterns.is_text:
+        return
+    if t.tmax != 1:
+        sets = filter(None, (patterns, model.test_patterns))
+        if all(np.array_equal(model.targets_of(p), p.targets, equal_nan=True) for p in sets):
+            yield "tmax", "it moves only targets of 0 and 1 that are not scaled, and there are none"
+    outputs = spec.having(OUTPUT)
+    if t.zero_error_radius and not spec.settling and all(u.kind.is_step for u in outputs):
+        values = np.array([layer.bounds for layer in outputs for _ in range(layer.size)])
+        errors = abs(np.asarray(model.examples(patterns).targets)[..., None] - values)
+        if not ((errors > 0) & (errors < t.zero_error_radius)).any():
+            yield "zero_error_radius", "a threshold unit that is wrong is never as near as that"
+
+
+# Settling
+
+
+def of_strengths(spec: Spec) -> Found:
+    layers = spec.having(HIDDEN, OUTPUT)
+    if not any(layer.splits for layer in layers):
+        for key in ("alpha", "gamma"):
+            yield key, "there are no iac or grossberg units; istr is the strength"
+    if all(layer.splits for layer in layers):
+        yield "istr", "these units have alpha and gamma in its place"
+    if not any(layer.external == "add" for layer in layers):
+        yield "estr", "no layer has `external: add`"
+
+
+def of_cycles(spec: Spec) -> Found:
+    settling, layers = spec.settling, spec.having(HIDDEN, OUTPUT)
+    assert settling
+    if settling.order != "random":
+        yield "updates", "the units are not in random order"
+    if all(layer.kind.dynamics for layer in layers):
+        yield "integrate", "these units have their own way of building up"
+    elif settling.dt == 1:
+        yield "integrate", "with a dt of 1 a unit goes all the way at once"
+    # A net with no loop may be in cascade, whose order and priming are not the user's own.
+    if not any(c.from_ == c.to for c in spec.connections):
+        return
+    if settling.order == "layers" and len(layers) == 1:
+        yield "order", Alike("together and layers", "only one layer settles")
+    if not spec.having(CONTEXT) and all(map(stays_at_zero, layers)):
+        yield "primed", "with no biases and no input, these units stay at 0"
+
+
+def stays_at_zero(layer: LayerSpec) -> bool:
+    kind = layer.kind
+    if layer.has_bias or not kind.has_slope or kind.is_normalised:
+        return False
+    return layer.resting_act == 0 and kind.function(0.0) == 0
+
+
+# Layers and connections
+
+
+def of_units(model: Model, layer: LayerSpec) -> Found:
+    spec, settling = model.spec, model.spec.settling
+    if not may_set_lrate(model):
+        if layer.kind.is_step or layer.kind.wins:
+            yield "temperature", f"{layer.activation} units have no slope for it to flatten"
+        elif settling and settling.anneal:
+            yield "temperature", "anneal takes its place"
+    if layer.external == "start" and not layer.leak_in_use:
+        yield "rest", "these units start from their input, and do not leak"
+    elif settling and not hears_start(spec, layer):
+        yield "rest", "these units begin from their net input, and none hears where they start"
+
+
+def may_set_lrate(model: Model) -> bool:
+    """True if lrate is a default that may allow for the units' temperature."""
+    spec = model.spec
+    if "lrate" in spec.said or spec.associates:
+        return False
+    return model.is_of_measurements or any(map(is_unbounded, spec.having(HIDDEN, OUTPUT)))
+
+
+def hears_start(spec: Spec, layer: LayerSpec) -> bool:
+    """True if a unit's activation before the first cycle may reach any after it."""
+    settling = spec.settling
+    assert settling
+    if layer.kind.dynamics or settling.order == "random" or settling.integrate == "act":
+        return True
+    return any(sender == layer.name for c in spec.connections for sender, _ in c.pathways)
+
+
+def reasons_in_weights(model: Model, learns: bool) -> Reasons:
+    """Give the reasons for the keys that hold weights back: frozen, limits and tied."""
+    spec, reasons = model.spec, Reasons()
+    for layer in spec.having(HIDDEN, OUTPUT):
+        place: Keys = ("layers", layer.name)
+        if not layer.has_bias:
+            reasons |= {(*place, key): "this layer has no bias" for key in BIAS_KEYS}
+        elif any(getattr(layer, key) is not None for key in BIAS_KEYS):
+            found = of_block(model, [(None, layer.name)], BIAS_KEYS, learns)
+            reasons |= {(*place, key): reason for key, reason in found}
+            if learns and spec.competes:
+                reasons[(*place, "frozen_bias")] = "the competitive rule changes no bias"
+    for index, c in enumerate(spec.connections):
+        if any(getattr(c, key) is not None for key in WEIGHT_KEYS):
+            found = of_block(model, [*c.pathways], WEIGHT_KEYS, learns)
+            reasons |= {("connections", index, key): reason for key, reason in found}
+    return reasons
+
+
+def of_block(
+    model: Model, pathways: list[tuple[str | None, str]], keys: tuple[str, str, str], learns: bool
+) -> Found:
+    """Give the reasons for one connection's weights, or for one layer's biases."""
+    network, (frozen, limits, tied) = model.network, keys
+    is_own = np.zeros(len(network.start), dtype=bool)
+    for block in network.blocks:
+        is_own[block.span] = (block.sender, block.receiver) in pathways
+    tied_to = network.wiring.tied_to
+    is_linked = np.isin(tied_to, tied_to[is_own])  # these weights, and all that are tied to them
+    group_sizes = np.bincount(tied_to)[tied_to]
+    is_mirrored = network.wiring.mirror != np.arange(len(tied_to))
+    if (group_sizes <= 1 + is_mirrored)[is_own].all():
+        yield tied, "no two weights have the same label"
+    changes = learns and learning_weights(model.spec, network)[is_linked].any()
+    if not (changes or np.isnan(network.start[is_linked]).any()):
+        yield limits, "these weights are given, and do not learn"
+    if not learns:
+        yield frozen, "this net does not learn"
