@@ -129,25 +129,42 @@ def test_each_command_is_documented_and_its_examples_run(cli, name):
         assert cli(shlex.join(shlex.split(example)), input="").output
 
 
-def test_every_key_shell_command_and_public_name_is_documented():
-    keys = [
-        key
-        for section in (LayerSpec, ConnectionSpec, Training, Settling)
-        for key in keys_of(section)
-    ]
+def names_with_a_row(text):
+    """The names in code at the head of a table's row. A mention in passing does not count."""
+    heads = " ".join(re.findall(r"(?m)^\| (.*?) \|", text))
+    return {name for code in re.findall(r"`(.*?)`", heads) for name in re.findall(r"[\w-]+", code)}
+
+
+@pytest.mark.parametrize(
+    ("heading", "section"),
+    [
+        ("Layers", LayerSpec),
+        ("Connections", ConnectionSpec),
+        ("Settling", Settling),
+        ("Training", Training),
+    ],
+)
+def test_every_key_has_a_row_in_its_own_section(heading, section):
+    text = text_of("docs/spec.md").partition(f"\n## {heading}\n")[2].partition("\n## ")[0]
+    assert keys_of(section).keys() - names_with_a_row(text) == set()
+
+
+def test_every_column_key_shell_command_method_and_finding_has_a_row():
     methods = [name for name in dir(pdpsim.Run) if not name.startswith("_")]
+    functions = [name for name in pdpsim.__all__ if name.islower()]
     sources = "".join(
         path.read_text(encoding="utf-8") for path in Path(ROOT, "pdpsim/analysis").rglob("*.py")
     )
     for page, names in (
-        ("spec", [*TOP_KEYS, *keys, *UNIT_TYPES]),
         ("tables", keys_of(Columns)),
         ("shell", ACTIONS),
-        ("python", [*pdpsim.__all__, *methods]),
+        ("python", [*functions, *methods]),
         ("diagnosis", re.findall(r'(?:Finding|Cause)\(\s*"([a-z-]+)"', sources)),
     ):
-        assert [
-            name
-            for name in names
-            if not re.search(rf"`(\w+\.)?{name}\b", text_of(f"docs/{page}.md"))
-        ] == []
+        assert set(names) - names_with_a_row(text_of(f"docs/{page}.md")) == set(), page
+
+
+def test_every_section_unit_and_public_class_is_named():
+    for page, names in (("spec", [*TOP_KEYS, *UNIT_TYPES]), ("python", pdpsim.__all__)):
+        text = text_of(f"docs/{page}.md")
+        assert [name for name in names if not re.search(rf"`(\w+\.)?{name}\b", text)] == []

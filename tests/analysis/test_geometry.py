@@ -49,8 +49,10 @@ def test_clusters_join_the_nearest_first():
     assert merges.tolist() == [[0, 2, 1, 2], [1, 3, 9.5, 3]]
 
 
-def test_pca_finds_the_long_axis():
-    found = inputs_as_representations([[2, 2], [-2, -2], [1, -1], [-1, 1]])().pca()
+@pytest.mark.parametrize("centre", [[0, 0], [10, -7]])
+def test_pca_finds_the_long_axis(centre):
+    points = np.array([[2, 2], [-2, -2], [1, -1], [-1, 1]]) + centre
+    found = inputs_as_representations(points)().pca()
     assert_allclose(found.explained, [0.8, 0.2])
     assert_allclose(found.scores[:, 0], [8**0.5, -(8**0.5), 0, 0], atol=1e-12)
 

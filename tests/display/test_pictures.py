@@ -120,3 +120,18 @@ def test_a_report_stands_alone_and_its_commands_reproduce_the_run(cli):
     for command in re.findall(r"pdpsim (train [^<\n]*)", page):
         cli(shlex.join([*shlex.split(unescape(command)), "--save", "run.npz"]))
     assert_same_bits(pdpsim.load("run.npz"), pdpsim.load("b.npz"))
+
+
+def test_a_hinton_diagram_has_each_weights_place_sign_and_size(cli):
+    spec = net(3, 1, output={"bias": False})
+    spec["connections"] = [{"from": "input", "to": "output", "weights": [[1, -0.25, 0]]}]
+    run = pdpsim.load(spec)
+    filled, hollow = pdpsim.plot("weights", run).axes[0].collections
+    for squares, column, side in ((filled, 0, 0.9), (hollow, 1, 0.45)):
+        (square,) = squares.get_paths()
+        box = square.get_extents()
+        assert (box.x0 + box.x1) / 2 == pytest.approx(column)
+        assert (box.width, box.height) == pytest.approx((side, side))
+    assert hollow.get_facecolor().tolist() == [[1, 1, 1, 1]] != filled.get_facecolor().tolist()
+    run.save("a.npz")
+    assert re.search(r"o1 +\+{5} +- +\.", cli("plot weights a.npz").stdout)

@@ -55,6 +55,13 @@ def test_localist_data_and_lists_typed_with_spaces():
     assert run.test().inputs.tolist() == [[1, 1], [0, 0], [0, 1]]
 
 
+@pytest.mark.parametrize(("special", "limit"), [("", 1), ("weight_limit = 0.3", 0.3)])
+def test_start_weights_fill_the_weight_limit_on_both_sides(special, limit):
+    run = imported(special=special)
+    drawn = np.concatenate([run.changed(seed=seed).progress.weights for seed in range(20)])
+    assert -limit <= drawn.min() < -0.9 * limit and 0.9 * limit < drawn.max() <= limit
+
+
 def tlearn_tss(weights, exists, kinds, outputs, inputs, targets, epochs):
     """tlearn's arithmetic, node by node, at its default rate."""
     act, history = np.zeros(weights.shape[1]), []

@@ -31,6 +31,11 @@ def test_a_confusion_has_a_row_per_true_class_and_a_tie_is_wrong():
     assert tested.averaged().confusion.counts.sum() == 4
 
 
+def test_an_ash_that_is_called_oak_counts_in_the_row_of_ash():
+    tested = passing_through("a,b,kind / 1,0,ash / 0,1,ash / 0,2,ash / 0,1,oak", {}).test()
+    assert tested.confusion.counts.tolist() == [[1, 2], [0, 1]]
+
+
 def test_two_classes_in_one_unit_have_a_confusion_too():
     spec = net(1, 1, patterns=table("a,t / 1,yes / 2,yes / -1,yes / -1,no"), output={"bias": 0})
     spec["connections"] = [{"from": "input", "to": "output", "weights": 1}]
