@@ -115,3 +115,8 @@ def test_plot_fit(cli, columns, shown):
             axes.collections[1].get_offsets().tolist()
             == np.hstack([held.targets, held.outputs]).tolist()
         )
+
+
+def test_an_auto_associator_has_no_cross_entropy():
+    tested = pdpsim.train("hopfield", loss="cross-entropy").test()
+    assert tested.cross_entropy is None and tested.tss == pdpsim.train("hopfield").test().tss

@@ -339,3 +339,10 @@ def test_an_associator_from_a_table_with_headings_is_saved_and_opened():
     )
     run = pdpsim.train(spec, epochs=2, save="a.npz")
     assert pdpsim.load("a.npz").model.unit_names == run.model.unit_names == {"pool": ["u", "v"]}
+
+
+def test_a_pool_of_linear_units_has_settings_though_it_has_no_targets():
+    spec = pool(2, 0, {"activation": "linear", "bias": False}) | {"patterns": {"inputs": [[1, 0]]}}
+    run = pdpsim.load(spec)
+    assert run.settings["lrate"] > 0
+    assert run.settle().patterns[0].activations["pool"][-1].tolist() == [1, 0]
