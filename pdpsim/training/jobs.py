@@ -66,6 +66,8 @@ def reused_job(model: Model, setup: Setup) -> Job:
 
 
 def rows_by_cell(cells: Ints) -> dict[int, Ints]:
+    if len(cells) == 1:  # a script may train an epoch at a time, so a single run must be quick
+        return {int(cells[0]): np.arange(1)}
     order = np.argsort(cells, kind="stable")
     firsts = np.flatnonzero(np.diff(cells[order], prepend=-1))
     return dict(zip(cells[order[firsts]].tolist(), np.split(order, firsts[1:]), strict=True))

@@ -99,6 +99,8 @@ def is_default(model: Model, keys: Keys) -> bool:
     """True if the key has the value that it would have had anyway."""
     section, name = section_of(model, keys), str(keys[-1])
     value, default = getattr(section, name), keys_of(type(section))[name].default
+    if keys == ("training", "order") and value == default:
+        return True  # on a table it is not the default, but it is how a user asks for no shuffling
     if keys[0] == "training":
         default = training_defaults(model).get(name, default)
     if isinstance(value, np.ndarray):  # a flag or a label for each weight
