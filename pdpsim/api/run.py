@@ -339,8 +339,8 @@ class Run(RunState, Shown):
             self.phases_ahead, self.progress.weights, self.progress.state.get("intact")
         )
 
-    def save(self, path: PathLike) -> Path:
-        """Returns where it was saved: a diverged run goes beside a run of another net."""
+    def save(self, path: PathLike) -> None:
+        """Write an .npz file. A run that has diverged goes beside a run of another net."""
         from pdpsim.storage.checkpoints import check_saving, place_for
         from pdpsim.storage.npz import save_run
 
@@ -350,7 +350,6 @@ class Run(RunState, Shown):
                 "this run diverged, and came from that one. Choose another name.", path
             )
         save_run(place, replace(self, progress=self._judged))
-        return place
 
 
 class Interrupted(KeyboardInterrupt):

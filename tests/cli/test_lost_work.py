@@ -87,7 +87,8 @@ def test_a_run_that_diverges_is_kept_beside_another_nets(cli, monkeypatch, check
     monkeypatch.setattr(checkpoints, "CHECKPOINT_SECONDS", checkpoint_seconds)
     said = cli("train lms --lrate 0.9 --pace 1000 --save run.npz", 1).stderr
     assert "saved to run-2.npz" in said and "Saved the run" not in said
-    assert "Saved to run-3.npz" in cli("shell run-2.npz", input="save run.npz\n").stdout
+    shown = cli("shell run-2.npz", input="save run.npz\n")
+    assert "saved to run-3.npz" in shown.stderr and "Saved to" not in shown.stdout
     assert Path("run.npz").read_bytes() == good
     assert [pdpsim.load(f"run-{k}.npz").status for k in (2, 3)] == ["diverged"] * 2
     assert len(list(Path().iterdir())) == 3
@@ -135,7 +136,9 @@ def test_a_failed_checkpoint_does_not_end_the_training(monkeypatch):
 
 @posix_only
 @pytest.mark.parametrize(
-    ("names", "status"), [("TERM", -15), ("HUP", -1), ("INT " * 30, 130), ("INT TERM", -15)]
+    ("names", "status"),
+    # STOP makes two signals arrive together, though a busy machine may delay the second.
+    [("TERM", -15), ("HUP", -1), ("INT " * 30, 130), ("STOP INT TERM CONT", -15)],
 )
 def test_a_signal_leaves_a_whole_run_and_no_stray_file(names, status):
     # The first checkpoint shows that training is under way.

@@ -17,7 +17,7 @@ from pdpsim.base.errors import PdpsimError, counted, find_name, listed, notice, 
 from pdpsim.base.safe_writing import SPEC, check_output, write_text
 from pdpsim.cli.base import COMMANDS
 from pdpsim.cli.commands import find_command
-from pdpsim.cli.commands.train import train_in_view
+from pdpsim.cli.commands.train import is_unsaved, train_in_view
 from pdpsim.cli.options import IN_MEMORY
 from pdpsim.cli.shell.session import Session
 from pdpsim.display.heading import heading, settings_line, settling_values, what_was_read
@@ -250,7 +250,9 @@ def save(session: Session, words: list[str]) -> None:
         check_output(path, SPEC, session.run.paths)
         write_text(path, session.run.to_spec())
     else:
-        path = session.run.save(path)
+        session.run.save(path)
+        if is_unsaved(session.run, path):  # a warning has said where it went
+            return
     show([Paragraph(f"Saved to {path}.")])
 
 
