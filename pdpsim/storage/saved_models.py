@@ -122,8 +122,8 @@ def read_patterns(facts: Facts, arrays: Arrays, model: Model) -> Patterns:
     names, numbers = list(map(str, facts["given_names"])), arrays.get(f"{prefix}numbers")
     numbers = None if numbers is None else numbers.astype(int).ravel()
     unused = {str(key): np.array(cells, dtype=object) for key, cells in facts["unused"].items()}
-    lists = [names, *unused.values(), () if numbers is None else numbers]
-    if any(len(each) not in (0, len(patterns)) for each in lists):
+    columns = [*unused.values(), *([] if numbers is None else [numbers])]
+    if len(names) not in (0, len(patterns)) or any(c.shape != (len(patterns),) for c in columns):
         raise ValueError("its names do not fit its patterns")
     return replace(
         patterns,

@@ -114,6 +114,7 @@ def test_a_phase_with_no_number_for_its_tss_is_one_error(cli, saved_in_phases):
 def test_whatever_fact_is_damaged_there_is_at_most_one_error(saved_in_phases):
     places = list(places_in(json.loads(saved_in_phases["facts"].tobytes())))[1:]
     cases = product(places, [{}, [], None, "x", -1, 7, 10**30, [[1]]])
+    failures = []
     for path, value in sampled(cases, 150):
         save_with_fact(saved_in_phases, path, value)
         for command in (
@@ -122,7 +123,11 @@ def test_whatever_fact_is_damaged_there_is_at_most_one_error(saved_in_phases):
             "plot error b.npz --at 1",
         ):
             result = CliRunner().invoke(main, command.split())
-            assert result.exit_code in (0, 2), (path, value, command, result.exception)
+            # A valid value may make it diverge, which has the same status as a traceback.
+            is_clean = isinstance(result.exception, SystemExit | None)
+            if not is_clean or result.stderr.count("Error") != (result.exit_code == 2):
+                failures.append((path, value, command, result.exception))
+    assert failures == []
 
 
 def test_a_full_disk_leaves_the_old_file_whole(monkeypatch):
