@@ -35,9 +35,10 @@ ONE_STEP = {"update": "epoch", "lrate": 1, "momentum": 0, "epochs": 1, "ecrit": 
 posix_only = pytest.mark.skipif(os.name != "posix", reason="needs POSIX signals or terminals")
 
 
-def heeding_ctrl_c():
-    """For a child process: one started from a background job would inherit deafness to it."""
+def heeding_signals():
+    """A child process would ignore Ctrl-C in a background job, and SIGHUP under nohup."""
     signal.signal(signal.SIGINT, signal.SIG_DFL)
+    signal.signal(signal.SIGHUP, signal.SIG_DFL)
 
 
 def write(name, text):

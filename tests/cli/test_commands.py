@@ -9,7 +9,7 @@ import pexpect
 import pytest
 from helpers import (
     COMMAND,
-    heeding_ctrl_c,
+    heeding_signals,
     posix_only,
     process,
     random_patterns,
@@ -256,7 +256,7 @@ def test_ctrl_c_prints_and_saves_what_there_is(monkeypatch):
         [*COMMAND[1:], *["train", "xor", "--ecrit", "0", "--epochs", "1e12", "--save", "a.npz"]],
         encoding="utf-8",
         timeout=120,
-        preexec_fn=heeding_ctrl_c,
+        preexec_fn=heeding_signals,
     )
     child.expect(r"epoch [\d,]+, tss \d")  # the progress bar
     child.sendintr()
@@ -275,7 +275,7 @@ def test_ctrl_c_in_a_sweep_keeps_the_rows():
     child = subprocess.Popen(
         [*COMMAND, "sweep", "xor", "--seeds", "5000000", "--out", "r.csv"],
         stderr=subprocess.PIPE,
-        preexec_fn=heeding_ctrl_c,
+        preexec_fn=heeding_signals,
     )
     wait_for_rows(Path("r.csv"), child)
     child.send_signal(signal.SIGINT)

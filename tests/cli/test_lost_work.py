@@ -12,7 +12,7 @@ from helpers import (
     COMMAND,
     XOR,
     assert_same_bits,
-    heeding_ctrl_c,
+    heeding_signals,
     posix_only,
     refusal,
     table,
@@ -149,7 +149,7 @@ def test_a_signal_leaves_a_whole_run_and_no_stray_file(names, status):
     words = ["train", "xor", "--ecrit", "0", "--epochs", "1e9", "--save", "run.npz"]
     child = subprocess.Popen(
         [COMMAND[0], "-c", code, *words],
-        preexec_fn=heeding_ctrl_c,
+        preexec_fn=heeding_signals,
         stdout=subprocess.DEVNULL,
         stderr=subprocess.PIPE,
         env=os.environ | {"PDPSIM_ENGINE": "interpreted"},

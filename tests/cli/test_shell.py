@@ -3,7 +3,7 @@ from pathlib import Path
 import numpy as np
 import pexpect
 import pytest
-from helpers import COMMAND, assert_same_bits, heeding_ctrl_c, posix_only, write
+from helpers import COMMAND, assert_same_bits, heeding_signals, posix_only, write
 
 import pdpsim
 
@@ -113,7 +113,7 @@ def test_at_a_terminal_there_is_completion_and_history_and_the_net_outlives_mist
         [*COMMAND[1:], "shell", "xor-handbook"],
         encoding="utf-8",
         timeout=120,
-        preexec_fn=heeding_ctrl_c,
+        preexec_fn=heeding_signals,
     )
 
     def answer(keys, expected):
