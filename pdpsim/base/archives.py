@@ -5,7 +5,7 @@ import zipfile
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
-from typing import Any
+from typing import IO, Any
 
 import numpy as np
 from numpy.lib import format as npy
@@ -18,7 +18,10 @@ from pdpsim.base.files import explained
 
 @contextmanager
 def damage_explained(path: Path, kind: str) -> Iterator[None]:
-    """Damaged files fail in a dozen ways. A library in Rust may panic, which is no Exception."""
+    """Turn any failure in reading a file of this kind into one error, that it is damaged.
+
+    Damaged files fail in a dozen ways. A library in Rust may panic, which is no Exception.
+    """
     try:
         yield
     except (PdpsimError, KeyboardInterrupt, SystemExit, MemoryError):
@@ -30,6 +33,7 @@ def damage_explained(path: Path, kind: str) -> Iterator[None]:
 
 @contextmanager
 def opened(path: Path, kind: str, most_bytes: int) -> Iterator[zipfile.ZipFile]:
+    """Open a zip file of some kind, unless it would unpack to more than `most_bytes`."""
     with (
         explained(path, "read"),
         path.open("rb") as file,
@@ -42,21 +46,32 @@ def opened(path: Path, kind: str, most_bytes: int) -> Iterator[zipfile.ZipFile]:
 
 
 def read_arrays(path: Path, is_run: bool = False) -> dict[str, NDArray[Any]]:
-    """With `is_run`, the limit rises to the file's own size, as a saved run is not compressed."""
+    """Return the arrays of an .npz file, by name.
+
+    With `is_run`, the limit on its size rises to the file's own, as a saved run is not compressed.
+    """
+    most_bytes = limits.UNPACKED_BYTES
+    if is_run:
+        with explained(path, "read"):
+            most_bytes = max(most_bytes, path.stat().st_size)
     arrays = {}
-    with explained(path, "read"):
-        most_bytes = max(limits.UNPACKED_BYTES, path.stat().st_size * is_run)
     with opened(path, ".npz", most_bytes) as archive:
         for member in archive.infolist():
             with archive.open(member) as file:
-                first_version = npy.read_magic(file) == (1, 0)
-                header = npy.read_array_header_1_0 if first_version else npy.read_array_header_2_0
-                shape, _, dtype = header(file)
-                if dtype.hasobject:
-                    message = "it holds Python objects, which are not safe to load."
-                    raise PdpsimError(f"{message} Save arrays of numbers or text.", path)
-                if math.prod(shape) * max(1, dtype.itemsize) > member.file_size:
-                    raise ValueError(f"{member.filename} is cut short")
+                check_header(file, member, path)
                 file.seek(0)
                 arrays[member.filename.removesuffix(".npy")] = np.asarray(npy.read_array(file))
     return arrays
+
+
+def check_header(file: IO[bytes], member: zipfile.ZipInfo, path: Path) -> None:
+    """Refuse an array that holds Python objects, or that claims more memory than its file has."""
+    if npy.read_magic(file) == (1, 0):
+        shape, _, dtype = npy.read_array_header_1_0(file)
+    else:
+        shape, _, dtype = npy.read_array_header_2_0(file)
+    if dtype.hasobject:
+        message = "it holds Python objects, which are not safe to load."
+        raise PdpsimError(f"{message} Save arrays of numbers or text.", path)
+    if math.prod(shape) * max(1, dtype.itemsize) > member.file_size:
+        raise ValueError(f"{member.filename} is cut short")

@@ -5,7 +5,8 @@ from pathlib import Path
 PACKAGE = Path(__file__).parents[1]
 # A wheel has them inside the package; a checkout, beside it.
 HOME = PACKAGE if (PACKAGE / "networks").is_dir() else PACKAGE.parent
-NETWORKS, PATTERNS = HOME / "networks", HOME / "patterns"
+NETWORKS = HOME / "networks"
+PATTERNS = HOME / "patterns"
 
 TOPICS = {
     "Nets that settle": "animals necker necker-annealed",
@@ -21,10 +22,11 @@ TOPIC_OF = {name: topic for topic, names in TOPICS.items() for name in names.spl
 
 
 def networks() -> dict[str, Path]:
+    """Return the path of each example's spec, by its name."""
     return {path.stem: path for path in sorted(NETWORKS.glob("*.yaml"), key=lambda p: p.stem)}
 
 
 def copies(folder: Path) -> dict[Path, str]:
-    """Every example's text, under the name that it takes in a folder of the user's."""
+    """Return the text of every example's files, by the path that each would have in `folder`."""
     sources = [*networks().values(), *sorted(PATTERNS.glob("[!.]*"))]
     return {folder / path.name: path.read_text(encoding="utf-8") for path in sources}

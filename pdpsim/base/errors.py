@@ -5,9 +5,13 @@ from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from typing import Any
 
-OPTION = re.compile(
-    r"`pdpsim [^`]*`|'[^']*'|(?<![\w-])--(set|vary) ([^\s:=]+)|(?<![\w-])--([a-z][a-z-]*)"
+# An option in a message; or a command or a user's text in quotes, which may look like one.
+OPTION = (
+    r"`pdpsim [^`]*`|'[^']*'"
+    r"|(?<![\w-])--(?P<mapping>set|vary) (?P<key>[^\s:=]+)"
+    r"|(?<![\w-])--(?P<name>[a-z][a-z-]*)"
 )
+# What Python has for an option, where that is not a keyword of the same name.
 KEYWORDS = {
     "train": "train()",
     "at": "at()",
@@ -22,13 +26,27 @@ class PdpsimError(Exception):
     """Bad input. The message says where, what is wrong, and what to do about it.
 
     Messages are written for the command line, which prints `message`. In Python they name keywords.
+    `where` is a file, a file and a line as in `xor.yaml:7`, or an option.
     """
 
     def __init__(self, complaint: str, where: object = None) -> None:
-        self.complaint, self.where = complaint, where
+        self.complaint = complaint
+        self.where = where
         self.message = f"{where}: {complaint}" if where else complaint
-        place = in_keywords(str(where)) if str(where).startswith("--") else where
-        super().__init__(f"{place}: {in_keywords(complaint)}" if where else in_keywords(complaint))
+        in_python = in_keywords(complaint)
+        if where:
+            place = in_keywords(str(where)) if self.names_option else where
+            in_python = f"{place}: {in_python}"
+        super().__init__(in_python)
+
+    @property
+    def names_option(self) -> bool:
+        return str(self.where).startswith("--")
+
+    @property
+    def has_exact_place(self) -> bool:
+        """True if the message already shows an option or a line, and not only a file."""
+        return self.names_option or bool(re.search(r":\d+$", str(self.where)))
 
 
 class SaveError(PdpsimError):
@@ -38,14 +56,18 @@ class SaveError(PdpsimError):
 
 
 def in_keywords(message: str) -> str:
-    """`--init-range` becomes `init_range=`. Commands and users' own text stay as they are."""
+    """Reword a message for Python, so that `--init-range` becomes `init_range=`."""
 
     def keyword(match: re.Match[str]) -> str:
-        if match[1]:
-            return f'{match[1]}={{"{match[2]}": ...}}'
-        return KEYWORDS.get(match[3], f"{match[3].replace('-', '_')}=") if match[3] else match[0]
+        if match["mapping"]:
+            return f'{match["mapping"]}={{"{match["key"]}": ...}}'
+        if name := match["name"]:
+            return KEYWORDS.get(name, f"{name.replace('-', '_')}=")
+        return match[0]
 
-    return re.sub(r"(?<=\w=) (?=[A-Z]+\b|[\d.]+\b)", "", OPTION.sub(keyword, message))
+    message = re.sub(OPTION, keyword, message)
+    # The value follows a keyword with no space: `--epochs 5` becomes `epochs=5`.
+    return re.sub(r"(?<=\w=) (?=[A-Z]+\b|[\d.]+\b)", "", message)
 
 
 def warn(message: str) -> None:
@@ -57,6 +79,7 @@ def notice(message: str) -> None:
 
 
 def log(level: str, message: str) -> None:
+    """Log a message as Python's users should see it, with its command-line wording beside it."""
     import logging  # not before it is needed, as `pdpsim --help` imports this module
 
     logger = logging.getLogger("pdpsim")
@@ -81,37 +104,49 @@ def warn_unused(option: str, reason: str) -> None:
 
 
 def quoted(value: object) -> str:
+    """Return a user's text in quotes, cut short if it is long."""
     text = str(value)
     return repr(text if len(text) <= 60 else text[:57] + "...")
 
 
 def listed(items: Iterable[object], last: str = "and", most: int = 12) -> str:
+    """Join items as in "a, b and c". Beyond `most` of them, the rest are only counted."""
     words = [str(item) for item in items]
     if len(words) > most:
         words = [*words[: most - 1], f"{len(words) - most + 1} more"]
-    return f" {last} ".join(filter(None, [", ".join(words[:-1]), *words[-1:]]))
+    parts = [", ".join(words[:-1]), *words[-1:]]
+    return f" {last} ".join(part for part in parts if part)
 
 
 def counted(number: int, noun: str) -> str:
+    """Return a phrase such as "1 row" or "2,000 rows"."""
     return f"{number:,} {noun}{'' if number == 1 else 's'}"
 
 
-def unknown(kind: str, name: object, known: Iterable[str]) -> str:
-    """`unknown key 'lrat'. Did you mean 'lrate'?`"""
+def closest(name: object, known: Iterable[str]) -> str | None:
+    """Return the known name that a mistyped one is most like, or None if none is near."""
     from difflib import get_close_matches
 
     by_folded = {choice.casefold(): choice for choice in known}
     close = get_close_matches(str(name)[:100].casefold(), by_folded, n=1)
-    if close:
-        return f"unknown {kind} {quoted(name)}. Did you mean {quoted(by_folded[close[0]])}?"
-    choices = (
-        f"Choose from {listed(by_folded.values(), 'or', 20)}" if by_folded else "There is none"
-    )
-    return f"unknown {kind} {quoted(name)}. {choices}."
+    return by_folded[close[0]] if close else None
+
+
+def unknown(kind: str, name: object, known: Iterable[str]) -> str:
+    """Return a message such as `unknown key 'lrat'. Did you mean 'lrate'?`"""
+    choices = list({choice.casefold(): choice for choice in known}.values())
+    meant = closest(name, choices)
+    if meant is not None:
+        help = f"Did you mean {quoted(meant)}?"
+    elif choices:
+        help = f"Choose from {listed(choices, 'or', 20)}."
+    else:
+        help = "There is none."
+    return f"unknown {kind} {quoted(name)}. {help}"
 
 
 def find_name(kind: str, name: str, known: Iterable[str], where: object = None) -> str:
-    """The known name that is meant: letter case matters only where it tells two names apart."""
+    """Return the known name that is meant. Letter case counts only to tell two names apart."""
     names = list(known)
     if name in names:
         return name

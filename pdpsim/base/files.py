@@ -14,11 +14,14 @@ from pdpsim.base.errors import PdpsimError
 PathLike = str | os.PathLike[str]
 
 ENCODINGS = ["utf_8", "utf_16", "cp1252"]
+ODD_SPACES = "\xa0\u2009\u202f\u3000"
+INVISIBLE_MARKS = "\ufeff\u200b"
 GZIP_SIGN = b"\x1f\x8b"
 
 
 @contextmanager
 def explained(path: PathLike, action: str) -> Iterator[None]:
+    """Turn an OSError into a PdpsimError, which says that we cannot "read" or "write" the file."""
     try:
         yield
     except BrokenPipeError:
@@ -32,27 +35,38 @@ def explained(path: PathLike, action: str) -> Iterator[None]:
 
 
 def is_file(path: Path) -> bool:
-    """Anything that can be read from, a pipe included. A name that no file could have is none."""
+    """True for anything that can be read from, a pipe included.
+
+    Unlike Path's own methods, these do not raise an error for a name that no file could have.
+    """
     return os.path.exists(path) and not os.path.isdir(path)  # noqa: PTH110, PTH112
 
 
 def find_file(path: Path) -> Path | None:
-    """Files that come from Windows or DOS are named in any letter case."""
+    """Return the file at this path, or the one beside it whose name differs only in letter case.
+
+    Files that come from Windows or DOS are named in any case.
+    """
     if is_file(path):
         return path
-    near = path.parent.glob("*") if os.path.isdir(path.parent) else []  # noqa: PTH112
-    alike = [each for each in near if each.name.casefold() == path.name.casefold()]
+    if not os.path.isdir(path.parent):  # noqa: PTH112
+        return None
+    alike = [each for each in path.parent.glob("*") if each.name.casefold() == path.name.casefold()]
     return alike[0] if len(alike) == 1 and is_file(alike[0]) else None
 
 
 def read_text(path: Path, most_bytes: int = limits.FILE_BYTES) -> str:
+    """Return the text of a file, which may be compressed with gzip."""
     with explained(path, "read"), path.open("rb") as file:
         limits.check(os.fstat(file.fileno()).st_size, most_bytes, "bytes", path, "Split the file.")
         data = file.read(most_bytes)
-    return decode(unpacked(data, path, most_bytes) if data[:2] == GZIP_SIGN else data, path)
+    if data.startswith(GZIP_SIGN):
+        data = unpacked(data, path, most_bytes)
+    return decode(data, path)
 
 
 def unpacked(data: bytes, path: Path, most_bytes: int) -> bytes:
+    """Return the content of a .gz file, unless it is longer than `most_bytes`."""
     import gzip
     import zlib
 
@@ -67,31 +81,33 @@ def unpacked(data: bytes, path: Path, most_bytes: int) -> bytes:
 
 
 def decode(data: bytes, where: object) -> str:
-    """Text with plain spaces and line ends."""
+    """Return the text that these bytes hold, with plain spaces and line ends."""
     from charset_normalizer import from_bytes
 
-    # The first that fits, not the library's favourite: that takes UTF-8's minus sign for cp1252.
-    fitting = from_bytes(
+    # Take the first that works. The library's favourite reads UTF-8's minus sign as cp1252.
+    matches = from_bytes(
         data, cp_isolation=ENCODINGS, threshold=math.inf, preemptive_behaviour=False
     )
-    text = str(min(fitting, key=lambda match: ENCODINGS.index(match.encoding), default="\0"))
+    text = str(min(matches, key=lambda match: ENCODINGS.index(match.encoding), default="\0"))
     if "\0" in text:
         raise PdpsimError("this is not a text file. Save it as plain text, in UTF-8.", where)
     return plain_spaces(text)
 
 
 def plain_spaces(text: str) -> str:
+    """Return text with ordinary spaces and line ends, and without marks that copying left in it."""
     if "\r" in text:
         text = text.replace("\r\n", "\n").replace("\r", "\n")
     if not text.isascii():
-        for spaces, plain in (("\xa0\u2009\u202f\u3000", " "), ("\ufeff\u200b", "")):
-            for space in spaces:
-                text = text.replace(space, plain)
+        for space in ODD_SPACES:
+            text = text.replace(space, " ")
+        for mark in INVISIBLE_MARKS:
+            text = text.replace(mark, "")
     if "`" in text:  # the fences came too, when it was copied from a page
         text = re.sub(r"(?m)^```\w*$", "", text)
     return text.removesuffix("\x1a")  # DOS editors end a file with Ctrl-Z
 
 
 def is_stream(path: Path) -> bool:
-    """A device or a pipe, such as /dev/stdout: it is written to, never replaced."""
+    """True for a device or a pipe, such as /dev/stdout, which is written to and never replaced."""
     return path.exists() and not path.is_file()

@@ -24,6 +24,7 @@ def jsonable(value: Any) -> Any:
 
 
 def from_numpy(values: Any) -> Any:
+    """Return an array or a NumPy number as plain values, with None for what is not finite."""
     if values.dtype.kind not in "biuf":  # words or objects, which are mended one by one
         return jsonable(values.tolist())
     finite = np.isfinite(values)

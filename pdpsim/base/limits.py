@@ -33,6 +33,7 @@ KEPT_VALUES = 100_000_000  # snapshots, traces, curves and other results held in
 
 
 def check(amount: float, limit: int, what: str, where: object = None, remedy: str = "") -> None:
+    """Raise "too many `what`" if an amount is over its limit."""
     if amount > limit:
         message = f"too many {what}: {int(amount):,}, and the limit is {limit:,}."
         raise PdpsimError(f"{message} {remedy or 'Use fewer.'}", where)

@@ -22,7 +22,7 @@ CONTROLS = re.compile("[\x00-\x1f\x7f-\x9f\u2028\u2029\u202a-\u202e\u2066-\u2069
 
 @lru_cache(maxsize=1 << 16)
 def read_number(text: str) -> float | None:
-    """The value, with a point or a comma for decimals; None if the text is no finite number."""
+    """Return the number in a text, whose decimals follow a point or a comma; else None."""
     text = text.strip().translate(MINUS_SIGNS).translate(FULL_WIDTH)
     if len(text) > 400:
         return None
@@ -36,18 +36,21 @@ def read_number(text: str) -> float | None:
 
 
 def doubtful_mark(text: str) -> str | None:
-    """The comma of 1,234 or the point of 1.234, which may mark decimals or thousands."""
+    """Return the comma of 1,234 or the point of 1.234, which may mark decimals or thousands.
+
+    Any other text gives None.
+    """
     match = THOUSAND_OR_DECIMAL.fullmatch(text.strip().translate(MINUS_SIGNS))
     return match[1] if match else None
 
 
 def shortest(value: float) -> str:
-    """The shortest text that reads back as exactly this value."""
+    """Return the shortest text that reads back as exactly this value."""
     return repr(float(value) + 0.0).removesuffix(".0")
 
 
 def exact_text(value: Any) -> str:
-    """A value that never was text, written so that it cannot be misread: 1.234 is 1.2340."""
+    """Return a Python value as text that cannot be misread, so that 1.234 is written 1.2340."""
     if not isinstance(value, Real) or isinstance(value, Integral):
         return str(value)
     text = shortest(float(value))
@@ -55,28 +58,33 @@ def exact_text(value: Any) -> str:
 
 
 def visible(text: str) -> str:
-    """Control characters written out, so that a name cannot steer a terminal."""
+    """Return text with its control characters written out, so that it cannot steer a terminal."""
     return CONTROLS.sub(lambda match: ascii(match[0])[1:-1], text)
 
 
 def typed_word(text: str) -> str:
-    """As one word of a command. Double quotes are the only kind that every shell knows."""
+    """Return text as one word of a command, in quotes if it needs them.
+
+    They are double quotes where possible, as those are the only kind that every shell knows.
+    """
     if re.fullmatch(r"[\w%+=:,./-]+", text):
         return text
     if os.name == "nt":
-        return '"' + re.sub(r'(\\*)("|\Z)', lambda m: m[1] * 2 + '\\"' * len(m[2]), text) + '"'
+        # Windows needs backslashes doubled before any quote, the closing one included.
+        text = re.sub(r'(\\+)(?="|\Z)', r"\1\1", text).replace('"', '\\"')
+        return f'"{text}"'
     return shlex.quote(text) if re.search(r'["$`!\\]', text) else f'"{text}"'
 
 
 def spreadsheet_text(text: str) -> str:
-    """An apostrophe keeps a spreadsheet from running text as a formula."""
+    """Return text for a CSV file. If a spreadsheet would run it, an apostrophe goes before it."""
     text = visible(text)
-    runs = text.lstrip().startswith(("=", "+", "-", "@")) and not DECIMAL.fullmatch(text)
-    return f"'{text}" if runs else text
+    is_formula = text.lstrip().startswith(("=", "+", "-", "@")) and not DECIMAL.fullmatch(text)
+    return f"'{text}" if is_formula else text
 
 
 def csv_line(row: Iterable[Any]) -> str:
-    """What is missing or not finite is left empty."""
+    """Return a row as a line of CSV. A value that is missing or not finite is left empty."""
 
     def cell(value: Any) -> Any:
         if isinstance(value, float):

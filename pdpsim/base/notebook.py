@@ -1,5 +1,7 @@
-"""What results need in order to be at home in a notebook. Nothing here imports pandas or IPython
-until it is used."""
+"""What results need in order to be shown in a notebook, or turned into a DataFrame.
+
+Nothing here imports pandas or IPython until it is used.
+"""
 
 import sys
 import time
@@ -10,11 +12,12 @@ from typing import Any, ClassVar
 
 from pdpsim.base.errors import PdpsimError
 
-PATIENCE_SECONDS, REFRESH_SECONDS = 1.0, 0.25
+PATIENCE_SECONDS = 1.0  # quicker work shows no progress bar
+REFRESH_SECONDS = 0.25
 
 
 class Shown:
-    """A short repr; and in a notebook, the tables that the command line would print."""
+    """A base for results. It gives a short repr, and in a notebook the command line's tables."""
 
     _display: ClassVar[Callable[[], Any]]  # gives the module that draws results; pdpsim sets it
 
@@ -26,11 +29,13 @@ class Shown:
 
 
 def frame_of(result: Shown) -> Any:
+    """Return a result as a DataFrame, with the rows that its CSV would have."""
     header, *rows = Shown._display().result_rows(result)
     return data_frame(rows, columns=list(header))
 
 
 def data_frame(content: Any, **options: Any) -> Any:
+    """Make a pandas DataFrame, or say how to install pandas."""
     try:
         return import_module("pandas").DataFrame(content, **options)
     except ImportError:
@@ -41,12 +46,16 @@ def data_frame(content: Any, **options: Any) -> Any:
 def progress_in_notebook(
     count: Callable[[Any], tuple[int, int, str]],
 ) -> Iterator[Callable[[Any], None]]:
-    """Gives a function to watch long work with. `count` says how much is done, of what."""
+    """Give a function to call as long work goes on, which shows a progress bar in a notebook.
+
+    From what that function is given, `count` returns how much is done, of how much, and of what.
+    """
     shell = sys.modules["IPython"].get_ipython() if "IPython" in sys.modules else None
-    due, shown = time.monotonic() + PATIENCE_SECONDS, list[Any]()
+    due = time.monotonic() + PATIENCE_SECONDS
+    shown: Any = None  # the notebook's handle on the bar, once there is one
 
     def watch(work: Any) -> None:
-        nonlocal due
+        nonlocal due, shown
         if not hasattr(shell, "kernel") or time.monotonic() < due:
             return
         done, total, what = count(work)
@@ -56,13 +65,13 @@ def progress_in_notebook(
             "text/plain": text,
         }
         if shown:
-            shown[0].update(bar, raw=True)
+            shown.update(bar, raw=True)
         else:
-            shown.append(import_module("IPython.display").display(bar, raw=True, display_id=True))
+            shown = import_module("IPython.display").display(bar, raw=True, display_id=True)
         due = time.monotonic() + REFRESH_SECONDS
 
     try:
         yield watch
     finally:
-        for handle in shown:
-            handle.update({"text/html": "", "text/plain": ""}, raw=True)
+        if shown:
+            shown.update({"text/html": "", "text/plain": ""}, raw=True)

@@ -12,7 +12,10 @@ from pdpsim.base.array_types import Floats, Ints
 
 @dataclass(frozen=True, eq=False)
 class OneHot(NDArrayOperatorsMixin):
-    """Its shape and its rows cost nothing. For any other use, it is written out as an array."""
+    """A matrix with one 1 in each row, which holds only the column of each 1.
+
+    Its shape and a choice of its rows cost nothing. For any other use, it is written out in full.
+    """
 
     on: Ints  # by row
     units: int
@@ -26,7 +29,7 @@ class OneHot(NDArrayOperatorsMixin):
 
     @property
     def size(self) -> int:
-        """Of what is really held."""
+        """The number of values that it really holds."""
         return len(self.on)
 
     def __getitem__(self, index: Any) -> Any:
@@ -50,5 +53,5 @@ class OneHot(NDArrayOperatorsMixin):
 
 
 def stored(values: Any) -> Any:
-    """The array that really holds these rows."""
+    """Return the array that really holds these rows, which may be a OneHot."""
     return values.on if isinstance(values, OneHot) else values

@@ -16,7 +16,7 @@ from pdpsim.base.errors import PdpsimError
 from pdpsim.base.files import explained, is_file, is_stream
 from pdpsim.base.signals import HeldSignals
 
-END_BYTES = 1 << 16
+END_BYTES = 1 << 16  # how much of each end of a file is searched for the sign of its kind
 
 
 class InUseError(PdpsimError):
@@ -24,6 +24,8 @@ class InUseError(PdpsimError):
 
 
 class Kind(NamedTuple):
+    """A kind of file that pdpsim writes, and how to recognise one."""
+
     name: str
     sign: bytes  # a pattern that is found near the beginning or the end of such a file
 
@@ -57,7 +59,7 @@ def check_output(path: Path, kind: Kind, inputs: Iterable[Path] = ()) -> None:
 
 
 def is_of_kind(path: Path, kind: Kind) -> bool:
-    """An empty file is of every kind."""
+    """True if a file is empty, or has the sign of this kind."""
     with path.open("rb") as file:
         beginning = file.read(END_BYTES)
         file.seek(max(len(beginning), path.stat().st_size - END_BYTES))
@@ -69,12 +71,13 @@ def is_same_file(a: Path, b: Path) -> bool:
 
 
 def beside(path: Path) -> Path:
+    """Return the hidden name under which a file is written, until it is whole."""
     return path.with_name(f".{path.name[:100]}.{os.getpid()}.part")
 
 
 @contextmanager
 def replacing(path: Path) -> Iterator[IO[bytes]]:
-    """A file that takes the place of `path` only once it is whole and on the disk."""
+    """Open a file that takes the place of `path` only once it is whole and on the disk."""
     with explained(path, "write"):
         if is_stream(path):
             with path.open("wb") as stream:
@@ -96,7 +99,10 @@ def replacing(path: Path) -> Iterator[IO[bytes]]:
 
 
 def put_in_place(part: Path, target: Path) -> None:
-    """Windows will not replace a file that is open elsewhere. The work is then kept beside it."""
+    """Rename a finished file over its target, or else keep it under another name and say so.
+
+    Windows will not replace a file that another program has open.
+    """
     try:
         part.replace(target)
     except PermissionError:
@@ -107,7 +113,7 @@ def put_in_place(part: Path, target: Path) -> None:
 
 
 def unused_beside(path: Path) -> Path:
-    """The first of run-2.npz, run-3.npz and so on that is free."""
+    """Return the first of run-2.npz, run-3.npz and so on that does not exist."""
     others = (path.with_stem(f"{path.stem}-{number}") for number in count(2))
     return next(each for each in others if not each.exists())
 
@@ -118,7 +124,7 @@ def write_text(path: Path, text: str) -> None:
 
 
 def write_new_files(texts: dict[Path, str], force: bool, inputs: Iterable[Path] = ()) -> None:
-    """Write them all; or none, if one exists already and `force` is not given."""
+    """Write all these files; or none, if one exists already and `force` is not given."""
     sources = list(inputs)
     for path in texts:
         with explained(path.parent, "create"):

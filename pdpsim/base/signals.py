@@ -13,7 +13,7 @@ ENDING = [
 
 
 class HeldSignals:
-    """Within `with`, these signals are only noted. On leaving, they have their usual effect."""
+    """Within `with`, signals that end a program are only noted. On leaving, they take effect."""
 
     def __init__(self) -> None:
         self.received: list[int] = []
@@ -35,6 +35,7 @@ class HeldSignals:
             signal.raise_signal(number)
 
     def note(self, number: int, frame: object) -> None:
+        """Handle a signal by noting it, and by interrupting if that is allowed now."""
         self.received.append(number)
         if self.may_interrupt:
             self.may_interrupt = False
@@ -42,7 +43,7 @@ class HeldSignals:
 
     @contextmanager
     def interrupting(self) -> Iterator[None]:
-        """Here the first signal, of whichever kind, raises KeyboardInterrupt."""
+        """Let the first signal within this `with`, of whichever kind, raise KeyboardInterrupt."""
         self.may_interrupt = True
         try:
             yield
