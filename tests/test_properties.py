@@ -13,7 +13,7 @@ import pdpsim
 from pdpsim.data.patterns import make_patterns
 from pdpsim.data.writing import as_text
 from pdpsim.engine import ACTIVATIONS
-from pdpsim.spec.document import parse_yaml
+from pdpsim.spec.parsing import parse_yaml
 from pdpsim.spec.schema import UNIT_TYPES
 from pdpsim.spec.writing import as_yaml
 

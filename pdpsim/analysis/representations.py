@@ -11,6 +11,9 @@ from pdpsim.base.array_types import Floats
 from pdpsim.base.errors import PdpsimError, find_name
 from pdpsim.base.jsonable import jsonable
 from pdpsim.base.notebook import Shown
+from pdpsim.engine import HIDDEN, OUTPUT
+from pdpsim.model.model import Model
+from pdpsim.model.overflow import check_activations
 from pdpsim.spec import values
 from pdpsim.testing.results import TestResult
 
@@ -108,9 +111,14 @@ class Representations(Shown):
 
 def representations(tested: TestResult, layer: str | None) -> Representations:
     model = tested.model
-    layer = find_name("layer", layer or model.representation_layer(), model.spec.layers, "--layer")
+    layer = find_name("layer", layer or usual_layer(model), model.spec.layers, "--layer")
     names, activations = tested.names, tested.activations[layer]
-    model.check_activations([activations])
+    check_activations(model, [activations])
     if len(names) < 2:
         raise PdpsimError("it takes two patterns or more to compare them.", model.name)
     return Representations(layer, names, activations)
+
+
+def usual_layer(model: Model) -> str:
+    """Return the layer to analyse if none is named: the first hidden one, or else the output."""
+    return (model.spec.having(HIDDEN) or model.spec.having(OUTPUT))[0].name

@@ -12,6 +12,7 @@ from pdpsim.base.notebook import Shown
 from pdpsim.engine import Job
 from pdpsim.model.model import Model
 from pdpsim.model.names import find_weight, weight_name
+from pdpsim.model.overflow import check_finite
 from pdpsim.spec import values
 from pdpsim.testing.passes import BATCH_VALUES, one_or_more, test_nets
 from pdpsim.training.progress import Progress, fresh_start
@@ -39,7 +40,7 @@ def error_surface(
     model: Model, progress: Progress, names: Sequence[str], points: int | None, span: float | None
 ) -> Surface:
     patterns = model.need_patterns(with_targets=True)
-    model.check_finite(progress.weights)
+    check_finite(model, progress.weights)
     tied_to = model.network.wiring.tied_to
     chosen = [find_weight(model, name) for name in one_or_more(names)] or most_changed(
         model, progress

@@ -16,6 +16,7 @@ from pdpsim.base.jsonable import jsonable
 from pdpsim.base.notebook import Shown, frame_of, progress_in_notebook
 from pdpsim.data.trained_rows import TrainedRows
 from pdpsim.engine import GCOR_SERIES, HELD_OUT_SERIES, TSS_SERIES
+from pdpsim.model.changing import filled_in
 from pdpsim.model.curriculum import epoch_limit
 from pdpsim.model.editing import check_can_be_added, with_named_weights
 from pdpsim.spec import values
@@ -205,7 +206,7 @@ class Run(RunState, Shown):
             return self._held_out_pass if held_out else self._clean_pass
         model = self.model
         if patterns is not None:  # these weights are for the present columns and scaling
-            alone = Run(model.settled() if model.patterns else model, self.progress)
+            alone = Run(filled_in(model) if model.patterns else model, self.progress)
             model = alone.changed(patterns=patterns).model
         conditions = conditions_for(model, noise, flip, lesion, repeats, blank)
         result = test_any(

@@ -72,7 +72,7 @@ def patterns_page(model: Model, facts: PatternFacts | None) -> Page:
         Paragraph("Patterns", STRONG),
         Paragraph(f"{what_was_read(patterns)}."),
     ]
-    if model.test_patterns:
+    if model.held_out:
         page.append(Paragraph(f"Held out: {what_is_held_out(model)}."))
     if facts is None:
         return page

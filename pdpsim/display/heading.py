@@ -118,7 +118,7 @@ def what_was_read(patterns: Patterns) -> str:
 
 
 def what_is_held_out(model: Model) -> str:
-    held_out = model.test_patterns
+    held_out = model.held_out
     assert held_out
     if held_out.sets:
         return listed(f"{each.name} ({each.size:,} from {each.source})" for each in held_out.sets)
@@ -132,7 +132,7 @@ def heading(*models: Model, without: tuple[str, ...] = ()) -> Page:
     """Of several models, what holds for them all."""
     page: Page = [title(models[0]), settings_line(*models, without=without)]
     trained = {what_was_read(m.patterns) if m.patterns else "" for m in models}
-    held_out = {f"held out: {what_is_held_out(m)}" if m.test_patterns else "" for m in models}
+    held_out = {f"held out: {what_is_held_out(m)}" if m.held_out else "" for m in models}
     shared = (texts.pop() for texts in (trained, held_out) if len(texts) == 1)
     return page + [Paragraph(text, QUIET) for text in shared if text]
 
@@ -148,7 +148,7 @@ def state(run: Run) -> Page:
             del ending["limit"]
         when = f"after {counted(run.epochs, 'epoch')}"
         if best := run.progress.best:
-            among = f"the last {run.epochs - best.among:,}" if best.among else f"{run.epochs:,}"
+            among = f"the last {run.epochs - best.since:,}" if best.since else f"{run.epochs:,}"
             when = f"of epoch {best.epoch:,}, the best of {among}"
         phases = run.progress.phases
         if phases and phases[-1].until == run.epochs:

@@ -87,16 +87,14 @@ def report_html(run: Run) -> str:
     if model.spec.settling and not (model.can_learn and model.need_patterns().is_text):
         first = model.patterns.names[:1] if model.patterns else []
         tested += settled_page(run.settle(only=first))
-    if model.test_patterns:
+    if model.held_out:
         held_out = run.test(held_out=True)
         tested += details_page(held_out, ", on the held-out patterns")
         tested += held_out_lines(held_out)
     inside = ["boundary"] * has_boundary(run)
     if model.spec.having(HIDDEN):
         inside += ["hidden"] + ["cluster"] * (len(model.patterns or ()) <= MOST_CLUSTERED)
-    is_wide = (
-        len(model.units_having(OUTPUT)) > MOST_SHOWN_UNITS and not model.data.fitted.plan.is_text
-    )
+    is_wide = len(model.units_having(OUTPUT)) > MOST_SHOWN_UNITS and not model.coding.is_text
     sections = {
         "Verdict": page_html(verdict(run)) if model.can_learn else "",
         "To reproduce it": page_html(reproduction(run)),

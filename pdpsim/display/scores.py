@@ -140,7 +140,7 @@ def groups_page(result: TestResult, column: str, groups: dict[str, TestResult]) 
 
 def tested_on(result: TestResult) -> str:
     data, whole = result.model.data, result.scorer.patterns
-    parts = {"training": data.patterns, "held-out": data.test_patterns} if data.is_split else {}
+    parts = {"training": data.patterns, "held-out": data.held_out} if data.is_split else {}
     return "".join(f"the {n} patterns of " for n, p in parts.items() if p is whole) + whole.source
 
 

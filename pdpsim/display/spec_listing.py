@@ -14,7 +14,7 @@ def listed_content(model: Model) -> dict[str, Any]:
     content = spec_content(model.spec)
     content["training"]["lrate"] = model.lrate
     for key in PATTERN_KEYS:
-        patterns = getattr(model, key)
+        patterns = model.pattern_sets[key]
         if patterns and patterns.source != model.name:
             content[key] = {each.name: each.source for each in patterns.sets} or patterns.source
     if model.data.is_split:

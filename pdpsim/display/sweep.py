@@ -16,10 +16,10 @@ from pdpsim.display.page import (
     text_column,
     tss_text,
 )
+from pdpsim.model.criterion import may_stop_early
 from pdpsim.spec.writing import setting_text
 from pdpsim.sweeps.grid import HELD_OUT_FIELDS
 from pdpsim.sweeps.results import Sweep
-from pdpsim.training.readiness import may_stop_early
 
 NAMED_FIGURES = {
     "epochs": ("median epochs", "{:.0f}"),

@@ -130,11 +130,11 @@ def results_page(run: Run) -> Page:
         many = len(result.patterns) > MOST_SHOWN_PATTERNS
         page += [*outputs_shown(run, result, many), *idle_winners(result)]
         if run.model.is_judged_by_fit and len(run.progress.weights) <= MOST_DETAILED_WEIGHTS:
-            judged = run.test(held_out=True) if run.model.test_patterns else result
+            judged = run.test(held_out=True) if run.model.held_out else result
             page += details_page(judged, "" if judged is result else ", on the held-out patterns")
-        if many or run.model.test_patterns:
+        if many or run.model.held_out:
             page.append(Paragraph(f"Training patterns: {score(result)}"))
-        if run.model.test_patterns:
+        if run.model.held_out:
             page += held_out_lines(run.test(held_out=True))
     if np.isfinite(run.progress.weights).all():
         page += weights_page(run.model, run.progress.weights, most=400)

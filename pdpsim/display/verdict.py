@@ -19,7 +19,7 @@ def verdict(run: Run, diagnose: bool = True) -> Page:
     if run.epochs == run.progress.since > 0:
         lines.append(Paragraph("Its training so far was on other patterns."))
     if best := run.progress.best:
-        least = "held-out tss was least" + f" since epoch {best.among:,}" * bool(best.among)
+        least = "held-out tss was least" + f" since epoch {best.since:,}" * bool(best.since)
         lines.append(Paragraph(f"The weights are those of epoch {best.epoch:,}, where {least}."))
     return [*lines, *(Paragraph(f"{finding.message} [{finding.code}]") for finding in findings)]
 
@@ -37,7 +37,7 @@ def fit_lines(run: Run, is_at_floor: bool) -> list[Paragraph]:
         return []
     if not (own := headline(run.test())):
         return []
-    held_out = model.test_patterns
+    held_out = model.held_out
     other = headline(run.test(held_out=True)) if held_out and not held_out.sets else ""
     scores = f"{own} on the training patterns" + f", and {other} on the held-out ones" * bool(other)
     lead = Paragraph(f"After {counted(run.epochs, 'epoch')}: {scores}.", STRONG)

@@ -15,9 +15,9 @@ from pdpsim.engine import OUTPUT, RULES
 from pdpsim.importers import pdp_programs, tlearn
 from pdpsim.importers.graph import Project, network_content
 from pdpsim.importers.pdp_words import is_for_ia
-from pdpsim.model.model import assembled
+from pdpsim.model.assembly import assembled
 from pdpsim.spec.document import from_mapping
-from pdpsim.spec.reading import layer_mapping
+from pdpsim.spec.layers import layer_mapping
 from pdpsim.spec.writing import as_yaml
 
 PROGRAMS = ("bp", "pa", "iac", "cs", "aa", "cl", "tlearn")

@@ -1,124 +1,156 @@
-"""Putting a spec and its patterns together: each has a say in what the other becomes."""
+"""Putting a spec and its patterns together as a model: each has a say in what the other becomes.
 
+For a new net, the patterns fix the sizes that are `auto`, the preprocessing, and some defaults.
+A trained net has all those already, and its spec holds the preprocessing as its `plan`.
+"""
+
+from collections.abc import Iterable
 from dataclasses import replace
 
 from pdpsim.base.errors import PdpsimError
 from pdpsim.data.holdout import Holdout
-from pdpsim.data.trained_rows import TrainedRows
-from pdpsim.engine import OUTPUT
-from pdpsim.model import defaults
-from pdpsim.model.dataset import Dataset, Sets, expected_by, plan_of, prepared, reread
-from pdpsim.model.preprocessing import Fitted, read_plan
+from pdpsim.data.trained_rows import NO_ROWS, TrainedRows
+from pdpsim.model import defaults, reuse
+from pdpsim.model.dataset import Dataset, plan_of, prepared_for_new_net, prepared_for_trained_net
+from pdpsim.model.model import Model
+from pdpsim.model.preprocessing import Preprocessing, read_preprocessing
+from pdpsim.model.sources import expected_by, open_patterns
 from pdpsim.spec.document import Document
+from pdpsim.spec.overrides import full_key
 from pdpsim.spec.reading import read_spec
 from pdpsim.spec.schema import Spec
 
-Assembled = tuple[Spec, Dataset]
-HOLDOUT_KEYS = ("holdout", "holdout_seed")
 
-
-def with_patterns(
+def assembled(
     document: Document,
-    keys: set[str],
-    old: Assembled | None,
-    trained_rows: TrainedRows,
-    later_words: tuple[str, ...],
-) -> Assembled:
-    """`keys` are those that have been overridden since `old` was made.
+    overridden_keys: Iterable[str] = (),
+    old: Model | None = None,
+    trained_rows: TrainedRows = NO_ROWS,
+    later_words: tuple[str, ...] = (),
+) -> Model:
+    """Return the model of a document, which is `old` with these keys overridden, if it is given.
 
-    A spec with a `plan` is of a trained net: its columns, scaling and defaults stay as they are.
+    No holdout takes any of `trained_rows`. Sentences get units for `later_words` as for their own.
     """
+    keys = {full_key(key) for key in overridden_keys}
+    if any(key.startswith("test_patterns.") for key in keys):  # one of several named sets
+        keys.add("test_patterns")
     spec = read_spec(document)
-    fixed = read_plan(document, spec)
-    spec, given = read_sets(document, spec, fixed, keys, old, later_words)
-    if given.test_patterns and not given.is_split and spec.training.holdout:
-        spec, given = one_held_out_set(document, spec, given, keys, bool(fixed and old))
-    is_table = not fixed and defaults.follows_data(spec, given.patterns)
-    if fixed:
-        check_stays_fixed(document, spec, fixed, given, old)
-        spec = defaults.with_training(spec, scale=fixed.scale)
+    if preprocessing := read_preprocessing(document, spec):
+        model = model_of_trained_net(document, spec, preprocessing, keys, old, trained_rows)
     else:
-        spec = defaults.with_defaults(spec, given.patterns, is_table)
-    t = spec.training
-    # A trained net is often given a file only to be tested on it, and then none of it is held out.
-    splits = t.holdout > 0 and not given.is_split and (not (fixed and old) or "holdout" in keys)
-    activations = [layer.activation for layer in spec.having(OUTPUT)]
-    made_with = (t.holdout, t.holdout_seed, t.scale, spec.columns.missing, *activations)
-    if old and not fixed and old[1].made_with == made_with and is_same(old[1].given, given):
-        data = old[1]  # the cells of a sweep share one copy
-    else:
-        holdout = None
-        if splits:
-            where = document.where("training", "holdout")
-            held_before = old[1].test_patterns if old else None
-            holdout = Holdout(t.holdout, t.holdout_seed, where, trained_rows, held_before)
-        data = prepared(given, spec, fixed, holdout)
-        data = replace(data, made_with=made_with)
-    return defaults.with_rate(spec, data) if is_table else spec, data
+        model = model_of_new_net(document, spec, keys, old, trained_rows, later_words)
+    _ = model.network  # so that its faults are found now
+    return model
 
 
-def is_same(a: Sets, b: Sets) -> bool:
-    return a.patterns is b.patterns and a.test_patterns is b.test_patterns
-
-
-def read_sets(
+def model_of_new_net(
     document: Document,
     spec: Spec,
-    fixed: Fitted | None,
     keys: set[str],
-    old: Assembled | None,
+    old: Model | None,
+    trained_rows: TrainedRows,
     later_words: tuple[str, ...],
-) -> tuple[Spec, Sets]:
-    """With the spec's `auto` sizes filled in."""
-    kept = Sets()
-    if old:
-        data = old[1]
-        kept = Sets(data.patterns, data.test_patterns, data.is_split) if fixed else data.given
-    expected = expected_by(spec, fixed and fixed.plan)._replace(later_words=later_words)
-    # What was read still holds, unless the sides of the net or what is said of the columns differ.
-    holds = old is not None and (bool(fixed) or expected == kept.expected)
-    patterns = None if "patterns" in keys else kept.patterns
-    if not (holds and patterns):
-        patterns = reread(document, "patterns", expected, patterns)
+) -> Model:
+    """Read a spec's patterns, and fill in all that depends on them. `keys` were just overridden."""
+    expected = expected_by(spec)._replace(later_words=later_words)
+    kept = reuse.patterns_already_read(old, document, expected, keys)
+    patterns = kept.patterns or open_patterns(document, "patterns", expected)
     spec = defaults.with_sizes(spec, patterns, document)
-    held_out = None if "test_patterns" in keys else kept.test_patterns
-    if not (holds and held_out and (fixed or patterns is kept.patterns)):
-        later = expected_by(spec, fixed.plan if fixed else plan_of(patterns))
-        held_out = reread(document, "test_patterns", later, held_out)
-    is_split = kept.is_split and patterns is kept.patterns and held_out is kept.test_patterns
-    return spec, Sets(patterns, held_out, is_split, expected)
+    as_training_file = expected_by(spec, plan_of(patterns))
+    held_out = kept.held_out or open_patterns(document, "test_patterns", as_training_file)
+    spec, as_read = with_one_held_out_set(document, spec, Dataset(patterns, held_out), keys)
+
+    is_table = defaults.follows_data(spec, patterns)
+    spec = defaults.with_defaults(spec, patterns, is_table)
+    data = reuse.dataset_already_prepared(old, as_read, spec)
+    if data is None:
+        data = prepared_for_new_net(as_read, spec, holdout_of(document, spec, old, trained_rows))
+    if is_table:
+        spec = defaults.with_rate(spec, data)
+    return Model(document, spec, data, as_read=as_read, read_for=expected)
 
 
-def one_held_out_set(
-    document: Document, spec: Spec, given: Sets, keys: set[str], is_trained: bool
-) -> tuple[Spec, Sets]:
-    """Of `holdout` and `test_patterns`, an option takes the place of what the spec has."""
-    by_holdout, by_file = (
-        key in keys or (not is_trained and document.where(*path).startswith("--"))
-        for key, path in (
-            ("holdout", ("training", "holdout")),
-            ("test_patterns", ("test_patterns",)),
-        )
-    )
-    if by_holdout != by_file:
-        if by_holdout:
-            return spec, replace(given, test_patterns=None)
-        return defaults.with_training(spec, holdout=0.0), given
-    if by_holdout or not is_trained:
-        message = "`holdout` and `test_patterns` each give the held-out patterns. Keep one."
-        raise PdpsimError(message, document.where("training", "holdout"))
-    return spec, given
+def model_of_trained_net(
+    document: Document,
+    spec: Spec,
+    preprocessing: Preprocessing,
+    keys: set[str],
+    old: Model | None,
+    trained_rows: TrainedRows,
+) -> Model:
+    """Give a trained net its patterns: those of `old`, unless `keys` name others."""
+    kept = old.data if old else Dataset()
+    patterns = kept.patterns
+    if "patterns" in keys or not patterns:
+        patterns = open_patterns(document, "patterns", expected_by(spec, preprocessing.plan))
+    spec = defaults.with_sizes(spec, patterns, document)
+    held_out = kept.held_out
+    if "test_patterns" in keys or not held_out:
+        held_out = open_patterns(document, "test_patterns", expected_by(spec, preprocessing.plan))
+    is_split = kept.is_split and patterns is kept.patterns and held_out is kept.held_out
+    as_read = Dataset(patterns, held_out, is_split)
+    spec, as_read = with_one_held_out_set(document, spec, as_read, keys, goes_on=old is not None)
+    check_preparation_is_kept(document, spec, preprocessing, old if is_split else None)
+    spec = defaults.with_training(spec, scale=preprocessing.scale)
+
+    # A trained net is often given a file only to be tested on it, and then none of it is held out.
+    holdout = None
+    if not is_split and (old is None or "holdout" in keys):
+        holdout = holdout_of(document, spec, old, trained_rows)
+    data = prepared_for_trained_net(as_read, spec, holdout, preprocessing)
+    return Model(document, spec, data, reuse.lrate_still_valid(old, keys))
 
 
-def check_stays_fixed(
-    document: Document, spec: Spec, fixed: Fitted, given: Sets, old: Assembled | None
+def holdout_of(
+    document: Document, spec: Spec, old: Model | None, trained_rows: TrainedRows
+) -> Holdout | None:
+    """Return the holdout that a spec asks for, if any. It prefers the rows that `old` held out."""
+    training = spec.training
+    if not training.holdout:
+        return None
+    where = document.where("training", "holdout")
+    held_before = old.held_out if old else None
+    return Holdout(training.holdout, training.holdout_seed, where, trained_rows, held_before)
+
+
+def with_one_held_out_set(
+    document: Document, spec: Spec, as_read: Dataset, keys: set[str], goes_on: bool = False
+) -> tuple[Spec, Dataset]:
+    """Choose between `holdout` and `test_patterns`, if a spec has both. An option wins.
+
+    If a trained net `goes_on`, only the `keys` that were just overridden count as options.
+    """
+    if not (spec.training.holdout and as_read.held_out) or as_read.is_split:
+        return spec, as_read
+    holdout_is_option = "holdout" in keys
+    file_is_option = "test_patterns" in keys
+    if not goes_on:
+        holdout_is_option |= document.origin("training", "holdout").is_option
+        file_is_option |= document.origin("test_patterns").is_option
+    if holdout_is_option and not file_is_option:
+        return spec, replace(as_read, held_out=None)
+    if file_is_option and not holdout_is_option:
+        return defaults.with_training(spec, holdout=0.0), as_read
+    if goes_on and not holdout_is_option:  # it has new patterns, beside those that it held out
+        return spec, as_read
+    message = "`holdout` and `test_patterns` each give the held-out patterns. Keep one."
+    raise PdpsimError(message, document.where("training", "holdout"))
+
+
+def check_preparation_is_kept(
+    document: Document, spec: Spec, preprocessing: Preprocessing, split_by: Model | None
 ) -> None:
-    new, was = spec.training, old[0].training if old else spec.training
-    changed = [] if new.scale in ("auto", fixed.scale) else ["scale"]
-    changed += [k for k in HOLDOUT_KEYS if given.is_split and getattr(new, k) != getattr(was, k)]
+    """Refuse to change a trained net's scaling, or the holdout that `split_by` has taken."""
+    changed = []
+    if spec.training.scale not in ("auto", preprocessing.scale):
+        changed.append("scale")
+    if split_by:
+        for key in ("holdout", "holdout_seed"):
+            if getattr(spec.training, key) != getattr(split_by.training, key):
+                changed.append(key)
     if changed:
-        message = (
-            f"{changed[0]} cannot change, as the patterns of a trained net were prepared under it."
-        )
+        reason = "the patterns of a trained net were prepared under it"
+        message = f"{changed[0]} cannot change, as {reason}."
         remedy = "Train the first spec afresh, with this setting."
         raise PdpsimError(f"{message} {remedy}", document.where("training", changed[0]))

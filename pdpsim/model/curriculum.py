@@ -1,13 +1,15 @@
 """A run's phases, as a plain list, and how far through them it is."""
 
-import re
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, replace
 from typing import NamedTuple
 
+import numpy as np
+
 from pdpsim.base.errors import PdpsimError, quoted
 from pdpsim.engine import OUTPUT
+from pdpsim.model.changing import with_settings
 from pdpsim.model.lesions import Lesion, read_lesions
 from pdpsim.model.model import Model
 from pdpsim.spec.document import Document
@@ -29,6 +31,7 @@ class Phase(NamedTuple):
         return self.model.training.epochs - self.epochs_done
 
     def lesion(self) -> Lesion | None:
+        """Return the damage that is done as the phase begins, or None."""
         if not self.lesions:
             return None
         lesion = read_lesions(self.model, self.lesions)
@@ -57,7 +60,7 @@ class Curriculum:
         return self.finished == len(self.phases)
 
     def ahead(self, model: Model) -> list[Phase]:
-        """The phases that training would go through now, in a run whose present model is this."""
+        """Return the phases that training would go through now, in a run that has this model."""
         if self.is_finished:
             return [Phase(model)]
         present, *later = self.phases[self.finished :]
@@ -67,7 +70,7 @@ class Curriculum:
         return [present, *later]
 
     def at(self, finished: int) -> "Curriculum":
-        """The same phases, when so many are over and the next has not begun."""
+        """Return the same phases, when so many are over and the next has not begun."""
         finished = min(finished, len(self.phases))
         return replace(self, finished=finished, is_under_way=False, epochs_done=0)
 
@@ -78,9 +81,10 @@ class Curriculum:
         return replace(self, phases=tuple(phase.lightened() for phase in self.phases))
 
     def with_seed(self, seed: int) -> "Curriculum":
+        """Return the same phases, each with this seed."""
         if not self.phases:
             return self
-        phases = (each._replace(model=each.model.with_settings(seed=seed)) for each in self.phases)
+        phases = (each._replace(model=with_settings(each.model, seed=seed)) for each in self.phases)
         written = self.written and self.written.with_training(seed=seed)
         return replace(self, phases=tuple(phases), written=written)
 
@@ -90,14 +94,20 @@ def epoch_limit(phases: Sequence[Phase]) -> int:
 
 
 def heeds_seed(phases: Sequence[Phase], draws_weights: bool) -> bool:
-    """Would another seed train otherwise? With `draws_weights`, the seed gives the start too."""
-    if draws_weights and phases[0].model.draws_start_weights:
+    """True if another seed would train otherwise. With `draws_weights`, it gives the start too."""
+    if draws_weights and has_random_start(phases[0].model):
         return True
     for phase in phases:
         lesion = phase.lesion()
-        if phase.model.draws_while_training or (lesion and lesion.is_random):
+        if phase.model.spec.draws_while_training or (lesion and lesion.is_random):
             return True
     return False
+
+
+def has_random_start(model: Model) -> bool:
+    """True if a model's start weights depend on the seed."""
+    is_drawn = model.training.init_range > 0 or model.spec.competes
+    return is_drawn and bool(np.isnan(model.network.start).any())
 
 
 @contextmanager
@@ -108,6 +118,5 @@ def located(name: str, where: str) -> Iterator[None]:
     except PdpsimError as error:
         if not name:
             raise
-        has_place = re.search(r"^--|:\d+$", str(error.where or ""))
         message = f"in the phase {quoted(name)}, {error.complaint}"
-        raise PdpsimError(message, error.where if has_place else where) from None
+        raise PdpsimError(message, error.where if error.has_exact_place else where) from None

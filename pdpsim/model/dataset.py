@@ -1,4 +1,4 @@
-"""A model's patterns: read, set apart for testing, filled in, and with their scaling fitted."""
+"""A model's patterns, and how they are prepared: split, filled in, and given their scaling."""
 
 from dataclasses import dataclass, field, replace
 
@@ -8,118 +8,122 @@ from pdpsim.base.array_types import Flags, Floats
 from pdpsim.base.errors import PdpsimError
 from pdpsim.data.holdout import Holdout, split
 from pdpsim.data.patterns import Patterns
-from pdpsim.data.plan import INPUTS, TARGETS, Expected, Plan, Side
-from pdpsim.data.reading import read_given
+from pdpsim.data.plan import INPUTS, Plan
 from pdpsim.data.scaling import Scaling, column_means, fit_scale
-from pdpsim.engine import CONTEXT, INPUT, OUTPUT
+from pdpsim.engine import CONTEXT, OUTPUT
 from pdpsim.model.default_lrate import Moments, moments_of
-from pdpsim.model.preprocessing import Fitted
-from pdpsim.model.sources import open_patterns
-from pdpsim.spec.document import Document
+from pdpsim.model.preprocessing import Preprocessing
 from pdpsim.spec.schema import Spec, Training
 
 
 @dataclass(frozen=True, eq=False)
-class Sets:
-    """As they were read. Inputs that are missing are NaN."""
+class Dataset:
+    """The patterns to train on and those that are held out, all in their file's units.
+
+    One that has only been read has no preprocessing, and its missing inputs are still NaN.
+    """
 
     patterns: Patterns | None = None
-    test_patterns: Patterns | None = None
+    held_out: Patterns | None = None
     is_split: bool = False  # the two came from one file, by `holdout`
-    expected: Expected | None = None  # what they were read for
-
-
-@dataclass(frozen=True, eq=False)
-class Dataset:
-    given: Sets
-    patterns: Patterns | None  # to train on; like the next, in the file's units
-    test_patterns: Patterns | None
-    is_split: bool
-    fitted: Fitted
-    made_with: tuple[object, ...] = ()  # the settings that these follow from
+    preprocessing: Preprocessing = Preprocessing()
     known_moments: dict[bool, Moments] = field(init=False, default_factory=dict)
 
     def moments(self, training: Training) -> Moments:
-        """They are worked out once, for all the cells of a sweep."""
+        """Return the statistics that a table's lrate is chosen by. A sweep works them out once."""
         assert self.patterns
-        if (used := training.heeds_frequencies) not in self.known_moments:
-            frequencies = self.patterns.relative_frequencies if used else None
-            self.known_moments[used] = moments_of(self.patterns, self.fitted.scaling, frequencies)
-        return self.known_moments[used]
-
-
-def expected_by(spec: Spec, plan: Plan | None = None) -> Expected:
-    """Units that the spec does not name take their names from the plan."""
-    sides = []
-    for role, key in ((INPUT, INPUTS), (OUTPUT, TARGETS)):
-        layers = [] if role == OUTPUT and spec.is_unsupervised else spec.side(role)
-        side = Side({layer.name: layer.size for layer in layers})
-        names = [
-            tuple(unit for u in layers for unit in u.units),
-            plan.unit_names(key) if plan else (),
-        ]
-        fitting = [each for each in names if len(each) == side.size and not side.is_auto]
-        sides.append(side._replace(names=fitting[0]) if fitting else side)
-    softmax = all(layer.kind.is_normalised for layer in spec.having(OUTPUT))
-    return Expected(
-        sides[0], sides[1], spec.columns, plan, spec.has_memory, softmax, bool(spec.having(CONTEXT))
-    )
+        is_weighted = training.heeds_frequencies
+        if is_weighted not in self.known_moments:
+            frequencies = self.patterns.relative_frequencies if is_weighted else None
+            scaling = self.preprocessing.scaling
+            self.known_moments[is_weighted] = moments_of(self.patterns, scaling, frequencies)
+        return self.known_moments[is_weighted]
 
 
 def plan_of(patterns: Patterns | None) -> Plan:
-    plan = patterns.plan if patterns else Plan()
-    return plan._replace(fields=()) if plan.is_plain else plan
+    """Return the coding that files must follow, once a net has these as its training patterns."""
+    if not patterns:
+        return Plan()
+    if patterns.plan.is_plain:  # any later file can be read afresh
+        return patterns.plan._replace(fields=())
+    return patterns.plan
 
 
-def reread(
-    document: Document, key: str, expected: Expected, kept: Patterns | None
-) -> Patterns | None:
-    """From the file or rows that the spec gives; a saved run has only the patterns themselves."""
-    if kept is not None and key not in document.content:
-        return read_given(kept, expected, kept.source)
-    return open_patterns(document, key, expected)
+def prepared_for_new_net(as_read: Dataset, spec: Spec, holdout: Holdout | None) -> Dataset:
+    """Take any holdout, and work out the preprocessing from the training patterns that are left."""
+    data = with_holdout(as_read, spec, holdout)
+    preprocessing = Preprocessing(plan_of(as_read.patterns), spec.training.scale)
+    data = with_gaps_filled(data, spec, preprocessing)
+    if not data.patterns or spec.training.scale == "none":
+        return data
+    scaling = scaling_for(data.patterns, spec, data.preprocessing)
+    return replace(data, preprocessing=data.preprocessing._replace(scaling=scaling))
 
 
-def prepared(given: Sets, spec: Spec, fixed: Fitted | None, holdout: Holdout | None) -> Dataset:
-    """`fixed` is what a trained net has already. A `holdout` is given if it is to be taken now."""
-    patterns, held_out, t = given.patterns, given.test_patterns, spec.training
-    if holdout and patterns:
-        if fixed:  # rows that were trained on are known as they were then, with no gaps
-            patterns = filled(patterns, fixed.scaling)
-        patterns, held_out = split(patterns, holdout, bool(spec.having(CONTEXT)))
-    if patterns and patterns.is_text:
-        check_suits_sentences(spec, patterns.source)
-    fitted = fixed or Fitted(plan_of(given.patterns), t.scale)
-    if (
-        patterns
-        and spec.columns.missing == "mean"
-        and not patterns.is_text
-        and not fitted.scaling.fills.size
-    ):
-        fitted = fitted._replace(scaling=fitted.scaling._replace(fills=means_of(patterns)))
-    patterns, held_out = (each and filled(each, fitted.scaling) for each in (patterns, held_out))
-    if patterns and not fixed and t.scale != "none":
-        words = np.zeros(patterns.inputs.shape[1], dtype=bool)
-        if fields := fitted.plan.having(INPUTS):
-            words = np.repeat([bool(f.classes) for f in fields], [f.size for f in fields])
-        inputs = fit_scale(patterns.inputs, t.scale, ~words)
-        targets = fit_scale(patterns.targets, t.scale, scaled_targets(spec, patterns.targets))
-        fitted = fitted._replace(scaling=Scaling(inputs, targets, fitted.scaling.fills))
-    return Dataset(given, patterns, held_out, bool(holdout) or given.is_split, fitted)
+def prepared_for_trained_net(
+    as_read: Dataset, spec: Spec, holdout: Holdout | None, preprocessing: Preprocessing
+) -> Dataset:
+    """Take any holdout, and give the patterns the preprocessing that the net already has."""
+    if holdout and as_read.patterns:
+        # The rows that were trained on are known as they were then, with no gaps.
+        as_read = replace(as_read, patterns=filled(as_read.patterns, preprocessing.scaling))
+    return with_gaps_filled(with_holdout(as_read, spec, holdout), spec, preprocessing)
+
+
+def with_holdout(data: Dataset, spec: Spec, holdout: Holdout | None) -> Dataset:
+    """Return the dataset with a share of its patterns held out, if a holdout is to be taken."""
+    if not holdout:
+        return data
+    if not data.patterns:
+        return replace(data, is_split=True)
+    patterns, held_out = split(data.patterns, holdout, bool(spec.having(CONTEXT)))
+    return Dataset(patterns, held_out, is_split=True)
+
+
+def with_gaps_filled(data: Dataset, spec: Spec, preprocessing: Preprocessing) -> Dataset:
+    """Return the dataset under this preprocessing, with a mean in place of each missing input."""
+    scaling = preprocessing.scaling
+    if data.patterns and data.patterns.is_text:
+        check_suits_sentences(spec, data.patterns.source)
+    elif data.patterns and spec.columns.missing == "mean" and not scaling.fills.size:
+        scaling = scaling._replace(fills=means_of(data.patterns))
+    return Dataset(
+        patterns=data.patterns and filled(data.patterns, scaling),
+        held_out=data.held_out and filled(data.held_out, scaling),
+        is_split=data.is_split,
+        preprocessing=preprocessing._replace(scaling=scaling),
+    )
+
+
+def scaling_for(patterns: Patterns, spec: Spec, preprocessing: Preprocessing) -> Scaling:
+    """Return the scaling of these training patterns. Units that stand for words are not scaled."""
+    is_word = np.zeros(patterns.inputs.shape[1], dtype=bool)
+    if columns := preprocessing.plan.having(INPUTS):
+        sizes = [column.size for column in columns]
+        is_word = np.repeat([bool(column.classes) for column in columns], sizes)
+    kind = spec.training.scale
+    inputs = fit_scale(patterns.inputs, kind, ~is_word)
+    targets = fit_scale(patterns.targets, kind, scaled_targets(spec, patterns.targets))
+    return Scaling(inputs, targets, preprocessing.scaling.fills)
 
 
 def is_binary(values: Floats) -> Flags:
-    """By column: has it only 0, 1 and -1?"""
+    """Return, for each column, whether it has no values but 0, 1 and -1."""
     return ((values == 0) | (abs(values) == 1) | np.isnan(values)).all(axis=0)
 
 
 def scaled_targets(spec: Spec, targets: Floats) -> Flags:
-    linear = [u.kind.is_linear for u in spec.having(OUTPUT) for _ in range(u.size)]
-    linear = linear[: targets.shape[1]]  # the competitive rule has outputs, but no targets
-    return np.array(linear) & ~is_binary(targets) if any(linear) else np.array(linear, dtype=bool)
+    """Return which targets are to be scaled: the graded ones of linear output units."""
+    by_unit = [layer.kind.is_linear for layer in spec.having(OUTPUT) for _ in range(layer.size)]
+    # The competitive rule has outputs, but no targets.
+    is_linear = np.array(by_unit[: targets.shape[1]], dtype=bool)
+    if not is_linear.any():  # which spares a pass over all the targets
+        return is_linear
+    return is_linear & ~is_binary(targets)
 
 
 def means_of(patterns: Patterns) -> Floats:
+    """Return the mean of each input, over the patterns that have a value for it."""
     if np.isnan(patterns.inputs).all(axis=0).any():
         remedy = "List that column under `ignore` in `columns`."
         raise PdpsimError(f"an input has no values to take the mean of. {remedy}", patterns.source)
@@ -127,15 +131,20 @@ def means_of(patterns: Patterns) -> Floats:
 
 
 def filled(patterns: Patterns, scaling: Scaling) -> Patterns:
-    if not scaling.fills.size or not (gaps := np.isnan(patterns.inputs)).any():
+    """Return the patterns with each missing input replaced by its column's mean, if one is kept."""
+    if not scaling.fills.size:
+        return patterns
+    gaps = np.isnan(patterns.inputs)
+    if not gaps.any():
         return patterns
     return replace(patterns, inputs=np.where(gaps, scaling.fills, patterns.inputs))
 
 
 def check_suits_sentences(spec: Spec, source: str) -> None:
+    """Refuse the keys of a spec that cannot be used when its patterns are sentences."""
     if spec.has_external:
         raise PdpsimError("words go to a plain input layer. Remove `external`.", source)
-    for key in ("scale", "tmax"):
-        if getattr(spec.training, key) not in ("none", 1):
+    for key, off in (("scale", "none"), ("tmax", 1)):
+        if getattr(spec.training, key) != off:
             message = f"{key} is not for sentences, whose words are 0 or 1. Remove it."
             raise PdpsimError(message, source)

@@ -21,12 +21,13 @@ from pdpsim.spec.reading import check_size
 from pdpsim.spec.schema import LayerSpec, Spec, by_layer
 
 LEAST_TABLE_PATTERNS = 20
+ROWS_AT_ONCE = 1000
 LEAST_LOGISTIC_SPREAD = 0.1  # targets closer together than this are lost below the usual ecrit
 MOST_PATTERNS_BY_EPOCH = 5000  # beyond, the many updates by pattern outweigh their scatter
 
 
 def with_sizes(spec: Spec, patterns: Patterns | None, document: Document) -> Spec:
-    """Each `auto` layer takes the units that the others on its side leave."""
+    """Return the spec with each `auto` layer given the units that the others on its side leave."""
     autos = [layer for layer in spec.layers.values() if not layer.size]
     if not autos:
         return spec
@@ -36,8 +37,10 @@ def with_sizes(spec: Spec, patterns: Patterns | None, document: Document) -> Spe
     units = {INPUT: patterns.inputs.shape[1], OUTPUT: patterns.targets.shape[1]}
 
     def size_of(layer: LayerSpec) -> int:
-        if layer.size or layer.copy:
-            return layer.size or size_of(spec.layers[str(layer.copy)])
+        if layer.size:
+            return layer.size
+        if layer.copy:
+            return size_of(spec.layers[layer.copy])
         role = INPUT if layer.external else layer.role
         return units[role] - sum(other.size for other in spec.side(role))
 
@@ -47,6 +50,7 @@ def with_sizes(spec: Spec, patterns: Patterns | None, document: Document) -> Spe
 
 
 def with_layers(spec: Spec, changes: dict[str, dict[str, Any]]) -> Spec:
+    """Return the spec with these changes, by layer name, to the keys of its layers."""
     layers = {name: replace(spec.layers[name], **keys) for name, keys in changes.items()}
     return replace(spec, layers=spec.layers | layers)
 
@@ -55,29 +59,41 @@ def with_training(spec: Spec, **settings: Any) -> Spec:
     return replace(spec, training=replace(spec.training, **settings))
 
 
-def are_measurements(patterns: Patterns, count: int = 0) -> bool:
-    """`count` is of the whole file, if these are a part of it."""
-    if max(count, len(patterns)) < LEAST_TABLE_PATTERNS or patterns.is_text:
+def are_measurements(patterns: Patterns, rows_in_file: int = 0) -> bool:
+    """True if these patterns are many, and some input is a word, or a number other than 0 or +-1.
+
+    Give `rows_in_file` if the patterns are only a part of their file.
+    """
+    if max(rows_in_file, len(patterns)) < LEAST_TABLE_PATTERNS or patterns.is_text:
         return False
-    has_words = any(field.classes for field in patterns.plan.having(INPUTS))
-    blocks = (patterns.inputs[first : first + 1000] for first in range(0, len(patterns), 1000))
-    return has_words or not all(is_binary(block).all() for block in blocks)
+    if any(field.classes for field in patterns.plan.having(INPUTS)):
+        return True
+    # The first block nearly always decides, so a large table is not gone through.
+    for first in range(0, len(patterns), ROWS_AT_ONCE):
+        if not is_binary(patterns.inputs[first : first + ROWS_AT_ONCE]).all():
+            return True
+    return False
 
 
 def follows_data(spec: Spec, patterns: Patterns | None) -> bool:
-    """The Hebb rule corrects no errors, so no choice here would help it."""
-    if patterns is None or not RULES[spec.training.rule].corrects_errors:
+    """True if this is a table of measurements, so that the defaults should be chosen to suit it."""
+    if not RULES[spec.training.rule].corrects_errors:  # no choice here would help the Hebb rule
         return False
-    if spec.has_external:  # its values are activations
+    if spec.has_external:  # its inputs are activations
         return False
-    starts: list[Any] = [c.weights for c in spec.connections]
-    starts += [given for u in spec.layers.values() for given in (u.bias, u.threshold)]
-    gives_weights = any(isinstance(s, np.ndarray) and not np.isnan(s).all() for s in starts)
-    return not gives_weights and are_measurements(patterns)
+    return patterns is not None and not gives_start_weights(spec) and are_measurements(patterns)
+
+
+def gives_start_weights(spec: Spec) -> bool:
+    """True if the spec gives the start value of any weight or bias."""
+    starts: list[Any] = [connection.weights for connection in spec.connections]
+    for layer in spec.layers.values():
+        starts += [layer.bias, layer.threshold]
+    return any(isinstance(start, np.ndarray) and not np.isnan(start).all() for start in starts)
 
 
 def with_defaults(spec: Spec, patterns: Patterns | None, is_table: bool) -> Spec:
-    """The scaling, the order, and the kind of output unit."""
+    """Return the spec with the scaling, the order and the output units that suit its patterns."""
     if spec.training.scale == "auto":
         spec = with_training(spec, scale="standard" if is_table else "none")
     if patterns is None or patterns.is_text or not patterns.targets.shape[1]:
@@ -86,37 +102,49 @@ def with_defaults(spec: Spec, patterns: Patterns | None, is_table: bool) -> Spec
     is_stream = spec.having(CONTEXT) and not patterns.resets[1:].any()
     if is_table and "order" not in spec.said and not is_stream:
         spec = with_training(spec, order="shuffled")
-    changes = {
-        name: output_keys(spec, spec.layers[name], targets, is_table)
-        for name, targets in by_layer(spec.having(OUTPUT), patterns.targets).items()
-    }
-    return with_layers(spec, {name: keys for name, keys in changes.items() if keys})
+    changes: dict[str, dict[str, Any]] = {}
+    for name, targets in by_layer(spec.having(OUTPUT), patterns.targets).items():
+        layer = spec.layers[name]
+        if layer.kind.is_step and layer.range is None and are_bipolar(targets):
+            changes[name] = {"range": (-1.0, 1.0)}
+        elif is_table and should_be_linear(spec, layer, targets):
+            changes[name] = {"activation": "linear"}
+    return with_layers(spec, changes)
 
 
-def output_keys(spec: Spec, layer: LayerSpec, targets: Floats, is_table: bool) -> dict[str, Any]:
-    if layer.kind.is_step and layer.range is None:
-        is_bipolar = (targets == -1).any() and (np.isnan(targets) | (abs(targets) == 1)).all()
-        return {"range": (-1.0, 1.0)} if is_bipolar else {}
-    t, unsaid = spec.training, f"{layer.name}.activation" not in spec.said
-    if not (is_table and unsaid and layer.activation == "logistic" and t.loss == "squared"):
-        return {}
-    cared = targets[~np.isnan(targets)]
-    if not cared.size or is_binary(cared) and cared.min() >= 0:
-        return {}
-    is_outside = cared.min() < 0 or cared.max() > 1
-    is_narrow = not is_outside and t.scale != "none" and cared.std() < LEAST_LOGISTIC_SPREAD
-    return {"activation": "linear"} if is_outside or is_narrow else {}
+def are_bipolar(targets: Floats) -> bool:
+    """True if every target is 1 or -1, and some are -1."""
+    return bool((targets == -1).any() and (np.isnan(targets) | (abs(targets) == 1)).all())
+
+
+def should_be_linear(spec: Spec, layer: LayerSpec, targets: Floats) -> bool:
+    """True if an output layer is logistic only by default, and its targets do not suit that."""
+    if f"{layer.name}.activation" in spec.said or layer.activation != "logistic":
+        return False
+    if spec.training.loss != "squared":
+        return False
+    values = targets[~np.isnan(targets)]
+    if not values.size:
+        return False
+    if values.min() < 0 or values.max() > 1:
+        return True
+    if is_binary(values) or spec.training.scale == "none":
+        return False
+    return bool(values.std() < LEAST_LOGISTIC_SPREAD)
 
 
 def with_rate(spec: Spec, data: Dataset) -> Spec:
-    """The learning rate for a table. It is chosen together with the kind of update that it is for.
+    """Return a table's spec with a default lrate, and the kind of update that goes with it.
 
     Updates by pattern keep a linear output jittering about the best fit. By epoch it comes to rest.
     """
-    t = spec.training
-    if t.lrate is not None or t.rule == "perceptron" or not OPTIMIZERS[t.optimizer].is_proportional:
+    training = spec.training
+    if training.lrate is not None or training.rule == "perceptron":
         return spec
-    is_fit = data.fitted.scaling.targets.is_used and not spec.having(CONTEXT)
-    if is_fit and "update" not in spec.said and data.moments(t).patterns <= MOST_PATTERNS_BY_EPOCH:
+    if not OPTIMIZERS[training.optimizer].is_proportional:
+        return spec
+    moments = data.moments(training)
+    is_regression = data.preprocessing.scaling.targets.is_used and not spec.having(CONTEXT)
+    if is_regression and "update" not in spec.said and moments.patterns <= MOST_PATTERNS_BY_EPOCH:
         spec = with_training(spec, update="epoch")
-    return with_training(spec, lrate=table_lrate(spec, data.moments(t)))
+    return with_training(spec, lrate=table_lrate(spec, moments))

@@ -15,40 +15,45 @@ USUAL_OUTPUTS = ("logistic", "tanh", "relu", "linear")  # those that are worth s
 
 
 def has_no_delta(layer: LayerSpec, spec: Spec) -> bool:
+    """True if the spec's rule gives this layer's units no delta, so that they cannot learn."""
     if RULES[spec.training.rule].backpropagates:
         return not layer.kind.has_slope
-    return not layer.kind.wins if spec.competes else layer not in spec.side(OUTPUT)
+    if spec.competes:
+        return not layer.kind.wins
+    return layer not in spec.side(OUTPUT)
 
 
 def learning_weights(spec: Spec, network: Network) -> Flags:
-    """A hidden layer that the rule cannot reach keeps its biases along with its frozen weights."""
-    free = network.wiring.free.copy()
+    """Return which weights learn: those that are not frozen, and that the rule can reach."""
+    learns = network.wiring.free.copy()
     for block in network.blocks:
-        if has_no_delta(spec.layers[block.receiver], spec) or (spec.competes and not block.sender):
-            free[block.span] = False
-    return free
+        is_winners_bias = spec.competes and not block.sender
+        if is_winners_bias or has_no_delta(spec.layers[block.receiver], spec):
+            learns[block.span] = False
+    return learns
 
 
 def settling_obstacles(spec: Spec) -> Iterator[tuple[Keys, str]]:
-    """Why its rule cannot train a net that settles."""
-    settling, rule, layers = spec.settling, spec.training.rule, spec.layers.values()
+    """Yield each reason why a net that settles cannot be trained, with the key at fault."""
+    settling = spec.settling
     assert settling
+    rule = spec.training.rule
     if spec.associates and rule == "perceptron":
         yield ("training", "rule"), "an auto-associator learns by the hebb or the delta rule."
     if not RULES[rule].backpropagates:
         return
     lead = "as it stands this net does not learn, so run it with `pdpsim settle`:"
     others = "The hebb and delta rules could associate its inputs."
-    for layer in (layer for layer in layers if layer.kind.dynamics):
-        fault = (
-            f"backprop cannot learn through the {layer.activation} units of {quoted(layer.name)}"
-        )
-        yield ("layers", layer.name), f"{lead} {fault}, which have no slope. {others}"
+    for layer in spec.layers.values():
+        if layer.kind.dynamics:
+            fault = f"backprop cannot learn through {units_in(layer)}, which have no slope."
+            yield ("layers", layer.name), f"{lead} {fault} {others}"
     if not spec.having(OUTPUT):
         yield ("layers",), f"{lead} backprop needs targets, and it has no output layer. {others}"
-    for layer in (layer for layer in layers if layer.external == "clamp"):
-        fault = "no error passes through a clamped unit. Use `external: add`, or a plain input."
-        yield ("layers", layer.name, "external"), fault
+    for layer in spec.layers.values():
+        if layer.external == "clamp":
+            fault = "no error passes through a clamped unit. Use `external: add`, or a plain input."
+            yield ("layers", layer.name, "external"), fault
     if settling.order == "random":
         fault = "backprop goes back through whole cycles, not single units. Use `order: together`."
         yield ("settling", "order"), fault
@@ -56,71 +61,104 @@ def settling_obstacles(spec: Spec) -> Iterator[tuple[Keys, str]]:
         yield ("settling", "anneal"), "backprop needs a fixed temperature. Remove `anneal`."
 
 
+def units_in(layer: LayerSpec) -> str:
+    """Return a phrase such as "the logistic units of 'hidden'"."""
+    return f"the {layer.activation} units of {quoted(layer.name)}"
+
+
 def check_trainable(spec: Spec, network: Network, document: Document) -> None:
-    training, reached = spec.training, set[str]()
-    backpropagates = RULES[training.rule].backpropagates
-    learning = learning_weights(spec, network)
-    for keys, fault in settling_obstacles(spec) if spec.settling else ():
-        raise PdpsimError(fault, document.where(*keys))
-    for index, c in enumerate(spec.connections) if spec.competes else ():
-        if c.links is not None:
-            message = "a winner's weights follow its whole input, so all its links must exist."
-            remedy = "For a smaller field, give it an input layer of its own."
-            raise PdpsimError(f"{message} {remedy}", document.where("connections", index, "links"))
-    for block in network.blocks:
-        layer = spec.layers[block.receiver]
-        asked = block.sender is not None and network.wiring.free[block.span].any()
-        if has_no_delta(layer, spec) and (asked or (backpropagates and block.sender in reached)):
-            message = (
-                f"backprop cannot learn through the {layer.activation} units of"
-                f" {quoted(layer.name)}: their slope is 0, so no error passes. Use logistic units,"
-                " or rule: perceptron."
-                if backpropagates
-                else f"the {training.rule} rule cannot train the hidden layer {quoted(layer.name)}:"
-                " it needs a target for each unit that learns. Use rule: backprop, or freeze the"
-                " connections into that layer."
-            )
-            raise PdpsimError(message, document.where("layers", layer.name))
-        if learning[block.span].any() or block.sender in reached:
-            reached.add(layer.name)
+    """Raise the first reason why a spec's rule cannot train its net."""
+    if spec.settling:
+        for keys, fault in settling_obstacles(spec):
+            raise PdpsimError(fault, document.where(*keys))
+    if spec.competes:
+        check_all_links_exist(spec, document)
+    check_deltas_reach_weights(spec, network, document)
     for layer in spec.having(HIDDEN, OUTPUT):
         if layer.kind.is_normalised and layer.size == 1:
             message = "a softmax layer of one unit always gives 1, as its units share 1 among them."
             remedy = "Use a logistic unit, or give it a unit for each class."
             raise PdpsimError(f"{message} {remedy}", document.where("layers", layer.name))
-    if training.loss == "cross-entropy":
-        for layer in spec.having(OUTPUT):
-            if not layer.kind.is_probability:
-                message = (
-                    f"cross-entropy needs outputs that are probabilities, not {layer.activation}"
-                )
-                remedy = "units. Use logistic or softmax outputs, or loss: squared."
-                raise PdpsimError(f"{message} {remedy}", document.where("training", "loss"))
+    if spec.training.loss == "cross-entropy":
+        check_outputs_are_probabilities(spec, document)
+
+
+def check_all_links_exist(spec: Spec, document: Document) -> None:
+    for index, connection in enumerate(spec.connections):
+        if connection.links is not None:
+            message = "a winner's weights follow its whole input, so all its links must exist."
+            remedy = "For a smaller field, give it an input layer of its own."
+            raise PdpsimError(f"{message} {remedy}", document.where("connections", index, "links"))
+
+
+def check_deltas_reach_weights(spec: Spec, network: Network, document: Document) -> None:
+    """Refuse a layer with no delta, if its own weights or any that feed it are meant to learn."""
+    backpropagates = RULES[spec.training.rule].backpropagates
+    learns = learning_weights(spec, network)
+    need_error: set[str] = set()  # the layers that learn, or are fed by one that does
+    for block in network.blocks:
+        layer = spec.layers[block.receiver]
+        is_meant_to_learn = block.sender is not None and network.wiring.free[block.span].any()
+        must_pass_error_back = backpropagates and block.sender in need_error
+        if has_no_delta(layer, spec) and (is_meant_to_learn or must_pass_error_back):
+            raise PdpsimError(no_delta_message(spec, layer), document.where("layers", layer.name))
+        if learns[block.span].any() or block.sender in need_error:
+            need_error.add(layer.name)
+
+
+def no_delta_message(spec: Spec, layer: LayerSpec) -> str:
+    """Say why the spec's rule cannot train a layer, and what would."""
+    rule = spec.training.rule
+    if RULES[rule].backpropagates:
+        return (
+            f"backprop cannot learn through {units_in(layer)}: their slope is 0, so no error"
+            " passes. Use logistic units, or rule: perceptron."
+        )
+    return (
+        f"the {rule} rule cannot train the hidden layer {quoted(layer.name)}: it needs a target for"
+        " each unit that learns. Use rule: backprop, or freeze the connections into that layer."
+    )
+
+
+def check_outputs_are_probabilities(spec: Spec, document: Document) -> None:
+    for layer in spec.having(OUTPUT):
+        if not layer.kind.is_probability:
+            raise PdpsimError(
+                f"cross-entropy needs outputs that are probabilities, not {layer.activation} units."
+                " Use logistic or softmax outputs, or loss: squared.",
+                document.where("training", "loss"),
+            )
+
+
+def layer_of_each_output(spec: Spec) -> list[LayerSpec]:
+    return [layer for layer in spec.having(OUTPUT) for _ in range(layer.size)]
 
 
 def nearest_reachable(spec: Spec, targets: Floats) -> Floats:
-    """For each target, the nearest value that its unit can give or approach."""
-    layers = spec.having(OUTPUT)
-    units = [layer for layer in layers for _ in range(layer.size)]
-    low, high = np.array([layer.bounds for layer in units], dtype=float).T
+    """Return, for each target, the nearest value that its unit can give or approach."""
+    layers = layer_of_each_output(spec)
+    low, high = np.array([layer.bounds for layer in layers], dtype=float).T
     nearest = np.clip(targets, low, high)
-    two = np.flatnonzero([layer.kind.is_step for layer in units])
-    ends = np.where(nearest[:, two] > (low[two] + high[two]) / 2, high[two], low[two])
-    nearest[:, two] = np.where(np.isnan(targets[:, two]), np.nan, ends)
+    # A threshold unit gives only the two ends of its range.
+    binary = np.flatnonzero([layer.kind.is_step for layer in layers])
+    middle = (low[binary] + high[binary]) / 2
+    ends = np.where(nearest[:, binary] > middle, high[binary], low[binary])
+    nearest[:, binary] = np.where(np.isnan(targets[:, binary]), np.nan, ends)
     return nearest
 
 
 def unreachable_message(spec: Spec, targets: Floats) -> str | None:
-    least, most = targets.min(), targets.max()  # the usual case is settled quickly, by these
-    outputs = spec.having(OUTPUT)
-    if all(u.bounds[0] <= least and most <= u.bounds[1] and not u.kind.is_step for u in outputs):
+    """Return a warning of the target that is furthest from what its unit can give, if any is."""
+    least, most = targets.min(), targets.max()
+    if all(covers(layer, least, most) for layer in spec.having(OUTPUT)):  # the usual, quick case
         return None
     gaps = np.nan_to_num(abs(targets - nearest_reachable(spec, targets)), copy=False)
     if not gaps.any():
         return None
     row, column = np.unravel_index(gaps.argmax(), gaps.shape)
-    layer = [layer for layer in outputs for _ in range(layer.size)][column]
-    gives = ("only {:g} or {:g}" if layer.kind.is_step else "{:g} to {:g}").format(*layer.bounds)
+    layer = layer_of_each_output(spec)[column]
+    low, high = layer.bounds
+    gives = f"only {low:g} or {high:g}" if layer.kind.is_step else f"{low:g} to {high:g}"
     least, most = np.nanmin(targets), np.nanmax(targets)
     able = [
         name
@@ -129,7 +167,12 @@ def unreachable_message(spec: Spec, targets: Floats) -> str | None:
     ]
     safest = next(name for name in able if name != "relu")  # an output that falls to 0 stays there
     return (
-        f"The target {targets[row, column]:g} cannot be reached: the {layer.activation} units of"
-        f" {quoted(layer.name)} give {gives}. Use {listed(able, 'or')} units, as with"
-        f" `activation: {safest}`, or recode the targets."
+        f"The target {targets[row, column]:g} cannot be reached: {units_in(layer)} give {gives}."
+        f" Use {listed(able, 'or')} units, as with `activation: {safest}`, or recode the targets."
     )
+
+
+def covers(layer: LayerSpec, least: float, most: float) -> bool:
+    """True if a layer's units can give or approach every value from `least` to `most`."""
+    low, high = layer.bounds
+    return not layer.kind.is_step and low <= least and most <= high

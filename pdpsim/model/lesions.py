@@ -2,7 +2,8 @@
 
 import re
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import replace
+from typing import NamedTuple
 
 import numpy as np
 
@@ -15,69 +16,77 @@ from pdpsim.model.model import Model
 from pdpsim.model.names import find_unit, find_weight
 
 
-@dataclass(frozen=True)
-class Site:
+class Site(NamedTuple):
+    """One part of a lesion: so many of these units or weights are to be lost."""
+
     layer: str | None  # None: the candidates are weights, not units
     candidates: Ints
-    count: int
+    losses: int
 
 
-@dataclass(frozen=True)
-class Lesion:
+class Lesion(NamedTuple):
+    """Damage that has been asked for. Which of its candidates are lost is drawn for each repeat."""
+
     model: Model
     sites: tuple[Site, ...]
 
     @property
     def is_random(self) -> bool:
-        return any(0 < site.count < len(site.candidates) for site in self.sites)
+        return any(0 < site.losses < len(site.candidates) for site in self.sites)
 
     @property
     def cuts_one_way(self) -> bool:
+        """True if it may cut a weight that is not one of a symmetric pair."""
         mirror = self.model.network.wiring.mirror
         weights = (site.candidates for site in self.sites if site.layer is None)
         return any((mirror[each] == each).any() for each in weights)
 
     def draw(self, repeat: int, seed: int | None = None) -> tuple[Flags, dict[str, Flags]]:
-        """The weights that are cut, and by layer, the units that are silenced."""
+        """Return which weights are cut in one repeat; and by layer, which units are silenced."""
         model = self.model
-        seed = model.training.seed if seed is None else seed
+        if seed is None:
+            seed = model.training.seed
         cut = np.zeros(len(model.network.start), dtype=bool)
-        dead: dict[str, Flags] = {}
+        silenced: dict[str, Flags] = {}
         for number, site in enumerate(self.sites):
             draws = lesion_draws(seed, repeat, number, site.candidates)
-            order = np.argsort(draws, kind="stable")
-            chosen = site.candidates[order[: site.count]]
+            lost = site.candidates[np.argsort(draws, kind="stable")[: site.losses]]
             if site.layer is None:
-                cut[chosen] = cut[model.network.wiring.mirror[chosen]] = True
-            for name in self.with_copies(site.layer) if site.layer else ():
-                dead.setdefault(name, np.zeros(model.spec.layers[name].size, dtype=bool))[
-                    chosen
-                ] = True
-                for block in model.network.out_of(name):
-                    block.of(cut)[:, chosen] = True
-                for block in model.network.into(name) if model.spec.layers[name].kind.wins else ():
-                    block.of(cut)[chosen] = True  # so that another can win
-        return cut, dead
+                cut[lost] = True
+                cut[model.network.wiring.mirror[lost]] = True
+                continue
+            for name in with_its_copies(model, site.layer):
+                silenced.setdefault(name, np.zeros(model.spec.layers[name].size, dtype=bool))
+                silenced[name][lost] = True
+                cut_off_units(model, name, lost, cut)
+        return cut, silenced
 
-    def with_copies(self, name: str) -> list[str]:
-        copies = [layer.name for layer in self.model.spec.layers.values() if layer.copy == name]
-        return [name, *(further for copy in copies for further in self.with_copies(copy))]
+
+def with_its_copies(model: Model, name: str) -> list[str]:
+    """Return the names of a layer, of the context layers that copy it, and of their copies."""
+    names = [name]
+    for layer in model.spec.layers.values():
+        if layer.copy == name:
+            names += with_its_copies(model, layer.name)
+    return names
+
+
+def cut_off_units(model: Model, layer: str, units: Ints, cut: Flags) -> None:
+    """Mark in `cut` the weights that must go for these units of a layer to have no effect."""
+    for block in model.network.out_of(layer):
+        block.of(cut)[:, units] = True
+    if model.spec.layers[layer].kind.wins:  # they must get no input, so that another can win
+        for block in model.network.into(layer):
+            block.of(cut)[units] = True
 
 
 def read_lesions(model: Model, lesions: Sequence[str]) -> Lesion:
-    """Each is `h1`, `h1,h2`, `i1->h2`, `hidden`, `hidden:25%` or `input->hidden:0.1`."""
+    """Read lesions such as `h1`, `h1,h2`, `i1->h2`, `hidden`, `hidden:25%`, `input->hidden:0.1`."""
     sites = []
-    units = {
-        name.casefold()
-        for layer, names in (model.unit_names if lesions else {}).items()
-        for unit in names
-        for name in (unit, f"{layer}.{unit}")
-    }
     for text in lesions:
         name, colon, amount = text.replace("=", ":").rpartition(":")
-        last = re.split(",|->", text)[-1].strip().casefold()  # it may be a unit, such as legs=4
-        share = value_of(amount.strip()) if colon and last not in units else None
-        if share is None:
+        share = value_of(amount.strip()) if colon else None
+        if share is None or ends_with_unit(model, text):
             sites += [site_of(model, part.strip(), 1.0) for part in text.split(",")]
         elif 0 <= share <= 1:
             sites.append(site_of(model, name.strip(), share))
@@ -86,36 +95,57 @@ def read_lesions(model: Model, lesions: Sequence[str]) -> Lesion:
     return Lesion(model, tuple(sites))
 
 
+def ends_with_unit(model: Model, text: str) -> bool:
+    """True if a lesion ends with the name of a unit. One such as `legs=4` looks like a share."""
+    last = re.split(",|->", text)[-1].strip().casefold()
+    return any(
+        last in (unit.casefold(), f"{layer}.{unit}".casefold())
+        for layer, units in model.unit_names.items()
+        for unit in units
+    )
+
+
 def site_of(model: Model, name: str, share: float) -> Site:
+    """Return the site of one unit or weight, or of a share of a layer or a connection."""
     blocks = {block.name: block for block in model.network.blocks}
     groups = [*model.spec.layers, *blocks]
-    if share < 1 or name.casefold() in map(str.casefold, groups):
-        name = find_name("layer or connection", name, groups)
-        if name in blocks:
-            span = blocks[name].span
-            layer, candidates = None, span.start + np.flatnonzero(model.network.exists[span])
-            mirror = model.network.wiring.mirror[candidates]  # a symmetric pair counts once
-            candidates = candidates[(mirror >= candidates) | (mirror < span.start)]
-        else:
-            layer, candidates = name, np.arange(model.spec.layers[name].size)
-        return Site(layer, candidates, int(share * len(candidates) + 0.5))
-    layer, index = (None, find_weight(model, name)) if "->" in name else find_unit(model, name)
-    return Site(layer, np.array([index]), 1)
+    if share == 1 and name.casefold() not in map(str.casefold, groups):
+        if "->" in name:
+            return Site(None, np.array([find_weight(model, name)]), 1)
+        layer, index = find_unit(model, name)
+        return Site(layer, np.array([index]), 1)
+    name = find_name("layer or connection", name, groups)
+    if name in blocks:
+        candidates = links_in(model, blocks[name].span)
+    else:
+        candidates = np.arange(model.spec.layers[name].size)
+    losses = int(share * len(candidates) + 0.5)
+    return Site(None if name in blocks else name, candidates, losses)
+
+
+def links_in(model: Model, span: slice) -> Ints:
+    """Return the weights that exist in one block. A symmetric pair within it counts once."""
+    weights = span.start + np.flatnonzero(model.network.exists[span])
+    mirror = model.network.wiring.mirror[weights]
+    return weights[(mirror >= weights) | (mirror < span.start)]
 
 
 def blanked_inputs(model: Model, blanks: Sequence[str]) -> Flags:
-    """By input. They are named as for a lesion, and a random share is drawn once."""
-    lesion, layers = read_lesions(model, blanks), model.spec.side(INPUT)
-    if any(site.layer not in [layer.name for layer in layers] for site in lesion.sites):
-        raise PdpsimError(
-            "only inputs can be left blank. For other units, use --lesion.", "--blank"
-        )
-    chosen = lesion.draw(0)[1] if blanks else {}
-    return np.array([k for u in layers for k in chosen.get(u.name, [False] * u.size)], dtype=bool)
+    """Return which inputs are left blank. They are named as for a lesion, and drawn only once."""
+    lesion = read_lesions(model, blanks)
+    sizes = {layer.name: layer.size for layer in model.spec.side(INPUT)}
+    if any(site.layer not in sizes for site in lesion.sites):
+        message = "only inputs can be left blank. For other units, use --lesion."
+        raise PdpsimError(message, "--blank")
+    _, silenced = lesion.draw(0)
+    is_blank: list[bool] = []
+    for name, size in sizes.items():
+        is_blank.extend(silenced.get(name, [False] * size))
+    return np.array(is_blank, dtype=bool)
 
 
 def with_blanks(model: Model, patterns: Patterns, blank: Flags) -> Patterns:
-    """A blank input is 0 as the net has it."""
+    """Return the patterns with each blank input set to the value that reaches the net as 0."""
     if not blank.any():
         return patterns
     zeros = model.scaling.inputs.to_file(np.zeros((1, len(blank))))

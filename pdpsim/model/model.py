@@ -1,6 +1,5 @@
 """A model: a spec, its network and its patterns, ready to be put to the engine."""
 
-from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, replace
 from functools import cached_property
 from pathlib import Path
@@ -11,34 +10,36 @@ import numpy as np
 from pdpsim.base.array_types import Floats
 from pdpsim.base.errors import PdpsimError
 from pdpsim.data.patterns import Patterns
-from pdpsim.data.plan import INPUTS, TARGETS, Expected
+from pdpsim.data.plan import Expected, Plan
 from pdpsim.data.scaling import Scaling
-from pdpsim.data.trained_rows import NO_ROWS, TrainedRows
-from pdpsim.engine import CONTEXT, HIDDEN, INPUT, OUTPUT, Examples, Problem
-from pdpsim.model.assembly import with_patterns
-from pdpsim.model.dataset import Dataset, expected_by
+from pdpsim.engine import INPUT, OUTPUT, Examples, Problem
+from pdpsim.model.dataset import Dataset
 from pdpsim.model.default_lrate import default_lrate
-from pdpsim.model.defaults import are_measurements, with_training
+from pdpsim.model.defaults import are_measurements
 from pdpsim.model.frequencies import frequencies_in_use
 from pdpsim.model.learnable import learning_weights, settling_obstacles
 from pdpsim.model.network import Network, build_network
-from pdpsim.model.preprocessing import plan_content
-from pdpsim.spec.document import Document, from_mapping
-from pdpsim.spec.overrides import full_key, overridden
-from pdpsim.spec.reading import read_spec
+from pdpsim.model.preprocessing import preprocessing_content
+from pdpsim.model.sources import expected_by
+from pdpsim.model.unit_names import unit_names_of
+from pdpsim.spec.document import Document
 from pdpsim.spec.schema import Spec, Training
 from pdpsim.spec.writing import spec_content
-
-STOPPING_KEYS = {"epochs", "ecrit", "tolerance"}
-RATE_KEYS = {"lrate", "momentum"}
 
 
 @dataclass(frozen=True, eq=False)
 class Model:
+    """All that there is to a net, but its weights. `assembled` makes one from a document."""
+
     document: Document
     spec: Spec
     data: Dataset
     known_lrate: float | None = None  # a default that was worked out earlier, and saved
+    # A new net keeps its patterns as they were read, and what for, so that reuse.py can share them.
+    as_read: Dataset = Dataset()
+    read_for: Expected | None = None
+
+    # Its parts
 
     @property
     def name(self) -> str:
@@ -48,175 +49,155 @@ class Model:
     def training(self) -> Training:
         return self.spec.training
 
-    @cached_property
-    def network(self) -> Network:
-        return build_network(self.spec, self.document)
-
-    def with_settings(self, **settings: Any) -> "Model":
-        """A quick `changed`, for training keys that leave the net and the patterns as they are."""
-        document = self.document.with_training(**settings)
-        spec = with_training(self.spec, **settings)
-        return Model(document, spec, self.data, self.lrate).with_network_of(self)
-
-    def lightened(self) -> "Model":
-        """Without its network and whatever else can be worked out again when it is needed."""
-        return replace(self)
-
     @property
     def patterns(self) -> Patterns | None:
         return self.data.patterns
 
     @property
-    def test_patterns(self) -> Patterns | None:
-        return self.data.test_patterns
+    def held_out(self) -> Patterns | None:
+        return self.data.held_out
+
+    @property
+    def pattern_sets(self) -> dict[str, Patterns | None]:
+        """Its training and its held-out patterns, under the keys that a spec has for them."""
+        return {"patterns": self.patterns, "test_patterns": self.held_out}
 
     @property
     def scaling(self) -> Scaling:
-        return self.data.fitted.scaling
+        return self.data.preprocessing.scaling
+
+    @property
+    def coding(self) -> Plan:
+        """How the columns of its training file became units."""
+        return self.data.preprocessing.plan
 
     @property
     def expected(self) -> Expected:
-        """Of any later file or probe."""
-        return expected_by(self.spec, self.data.fitted.plan)
+        """What it expects of any later pattern file, or of a typed input."""
+        return expected_by(self.spec, self.coding)
 
     @cached_property
-    def lrate(self) -> float:
-        given = self.known_lrate if self.training.lrate is None else self.training.lrate
-        if given is None:
-            return default_lrate(self.spec, self.examples(self.patterns) if self.patterns else None)
-        return given
+    def network(self) -> Network:
+        return build_network(self.spec, self.document)
 
-    @property
-    def settings(self) -> dict[str, Any]:
-        return vars(self.training) | {"lrate": self.lrate}
+    @cached_property
+    def unit_names(self) -> dict[str, list[str]]:
+        """The names of each layer's units."""
+        return unit_names_of(self.spec, self.coding)
 
-    @property
-    def draws_start_weights(self) -> bool:
-        """Do the start weights depend on the seed?"""
-        is_drawn = self.training.init_range > 0 or self.spec.competes
-        return is_drawn and bool(np.isnan(self.network.start).any())
-
-    @property
-    def draws_while_training(self) -> bool:
-        stochastic, t = self.spec.has_stochastic_units, self.training
-        return (
-            stochastic or self.settles_at_random or t.order != "sequential" or t.noise + t.flip > 0
-        )
-
-    @property
-    def can_learn(self) -> bool:
-        """False for a net that is only meant to settle."""
-        return not (
-            self.spec.settling and (any(settling_obstacles(self.spec)) or not self.patterns)
-        )
-
-    @property
-    def learns_in_time(self) -> bool:
-        """Does a trial of learning have more than one step?"""
-        return self.training.through_time or self.spec.settling is not None
-
-    @property
-    def settles_at_random(self) -> bool:
-        """Then even tests differ from one repeat to the next."""
-        settling, fires = self.spec.settling, self.spec.has_stochastic_units
-        return settling is not None and (fires or settling.order == "random")
+    def units_having(self, role: int) -> list[str]:
+        """Return the names of all its input units, or of all its output units."""
+        return [unit for layer in self.spec.side(role) for unit in self.unit_names[layer.name]]
 
     @property
     def paths(self) -> list[Path]:
         """The files that it was read from."""
-        sets = [self.patterns, self.test_patterns]
-        parts: list[Any] = [self.document, *sets, *(n for each in sets if each for n in each.sets)]
-        return [part.path for part in parts if part is not None and part.path]
+        sets = [patterns for patterns in (self.patterns, self.held_out) if patterns]
+        paths = [self.document.path, *(patterns.path for patterns in sets)]
+        paths += [named.path for patterns in sets for named in patterns.sets]
+        return [path for path in paths if path]
 
-    @cached_property
-    def unit_names(self) -> dict[str, list[str]]:
-        """From the spec; else from the pattern file; else i1, h1, o1 and so on."""
-        initials = [name[0].lower() for name, u in self.spec.layers.items() if not u.units]
-        names = {}
-        for name, layer in self.spec.layers.items():
-            initial = name[0].lower()
-            stem = initial if initials.count(initial) == 1 and initial.isalpha() else name
-            stem += "." if stem[-1].isdigit() else ""
-            names[name] = [f"{stem}{k + 1}" for k in range(layer.size)]
-        for role, key in ((INPUT, INPUTS), (OUTPUT, TARGETS)):
-            given = self.data.fitted.plan.unit_names(key)
-            if given and all(given) and len(set(given)) == len(given):
-                rest = iter(given)
-                names |= {u.name: [next(rest) for _ in range(u.size)] for u in self.spec.side(role)}
-        return names | {name: list(u.units) for name, u in self.spec.layers.items() if u.units}
+    def content(self) -> dict[str, Any]:
+        """Return its spec with every default written in, and with its preprocessing."""
+        return spec_content(self.spec) | {"plan": preprocessing_content(self.data.preprocessing)}
 
-    def units_having(self, role: int) -> list[str]:
-        return [unit for layer in self.spec.side(role) for unit in self.unit_names[layer.name]]
+    def with_network_of(self, other: "Model") -> "Model":
+        """Spare this new model from building its network, which is known to be the other's."""
+        vars(self).update(network=other.network, unit_names=other.unit_names)
+        return self
 
-    def need_patterns(self, with_targets: bool = False) -> Patterns:
-        if self.patterns is None:
-            remedy = "Add `patterns: FILE` to the spec, or give --patterns FILE."
-            remedy += " `pdpsim settle` needs none." * bool(self.spec.settling)
-            raise PdpsimError(f"there are no patterns. {remedy}", self.name)
-        for patterns in filter(None, (self.patterns, self.test_patterns)):
-            if with_targets and not self.has_error(patterns):
-                read = f" (read with {', '.join(patterns.notes)})" if patterns.notes else ""
-                message = f"no row has targets{read}, but this net needs {self.expected}."
-                remedy = (
-                    "Add targets or mend the layer sizes; as they are, they can only be tested."
-                )
-                if len(patterns.given_names):
-                    remedy += " If the words are an input, write `auto` for that layer's size."
-                raise PdpsimError(f"{message} {remedy}", f"{patterns.source}:1")
-        return self.patterns
+    def lightened(self) -> "Model":
+        """Return a copy without its network, or anything else that can be worked out again."""
+        return replace(self)
+
+    # What kind of task it is
+
+    @property
+    def can_learn(self) -> bool:
+        """False for a net that is only meant to settle."""
+        if not self.spec.settling:
+            return True
+        return bool(self.patterns) and not any(settling_obstacles(self.spec))
 
     def has_error(self, patterns: Patterns | None) -> bool:
-        """Is there a tss on these?"""
+        """True if these patterns have a tss: they have targets, or this net needs none."""
         return patterns is not None and (patterns.has_targets or self.spec.is_unsupervised)
 
     @cached_property
     def is_judged_by_fit(self) -> bool:
-        """Is the user after a good fit, and not a criterion? With measurements, tss stays high."""
-        t, held_out = self.training, self.test_patterns
-        if self.patterns is None or t.tolerance is not None or t.ecrit not in (0, Training.ecrit):
+        """True if the aim is a good fit and not a criterion, as tss stays high on real data."""
+        training = self.training
+        has_own_ecrit = training.ecrit not in (0, Training.ecrit)
+        if self.patterns is None or has_own_ecrit or training.tolerance is not None:
             return False
-        if self.patterns.is_text or self.spec.is_unsupervised:
-            return self.patterns.is_text
-        count = len(self.patterns) + (len(held_out) if held_out and self.data.is_split else 0)
-        return t.holdout > 0 or self.scaling.is_used or are_measurements(self.patterns, count)
+        if self.patterns.is_text:
+            return True
+        if self.spec.is_unsupervised:
+            return False
+        return training.holdout > 0 or self.scaling.is_used or self.file_has_measurements()
+
+    def file_has_measurements(self) -> bool:
+        """True if its training file, with any rows that were held out, is of measurements."""
+        patterns = self.need_patterns()
+        rows = len(patterns)
+        if self.held_out and self.data.is_split:
+            rows += len(self.held_out)
+        return are_measurements(patterns, rows)
 
     @property
     def is_of_measurements(self) -> bool:
+        """True if it is judged by its fit to a table, and not to sentences."""
         return self.is_judged_by_fit and not self.need_patterns().is_text
 
-    @np.errstate(all="ignore")
-    def misses_criterion(self, errors: Floats) -> bool:
-        """Would these errors, in the net's units, fail it? A run with none has the usual one."""
-        t, scale = self.training, self.scaling.targets
-        if t.tolerance is None:
-            return bool((errors**2).sum() >= (t.ecrit or Training.ecrit))
-        return bool((abs(errors) * (scale.spreads if scale.is_used else 1) > t.tolerance).any())
+    def need_patterns(self, with_targets: bool = False) -> Patterns:
+        """Return its training patterns, or raise an error if it lacks them or their targets."""
+        if self.patterns is None:
+            remedy = "Add `patterns: FILE` to the spec, or give --patterns FILE."
+            if self.spec.settling:
+                remedy += " `pdpsim settle` needs none."
+            raise PdpsimError(f"there are no patterns. {remedy}", self.name)
+        if with_targets:
+            for patterns in (self.patterns, self.held_out):
+                if patterns and not self.has_error(patterns):
+                    raise no_targets_error(patterns, self.expected)
+        return self.patterns
 
-    def check_finite(self, weights: Floats) -> None:
-        if not np.isfinite(weights).all():
-            raise PdpsimError("some weights have overflowed. Train with a lower lrate.", self.name)
+    # What the engine is given
 
-    def check_activations(self, each: Iterable[Floats]) -> None:
-        """Beyond this size their squares, which analyses need, soon overflow too."""
-        if not all(abs(values).max() < 1e100 for values in each):
-            message = "the activations have overflowed. Train with a lower lrate."
-            raise PdpsimError(message, self.name)
+    @cached_property
+    def lrate(self) -> float:
+        """The learning rate: the spec's own, or else the default for these patterns."""
+        if self.training.lrate is not None:
+            return self.training.lrate
+        if self.known_lrate is not None:
+            return self.known_lrate
+        return default_lrate(self.spec, self.examples(self.patterns) if self.patterns else None)
+
+    @property
+    def settings(self) -> dict[str, Any]:
+        """The value of every training key."""
+        return vars(self.training) | {"lrate": self.lrate}
 
     def targets_of(self, patterns: Patterns) -> Floats:
-        """In the file's units, as `tmax` leaves them. It is not for those that are scaled."""
-        targets, tmax = patterns.targets, self.training.tmax
+        """Return what the outputs should be for these patterns, in the file's units.
+
+        Targets of 1 and 0 are moved to `tmax` and 1 - `tmax`, except in columns that are scaled.
+        """
         if self.spec.associates:
-            is_external = [bool(u.external) for u in self.spec.side(INPUT) for _ in range(u.size)]
+            layers = self.spec.side(INPUT)
+            is_external = [bool(layer.external) for layer in layers for _ in range(layer.size)]
             return self.scaling.inputs.to_net(patterns.inputs)[:, is_external]
         if self.spec.competes:
             return np.full((len(patterns), len(self.units_having(OUTPUT))), np.nan)
+        targets = patterns.targets
+        tmax = self.training.tmax
         if tmax == 1:
             return targets
         moved = np.where(targets == 1, tmax, np.where(targets == 0, 1 - tmax, targets))
         return np.where(self.scaling.targets.changes(targets.shape[1]), targets, moved)
 
     def examples(self, patterns: Patterns) -> Examples:
-        """As the net has them."""
+        """Return patterns as the engine takes them: scaled to the net's units, with no names."""
         inputs = self.scaling.inputs.to_net(patterns.inputs)
         targets = self.scaling.targets.to_net(self.targets_of(patterns))
         frequencies = frequencies_in_use(self.training, patterns)
@@ -225,81 +206,29 @@ class Model:
     def problem(
         self, patterns: Patterns, held_out: Patterns | None = None, **purpose: Any
     ) -> Problem:
-        wiring = replace(self.network.wiring, free=learning_weights(self.spec, self.network))
-        held, targets = self.examples(held_out) if held_out else None, self.scaling.targets
-        scale = 1 / targets.spreads if targets.is_used else None  # tolerance is in the file's units
-        given = self.spec.settling
-        settling = vars(given) | {"temperatures": given.temperatures} if given else None
+        """Return the engine's problem for these patterns. `purpose` sets its other fields."""
+        tolerance_scale = None
+        if self.scaling.targets.is_used:  # a tolerance is in the file's units
+            tolerance_scale = 1 / self.scaling.targets.spreads
+        settling = None
+        if self.spec.settling:
+            settling = vars(self.spec.settling) | {"temperatures": self.spec.settling.temperatures}
         return Problem(
-            wiring, self.settings, self.examples(patterns), held, scale, settling, None, **purpose
+            wiring=replace(self.network.wiring, free=learning_weights(self.spec, self.network)),
+            settings=self.settings,
+            examples=self.examples(patterns),
+            held_out=self.examples(held_out) if held_out else None,
+            tolerance_scale=tolerance_scale,
+            settling=settling,
+            **purpose,
         )
 
-    def content(self) -> dict[str, Any]:
-        """The spec with every default written in, and with what the patterns have fixed."""
-        return spec_content(self.spec) | {"plan": plan_content(self.data.fitted)}
 
-    def settled(self) -> "Model":
-        """So that a later change of rule or of patterns leaves the net alone."""
-        content = from_mapping(self.content()).content
-        document = replace(self.document, content=content, places={}, is_filled_in=True)
-        return replace(self, document=document).with_network_of(self)
-
-    def with_network_of(self, other: "Model") -> "Model":
-        """For a new model, whose layers and connections are known to be the same."""
-        vars(self).update(network=other.network, unit_names=other.unit_names)
-        return self
-
-    def changed(self, overrides: Mapping[str, Any], trained_rows: TrainedRows = NO_ROWS) -> "Model":
-        """This model under other settings or patterns. No holdout takes any of `trained_rows`."""
-        if not overrides:
-            return self
-        keys = set(map(full_key, overrides))
-        document = overridden(self.document, overrides)
-        if document.is_filled_in and keys <= STOPPING_KEYS | RATE_KEYS:
-            return self.with_same_net(document, keys)
-        return assembled(document, overrides, self, trained_rows)
-
-    def with_same_net(self, document: Document, keys: set[str]) -> "Model":
-        """A script may change these keys for every epoch, so nothing else is worked out again."""
-        model = Model(document, read_spec(document), self.data, self.lrate_kept_after(keys))
-        return model.with_network_of(self)
-
-    def lrate_kept_after(self, keys: set[str]) -> float | None:
-        """A saved default still holds if only these keys change."""
-        return self.known_lrate if keys <= STOPPING_KEYS else None
-
-    @property
-    def holdout_to_take(self) -> dict[str, float]:
-        """New patterns are kept whole for a test, but training holds out its share of them."""
-        share = self.training.holdout
-        return {"holdout": share} if share and not self.data.is_split else {}
-
-    def representation_layer(self) -> str:
-        return (self.spec.having(HIDDEN) or self.spec.having(OUTPUT))[0].name
-
-
-def assembled(
-    document: Document,
-    overrides: Mapping[str, Any],
-    old: Model | None = None,
-    trained_rows: TrainedRows = NO_ROWS,
-    later_words: tuple[str, ...] = (),
-) -> Model:
-    """The model of a document, in which `overrides` have been made since `old` was assembled.
-
-    Patterns that `old` has read are kept, unless they are overridden or no longer fit.
-    """
-    keys = {full_key(key) for key in overrides}
-    keys |= {key.partition(".")[0] for key in keys} & {"test_patterns"}
-    before = (old.spec, old.data) if old else None
-    spec, data = with_patterns(document, keys, before, trained_rows, later_words)
-    model = Model(document, spec, data, old.lrate_kept_after(keys) if old else None)
-    _ = model.network  # so that its faults are found now
-    return model
-
-
-def check_same_shape(old: Model, new: Model, remedy: str) -> None:
-    contexts = [sum(layer.size for layer in each.spec.having(CONTEXT)) for each in (old, new)]
-    if new.network.blocks != old.network.blocks or contexts[0] != contexts[1]:
-        message = "the layers and connections of a trained net cannot change."
-        raise PdpsimError(f"{message} {remedy}", new.name)
+def no_targets_error(patterns: Patterns, expected: Expected) -> PdpsimError:
+    """Return the error for patterns that were to be trained on, but have no targets."""
+    how_read = f" (read with {', '.join(patterns.notes)})" if patterns.notes else ""
+    message = f"no row has targets{how_read}, but this net needs {expected}."
+    remedy = "Add targets or mend the layer sizes; as they are, they can only be tested."
+    if len(patterns.given_names):
+        remedy += " If the words are an input, write `auto` for that layer's size."
+    return PdpsimError(f"{message} {remedy}", f"{patterns.source}:1")

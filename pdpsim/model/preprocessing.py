@@ -1,6 +1,7 @@
-"""What the training patterns have fixed, as a spec's `plan`: its columns, and its scaling.
+"""What a net's training patterns have fixed: the coding of their columns, and their scaling.
 
-A saved run and an exported spec hold this, so that every later file is read as the first was.
+A saved run and an exported spec hold this under the key `plan`, so that every later file is read
+as the first was.
 """
 
 from typing import Any, NamedTuple
@@ -24,42 +25,60 @@ FIELD_READERS: dict[str, values.Reader] = {
     "classes": values.texts,
     "shared": values.flag,
 }
-ARRAYS = ("input_centres", "input_spreads", "target_centres", "target_spreads", "fills")
 
 
-class Fitted(NamedTuple):
+class Preprocessing(NamedTuple):
+    """How the rows of a file become the values that a net is given."""
+
     plan: Plan = Plan()
-    scale: str = "none"
+    scale: str = "none"  # the kind of scaling, as the training key names it
     scaling: Scaling = Scaling()
 
     @property
     def is_trivial(self) -> bool:
+        """True if a file's values go to the net just as they stand."""
         is_scaled = self.scale != "none" or self.scaling.is_used
         return not (self.plan.fields or is_scaled or self.scaling.fills.size)
 
 
-def plan_content(fitted: Fitted) -> dict[str, Any]:
-    plan, scaling = fitted.plan, fitted.scaling
-    columns = [
-        {key: plain(value) for key, value in field._asdict().items() if value or key == "place"}
-        for field in plan.fields
-    ]
-    content = {"scale": fitted.scale, "named": plan.named, "measured": plan.measured}
-    arrays = zip(ARRAYS, (*scaling.inputs, *scaling.targets, scaling.fills), strict=True)
-    content |= {key: array.tolist() for key, array in arrays if array.size}
-    content |= {"sentences": True} if plan.is_text else {}
-    return content | ({"columns": columns} if columns else {})
+def preprocessing_content(preprocessing: Preprocessing) -> dict[str, Any]:
+    """Return the preprocessing as plain values, for the `plan` section of a spec."""
+    plan = preprocessing.plan
+    scaling = preprocessing.scaling
+    content = {"scale": preprocessing.scale, "named": plan.named, "measured": plan.measured}
+    arrays = {
+        "input_centres": scaling.inputs.centres,
+        "input_spreads": scaling.inputs.spreads,
+        "target_centres": scaling.targets.centres,
+        "target_spreads": scaling.targets.spreads,
+        "fills": scaling.fills,
+    }
+    content |= {key: array.tolist() for key, array in arrays.items() if array.size}
+    if plan.is_text:
+        content["sentences"] = True
+    if plan.fields:
+        content["columns"] = [field_content(field) for field in plan.fields]
+    return content
 
 
-def short_plan_content(fitted: Fitted) -> dict[str, Any]:
-    """Give each column as a list, as a wide table would need more keys than a spec may have."""
-    content = plan_content(fitted)
-    if fitted.plan.fields:
-        content["columns"] = [short_field(field) for field in fitted.plan.fields]
+def field_content(field: Field) -> dict[str, Any]:
+    """Return one column's coding as a mapping, without the keys that are empty or false."""
+    return {key: plain(value) for key, value in field._asdict().items() if value or key == "place"}
+
+
+def short_preprocessing_content(preprocessing: Preprocessing) -> dict[str, Any]:
+    """Return the `plan` section with each column as a list.
+
+    As mappings, the columns of a wide table would need more keys than a spec's file may have.
+    """
+    content = preprocessing_content(preprocessing)
+    if preprocessing.plan.fields:
+        content["columns"] = [short_field(field) for field in preprocessing.plan.fields]
     return content
 
 
 def short_field(field: Field) -> list[Any]:
+    """Return one column's coding as a list, without the empty or false items at its end."""
     items = [field.role, field.place, field.heading, field.words, list(field.classes), field.shared]
     while len(items) > 2 and not items[-1]:
         items.pop()
@@ -67,45 +86,62 @@ def short_field(field: Field) -> list[Any]:
 
 
 def read_field(item: Any) -> Field:
-    given = zip(Field._fields, item, strict=False) if isinstance(item, list) else dict(item).items()
-    return Field(**{key: FIELD_READERS[key](value) for key, value in given})
+    """Read one column's coding, from a mapping or from a list."""
+    if isinstance(item, list):
+        item = zip(Field._fields, item, strict=False)
+    return Field(**{key: FIELD_READERS[key](value) for key, value in dict(item).items()})
 
 
-def read_plan(document: Document, spec: Spec) -> Fitted | None:
+def read_preprocessing(document: Document, spec: Spec) -> Preprocessing | None:
+    """Return the preprocessing in a trained net's spec, or None if the spec is of a new net."""
     if "plan" not in document.content:
         return None
     try:
-        content = dict(document.content["plan"])
-        fields = tuple(map(read_field, content.get("columns", ())))
-        plan = Plan(
-            fields,
-            values.flag(content["named"]),
-            values.flag(content["measured"]),
-            values.flag(content.get("sentences", False)),
-        )
-        arrays = [values.array_of(values.number)(content.get(key, [])) for key in ARRAYS]
-        scaling = Scaling(Scale(*arrays[:2]), Scale(*arrays[2:4]), arrays[4])
-        fitted = Fitted(plan, values.scale(content["scale"]), scaling)
+        preprocessing = preprocessing_from(dict(document.content["plan"]))
     except (KeyError, TypeError, ValueError):
-        fitted = None
-    if fitted is None or not fits(fitted, spec):
-        message = (
-            "the `plan` does not fit the net: pdpsim wrote it for other layers, or it has been"
-        )
-        raise PdpsimError(f"{message} edited. Train the first spec afresh.", document.where("plan"))
-    return fitted
+        preprocessing = None
+    if preprocessing is None or not suits_net(preprocessing, spec):
+        cause = "pdpsim wrote it for other layers, or it has been edited"
+        message = f"the `plan` does not fit the net: {cause}. Train the first spec afresh."
+        raise PdpsimError(message, document.where("plan"))
+    return preprocessing
 
 
-def fits(fitted: Fitted, spec: Spec) -> bool:
-    scaling = fitted.scaling
-    for role, key, scale, more in (
-        (INPUT, INPUTS, scaling.inputs, [scaling.fills]),
-        (OUTPUT, TARGETS, scaling.targets, []),
-    ):
-        size, fields = sum(layer.size for layer in spec.side(role)), fitted.plan.having(key)
-        shapes = {array.shape for array in (*scale, *more)} | {(size_of(fields),)}
-        if not shapes <= {(0,), (size,)} or scale.centres.shape != scale.spreads.shape:
-            return False
-        if not np.all(scale.spreads > 0) or any(f.shared and len(f.classes) != 2 for f in fields):
-            return False
-    return True
+def preprocessing_from(content: dict[str, Any]) -> Preprocessing:
+    """Read a `plan` section. One that is damaged raises KeyError, TypeError or ValueError."""
+
+    def array(key: str) -> Any:
+        return values.array_of(values.number)(content.get(key, []))
+
+    plan = Plan(
+        fields=tuple(map(read_field, content.get("columns", ()))),
+        named=values.flag(content["named"]),
+        measured=values.flag(content["measured"]),
+        is_text=values.flag(content.get("sentences", False)),
+    )
+    inputs = Scale(array("input_centres"), array("input_spreads"))
+    targets = Scale(array("target_centres"), array("target_spreads"))
+    scaling = Scaling(inputs, targets, array("fills"))
+    return Preprocessing(plan, values.scale(content["scale"]), scaling)
+
+
+def suits_net(preprocessing: Preprocessing, spec: Spec) -> bool:
+    """True if a preprocessing is sound, and is for as many inputs and outputs as this net has."""
+    plan = preprocessing.plan
+    scaling = preprocessing.scaling
+    inputs = sum(layer.size for layer in spec.side(INPUT))
+    outputs = sum(layer.size for layer in spec.side(OUTPUT))
+    return (
+        suits_side(plan.having(INPUTS), scaling.inputs, inputs)
+        and suits_side(plan.having(TARGETS), scaling.targets, outputs)
+        and scaling.fills.shape in ((0,), (inputs,))
+    )
+
+
+def suits_side(fields: list[Field], scale: Scale, units: int) -> bool:
+    """True if these columns and this scale are sound, and each is empty or for so many units."""
+    if size_of(fields) not in (0, units) or scale.centres.shape not in ((0,), (units,)):
+        return False
+    if scale.spreads.shape != scale.centres.shape or not np.all(scale.spreads > 0):
+        return False
+    return all(len(field.classes) == 2 for field in fields if field.shared)

@@ -1,4 +1,4 @@
-"""Finding the spec and the patterns that a user has named."""
+"""Finding and opening the spec and the patterns that a user has named."""
 
 import os
 from dataclasses import replace
@@ -6,29 +6,31 @@ from pathlib import Path
 from typing import Any
 
 from pdpsim.base import bundled
-from pdpsim.base.errors import PdpsimError, listed, quoted, unknown
+from pdpsim.base.errors import PdpsimError, closest, listed, quoted
 from pdpsim.base.files import PathLike, find_file, is_file, read_text
 from pdpsim.data.formats.exact import is_exact
 from pdpsim.data.formats.sentences import read_sentences
 from pdpsim.data.patterns import Patterns, joined
-from pdpsim.data.plan import Expected
+from pdpsim.data.plan import INPUTS, TARGETS, Expected, Plan, Side
 from pdpsim.data.reading import WORKBOOKS, read_file, read_given, row_text
-from pdpsim.spec.document import Document, Keys, read_document
+from pdpsim.engine import CONTEXT, INPUT, OUTPUT
+from pdpsim.spec.document import Document, Keys, Origin
 from pdpsim.spec.overrides import is_named_sets, is_sentences
-from pdpsim.spec.reading import check_keys
-from pdpsim.spec.values import NOTHING, is_list, word
+from pdpsim.spec.parsing import read_document
+from pdpsim.spec.schema import LayerSpec, Spec
+from pdpsim.spec.sections import check_keys
+from pdpsim.spec.values import is_list, is_nothing
 
 PATTERN_SUFFIXES = (".pat", ".csv", ".tsv", *WORKBOOKS, ".arff", ".ex", ".gz")
 
 
 def open_spec(given: PathLike) -> Document:
-    """A bare name that is not in the working folder may be a bundled example's."""
+    """Read the spec of this name, with or without `.yaml`. It may be a bundled example's name."""
     name = os.fspath(given)
     if name.lower().endswith(PATTERN_SUFFIXES):
         remedy = f"Name a spec, and add --patterns {name}."
-        remedy += " (`pdpsim generate memory` makes a spec from a table of things.)" * (
-            name.lower().endswith((".csv", *WORKBOOKS))
-        )
+        if name.lower().endswith((".csv", *WORKBOOKS)):
+            remedy += " (`pdpsim generate memory` makes a spec from a table of things.)"
         raise PdpsimError(f"this is a pattern file, not a network spec. {remedy}", name)
     for candidate in (name, f"{name}.yaml", f"{name}.yml"):
         if is_file(Path(candidate)):
@@ -37,22 +39,52 @@ def open_spec(given: PathLike) -> Document:
     stem = name.lower().removesuffix(".yaml")
     if stem in examples:
         return replace(read_document(examples[stem], f"{stem}.yaml"), bundled=True)
-    remedy = "Check the name and the folder."
-    if Path(name).name == name:
-        here = [path.name for path in Path().glob("*.y*ml")]
-        hint = unknown("spec", name, here + [f"{example}.yaml" for example in examples])
-        close = hint[hint.find("Did you mean") :] if "Did you mean" in hint else ""
-        remedy = close or "`pdpsim examples` lists the bundled networks."
-    raise PdpsimError(f"there is no such file. {remedy}", name)
+    raise PdpsimError(f"there is no such file. {remedy_for_missing_spec(name)}", name)
+
+
+def remedy_for_missing_spec(name: str) -> str:
+    """Return a sentence that helps to find the spec that was meant."""
+    if Path(name).name != name:
+        return "Check the name and the folder."
+    specs = [path.name for path in Path().glob("*.y*ml")]
+    specs += [f"{example}.yaml" for example in bundled.networks()]
+    if meant := closest(name, specs):
+        return f"Did you mean {quoted(meant)}?"
+    return "`pdpsim examples` lists the bundled networks."
+
+
+def expected_by(spec: Spec, plan: Plan | None = None) -> Expected:
+    """Return what a net expects of a pattern file: a training file, or one to read by a coding."""
+    output_layers = [] if spec.is_unsupervised else spec.side(OUTPUT)
+    return Expected(
+        inputs=side_of(spec.side(INPUT), plan.unit_names(INPUTS) if plan else ()),
+        outputs=side_of(output_layers, plan.unit_names(TARGETS) if plan else ()),
+        columns=spec.columns,
+        plan=plan,
+        has_memory=spec.has_memory,
+        softmax=all(layer.kind.is_normalised for layer in spec.having(OUTPUT)),
+        has_context=bool(spec.having(CONTEXT)),
+    )
+
+
+def side_of(layers: list[LayerSpec], names_in_file: tuple[str, ...]) -> Side:
+    """Return these layers as one side of a net, with names if the spec or the file has them all."""
+    side = Side({layer.name: layer.size for layer in layers})
+    names_in_spec = tuple(unit for layer in layers for unit in layer.units)
+    for names in (names_in_spec, names_in_file):
+        if len(names) == side.size and not side.is_auto:
+            return side._replace(names=names)
+    return side
 
 
 def open_patterns(document: Document, key: str, expected: Expected) -> Patterns | None:
-    given: Any = document.content.get(key)
-    if word(given) in NOTHING:
+    """Read what a spec gives as its `patterns` or its `test_patterns`. Named sets are joined."""
+    given = document.content.get(key)
+    if is_nothing(given):
         return None
     if not (key == "test_patterns" and is_named_sets(given)):
-        return open_set(document, (key,), given, expected)
-    sets = {name: open_set(document, (key, name), each, expected) for name, each in given.items()}
+        return open_set(document, (key,), expected)
+    sets = {name: open_set(document, (key, name), expected) for name in document.content[key]}
     for name, patterns in sets.items():
         if expected.outputs.layers and not patterns.has_targets:
             message = f"the test set {quoted(name)} has no targets, so it has no tss. Add them."
@@ -60,55 +92,71 @@ def open_patterns(document: Document, key: str, expected: Expected) -> Patterns 
     return joined(sets, expected.has_context)
 
 
-def open_set(document: Document, keys: Keys, given: Any, expected: Expected) -> Patterns:
-    where, key = document.where(*keys), str(keys[-1])
-    by_option, is_text = where.startswith("--"), expected.plan and expected.plan.is_text
-    if is_exact(given):
-        return read_given(given, expected, *place_of_rows(document, where, key))
-    if is_sentences(given) or (is_text and isinstance(given, str | os.PathLike)):
-        return open_sentences(document, keys, given, expected)
-    if isinstance(given, os.PathLike) or (isinstance(given, str) and "\n" not in given):
-        name = os.fspath(given)
-        return read_file(find_patterns(name, document, by_option, where), expected, name)
-    return read_given(given, expected, *place_of_rows(document, where, key))
-
-
-def place_of_rows(document: Document, where: str, key: str) -> tuple[str, int]:
-    """For errors in rows that a spec holds: what to call them, and their first line."""
-    line = where.rpartition(":")[2]
-    is_in_file = document.path and not where.startswith("--") and line.isdecimal()
-    return (document.name, int(line) + 1) if is_in_file else (key, 1)
-
-
-def open_sentences(document: Document, keys: Keys, given: Any, expected: Expected) -> Patterns:
-    """A file; or lines, after a `|` or in a list."""
-    key, where = str(keys[-1]), document.where(*keys, "sentences")
-    if isinstance(given, dict):
+def open_set(document: Document, keys: Keys, expected: Expected) -> Patterns:
+    """Read one set of patterns, which a spec gives as a file, rows, arrays or sentences."""
+    given = document.value_at(keys)
+    origin = document.origin(*keys)
+    key = str(keys[-1])
+    if is_sentences(given):
         check_keys(document, keys, given, ["sentences"])
-        given = given["sentences"]
-    given = "".join(f"{line}\n" for line in map(row_text, given)) if is_list(given) else given
-    by_option = where.startswith("--")
-    if isinstance(given, str) and "\n" in given:
-        return read_sentences(given, expected, *place_of_rows(document, where, key))
+        origin = document.origin(*keys, "sentences")
+        return open_sentences(document, key, given["sentences"], origin, expected)
+    if not is_exact(given) and isinstance(given, str | os.PathLike):
+        if expected.plan and expected.plan.is_text:
+            return open_sentences(document, key, given, origin, expected)
+        if not is_rows(given):
+            name = os.fspath(given)
+            return read_file(find_patterns(name, document, origin), expected, name)
+    return read_given(given, expected, *place_of_rows(document, key, origin))
+
+
+def is_rows(given: Any) -> bool:
+    """True for text of several lines, which cannot be the name of a file."""
+    return isinstance(given, str) and "\n" in given
+
+
+def place_of_rows(document: Document, key: str, origin: Origin) -> tuple[str, int]:
+    """Return what errors should call the rows that a spec holds, and the number of the first."""
+    if origin.line:
+        return document.name, origin.line + 1
+    return key, 1
+
+
+def open_sentences(
+    document: Document, key: str, given: Any, origin: Origin, expected: Expected
+) -> Patterns:
+    """Read sentences from a file, from lines after a `|`, or from a list."""
+    if is_list(given):
+        given = "".join(f"{row_text(sentence)}\n" for sentence in given)
+    if is_rows(given):
+        return read_sentences(given, expected, *place_of_rows(document, key, origin))
     name = os.fspath(given) if isinstance(given, os.PathLike) else str(given)
-    path = find_patterns(name, document, by_option, where)
+    path = find_patterns(name, document, origin)
     return replace(read_sentences(read_text(path), expected, name), path=path)
 
 
-def find_patterns(name: str, document: Document, by_option: bool, where: str) -> Path:
-    beside = [] if document.path is None else [document.path.parent]
-    beside += [Path(os.path.normpath(folder / ".." / "patterns")) for folder in beside]
-    folders = [Path(), *beside] if by_option else [*beside, Path()]
+def find_patterns(name: str, document: Document, origin: Origin) -> Path:
+    """Return the path of a pattern file.
+
+    One that a spec names is looked for beside the spec, then in a `patterns` folder beside the
+    spec's folder, then in the working folder. For an option, the working folder comes first.
+    """
+    near_spec = []
+    if document.path:
+        folder = document.path.parent
+        near_spec = [folder, Path(os.path.normpath(folder / ".." / "patterns"))]
+    folders = [Path(), *near_spec] if origin.is_option else [*near_spec, Path()]
+    # A spec written on Windows may have backslashes.
+    relative = os.path.expanduser(name.replace("\\", "/"))  # noqa: PTH111
     for folder in folders:
-        # A spec written on Windows may have backslashes.
-        if path := find_file(folder / os.path.expanduser(name.replace("\\", "/"))):  # noqa: PTH111
+        if path := find_file(folder / relative):
             return path
-    places = listed(
-        dict.fromkeys("the working folder" if f == Path() else f for f in folders), "or"
-    )
+    folder_names = ["the working folder" if folder == Path() else folder for folder in folders]
+    searched = listed(dict.fromkeys(folder_names), "or")
     remedy = "Check the name."
     if len(name.split()) > 2:
         remedy = "To give rows in the spec itself, write `patterns: |` above them."
     elif is_file(bundled.PATTERNS / name):
         remedy = "`pdpsim examples --copy .` copies the bundled one here."
-    raise PdpsimError(f"there is no pattern file {quoted(name)} in {places}. {remedy}", where)
+    message = f"there is no pattern file {quoted(name)} in {searched}."
+    raise PdpsimError(f"{message} {remedy}", origin.where)

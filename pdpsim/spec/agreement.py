@@ -1,5 +1,8 @@
-"""Keys that make no sense together, each with the reason. Those that only stop a net from learning
-are in model/learnable.py, as such a net can still be tested."""
+"""Refusing keys that make no sense together, each with the reason.
+
+Keys that only stop a net from learning are refused in model/learnable.py, as such a net can still
+be tested.
+"""
 
 from collections.abc import Iterator
 from math import isinf
@@ -7,68 +10,94 @@ from math import isinf
 from pdpsim.base.errors import PdpsimError, quoted
 from pdpsim.engine import CONTEXT, HIDDEN, OUTPUT
 from pdpsim.spec.document import Document, Keys
-from pdpsim.spec.schema import LayerSpec, Settling, Spec
-from pdpsim.spec.settling import EXAMPLE
+from pdpsim.spec.schema import LayerSpec, Settling, Spec, Training
+from pdpsim.spec.settling import SETTLING_EXAMPLE
 
-Faults = Iterator[tuple[Keys, str]]
+Faults = Iterator[tuple[Keys, str]]  # the way to each key that is at fault, and the message
+LayerFaults = Iterator[tuple[str, str]]  # a layer's key, and the message after the layer's name
 
 
 def check_keys_agree(spec: Spec, document: Document) -> None:
-    for layer in spec.layers.values():
-        for key, fault in layer_faults(layer, spec.settling):
-            where = document.where("layers", layer.name, key)
-            raise PdpsimError(f"layer {quoted(layer.name)} {fault}", where)
-    for keys, fault in (*settling_faults(spec), *training_faults(spec)):
+    """Raise the first of the faults that come of one key clashing with another."""
+    for keys, fault in all_faults(spec):
         raise PdpsimError(fault, document.where(*keys))
 
 
-def layer_faults(layer: LayerSpec, settling: Settling | None) -> Iterator[tuple[str, str]]:
-    kind, (low, high) = layer.kind, layer.bounds
-    if kind.dynamics and not settling:
-        yield (
-            "activation",
-            f"has {layer.activation} units, which build up by cycles. Add {EXAMPLE}.",
-        )
-    for key in ("external", "rest") if not settling else ():
-        if getattr(layer, key) is not None:
-            yield key, f"has `{key}`, which is for a net that settles. Remove it, or add {EXAMPLE}."
-    if layer.fires_at_tie and not kind.is_step:
+def all_faults(spec: Spec) -> Faults:
+    """Yield every clash of keys: those of the layers, of settling, and then of training."""
+    for layer in spec.layers.values():
+        for key, fault in layer_faults(layer, spec.settling):
+            yield ("layers", layer.name, key), f"layer {quoted(layer.name)} {fault}"
+    if spec.settling:
+        yield from settling_faults(spec, spec.settling)
+    if spec.training.through_time:
+        yield from through_time_faults(spec)
+    if spec.is_unsupervised:
+        yield from unsupervised_faults(spec)
+
+
+def layer_faults(layer: LayerSpec, settling: Settling | None) -> LayerFaults:
+    """Yield each key of a layer that does not suit its kind of unit, or its kind of net."""
+    if not settling:
+        yield from faults_without_settling(layer)
+    if layer.fires_at_tie and not layer.kind.is_step:
         yield "fires_at_tie", "has `fires_at_tie`, which needs `activation: threshold`."
-    if layer.range and not (kind.is_step or kind.dynamics or (kind.fires and settling)):
-        others = "; or in a net that settles, stochastic units, or such as iac"
-        yield "range", f"has `range`, which needs `activation: threshold`{others}."
-    if layer.range and (isinf(low) or isinf(high)) and layer.activation != "bsb":
-        yield (
-            "range",
-            f"has {layer.activation} units, which need two bounds. Use bsb units for none.",
-        )
-    if layer.leak is not None and not kind.dynamics:
+    if layer.range:
+        yield from range_faults(layer, settles=settling is not None)
+    if layer.kind.dynamics:
+        yield from dynamics_faults(layer)
+    elif layer.leak is not None:
         yield "leak", f"has `leak`, but {layer.activation} units keep nothing to lose. Use `dt`."
-    if kind.dynamics and not low <= layer.resting_act <= high:
-        yield "rest", f"rests at {layer.resting_act:g}, outside its range. Give a `rest` within it."
-    if layer.temperature != 1 and kind.dynamics:
-        yield "temperature", f"has {layer.activation} units, which have no temperature. Remove it."
-    if kind.wins and settling:
+    if settling and layer.kind.wins:
         yield "activation", "has winner units, which are chosen at once and do not settle."
-    if settling and settling.order == "random" and kind.is_normalised:
+    if settling and settling.order == "random" and layer.kind.is_normalised:
         yield "activation", "has softmax units, which cannot take turns. Use `order: layers`."
 
 
-def settling_faults(spec: Spec) -> Faults:
-    if not (settling := spec.settling):
-        return
+def faults_without_settling(layer: LayerSpec) -> LayerFaults:
+    """Yield each key of a layer that only a net that settles can have."""
+    if layer.kind.dynamics:
+        fault = f"has {layer.activation} units, which build up by cycles."
+        yield "activation", f"{fault} Add {SETTLING_EXAMPLE}."
+    for key in ("external", "rest"):
+        if getattr(layer, key) is not None:
+            fault = f"has `{key}`, which is for a net that settles."
+            yield key, f"{fault} Remove it, or add {SETTLING_EXAMPLE}."
+
+
+def range_faults(layer: LayerSpec, settles: bool) -> LayerFaults:
+    """Yield the reasons why a layer cannot have the `range` that it was given."""
+    kind = layer.kind
+    if not (kind.is_step or kind.dynamics or (kind.fires and settles)):
+        others = "or in a net that settles, stochastic units, or such as iac"
+        yield "range", f"has `range`, which needs `activation: threshold`; {others}."
+    low, high = layer.bounds
+    if (isinf(low) or isinf(high)) and layer.activation != "bsb":
+        fault = f"has {layer.activation} units, which need two bounds."
+        yield "range", f"{fault} Use bsb units for none."
+
+
+def dynamics_faults(layer: LayerSpec) -> LayerFaults:
+    """Yield the faults of a layer whose units build on their last activation, as iac units do."""
+    low, high = layer.bounds
+    if not low <= layer.resting_act <= high:
+        yield "rest", f"rests at {layer.resting_act:g}, outside its range. Give a `rest` within it."
+    if layer.temperature != 1:
+        yield "temperature", f"has {layer.activation} units, which have no temperature. Remove it."
+
+
+def settling_faults(spec: Spec, settling: Settling) -> Faults:
+    """Yield each settling key that does not suit the net's units, or another settling key."""
     kinds = [layer.kind for layer in spec.having(HIDDEN, OUTPUT)]
-    starts = any(layer.external == "start" for layer in spec.layers.values())
-    if settling.primed and (settling.order == "random" or starts or any(k.dynamics for k in kinds)):
-        fault = "priming is a pass through ordinary layers, from rest. Remove `primed`."
-        yield ("settling", "primed"), fault
-    has_ordinary = not all(kind.dynamics for kind in kinds)
-    if (
-        settling.order == "random"
-        and settling.dt != 1
-        and settling.integrate == "net"
-        and has_ordinary
-    ):
+    is_random = settling.order == "random"
+    if settling.primed:
+        starts_from_input = any(layer.external == "start" for layer in spec.layers.values())
+        if is_random or starts_from_input or any(kind.dynamics for kind in kinds):
+            fault = "priming is a pass through ordinary layers, from rest. Remove `primed`."
+            yield ("settling", "primed"), fault
+    has_ordinary_units = not all(kind.dynamics for kind in kinds)
+    integrates_net = settling.dt != 1 and settling.integrate == "net"
+    if is_random and integrates_net and has_ordinary_units:
         fault = "in random order, a unit's net input is always the newest. Use `integrate: act`."
         yield ("settling", "dt"), fault
     if settling.anneal and not any(kind.has_slope for kind in kinds):
@@ -76,27 +105,31 @@ def settling_faults(spec: Spec) -> Faults:
         yield ("settling", "anneal"), fault
 
 
-def training_faults(spec: Spec) -> Faults:
-    t = spec.training
-    if t.through_time and spec.settling and spec.having(CONTEXT):
+def through_time_faults(spec: Spec) -> Faults:
+    """Yield the reasons why error cannot go back through time in this net."""
+    if spec.settling and spec.having(CONTEXT):
+        fault = "in settling, error goes back through cycles, not context."
         remedy = "Connect the layer to itself in place of the context, or remove through_time."
-        fault = f"in settling, error goes back through cycles, not context. {remedy}"
-        yield ("training", "through_time"), fault
-    if t.through_time and not spec.has_memory:
+        yield ("training", "through_time"), f"{fault} {remedy}"
+    if not spec.has_memory:
+        fault = "this net has no context for error to go back through."
         remedy = "Add a layer such as `context: {copy: hidden}`, or remove through_time."
-        yield (
-            ("training", "through_time"),
-            f"this net has no context for error to go back through. {remedy}",
-        )
+        yield ("training", "through_time"), f"{fault} {remedy}"
+
+
+def unsupervised_faults(spec: Spec) -> Faults:
+    """Yield the faults of an auto-associator or a competitive net, which have no targets."""
+    training = spec.training
     if spec.associates and not spec.side(OUTPUT):
-        fault = f"the {t.rule} rule needs an output layer, or an `external` one to associate."
-        yield ("training", "rule"), fault
-    if spec.competes and spec.settling:
-        yield ("training", "rule"), "competitive learning does not settle. Remove `settling`."
-    for layer in spec.having(OUTPUT) if spec.competes else ():
-        if not (layer.kind.wins and layer.size):
-            fault = "under the competitive rule, an output layer needs winner units, and a size."
-            yield ("layers", layer.name), fault
-    for key in ("tolerance", "tmax") if spec.is_unsupervised else ():
-        if getattr(t, key) != getattr(type(t), key):
+        needs = "an output layer, or an `external` one to associate"
+        yield ("training", "rule"), f"the {training.rule} rule needs {needs}."
+    if spec.competes:
+        if spec.settling:
+            yield ("training", "rule"), "competitive learning does not settle. Remove `settling`."
+        for layer in spec.having(OUTPUT):
+            if not (layer.kind.wins and layer.size):
+                needs = "an output layer needs winner units, and a size"
+                yield ("layers", layer.name), f"under the competitive rule, {needs}."
+    for key in ("tolerance", "tmax"):
+        if getattr(training, key) != getattr(Training, key):
             yield ("training", key), f"{key} is for targets, and this net has none. Remove it."

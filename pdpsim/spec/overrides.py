@@ -1,4 +1,8 @@
-"""Changes to a document from outside it: `--lrate 0.25`, `--set layers.hidden.size=4`."""
+"""Changes to a document from outside it: `--lrate 0.25`, `--set layers.hidden.size=4`.
+
+An override is a value under a *full key*: a key that has an option of its own, such as `lrate`, or
+the dotted way to any other, such as `layers.hidden.size`.
+"""
 
 import os
 from collections.abc import Mapping
@@ -7,8 +11,11 @@ from dataclasses import replace
 from typing import Any
 
 from pdpsim.base.errors import PdpsimError, find_name, quoted, unknown
-from pdpsim.spec.document import SOURCE_KEYS, Document, Keys, from_mapping, parse_yaml, plain_key
-from pdpsim.spec.reading import layer_mapping, read_connections, read_layers, read_spec
+from pdpsim.spec.connections import read_connections
+from pdpsim.spec.document import OPTION, SOURCE_KEYS, Document, Keys, Origin, copy_of, plain_key
+from pdpsim.spec.layers import layer_mapping, read_layers
+from pdpsim.spec.parsing import parse_yaml
+from pdpsim.spec.reading import read_spec
 from pdpsim.spec.schema import (
     SETTLING_KEYS,
     TOP_KEYS,
@@ -23,193 +30,255 @@ from pdpsim.spec.writing import setting_text
 
 PATTERN_KEYS = ("patterns", "test_patterns")
 OPTION_KEYS = (*TRAINING_KEYS, *SETTLING_KEYS, *PATTERN_KEYS)  # each has an option of its own
+# Giving the first key removes the second, which would otherwise silently win, or clash with it.
 RIVALS = {"ecrit": "tolerance", "bias": "threshold", "threshold": "bias"}
 
 
+# Keys and values, as they are typed
+
+
 def full_key(key: str) -> str:
-    """One spelling for each key: `training.LRate` is `lrate`."""
+    """Return the one spelling of an override's key, so that `training.LRate` is `lrate`."""
     head, _, rest = key.strip().partition(".")
     head = plain_key(head)
-    if head == "training" and rest:
+    if not rest:
+        return head
+    if head == "training":
         return plain_key(rest)
-    if head == "settling" and rest:
-        return (
-            plain_key(rest).replace("order", "unit_order")
-            if plain_key(rest) in keys_of(Settling)
-            else key
-        )
-    return f"{head}.{rest}" if rest else head
+    if head != "settling":
+        return f"{head}.{rest}"
+    name = plain_key(rest)
+    if name == "order":
+        return "unit_order"  # as `order` by itself is that of the patterns
+    return name if name in keys_of(Settling) else key
 
 
 def option_for(key: str) -> str:
-    has_own = key in OPTION_KEYS
-    return f"--{key.replace('_', '-')}" if has_own else f"--set {key}"
+    """Return the option that gives a full key: `--init-range`, or `--set layers.hidden.size`."""
+    if key in OPTION_KEYS:
+        return f"--{key.replace('_', '-')}"
+    return f"--set {key}"
+
+
+def option_origin(key: str) -> Origin:
+    return Origin(OPTION, option_for(key), option_key=key)
 
 
 def as_texts(overrides: Mapping[str, Any]) -> dict[str, str] | None:
-    """The same changes as a command line would give them; None if one is an array or a table."""
+    """Return overrides as a command line would give them; or None if one cannot be typed."""
     texts = {}
-    for key, value in overrides.items():
-        value = os.fspath(value) if isinstance(value, os.PathLike) else value
+    for given_key, value in overrides.items():
+        key = full_key(given_key)
+        if isinstance(value, os.PathLike):
+            value = os.fspath(value)
         is_file_name = isinstance(value, str) and "\n" not in value
-        is_section = isinstance(value, dict) and full_key(key) != "anneal"
-        if is_section or (full_key(key) in PATTERN_KEYS and not is_file_name):
+        is_section = isinstance(value, dict) and key != "anneal"
+        if is_section or (key in PATTERN_KEYS and not is_file_name):
             return None
-        texts[full_key(key)] = setting_text(value)
+        texts[key] = setting_text(value)
     return texts
 
 
 def from_text(key: str, text: str) -> Any:
-    """Lists and mappings are in YAML's brackets; all else is text, for the schema to read."""
-    bracketed = text.startswith("{" if key == "test_patterns" else ("[", "{")) and key != "patterns"
-    return parse_yaml(text, f"--set {key}") if bracketed else text
+    """Return the value of a typed option. It stays text, unless it is in YAML's brackets."""
+    if key == "patterns":  # the name of a file, which may begin with a bracket
+        return text
+    is_mapping = text.startswith("{")
+    is_list = text.startswith("[") and key != "test_patterns"
+    if is_mapping or is_list:
+        return parse_yaml(text, f"--set {key}")
+    return text
 
 
 def merged(earlier: Mapping[str, Any], later: Mapping[str, Any]) -> dict[str, Any]:
-    """As one set of options, in which the later still win over their rivals."""
-    beaten = set(later)
+    """Return two sets of overrides as one. A later key replaces itself and its rival."""
+    replaced = set(later)
     for key in later:
         layer, dot, name = key.rpartition(".")
-        beaten.add(layer + dot + RIVALS.get(name, name))
-    return {key: text for key, text in earlier.items() if key not in beaten} | dict(later)
-
-
-def overridden(
-    document: Document, overrides: Mapping[str, Any], places: Mapping[str, str] | None = None
-) -> Document:
-    """`places` says, by key, where a change was written. By default it is an option."""
-    document = replace(
-        document, content=from_mapping(document.content).content, places=dict(document.places)
-    )
-    changes = {full_key(key): value for key, value in overrides.items()}
-    changes = with_stars_expanded(document, changes)
-    set_here: set[Keys] = set()
-    # The optimizer comes first, as the keys that it clears away are the document's own.
-    for key, value in sorted(changes.items(), key=lambda change: change[0] != "optimizer"):
-        keys, section = locate(document, key)
-        name = str(keys[-1])
-        if keys == ("training", "optimizer"):
-            old, new = read_optimizer(section.get(name)), read_optimizer(value)
-            for stray in keys_left_behind(section, old, new, document.is_filled_in):
-                section.pop(stray, None)
-        if name in RIVALS and (*keys[:-1], RIVALS[name]) not in set_here:
-            section.pop(RIVALS[name], None)  # else the spec's would silently win
-        if name == "through_time" and document.is_filled_in and "update" not in changes:
-            # `pattern` was only the default, and through time there is another.
-            section["update"] = None if section["update"] == "pattern" else section["update"]
-        if (
-            name in PATTERN_KEYS
-            and is_sentences(section.get(name))
-            and isinstance(value, str | os.PathLike)
-        ):
-            value = {"sentences": value}  # another file of the same kind
-        section[name] = value
-        set_here.add(keys)
-        for place in [place for place in document.places if place[: len(keys)] == keys]:
-            del document.places[place]
-        document.places[keys] = (places or {}).get(key, option_for(key))
-    return replace(document, content=from_mapping(document.content).content)
+        if name in RIVALS:
+            replaced.add(layer + dot + RIVALS[name])
+    return {key: value for key, value in earlier.items() if key not in replaced} | dict(later)
 
 
 def is_sentences(given: Any) -> bool:
+    """True if a spec's patterns are given as `{sentences: ...}`."""
     return isinstance(given, dict) and "sentences" in given
 
 
 def is_named_sets(given: Any) -> bool:
+    """True if a spec's test_patterns are several sets, each under a name of its own."""
     return isinstance(given, dict) and bool(given) and not given.keys() & SOURCE_KEYS
 
 
-def with_stars_expanded(document: Document, changes: dict[str, Any]) -> dict[str, Any]:
-    """`layers.*.leak` stands for that key in each layer that can have it."""
-    found = {}
-    for key, value in changes.items():
-        head, star, name = key.partition("*.")
-        if not (star and head in ("", "layers.")):
-            found[key] = value
-            continue
-        name = find_name("key", plain_key(name), keys_of(LayerSpec), option_for(key))
-        layers = [u.name for u in read_spec(document).layers.values() if u.can_have(name)]
-        if not layers:
-            raise PdpsimError(f"no layer of this net has a {name}.", option_for(key))
-        found |= {f"layers.{layer}.{name}": value for layer in layers}
-    return found
-
-
-def locate_in_phase(document: Document, rest: str, where: str) -> tuple[Keys, dict[str, Any]]:
-    phases = document.content.get("phases")
-    if not (isinstance(phases, list) and all(isinstance(phase, dict) for phase in phases)):
-        remedy = "To change a trained net, give the key by itself."
-        raise PdpsimError(f"there are no phases to change here. {remedy}", where)
-    name, _, key = rest.partition(".")
-    names = [phase_name(phase, index) for index, phase in enumerate(phases)]
-    index = names.index(find_name("phase", name, names, where))
-    key = full_key(key)
-    if key in (*OPTION_KEYS, "lesion"):
-        return ("phases", index, key), phases[index]
-    if not isinstance(phases[index].get("set"), dict):
-        phases[index]["set"] = {}
-    return ("phases", index, "set", key), phases[index]["set"]
-
-
 def phase_name(phase: dict[str, Any], index: int) -> str:
+    """Return the name of a spec's phase, which is its number if it has no other."""
     return str(phase.get("name") or index + 1).strip()
 
 
 def read_optimizer(value: Any) -> str:
-    """A name that is unknown is left for the reader of the whole spec to refuse."""
+    """Return the optimizer that a value names. `read_spec` is left to refuse an unknown one."""
     with suppress(ValueError):
         return TRAINING_KEYS["optimizer"].metadata["read"](value)
     return Training.optimizer
 
 
-def locate(document: Document, key: str) -> tuple[Keys, dict[str, Any]]:
-    """The way to a key, and the mapping that holds it."""
-    content, where = document.content, option_for(key)
+# Writing overrides into a document
+
+
+def overridden(
+    document: Document, overrides: Mapping[str, Any], origins: Mapping[str, Origin] | None = None
+) -> Document:
+    """Return a copy of a document with the overrides written into it.
+
+    Each counts as an option, unless `origins` says where it came from, as it does for a phase's.
+    """
+    origins = origins or {}
+    document = replace(document, content=copy_of(document.content), origins=dict(document.origins))
+    changes = {full_key(key): value for key, value in overrides.items()}
+    changes = with_stars_expanded(document, changes)
+    written: set[Keys] = set()
+    # The optimizer comes first, as the keys that it clears away are the document's own.
+    for key in sorted(changes, key=lambda key: key != "optimizer"):
+        value = changes[key]
+        keys = locate(document, key)
+        section = document.value_at(keys[:-1])
+        name = str(keys[-1])
+        if key == "optimizer":
+            clear_old_optimizer(section, value, document.is_filled_in)
+        if name in RIVALS and (*keys[:-1], RIVALS[name]) not in written:
+            section.pop(RIVALS[name], None)
+        if key == "through_time" and document.is_filled_in and "update" not in changes:
+            clear_default_update(section)
+        is_file_name = isinstance(value, str | os.PathLike)
+        if name in PATTERN_KEYS and is_file_name and is_sentences(section.get(name)):
+            value = {"sentences": value}  # another file of the same kind
+        section[name] = value
+        written.add(keys)
+        replace_origin(document, keys, origins.get(key) or option_origin(key))
+    return replace(document, content=copy_of(document.content))
+
+
+def clear_old_optimizer(training: dict[str, Any], new_optimizer: Any, is_filled_in: bool) -> None:
+    """Remove the keys of a training section that were there only for its present optimizer."""
+    old = read_optimizer(training.get("optimizer"))
+    for key in keys_left_behind(training, old, read_optimizer(new_optimizer), is_filled_in):
+        training.pop(key, None)
+
+
+def clear_default_update(training: dict[str, Any]) -> None:
+    """Unset a trained net's `update: pattern`, as learning through time has another default."""
+    if training["update"] == "pattern":
+        training["update"] = None
+
+
+def replace_origin(document: Document, keys: Keys, origin: Origin) -> None:
+    """Give the value at `keys` a new origin, and forget those of any keys within it."""
+    for inner in list(document.origins):
+        if inner[: len(keys)] == keys:
+            del document.origins[inner]
+    document.origins[keys] = origin
+
+
+def with_stars_expanded(document: Document, changes: dict[str, Any]) -> dict[str, Any]:
+    """Write out a key such as `layers.*.leak`, once for each layer that can have it."""
+    expanded = {}
+    for key, value in changes.items():
+        head, star, name = key.partition("*.")
+        if not (star and head in ("", "layers.")):
+            expanded[key] = value
+            continue
+        name = find_name("key", plain_key(name), keys_of(LayerSpec), option_for(key))
+        layers = [layer for layer in read_spec(document).layers.values() if layer.can_have(name)]
+        if not layers:
+            raise PdpsimError(f"no layer of this net has a {name}.", option_for(key))
+        for layer in layers:
+            expanded[f"layers.{layer.name}.{name}"] = value
+    return expanded
+
+
+# Finding the place of a key
+
+
+def locate(document: Document, key: str) -> Keys:
+    """Return the way to a full key in a document. The mapping that is to hold it is made ready."""
+    content = document.content
+    where = option_for(key)
     head, _, rest = key.partition(".")
-    for section, known in (("training", TRAINING_KEYS), ("settling", SETTLING_KEYS)):
-        if key in known:
-            if not isinstance(content.get(section), dict):
-                content[section] = {}
-            return (section, known[key].name), content[section]
+    for section, fields in (("training", TRAINING_KEYS), ("settling", SETTLING_KEYS)):
+        if key in fields:
+            make_section(content, section)
+            return (section, fields[key].name)
     if key in TOP_KEYS:
-        return (key,), content
+        return (key,)
     if head == "phases":
         return locate_in_phase(document, rest, where)
     if head == "test_patterns":
         if not is_named_sets(content.get(head)):
             content[head] = {}
-        return (head, rest), content[head]
+        return (head, rest)
     if head == "columns":
-        if not isinstance(content.get(head), dict):
-            content[head] = {}
-        return (head, plain_key(rest)), content[head]
-    if rest and head not in TOP_KEYS:  # tables shorten layers.hidden.size to hidden.size
-        head, rest = "layers", key
-    name, _, last = rest.rpartition(".")
-    if head == "layers" and rest:
-        layers = read_layers(document)
-        name, last = (rest, "size") if rest in layers or not name else (name, plain_key(last))
-        if name.casefold() not in map(str.casefold, layers):
-            remedy = (
-                "To add a layer, edit the spec; `pdpsim examples --copy DIR` copies the bundled."
-            )
-            raise PdpsimError(f"{unknown('layer', name, layers)} {remedy}", where)
-        name = find_name("layer", name, layers, where)
-        content["layers"][name] = layer_mapping(content["layers"][name])
-        return ("layers", name, last), content["layers"][name]
-    if head == "connections" and name:
-        connections = read_connections(document, read_layers(document))
-        if not isinstance(content.get("connections"), list):
-            content["connections"] = [{"from": c.from_, "to": c.to} for c in connections]
-        names = [c.name for c in connections]
-        indices = {str(index): index for index in range(len(names))}
-        index = (
-            indices[name]
-            if name in indices
-            else names.index(find_name("connection", name, names, where))
-        )
-        return ("connections", index, plain_key(last)), content["connections"][index]
+        make_section(content, head)
+        return (head, plain_key(rest))
     if head == "connections":
+        return locate_in_connection(document, key)
+    if rest and head == "layers":
+        return locate_in_layer(document, rest, where)
+    if rest and head not in TOP_KEYS:  # tables shorten layers.hidden.size to hidden.size
+        return locate_in_layer(document, key, where)
+    raise PdpsimError(unknown("key", key, [*TRAINING_KEYS, *SETTLING_KEYS, *TOP_KEYS]), where)
+
+
+def make_section(holder: dict[str, Any], name: str) -> None:
+    """Put an empty mapping under `name`, unless a mapping is there already."""
+    if not isinstance(holder.get(name), dict):
+        holder[name] = {}
+
+
+def locate_in_phase(document: Document, path: str, where: str) -> Keys:
+    """Return the way to a key of one phase, from a path such as `second.lrate`."""
+    phases = document.content.get("phases")
+    if not (isinstance(phases, list) and all(isinstance(phase, dict) for phase in phases)):
+        remedy = "To change a trained net, give the key by itself."
+        raise PdpsimError(f"there are no phases to change here. {remedy}", where)
+    name, _, key = path.partition(".")
+    names = [phase_name(phase, index) for index, phase in enumerate(phases)]
+    index = names.index(find_name("phase", name, names, where))
+    key = full_key(key)
+    if key in (*OPTION_KEYS, "lesion"):
+        return ("phases", index, key)
+    make_section(phases[index], "set")
+    return ("phases", index, "set", key)
+
+
+def locate_in_layer(document: Document, path: str, where: str) -> Keys:
+    """Return the way to a layer's key, from a path such as `hidden.bias`. No key means its size."""
+    layers = read_layers(document)
+    name, _, key = path.rpartition(".")
+    if path in layers or not name:
+        name = path
+        key = "size"
+    if name.casefold() not in map(str.casefold, layers):
+        remedy = "To add a layer, edit the spec; `pdpsim examples --copy DIR` copies the bundled."
+        raise PdpsimError(f"{unknown('layer', name, layers)} {remedy}", where)
+    name = find_name("layer", name, layers, where)
+    section = document.content["layers"]
+    section[name] = layer_mapping(section[name])
+    return ("layers", name, plain_key(key))
+
+
+def locate_in_connection(document: Document, key: str) -> Keys:
+    """Return the way to a connection's key. The connection is given by its name or its index."""
+    where = option_for(key)
+    name, _, last = key.removeprefix("connections.").rpartition(".")
+    if not name:
         message = f"{quoted(key)} names no key. Write it like connections.input->hidden.frozen."
         raise PdpsimError(message, where)
-    raise PdpsimError(unknown("key", key, [*TRAINING_KEYS, *SETTLING_KEYS, *TOP_KEYS]), where)
+    connections = read_connections(document, read_layers(document))
+    if not isinstance(document.content.get("connections"), list):  # they were only implied
+        document.content["connections"] = [{"from": c.from_, "to": c.to} for c in connections]
+    names = [connection.name for connection in connections]
+    if name in map(str, range(len(names))):
+        index = int(name)
+    else:
+        index = names.index(find_name("connection", name, names, where))
+    return ("connections", index, plain_key(last))

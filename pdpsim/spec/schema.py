@@ -37,28 +37,29 @@ TOP_KEYS = (
     "phases",
     "sweep",
 )
-USUAL_ALPHA = 0.1
+USUAL_ALPHA = 0.1  # the default of both alpha and gamma
 COLDEST = 1e-20  # stands in for a temperature of 0
 UNIT_TYPES = [name for name in ACTIVATIONS if name != THRESHOLD_AT_TIE]
 
-start_values, flags, labels = (
-    v.array_of(v.start_value),
-    v.array_of(v.flag, bool),
-    v.array_of(v.label, object),
-)
+start_values = v.array_of(v.start_value)
+flags = v.array_of(v.flag, bool)
+labels = v.array_of(v.label, object)
 
 
 def key(read: Callable[[Any], Any], default: Any = None, about: str = "") -> Any:
+    """Declare a key of a section: its reader, its default, and its line in `--help`."""
     return field(default=default, metadata={"read": read, "about": about})
 
 
 def learning_key(read: Callable[[Any], Any], default: Any, about: str) -> Any:
-    """One that says nothing of a net as it stands, but only of how it would go on learning."""
+    """Declare a training key that affects only further learning, and so no test of a net."""
     return field(default=default, metadata={"read": read, "about": about, "learning": True})
 
 
 @dataclass(frozen=True, eq=False)
 class LayerSpec:
+    """One layer. Its fields after `role` are the keys of a layer in a spec."""
+
     name: str
     role: int = HIDDEN
     size: int = key(v.size, 0)
@@ -87,60 +88,71 @@ class LayerSpec:
 
     @property
     def kind(self) -> Activation:
+        """The row of ACTIVATIONS for its kind of unit."""
         return ACTIVATIONS[self.activation]
 
     @property
     def resting_act(self) -> float:
-        """Where its units start, in a net that settles."""
-        if self.rest is None and self.kind.dynamics:
+        """The activation that its units start from, in a net that settles."""
+        if self.rest is not None:
+            return self.rest + 0.0  # adding 0 turns -0 into 0
+        if self.kind.dynamics:
             return self.kind.dynamics.rest
-        if self.rest is not None or self.kind.is_step or self.kind.fires:
-            return self.rest or 0.0
-        return 1 / self.size if self.kind.is_normalised else float(self.kind.function(0.0))
+        if self.kind.is_step or self.kind.fires:
+            return 0.0
+        if self.kind.is_normalised:
+            return 1 / self.size
+        return float(self.kind.function(0.0))
 
     @property
     def leak_in_use(self) -> float:
-        return (
-            self.kind.dynamics.leak
-            if self.kind.dynamics and self.leak is None
-            else self.leak or 0.0
-        )
+        """The `leak` that was given, or else the usual one for its kind of unit."""
+        if self.leak is None and self.kind.dynamics:
+            return self.kind.dynamics.leak
+        return self.leak or 0.0
 
     @property
     def splits(self) -> bool:
+        """True if its units take excitation and inhibition apart, as iac units do."""
         return bool(self.kind.dynamics and self.kind.dynamics.splits)
 
     @property
     def bounds(self) -> tuple[float, float]:
-        """The least and the most that its units give."""
+        """The least and the most activation that its units can have."""
         return self.range or (self.kind.low, self.kind.high)
 
-    def can_have(self, name: str) -> bool:
-        kind, is_computed = self.kind, self.role in (HIDDEN, OUTPUT)
-        return {
+    def can_have(self, key: str) -> bool:
+        """True if a key means something for this layer, so that `layers.*.KEY` should set it."""
+        kind = self.kind
+        is_computed = self.role in (HIDDEN, OUTPUT)
+        if key in ("copy", "decay", "start"):
+            return self.role == CONTEXT
+        answers = {
             "size": self.role == HIDDEN,
             "leak": kind.dynamics is not None,
             "range": bool(kind.dynamics or kind.is_step or kind.fires),
             "temperature": is_computed and not kind.dynamics,
             "fires_at_tie": kind.is_step,
             "external": self.external is not None,
-            **dict.fromkeys(("copy", "decay", "start"), self.role == CONTEXT),
-        }.get(name, is_computed)
+        }
+        return answers.get(key, is_computed)
 
     def is_on(self, acts: Floats) -> Flags:
-        """Past the middle of its range; or above 0, if that has no middle."""
+        """Return which activations are past the middle of the range, or above 0 if it has none."""
         middle = sum(self.bounds) / 2
         return acts > (middle if np.isfinite(middle) else 0)
 
 
 def by_layer(layers: list[LayerSpec], values: Floats) -> dict[str, Floats]:
-    """The last axis has these layers' units, one layer after another."""
+    """Split an array by layer name. Its last axis has these layers' units, in order."""
     parts = np.split(values, np.cumsum([layer.size for layer in layers], dtype=int), axis=-1)
     return {layer.name: part for layer, part in zip(layers, parts, strict=False)}
 
 
 @dataclass(frozen=True, eq=False)
 class ConnectionSpec:
+    """One connection. Its fields are the keys of a connection in a spec."""
+
     from_: str = key(v.text, "")
     to: str = key(v.text, "")
     weights: Floats | None = key(start_values)
@@ -156,14 +168,18 @@ class ConnectionSpec:
 
     @property
     def pathways(self) -> list[tuple[str, str]]:
-        """(sender, receiver), for each way that it acts."""
-        ways = [(self.from_, self.to), *[(self.to, self.from_)] * self.symmetric]
-        return list(dict.fromkeys(ways))
+        """The (sender, receiver) of each way that it acts. A symmetric one may act both ways."""
+        if self.symmetric and self.from_ != self.to:
+            return [(self.from_, self.to), (self.to, self.from_)]
+        return [(self.from_, self.to)]
 
 
 @dataclass(frozen=True)
 class Training:
-    """Each is an option too. The rule and the optimizer give some of them other defaults."""
+    """The keys of the training section. Each is an option too.
+
+    The rule and the optimizer give some of them other defaults than these.
+    """
 
     rule: str = key(
         v.one_of(RULES, lms="delta", hebbian="hebb", backpropagation="backprop"),
@@ -231,25 +247,31 @@ class Training:
 
     @property
     def heeds_frequencies(self) -> bool:
+        """True if the patterns' frequencies count. With `sampled`, they do only in that order."""
         return self.use_frequencies in (True, self.order)
 
     def batch(self, patterns: int, sequences: int = 1) -> int:
-        """Presentations between updates; by sequence, their mean."""
-        sizes = {"pattern": 1, "sequence": round(patterns / max(1, sequences)), "epoch": patterns}
-        return min(patterns, self.update if isinstance(self.update, int) else sizes[self.update])
+        """Return how many patterns come between two updates. By sequence, that is a mean."""
+        if isinstance(self.update, int):
+            return min(patterns, self.update)
+        if self.update == "sequence":
+            return round(patterns / max(1, sequences))
+        if self.update == "epoch":
+            return patterns
+        return min(patterns, 1)
 
 
 class Strengths(NamedTuple):
-    """Of what a layer hears through positive and through negative weights, and from outside."""
+    """What a settling layer's inputs are multiplied by."""
 
-    positive: float
+    positive: float  # for input through positive weights
     negative: float
     external: float
 
 
 @dataclass(frozen=True)
 class Settling:
-    """Each is an option too."""
+    """The keys of the settling section. Each is an option too."""
 
     cycles: int = key(v.whole(1), 0, "Cycles of settling for each pattern.")
     order: str = key(
@@ -274,23 +296,28 @@ class Settling:
     )
 
     def strengths(self, layer: LayerSpec) -> Strengths:
-        """Those that are not given depend on the kind of unit."""
-        usual = layer.kind.dynamics
-        istr, estr = (usual.istr, usual.estr) if usual else (1.0, 1.0)
-        given = (self.alpha, self.gamma) if layer.splits else (self.istr, self.istr)
-        usual_strength = USUAL_ALPHA if layer.splits else istr
-        positive, negative = (usual_strength if each is None else each for each in given)
-        return Strengths(positive, negative, estr if self.estr is None else self.estr)
+        """Return a layer's strengths. Those that were not given depend on its kind of unit."""
+        dynamics = layer.kind.dynamics
+        external = given_or(self.estr, dynamics.estr if dynamics else 1.0)
+        if layer.splits:
+            alpha = given_or(self.alpha, USUAL_ALPHA)
+            gamma = given_or(self.gamma, USUAL_ALPHA)
+            return Strengths(alpha, gamma, external)
+        internal = given_or(self.istr, dynamics.istr if dynamics else 1.0)
+        return Strengths(internal, internal, external)
 
     @property
     def temperatures(self) -> list[float]:
-        """By cycle from 1, as far as they change."""
+        """The temperature in each cycle from 1, up to the last cycle that `anneal` names."""
         if not self.anneal:
             return []
         cycles = np.arange(1, max(1, *self.anneal) + 1)
-        return (
-            np.interp(cycles, list(self.anneal), list(self.anneal.values())).clip(COLDEST).tolist()
-        )
+        temperatures = np.interp(cycles, list(self.anneal), list(self.anneal.values()))
+        return temperatures.clip(COLDEST).tolist()
+
+
+def given_or(given: float | None, default: float) -> float:
+    return default if given is None else given
 
 
 @dataclass(frozen=True)
@@ -311,6 +338,8 @@ class Columns:
 
 @dataclass(frozen=True, eq=False)
 class Spec:
+    """A whole spec, with every value read and checked."""
+
     description: str
     layers: dict[str, LayerSpec]
     connections: tuple[ConnectionSpec, ...]
@@ -321,7 +350,7 @@ class Spec:
 
     @property
     def has_memory(self) -> bool:
-        """Can what a pattern gives depend on the patterns before it?"""
+        """True if the answer to a pattern can depend on the patterns before it."""
         return self.settling is not None or bool(self.having(CONTEXT))
 
     @property
@@ -333,8 +362,31 @@ class Spec:
         return any(layer.kind.fires for layer in self.layers.values())
 
     @property
+    def learns_in_time(self) -> bool:
+        """True if a trial of learning has more than one step."""
+        return self.training.through_time or self.settling is not None
+
+    @property
+    def settles_at_random(self) -> bool:
+        """True if settling draws random numbers, so that even a test differs between repeats."""
+        if self.settling is None:
+            return False
+        return self.has_stochastic_units or self.settling.order == "random"
+
+    @property
+    def draws_within_trial(self) -> bool:
+        """True if training draws random numbers while it presents a pattern."""
+        has_noisy_inputs = self.training.noise > 0 or self.training.flip > 0
+        return has_noisy_inputs or self.has_stochastic_units or self.settles_at_random
+
+    @property
+    def draws_while_training(self) -> bool:
+        """True if training draws any random numbers, once it has its start weights."""
+        return self.draws_within_trial or self.training.order != "sequential"
+
+    @property
     def associates(self) -> bool:
-        """Is it an auto-associator, whose targets are its own inputs?"""
+        """True for an auto-associator, whose targets are its own inputs."""
         return not (self.having(OUTPUT) or RULES[self.training.rule].backpropagates)
 
     @property
@@ -343,26 +395,33 @@ class Spec:
 
     @property
     def is_unsupervised(self) -> bool:
-        """Then it has an error, though its patterns have no targets."""
+        """True for auto-associators and competitive nets, which have a tss without targets."""
         return self.associates or self.competes
 
     def side(self, role: int) -> list[LayerSpec]:
-        """The layers that take the inputs, or that give the answers. External ones may do both."""
+        """Return the layers that take the inputs (for INPUT), or give the answers (for OUTPUT).
+
+        An `external` layer takes inputs. In an auto-associator it gives the answers too.
+        """
         counts_external = role == INPUT or (role == OUTPUT and self.associates)
-        layers = self.layers.values()
-        return [u for u in layers if u.role == role or (counts_external and u.external)]
+        return [
+            layer
+            for layer in self.layers.values()
+            if layer.role == role or (counts_external and layer.external)
+        ]
 
     def having(self, *roles: int) -> list[LayerSpec]:
+        """Return the layers that have any of these roles, in order."""
         return [layer for layer in self.layers.values() if layer.role in roles]
 
 
 def keys_of(section: type) -> dict[str, Any]:
-    """The fields that a user may write, under the names that they write."""
+    """Return the fields of a section that a user may write, by the names that they write."""
     return {each.name.rstrip("_"): each for each in fields(section) if each.metadata}
 
 
 TRAINING_KEYS = keys_of(Training)
-# As options, they go by their own names; but `order` is the patterns'.
+# These are by the names of their options. `--order` is taken, for the order of the patterns.
 SETTLING_KEYS = {
     name.replace("order", "unit_order"): each for name, each in keys_of(Settling).items()
 }

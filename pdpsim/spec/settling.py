@@ -1,35 +1,41 @@
-"""The settling section."""
+"""Reading the settling section of a spec."""
 
 from dataclasses import replace
+from typing import Any
 
 from pdpsim.base import limits
 from pdpsim.base.errors import PdpsimError
 from pdpsim.spec.document import Document
 from pdpsim.spec.schema import Settling
 
-EXAMPLE = "`settling: {cycles: 10}`"
+SETTLING_EXAMPLE = "`settling: {cycles: 10}`"
 
 
-def settling_from(given: dict[str, object], document: Document) -> Settling | None:
+def settling_from(given: dict[str, Any], document: Document) -> Settling | None:
+    """Return the settling that these keys ask for, or None if the net does not settle."""
     if not given and "settling" not in document.content:
         return None
-    settling = Settling(**given)  # type: ignore[arg-type]
+    settling = Settling(**given)
     if not settling.cycles:
-        where = document.where("settling", *list(given)[:1])
-        raise PdpsimError(f"settling needs `cycles`. Give --cycles, or write {EXAMPLE}.", where)
+        message = f"settling needs `cycles`. Give --cycles, or write {SETTLING_EXAMPLE}."
+        raise PdpsimError(message, document.where("settling", *list(given)[:1]))
+    check_limits(settling, document)
+    if settling.scored_cycles <= settling.cycles:
+        return settling
+    # A test with fewer cycles than the spec has should need no second option.
+    cycles_is_option = document.origin("settling", "cycles").is_option
+    if cycles_is_option and not document.origin("settling", "scored_cycles").is_option:
+        return replace(settling, scored_cycles=settling.cycles)
+    message = f"scored_cycles is more than the {settling.cycles} cycles that there are. Lower it."
+    raise PdpsimError(message, document.where("settling", "scored_cycles"))
+
+
+def check_limits(settling: Settling, document: Document) -> None:
+    """Refuse more cycles, or more updates of single units, than one pattern may take."""
     limits.check(settling.cycles, limits.CYCLES, "cycles", document.where("settling", "cycles"))
-    last = max(settling.anneal or [0])
-    limits.check(last, limits.CYCLES, "cycles", document.where("settling", "anneal"))
-    updates = settling.cycles * (settling.updates or 0)
-    limits.check(updates, limits.UPDATES, "updates", document.where("settling", "updates"))
-    by_option = [
-        document.where("settling", k).startswith("--") for k in ("cycles", "scored_cycles")
-    ]
-    if by_option == [True, False]:  # a test with fewer cycles should need no second option
-        settling = replace(settling, scored_cycles=min(settling.scored_cycles, settling.cycles))
-    if settling.scored_cycles > settling.cycles:
-        message = (
-            f"scored_cycles is more than the {settling.cycles} cycles that there are. Lower it."
-        )
-        raise PdpsimError(message, document.where("settling", "scored_cycles"))
-    return settling
+    if settling.anneal:
+        last_cycle = max(settling.anneal)
+        limits.check(last_cycle, limits.CYCLES, "cycles", document.where("settling", "anneal"))
+    if settling.updates:
+        updates = settling.cycles * settling.updates
+        limits.check(updates, limits.UPDATES, "updates", document.where("settling", "updates"))

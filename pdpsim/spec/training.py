@@ -1,4 +1,4 @@
-"""The training section: the defaults that follow the rule and the optimizer, and what they take."""
+"""Reading the training section of a spec, whose defaults depend on the rule and the optimizer."""
 
 from dataclasses import replace
 from typing import Any
@@ -8,74 +8,92 @@ from pdpsim.engine import OPTIMIZERS, RULES
 from pdpsim.spec.document import Document
 from pdpsim.spec.schema import Training
 
-RADII = ("zero_error_radius", "target_radius")
+KEYS_THAT_NEED_AN_ERROR = ("optimizer", "zero_error_radius", "target_radius")
 
 
-def with_defaults(given: dict[str, Any], document: Document) -> Training:
-    check_keys_apply(given, document)
-    rule, optimizer = given.get("rule", Training.rule), given.get("optimizer", Training.optimizer)
+def training_from(given: dict[str, Any], document: Document) -> Training:
+    """Return the given training keys, with defaults for the rest."""
+    rule = given.get("rule", Training.rule)
+    optimizer = given.get("optimizer", Training.optimizer)
+    for key, value in given.items():
+        if fault := key_fault(key, value, rule, optimizer):
+            raise PdpsimError(fault, document.where("training", key))
     defaults = defaults_of(rule, optimizer)
-    if given.get("through_time") and "update" not in defaults:
-        defaults["update"] = "sequence"
+    if given.get("through_time"):
+        defaults.setdefault("update", "sequence")
     if "lrate" in given:  # a user's own lrate assumes plain slopes
         defaults.pop("slope_offset", None)
     return Training(**defaults | given)
 
 
 def defaults_of(rule_name: str, optimizer: str) -> dict[str, Any]:
-    """lrate is not among them, as it depends on the patterns too."""
-    rule, own = RULES[rule_name], OPTIMIZERS[optimizer].defaults
+    """Return the defaults that a rule and an optimizer have in place of the schema's.
+
+    lrate is not among them, as it depends on the patterns too.
+    """
+    rule = RULES[rule_name]
+    optimizer_defaults = OPTIMIZERS[optimizer].defaults
     defaults: dict[str, Any] = {"epochs": rule.epochs, "init_range": rule.init_range}
-    defaults |= {"ecrit": 0.0} if rule.competes else {}
-    defaults["momentum"] = rule.momentum if "momentum" in own else 0.0
-    unused = ("lrate",) if rule.backpropagates else ("lrate", "slope_offset")
-    return defaults | {
-        key: value for key, value in own.items() if value is not None and key not in unused
-    }
+    if rule.competes:
+        defaults["ecrit"] = 0.0
+    defaults["momentum"] = rule.momentum if "momentum" in optimizer_defaults else 0.0
+    for key, value in optimizer_defaults.items():
+        if value is not None and key != "lrate":
+            defaults[key] = value
+    if not rule.backpropagates:
+        defaults.pop("slope_offset", None)
+    return defaults
 
 
-def takers_of(key: str) -> list[str]:
-    """The optimizers that take a key. Most keys go with them all."""
-    is_own = key == "momentum" or any(key in each.settings for each in OPTIMIZERS.values())
-    return [name for name, each in OPTIMIZERS.items() if key in each.defaults or not is_own]
+def optimizers_taking(key: str) -> list[str]:
+    """Return the names of the optimizers that a training key goes with. Most go with them all."""
+    belongs_to_some = key == "momentum" or any(key in each.settings for each in OPTIMIZERS.values())
+    if not belongs_to_some:
+        return list(OPTIMIZERS)
+    return [name for name, each in OPTIMIZERS.items() if key in each.defaults]
 
 
-def check_keys_apply(given: dict[str, Any], document: Document) -> None:
-    name, rule = given.get("optimizer", Training.optimizer), given.get("rule", Training.rule)
-    for key, value in given.items():
-        fault = None
-        if value == getattr(Training, key):
-            continue
-        if name not in (takers := takers_of(key)):
-            fault = f"{name} has no {key}. Remove it, or use `optimizer: {takers[0]}`."
-        elif key in ("optimizer", *RADII) and not RULES[rule].corrects_errors:
-            able = listed((each for each, row in RULES.items() if row.corrects_errors), "or")
-            fault = f"the {rule} rule has no error for {key} to work on. Use the {able} rule."
-        elif key == "lrate" and value == 0 and OPTIMIZERS[name].lrate_only_starts:
-            fault = f"{name} finds its own steps, so it would learn even so. Use `epochs: 0`."
-        elif key == "through_time" and not RULES[rule].backpropagates:
-            fault = f"only backprop sends error back through time, not the {rule} rule. Remove one."
-        if fault:
-            raise PdpsimError(fault, document.where("training", key))
+def key_fault(key: str, value: Any, rule: str, optimizer: str) -> str | None:
+    """Return why a training key cannot be used with this rule and optimizer, or None if it can."""
+    if value == getattr(Training, key):  # the schema's default, which leaves the key unused
+        return None
+    takers = optimizers_taking(key)
+    if optimizer not in takers:
+        return f"{optimizer} has no {key}. Remove it, or use `optimizer: {takers[0]}`."
+    if key in KEYS_THAT_NEED_AN_ERROR and not RULES[rule].corrects_errors:
+        able = listed((name for name, each in RULES.items() if each.corrects_errors), "or")
+        return f"the {rule} rule has no error for {key} to work on. Use the {able} rule."
+    if key == "lrate" and value == 0 and OPTIMIZERS[optimizer].lrate_only_starts:
+        return f"{optimizer} finds its own steps, so it would learn even so. Use `epochs: 0`."
+    if key == "through_time" and not RULES[rule].backpropagates:
+        return f"only backprop sends error back through time, not the {rule} rule. Remove one."
+    return None
 
 
 def keys_left_behind(section: dict[str, Any], old: str, new: str, is_filled_in: bool) -> list[str]:
-    """When an option changes the optimizer: the keys that were there only for the old one.
+    """Return the training keys to drop when an option puts optimizer `new` in place of `old`.
 
-    A trained net has every default written in, and those must give way to the new optimizer's.
+    Those are the keys that the new one does not take. A trained net has every default written in,
+    and its defaults must also give way to the new optimizer's.
     """
     if old == new:
         return []
-    strays = [key for key in section if new not in takers_of(key)]
+    not_taken = [key for key in section if new not in optimizers_taking(key)]
     if not is_filled_in:
-        return strays
-    usual = vars(Training()) | defaults_of(section["rule"], old)
-    chosen = OPTIMIZERS[old].defaults.keys() | OPTIMIZERS[new].defaults.keys()
-    return [*strays, "lrate", *(k for k in chosen if section.get(k) == usual[k])]
+        return not_taken
+    old_defaults = vars(Training()) | defaults_of(section["rule"], old)
+    set_by_optimizer = OPTIMIZERS[old].defaults.keys() | OPTIMIZERS[new].defaults.keys()
+    at_default = [key for key in set_by_optimizer if section.get(key) == old_defaults[key]]
+    return [*not_taken, "lrate", *at_default]
 
 
 def for_association(training: Training, given: dict[str, Any]) -> Training:
-    """An auto-associator starts from nothing. Under the Hebb rule it has no tss to aim for."""
-    usual: dict[str, Any] = {"init_range": 0.0}
-    usual |= {} if RULES[training.rule].corrects_errors else {"ecrit": 0.0}
-    return replace(training, **{key: value for key, value in usual.items() if key not in given})
+    """Return the training with an auto-associator's defaults, for the keys that were not given.
+
+    Its weights start at 0, and under the Hebb rule it has no tss to aim for.
+    """
+    if "init_range" not in given:
+        training = replace(training, init_range=0.0)
+    if "ecrit" not in given and not RULES[training.rule].corrects_errors:
+        training = replace(training, ecrit=0.0)
+    return training

@@ -1,6 +1,7 @@
-"""What a value in a spec may be. Each reader takes text or a Python value.
+"""Readers for the values of a spec. Each takes text or a Python value, and returns what it means.
 
-A reader raises ValueError with the rest of a sentence that begins with the key's name.
+A reader raises ValueError with the rest of a sentence that begins with the key's name, such as
+"must be a number". Some functions here make a reader: `between(0, 1)` is one.
 """
 
 import math
@@ -18,9 +19,10 @@ from pdpsim.base.notation import MINUS_SIGNS, doubtful_mark, read_number
 Reader = Callable[[Any], Any]
 
 LARGEST_WHOLE = 2**60
-YES, NO = ("true", "yes", "on"), ("false", "no", "off")
+YES = ("true", "yes", "on")
+NO = ("false", "no", "off")
 NOTHING = ("", "~", "null", "none")
-UNTIED = ("", "~", "null", "none", ".", "-")
+UNTIED = (*NOTHING, ".", "-")
 RANDOM = "random"
 NO_SELF = "no-self"
 ONE_TO_ONE = "one-to-one"
@@ -28,28 +30,45 @@ AUTO = 0  # the size of a layer that takes as many units as the columns need
 
 
 def checked(name: object, read: Reader, value: Any, where: object = None) -> Any:
+    """Return what `read` makes of a value, or raise its complaint as an error about `name`."""
     try:
         return read(value)
     except ValueError as error:
         sentence = f"{name} {error}"
-        raise PdpsimError(sentence + "." * (sentence[-1] != "?"), where) from None
+        if not sentence.endswith("?"):
+            sentence += "."
+        raise PdpsimError(sentence, where) from None
 
 
 def word(value: Any) -> str:
-    return str(value).strip().lower() if isinstance(value, str | bool | np.bool_ | None) else "?"
+    """Return text, a bool or None as a lower-case word. Any other value gives `?`."""
+    if isinstance(value, str | bool | np.bool_ | None):
+        return str(value).strip().lower()
+    return "?"
+
+
+def is_nothing(value: Any) -> bool:
+    """True if a value was left out, left empty, or written as `none`."""
+    return word(value) in NOTHING
 
 
 def is_list(value: Any) -> bool:
-    return isinstance(value, list | tuple | range) or (
-        isinstance(value, np.ndarray) and value.ndim > 0
-    )
+    if isinstance(value, np.ndarray):
+        return value.ndim > 0
+    return isinstance(value, list | tuple | range)
 
 
 def shown(value: Any) -> str:
-    return "a list" if is_list(value) else "a mapping" if isinstance(value, dict) else quoted(value)
+    """Return a value as an error names it. A list or a mapping may be too long to spell out."""
+    if is_list(value):
+        return "a list"
+    if isinstance(value, dict):
+        return "a mapping"
+    return quoted(value)
 
 
 def number(value: Any) -> float:
+    """Read a finite number. Its decimals may follow a comma, unless that is ambiguous."""
     if isinstance(value, str) and doubtful_mark(value) == ",":
         forms = f"{value.replace(',', '.')} or {value.replace(',', '')}"
         raise ValueError(f"is ambiguous: write {forms}, not {value}")
@@ -61,6 +80,8 @@ def number(value: Any) -> float:
 
 
 def between(low: float, high: float = math.inf, without: float | None = None) -> Reader:
+    """Make a reader of a number from `low` to `high`. `without` is an end that is not allowed."""
+
     def read(value: Any) -> float:
         parsed = number(value)
         if not low <= parsed <= high or parsed == without:
@@ -74,14 +95,16 @@ def between(low: float, high: float = math.inf, without: float | None = None) ->
 
 
 def whole(least: int) -> Reader:
+    """Make a reader of a whole number of at least `least`. It may have commas, as in 10,000."""
+
     def read(value: Any) -> int:
         text = value.strip() if isinstance(value, str) else ""
         if doubtful_mark(text) == ".":
             raise ValueError(f"is ambiguous: write {quoted(text)} without the point")
         if re.fullmatch(r"\d{1,30}|[1-9]\d{0,2}(,\d{3}){1,9}", text, re.ASCII):
             value = int(text.replace(",", ""))
-        exact = isinstance(value, Integral) and not isinstance(value, bool)
-        parsed = value if exact else number(value)
+        is_integer = isinstance(value, Integral) and not isinstance(value, bool)
+        parsed = value if is_integer else number(value)
         if parsed != int(parsed) or parsed < least:
             raise ValueError(f"must be a whole number of {least} or more, not {shown(value)}")
         if parsed > LARGEST_WHOLE:
@@ -92,13 +115,17 @@ def whole(least: int) -> Reader:
 
 
 def flag(value: Any) -> bool:
-    said = word(value) if isinstance(value, str | bool | np.bool_) else str(value)
-    if said not in (*YES, *NO, "0", "1", "0.0", "1.0"):
-        raise ValueError(f"must be true or false, not {shown(value)}")
-    return said in (*YES, "1", "1.0")
+    """Read true or false, which may also be written as yes or no, on or off, 1 or 0."""
+    written = word(value) if isinstance(value, str | bool | np.bool_) else str(value)
+    if written in (*YES, "1", "1.0"):
+        return True
+    if written in (*NO, "0", "0.0"):
+        return False
+    raise ValueError(f"must be true or false, not {shown(value)}")
 
 
 def flag_or(other: str) -> Reader:
+    """Make a reader of true, false or one other word."""
     return lambda value: other if word(value) == other else flag(value)
 
 
@@ -109,41 +136,51 @@ def text(value: Any) -> str:
 
 
 def one_of(choices: Iterable[str], **synonyms: str) -> Reader:
+    """Make a reader of one of these words, in any letter case, or of a synonym for one."""
     names = list(choices)
 
     def read(value: Any) -> str:
-        said = re.sub(r"[_ ]", "-", text(value).lower().translate(MINUS_SIGNS))
-        said = synonyms.get(said, said)
-        if said not in names:
+        choice = re.sub(r"[_ ]", "-", text(value).lower().translate(MINUS_SIGNS))
+        choice = synonyms.get(choice, choice)
+        if choice not in names:
             raise ValueError(f"has an {unknown('value', value, names)}".removesuffix("."))
-        return said
+        return choice
 
     return read
 
 
 def off_or(read: Reader) -> Reader:
+    """Make a reader that returns None for `off`, `no` or `false`, and otherwise uses `read`."""
     return lambda value: None if word(value) in NO else read(value)
 
 
 def update(value: Any) -> str | int:
+    """Read when the weights change: by pattern, sequence or epoch, or after so many patterns."""
     if isinstance(value, str) and read_number(value) is None:
         return one_of(("pattern", "sequence", "epoch"), online="pattern", batch="epoch")(value)
     return whole(1)(value)
 
 
 def size(value: Any) -> int:
+    """Read a layer's size: a count of units, or `auto`."""
     return AUTO if word(value) == "auto" else whole(1)(value)
 
 
 def epochs(value: Any) -> list[int]:
-    """One, or several: a list, or text such as 500,1000."""
-    given = value.split(",") if isinstance(value, str) else value if is_list(value) else [value]
-    if isinstance(value, str) and re.fullmatch(r"\d{1,3}(,0\d\d)+", value):
+    """Read one epoch or several: a number, a list, or text such as 500,1000."""
+    if is_list(value):
+        given = value
+    elif not isinstance(value, str):
+        given = [value]
+    elif re.fullmatch(r"\d{1,3}(,0\d\d)+", value):
         given = [value.replace(",", "")]  # 1,000 is one number, as no epoch begins with 0
+    else:
+        given = value.split(",")
     return [whole(0)(each) for each in given]
 
 
 def shape(value: Any) -> tuple[int, int]:
+    """Read a layer's rows and columns, from [5, 5] or from 5x5."""
     sides = re.split(r"\s*[x×]\s*", value) if isinstance(value, str) else value
     if not is_list(sides) or len(sides) != 2:
         raise ValueError("must be [rows, columns], such as [5, 5]")
@@ -151,20 +188,23 @@ def shape(value: Any) -> tuple[int, int]:
 
 
 def scale(value: Any) -> str:
+    """Read the kind of scaling, where `off` means `none`."""
     return "none" if word(value) in NO else one_of(("auto", "none", "standard", "range"))(value)
 
 
 def fraction(value: Any) -> float:
-    """A number, or a percentage."""
+    """Read a number, or a percentage such as 30%."""
     is_percent = isinstance(value, str) and value.strip().endswith("%")
     return number(value.strip()[:-1]) / 100 if is_percent else number(value)
 
 
 def chance(value: Any) -> float:
+    """Read a probability, from 0 to 1."""
     return between(0, 1)(fraction(value))
 
 
 def share(value: Any) -> float:
+    """Read a share of the patterns, from 0 to below 1."""
     parsed = fraction(value)
     if not 0 <= parsed < 1:
         raise ValueError(
@@ -174,35 +214,39 @@ def share(value: Any) -> float:
 
 
 def texts(value: Any) -> tuple[str, ...]:
+    """Read one text, or a list of them."""
     return tuple(map(text, value)) if is_list(value) else (text(value),)
 
 
 def two_values(value: Any) -> tuple[float, float]:
-    """`none` is no bound."""
-    given = ["none", "none"] if value is False else value
-    if is_list(given) and len(given) == 2:
-        low, high = (
-            end if word(each) in NOTHING else number(each)
-            for each, end in zip(given, (-math.inf, math.inf), strict=True)
-        )
+    """Read a range, [min, max]. Either end may be `none`, and so may the whole, for no bound."""
+    if value is False:
+        return -math.inf, math.inf
+    if is_list(value) and len(value) == 2:
+        low = -math.inf if is_nothing(value[0]) else number(value[0])
+        high = math.inf if is_nothing(value[1]) else number(value[1])
         if low < high:
             return low, high
     raise ValueError("must be [min, max], such as [-1, 1]")
 
 
 def schedule(value: Any) -> dict[int, float]:
-    """Temperatures by cycle: a mapping, or text such as 0:2,20:0.5."""
-    pairs: list[Any] = list(value.items()) if isinstance(value, dict) else []
-    if isinstance(value, str):
+    """Read temperatures by cycle, from a mapping or from text such as 0:2,20:0.5."""
+    pairs: list[Any] = []
+    if isinstance(value, dict):
+        pairs = list(value.items())
+    elif isinstance(value, str):
         pairs = [pair.split(":") for pair in re.split(r"[,;\s]+(?=\d+\s*:)", value.strip())]
     if not pairs or any(len(pair) != 2 for pair in pairs):
         raise ValueError("must give temperatures by cycle, such as {0: 2, 20: 0.5}")
-    return dict(sorted((whole(0)(cycle), between(0)(heat)) for cycle, heat in pairs))
+    return dict(sorted((whole(0)(cycle), between(0)(temperature)) for cycle, temperature in pairs))
 
 
 def names(value: Any) -> tuple[str, ...]:
+    """Read distinct names, from a list or from text with spaces or commas between them."""
     given = value if is_list(value) else re.findall(r"[^\s,]+", text(value))
-    parsed, seen = tuple(text(name) for name in given), set()
+    parsed = tuple(map(text, given))
+    seen = set()
     for name in parsed:
         if name in seen or not name:
             raise ValueError(f"must be distinct names, but {quoted(name)} is empty or repeated")
@@ -211,60 +255,74 @@ def names(value: Any) -> tuple[str, ...]:
 
 
 def array_of(read: Reader, dtype: type = float) -> Reader:
-    """One value, a list of values, or a list of rows."""
-
-    def cells(row: Any) -> Any:
-        return row.split() if isinstance(row, str) and len(row.split()) > 1 else row
+    """Make a reader of one value, a list of values or a list of rows, which returns an array."""
 
     def read_array(value: Any) -> NDArray[Any]:
         if isinstance(value, str) and "\n" in value:
             value = [line.split() for line in value.splitlines() if line.strip()]
-        if not is_list(value := cells(value)):
+        value = split_at_spaces(value)
+        if not is_list(value):
             return np.array(read(value), dtype=dtype)
-        rows = [cells(row) for row in value]
-        if not any(map(is_list, rows)):
-            return np.array([read(cell) for cell in rows], dtype=dtype)
-        lengths = [len(row) if is_list(row) else 1 for row in rows]
-        if len(set(lengths)) > 1 or not all(map(is_list, rows)):
+        items = [split_at_spaces(item) for item in value]
+        if not any(map(is_list, items)):
+            return np.array([read(item) for item in items], dtype=dtype)
+        lengths = [len(row) if is_list(row) else 1 for row in items]
+        if len(set(lengths)) > 1 or not all(map(is_list, items)):
             raise ValueError(f"must have rows of one length, in brackets, not {listed(lengths)}")
-        return np.array([[read(cell) for cell in row] for row in rows], dtype=dtype)
+        return np.array([[read(item) for item in row] for row in items], dtype=dtype)
 
     return read_array
 
 
+def split_at_spaces(value: Any) -> Any:
+    """Return text of several words as a list of them, and any other value as it is."""
+    if isinstance(value, str) and len(value.split()) > 1:
+        return value.split()
+    return value
+
+
 def start_value(value: Any) -> float:
-    """NaN stands for a random start."""
+    """Read the start value of a weight. `random` gives NaN."""
     if type(value) is float and math.isfinite(value):
         return value
     return math.nan if word(value) == RANDOM else number(value)
 
 
 def bias(value: Any) -> bool | NDArray[np.float64]:
+    """Read whether a layer has biases, or else their start values."""
     # Only words count as true and false: `bias: 0` and `bias: 1` are start values.
-    return word(value) in YES if word(value) in (*YES, *NO) else array_of(start_value)(value)
+    if word(value) in (*YES, *NO):
+        return word(value) in YES
+    return array_of(start_value)(value)
 
 
 def links(value: Any) -> str | NDArray[np.bool_]:
+    """Read which links a connection has: a named arrangement, or a flag for each."""
     named = re.sub(r"[_ ]", "-", word(value))
     return named if named in (ONE_TO_ONE, NO_SELF) else array_of(flag, bool)(value)
 
 
 def label(value: Any) -> str:
+    """Read the label by which a weight is tied to others. It is empty for an untied weight."""
     if text(value) == "0":
         raise ValueError("has the label 0, which is ambiguous. Write . for a weight that is untied")
     return "" if text(value).lower() in UNTIED else text(value)
 
 
 def bounds(value: Any) -> tuple[NDArray[np.float64], NDArray[np.float64]]:
-    def side(unbounded: float) -> Reader:
-        def read(bound: Any) -> float:
-            said = str(bound).strip().lower().translate(MINUS_SIGNS).replace(".inf", "inf")
-            if said in NOTHING or said.lstrip("+") == str(unbounded):
-                return unbounded
-            return number(bound)
-
-        return array_of(read)
-
+    """Read the limits on weights, [min, max]. Each may be a number, an array, or `none`."""
     if not is_list(value) or len(value) != 2:
         raise ValueError("must be [min, max], such as [0, none] or [-1, 1]")
-    return side(-math.inf)(value[0]), side(math.inf)(value[1])
+    return array_of(bound(-math.inf))(value[0]), array_of(bound(math.inf))(value[1])
+
+
+def bound(unbounded: float) -> Reader:
+    """Make a reader of one limit, which returns `unbounded` for `none` or for that infinity."""
+
+    def read(value: Any) -> float:
+        written = str(value).strip().lower().translate(MINUS_SIGNS).replace(".inf", "inf")
+        if written in NOTHING or written.lstrip("+") == str(unbounded):
+            return unbounded
+        return number(value)
+
+    return read

@@ -8,59 +8,83 @@ import numpy as np
 
 from pdpsim.base.notation import shortest
 from pdpsim.engine import CONTEXT, HIDDEN, OUTPUT
-from pdpsim.spec.schema import Spec, keys_of
+from pdpsim.spec.schema import LayerSpec, Spec, keys_of
 from pdpsim.spec.values import RANDOM
 
+# Text that YAML reads back unchanged without quotes.
 BARE_WORD = re.compile(r"(?!-$)[\w.+-][\w.+/ ,()-]*(?<! )")
 CURLY_QUOTES = "“„‘"  # the reader of a spec would straighten what these open
 ESCAPES = {"\n": "\\n", '"': '\\"', "\\": "\\\\"}
 # The other keys are left out while they have their defaults, as those stand for "not in use".
 ALWAYS_WRITTEN = [
-    *("rule", "update", "order", "lrate", "momentum", "epochs", "ecrit", "tolerance", "seed"),
-    *("init_range", "loss", "tmax", "noise", "weight_decay", "slope_offset", "precision", "scale"),
+    "rule",
+    "update",
+    "order",
+    "lrate",
+    "momentum",
+    "epochs",
+    "ecrit",
+    "tolerance",
+    "seed",
+    "init_range",
+    "loss",
+    "tmax",
+    "noise",
+    "weight_decay",
+    "slope_offset",
+    "precision",
+    "scale",
 ]
 
 
 def spec_content(spec: Spec) -> dict[str, Any]:
-    """A document that reads back as this spec, whatever the defaults of a later version."""
-    layers = {}
-    for name, layer in spec.layers.items():
-        always = ["size"]
-        if layer.role in (HIDDEN, OUTPUT):
-            always += ["activation", "bias"]
-        elif layer.role == CONTEXT:
-            always = ["decay", "start"]
-        layers[name] = section_content(layer, always)
-        if layer.role == CONTEXT:
-            del layers[name]["size"]  # it follows from the layer that is copied
-        if layer.threshold is not None:
-            del layers[name]["bias"]
-    columns = section_content(spec.columns, [])
-    return {
+    """Return content that reads back as this spec, whatever the defaults of a later version."""
+    content: dict[str, Any] = {
         "description": spec.description,
-        "layers": layers,
-        "connections": [section_content(c, []) for c in spec.connections],
-        **({"columns": columns} if columns else {}),
-        **({"settling": section_content(spec.settling, ["cycles"])} if spec.settling else {}),
-        "training": section_content(spec.training, ALWAYS_WRITTEN),
+        "layers": {name: layer_content(layer) for name, layer in spec.layers.items()},
+        "connections": [section_content(connection, []) for connection in spec.connections],
     }
+    if columns := section_content(spec.columns, []):
+        content["columns"] = columns
+    if spec.settling:
+        content["settling"] = section_content(spec.settling, ["cycles"])
+    content["training"] = section_content(spec.training, ALWAYS_WRITTEN)
+    return content
+
+
+def layer_content(layer: LayerSpec) -> dict[str, Any]:
+    """Return a layer's keys, with those that matter most for its role always written."""
+    if layer.role == CONTEXT:
+        content = section_content(layer, ["decay", "start"])
+        del content["size"]  # it follows from the layer that is copied
+    elif layer.role in (HIDDEN, OUTPUT):
+        content = section_content(layer, ["size", "activation", "bias"])
+    else:
+        content = section_content(layer, ["size"])
+    if layer.threshold is not None:
+        del content["bias"]
+    return content
 
 
 def section_content(section: Any, always: list[str]) -> dict[str, Any]:
+    """Return a section's keys: those in `always`, and any that differ from the schema's default."""
     content = {}
     for name, field in keys_of(type(section)).items():
         value = getattr(section, field.name)
-        usual = type(value) is type(field.default) and value == field.default
-        if value is not None and (name in always or not usual):
+        is_default = type(value) is type(field.default) and value == field.default
+        if value is not None and (name in always or not is_default):
             content[name] = plain(value)
     return content
 
 
 def plain(value: Any) -> Any:
+    """Return a value as lists, numbers and words, with NaN as `random` and infinity as `none`."""
     if isinstance(value, np.ndarray):
         if value.dtype == float and np.isfinite(value).all():
             return value.tolist()
-        return plain((value.astype(int) if value.dtype == bool and value.ndim else value).tolist())
+        if value.dtype == bool and value.ndim:
+            value = value.astype(int)  # a matrix of flags is easier to read as 0 and 1
+        return plain(value.tolist())
     if isinstance(value, dict):
         return {str(key): plain(item) for key, item in value.items()}
     if isinstance(value, list | tuple):
@@ -92,35 +116,42 @@ def with_numbers_as_text(value: Any) -> Any:
 
 
 def is_numbers(row: Any) -> bool:
+    """True for a list of numbers, in which `random` and `none` may stand for some."""
     return isinstance(row, list) and all(
-        isinstance(cell, int | float) or cell in (RANDOM, "none") for cell in row
+        isinstance(item, int | float) or item in (RANDOM, "none") for item in row
     )
 
 
 def as_yaml(content: dict[str, Any], comments: tuple[str, ...] = ()) -> str:
-    """Block style, with each row of a matrix on a line of its own.
+    """Return content as YAML, under any comments, with each row of a matrix on its own line.
 
     yaml.dump would do, but for its speed: a second for every 20,000 weights.
     """
     lines = [f"# {' '.join(comment.split())}" for comment in comments]
-    return "\n".join(lines + block({k: v for k, v in content.items() if v != ""})) + "\n"
+    lines += block({key: value for key, value in content.items() if value != ""})
+    return "\n".join(lines) + "\n"
 
 
 def block(content: dict[str, Any] | list[Any]) -> list[str]:
+    """Return the lines of a mapping or a list in YAML's block style, which nests by indenting."""
     lines = []
     if isinstance(content, list):
         for item in content:
             first, *rest = block(item) if is_nested(item) else [flow(item)]
-            lines += [f"- {first}", *(f"  {line}" for line in rest)]
+            lines += [f"- {first}", *indented(rest)]
         return lines
     for name, value in content.items():
         if suits_block(value):
-            lines += [f"{flow(name)}: |", *(f"  {line}" for line in value.splitlines())]
+            lines += [f"{flow(name)}: |", *indented(value.splitlines())]
         elif is_nested(value):
-            lines += [f"{flow(name)}:", *(f"  {line}" for line in block(value))]
+            lines += [f"{flow(name)}:", *indented(block(value))]
         else:
             lines.append(f"{flow(name)}: {flow(value, alone=True)}")
     return lines
+
+
+def indented(lines: list[str]) -> list[str]:
+    return [f"  {line}" for line in lines]
 
 
 def suits_block(value: Any) -> bool:
@@ -131,20 +162,23 @@ def suits_block(value: Any) -> bool:
 
 
 def is_safe(character: str) -> bool:
+    """True if a character reads back as itself, and so needs no escape."""
     return character.isprintable() and character not in CURLY_QUOTES
 
 
 def is_nested(value: Any) -> bool:
+    """True for a mapping or a list of rows, which needs lines of its own."""
     has_rows = isinstance(value, list) and any(isinstance(item, list | dict) for item in value)
     return has_rows or (isinstance(value, dict) and bool(value))
 
 
 def setting_text(value: Any) -> str:
-    """A value as it would be typed after an option."""
+    """Return a value as it would be typed after an option."""
     return value if isinstance(value, str) else flow(plain(value))
 
 
 def flow(value: Any, alone: bool = False) -> str:
+    """Return a value as one line of YAML. Unless it is `alone`, text with a comma is quoted."""
     if isinstance(value, float):
         return shortest(value)
     if isinstance(value, list):

@@ -12,12 +12,15 @@ from pdpsim.base import limits
 from pdpsim.base.array_types import Flags, Floats
 from pdpsim.base.errors import PdpsimError, warn
 from pdpsim.engine import OUTPUT
+from pdpsim.model.changing import holdout_to_take
 from pdpsim.model.curriculum import Phase
 from pdpsim.model.model import Model
+from pdpsim.model.overflow import check_finite
 from pdpsim.model.phase_models import from_spec
-from pdpsim.model.preprocessing import short_plan_content
-from pdpsim.spec.document import Document, parse_yaml
+from pdpsim.model.preprocessing import short_preprocessing_content
+from pdpsim.spec.document import Document
 from pdpsim.spec.overrides import OPTION_KEYS, PATTERN_KEYS, full_key
+from pdpsim.spec.parsing import parse_yaml
 from pdpsim.spec.writing import as_yaml, spec_content, value_count, with_numbers_as_text
 from pdpsim.storage.export_patterns import (
     TooLargeError,
@@ -40,12 +43,12 @@ Content = dict[str, Any]
 def spec_with_weights(phases: Sequence[Phase], weights: Floats, intact: Floats | None) -> str:
     """Give a spec that starts from these weights, and has the phases that are still to be run."""
     model = phases[0].model
-    model.check_finite(weights)
+    check_finite(model, weights)
     limits.check(len(weights), limits.SPEC_VALUES // 2, "weights for a spec", model.name, REMEDY)
     cut = np.zeros(len(weights), dtype=bool) if intact is None else intact == 0
     if is_parted(model.network, weights, cut).any():
         warn("Some tied or symmetric weights differ, so in the spec they learn separately.")
-    if model.patterns and model.holdout_to_take:
+    if model.patterns and holdout_to_take(model):
         share = f"{model.training.holdout:g}"
         warn(f"The spec holds out none of its new patterns. Train it with --holdout {share}.")
 
@@ -84,8 +87,8 @@ def spec_text(phases: Sequence[Phase], weights: Floats, cut: Flags, write: Write
     write_starts(content, model.network, weights)
     if items:
         content["phases"] = items
-    if not model.data.fitted.is_trivial:
-        content["plan"] = short_plan_content(model.data.fitted)
+    if not model.data.preprocessing.is_trivial:
+        content["plan"] = short_preprocessing_content(model.data.preprocessing)
     if value_count(content) > limits.SPEC_VALUES:
         content = with_numbers_as_text(content)
     limits.check(value_count(content), limits.SPEC_VALUES, "values for a spec", model.name, REMEDY)

@@ -14,6 +14,7 @@ from pdpsim.data.patterns import SET_COLUMN, Patterns
 from pdpsim.data.plan import Expected
 from pdpsim.model.model import Model
 from pdpsim.model.sources import find_patterns
+from pdpsim.spec.document import SPEC, Origin
 from pdpsim.spec.overrides import PATTERN_KEYS
 
 SMALL_SHARE = 0.05  # of a spec's bytes: a set within it is written out even when others are not
@@ -30,7 +31,7 @@ def patterns_content(model: Model, write: Writer) -> dict[str, Any]:
     """Give the spec's `patterns` and `test_patterns`, less those that cannot be written."""
     content = {}
     for key in PATTERN_KEYS:
-        patterns = getattr(model, key)
+        patterns = model.pattern_sets[key]
         if patterns and patterns.sets:
             named = {name: write(model, part) for name, part in named_parts(patterns).items()}
             content[key] = {name: each for name, each in named.items() if each}
@@ -82,7 +83,7 @@ def file_of(model: Model, patterns: Patterns) -> Path | None:
     path = patterns.path
     if path is None:
         with suppress(PdpsimError):
-            path = find_patterns(patterns.source, model.document, by_option=False, where="")
+            path = find_patterns(patterns.source, model.document, Origin(SPEC, ""))
     return path if path and path.is_file() else None  # a pipe cannot be read again
 
 
@@ -115,4 +116,6 @@ def has_same_patterns(model: Model, other: Model) -> bool:
     def facts(patterns: Patterns | None) -> object:
         return patterns and (patterns.digest, patterns.names)
 
-    return all(facts(getattr(model, key)) == facts(getattr(other, key)) for key in PATTERN_KEYS)
+    return all(
+        facts(model.pattern_sets[key]) == facts(other.pattern_sets[key]) for key in PATTERN_KEYS
+    )

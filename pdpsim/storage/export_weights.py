@@ -6,7 +6,8 @@ import numpy as np
 
 from pdpsim.base.array_types import Flags, Floats
 from pdpsim.model.model import Model
-from pdpsim.model.network import Network, Traits, WeightBlock
+from pdpsim.model.network import Network, WeightBlock
+from pdpsim.model.traits import Traits
 from pdpsim.spec.values import RANDOM
 from pdpsim.spec.writing import plain
 

@@ -9,7 +9,7 @@ from pdpsim.data.plan import INPUTS, TARGETS, Field, Plan
 from pdpsim.data.tables.cells import is_value
 from pdpsim.model.curriculum import Phase
 from pdpsim.model.model import Model
-from pdpsim.model.preprocessing import Fitted, plan_content
+from pdpsim.model.preprocessing import Preprocessing, preprocessing_content
 from pdpsim.spec.overrides import PATTERN_KEYS, full_key, merged
 from pdpsim.training.provenance import Options, Provenance, Stage, stage_of
 
@@ -31,7 +31,9 @@ def from_format_1(facts: dict[str, Any], arrays: dict[str, Any]) -> dict[str, An
         fields += [
             Field(TARGETS, place, name) for place, name in enumerate(targets, len(inputs) + 1)
         ]
-    spec = facts["spec"] | {"plan": plan_content(Fitted(Plan(tuple(fields), named=True)))}
+    spec = facts["spec"] | {
+        "plan": preprocessing_content(Preprocessing(Plan(tuple(fields), named=True)))
+    }
     if np.ptp(arrays.get("frequencies", 1)):
         spec["training"] |= {"use_frequencies": "sampled"}
     sets = {

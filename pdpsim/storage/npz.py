@@ -85,6 +85,7 @@ def save_run(path: Path, run: RunState) -> None:
     }
     if progress.best:
         facts["best"] = progress.best._asdict()
+        facts["best"]["among"] = facts["best"].pop("since")  # its name in the file
         arrays["latest"] = facts["best"].pop("latest")
     text = np.frombuffer(json.dumps(facts, default=np.ndarray.tolist).encode(), dtype=np.uint8)
     with replacing(path) as file:
@@ -210,7 +211,7 @@ def read_best(kept: dict[str, Any], arrays: dict[str, Any], epochs: int) -> Best
         epoch=count_in(kept["epoch"], epochs),
         test_tss=float(kept["test_tss"]),
         latest=arrays["latest"].astype(float).reshape(arrays["weights"].shape),
-        among=count_in(kept["among"], epochs),
+        since=count_in(kept["among"], epochs),
         sets=str(kept["sets"]),
         is_outdated=bool(kept.get("is_outdated")),
     )

@@ -13,8 +13,9 @@ from pdpsim.base.one_hot import OneHot, stored
 from pdpsim.data.formats.arrays import from_arrays
 from pdpsim.data.formats.sentences import text_patterns
 from pdpsim.data.patterns import Named, Patterns
-from pdpsim.model.dataset import Sets
-from pdpsim.model.model import Model, assembled, check_same_shape
+from pdpsim.model.assembly import assembled
+from pdpsim.model.changing import check_same_shape
+from pdpsim.model.model import Model
 from pdpsim.spec.document import Document
 
 Facts = dict[str, Any]  # for the file's JSON
@@ -36,7 +37,7 @@ def models_to_save(models: list[Model]) -> tuple[Facts, Arrays]:
             spec = differences(spec, every[0]["spec"])
         facts = {"spec": spec, "lrate": model.lrate, "is_split": model.data.is_split}
         for key, prefix in PREFIXES.items():
-            patterns = getattr(model, key)
+            patterns = model.pattern_sets[key]
             if patterns in prefixes:
                 facts[key] = {"prefix": prefixes[patterns]}
             elif patterns:
@@ -83,7 +84,7 @@ def read_model(
 ) -> Model:
     if document.content.keys() & {*PREFIXES, "phases"} or "plan" not in document.content:
         raise ValueError("its spec is not whole")
-    bare, sets = assembled(document, {}), {}
+    bare, sets = assembled(document), {}
     for key in PREFIXES:
         if key in facts:
             prefix = facts[key]["prefix"]
@@ -91,17 +92,15 @@ def read_model(
                 known[prefix] = read_patterns(facts[key], arrays, bare)
             sets[key] = known[prefix]
     patterns, held_out = sets.get("patterns"), sets.get("test_patterns")
-    given = Sets(patterns, held_out, bool(facts["is_split"] and patterns and held_out))
-    data = replace(
-        bare.data, given=given, patterns=patterns, test_patterns=held_out, is_split=given.is_split
-    )
+    is_split = bool(facts["is_split"] and patterns and held_out)
+    data = replace(bare.data, patterns=patterns, held_out=held_out, is_split=is_split)
     return replace(bare, data=data, known_lrate=float(facts["lrate"])).with_network_of(bare)
 
 
 def read_patterns(facts: Facts, arrays: Arrays, model: Model) -> Patterns:
     prefix = facts["prefix"]
     given = {name: arrays[prefix + name] for name in PATTERN_ARRAYS}
-    plan = model.data.fitted.plan
+    plan = model.coding
     sets = tuple(Named(str(n), int(size), str(source)) for n, size, source in facts.get("sets", ()))
     if sets and (
         sum(s.size for s in sets) != len(given["inputs"]) or min(s.size for s in sets) < 1

@@ -24,9 +24,10 @@ from pdpsim.model.defaults import with_training
 from pdpsim.model.model import Model
 from pdpsim.model.sources import find_patterns
 from pdpsim.spec import values
-from pdpsim.spec.document import Document, parse_yaml
+from pdpsim.spec.document import OPTION, SPEC, Document, Origin
 from pdpsim.spec.overrides import PATTERN_KEYS, full_key, option_for
-from pdpsim.spec.reading import check_keys
+from pdpsim.spec.parsing import parse_yaml
+from pdpsim.spec.sections import check_keys
 from pdpsim.spec.writing import flow, plain
 from pdpsim.training.carrying import with_best_checked
 from pdpsim.training.cohort import cohort_of
@@ -67,8 +68,8 @@ class Cell:
     def label(self) -> object:
         """What its fingerprint must hold, besides its phases."""
         last = self.phases[-1].model
-        tests_words_at_random = last.settles_at_random and last.need_patterns().is_text
-        if tests_words_at_random and last.test_patterns:
+        tests_words_at_random = last.spec.settles_at_random and last.need_patterns().is_text
+        if tests_words_at_random and last.held_out:
             return self.start_label, MENDED
         if self.run.progress.best and self.phases[0].lesions:
             return self.start_label, MENDED
@@ -147,7 +148,7 @@ class Grid:
     @cached_property
     def held_out_fields(self) -> tuple[str, ...]:
         """Where targets are scaled, tss is in units of each cell's own, but RMSE is not."""
-        models = [last for cell in self.cells if (last := cell.phases[-1].model).test_patterns]
+        models = [last for cell in self.cells if (last := cell.phases[-1].model).held_out]
         is_scaled = any(model.scaling.targets.is_used for model in models)
         named = (f"{field}.{name}" for field in HELD_OUT_FIELDS[:2] for name in self.set_names)
         return (*HELD_OUT_FIELDS[: 2 * bool(models) + is_scaled], *named)
@@ -170,15 +171,12 @@ def make_grid(run: Run, vary: Mapping[str, Any] | None, seeds: Any) -> Grid:
     check_keys(document, ("sweep",), section, ("seeds", "vary"))
     in_spec = section.get("vary") or {}
     check_keys(document, ("sweep", "vary"), in_spec, in_spec)
-    fixed = {place.removeprefix("--set ").removeprefix("--") for place in document.places.values()}
-
-    def is_fixed(key: str) -> bool:
-        return bool({key, key.replace("_", "-")} & fixed)
-
+    fixed = document.options
+    by_option = {full_key(key) for key in vary or {}}
     given = {
         full_key(key): (listed, document.where("sweep", "vary", key))
         for key, listed in in_spec.items()
-        if not is_fixed(full_key(key))
+        if full_key(key) not in fixed
     }
     given |= {full_key(key): (listed, f"--vary {key}") for key, listed in (vary or {}).items()}
     if any(key.partition(".")[0] == "phases" and key.count(".") < 2 for key in given):
@@ -189,13 +187,14 @@ def make_grid(run: Run, vary: Mapping[str, Any] | None, seeds: Any) -> Grid:
         )
     if {"ecrit", "tolerance"} <= given.keys():
         raise PdpsimError("tolerance takes the place of ecrit. Vary one of them.", "--vary")
-    for key in (key for key in given if given[key][1].startswith("--vary") and is_fixed(key)):
+    for key in (key for key in given if key in by_option and key in fixed):
         warn_unused(option_for(key), "--vary gives that key")
     if "ecrit" in given and "tolerance" in fixed:
         warn_unused("--tolerance", "the ecrit that is varied takes its place")
     choices = {key: read_choices(*given[key]) for key in given}
     for key in choices.keys() & PATTERN_KEYS:
-        if not (where := given[key][1]).startswith("--vary"):
+        if key not in by_option:
+            where = given[key][1]
             choices[key] = [as_the_spec_means(name, document, where) for name in choices[key]]
     where = document.where("sweep", "seeds") if seeds is None else "--seeds"
     seeds = read_seeds(section.get("seeds", USUAL_SEEDS) if seeds is None else seeds, where)
@@ -211,9 +210,9 @@ def make_grid(run: Run, vary: Mapping[str, Any] | None, seeds: Any) -> Grid:
 
 def as_the_spec_means(name: Any, document: Document, where: str) -> Any:
     """A cell takes its patterns as an option would, which looks in the working folder first."""
-    if not isinstance(name, str) or "\n" in name or values.word(name) in values.NOTHING:
+    if not isinstance(name, str) or "\n" in name or values.is_nothing(name):
         return name
-    meant, found = (find_patterns(name, document, by_option, where) for by_option in (False, True))
+    meant, found = (find_patterns(name, document, Origin(kind, where)) for kind in (SPEC, OPTION))
     return name if meant == found else str(meant)
 
 
@@ -241,9 +240,7 @@ def make_cells(run: Run, every: Iterable[dict[str, Any]]) -> Iterator[Cell]:
         firsts.setdefault(name, ready.lightened())
         idle.append(idle_keys(given))
         sizes |= {
-            id(p): p.inputs.size + p.targets.size
-            for p in (model.patterns, model.test_patterns)
-            if p
+            id(p): p.inputs.size + p.targets.size for p in (model.patterns, model.held_out) if p
         }
         limits.check(
             sum(sizes.values()), 2 * limits.KEPT_VALUES, "values in all the patterns", "--vary"

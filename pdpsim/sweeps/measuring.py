@@ -10,6 +10,7 @@ import numpy as np
 from pdpsim.api.run import Run
 from pdpsim.base.array_types import Ints
 from pdpsim.base.errors import PdpsimError, quoted
+from pdpsim.model.changing import with_settings
 from pdpsim.sweeps.results import Sweep
 from pdpsim.sweeps.working import Finished
 from pdpsim.training.advancing import advanced
@@ -114,4 +115,4 @@ def starts(ready: Run, seeds: Ints) -> Iterator[Run]:
         progresses = (start_at(weights.copy()) for weights in drawn)
     for seed, progress in zip(seeds.tolist(), progresses, strict=False):
         curriculum = ready.curriculum.with_seed(seed)
-        yield Run(model.with_settings(seed=seed), progress, curriculum=curriculum)
+        yield Run(with_settings(model, seed=seed), progress, curriculum=curriculum)

@@ -169,7 +169,7 @@ class Sweep(Shown):
 
 
 def size_of(model: Model, series: str) -> int:
-    patterns = model.patterns if series == "tss" else model.test_patterns
+    patterns = model.patterns if series == "tss" else model.held_out
     name = series.partition(".")[2]
     return len(patterns.set_rows.get(name, ()) if patterns and name else patterns or ())
 

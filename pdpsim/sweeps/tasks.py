@@ -10,13 +10,13 @@ import numpy as np
 from pdpsim.base.array_types import Flags, Ints
 from pdpsim.data.trained_rows import NO_ROWS
 from pdpsim.engine import FIRST_NAMED_SERIES, Job, shared_settings
+from pdpsim.model.criterion import may_stop_early
 from pdpsim.model.curriculum import Phase
 from pdpsim.spec.schema import TRAINING_KEYS
 from pdpsim.sweeps.grid import Cell, Grid
 from pdpsim.testing.passes import BATCH_VALUES
 from pdpsim.training.jobs import Setup, new_job, setups
 from pdpsim.training.progress import Progress
-from pdpsim.training.readiness import may_stop_early
 
 OWN_KEYS = ("epochs", "init_range")  # runs may differ in these too, and still go side by side
 TASK_SECONDS = 0.4
@@ -140,7 +140,7 @@ def likeness(phase: Phase) -> object:
     """
     model = phase.model
     shared = {k: v for k, v in shared_settings(model.settings).items() if k not in OWN_KEYS}
-    sets = (model.patterns, model.test_patterns)
+    sets = (model.patterns, model.held_out)
     if not phase.name:
         return shared, [id(each) for each in sets]
     return shared, [each and each.digest for each in sets], phase.lesions
@@ -152,7 +152,7 @@ def tasks_of(
     model, cells, wanted = group.phases[-1].model, np.array(list(group.members)), group.wanted
     rows, places = np.nonzero(pending[cells])
     values = 2 * len(model.network.start)
-    values += model.targets_of(model.test_patterns).size if model.test_patterns else 0
+    values += model.targets_of(model.held_out).size if model.held_out else 0
     values += sum(group.epoch_limits) * wanted.keeps_history * wanted.series
     # In lanes, the last runs of a task leave the others idle: a task holds many, to dilute that.
     has_lanes = any(job.has_lanes for job in jobs)

@@ -80,7 +80,7 @@ def enter(rows: NDArray[Any], phase_job: PhaseJob, outcome: Outcome, is_last: bo
         done = by_run(cohort, {cell: each.epochs_done for cell, each in phase_job.by_cell.items()})
         rows[f"epochs.{phase.name}"][cohort.first_rows] = done + outcome.epochs
     ending = cohort if is_last else cohort.part(outcome.statuses == DIVERGED)
-    if len(ending) and phase.model.test_patterns:
+    if len(ending) and phase.model.held_out:
         models = {cell: each.model for cell, each in phase_job.by_cell.items()}
         for name, figures in held_out_figures(ending, phase.model, models).items():
             rows[name][ending.first_rows] = figures

@@ -22,7 +22,7 @@ def rows_by(model: Model, patterns: Patterns, column: str) -> dict[str, Ints]:
     """In the order of the values. Those that differ only in letter case are one."""
     columns = {NAME: lambda: patterns.names} | unit_columns(model, patterns)
     columns |= {heading: cells.tolist for heading, cells in patterns.unused.items()}
-    fields = model.data.fitted.plan.fields
+    fields = model.coding.fields
     columns |= {f.heading: columns[NAME] for f in fields if f.role == NAME and f.heading}
     by_place = {str(field.place): field.label for field in fields if field.label in columns}
     heading = find_name("column", by_place.get(column, column), columns, "--by")
@@ -47,7 +47,7 @@ def unit_columns(model: Model, patterns: Patterns) -> dict[str, Any]:
             for k, unit in enumerate(model.units_having(role)[: table.shape[1]])
         }
         first = 0
-        for field in model.data.fitted.plan.having(key):
+        for field in model.coding.having(key):
             units, first = table[:, first : first + field.size], first + field.size
             found[field.label] = lambda u=units, c=field.classes: as_words(u, c) if c else u[:, 0]
     return found

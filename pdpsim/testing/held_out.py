@@ -7,6 +7,7 @@ import numpy as np
 from pdpsim.base.array_types import Floats, Ints
 from pdpsim.data.patterns import Patterns
 from pdpsim.engine import OUTPUT, Job
+from pdpsim.model.changing import with_settings
 from pdpsim.model.model import Model
 from pdpsim.testing.measures import percent_correct, sum_over
 from pdpsim.testing.passes import Conditions, Pass, test_nets
@@ -24,7 +25,7 @@ def held_out_figures(
     cohort: Cohort, model: Model, by_cell: Mapping[int, Model]
 ) -> dict[str, Floats]:
     """Each figure of a sweep's row, by its name. The cells' models are all like `model`."""
-    patterns = model.test_patterns
+    patterns = model.held_out
     assert patterns is not None
     score = scored_one_by_one if patterns.is_text else scored_together
     figures: dict[str, Floats] = {}
@@ -67,7 +68,7 @@ def scored_one_by_one(
 ) -> Iterator[Scored]:
     """Sentences have too many outputs to hold for all the runs at once."""
     for row, (cell, seed) in enumerate(zip(cohort.cells, cohort.seeds, strict=True)):
-        own = model.with_settings(seed=int(seed), tolerance=by_cell[cell].training.tolerance)
+        own = with_settings(model, seed=int(seed), tolerance=by_cell[cell].training.tolerance)
         tested = test_words(Conditions(own), cohort.weights[row], patterns)
         scores = {name: values[None] for name, values in tested.scores.items()}
         yield np.array([row]), np.array([tested.tss]), scores, tested.scorer

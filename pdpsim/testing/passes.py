@@ -45,7 +45,7 @@ class Conditions:
 
     @property
     def is_random(self) -> bool:
-        return self.is_disturbed or self.model.settles_at_random
+        return self.is_disturbed or self.model.spec.settles_at_random
 
     @cached_property
     def repeats(self) -> int:

@@ -25,12 +25,12 @@ def chosen_patterns(model: Model, inputs: Any, held_out: bool | str) -> Patterns
         if held_out:
             warn_unused("--held-out", "--input gives the patterns")
         return filled(probes(model, inputs), model.scaling)
-    if held_out and model.test_patterns is None:
+    if held_out and model.held_out is None:
         remedy = "Train with --holdout 0.3, or give --test-patterns FILE."
         raise PdpsimError(f"there are no held-out patterns. {remedy}", model.name)
-    if isinstance(held_out, str) and model.test_patterns:
-        return model.test_patterns.named(held_out)
-    return model.test_patterns if held_out and model.test_patterns else model.need_patterns()
+    if isinstance(held_out, str) and model.held_out:
+        return model.held_out.named(held_out)
+    return model.held_out if held_out and model.held_out else model.need_patterns()
 
 
 def probes(model: Model, inputs: Any) -> Patterns:
@@ -40,7 +40,7 @@ def probes(model: Model, inputs: Any) -> Patterns:
         is_one_row = is_pandas(inputs) and inputs.ndim == 1 < len(model.units_having(INPUT))
         given = inputs.to_frame().T.infer_objects() if is_one_row else inputs
         return from_arrays({"inputs": given}, model.expected, "inputs")
-    if model.data.fitted.plan.is_text:
+    if model.coding.is_text:
         return read_sentences("\n".join(typed), model.expected, "typed input", first_line=0)
     rows = np.array([typed_row(model, text) for text in typed])
     count = len(rows)
@@ -55,7 +55,7 @@ def probes(model: Model, inputs: Any) -> Patterns:
 
 def typed_row(model: Model, text: str) -> Floats:
     """A cell for each input column, a value for each unit, or the names of the units to turn on."""
-    units, fields = model.units_having(INPUT), model.data.fitted.plan.having(INPUTS)
+    units, fields = model.units_having(INPUT), model.coding.having(INPUTS)
     text = text.strip("[] ")
     cuts = [[cell.strip(",;") for cell in split(text, mark)] for mark in (SPACE, ";", ",")]
     words = re.findall(r"[^\s,;]+", text)

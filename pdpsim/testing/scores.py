@@ -94,7 +94,7 @@ class Scorer:
             return []
         if self.targets.shape[1] > 1:
             return self.model.units_having(OUTPUT) if is_one_of_n(self.targets) else []
-        fields, tmax = self.model.data.fitted.plan.having(TARGETS), self.model.training.tmax
+        fields, tmax = self.model.coding.having(TARGETS), self.model.training.tmax
         as_given = (0.0, 1.0) if levels == (1 - tmax, tmax) else levels
         return list(fields[0].classes if fields and fields[0].shared else map(shortest, as_given))
 

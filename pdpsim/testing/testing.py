@@ -9,6 +9,7 @@ from pdpsim.base.array_types import Floats
 from pdpsim.base.errors import warn
 from pdpsim.data.patterns import Patterns
 from pdpsim.engine import INPUT, OUTPUT
+from pdpsim.model.criterion import misses_criterion
 from pdpsim.model.lesions import blanked_inputs, with_blanks
 from pdpsim.model.model import Model
 from pdpsim.spec.schema import by_layer
@@ -26,7 +27,7 @@ def activation_count(model: Model, patterns: Patterns) -> int:
 
 def can_be_scored(model: Model) -> bool:
     """Are there targets, and is there room to test every pattern at once?"""
-    sets = [patterns for patterns in (model.patterns, model.test_patterns) if patterns]
+    sets = [patterns for patterns in (model.patterns, model.held_out) if patterns]
     fits = all(
         activation_count(model, patterns) <= limits.KEPT_VALUES
         for patterns in sets
@@ -48,7 +49,7 @@ def needs_diagnosis(model: Model, status: str) -> bool:
     if model.is_judged_by_fit or model.spec.settling:
         return True
     targets = model.scaling.targets.to_net(model.targets_of(model.need_patterns()))
-    return not model.misses_criterion(errors_of_mean(targets))
+    return not misses_criterion(model, errors_of_mean(targets))
 
 
 def test_net(conditions: Conditions, weights: Floats, intact: Patterns) -> TestResult:

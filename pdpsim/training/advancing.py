@@ -21,12 +21,13 @@ AnyRun = TypeVar("AnyRun", bound=RunState)
 def advanced(
     start: AnyRun, outcome: Outcome, row: int, provenance: Provenance, may_stop: bool = True
 ) -> AnyRun:
-    """The run that `start` has become in its next phase, where it is this row of the outcome.
+    """Return the run that `start` has become in its next phase: this row of the outcome.
 
     A run that may stop between two phases has its weights carried over to the second. That work is
     spared in a sweep, whose outcome of the second phase is about to replace them.
     """
-    phase, curriculum = start.phases_ahead[0], start.curriculum
+    phase = start.phases_ahead[0]
+    curriculum = start.curriculum
     progress = progress_after(start.progress, phase, outcome, row, curriculum.is_under_way)
     model = phase.model
     if not phase.name:
@@ -47,13 +48,17 @@ def advanced(
 def progress_after(
     start: Progress, phase: Phase, outcome: Outcome, row: int, was_under_way: bool
 ) -> Progress:
-    cohort, epochs = outcome.cohort, int(outcome.epochs[row])
+    """Return the progress that one row of a phase's outcome adds to `start`."""
+    cohort = outcome.cohort
+    epochs = int(outcome.epochs[row])
     own_history = outcome.history[row, :epochs]
     if len(cohort) > 1:  # or the run would keep all the others' in memory
         own_history = own_history.copy()
-    status, final_tss = INTERRUPTED, None
+    status = INTERRUPTED
+    final_tss = None
     if outcome.statuses[row] != RUNNING:
-        status, final_tss = STATUSES[outcome.statuses[row]], float(outcome.final_tss[row])
+        status = STATUSES[outcome.statuses[row]]
+        final_tss = float(outcome.final_tss[row])
     phases = start.phases
     if phase.name:
         source = phase.model.need_patterns().source
@@ -79,7 +84,7 @@ def progress_after(
 def with_phase_noted(
     earlier: tuple[PhaseRun, ...], done: PhaseRun, was_under_way: bool
 ) -> tuple[PhaseRun, ...]:
-    """A phase that was interrupted, and has gone on, is noted as one."""
+    """Add a phase to the record. One that was interrupted, and has gone on, is noted once."""
     if earlier and was_under_way:
         done = done._replace(epochs=earlier[-1].epochs + done.epochs, lesions=earlier[-1].lesions)
         earlier = earlier[:-1]
@@ -98,6 +103,7 @@ def with_stretch_noted(start: Progress, model: Model, epochs: int) -> tuple[Stre
 
 
 def differ_only_in_length(a: Model | None, b: Model) -> bool:
+    """True if two models would train alike, but for their limits on epochs."""
     if a is None or a.data is not b.data or a.network is not b.network:
         return False
     same_settings = a.settings | {"epochs": 0} == b.settings | {"epochs": 0}
@@ -105,7 +111,7 @@ def differ_only_in_length(a: Model | None, b: Model) -> bool:
 
 
 def stacked(earlier: Floats, later: Floats) -> Floats:
-    """Two histories as one. A series that one of them lacks is NaN there."""
+    """Join two histories, end to end. A series that one of them lacks is NaN there."""
     if not len(earlier) and earlier.shape[1] <= later.shape[1]:
         return later
     whole = np.full((len(earlier) + len(later), max(earlier.shape[1], later.shape[1])), np.nan)

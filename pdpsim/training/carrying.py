@@ -10,15 +10,16 @@ import numpy as np
 
 from pdpsim.base.array_types import Flags, Floats
 from pdpsim.engine import OPTIMIZERS
+from pdpsim.model.changing import check_same_shape
 from pdpsim.model.curriculum import Phase
 from pdpsim.model.learnable import learning_weights
-from pdpsim.model.model import Model, check_same_shape
+from pdpsim.model.model import Model
 from pdpsim.training.cohort import Cohort, cohort_of
 from pdpsim.training.progress import Progress, with_change_noted
 
 
 def carried_over(progress: Progress, old: Model, new: Model) -> Progress:
-    """One run's progress, under a new model."""
+    """Return one run's progress as it is under a new model."""
     if new is old:
         return progress
     check_same_shape(old, new, "Add --restart, to train it afresh.")
@@ -33,7 +34,7 @@ def carried_over(progress: Progress, old: Model, new: Model) -> Progress:
 
 
 def carried(cohort: Cohort, old: Model, new: Model, has_new_lrate: Flags) -> Cohort:
-    """A cohort under a new model. Until it trains, a run still has the best that it had."""
+    """Return a cohort as it is under a new model. Until it trains, a run keeps its best."""
     if new.network is not old.network:
         weights = with_new_starts(cohort.weights, old, new)
         cohort = cohort.forgetting_best((weights != cohort.weights).any(axis=1), weights)
@@ -43,7 +44,7 @@ def carried(cohort: Cohort, old: Model, new: Model, has_new_lrate: Flags) -> Coh
 
 
 def with_new_starts(weights: Floats, old: Model, new: Model) -> Floats:
-    """The weights, after start values and ties that are new have taken effect."""
+    """Return the weights, once any start values and ties that are new have taken effect."""
     start, tied_to = new.network.start, new.network.wiring.tied_to
     is_new = ~np.isnan(start) & (start != old.network.start)
     if is_new.any() or not np.array_equal(tied_to, old.network.wiring.tied_to):
@@ -52,18 +53,20 @@ def with_new_starts(weights: Floats, old: Model, new: Model) -> Floats:
 
 
 def what_scores_depend_on(model: Model) -> object:
-    """All that the tss of given weights on given patterns depends on."""
-    t, settling = model.training, model.spec.settling
+    """Return all that the tss of given weights on given patterns depends on, for comparing."""
+    training = model.training
+    settling = model.spec.settling
     if settling:  # these two change no activation
         settling = replace(settling, scored_cycles=1, settled_within=0.0)
-    seed = t.seed if model.settles_at_random else None
-    targets = (t.tmax, model.spec.associates, model.spec.competes)
-    return model.network.wiring.layers, settling, targets, t.precision, seed
+    seed = training.seed if model.spec.settles_at_random else None
+    targets = (training.tmax, model.spec.associates, model.spec.competes)
+    return model.network.wiring.layers, settling, targets, training.precision, seed
 
 
 def carried_state(
     state: dict[str, Floats], old: Model, new: Model, has_new_lrate: Flags
 ) -> dict[str, Floats]:
+    """Return the engine's lasting state, without what does not hold under the new model."""
     state = dict(state)
     if new.patterns is not old.patterns or new.training.rule != old.training.rule:
         state.pop("ceiling", None)  # tss may now be of quite another size
@@ -82,13 +85,14 @@ def carried_state(
 
 
 def ready_for(phase: Phase, cohort: Cohort, will_train: Flags) -> Cohort:
-    """A cohort as the engine is to be given it, at the start of a phase."""
+    """Return a cohort as the engine is to be given it at the start of a phase."""
     return with_best_checked(lesioned(cohort, phase), phase.model, will_train)
 
 
 def lesioned(cohort: Cohort, phase: Phase) -> Cohort:
-    """A cohort with the phase's lesion. Each seed loses the weights that its first test would."""
-    if (lesion := phase.lesion()) is None:
+    """Return a cohort with the phase's lesion. Each seed loses what its first test would."""
+    lesion = phase.lesion()
+    if lesion is None:
         return cohort
     cuts = np.array([lesion.draw(0, seed)[0] for seed in cohort.seeds.tolist()])
     cuts |= cuts[:, phase.model.network.wiring.mirror]
@@ -110,9 +114,12 @@ def with_best_checked(cohort: Cohort, model: Model, will_train: Flags) -> Cohort
         return cohort.forgetting_best(cohort.has_best, cohort.weights)
     if model.training.keep != "best":
         return cohort.forgetting_best(cohort.has_best, cohort.latest)
+    # A run that will not train is left at its best weights, as it was.
     cohort = cohort.forgetting_best(cohort.is_outdated & ~will_train, cohort.weights)
     return cohort.forgetting_best(cohort.is_outdated, cohort.latest)
 
 
 def digests(model: Model) -> str:
-    return " ".join(p.digest.hex() if p else "" for p in (model.patterns, model.test_patterns))
+    """Return a text that changes whenever a model's training or held-out patterns do."""
+    sets = (model.patterns, model.held_out)
+    return " ".join(patterns.digest.hex() if patterns else "" for patterns in sets)

@@ -11,7 +11,7 @@ from pdpsim.training.progress import Best, Progress
 
 @dataclass(frozen=True, eq=False)
 class Cohort:
-    """All that its runs need in order to go on. Every array has a row for each run."""
+    """The state of some runs of one net. Every array has a row for each run."""
 
     first_rows: Ints  # of these runs, before any others dropped out
     cells: Ints  # which of a sweep's combinations of settings each one has
@@ -23,7 +23,7 @@ class Cohort:
     # These are the fields of a Best. A run that has none has a `best_tss` of inf.
     best_tss: Floats
     best_epochs: Ints
-    best_among: Ints
+    best_since: Ints
     is_outdated: Flags
     best_sets: str = ""
 
@@ -35,12 +35,13 @@ class Cohort:
         return np.isfinite(self.best_tss)
 
     def part(self, rows: Flags | Ints) -> "Cohort":
+        """Return the cohort of these runs alone."""
         arrays = {name: getattr(self, name)[rows] for name in ARRAYS}
         state = {name: values[rows] for name, values in self.state.items()}
         return Cohort(**arrays, state=state, best_sets=self.best_sets)
 
     def forgetting_best(self, forgets: Flags, weights: Floats) -> "Cohort":
-        """The chosen runs forget their best, and go on from their rows of `weights`."""
+        """Return the cohort in which the chosen runs have no best, and go on from `weights`."""
         if not forgets.any():
             return self
         return replace(
@@ -52,18 +53,20 @@ class Cohort:
         )
 
     def best_of(self, row: int) -> Best | None:
+        """Return one run's best epoch so far, or None if it has none."""
         if self.best_tss[row] == np.inf:
             return None
         return Best(
             epoch=int(self.best_epochs[row]),
             test_tss=float(self.best_tss[row]),
             latest=self.latest[row].copy(),
-            among=int(self.best_among[row]),
+            since=int(self.best_since[row]),
             sets=self.best_sets,
             is_outdated=bool(self.is_outdated[row]),
         )
 
     def state_of(self, row: int) -> dict[str, Floats]:
+        """Return a copy of one run's state."""
         return {name: np.array(values[row]) for name, values in self.state.items()}
 
 
@@ -71,16 +74,19 @@ ARRAYS = [each.name for each in fields(Cohort) if each.name not in ("state", "be
 
 
 def cohort_of(progress: Progress, model: Model, seeds: Ints | None = None) -> Cohort:
-    """Runs that all go on from one: with its own seed, or one for each of `seeds`."""
+    """Return runs that all go on from this progress: one with its seed, or one for each seed."""
     own_seed = model.training.seed
-    seeds = np.array([own_seed]) if seeds is None else seeds
-    best = progress.best or Best(0, np.inf, progress.weights, 0, "")
+    if seeds is None:
+        seeds = np.array([own_seed])
+    best = progress.best or Best(
+        epoch=0, test_tss=np.inf, latest=progress.weights, since=0, sets=""
+    )
 
     def repeated(values: Floats | float) -> Floats:
         return np.asarray(values)[None].repeat(len(seeds), axis=0)
 
     is_outdated = np.full(len(seeds), best.is_outdated)
-    if progress.best and model.settles_at_random:  # another seed would give it another score
+    if progress.best and model.spec.settles_at_random:  # another seed would give it another score
         is_outdated |= seeds != own_seed
     return Cohort(
         first_rows=np.arange(len(seeds)),
@@ -92,7 +98,7 @@ def cohort_of(progress: Progress, model: Model, seeds: Ints | None = None) -> Co
         state={name: repeated(values) for name, values in progress.state.items()},
         best_tss=repeated(best.test_tss),
         best_epochs=np.full(len(seeds), best.epoch),
-        best_among=np.full(len(seeds), best.among),
+        best_since=np.full(len(seeds), best.since),
         is_outdated=is_outdated,
         best_sets=best.sets,
     )

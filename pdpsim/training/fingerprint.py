@@ -5,6 +5,7 @@ Older runs.csv files hold these, so a key that came later counts only where it h
 
 import hashlib
 from collections.abc import Sequence
+from typing import Any
 
 from pdpsim.engine import OPTIMIZERS
 from pdpsim.model.curriculum import Phase
@@ -18,46 +19,56 @@ MENDED = "mended"
 
 
 def fingerprint(phases: Sequence[Phase], label: object, **settings: object) -> str:
-    """A name for these phases and this label. `settings` stand in for the first phase's own."""
+    """Return a name for these phases and this label. `settings` replace the first phase's own."""
     return labelled(ingredients(phases, **settings), label)
 
 
 def labelled(ingredients: bytes, label: object) -> str:
-    """A fingerprint from its ingredients, which many runs may share. The label heads the spec."""
+    """Return a fingerprint from its ingredients, which many runs may share, and a label.
+
+    The label is hashed as if it were the spec's description, as older files have it so.
+    """
     digest = hashlib.sha256(f"{{'description': {label!r}, ".encode() + ingredients)
     return f"x{digest.hexdigest()[:11]}"  # the letter keeps it from being read as a number
 
 
 def ingredients(phases: Sequence[Phase], **settings: object) -> bytes:
-    phase, model = phases[0], phases[0].model
-    settings = {"epochs": phase.epoch_limit, **settings}
-    content = spec_content(with_training(model.spec, **settings))
-    del content["description"]
-    content.pop("columns", None)  # it shows in the patterns
-    training, t = content["training"], model.training
-    training["seed"] = None
-    if not model.scaling.is_used:
-        del training["scale"]
-    training.pop("use_frequencies", None)
-    has_frequencies = model.patterns and model.patterns.relative_frequencies is not None
-    if has_frequencies and t.heeds_frequencies != (t.order == "sampled"):
-        training["use_frequencies"] = t.heeds_frequencies
-    parts = [repr(content).removeprefix("{").encode()]
-    parts += [patterns.digest for patterns in (model.patterns, model.test_patterns) if patterns]
+    """Return all that could change training through these phases, but the seed, as bytes."""
+    phase, *later = phases
+    model = phase.model
+    content = content_that_counts(model, {"epochs": phase.epoch_limit, **settings})
+    parts = [repr(content).removeprefix("{").encode()]  # `labelled` gives it a beginning
+    parts += [patterns.digest for patterns in (model.patterns, model.held_out) if patterns]
     for scale in (model.scaling.inputs, model.scaling.targets):
         parts += [scale.centres.tobytes(), scale.spreads.tobytes()]
     if phase.name:
-        later = None
-        if phases[1:]:
-            later = fingerprint(phases[1:], None, lrate=phases[1].model.lrate)
-        parts.append(repr((phase.name, phase.lesions, later)).encode())
-    if phases[1:] and was_carried_wrongly(model, phases[1].model):
+        of_later = fingerprint(later, None, lrate=later[0].model.lrate) if later else None
+        parts.append(repr((phase.name, phase.lesions, of_later)).encode())
+    if later and was_carried_wrongly(model, later[0].model):
         parts.append(MENDED.encode())
     return b"".join(parts)
 
 
+def content_that_counts(model: Model, settings: dict[str, object]) -> dict[str, Any]:
+    """Return a model's spec under these settings, without the keys that cannot change its runs."""
+    content = spec_content(with_training(model.spec, **settings))
+    del content["description"]
+    content.pop("columns", None)  # it shows in the patterns
+    section = content["training"]
+    section["seed"] = None
+    if not model.scaling.is_used:
+        del section["scale"]
+    # Before there was this key, frequencies counted only in a sampled order.
+    section.pop("use_frequencies", None)
+    heeds_frequencies = model.training.heeds_frequencies
+    has_frequencies = model.patterns and model.patterns.relative_frequencies is not None
+    if has_frequencies and heeds_frequencies != (model.training.order == "sampled"):
+        section["use_frequencies"] = heeds_frequencies
+    return content
+
+
 def was_carried_wrongly(old: Model, new: Model) -> bool:
-    """Did pdpsim 0.2.0 keep something through this change of phase that it should have dropped?"""
+    """True if pdpsim 0.2.0 kept something through this change of phase that it should not have."""
     was, now = old.training, new.training
     has_own_steps = was.optimizer == now.optimizer and OPTIMIZERS[now.optimizer].lrate_only_starts
     if has_own_steps and old.lrate != new.lrate:

@@ -27,20 +27,21 @@ class Setup(NamedTuple):
 
 
 def setups(phases: Sequence[Phase], start: Progress, **wanted: bool) -> Iterator[Setup]:
-    """One for each phase. A test set keeps its series, and a lesion lasts, from then on."""
+    """Yield each phase's setup. A test set's series and a lesion last through later phases."""
     names = start.set_names
     is_lesioned = "intact" in start.state
     for phase in phases:
-        if held_out := phase.model.test_patterns:
+        if held_out := phase.model.held_out:
             names = tuple(dict.fromkeys([*names, *held_out.set_rows]))
         is_lesioned = is_lesioned or bool(phase.lesions)
         yield Setup(names, is_lesioned, **wanted)
 
 
 def new_job(model: Model, setup: Setup) -> Job:
+    """Return the engine's job for training a model."""
     held_out = None
     if setup.tests_held_out or model.training.keep == "best":
-        held_out = model.test_patterns
+        held_out = model.held_out
     sets = held_out.sets if held_out else ()
     series = [(each.size, FIRST_NAMED_SERIES + setup.set_names.index(each.name)) for each in sets]
     problem = model.problem(
@@ -54,10 +55,14 @@ def new_job(model: Model, setup: Setup) -> Job:
 
 
 def reused_job(model: Model, setup: Setup) -> Job:
-    """A script may train an epoch at a time, so the last job is kept, unless it is large."""
+    """Return the job for training a model, and keep it for next time unless it is large.
+
+    A script may train an epoch at a time, and should not pay for a new job each time.
+    """
     shared = shared_settings(model.settings) | {"epochs": None}
     key = model.data, model.network, repr(shared), setup
-    if (job := last_job.get(key)) is None:
+    job = last_job.get(key)
+    if job is None:
         last_job.clear()
         job = new_job(model, setup)
         if job.patterns.size + job.plan.weight_count <= MOST_KEPT_JOB_VALUES:
@@ -66,6 +71,7 @@ def reused_job(model: Model, setup: Setup) -> Job:
 
 
 def rows_by_cell(cells: Ints) -> dict[int, Ints]:
+    """Return the rows that each combination of settings has, given each row's combination."""
     if len(cells) == 1:  # a script may train an epoch at a time, so a single run must be quick
         return {int(cells[0]): np.arange(1)}
     order = np.argsort(cells, kind="stable")
@@ -74,7 +80,7 @@ def rows_by_cell(cells: Ints) -> dict[int, Ints]:
 
 
 def engine_runs(job: Job, cohort: Cohort, models: Mapping[int, Model]) -> Runs:
-    """A cohort in the engine's form. `models` has the settings of each of its cells."""
+    """Return a cohort in the engine's form. `models` has the settings of each combination."""
     runs = job.new_runs(len(cohort))
     runs.seeds[:] = cohort.seeds
     runs.epochs[:] = cohort.epochs

@@ -11,22 +11,26 @@ from pdpsim.data.trained_rows import NO_ROWS, TrainedRows
 from pdpsim.engine import FIRST_NAMED_SERIES
 from pdpsim.model.model import Model
 
-UNTRAINED, INTERRUPTED, LIMIT = "untrained", "interrupted", "limit"
+# The statuses that a run may have, besides the engine's `diverged`.
+UNTRAINED = "untrained"
+INTERRUPTED = "interrupted"
+LIMIT = "limit"
+SOLVED = "solved"
 
 
 class Best(NamedTuple):
-    """The epoch with least held-out tss so far."""
+    """The epoch with the least held-out tss so far, in a run under `keep: best`."""
 
     epoch: int
     test_tss: float
     latest: Floats  # the weights of the last epoch
-    among: int  # it is the best of the epochs after this one
+    since: int  # it is the best of the epochs after this one
     sets: str  # the digests of the patterns that it was trained and chosen on
     is_outdated: bool = False  # the settings have changed, so that it would score otherwise now
 
 
 class Sizes(NamedTuple):
-    """Of the sets of patterns that were in use until an epoch."""
+    """How many training and held-out patterns were in use, up to an epoch at which they changed."""
 
     until: int
     training: int
@@ -34,6 +38,8 @@ class Sizes(NamedTuple):
 
 
 class PhaseRun(NamedTuple):
+    """The record of how one named phase went."""
+
     name: str
     epochs: int  # its own
     status: str
@@ -52,6 +58,8 @@ class Stretch(NamedTuple):
 
 @dataclass(frozen=True, eq=False)
 class Progress:
+    """One run's weights, the rest of its state, and the history of its training."""
+
     weights: Floats
     state: dict[str, Floats]  # the engine's other lasting pieces; an absent one is at its start
     history: Floats  # (epoch, series): tss; then, if kept, held-out tss, gcor and each set's tss
@@ -87,32 +95,34 @@ class Progress:
 
     @property
     def named_series(self) -> dict[str, Floats]:
+        """The tss of each named test set, by epoch."""
         return dict(zip(self.set_names, self.history.T[FIRST_NAMED_SERIES:], strict=False))
 
     def series(self, index: int) -> Floats | None:
-        """A column of the history, if it was ever kept."""
-        kept = self.history[:, index:][:, :1]
-        return None if np.isnan(kept).all() else kept[:, 0]
+        """Return a column of the history, or None if it was never kept."""
+        if index >= self.history.shape[1] or np.isnan(self.history[:, index]).all():
+            return None
+        return self.history[:, index]
 
 
 def fresh_start(model: Model) -> Progress:
+    """Return the progress of an untrained run, with the weights that its seed gives."""
     seeds = np.array([model.training.seed])
     return start_at(model.network.start_weights(seeds, model.training.init_range)[0])
 
 
 def start_at(weights: Floats) -> Progress:
+    """Return the progress of an untrained run that has these weights."""
     return Progress(weights, {}, np.empty((0, 1)), {0: weights})
 
 
 def rewound(progress: Progress, epoch: int) -> Progress:
-    """The run at a snapshot, which holds only weights. Lesions made by then still last."""
+    """Return the progress at a snapshot, which holds only weights. Lesions made by then last."""
     weights = progress.snapshots[epoch].copy()
     state = {}
-    lesioned_after = min((p.until - p.epochs for p in progress.phases if p.lesions), default=0)
-    if "intact" in progress.state and epoch > lesioned_after:
+    if "intact" in progress.state and epoch > epochs_before_lesion(progress):
+        # A weight that was not 0 then had not been cut yet.
         state["intact"] = np.where(weights == 0, progress.state["intact"], 1.0)
-    stretches = [each for each in progress.stretches if each.until < epoch]
-    stretches += [each._replace(until=epoch) for each in progress.stretches[len(stretches) :][:1]]
     earlier_sets = tuple(each for each in progress.earlier_sets if each.until < epoch)
     since = progress.since
     if since >= epoch:  # the patterns of that time came when a set last changed before it
@@ -127,13 +137,27 @@ def rewound(progress: Progress, epoch: int) -> Progress:
         earlier_sets=earlier_sets,
         set_names=progress.set_names,
         phases=phases_until(progress.phases, epoch),
-        stretches=tuple(stretches),
+        stretches=stretches_until(progress.stretches, epoch),
         trained_rows=progress.trained_rows if epoch else NO_ROWS,
     )
 
 
+def epochs_before_lesion(progress: Progress) -> int:
+    """Return how many epochs came before the first phase with a lesion; 0 if none has one."""
+    starts = [phase.until - phase.epochs for phase in progress.phases if phase.lesions]
+    return min(starts, default=0)
+
+
+def stretches_until(stretches: tuple[Stretch, ...], epoch: int) -> tuple[Stretch, ...]:
+    """Return the stretches up to the one that holds an epoch, which is cut off there."""
+    for index, stretch in enumerate(stretches):
+        if stretch.until >= epoch:
+            return (*stretches[:index], stretch._replace(until=epoch))
+    return stretches
+
+
 def phases_until(phases: tuple[PhaseRun, ...], epoch: int) -> tuple[PhaseRun, ...]:
-    """The phases that had begun before an epoch, with the last one cut off there."""
+    """Return the phases that had begun before an epoch, with the last one cut off there."""
     begun = [phase for phase in phases if phase.until - phase.epochs < epoch]
     if begun and (excess := begun[-1].until - epoch) > 0:
         epochs = begun[-1].epochs - excess
@@ -143,15 +167,16 @@ def phases_until(phases: tuple[PhaseRun, ...], epoch: int) -> tuple[PhaseRun, ..
 
 def with_change_noted(progress: Progress, old: Model, new: Model) -> Progress:
     """Note when the training or the held-out patterns changed, for curves and diagnoses."""
-    is_same_set = same(new.patterns, old.patterns)
-    if is_same_set and same(new.test_patterns, old.test_patterns):
+    trains_on_same = same(new.patterns, old.patterns)
+    if trains_on_same and same(new.held_out, old.held_out):
         return progress
     earlier = progress.earlier_sets
     if progress.epochs > progress.held_out_since:
-        earlier += (Sizes(progress.epochs, len(old.patterns or ()), len(old.test_patterns or ())),)
-    since = progress.since if is_same_set else progress.epochs
+        earlier += (Sizes(progress.epochs, len(old.patterns or ()), len(old.held_out or ())),)
+    since = progress.since if trains_on_same else progress.epochs
     return replace(progress, earlier_sets=earlier, since=since)
 
 
 def same(a: Patterns | None, b: Patterns | None) -> bool:
+    """True if two sets of patterns hold the same values, or are both absent."""
     return a is b or (a is not None and b is not None and a.digest == b.digest)

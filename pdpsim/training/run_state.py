@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import Any, Self
 
 from pdpsim.base.errors import PdpsimError, listed, warn
+from pdpsim.model.changing import changed_model, filled_in, holdout_to_take
 from pdpsim.model.curriculum import Curriculum, Phase
 from pdpsim.model.model import Model
 from pdpsim.model.phase_models import (
@@ -22,6 +23,8 @@ from pdpsim.training.provenance import Provenance
 
 @dataclass(frozen=True, eq=False, repr=False)
 class RunState:
+    """A net at one point in its training. It never changes: each method returns another."""
+
     model: Model  # the one that it would be tested under, or go on training with
     progress: Progress
     provenance: Provenance = Provenance()
@@ -40,7 +43,7 @@ class RunState:
         return [path for model in models for path in model.paths]
 
     def changed(self, set: Mapping[str, Any] | None = None, **settings: Any) -> Self:
-        """The same net under other settings or patterns. An untrained one is drawn afresh."""
+        """Return the net under other settings or patterns. An untrained one is drawn afresh."""
         overrides = by_full_key(set, settings)
         if not overrides:
             return self
@@ -56,35 +59,35 @@ class RunState:
         return type(self)(model, progress, provenance, curriculum, overrides)
 
     def restarted(self, set: Mapping[str, Any] | None = None, **settings: Any) -> Self:
-        """The net untrained again, with the present settings and all its phases to come."""
+        """Return the net untrained, with its present settings and all its phases to come."""
         overrides = by_full_key(set, settings)
-        model, curriculum = self.model, self.curriculum.at(0)
+        curriculum = self.curriculum.at(0)
         if "phases" in overrides and not curriculum.written:
             curriculum = Curriculum()
         if not curriculum.has_past_phases:
             raise PdpsimError(
                 "this run was saved in format 2, which did not keep the phases that had begun."
                 " Train its spec again; or for its last settings alone, add --set phases=none.",
-                model.name,
+                self.model.name,
             )
-        if curriculum.phases:
-            model = curriculum.phases[0].model
+        model = curriculum.phases[0].model if curriculum.phases else self.model
         model, curriculum = changed_before_training(model, curriculum, overrides, {})
         provenance = self.provenance.restarted().with_options(overrides)
         return type(self)(model, fresh_start(model), provenance, curriculum, overrides)
 
     def with_holdout_taken(self) -> Self:
-        """The run as it would be trained. New patterns are kept whole until then, for a test."""
+        """Return the run as it would be trained. New patterns are kept whole until then."""
         phases = self.phases_ahead
-        if not (phases[0].name and any(phase.model.holdout_to_take for phase in phases)):
-            return self.changed(self.model.holdout_to_take)
-        return self.changed({f"phases.{p.name}.holdout": p.model.training.holdout for p in phases})
+        if phases[0].name and any(holdout_to_take(phase.model) for phase in phases):
+            shares = {f"phases.{each.name}.holdout": each.model.training.holdout for each in phases}
+            return self.changed(shares)
+        return self.changed(holdout_to_take(self.model))
 
     def at(self, epoch: int) -> Self:
-        """The net as it was at a snapshot, with the settings and the patterns that it then had.
+        """Return the net as it was at a snapshot, with the settings and patterns that it then had.
 
-        Changes that have been made since the run last trained hold for it too. Momentum and
-        context start afresh.
+        Changes that have been made since the run last trained hold for it too. Momentum and context
+        start afresh.
         """
         progress = self.progress
         if epoch == progress.epochs:
@@ -100,37 +103,42 @@ class RunState:
         is_plain = len(self.provenance.stages) == 1 and not (progress.best or progress.phases)
         provenance = self.provenance.cut_short(epoch) if is_plain and epoch else Provenance()
         provenance = provenance.with_options(self.provenance.pending or {})
-        model, curriculum = self._model_at(epoch), self.curriculum.ended()
+        model = self._model_at(epoch)
+        curriculum = self.curriculum.ended()
         if epoch == 0 and curriculum.phases and curriculum.has_past_phases:
             curriculum = curriculum.at(0)
         overrides = for_every_phase(self.overrides)
         return type(self)(model, rewound(progress, epoch), provenance, curriculum, overrides)
 
     def _model_at(self, epoch: int) -> Model:
+        """Return the model that an epoch was trained under, with any overrides made since."""
         stretch = next(each for each in self.progress.stretches if epoch <= each.until)
-        if stretch not in self._earlier_models:
-            if stretch.model is None:
-                warn(
-                    f"An older pdpsim saved this run, and did not keep the patterns and settings of"
-                    f" its first {stretch.until:,} epochs. Those snapshots have its last ones."
-                )
-                model = self.model
-            elif overrides := for_every_phase(self.overrides):
-                model = stretch.model.settled().changed(overrides, self.progress.trained_rows)
-            else:
-                model = stretch.model
-            self._earlier_models[stretch] = model
-        return self._earlier_models[stretch]
+        if stretch in self._earlier_models:
+            return self._earlier_models[stretch]
+        model = stretch.model
+        if model is None:
+            warn(
+                f"An older pdpsim saved this run, and did not keep the patterns and settings of"
+                f" its first {stretch.until:,} epochs. Those snapshots have its last ones."
+            )
+            model = self.model
+        elif overrides := for_every_phase(self.overrides):
+            model = changed_model(filled_in(model), overrides, self.progress.trained_rows)
+        self._earlier_models[stretch] = model
+        return model
 
     @cached_property
     def _earlier_models(self) -> dict[object, Model]:
-        """A figure may ask for a hundred snapshots, and should not read a file for each."""
+        """The models that `_model_at` has made, so that a figure of many snapshots reads no file
+        twice.
+        """
         return {}
 
     def lightened(self) -> Self:
-        """The same run, without what its models can work out again when they need it."""
+        """Return the run without what its models can work out again when they need it."""
         return replace(self, model=self.model.lightened(), curriculum=self.curriculum.lightened())
 
 
 def by_full_key(set: Mapping[str, Any] | None, settings: Mapping[str, Any]) -> dict[str, Any]:
+    """Return the two ways in which Python gives overrides as one mapping, by full key."""
     return {full_key(key): value for key, value in {**(set or {}), **settings}.items()}

@@ -21,9 +21,9 @@ HELD_APART = ("weights", "best_weights", "best_tss")  # a cohort has these outsi
 
 
 class PhaseJob(NamedTuple):
-    """One phase, for a cohort whose cells may differ in such settings as lrate and epochs."""
+    """One phase, for a cohort whose runs may differ in such settings as lrate and epochs."""
 
-    phase: Phase  # any one cell's, for all that they have in common
+    phase: Phase  # any one combination's, for all that they have in common
     by_cell: Mapping[int, Phase]
     setup: Setup
     job: Job
@@ -59,7 +59,8 @@ def train_cohort(
             cohort = carried(cohort, before.phase.model, phase_job.phase.model, has_new_lrate)
         for outcome in train_phase(cohort, phase_job, keeps_history, chunks, stop):
             yield phase_job, outcome
-        before, cohort = phase_job, outcome.cohort
+        before = phase_job
+        cohort = outcome.cohort
         has_diverged = outcome.statuses == DIVERGED
         if has_diverged.all():
             return
@@ -68,11 +69,12 @@ def train_cohort(
 
 
 def lrates(cohort: Cohort, phase_job: PhaseJob) -> Floats:
+    """Return each run's learning rate in a phase."""
     return by_run(cohort, {cell: phase.model.lrate for cell, phase in phase_job.by_cell.items()})
 
 
 def by_run(cohort: Cohort, by_cell: Mapping[int, float]) -> Any:
-    """Each run's value, from a value for each cell."""
+    """Return each run's value, from a value for each combination of settings."""
     cells = sorted(by_cell)
     return np.array([by_cell[cell] for cell in cells])[np.searchsorted(cells, cohort.cells)]
 
@@ -84,16 +86,18 @@ def train_phase(
     chunks: Chunks | None,
     stop: Flags | None,
 ) -> Iterator[Outcome]:
-    job, first_epochs = phase_job.job, cohort.epochs
-    limits = by_run(cohort, {cell: phase.epoch_limit for cell, phase in phase_job.by_cell.items()})
+    """Train a cohort through one phase, and yield the outcome so far after each chunk of epochs."""
+    job = phase_job.job
+    first_epochs = cohort.epochs
+    limits = by_run(cohort, {key: phase.epoch_limit for key, phase in phase_job.by_cell.items()})
+    longest = int(limits.max())
     cohort = ready_for(phase_job.phase, cohort, will_train=limits > 0)
-    runs = engine_runs(
-        job, cohort, {cell: phase.model for cell, phase in phase_job.by_cell.items()}
-    )
+    runs = engine_runs(job, cohort, {key: phase.model for key, phase in phase_job.by_cell.items()})
     history = np.empty((len(cohort), 0, series_count(phase_job)))
     snapshots: dict[int, Floats] = {}
-    done, longest = 0, int(limits.max())
-    while True:
+    done = 0  # this and `end` count the epochs of this phase alone
+    is_over = False
+    while not is_over:
         end = longest
         if chunks:
             end = done + chunks.next_length(job, phase_job.phase, done, int(runs.epochs[0]))
@@ -106,21 +110,27 @@ def train_phase(
         cohort = cohort_after(cohort, runs, chunk, first_epochs, phase_job)
         epochs = cohort.epochs - first_epochs
         is_over = end == longest or not (runs.statuses == RUNNING).any()
-        if is_over and every and epochs[0]:
-            taken[int(cohort.epochs[0])] = cohort.latest[0]
-        if chunks and taken:
+        if chunks and every:
+            if is_over and epochs[0]:  # the end of each phase has a snapshot too
+                taken[int(cohort.epochs[0])] = cohort.latest[0]
             snapshots = snapshots | taken  # a new dict, as earlier outcomes still hold the old one
             chunks.note_snapshots(list(taken), goes_on=not is_over)
         if is_over and cohort.has_best.any():
             job.end_at_best(runs, stop)
-        results = runs.statuses.copy(), runs["final_tss"].copy()
-        yield Outcome(cohort, epochs, *results, history, phase_job.setup.set_names, snapshots)
-        if is_over:
-            return
+        yield Outcome(
+            cohort=cohort,
+            epochs=epochs,
+            statuses=runs.statuses.copy(),
+            final_tss=runs["final_tss"].copy(),
+            history=history,
+            set_names=phase_job.setup.set_names,
+            snapshots=snapshots,
+        )
         done = end
 
 
 def series_count(phase_job: PhaseJob) -> int:
+    """Return how many columns the history of a phase needs."""
     if phase_job.job.problem.held_out or phase_job.setup.tracks_gcor:
         return FIRST_NAMED_SERIES + len(phase_job.setup.set_names)
     return 1
@@ -140,7 +150,11 @@ def with_room(history: Floats, filled: int, needed: int, most: int) -> Floats:
 def cohort_after(
     before: Cohort, runs: Runs, chunk: Floats, first_epochs: Ints, phase_job: PhaseJob
 ) -> Cohort:
-    """A cohort as the engine has left it. `chunk` is the history of the epochs since `before`."""
+    """Return a cohort as the engine has left it.
+
+    `chunk` is the history of the epochs since `before`, and `first_epochs` is each run's count of
+    epochs when the phase began.
+    """
     pieces = runs.lasting(slice(None))
     cohort = replace(
         before,
@@ -151,8 +165,9 @@ def cohort_after(
     )
     if "best_tss" not in pieces:
         return cohort
-    best_tss, best_epochs = pieces["best_tss"], before.best_epochs
-    if chunk.size:
+    best_tss = pieces["best_tss"]
+    best_epochs = before.best_epochs
+    if chunk.size:  # the engine keeps the best tss but not its epoch, which the history shows
         epochs_in = np.argmax(chunk[:, :, HELD_OUT_SERIES] == best_tss[:, None], axis=1) + 1
         best_epochs = np.where(best_tss < before.best_tss, before.epochs + epochs_in, best_epochs)
     return replace(
@@ -160,6 +175,6 @@ def cohort_after(
         weights=np.where(np.isfinite(best_tss)[:, None], pieces["best_weights"], cohort.latest),
         best_tss=best_tss,
         best_epochs=best_epochs,
-        best_among=np.where(before.has_best, before.best_among, first_epochs),
+        best_since=np.where(before.has_best, before.best_since, first_epochs),
         best_sets=digests(phase_job.phase.model),
     )

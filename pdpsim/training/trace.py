@@ -15,6 +15,7 @@ from pdpsim.engine import CONTEXT, DIVERGED, HIDDEN, OPTIMIZERS, OUTPUT, RULES, 
 from pdpsim.model.curriculum import Phase
 from pdpsim.model.learnable import check_trainable
 from pdpsim.model.model import Model
+from pdpsim.spec.schema import LayerSpec
 from pdpsim.training.carrying import ready_for
 from pdpsim.training.cohort import Cohort, cohort_of
 from pdpsim.training.jobs import engine_runs
@@ -26,7 +27,10 @@ UNIT_FIELDS = ("net", "activations", "targets", "errors", "slopes", "deltas")
 
 @dataclass(frozen=True, eq=False)
 class Step:
-    """Unit values are by layer name. Weight vectors are read with `model.network`."""
+    """The arithmetic of one pattern's presentation in training.
+
+    The values of units are by layer name. Vectors of weights are read with `model.network`.
+    """
 
     epoch: int
     pattern: str
@@ -50,6 +54,8 @@ class Step:
 
 @dataclass(frozen=True, eq=False, repr=False)
 class Trace(Shown):
+    """The arithmetic of some presentations in a row, as `pdpsim trace` shows it."""
+
     model: Model
     steps: list[Step]
 
@@ -60,31 +66,35 @@ class Trace(Shown):
         return [self.steps[a:b] for a, b in pairwise([0, *ends, len(self.steps)])]
 
     def to_dict(self) -> dict[str, Any]:
-        network = self.model.network
+        """Return the trace as plain values, as `--format json` prints it."""
+        content: dict[str, Any] = {"steps": [step_content(self.model, step) for step in self.steps]}
+        if scales := self.model.scaling.scales():
+            content["scaling"] = scales
+        return jsonable(content)
 
-        def named(vector: Floats) -> dict[str, Any]:
-            return {"weights": network.weights(vector), "biases": network.biases(vector)}
 
-        steps = [
-            {key: getattr(step, key) for key in ("epoch", "pattern", *UNIT_FIELDS, "updated")}
-            | ({"cycles": step.cycles} if step.cycles else {})
-            | {"change": named(step.change), "momentum_share": named(step.momentum_share)}
-            | {"gradient": named(step.gradient)}
-            | {
-                "memory": {
-                    k: named(v) if v.ndim else v for k, v in step.memory.items() if k != "change"
-                }
-            }
-            | named(step.after)
-            for step in self.steps
-        ]
-        scales = self.model.scaling.scales()
-        return jsonable({"steps": steps} | ({"scaling": scales} if scales else {}))
+def step_content(model: Model, step: Step) -> dict[str, Any]:
+    """Return one step as a mapping, with each vector of weights split up by connection."""
+
+    def by_name(vector: Floats) -> dict[str, Any]:
+        return {"weights": model.network.weights(vector), "biases": model.network.biases(vector)}
+
+    content = {key: getattr(step, key) for key in ("epoch", "pattern", *UNIT_FIELDS, "updated")}
+    if step.cycles:
+        content["cycles"] = step.cycles
+    for key in ("change", "momentum_share", "gradient"):
+        content[key] = by_name(getattr(step, key))
+    content["memory"] = {
+        name: by_name(values) if values.ndim else values
+        for name, values in step.memory.items()
+        if name != "change"
+    }
+    return content | by_name(step.after)
 
 
 @np.errstate(all="ignore")  # a diverging run is traced as it is
 def trace_net(phase: Phase, progress: Progress, steps: int | None = None) -> Trace:
-    """The next presentations of training: by default one epoch, or the start of a long one."""
+    """Trace the next `steps` presentations: by default one epoch, or the start of a long one."""
     model = phase.model
     patterns = model.need_patterns(with_targets=True)
     check_trainable(model.spec, model.network, model.document)
@@ -92,29 +102,35 @@ def trace_net(phase: Phase, progress: Progress, steps: int | None = None) -> Tra
     job = Job(model.problem(patterns, traces=True, lesioned="intact" in cohort.state))
     usual = min(len(patterns), MOST_USUAL_STEPS)
     # By default the last trial is shown whole, if it is not long.
-    most = steps or min(len(patterns), usual + min(job.problem.span - 1, 2 * MOST_USUAL_STEPS))
-    limits.check(
-        most * values_in_step(model), limits.KEPT_VALUES // 4, "values to trace", "--steps"
-    )
-    found = list[Step]()
+    rest_of_trial = min(job.problem.span - 1, 2 * MOST_USUAL_STEPS)
+    most = steps or min(len(patterns), usual + rest_of_trial)
+    values = most * values_in_step(model)
+    limits.check(values, limits.KEPT_VALUES // 4, "values to trace", "--steps")
+    traced = []
     for step in traced_steps(model, job, cohort, most):
-        found.append(step)
-        if not steps and len(found) >= usual and step.ends_trial:
+        traced.append(step)
+        if not steps and len(traced) >= usual and step.ends_trial:
             break
-    return Trace(model, found)
+    return Trace(model, traced)
 
 
 def values_in_step(model: Model) -> int:
+    """Estimate how many values the trace of one presentation holds."""
     spec = model.spec
     size = 2 * len(model.network.start) + 6 * sum(layer.size for layer in spec.layers.values())
     return (size + 500) * (spec.settling.cycles if spec.settling else 1)
 
 
 def traced_steps(model: Model, job: Job, cohort: Cohort, count: int) -> Iterator[Step]:
-    patterns, runs = model.need_patterns(), engine_runs(job, cohort, {0: model})
-    earlier, optimizer = runs.lasting(0), OPTIMIZERS[model.training.optimizer]
-    momentum = model.training.momentum * optimizer.adds_momentum
-    for epoch, done in enumerate(range(0, count, job.count), int(cohort.epochs[0]) + 1):
+    """Train a cohort of one for `count` presentations, and yield the arithmetic of each."""
+    patterns = model.need_patterns()
+    runs = engine_runs(job, cohort, {0: model})
+    optimizer = OPTIMIZERS[model.training.optimizer]
+    momentum = model.training.momentum if optimizer.adds_momentum else 0.0
+    earlier = runs.lasting(0)
+    epoch = int(cohort.epochs[0])
+    for done in range(0, count, job.count):
+        epoch += 1
         traced = job.trace(runs, min(job.count, count - done))
         for position, pattern in enumerate(traced.patterns):
             cycles = [
@@ -122,21 +138,25 @@ def traced_steps(model: Model, job: Job, cohort: Cohort, count: int) -> Iterator
                 for cycle in range(traced.pieces["act"].shape[1])
             ]
             units = [unit_values(model, job, cycle) for cycle in cycles]
+            ends_trial = bool(traced.ends_trial[position])
             updated = bool(traced.ends_batch[position])
-            now = cycles[-1] if traced.ends_trial[position] else cycles[-1] | earlier
+            # Within a trial, the weights and the optimizer's memory are still as they were.
+            now = cycles[-1] if ends_trial else cycles[-1] | earlier
+            # Between updates, the engine's memory still holds the changes of the last one.
+            share_applied = 1.0 if updated else 0.0
             yield Step(
                 epoch=epoch,
                 pattern=patterns.name(int(pattern)),
                 **units[-1],
                 cycles=units if model.spec.settling else [],
-                ends_trial=bool(traced.ends_trial[position]),
+                ends_trial=ends_trial,
                 updated=updated,
                 before=earlier["weights"],
-                change=now["change"] * updated,
-                momentum_share=momentum * earlier["change"] * updated,
+                change=now["change"] * share_applied,
+                momentum_share=momentum * earlier["change"] * share_applied,
                 after=now["weights"],
                 memory={name: now[name] for name in optimizer.memory},
-                gradient=now["used_gradient"] * updated,
+                gradient=now["used_gradient"] * share_applied,
                 gradient_length=float(now.get("gradient_length", np.nan)),
             )
             earlier = {name: now[name] for name in earlier}
@@ -145,31 +165,38 @@ def traced_steps(model: Model, job: Job, cohort: Cohort, count: int) -> Iterator
 
 
 def unit_values(model: Model, job: Job, state: dict[str, Floats]) -> dict[str, dict[str, Floats]]:
-    """Each of UNIT_FIELDS, for the layers that have it."""
-    found: dict[str, dict[str, Floats]] = {field: {} for field in UNIT_FIELDS}
+    """Return each of UNIT_FIELDS by layer name, from the engine's state in one cycle."""
+    by_field: dict[str, dict[str, Floats]] = {field: {} for field in UNIT_FIELDS}
     first = 0
-    for number, (name, layer) in enumerate(model.spec.layers.items(), 1):
-        own = {
-            piece: values[first : first + layer.size] + 0.0
-            for piece, values in state.items()
-            if values.ndim
-        }
-        first += layer.size
-        found["activations"][name] = own["act"]
-        if layer.role in (HIDDEN, OUTPUT):
-            found["net"][name] = own["net"]
-        if model.spec.competes:
-            continue
-        if layer in model.spec.side(OUTPUT):
-            found["targets"][name] = target = own["target"]
-            answer = (
-                own["internal"] + own.get("inhibition", 0) if model.spec.associates else own["act"]
-            )
-            found["errors"][name] = np.where(np.isnan(target), 0.0, target - answer)
-        if job.has_deltas(number):
-            found["errors"][name] = own["error"]
-        if job.has_deltas(number) and layer.role != CONTEXT:
-            found["deltas"][name] = own["delta"]
-            if RULES[model.training.rule].backpropagates and not layer.kind.is_normalised:
-                found["slopes"][name] = own["slope"]
-    return found
+    for number, layer in enumerate(model.spec.layers.values(), 1):
+        units = slice(first, first + layer.size)
+        own = {piece: values[units] + 0.0 for piece, values in state.items() if values.ndim}
+        for field, values in layer_values(model, layer, own, job.has_deltas(number)).items():
+            by_field[field][layer.name] = values
+        first = units.stop
+    return by_field
+
+
+def layer_values(
+    model: Model, layer: LayerSpec, state: dict[str, Floats], has_deltas: bool
+) -> dict[str, Floats]:
+    """Return those of UNIT_FIELDS that one layer has, from its part of the engine's state."""
+    spec = model.spec
+    fields = {"activations": state["act"]}
+    if layer.role in (HIDDEN, OUTPUT):
+        fields["net"] = state["net"]
+    if spec.competes:
+        return fields
+    if layer in spec.side(OUTPUT):
+        answer = state["act"]
+        if spec.associates:  # it is scored by the input that it gets from the other units
+            answer = state["internal"] + state.get("inhibition", 0)
+        fields["targets"] = state["target"]
+        fields["errors"] = np.where(np.isnan(state["target"]), 0.0, state["target"] - answer)
+    if has_deltas:
+        fields["errors"] = state["error"]
+    if has_deltas and layer.role != CONTEXT:
+        fields["deltas"] = state["delta"]
+        if RULES[model.training.rule].backpropagates and not layer.kind.is_normalised:
+            fields["slopes"] = state["slope"]
+    return fields

@@ -9,7 +9,7 @@ from pdpsim.base.errors import warn, warn_unused
 from pdpsim.engine import OPTIMIZERS
 from pdpsim.model.curriculum import heeds_seed
 from pdpsim.model.model import Model
-from pdpsim.spec.document import Keys
+from pdpsim.spec.document import SPEC, Keys
 from pdpsim.spec.schema import keys_of
 from pdpsim.spec.training import defaults_of
 from pdpsim.spec.writing import ALWAYS_WRITTEN
@@ -31,7 +31,11 @@ class Idle(NamedTuple):
 def idle_keys(run: RunState) -> dict[Keys, Idle]:
     """Find the given keys that cannot change this training, in any of its phases."""
     first, *later = (reasons_in_training(phase.model) for phase in run.phases_ahead)
-    reasons = {k: why for k, why in first.items() if all(each.get(k) == why for each in later)}
+    reasons = {
+        keys: reason
+        for keys, reason in first.items()
+        if all(phase.get(keys) == reason for phase in later)
+    }
     for key, reason in reasons_of_start(run).items():
         reasons["training", key] = reason
     # Once a net has been trained, what its spec says has had its effect, or its warning.
@@ -39,15 +43,16 @@ def idle_keys(run: RunState) -> dict[Keys, Idle]:
 
 
 def reasons_of_start(run: RunState) -> dict[str, str]:
-    """Give the reasons that depend on how far the net has been trained."""
-    t = run.model.training
-    reasons, is_drawn = {}, run.progress.is_as_drawn
-    if not is_drawn:
+    """Return why training keys are unused, where that depends on how far the net has come."""
+    reasons = {}
+    is_as_drawn = run.progress.is_as_drawn
+    if not is_as_drawn:
         reasons["init_range"] = KEPT
-    if not heeds_seed(run.phases_ahead, is_drawn):
-        reasons["seed"] = "nothing in it is random" if is_drawn else KEPT
-    if OPTIMIZERS[t.optimizer].lrate_only_starts and np.any(run.progress.state.get("step", 0)):
-        reasons["lrate"] = f"{t.optimizer} has since found steps of its own"
+    if not heeds_seed(run.phases_ahead, is_as_drawn):
+        reasons["seed"] = "nothing in it is random" if is_as_drawn else KEPT
+    optimizer = run.model.training.optimizer
+    if OPTIMIZERS[optimizer].lrate_only_starts and np.any(run.progress.state.get("step", 0)):
+        reasons["lrate"] = f"{optimizer} has since found steps of its own"
     return reasons
 
 
@@ -76,20 +81,23 @@ def warn_of(name: str, reason: str | Alike) -> None:
 def those_given(reasons: Reasons, model: Model, heeds_spec: bool) -> dict[Keys, Idle]:
     """Keep the keys that are options; and with `heeds_spec`, those that the user wrote."""
     heeds_spec = heeds_spec and is_written_by_user(model)
-    found = {}
+    given = {}
     for keys, reason in reasons.items():
-        place = model.document.where(*keys)
-        if place.startswith("--"):
-            found[keys] = Idle(place, reason, is_default(model, keys))
-        elif heeds_spec and (keys[0] != "training" or keys[1] in model.spec.said):
-            name = f"{keys[-1]} ({place})" if model.document.path else place
-            found[keys] = Idle(name, reason, is_default(model, keys))
-    return found
+        origin = model.document.origin(*keys)
+        # A training key that is written as `none` has asked for its default.
+        is_in_spec = origin.kind == SPEC and (keys[0] != "training" or keys[1] in model.spec.said)
+        if origin.is_option or (heeds_spec and is_in_spec):
+            name = origin.where
+            if is_in_spec and model.document.path:
+                name = f"{keys[-1]} ({origin.where})"
+            given[keys] = Idle(name, reason, is_default(model, keys))
+    return given
 
 
 def is_written_by_user(model: Model) -> bool:
     """False for pdpsim's own specs, which spell out keys whether or not they are in use."""
-    document, spec = model.document, model.spec
+    document = model.document
+    spec = model.spec
     is_exported = spec.said >= set(ALWAYS_WRITTEN) - {"lrate", "tolerance"}
     is_imported = spec.description.startswith(IMPORTED)
     return not (document.bundled or document.is_filled_in or is_exported or is_imported)
@@ -97,8 +105,10 @@ def is_written_by_user(model: Model) -> bool:
 
 def is_default(model: Model, keys: Keys) -> bool:
     """True if the key has the value that it would have had anyway."""
-    section, name = section_of(model, keys), str(keys[-1])
-    value, default = getattr(section, name), keys_of(type(section))[name].default
+    section = section_of(model, keys)
+    name = str(keys[-1])
+    value = getattr(section, name)
+    default = keys_of(type(section))[name].default
     if keys == ("training", "order") and value == default:
         return True  # on a table it is not the default, but it is how a user asks for no shuffling
     if keys[0] == "training":
@@ -109,12 +119,13 @@ def is_default(model: Model, keys: Keys) -> bool:
 
 
 def section_of(model: Model, keys: Keys) -> Any:
+    """Return the part of a spec that holds a key: a layer, a connection, or a whole section."""
     section = getattr(model.spec, str(keys[0]))
     return section[keys[1]] if keys[0] in ("layers", "connections") else section
 
 
 def training_defaults(model: Model) -> dict[str, Any]:
-    """Give the defaults that differ from the schema's, for this rule and these patterns."""
+    """Return the defaults that differ from the schema's, for this rule and these patterns."""
     defaults = defaults_of(model.training.rule, model.training.optimizer)
     if model.spec.associates:
         defaults["init_range"] = 0.0

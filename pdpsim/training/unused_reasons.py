@@ -31,6 +31,7 @@ WEIGHT_KEYS = ("frozen", "limits", "tied")
 
 
 def reasons_in_training(model: Model) -> Reasons:
+    """Return why each key that cannot change this model's training is unused."""
     reasons: Reasons = {}
     for find in (of_start_weights, of_errors, of_presenting, of_sequences, of_targets):
         reasons |= {("training", key): reason for key, reason in find(model)}
@@ -41,7 +42,10 @@ def reasons_in_training(model: Model) -> Reasons:
 
 
 def reasons_in_settling(model: Model) -> Reasons:
-    """Keys of learning are left for training to judge, unless this net cannot be trained."""
+    """Return why each key that cannot change how this net settles is unused.
+
+    Keys of learning are left for training to judge, unless this net cannot be trained.
+    """
     reasons = reasons_in_net(model)
     if not model.can_learn:
         reasons["settling", "scored_cycles"] = "this net does not learn"
@@ -50,6 +54,7 @@ def reasons_in_settling(model: Model) -> Reasons:
 
 
 def reasons_in_net(model: Model) -> Reasons:
+    """Return why keys of the layers and of settling are unused, in training and tests alike."""
     reasons: Reasons = {}
     if model.spec.settling:
         for find in (of_strengths, of_cycles):
@@ -63,7 +68,9 @@ def reasons_in_net(model: Model) -> Reasons:
 
 
 def of_start_weights(model: Model) -> Found:
-    network, spec = model.network, model.spec
+    """Yield `init_range` and the reason, if no start weight depends on it."""
+    network = model.network
+    spec = model.spec
     drawn = [block for block in network.blocks if np.isnan(network.start[block.span]).any()]
     if "lrate" not in spec.said and any(map(is_unbounded, spec.having(HIDDEN))):
         return  # the default lrate may go by init_range
@@ -74,42 +81,51 @@ def of_start_weights(model: Model) -> Found:
 
 
 def of_errors(model: Model) -> Found:
-    t, spec = model.training, model.spec
-    if t.tolerance is not None:
+    """Yield the unused keys among those of the criterion, the loss and the gradient."""
+    training = model.training
+    spec = model.spec
+    if training.tolerance is not None:
         yield "ecrit", "tolerance takes its place"
-    if t.optimizer == "rprop" and not t.weight_decay:
+    if training.optimizer == "rprop" and not training.weight_decay:
         yield "max_gradient", "rprop uses only the gradient's signs"
-    if not RULES[t.rule].backpropagates:
+    if not RULES[training.rule].backpropagates:
         for key in ("slope_offset", "loss"):
-            yield key, f"the {t.rule} rule uses no slopes"
+            yield key, f"the {training.rule} rule uses no slopes"
         return
     sloped = [layer for layer in spec.having(HIDDEN, OUTPUT) if not layer.kind.is_normalised]
     if not sloped:
         yield "slope_offset", "softmax units take no offset"
-    elif t.loss == "cross-entropy" and not (spec.having(HIDDEN) or model.learns_in_time):
+    elif training.loss == "cross-entropy" and not (
+        spec.having(HIDDEN) or model.spec.learns_in_time
+    ):
         yield "slope_offset", "cross-entropy cancels the outputs' slopes, and none is hidden"
 
 
 def of_presenting(model: Model) -> Found:
-    t, patterns = model.training, model.need_patterns()
-    if not t.holdout:
+    """Yield the unused keys among those that say which patterns are presented, and when."""
+    training = model.training
+    patterns = model.need_patterns()
+    if not training.holdout:
         yield "holdout_seed", "there is no holdout"
     if patterns.relative_frequencies is None:
         yield "use_frequencies", "the patterns are all as frequent"
-    elif t.order == "sampled" and t.use_frequencies == "sampled":
+    elif training.order == "sampled" and training.use_frequencies == "sampled":
         yield "use_frequencies", Alike("true and sampled", "the order is sampled")
-    if t.order != "sampled" and is_order_lost(model):
+    if training.order != "sampled" and is_order_lost(model):
         reason = "each update sums over all the patterns. Only its rounding can differ"
         yield "order", Alike("sequential and shuffled", reason)
 
 
 def of_sequences(model: Model) -> Found:
-    t, spec, resets = model.training, model.spec, model.need_patterns().resets
+    """Yield the unused keys among those that matter only if there are sequences."""
+    training = model.training
+    spec = model.spec
+    resets = model.need_patterns().resets
     only_settles = spec.settling is not None and not spec.having(CONTEXT)
     stand_alone = resets.all() or (only_settles and not resets.any())
-    if t.update == "sequence" and stand_alone:
+    if training.update == "sequence" and stand_alone:
         yield "update", Alike("sequence and pattern", "each pattern is a sequence by itself")
-    elif t.update == "sequence" and not resets[1:].any():
+    elif training.update == "sequence" and not resets[1:].any():
         yield "update", Alike("sequence and epoch", "the patterns are not divided into sequences")
     # Where there are sequences, through_time still changes the default update.
     if only_settles and (stand_alone or "update" in spec.said):
@@ -118,27 +134,38 @@ def of_sequences(model: Model) -> Found:
 
 def is_order_lost(model: Model) -> bool:
     """True if one update takes all the patterns, and none depends on its place among them."""
-    t, spec, patterns = model.training, model.spec, model.need_patterns()
-    is_whole = t.update == "epoch" or (isinstance(t.update, int) and t.update >= len(patterns))
-    draws = t.noise or t.flip or spec.has_stochastic_units or model.settles_at_random
+    training = model.training
+    spec = model.spec
+    patterns = model.need_patterns()
+    update = training.update
+    is_whole = update == "epoch" or (isinstance(update, int) and update >= len(patterns))
     is_stream = spec.having(CONTEXT) and not patterns.resets[0]
-    return is_whole and not draws and not is_stream
+    return is_whole and not spec.draws_within_trial and not is_stream
 
 
 def of_targets(model: Model) -> Found:
-    """These go through all the targets, which is done only for a key that is in use."""
-    t, spec, patterns = model.training, model.spec, model.need_patterns()
+    """Yield `tmax` and `zero_error_radius`, if no target is affected by them.
+
+    That takes a pass over all the targets, so it is done only for a key that is in use.
+    """
+    training = model.training
+    spec = model.spec
+    patterns = model.need_patterns()
     if patterns.is_text:
         return
-    if t.tmax != 1:
-        sets = filter(None, (patterns, model.test_patterns))
+    if training.tmax != 1:
+        sets = filter(None, (patterns, model.held_out))
         if all(np.array_equal(model.targets_of(p), p.targets, equal_nan=True) for p in sets):
             yield "tmax", "it moves only targets of 0 and 1 that are not scaled, and there are none"
     outputs = spec.having(OUTPUT)
-    if t.zero_error_radius and not spec.settling and all(u.kind.is_step for u in outputs):
+    if (
+        training.zero_error_radius
+        and not spec.settling
+        and all(layer.kind.is_step for layer in outputs)
+    ):
         values = np.array([layer.bounds for layer in outputs for _ in range(layer.size)])
         errors = abs(np.asarray(model.examples(patterns).targets)[..., None] - values)
-        if not ((errors > 0) & (errors < t.zero_error_radius)).any():
+        if not ((errors > 0) & (errors < training.zero_error_radius)).any():
             yield "zero_error_radius", "a threshold unit that is wrong is never as near as that"
 
 
@@ -146,6 +173,7 @@ def of_targets(model: Model) -> Found:
 
 
 def of_strengths(spec: Spec) -> Found:
+    """Yield the strengths in `settling` that none of this net's units has."""
     layers = spec.having(HIDDEN, OUTPUT)
     if not any(layer.splits for layer in layers):
         for key in ("alpha", "gamma"):
@@ -157,8 +185,10 @@ def of_strengths(spec: Spec) -> Found:
 
 
 def of_cycles(spec: Spec) -> Found:
-    settling, layers = spec.settling, spec.having(HIDDEN, OUTPUT)
+    """Yield the unused keys among those that say how a cycle of settling goes."""
+    settling = spec.settling
     assert settling
+    layers = spec.having(HIDDEN, OUTPUT)
     if settling.order != "random":
         yield "updates", "the units are not in random order"
     if all(layer.kind.dynamics for layer in layers):
@@ -175,6 +205,7 @@ def of_cycles(spec: Spec) -> Found:
 
 
 def stays_at_zero(layer: LayerSpec) -> bool:
+    """True if a layer's units start at 0, and stay there while they get no input."""
     kind = layer.kind
     if layer.has_bias or not kind.has_slope or kind.is_normalised:
         return False
@@ -185,7 +216,9 @@ def stays_at_zero(layer: LayerSpec) -> bool:
 
 
 def of_units(model: Model, layer: LayerSpec) -> Found:
-    spec, settling = model.spec, model.spec.settling
+    """Yield a layer's `temperature` and `rest`, if they can change nothing."""
+    spec = model.spec
+    settling = spec.settling
     if not may_set_lrate(model):
         if layer.kind.is_step or layer.kind.wins:
             yield "temperature", f"{layer.activation} units have no slope for it to flatten"
@@ -215,8 +248,9 @@ def hears_start(spec: Spec, layer: LayerSpec) -> bool:
 
 
 def reasons_in_weights(model: Model, learns: bool) -> Reasons:
-    """Give the reasons for the keys that hold weights back: frozen, limits and tied."""
-    spec, reasons = model.spec, Reasons()
+    """Return why the keys that hold weights back are unused: frozen, limits and tied."""
+    spec = model.spec
+    reasons: Reasons = {}
     for layer in spec.having(HIDDEN, OUTPUT):
         place: Keys = ("layers", layer.name)
         if not layer.has_bias:
@@ -226,9 +260,9 @@ def reasons_in_weights(model: Model, learns: bool) -> Reasons:
             reasons |= {(*place, key): reason for key, reason in found}
             if learns and spec.competes:
                 reasons[(*place, "frozen_bias")] = "the competitive rule changes no bias"
-    for index, c in enumerate(spec.connections):
-        if any(getattr(c, key) is not None for key in WEIGHT_KEYS):
-            found = of_block(model, [*c.pathways], WEIGHT_KEYS, learns)
+    for index, connection in enumerate(spec.connections):
+        if any(getattr(connection, key) is not None for key in WEIGHT_KEYS):
+            found = of_block(model, [*connection.pathways], WEIGHT_KEYS, learns)
             reasons |= {("connections", index, key): reason for key, reason in found}
     return reasons
 
@@ -236,8 +270,12 @@ def reasons_in_weights(model: Model, learns: bool) -> Reasons:
 def of_block(
     model: Model, pathways: list[tuple[str | None, str]], keys: tuple[str, str, str], learns: bool
 ) -> Found:
-    """Give the reasons for one connection's weights, or for one layer's biases."""
-    network, (frozen, limits, tied) = model.network, keys
+    """Yield the unused keys of one connection's weights, or of one layer's biases.
+
+    `keys` are what that section calls frozen, limits and tied.
+    """
+    network = model.network
+    frozen, limits, tied = keys
     is_own = np.zeros(len(network.start), dtype=bool)
     for block in network.blocks:
         is_own[block.span] = (block.sender, block.receiver) in pathways
@@ -245,7 +283,8 @@ def of_block(
     is_linked = np.isin(tied_to, tied_to[is_own])  # these weights, and all that are tied to them
     group_sizes = np.bincount(tied_to)[tied_to]
     is_mirrored = network.wiring.mirror != np.arange(len(tied_to))
-    if (group_sizes <= 1 + is_mirrored)[is_own].all():
+    size_if_untied = np.where(is_mirrored, 2, 1)
+    if (group_sizes <= size_if_untied)[is_own].all():
         yield tied, "no two weights have the same label"
     changes = learns and learning_weights(model.spec, network)[is_linked].any()
     if not (changes or np.isnan(network.start[is_linked]).any()):

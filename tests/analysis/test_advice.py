@@ -153,7 +153,7 @@ def first_remedy(message):
 
 def error(run):
     """In the file's units, so that it can be compared across a change of scale."""
-    tested = run.test(held_out=run.model.test_patterns is not None)
+    tested = run.test(held_out=run.model.held_out is not None)
     return np.inf if run.status == "diverged" else np.nansum((tested.targets - tested.outputs) ** 2)
 
 

@@ -47,7 +47,7 @@ def trainable_spec(number):
 
 def scores(run):
     """What tests of the run give."""
-    tests = [run.test(), run.test(held_out=True)] if run.model.test_patterns else [run.test()]
+    tests = [run.test(), run.test(held_out=True)] if run.model.held_out else [run.test()]
     return [(each.names, each.outputs, each.totals()) for each in tests]
 
 
@@ -81,7 +81,7 @@ def assert_same_run(found, expected, but=()):
 def assert_is_row_of(row, run):
     expected = {"status": run.status, "epochs": run.epochs, "final_tss": run.final_tss}
     expected |= {f"epochs.{phase['name']}": phase["epochs"] for phase in run.phases}
-    if run.model.test_patterns:
+    if run.model.held_out:
         tested = run.test(held_out=True)
         parts = {"": tested} | {f".{name}": part for name, part in tested.by_set().items()}
         for name, part in parts.items():
@@ -185,13 +185,13 @@ def check_commands(cli, plain):
 def check_promises(mixer, plain):
     """What the manual promises of `keep: best` and of a holdout."""
     if plain.best_epoch and plain.status != "diverged":
-        series, since = plain.progress.history[:, 1], plain.progress.best.among
+        series, since = plain.progress.history[:, 1], plain.progress.best.since
         assert series[plain.best_epoch - 1] == np.nanmin(series[since:])
         assert_allclose(plain.test(held_out=True).tss, series[plain.best_epoch - 1], 1e-5, 1e-9)
     if plain.settings["holdout"] and mixer.family != "sentences":  # whose sentences may recur
         trained = set()
         for phase in plain.curriculum.phases:
-            assert not trained & set(map(tuple, phase.model.test_patterns.inputs))
+            assert not trained & set(map(tuple, phase.model.held_out.inputs))
             if phase.epoch_limit:
                 trained |= set(map(tuple, phase.model.patterns.inputs))
 

@@ -18,7 +18,7 @@ BY_SITE = auto(columns={"ignore": "year"})
 
 def as_held_out(spec, first, later):
     options = {"patterns": table(first), "test_patterns": table(later, "b.csv")}
-    return pdpsim.load(spec, **options).model.test_patterns
+    return pdpsim.load(spec, **options).model.held_out
 
 
 def after_saving(spec, first, later):

@@ -31,7 +31,7 @@ def test_every_tier_gives_the_same_bits(engine, name, precision):
     engine("interpreted")
     expected = pdpsim.train(NETS[name], precision=precision)
     # Each of these has a general kernel of its own, which is slow to compile in both precisions.
-    is_slow = precision == "float32" and expected.model.learns_in_time
+    is_slow = precision == "float32" and expected.model.spec.learns_in_time
     for tier in ("tailored",) if is_slow else ("compiled", "tailored"):
         engine(tier)
         assert_same_bits(pdpsim.train(NETS[name], precision=precision), expected)

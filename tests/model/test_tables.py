@@ -151,7 +151,7 @@ def test_sequences_are_held_out_whole_and_a_stream_loses_its_end():
     assert [name[:-1] for name in held.names[::2]] == [name[:-1] for name in held.names[1::2]]
     assert held.patterns.resets.tolist() == [True, False] * 3
     stream = pdpsim.load("elman-xor", holdout=0.1).model
-    assert_array_equal(stream.test_patterns.inputs, pdpsim.load("elman-xor").test().inputs[-300:])
+    assert_array_equal(stream.held_out.inputs, pdpsim.load("elman-xor").test().inputs[-300:])
 
 
 def test_a_holdout_that_would_mislead_is_refused():
@@ -169,9 +169,9 @@ def test_a_holdout_that_would_mislead_is_refused():
 
 
 def test_an_option_takes_the_place_of_the_specs_held_out_set():
-    assert len(pdpsim.load("letters", holdout=0.25).model.test_patterns) == 5
+    assert len(pdpsim.load("letters", holdout=0.25).model.held_out) == 5
     run = pdpsim.load(birds(holdout=0.3), test_patterns=measurements("b.csv", count=30))
-    assert (len(run.model.patterns), len(run.model.test_patterns)) == (90, 30)
+    assert (len(run.model.patterns), len(run.model.held_out)) == (90, 30)
 
 
 def test_a_new_file_is_tested_whole_but_trained_on_in_part():

@@ -48,7 +48,7 @@ def assert_tests_alike(run, again):
     assert again.model.unit_names == run.model.unit_names
     assert again.settings == run.settings | {"holdout": again.settings["holdout"]}
     assert_array_equal(again.progress.weights, run.progress.weights)
-    held_out = run.model.test_patterns
+    held_out = run.model.held_out
     sets = [False, True, *held_out.set_rows] if held_out else [False]
     for which in sets:
         ours, theirs = run.test(held_out=which), again.test(held_out=which)
@@ -195,9 +195,9 @@ def test_every_example_is_exported(name):
     for ours, theirs in zip(models_of(run), models_of(again), strict=True):
         assert theirs.settings == ours.settings | {"holdout": 0}
         for key in ("patterns", "test_patterns"):
-            if patterns := getattr(ours, key):
-                assert getattr(theirs, key).digest == patterns.digest
-                assert getattr(theirs, key).names == patterns.names
+            if patterns := ours.pattern_sets[key]:
+                assert theirs.pattern_sets[key].digest == patterns.digest
+                assert theirs.pattern_sets[key].names == patterns.names
 
 
 @pytest.mark.parametrize(

@@ -120,10 +120,10 @@ def test_a_row_that_was_trained_on_is_never_held_out(name):
     resumed = pdpsim.train("a.npz", patterns=later)
     phased = spec | {"phases": [{}, {"patterns": later}]}
     for run in (resumed, pdpsim.train(phased), *measured("a.npz", seeds=1, patterns=later)):
-        held_out = inputs_of(run.model.test_patterns)
+        held_out = inputs_of(run.model.held_out)
         assert not held_out & inputs_of(first.model.patterns)
         assert_same_bits(run, resumed)
-    still_there = inputs_of(first.model.test_patterns) & (held_out | inputs_of(run.model.patterns))
+    still_there = inputs_of(first.model.held_out) & (held_out | inputs_of(run.model.patterns))
     assert len(held_out) == min(round(0.3 * len(lines)), len(still_there) + new_count)
     assert held_out >= still_there or held_out <= still_there
 
@@ -132,27 +132,27 @@ def test_rows_are_remembered_through_other_patterns_and_through_saving():
     first = pdpsim.train(held_out_spec(table_of("a.csv", OLD)), save="a.npz")
     pdpsim.train("a.npz", patterns=table_of("other.csv", rows(50, seed=3)), save="a.npz")
     last = pdpsim.train("a.npz", patterns=table_of("b.csv", OLD[::-1]))
-    assert inputs_of(last.model.test_patterns) == inputs_of(first.model.test_patterns)
+    assert inputs_of(last.model.held_out) == inputs_of(first.model.held_out)
 
 
 def test_a_snapshot_holds_out_no_row_that_was_trained_on():
     first = pdpsim.train(held_out_spec(table_of("a.csv", OLD)), holdout=0, epochs=2, snapshots=1)
     later = first.changed(patterns=table_of("b.csv", rows(120, seed=2) + OLD), holdout=0.3)
-    assert not inputs_of(later.at(1).model.test_patterns) & inputs_of(first.model.patterns)
+    assert not inputs_of(later.at(1).model.held_out) & inputs_of(first.model.patterns)
 
 
 def test_a_sum_of_nets_has_been_trained_on_the_rows_of_both():
     first = pdpsim.train(held_out_spec(table_of("a.csv", OLD)), scale="none")
     other = pdpsim.train(held_out_spec(table_of("b.csv", rows(40, seed=2))), scale="none")
     later = other.plus(first).train(patterns=table_of("c.csv", OLD[::-1]))
-    assert inputs_of(later.model.test_patterns) == inputs_of(first.model.test_patterns)
+    assert inputs_of(later.model.held_out) == inputs_of(first.model.held_out)
 
 
 def test_the_same_file_is_split_as_before_though_its_rows_recur():
     spec = held_out_spec(table_of("a.csv", OLD[:10] * 6))
     first = pdpsim.train(spec)
     again = first.train(patterns="a.csv")
-    assert again.model.test_patterns.names == first.model.test_patterns.names
+    assert again.model.held_out.names == first.model.held_out.names
 
 
 def test_rows_with_gaps_are_known_again():
@@ -160,7 +160,7 @@ def test_rows_with_gaps_are_known_again():
     lines[::2] = OLD[::2]
     first = pdpsim.train(held_out_spec(table_of("a.csv", lines), columns={"missing": "mean"}))
     later = first.train(patterns=table_of("b.csv", lines[::-1]))
-    assert inputs_of(later.model.test_patterns) == inputs_of(first.model.test_patterns)
+    assert inputs_of(later.model.held_out) == inputs_of(first.model.held_out)
 
 
 def test_a_late_holdout_takes_only_new_rows_and_says_if_they_are_few(cli):
@@ -168,7 +168,7 @@ def test_a_late_holdout_takes_only_new_rows_and_says_if_they_are_few(cli):
     table_of("b.csv", rows(10, seed=2) + OLD)
     said = cli("train a.npz --patterns b.csv --holdout 0.3 --save b.npz").stderr
     assert "The holdout is 10 patterns, and not 39" in said
-    assert not inputs_of(pdpsim.load("b.npz").model.test_patterns) & inputs_of(first.model.patterns)
+    assert not inputs_of(pdpsim.load("b.npz").model.held_out) & inputs_of(first.model.patterns)
     table_of("c.csv", OLD[::-1])
     assert "none can now be held out" in cli("train a.npz --patterns c.csv --holdout 0.3", 2).stderr
 
@@ -198,8 +198,8 @@ def test_a_sentence_that_was_trained_on_is_never_held_out():
     lines = [f"{a} {b} {c}" for a in "abcd" for b in "abcd" for c in "ab"]
     run = pdpsim.train(sentence_spec(lines[4:], lines), holdout=0.3)
     first, second = (phase.model for phase in run.curriculum.phases)
-    assert second.test_patterns.sequence_count == 10
-    assert not sentences_of(second.test_patterns) & sentences_of(first.patterns)
+    assert second.held_out.sequence_count == 10
+    assert not sentences_of(second.held_out) & sentences_of(first.patterns)
 
 
 @pytest.mark.parametrize("values", [2, 10**6])
@@ -208,7 +208,7 @@ def test_the_trained_part_of_a_stream_is_never_held_out(values):
     spec = net(1, 2, 1, patterns=(stream[100:], stream[100:]), holdout=0.3, epochs=1)
     spec["layers"] = {"context": {"copy": "hidden"}} | spec["layers"]
     later = pdpsim.train(spec).train(patterns=(stream, stream))
-    assert len(later.model.test_patterns) == 90  # and not 120, of which 30 were trained on
+    assert len(later.model.held_out) == 90  # and not 120, of which 30 were trained on
 
 
 # Sentences

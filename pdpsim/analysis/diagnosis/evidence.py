@@ -8,6 +8,7 @@ import numpy as np
 
 from pdpsim.base.array_types import Floats
 from pdpsim.engine import CONTEXT, HIDDEN, OUTPUT
+from pdpsim.model.criterion import misses_criterion
 from pdpsim.model.learnable import learning_weights
 from pdpsim.model.model import Model
 from pdpsim.spec.schema import LayerSpec
@@ -87,7 +88,7 @@ class Evidence:
         )
 
     def misses(self, errors: Floats) -> bool:
-        return self.model.misses_criterion(errors)
+        return misses_criterion(self.model, errors)
 
     def features(self, unit: OutputUnit) -> Floats:
         """(pattern, sender): all that this unit has a link from, the bias unit included."""

@@ -84,7 +84,9 @@ def errors_back_in_time(evidence: Evidence, progress: Progress) -> Floats:
     targets = np.array(sequence.targets)
     scored = np.flatnonzero(~np.isnan(targets).all(axis=1))
     is_one_trial = model.training.through_time or patterns.resets.any()
-    if not (model.learns_in_time and is_one_trial and scored.size and scored[-1] >= LEAST_STEPS):
+    if not (
+        model.spec.learns_in_time and is_one_trial and scored.size and scored[-1] >= LEAST_STEPS
+    ):
         return np.zeros(0)
     targets[: scored[-1]] = np.nan
     sequence = replace(sequence, targets=targets, resets=np.arange(count) == 0)
@@ -92,7 +94,7 @@ def errors_back_in_time(evidence: Evidence, progress: Progress) -> Floats:
     alone = Model(
         model.document,
         replace(model.spec, training=training),
-        replace(model.data, patterns=sequence, test_patterns=None),
+        replace(model.data, patterns=sequence, held_out=None),
     )
     hidden = [layer.name for layer in model.spec.having(HIDDEN)]
     steps = trace_net(Phase(alone), progress, int(scored[-1]) + 1).steps

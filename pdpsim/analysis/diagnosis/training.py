@@ -18,6 +18,7 @@ from pdpsim.engine import (
     RULES,
     TSS_SERIES,
 )
+from pdpsim.model.criterion import may_stop_early
 from pdpsim.model.default_lrate import stable_lrate, table_lrate
 from pdpsim.model.defaults import LEAST_TABLE_PATTERNS
 from pdpsim.model.learnable import learning_weights
@@ -25,7 +26,6 @@ from pdpsim.model.model import Model
 from pdpsim.spec.schema import LayerSpec
 from pdpsim.testing.measures import errors_of_mean
 from pdpsim.training.progress import Progress
-from pdpsim.training.readiness import may_stop_early
 from pdpsim.training.single_run import trained_further
 
 LOOKAHEAD_WORK = 40_000  # weights times presentations: a tenth of a second, interpreted
@@ -54,7 +54,7 @@ def diverged(model: Model, progress: Progress) -> Finding:
     if model.spec.associates:
         is_free = any(np.isinf(layer.bounds).any() for layer in model.spec.side(OUTPUT))
         remedies += ["bounded units, as these can feed on themselves without end"] * is_free
-    elif model.learns_in_time and model.training.max_gradient is None:
+    elif model.spec.learns_in_time and model.training.max_gradient is None:
         remedies.append("`max_gradient: 1`, as error can grow on its way back in time")
     if model.training.weight_decay * model.lrate > 1:
         remedies.insert(0, f"less decay, such as `weight_decay: {0.001 / model.lrate:.1g}`")
@@ -97,7 +97,7 @@ def held_out_tss(evidence: Evidence) -> Floats:
     """By epoch, on the present patterns; empty unless every one has it."""
     progress = evidence.progress
     series = progress.history[progress.held_out_since :, HELD_OUT_SERIES:][:, :1].ravel()
-    return series if evidence.model.test_patterns and np.isfinite(series).all() else series[:0]
+    return series if evidence.model.held_out and np.isfinite(series).all() else series[:0]
 
 
 def lookahead(
@@ -121,7 +121,7 @@ def training_on(evidence: Evidence, later: Progress | None) -> str:
 def cycle(evidence: Evidence, left: float) -> Cause | None:
     model, progress = evidence.model, evidence.progress
     graded = any(not layer.kind.is_step for layer in model.spec.having(OUTPUT))
-    if graded or model.draws_while_training or model.lrate == 0 or not evidence.learns:
+    if graded or model.spec.draws_while_training or model.lrate == 0 or not evidence.learns:
         return None
     later = lookahead(evidence, 60, snapshots=1)
     if later is None or later.status == "solved":
@@ -352,14 +352,14 @@ def way_off_plateau(model: Model) -> str:
 
 def overfitting(evidence: Evidence) -> Finding | None:
     model, progress = evidence.model, evidence.progress
-    if progress.best or not (model.is_judged_by_fit and model.test_patterns):
+    if progress.best or not (model.is_judged_by_fit and model.held_out):
         return None
     if not (held_out := held_out_tss(evidence)).size or not held_out.argmin():
         return None
     # Held-out tss wavers, so a rise counts only if it has lasted.
     least, lately = held_out.min(), held_out[-1 - len(held_out) // 10 :].min()
     count = len(evidence.tested.patterns)
-    at_chance = evidence.tss_of_mean * len(model.test_patterns) / count
+    at_chance = evidence.tss_of_mean * len(model.held_out) / count
     if lately < LEAST_OVERFIT * least or lately - least < LEAST_GAIN * at_chance:
         return None
     return Finding(

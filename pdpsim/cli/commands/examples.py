@@ -8,7 +8,7 @@ from pdpsim.base.safe_writing import write_new_files
 from pdpsim.cli.base import Command
 from pdpsim.cli.options import emit, format_option
 from pdpsim.display.page import QUIET, STRONG, Page, Paragraph, Verbatim
-from pdpsim.spec.document import read_document
+from pdpsim.spec.parsing import read_document
 
 
 @click.command("examples", cls=Command)

@@ -6,7 +6,7 @@ from pdpsim.base.errors import notice
 from pdpsim.base.notation import typed_word
 from pdpsim.cli.base import Command
 from pdpsim.importers.project import PROGRAMS, import_project
-from pdpsim.spec.document import read_document
+from pdpsim.spec.parsing import read_document
 
 
 @click.command("import", cls=Command)

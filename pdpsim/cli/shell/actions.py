@@ -28,13 +28,14 @@ from pdpsim.display.testing import patterns_table
 from pdpsim.display.trace.conventions import conventions
 from pdpsim.display.trace.pages import trace_page
 from pdpsim.display.training import progress_page
+from pdpsim.model.changing import changed_model, filled_in
 from pdpsim.model.curriculum import epoch_limit, heeds_seed
 from pdpsim.model.model import Model
 from pdpsim.model.names import find_weight
 from pdpsim.spec import values
 from pdpsim.spec.overrides import from_text, full_key
-from pdpsim.spec.reading import OTHER_NAMES
 from pdpsim.spec.schema import SETTLING_KEYS, TRAINING_KEYS
+from pdpsim.spec.sections import OTHER_NAMES
 from pdpsim.spec.writing import flow
 from pdpsim.testing.probes import chosen_patterns
 from pdpsim.testing.settle import NO_INPUT
@@ -91,7 +92,7 @@ def with_settings_back(run: Run, earlier: Run, keys: list[str]) -> Run:
 
     pairs = zip(run.curriculum.phases, earlier.curriculum.phases, strict=True)
     phases = tuple(
-        now._replace(model=now.model.settled().changed(put_back(now.model, before.model)))
+        now._replace(model=changed_model(filled_in(now.model), put_back(now.model, before.model)))
         for now, before in pairs
     )
     before = earlier.model

@@ -28,7 +28,7 @@ def cycle_charts(
     if not (only or inputs is not None) and run.model.patterns:
         only = [run.model.patterns.name(0)]
     settled = run.settle(inputs=inputs, only=only, **cascade or {})
-    if len(settled.patterns) > 1 and not run.model.data.fitted.plan.is_text:
+    if len(settled.patterns) > 1 and not run.model.coding.is_text:
         raise PdpsimError("`plot cycles` draws one pattern. Give one --only, or one --input.")
     model, course = settled.model, settled.patterns[-1]
     curves = [

@@ -24,7 +24,7 @@ def error_chart(runs: Sequence[Run], log: bool = False) -> Chart:
         curves.append(thinned(label, run.tss / counts[0]))
         if not len(curves[-1].x):
             raise PdpsimError("it has no epochs of training to plot. Add --train.", run.model.name)
-        held_out = run.model.test_patterns
+        held_out = run.model.held_out
         for name, values in run.test_tss.items() if run.progress.set_names else ():
             size = len(held_out.set_rows.get(name, ())) if held_out else 0
             title = f"{label}, {name}" if len(runs) > 1 else name
@@ -54,7 +54,7 @@ def boundaries(runs: Sequence[Run]) -> list[tuple[str, float]]:
 
 
 def set_sizes(run: Run) -> list[Sizes]:
-    now = Sizes(run.epochs, len(run.model.patterns or ()), len(run.model.test_patterns or ()))
+    now = Sizes(run.epochs, len(run.model.patterns or ()), len(run.model.held_out or ()))
     is_used = run.epochs > run.progress.held_out_since or not run.epochs
     return [*run.progress.earlier_sets, *[now] * is_used]
 

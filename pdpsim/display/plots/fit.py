@@ -14,6 +14,7 @@ from pdpsim.display.plots.places import new_figure
 from pdpsim.display.plots.style import add_legend, colour, label, marker
 from pdpsim.display.scores import amount, confusion_page, headline, r_squared
 from pdpsim.engine import OUTPUT
+from pdpsim.model.overflow import check_activations
 from pdpsim.testing.results import TestResult
 from pdpsim.testing.scores import Confusion
 
@@ -46,8 +47,8 @@ def fit_of(run: Run, unit: str | None = None) -> Panels:
             "a word has no one right successor. `test` gives its surprisal.", model.name
         )
     tests = {"training": run.test()}
-    tests |= {"held out": run.test(held_out=True)} if model.test_patterns else {}
-    model.check_activations(tested.outputs for tested in tests.values())
+    tests |= {"held out": run.test(held_out=True)} if model.held_out else {}
+    check_activations(model, [tested.outputs for tested in tests.values()])
     found = {f"{name}: {headline(t)}": t.confusion for name, t in tests.items() if t.confusion}
     if unit is None and len(found) == len(tests):
         return Panels(found, {})

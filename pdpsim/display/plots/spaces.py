@@ -11,6 +11,7 @@ from pdpsim.base.array_types import Floats
 from pdpsim.data.plan import TARGETS
 from pdpsim.data.scaling import Scale
 from pdpsim.engine import HIDDEN, INPUT, OUTPUT
+from pdpsim.model.overflow import check_activations
 from pdpsim.testing.measures import is_one_of_n
 from pdpsim.testing.results import TestResult
 
@@ -67,10 +68,7 @@ def classes_of(tested: TestResult) -> list[str]:
     if is_one_of_n(targets) and targets.shape[1] <= MOST_CLASSES:
         names = tested.model.units_having(OUTPUT)
         return [names[k] for k in np.nan_to_num(targets, nan=-np.inf).argmax(axis=1)]
-    if (
-        any(field.shared for field in tested.model.data.fitted.plan.having(TARGETS))
-        and tested.confusion
-    ):
+    if any(field.shared for field in tested.model.coding.having(TARGETS)) and tested.confusion:
         return [tested.confusion.classes[k] for k in tested.scorer.true_classes[tested.places]]
     if targets.shape[1] <= 3 and tested.patterns.has_targets:
         labels = [
@@ -86,7 +84,7 @@ def sampled(run: Run) -> TestResult:
     tested = run.test()
     if (count := len(tested.patterns)) > MOST_POINTS:
         tested = tested.part(np.linspace(0, count - 1, MOST_POINTS).astype(int))
-    run.model.check_activations(tested.activations.values())
+    check_activations(run.model, tested.activations.values())
     return tested
 
 

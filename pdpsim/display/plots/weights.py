@@ -15,6 +15,7 @@ from pdpsim.display.scaling import scaling_sentence
 from pdpsim.display.weights import MOST_SHOWN_WEIGHTS, as_shown, blocks_into, weights_page
 from pdpsim.engine import HIDDEN, OUTPUT
 from pdpsim.model.network import WeightBlock
+from pdpsim.model.overflow import check_finite
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
@@ -31,7 +32,7 @@ class Panel(NamedTuple):
 
 
 def whole_net(run: Run) -> Run:
-    run.model.check_finite(run.progress.weights)
+    check_finite(run.model, run.progress.weights)
     return run
 
 

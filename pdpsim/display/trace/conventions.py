@@ -67,7 +67,7 @@ def conventions(model: Model) -> Paragraph:
 
 def has_products(model: Model) -> bool:
     """Is a presentation's gradient one delta * sender?"""
-    return not (model.learns_in_time or model.spec.competes)
+    return not (model.spec.learns_in_time or model.spec.competes)
 
 
 def is_plain(model: Model) -> bool:

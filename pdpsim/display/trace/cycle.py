@@ -17,7 +17,7 @@ def cycle_page(cycle: Cycle) -> Page:
         cycle.updates,
         [Paragraph(""), Paragraph(" ".join(settling_conventions(cycle.model)))],
     )
-    is_long = len(updates) > MOST_UPDATES and not cycle.model.settles_at_random
+    is_long = len(updates) > MOST_UPDATES and not cycle.model.spec.settles_at_random
     updates = merged(updates) if is_long else updates
     moves = [abs(update.after - update.before) for update in updates]
     kept = sorted(sorted(range(len(updates)), key=lambda k: -moves[k])[:MOST_UPDATES])

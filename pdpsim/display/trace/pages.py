@@ -17,7 +17,7 @@ CSV_QUANTITIES = {"delta*sender": "gradient", "momentum": "momentum_share", "new
 
 def trace_page(trace: Trace, first: int = 1) -> Page:
     model, steps = trace.model, trace.steps
-    if model.learns_in_time:
+    if model.spec.learns_in_time:
         firsts = accumulate(map(len, trace.trials), initial=first)
         return [
             part
