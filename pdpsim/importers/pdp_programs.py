@@ -1,4 +1,4 @@
-"""Which of the 1988 programs a project is for, and what it then means."""
+"""Finding which of the 1988 programs a project is for, and reading it as that program would."""
 
 import re
 from pathlib import Path
@@ -7,7 +7,8 @@ from pdpsim.base.errors import PdpsimError, listed
 from pdpsim.base.files import find_file, read_text
 from pdpsim.importers.graph import Project
 from pdpsim.importers.pdp import layered_project
-from pdpsim.importers.pdp_script import Session, follow
+from pdpsim.importers.pdp_script import follow
+from pdpsim.importers.pdp_session import Session
 from pdpsim.importers.pdp_settling import settling_project
 from pdpsim.importers.pdp_words import LAYERED, OWN_MENUS
 
@@ -15,54 +16,68 @@ from pdpsim.importers.pdp_words import LAYERED, OWN_MENUS
 def read_project(
     path: Path, weights: Path | None, patterns: Path | None, program: str | None
 ) -> tuple[Project, list[Path]]:
-    named = [program if program in OWN_MENUS else LAYERED] if program else list(OWN_MENUS)
-    session = likeliest(path, [Session(path.parent, str(name)) for name in named])
-    given = {"patterns": patterns, "weights": weights}
+    """Read a .str script or a .net file. Return the project and the files that it came from."""
+    if not program:
+        candidates = list(OWN_MENUS)
+    elif program in ("bp", "pa"):
+        candidates = [LAYERED]
+    else:
+        candidates = [program]
+    session = likeliest_session(path, candidates)
     if path.suffix.lower() == ".net":
-        for kind, suffix in (("patterns", ".pat"), ("weights", ".wts")):
-            given[kind] = given[kind] or find_file(path.with_suffix(suffix))
+        patterns = patterns or find_file(path.with_suffix(".pat"))
+        weights = weights or find_file(path.with_suffix(".wts"))
         if script := find_file(path.with_suffix(".str")):
             session.notes.append(
                 f"The settings are the program's defaults. Import {script.name} to get its own."
             )
-    for kind, file in given.items():
-        if file:
-            session.get(kind, file)
+    if patterns:
+        session.load("patterns", patterns)
+    if weights:
+        session.load("weights", weights)
     if session.program == LAYERED:
         return layered_project(session, path, program), session.files
     description = f"Imported from the 1988 {session.program} program's {path.name}"
     return settling_project(session, description), session.files
 
 
-def likeliest(path: Path, sessions: list[Session]) -> Session:
-    """The one that can follow the file. If none can, the fault is of the one that got furthest."""
-    able, faults = [], []
-    for session in sessions:
+def likeliest_session(path: Path, programs: list[str]) -> Session:
+    """Try the file in each program, and return the session of the one that can follow it.
+
+    If none can, raise the error of the one that got furthest.
+    """
+    sessions = {}
+    faults = []
+    for program in programs:
+        session = Session(path.parent, program)
         try:
-            begin(path, session)
+            read_into(session, path)
         except PdpsimError as fault:
             faults.append((session.commands_obeyed, fault))
             continue
-        if session.program == LAYERED:
+        if program == LAYERED:
             return session
-        able.append(session)
-    if not able:
-        raise max(faults, key=lambda each: each[0])[1]
-    if [session.program for session in able] == ["iac", "cs"]:
-        return able[is_for_cs(path, able[1])]
-    if len(able) > 1:
-        programs = listed((f"--program {session.program}" for session in able), "or")
-        raise PdpsimError(f"this would suit several programs. Say which, with {programs}.", path)
-    return able[0]
+        sessions[program] = session
+    if not sessions:
+        _, furthest_fault = max(faults, key=lambda each: each[0])
+        raise furthest_fault
+    if list(sessions) == ["iac", "cs"]:
+        return sessions["cs" if is_for_cs(path, sessions["cs"]) else "iac"]
+    if len(sessions) > 1:
+        options = listed((f"--program {program}" for program in sessions), "or")
+        raise PdpsimError(f"this would suit several programs. Say which, with {options}.", path)
+    (session,) = sessions.values()
+    return session
 
 
-def begin(path: Path, session: Session) -> None:
-    if path.suffix.lower() == ".net" and session.program not in ("aa", "cl"):
-        session.get("network", path)
-    elif path.suffix.lower() == ".net":
+def read_into(session: Session, path: Path) -> None:
+    """Follow a script or load a .net file, and check that the session then has a net."""
+    if path.suffix.lower() != ".net":
+        follow(path, session)
+    elif session.program in ("aa", "cl"):
         raise PdpsimError(f"{session.program} has no .net files. Import its script.", path)
     else:
-        follow(path, session)
+        session.load("network", path)
     if session.net is None and not session.settings.keys() & {"nunits", "ninputs"}:
         raise PdpsimError("this script loads no network. Import the .net file itself.", path)
     try:
@@ -72,8 +87,14 @@ def begin(path: Path, session: Session) -> None:
 
 
 def is_for_cs(path: Path, session: Session) -> bool:
-    """cs cannot run without biases or sigmas, and iac has no use for them."""
-    template = find_file(path.with_suffix(".tem"))
-    if template and re.search(r"\b(goodness|alpha|gamma)\b", text := read_text(template)):
-        return "goodness" in text
-    return bool(session.need_net().biases or session.need_net().sigmas)
+    """True if a project that both iac and cs could follow is meant for cs.
+
+    The variables in its .tem file (the screen's layout) may tell. If not, its net does: cs cannot
+    run without biases or sigmas, and iac has no use for them.
+    """
+    if template := find_file(path.with_suffix(".tem")):
+        text = read_text(template)
+        if re.search(r"\b(goodness|alpha|gamma)\b", text):
+            return "goodness" in text
+    net = session.need_net()
+    return bool(net.biases or net.sigmas)

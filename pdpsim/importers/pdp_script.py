@@ -1,11 +1,11 @@
-"""Following a 1988 .str script as far as its first training command. Nothing in it is executed."""
+"""Following a 1988 .str script as far as its first command to train or to settle.
 
-from dataclasses import dataclass, field
+Nothing in the script is executed. Its commands only change a Session.
+"""
+
 from pathlib import Path
-from typing import Any
 
 from pdpsim.base import limits
-from pdpsim.base.array_types import Floats
 from pdpsim.base.errors import PdpsimError, quoted
 from pdpsim.base.files import find_file
 from pdpsim.base.notation import read_number
@@ -13,154 +13,71 @@ from pdpsim.data.generators import generate
 from pdpsim.importers.pdp_net import (
     BIAS,
     SIGMA,
-    Net,
-    built_in_net,
-    read_net,
-    read_patterns,
-    read_weights,
 )
+from pdpsim.importers.pdp_session import Session
 from pdpsim.importers.pdp_words import (
     COMMANDS,
-    FILES,
+    GETTABLE,
     LAYERED,
     OWN_COMMANDS,
     SETTLING,
     SHARED_MENUS,
     WORD_VALUES,
-    meant,
+    full_word,
     menu_of,
-    variables_of,
 )
 from pdpsim.importers.tokens import Words
 
-NO_PATTERNS = "No patterns came with this net. Import it again with --patterns FILE."
-OTHER_NETWORK = "the patterns were loaded for another network. Load them after it."
 MOST_SCRIPTS = 50
-
-
-@dataclass
-class Session:
-    """What the program would hold by now."""
-
-    folder: Path
-    program: str = LAYERED
-    net: Net | None = None
-    settings: dict[str, float] = field(default_factory=dict)
-    by_epoch: bool | None = None
-    drawn_with: float | None = None  # wrange, when the weights were last drawn
-    was_reset: bool = False
-    values: dict[tuple[int, int], float] = field(default_factory=dict)  # loaded, or set by hand
-    rates: dict[tuple[int, int], float] = field(default_factory=dict)  # single weights' own
-    unit_names: dict[int, str] = field(default_factory=dict)
-    patterns: tuple[list[str], Floats] | None = None
-    training: str = ""  # strain, ptrain, or in iac and cs cycle, once one is reached
-    cue: dict[int, float] = field(default_factory=dict)  # external input, by unit
-    annealing: dict[int, float] = field(default_factory=dict)
-    commands_obeyed: int = 0
-    scripts: int = 0
-    has_quit: bool = False
-    notes: list[str] = field(default_factory=list)
-    files: list[Path] = field(default_factory=list)
-
-    def training_keys(self, settings: dict[str, Any]) -> dict[str, Any]:
-        """Those that all the programs that learn have."""
-        learns, lrate = settings.get("lflag", 1), settings["lrate"]
-        if not learns:
-            self.notes.append(
-                f"Learning was off (lflag 0), so lrate is 0. Set it to {lrate:g} to learn."
-            )
-        order = "shuffled" if self.training == "ptrain" else "sequential"
-        return {"order": order, "lrate": lrate if learns else 0, "epochs": int(settings["nepochs"])}
-
-    def need_net(self) -> Net:
-        if self.net is None and self.program in ("aa", "cl"):
-            self.net = built_in_net(self.program, self.settings)
-        if self.net is None:
-            raise PdpsimError("no network has been loaded. Put `get network FILE` first.")
-        return self.net
-
-    def get(self, kind: str, path: Path) -> None:
-        self.files.append(path)
-        if kind == "network":
-            self.net = read_net(path, is_layered=self.program == LAYERED)
-            for name, value in self.net.definitions.items():
-                if name not in variables_of(self.program):
-                    raise PdpsimError(
-                        f"unknown variable {quoted(name)} in definitions. Mend or remove it.", path
-                    )
-                self.assign(name, value)
-            self.redraw(was_reset=False)
-        elif kind == "patterns":
-            self.patterns = read_patterns(path, self.need_net())
-        else:
-            self.values |= read_weights(path, self.need_net(), self.notes)
-
-    def redraw(self, was_reset: bool) -> None:
-        self.values, self.drawn_with, self.was_reset = {}, self.settings.get("wrange"), was_reset
-
-    def assign(self, name: str, word: str) -> None:
-        if name == "lgrain":
-            self.by_epoch = meant(word, WORD_VALUES[name]) == "epoch"
-        elif name not in ("stepsize", "cpname"):
-            if (value := read_number(word)) is None:
-                raise PdpsimError(f"{name} must be a number, not {quoted(word)}.")
-            self.settings[name] = value
-            if name == "lrate":
-                self.rates = {slot: rate and value for slot, rate in self.rates.items()}
+# Where a script goes on with any of these after the import has stopped, a note says so.
+CHANGING_COMMANDS = {"set", "get", "strain", "ptrain", "do", "reset", "newstart", "input"}
+ARGUMENT_COUNTS = {"save": 2, "log": 1, "disp": 1, "test": 1, "ctest": 3}
 
 
 def follow(path: Path, session: Session) -> None:
+    """Obey a script's commands until it ends, quits, or begins to train or to settle."""
     session.files.append(path)
-    session.scripts += 1
+    session.scripts_begun += 1
     words = Words(path)
+    commands = f"{COMMANDS} {OWN_COMMANDS.get(session.program, '')}"
     with words.locating():
-        if session.scripts > MOST_SCRIPTS:
+        if session.scripts_begun > MOST_SCRIPTS:
             raise PdpsimError("the scripts call one another without end. Remove a `do`.")
-        while words and not (session.training or session.has_quit):
-            command = meant(
-                words.take("a command"), f"{COMMANDS} {OWN_COMMANDS.get(session.program, '')}"
-            )
+        while words and not (session.final_command or session.has_quit):
+            command = full_word(words.take("a command"), commands)
             if command == "quit":
                 session.has_quit = True
                 return
             obey(command, words, session)
             session.commands_obeyed += 1
-        later = set(map(str.lower, words)) & {
-            "set",
-            "get",
-            "strain",
-            "ptrain",
-            "do",
-            "reset",
-            "newstart",
-            "input",
-            *["cycle", "test"] * (session.program in SETTLING),
-        }
-        if later:
-            session.notes.append(
-                f"{path.name} goes on after its first {session.training}; that part is not"
-                " imported."
-            )
+    if has_more_to_do(words, session.program):
+        session.notes.append(
+            f"{path.name} goes on after its first {session.final_command}; that part is not"
+            " imported."
+        )
+
+
+def has_more_to_do(words: Words, program: str) -> bool:
+    """Take the rest of a script, and return whether it has a command that changes anything."""
+    rest = {word.lower() for word in words}
+    if program in SETTLING and rest & {"cycle", "test"}:
+        return True
+    return bool(rest & CHANGING_COMMANDS)
 
 
 def obey(command: str, words: Words, session: Session) -> None:
+    """Take a command's arguments, and change the session as the program would."""
+    settles = session.program in SETTLING
+    final_commands = ("cycle",) if settles else ("strain", "ptrain")
     if command == "get":
-        kind = meant(words.take("what to get"), FILES[session.program])
-        if kind == "unames":
-            session.unit_names = dict(enumerate(until_end(words)))
-        elif kind == "annealing":
-            session.annealing = read_annealing(words)
-        elif kind == "rpatterns":
-            make_random_patterns(words, session)
-        else:
-            session.get(kind, named_file(words, session))
+        obey_get(words, session)
     elif command in ("set", "exam"):
-        set_variable(words, session)
+        obey_set(words, session)
     elif command == "input":
-        read_cue(words, session)
-    elif command in (("cycle",) if session.program in SETTLING else ("strain", "ptrain")):
-        session.training = command
-    elif command in ("reset", "newstart") and session.program not in SETTLING:
+        obey_input(words, session)
+    elif command in final_commands:
+        session.final_command = command
+    elif command in ("reset", "newstart") and not settles:
         session.redraw(was_reset=True)
     elif command == "do":
         path = named_file(words, session)
@@ -170,21 +87,37 @@ def obey(command: str, words: Words, session: Session) -> None:
         line = quoted(" ".join(until_end(words)))
         session.notes.append(f"A `run` line was skipped, and not executed: {line}.")
     else:
-        if command == "test" and session.program in SETTLING:
+        if command == "test" and settles:
             session.notes.append(
                 "The script's `test` is not imported. Use `settle --only PATTERN`."
             )
         skip_arguments(command, words, session.program)
 
 
-def read_cue(words: Words, session: Session) -> None:
-    session.cue = {} if meant(words.take("y or n"), "yes no") == "yes" else session.cue
+def obey_get(words: Words, session: Session) -> None:
+    """Follow `get`, which loads a file or takes a list from the script itself."""
+    kind = full_word(words.take("what to get"), GETTABLE[session.program])
+    if kind == "unames":
+        session.unit_names = dict(enumerate(until_end(words)))
+    elif kind == "annealing":
+        session.annealing = read_annealing(words)
+    elif kind == "rpatterns":
+        make_random_patterns(words, session)
+    else:
+        session.load(kind, named_file(words, session))
+
+
+def obey_input(words: Words, session: Session) -> None:
+    """Follow `input`: whether to clear the external input, and then units and their strengths."""
+    if full_word(words.take("y or n"), "yes no") == "yes":
+        session.cue = {}
     while words and not words.skip("end"):
-        unit = index(words, session.unit_names, session.need_net().units)
+        unit = read_unit(words, session)
         session.cue[unit] = words.number("a strength")
 
 
 def read_annealing(words: Words) -> dict[int, float]:
+    """Read a first temperature and then pairs of cycle and temperature. Return them by cycle."""
     schedule = {0: words.number("a temperature")}
     while words and not words.skip("end"):
         cycle = words.whole("a cycle", max(schedule) + 1, limits.CYCLES)
@@ -193,26 +126,31 @@ def read_annealing(words: Words) -> dict[int, float]:
 
 
 def make_random_patterns(words: Words, session: Session) -> None:
-    count, density = words.whole("how many patterns", 1), words.number("the chance of +1")
-    made = generate(
+    """Follow aa's `get rpatterns`, which draws patterns of +1 and -1."""
+    count = words.whole("how many patterns", 1)
+    density = words.number("the chance of +1")
+    patterns = generate(
         "random", size=session.need_net().units, count=count, density=density, bipolar=True
     )
-    session.patterns = [f"r{k}" for k in range(count)], made.inputs
+    names = [f"r{k}" for k in range(count)]
+    session.patterns = (names, patterns.inputs)
     session.notes.append("The random patterns are pdpsim's own, and not those that aa would draw.")
 
 
 def skip_arguments(command: str, words: Words, program: str) -> None:
-    """Of the commands that only show or write things. The next may follow on the same line."""
-    count = {"save": 2, "log": 1, "disp": 1, "test": 1, "ctest": 3}.get(command, 0)
-    if command == "disp" and words.peek() and "opt".startswith(words.peek()[:3]):
+    """Pass over the arguments of a command that only shows or writes things.
+
+    They must be counted, as the next command may follow on the same line.
+    """
+    count = ARGUMENT_COUNTS.get(command, 0)
+    first = words.peek()
+    if command == "disp" and first and "opt".startswith(first[:3]):
         words.take("opt")
         count = 2 if "standout".startswith(words.peek()) else 3
     elif (
-        command == "test"
-        and program == LAYERED
-        and (words.peek() == "e" or words.peek().startswith(("#", "?")))
+        command == "test" and program == LAYERED and (first == "e" or first.startswith(("#", "?")))
     ):
-        count = 2  # pa's: an input and a target, each stored or typed up to `end`
+        count = 2  # pa takes an input and a target, each stored (# or ?) or typed from `e` to `end`
     for _ in range(count):
         if command == "test" and words.skip("e"):
             until_end(words)
@@ -221,6 +159,7 @@ def skip_arguments(command: str, words: Words, program: str) -> None:
 
 
 def until_end(words: Words) -> list[str]:
+    """Take the words as far as `end`, and return those before it."""
     found = []
     while words and not words.skip("end"):
         found.append(words.take("`end`"))
@@ -228,71 +167,94 @@ def until_end(words: Words) -> list[str]:
 
 
 def named_file(words: Words, session: Session) -> Path:
+    """Take a file's name, and find the file: where the name says, or else beside the script."""
     name = words.take("a file's name").replace("\\", "/")
-    path = find_file(session.folder / name) or find_file(session.folder / name.rpartition("/")[2])
+    bare_name = name.rpartition("/")[2]
+    path = find_file(session.folder / name) or find_file(session.folder / bare_name)
     if path is None:
         raise PdpsimError(f"there is no file {quoted(name)}. Put it beside the script.")
     return path
 
 
-def set_variable(words: Words, session: Session) -> None:
-    name = meant(words.take("a variable"), menu_of(session.program, ""))
-    menu = name if name in SHARED_MENUS else ""
-    name = meant(words.take("a variable"), menu_of(session.program, menu)) if menu else name
-
-    def unit() -> int:
-        return index(words, session.unit_names, session.need_net().units)
-
+def obey_set(words: Words, session: Session) -> None:
+    """Follow `set` or `exam`. Either one sets a variable if a value follows, and else shows it."""
+    menu = ""
+    name = full_word(words.take("a variable"), menu_of(session.program, menu))
+    if name in SHARED_MENUS:
+        menu = name
+        name = full_word(words.take("a variable"), menu_of(session.program, menu))
     if name in ("weight", "epsilon", "bias", "bepsilon", "sigma"):
-        slot = (
-            unit(),
-            unit() if name in ("weight", "epsilon") else SIGMA if name == "sigma" else BIAS,
-        )
-        if read_number(words.peek()) is not None:
-            (session.rates if "epsilon" in name else session.values)[slot] = words.number("a value")
+        set_slot(name, words, session)
     elif name == "uname":
-        number = unit()
-        session.unit_names[number] = words.take("a name")
+        unit = read_unit(words, session)
+        session.unit_names[unit] = words.take("a name")
     elif name in ("ipattern", "tpattern", "pname"):
         edit_pattern(name, words, session)
-    elif menu == "state":
-        names = {name.lower() for name in session.unit_names.values()}
-        while words.peek() in names or read_number(words.peek()) is not None:
+    elif menu == "state":  # a spec has no place for activations and the like
+        unit_names = {each.lower() for each in session.unit_names.values()}
+        while words.peek() in unit_names or is_number_next(words):
             words.take("an index or a value")
     elif has_value(name, words):
         session.assign(name, words.take("a value"))
 
 
+def set_slot(name: str, words: Words, session: Session) -> None:
+    """Set one weight, bias or sigma; or the lrate of one weight (epsilon) or bias (bepsilon)."""
+    receiver = read_unit(words, session)
+    if name in ("weight", "epsilon"):
+        sender = read_unit(words, session)
+    elif name == "sigma":
+        sender = SIGMA
+    else:
+        sender = BIAS
+    if is_number_next(words):
+        table = session.rates if name in ("epsilon", "bepsilon") else session.weights
+        table[receiver, sender] = words.number("a value")
+
+
+def is_number_next(words: Words) -> bool:
+    return read_number(words.peek()) is not None
+
+
 def has_value(name: str, words: Words) -> bool:
-    """With none, a variable is only examined."""
+    """True if the next word is a value for this variable, and not the next command."""
+    if not words:
+        return False
     if name not in WORD_VALUES:
-        return bool(words) and not words.peek().rstrip("/").isalpha()
-    begun = any(value.startswith(words.peek()) for value in WORD_VALUES[name].split())
-    return bool(words) and (begun or not words.at_line_end())
+        return not words.peek().rstrip("/").isalpha()
+    begins_a_value = any(value.startswith(words.peek()) for value in WORD_VALUES[name].split())
+    return begins_a_value or not words.at_line_end()
 
 
-def index(words: Words, names: dict[int, str], count: int) -> int:
-    """A number from 0, or the beginning of a name."""
+def read_unit(words: Words, session: Session) -> int:
+    """Take a unit's number or the beginning of its name, and return its number."""
+    return read_index(words, session.unit_names, session.need_net().units)
+
+
+def read_index(words: Words, names: dict[int, str], count: int) -> int:
+    """Take a number from 0 or the beginning of a name, and return that index, below `count`."""
     if words.peek()[:1].isdigit():
         return words.whole("an index", 0, count - 1)
     word = words.take("an index")
-    found = next((number for number, name in names.items() if name.startswith(word)), count)
-    if found >= count:
+    matches = [index for index, name in names.items() if name.startswith(word)]
+    if not matches or matches[0] >= count:
         raise PdpsimError(f"nothing is named {quoted(word)}. Give its number.")
-    return found
+    return matches[0]
 
 
-def edit_pattern(name: str, words: Words, session: Session) -> None:
+def edit_pattern(variable: str, words: Words, session: Session) -> None:
+    """Set a pattern's name (pname), one of its inputs (ipattern) or a target (tpattern)."""
     if session.patterns is None:
         raise PdpsimError("no patterns have been loaded. Put `get patterns FILE` first.")
-    (names, rows), net = session.patterns, session.need_net()
-    row = index(words, dict(enumerate(names)), len(names))
-    if name == "pname":
+    names, rows = session.patterns
+    net = session.need_net()
+    row = read_index(words, dict(enumerate(names)), len(names))
+    if variable == "pname":
         names[row] = words.take("a name")
         return
-    first, count = (0, net.inputs) if name == "ipattern" else (net.inputs, net.outputs)
-    column = first + index(
-        words, {k - first: n for k, n in session.unit_names.items() if not first}, count
-    )
-    if read_number(words.peek()) is not None:
+    if variable == "ipattern":
+        column = read_index(words, session.unit_names, net.inputs)
+    else:
+        column = net.inputs + read_index(words, {}, net.outputs)
+    if is_number_next(words):
         rows[row, column] = words.number("a value")

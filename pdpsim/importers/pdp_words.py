@@ -1,4 +1,8 @@
-"""The words that each of the 1988 programs knew. A script is for a program that can follow it."""
+"""The commands and variables that each of the 1988 programs knew, and their abbreviations.
+
+A script does not name its program, so it is taken to be for one that knows all its words.
+Each list of words here is one string, with spaces between them.
+"""
 
 import re
 from pathlib import Path
@@ -13,13 +17,15 @@ COMMANDS = (
     "strain ptrain tall test cycle reset newstart get save set exam do log disp clear run quit ?"
 )
 OWN_COMMANDS = {"iac": "input", "cs": "input", "aa": "ctest"}
-FILES = {
+# These are the things that `get` can load.
+GETTABLE = {
     LAYERED: "network patterns weights unames",
     "iac": "network patterns weights unames",
     "cs": "network patterns weights unames annealing",
     "aa": "patterns weights unames rpatterns",
     "cl": "patterns weights unames",
 }
+# `set` and `exam` reach a variable through menus: `set param lrate`. The top menu is named "".
 SHARED_MENUS = {
     "": "seed single stepsize dlevel slevel weight bias ncycles param mode config env state",
     "param": "",
@@ -50,42 +56,53 @@ OWN_MENUS = {
     },
     "cl": {"": "nepochs lflag ninputs noutputs", "param": "lrate"},
 }
+# These variables take a word, and all the others a number.
 WORD_VALUES = {
     "lgrain": "epoch pattern",
     "stepsize": "update cycle ncycles pattern epoch nepochs default",
 }
-# No other program has these commands and parameters.
+COMMANDS_WITH_MENUS = ("get", "set", "save", "disp", "exam")
+MOST_CHOICES_LISTED = 20
+MOST_CHARACTERS_SEARCHED = 100_000
+# No program but ia has these commands and parameters.
 IA_WORDS = re.compile(
     r"(?im)^\s*(trial|fcspec)\b|^\s*se\w*\s.*\b([flw]->[lw]|[wf]gain|oscale|orate|fprob|comprp|[wl]thresh)\b"
 )
 
 
 def menu_of(program: str, menu: str) -> str:
+    """Return the words that one of a program's menus offers."""
     return f"{SHARED_MENUS[menu]} {OWN_MENUS[program].get(menu, '')}"
 
 
 def variables_of(program: str) -> set[str]:
+    """Return the words of all a program's menus."""
     return {name for menu in SHARED_MENUS for name in menu_of(program, menu).split()}
 
 
-def meant(word: str, choices: str) -> str:
-    """A word stands for the one choice that it begins, and a menu's name may have a tail."""
-    names, said = choices.split(), word.lower()
-    found = [name for name in names if name == said.partition("/")[0]]
-    found = found or [name for name in names if name.startswith(said.rstrip("/"))]
-    found = found or [
-        name
-        for name in names
-        if name in (*SHARED_MENUS, "get", "set", "save", "disp", "exam") and said.startswith(name)
-    ]
+def full_word(word: str, choices: str) -> str:
+    """Return the choice that a word of a script stands for, or raise an error.
+
+    A word may be cut short, so long as it begins only one choice. The name of a menu may also
+    have more letters or a `/` after it.
+    """
+    names = choices.split()
+    typed = word.lower()
+    found = [name for name in names if name == typed.partition("/")[0]]
+    if not found:
+        found = [name for name in names if name.startswith(typed.rstrip("/"))]
+    if not found:
+        menus = (*SHARED_MENUS, *COMMANDS_WITH_MENUS)
+        found = [name for name in names if name in menus and typed.startswith(name)]
     if len(found) != 1:
-        kind = "is ambiguous" if found else "is not known here"
-        raise PdpsimError(f"{quoted(word)} {kind}. Write {listed(found or names, 'or', 20)}.")
+        trouble = "is ambiguous" if found else "is not known here"
+        options = listed(found or names, "or", MOST_CHOICES_LISTED)
+        raise PdpsimError(f"{quoted(word)} {trouble}. Write {options}.")
     return found[0]
 
 
 def is_for_ia(path: Path) -> bool:
-    """Does the script load no net, and either bear ia's name or use its commands?"""
-    text = read_text(path, limits.IMPORT_BYTES)[:100_000]
-    loads_net = re.search(r"(?i)\bg\w*/?\s+n", text)
+    """True if a script loads no net, and either has ia's name or uses ia's commands."""
+    text = read_text(path, limits.IMPORT_BYTES)[:MOST_CHARACTERS_SEARCHED]
+    loads_net = re.search(r"(?i)\bg\w*/?\s+n", text)  # `get network`, however it is cut short
     return not loads_net and (path.stem.lower() == "ia" or bool(IA_WORDS.search(text)))

@@ -9,6 +9,7 @@ import numpy as np
 from pdpsim.base.errors import PdpsimError, find_name, warn
 from pdpsim.base.files import PathLike, find_file
 from pdpsim.base.safe_writing import write_new_files
+from pdpsim.data.patterns import Patterns
 from pdpsim.data.reading import NOT_READ
 from pdpsim.data.writing import as_text
 from pdpsim.engine import OUTPUT, RULES
@@ -18,10 +19,12 @@ from pdpsim.importers.pdp_words import is_for_ia
 from pdpsim.model.assembly import assembled
 from pdpsim.spec.document import from_mapping
 from pdpsim.spec.layers import layer_mapping
+from pdpsim.spec.schema import Spec
 from pdpsim.spec.writing import as_yaml
 
 PROGRAMS = ("bp", "pa", "iac", "cs", "aa", "cl", "tlearn")
-TLEARN_PARTS = (".cf", ".data", ".teach", ".reset", ".prj")
+TLEARN_SUFFIXES = (".cf", ".data", ".teach", ".reset", ".prj")
+NOTE_WIDTH = 78  # characters in a line of the comment at the top of the spec
 
 
 def import_project(
@@ -37,61 +40,100 @@ def import_project(
 
     Whatever has no exact equivalent is logged as a warning, and noted at the top of the spec.
     """
-    path, program = Path(file), program and find_name("program", program, PROGRAMS)
-    others = [found(Path(each)) if each else None for each in (weights, patterns)]
-    project, sources = read_any(path, others[0], others[1], program)
-    notes = list(dict.fromkeys(project.notes))
+    path = Path(file)
+    if program:
+        program = find_name("program", program, PROGRAMS)
+    weights_path = existing_file(Path(weights)) if weights else None
+    patterns_path = existing_file(Path(patterns)) if patterns else None
+    project, sources = read_project(path, weights_path, patterns_path, program)
+
+    content = spec_content(project, path)
+    pattern_files = {}
+    if project.patterns:
+        new_patterns = path_for_patterns(Path(out), path.stem, sources)
+        pattern_files[new_patterns] = as_text(project.patterns, project.description)
+        content["patterns"] = new_patterns.name
+    content |= training_section(project)
+
+    notes = list(dict.fromkeys(project.notes))  # each only once
+    comments = tuple(line for note in notes for line in textwrap.wrap(f"Note: {note}", NOTE_WIDTH))
+    new_spec = Path(out) / f"{path.stem}.yaml"
+    write_new_files({new_spec: as_yaml(content, comments)} | pattern_files, force, sources)
+    for note in notes:
+        warn(note)
+    return new_spec
+
+
+def spec_content(project: Project, path: Path) -> dict[str, Any]:
+    """Return the sections of the spec that describe the net, having checked that they make one."""
     content: dict[str, Any] = {"description": project.description}
-    training = {"order": "sequential"} | project.training | {"scale": "none"}
-    ending = {"training": training} if project.training else {}  # iac and cs do not learn
     try:
         if project.units:
             content |= network_content(project.units, RULES[project.training["rule"]].bias)
         content |= project.content
-        spec_read = assembled(from_mapping(content | ending), {}).spec
+        spec = assembled(from_mapping(content | training_section(project)), {}).spec
     except PdpsimError as error:
         raise PdpsimError(f"this net cannot be imported: {error.message}", path) from None
-    # What the old programs did is said outright, wherever these patterns would change a default.
-    targets = np.nan_to_num(project.patterns.targets) if project.patterns else np.zeros(1)
-    for layer in spec_read.having(OUTPUT) if ((targets < 0) | (targets > 1)).any() else ():
-        keys = layer_mapping(content["layers"][layer.name]) | {"activation": layer.activation}
-        content["layers"][layer.name] = (
-            keys | {"range": [0, 1]} if layer.activation == "threshold" else keys
-        )
-    spec, data = Path(out) / f"{path.stem}.yaml", Path(out) / f"{path.stem}.pat"
-    if Path(out).resolve() in {
-        source.parent.resolve() for source in sources if source.suffix.lower() == ".pat"
-    }:
-        data = data.with_stem(f"{path.stem}-patterns")  # the project's own .pat has the usual name
-    texts = {data: as_text(project.patterns, project.description)} if project.patterns else {}
-    content |= {"patterns": data.name} if project.patterns else {}
-    comments = tuple(line for note in notes for line in textwrap.wrap(f"Note: {note}", 78))
-    write_new_files({spec: as_yaml(content | ending, comments)} | texts, force, sources)
-    for note in notes:
-        warn(note)
-    return spec
+    if project.patterns and has_targets_beyond_0_and_1(project.patterns):
+        spell_out_activations(content["layers"], spec)
+    return content
 
 
-def found(path: Path) -> Path:
-    if (existing := find_file(path)) is None:
+def training_section(project: Project) -> dict[str, Any]:
+    """Return {"training": its keys}, or an empty dict for iac and cs, which do not learn."""
+    if not project.training:
+        return {}
+    return {"training": {"order": "sequential"} | project.training | {"scale": "none"}}
+
+
+def has_targets_beyond_0_and_1(patterns: Patterns) -> bool:
+    targets = np.nan_to_num(patterns.targets)
+    return bool(((targets < 0) | (targets > 1)).any())
+
+
+def spell_out_activations(layers: dict[str, Any], spec: Spec) -> None:
+    """Write each output layer's activation into `layers`, so that targets cannot change it.
+
+    pdpsim chooses its defaults to suit the targets, which the old programs did not do.
+    """
+    for layer in spec.having(OUTPUT):
+        keys = layer_mapping(layers[layer.name]) | {"activation": layer.activation}
+        if layer.activation == "threshold":
+            keys["range"] = [0, 1]
+        layers[layer.name] = keys
+
+
+def path_for_patterns(folder: Path, stem: str, sources: list[Path]) -> Path:
+    """Return the path of the new pattern file, avoiding the name of the project's own .pat file."""
+    old_folders = {source.parent.resolve() for source in sources if source.suffix.lower() == ".pat"}
+    if folder.resolve() in old_folders:
+        return folder / f"{stem}-patterns.pat"
+    return folder / f"{stem}.pat"
+
+
+def existing_file(path: Path) -> Path:
+    """Return the file with this name in any letter case, or raise an error."""
+    found = find_file(path)
+    if found is None:
         raise PdpsimError("there is no such file. Check the name and the folder.", path)
-    return existing
+    return found
 
 
-def read_any(
+def read_project(
     path: Path, weights: Path | None, patterns: Path | None, program: str | None
 ) -> tuple[Project, list[Path]]:
-    kind = path.suffix.lower()
-    if kind in (".str", ".par") and is_for_ia(found(path)):
+    """Read a project in the way that its suffix calls for. Return it and the files it came from."""
+    suffix = path.suffix.lower()
+    if suffix in (".str", ".par") and is_for_ia(existing_file(path)):
         message = "this script is for `ia`, the interactive activation model of word perception,"
         raise PdpsimError(f"{message} which pdpsim does not have. It imports all the others.", path)
-    if kind in TLEARN_PARTS and program in (None, "tlearn"):
-        return tlearn.read_project(found(path.with_suffix(".cf")), weights, patterns)
-    if kind in (".str", ".net") and program != "tlearn":
-        return pdp_programs.read_project(found(path), weights, patterns, program)
-    if kind == ".bex":
-        raise PdpsimError(NOT_READ[kind], path)
-    if kind == ".ex":
+    if suffix in TLEARN_SUFFIXES and program in (None, "tlearn"):
+        return tlearn.read_project(existing_file(path.with_suffix(".cf")), weights, patterns)
+    if suffix in (".str", ".net") and program != "tlearn":
+        return pdp_programs.read_project(existing_file(path), weights, patterns, program)
+    if suffix == ".bex":
+        raise PdpsimError(NOT_READ[suffix], path)
+    if suffix == ".ex":
         raise PdpsimError(
             f"a LENS file needs no import. Write a spec with `patterns: {path.name}`.", path
         )

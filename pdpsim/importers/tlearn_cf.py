@@ -1,4 +1,8 @@
-"""tlearn's .cf and .wts files. Units are numbered in source order: bias, inputs, then nodes."""
+"""Reading tlearn's .cf file, which describes a net, and its .wts file of weights.
+
+tlearn numbers its inputs from i1 and its other units, the *nodes*, from 1. Here all have one series
+of numbers, in the order of a .wts file: the bias is 0, then come the inputs, and then the nodes.
+"""
 
 import math
 import re
@@ -12,147 +16,225 @@ from pdpsim.base.notation import MINUS_SIGNS, read_number
 from pdpsim.importers.graph import MOST_LINKS
 from pdpsim.importers.tokens import Words
 
-ITEM = re.compile(r"(i?)(\d{1,9})(?:-(i?)(\d{1,9}))?", re.ASCII)
+BIAS = 0
+SPECIAL_KINDS = ("linear", "bipolar", "binary", "delayed")
+# An item of a list is a number or a range, and an `i` marks inputs: 3, 5-7, i2, i1-i4.
+LIST_ITEM = re.compile(r"(i?)(\d{1,9})(?:-(i?)(\d{1,9}))?", re.ASCII)
 
 
 @dataclass
 class Wire:
+    """One link, as tlearn's files describe it."""
+
     fixed: bool = False
-    group: int = 0
+    group: int = 0  # 0 means that it is in no group
     bounds: tuple[float, float] | None = None
     one_to_one: bool = False
     recurrent: bool = False
-    start: float = math.nan
+    start: float = math.nan  # NaN means random, until a .wts file gives a value
+
+    @property
+    def is_frozen(self) -> bool:
+        """True if tlearn does not train this link."""
+        return self.fixed or self.one_to_one
 
 
 @dataclass
 class Config:
-    nodes: int = 0
+    """What a .cf file says."""
+
+    nodes: int = 0  # how many there are
     inputs: int = 0
-    outputs: list[int] = field(default_factory=list)
+    outputs: list[int] = field(default_factory=list)  # the numbers of the output nodes
     wires: dict[tuple[int, int], Wire] = field(default_factory=dict)  # by (receiver, sender)
-    special: dict[str, list[int]] = field(default_factory=dict)
-    weight_limit: float = 1.0
+    special: dict[str, list[int]] = field(default_factory=dict)  # the nodes of each special kind
+    weight_limit: float = 1.0  # random weights start within this distance of 0
 
 
 def spaced_words(path: Path) -> Words:
-    """People type `nodes=3` and `1, 2`, which tlearn itself would trip over."""
+    """Return a file's words, with spaces put round `=` and `&`, and taken out of lists.
+
+    People type `nodes=3` and `1, 2`, which tlearn itself would trip over.
+    """
     text = read_text(path, limits.IMPORT_BYTES).translate(MINUS_SIGNS)
-    return Words(path, re.sub(r",[ \t]+(?=[i\d])", ",", re.sub(r"[=&]", r" \g<0> ", text)))
+    text = re.sub(r"[=&]", r" \g<0> ", text)
+    text = re.sub(r",[ \t]+(?=[i\d])", ",", text)
+    return Words(path, text)
 
 
-def number_list(words: Words, what: str, inputs: int, nodes: int) -> list[int]:
-    """`0,i1-i4,5-7`. Nodes come after the inputs, and 0 stays 0."""
-    word, found = words.take(what), set[int]()
+def read_list(words: Words, what: str, inputs: int, nodes: int) -> list[int]:
+    """Read a list such as `0,i1-i4,5-7`, and return its units' numbers in rising order.
+
+    `inputs` and `nodes` are how many there are. Nodes come after the inputs, and 0 stays 0.
+    """
+    word = words.take(what)
+    numbers: set[int] = set()
     for item in word.lower().strip(",").split(","):
-        match = ITEM.fullmatch(item)
-        first, last = (int(match[2]), int(match[4] or match[2])) if match else (1, 0)
-        if not match or first > last or (match[4] and match[1] != match[3]):
+        parsed = parse_item(item)
+        if parsed is None:
             raise words.fault(
                 f"expected {what}, such as 1-3 or i1,i4, but found {quoted(word)}. Mend the line."
             )
-        if last > (inputs if match[1] else nodes) or (match[1] and not first):
+        span, are_inputs = parsed
+        least, most = (1, inputs) if are_inputs else (BIAS, nodes)
+        if span[0] < least or span[-1] > most:
             raise words.fault(
                 f"there is no {item}: check it against the counts at the top of the .cf file."
             )
-        found.update(n if match[1] or not n else inputs + n for n in range(first, last + 1))
-    return sorted(found)
+        if are_inputs:
+            numbers.update(span)
+        else:
+            numbers.update(BIAS if node == BIAS else inputs + node for node in span)
+    return sorted(numbers)
+
+
+def parse_item(item: str) -> tuple[range, bool] | None:
+    """Return the numbers in an item of a list and whether they are inputs; None if it is faulty."""
+    match = LIST_ITEM.fullmatch(item)
+    if not match:
+        return None
+    mark, first, last_mark, last = match.groups()
+    if last and last_mark != mark:
+        return None
+    span = range(int(first), int(last or first) + 1)
+    if not span:
+        return None
+    return span, mark == "i"
+
+
+def read_nodes(words: Words, what: str, config: Config) -> list[int]:
+    """Read a list that may name only nodes, and return their numbers."""
+    numbers = read_list(words, what, config.inputs, config.nodes)
+    if numbers[0] <= config.inputs:
+        raise words.fault(f"{what} cannot include the bias or an input. Mend the line.")
+    return numbers
 
 
 def read_config(path: Path) -> Config:
-    words, config, counts = spaced_words(path), Config(), dict[str, int]()
+    """Read the three sections of a .cf file."""
+    words = spaced_words(path)
+    config = read_nodes_section(words)
+    read_connections_section(words, config)
+    read_special_section(words, config)
+    return config
 
-    def nodes(what: str) -> list[int]:
-        found = number_list(words, what, config.inputs, config.nodes)
-        if found[0] <= config.inputs:
-            raise words.fault(f"{what} cannot include the bias or an input. Mend the line.")
-        return found
 
+def read_nodes_section(words: Words) -> Config:
+    """Read `NODES:`, and return a Config that has its counts and its output nodes."""
     words.expect("nodes:")
-    while len(counts) < 3:
+    names = ("nodes", "inputs", "outputs")
+    counts: dict[str, int] = {}
+    while len(counts) < len(names):
         name = words.peek()
-        words.expect("nodes", "inputs", "outputs")
+        words.expect(*names)
         words.expect("=")
         counts[name] = words.whole(name, 1)
-    config.nodes, config.inputs = counts["nodes"], counts["inputs"]
-    for expected in (("output",), ("nodes", "node"), ("are", "is")):
-        words.expect(*expected)
-    config.outputs = nodes("the output nodes")
+    config = Config(nodes=counts["nodes"], inputs=counts["inputs"])
+    words.expect("output")
+    words.expect("nodes", "node")
+    words.expect("are", "is")
+    config.outputs = read_nodes(words, "the output nodes", config)
     if len(config.outputs) != counts["outputs"]:
         raise words.fault(
             f"outputs = {counts['outputs']}, but {len(config.outputs)} are listed. Mend one."
         )
-    for word in ("connections:", "groups", "="):
-        words.expect(word)
-    groups = words.whole("the number of groups")
-    while words and not words.skip("special:"):
-        if words.skip("group"):
-            chosen = number_list(words, "a list of groups", 0, groups)
-            words.expect("=")
-            members = [wire for wire in config.wires.values() if wire.group in chosen]
-            give(members, read_attributes(words, groups))
-        else:
-            read_connection(words, config, nodes("the receiving nodes"), groups)
-    for word in words:
-        if words.skip("=") and (key := word.lower()) in ("linear", "bipolar", "binary", "delayed"):
-            config.special[key] = config.special.get(key, []) + nodes(f"the {key} nodes")
-        elif word.lower() == "weight_limit":
-            config.weight_limit = abs(words.number("the weight limit"))
     return config
 
 
-def read_attributes(words: Words, groups: int) -> Wire:
-    said = Wire()
+def read_connections_section(words: Words, config: Config) -> None:
+    """Read `CONNECTIONS:` into the config's wires, up to and including the word `SPECIAL:`."""
+    for word in ("connections:", "groups", "="):
+        words.expect(word)
+    group_count = words.whole("the number of groups")
+    while words and not words.skip("special:"):
+        if words.skip("group"):
+            groups = read_list(words, "a list of groups", 0, group_count)
+            words.expect("=")
+            members = [wire for wire in config.wires.values() if wire.group in groups]
+            add_attributes(members, read_attributes(words, group_count))
+        else:
+            read_connection(words, config, group_count)
+
+
+def read_special_section(words: Words, config: Config) -> None:
+    """Read the special nodes and the weight limit into the config, and pass over anything else."""
+    for word in words:
+        key = word.lower()
+        has_equals = words.skip("=")
+        if has_equals and key in SPECIAL_KINDS:
+            nodes = read_nodes(words, f"the {key} nodes", config)
+            config.special.setdefault(key, []).extend(nodes)
+        elif key == "weight_limit":
+            config.weight_limit = abs(words.number("the weight limit"))
+
+
+def read_attributes(words: Words, group_count: int) -> Wire:
+    """Read what follows an `=`, such as `1 & 1 fixed`, and return a wire with those attributes."""
+    wire = Wire()
     if words.skip("group"):
-        said.group = words.whole("a group", 1, groups)
+        wire.group = words.whole("a group", 1, group_count)
     elif words.peek() not in ("fixed", "recurrent", "one-to-one"):
         low = words.number("fixed, group K, or MIN & MAX")
         words.expect("&")
-        said.bounds = (low, words.number("the range's maximum"))
-        if said.bounds[1] < low:
+        high = words.number("the range's maximum")
+        if high < low:
             raise words.fault("the range's maximum is below its minimum. Swap them.")
-    said.recurrent, said.fixed, said.one_to_one = (
-        words.skip(w) for w in ("recurrent", "fixed", "one-to-one")
-    )
-    return said
+        wire.bounds = (low, high)
+    wire.recurrent = words.skip("recurrent")
+    wire.fixed = words.skip("fixed")
+    wire.one_to_one = words.skip("one-to-one")
+    return wire
 
 
-def give(wires: list[Wire], said: Wire) -> None:
-    """Naming a link again adds to what it has."""
-    for name, value in vars(said).items():
-        for wire in wires if value and name != "start" else ():
-            setattr(wire, name, value)
+def add_attributes(wires: list[Wire], attributes: Wire) -> None:
+    """Give each wire the attributes that are set. Naming a link again adds to what it has."""
+    for name, value in vars(attributes).items():
+        if value and name != "start":
+            for wire in wires:
+                setattr(wire, name, value)
 
 
-def read_connection(words: Words, config: Config, receivers: list[int], groups: int) -> None:
+def read_connection(words: Words, config: Config, group_count: int) -> None:
+    """Read a line such as `1-2 from i1-i4 = fixed` into the config's wires."""
+    receivers = read_nodes(words, "the receiving nodes", config)
     words.expect("from")
-    senders = number_list(words, "the sending units", config.inputs, config.nodes)
-    said = read_attributes(words, groups) if words.skip("=") else Wire()
-    count = len(receivers) * (1 if said.one_to_one else len(senders))
+    senders = read_list(words, "the sending units", config.inputs, config.nodes)
+    attributes = read_attributes(words, group_count) if words.skip("=") else Wire()
+    count = len(receivers) if attributes.one_to_one else len(receivers) * len(senders)
     limits.check(len(config.wires) + count, MOST_LINKS, "weights to import", words.where())
-    if said.one_to_one:
-        pairs = [(receiver, senders[0] + k) for k, receiver in enumerate(receivers)]
-        if pairs[-1][1] > config.inputs + config.nodes:
+    if attributes.one_to_one:
+        last_sender = senders[0] + len(receivers) - 1
+        if last_sender > config.inputs + config.nodes:
             raise words.fault("one-to-one runs past the last node. Mend the lists.")
+        pairs = [(receiver, senders[0] + k) for k, receiver in enumerate(receivers)]
     else:
         pairs = [(receiver, sender) for receiver in receivers for sender in senders]
-    give([config.wires.setdefault(pair, Wire()) for pair in pairs], said)
+    wires = [config.wires.setdefault(pair, Wire()) for pair in pairs]
+    add_attributes(wires, attributes)
 
 
 def read_weights(path: Path, config: Config) -> None:
-    words = Words(
-        path, re.sub(r"(?m)#.*|^\s*NETWORK .*", lambda m: "\n" * m[0].count("\n"), read_text(path))
+    """Give the config's wires their start values, from a .wts file.
+
+    The file has a row for each node, with a weight from every unit, linked to it or not.
+    """
+    # Comments and the heading go, but their line ends stay, so that errors name the right line.
+    text = re.sub(
+        r"(?m)#.*|^\s*NETWORK .*", lambda match: "\n" * match[0].count("\n"), read_text(path)
     )
+    words = Words(path, text)
     values = []
     for word in words:
-        values.append(read_number(word))
-        if values[-1] is None:
+        value = read_number(word)
+        if value is None:
             raise words.fault(
                 f"expected a weight, but found {quoted(word)}. Is this a tlearn .wts file?"
             )
+        values.append(value)
     width = 1 + config.inputs + config.nodes
     if len(values) != config.nodes * width:
         message = f"it has {len(values)} weights, but this net needs {config.nodes * width}."
         raise PdpsimError(f"{message} Give the .wts file that goes with this .cf.", path)
     for (receiver, sender), wire in config.wires.items():
-        wire.start = values[(receiver - config.inputs - 1) * width + sender] or 0.0
+        row = receiver - config.inputs - 1
+        wire.start = values[row * width + sender] or 0.0  # -0.0 becomes 0.0
