@@ -1,4 +1,4 @@
-"""SciPy's BLAS, which does the products over many rows."""
+"""Reaching SciPy's BLAS, the library that multiplies matrices with many rows."""
 
 import ctypes
 import sys
@@ -13,13 +13,16 @@ from typing import Any
 
 MODULE = "scipy.linalg.cython_blas"
 
-limits: list[Any] = []  # the one in force, once for each who has asked for it
+limits: list[Any] = []  # the limit that is in force, once for each caller of one_thread
 limiting = threading.Lock()
 
 
 @cache
 def routines() -> dict[str, Any]:
-    """Capsules, by name. The module is loaded by itself: all of scipy.linalg takes 0.1 s more."""
+    """Load BLAS, and return its routines by name, each as a capsule: a wrapped C pointer.
+
+    The one module is loaded by itself, as importing all of scipy.linalg takes 0.1 s more.
+    """
     import scipy
 
     if MODULE in sys.modules:
@@ -34,7 +37,9 @@ def routines() -> dict[str, Any]:
 
 @cache
 def gemm_address(bits: int) -> int:
+    """Return the address of gemm, BLAS's matrix product, for floats of 32 or 64 bits."""
     capsule = routines()["dgemm" if bits == 64 else "sgemm"]
+    # Only Python's C functions can open a capsule, and they must be given its name.
     name_of = ctypes.PYFUNCTYPE(ctypes.c_char_p, ctypes.py_object)
     address_of = ctypes.PYFUNCTYPE(ctypes.c_void_p, ctypes.py_object, ctypes.c_char_p)
     name = name_of(("PyCapsule_GetName", ctypes.pythonapi))(capsule)
@@ -43,19 +48,20 @@ def gemm_address(bits: int) -> int:
 
 @contextmanager
 def one_thread() -> Iterator[None]:
-    """For runs that go side by side, as BLAS's own threads would fight them for the cores.
+    """Limit BLAS to one thread, so that it does not compete with runs that go side by side.
 
-    The limit is the whole process's, so it lasts until the last who asked for it has done.
+    The limit holds for the whole process, so it lasts until the last caller has finished.
     """
     from threadpoolctl import threadpool_limits
 
     routines()  # only a library that is loaded can be limited
     with limiting:
-        limits.append(limits[0] if limits else threadpool_limits(1, user_api="blas"))
+        limit = limits[0] if limits else threadpool_limits(1, user_api="blas")
+        limits.append(limit)
     try:
         yield
     finally:
         with limiting:
-            limit = limits.pop()
+            limits.pop()
             if not limits:
                 limit.restore_original_limits()

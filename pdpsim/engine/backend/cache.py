@@ -1,6 +1,7 @@
-"""Compiled kernels on disk: a file for each, which ends in its own checksum.
+"""Keeping compiled kernels on disk. Each has a file, which ends in its own checksum.
 
-For a kernel that has yet to be made, there may be a tally of the time that it would have saved.
+A kernel that has yet to be made may have a *tally*: a file whose length measures the time that the
+kernel would have saved. A disk that is full or read-only causes no error here.
 """
 
 import hashlib
@@ -17,46 +18,58 @@ from pdpsim.engine.backend.variants import Variant
 
 MOST_KERNELS = 300
 UNUSED_DAYS = 60
+SECONDS_IN_DAY = 86_400
+NAME_DIGITS = 24  # hexadecimal digits in the name of a kernel's file
 CHECKSUM_BYTES = 32
-TALLY_SECONDS = 0.02  # for each byte of its file
+TALLY_SECONDS = 0.02  # the time that each byte of a tally stands for
 
 
 @cache
 def fingerprint() -> bytes:
-    """A digest of what a kernel is made from: the engine's source, the compiler and the machine."""
+    """Return a digest of all that makes a kernel: the engine's source, compiler and machine."""
     return hashlib.sha256(engine_digest().encode() + compiler_and_machine()).digest()
 
 
 def compiler_and_machine() -> bytes:
+    """Return the versions of numba and llvmlite, with the system and the processor."""
     try:
         import llvmlite
 
         from pdpsim.engine.backend.processors import wanted_processor
-    except Exception:  # LLVM does not load. If a kernel is really needed, that will be said
+    except Exception:  # LLVM does not load. That is reported later, if a kernel is needed.
         return b""
-    numba = find_spec("numba")  # found, not imported: importing it takes longer than a small job
-    file = Path(numba.origin).with_name("_version.py") if numba and numba.origin else None
-    version = file.read_bytes() if file and file.is_file() else b""
-    return version + f"{llvmlite.__version__} {sys.platform} {wanted_processor()}".encode()
+    return numba_version() + f"{llvmlite.__version__} {sys.platform} {wanted_processor()}".encode()
+
+
+def numba_version() -> bytes:
+    """Return the text of numba's version file, as importing numba takes longer than a small job."""
+    numba = find_spec("numba")
+    if numba is None or not numba.origin:
+        return b""
+    file = Path(numba.origin).with_name("_version.py")
+    return file.read_bytes() if file.is_file() else b""
 
 
 def path_for(variant: Variant) -> Path:
+    """Return the path of a kernel's file, whether or not it exists."""
     from platformdirs import user_cache_dir
 
-    name = hashlib.sha256(fingerprint() + variant.name.encode()).hexdigest()[:24]
+    name = hashlib.sha256(fingerprint() + variant.name.encode()).hexdigest()[:NAME_DIGITS]
     return Path(os.environ.get("PDPSIM_CACHE") or user_cache_dir("pdpsim")) / f"kernel_{name}.o"
 
 
 def has(variant: Variant) -> bool:
+    """True if the cache has a file for this kernel. The file is not checked."""
     with suppress(OSError):
         return path_for(variant).is_file()
     return False
 
 
 def read(variant: Variant) -> bytes | None:
-    """None if it is not there, or not whole."""
+    """Return a kernel's machine code, or None if its file is missing or damaged."""
     with suppress(OSError):
-        data = (path := path_for(variant)).read_bytes()
+        path = path_for(variant)
+        data = path.read_bytes()
         code, checksum = data[:-CHECKSUM_BYTES], data[-CHECKSUM_BYTES:]
         if hashlib.sha256(code).digest() == checksum:
             with suppress(OSError):
@@ -66,7 +79,7 @@ def read(variant: Variant) -> bytes | None:
 
 
 def write(variant: Variant, code: bytes) -> None:
-    """With no room or no permission, the next process just compiles it again."""
+    """Save a kernel's machine code. If that fails, the next process compiles it again."""
     path = path_for(variant)
     with suppress(OSError):
         path.parent.mkdir(parents=True, exist_ok=True)
@@ -76,6 +89,7 @@ def write(variant: Variant, code: bytes) -> None:
 
 
 def add_to_tally(variant: Variant, seconds: float) -> None:
+    """Add to the time that has been lost for want of this kernel."""
     path = path_for(variant).with_suffix(".tally")
     with suppress(OSError):
         path.parent.mkdir(parents=True, exist_ok=True)
@@ -84,21 +98,29 @@ def add_to_tally(variant: Variant, seconds: float) -> None:
 
 
 def tally(variant: Variant) -> float:
-    """It counts for nothing where the kernel could not be kept."""
+    """Return the seconds lost for want of this kernel, or 0 if it could not be saved anyway."""
     path = path_for(variant).with_suffix(".tally")
     with suppress(OSError):
-        return path.stat().st_size * TALLY_SECONDS * os.access(path.parent, os.W_OK)
+        size = path.stat().st_size
+        if os.access(path.parent, os.W_OK):
+            return size * TALLY_SECONDS
     return 0.0
 
 
 def prune(folder: Path) -> None:
-    """Each change of version or of a net's shape leaves kernels that may never be used again."""
+    """Delete the kernels that have long been unused, and the oldest if there are too many.
+
+    Each change of version, or of a net's shape, leaves kernels that may never be used again.
+    """
     import shutil
 
     ages = {
         path: time.time() - path.stat().st_mtime
-        for path in folder.glob(f"kernel_{'[0-9a-f]' * 24}*")
+        for path in folder.glob(f"kernel_{'[0-9a-f]' * NAME_DIGITS}*")
     }
     for rank, path in enumerate(sorted(ages, key=ages.__getitem__)):
-        if rank >= MOST_KERNELS or ages[path] > UNUSED_DAYS * 86_400:
-            shutil.rmtree(path) if path.is_dir() else path.unlink()
+        if rank >= MOST_KERNELS or ages[path] > UNUSED_DAYS * SECONDS_IN_DAY:
+            if path.is_dir():
+                shutil.rmtree(path)
+            else:
+                path.unlink()

@@ -1,4 +1,7 @@
-"""Compiler machinery: the compiled twins of `pick`, `each`, `is_set` and `add_product`."""
+"""Compiler machinery: the compiled twins of `pick`, `each`, `is_set` and `add_product`.
+
+packs.py says what each of them does, and vectors.py explains twins.
+"""
 
 from typing import Any
 
@@ -15,11 +18,13 @@ from pdpsim.engine.backend.vectors import INT32, Call, nothing, twin
 
 
 def signature_of(function: Any, *kinds: Any) -> Any:
-    plain = [types.unliteral(kind) for kind in kinds]
+    """Ask numba for a function's signature, when its arguments have these types."""
+    plain = [types.unliteral(kind) for kind in kinds]  # a constant's type loses its value
     return cpu_target.typing_context.resolve_function_type(function, plain, {})
 
 
 def emit_call(call: Call, function: Any, kinds: list[Any], values: list[Any]) -> Any:
+    """Emit a call of a function with these types and values, and return its result."""
     signature = signature_of(function, *kinds)
     emit = call.context.get_function(function, signature)
     call.context.add_linking_libs(getattr(emit, "libs", ()))
@@ -27,36 +32,47 @@ def emit_call(call: Call, function: Any, kinds: list[Any], values: list[Any]) ->
 
 
 class ChoicesType(types.Dummy):
+    """numba's type for a `Choices`. The type holds the functions, so the value is a dummy."""
+
     def __init__(self, choices: packs.Choices) -> None:
         self.choices = choices
         super().__init__(f"Choices({', '.join(function.__name__ for function in choices)})")
 
     def functions(self) -> list[Any]:
+        """Return numba's type for each of the functions."""
         return [cpu_target.typing_context.resolve_value_type(choice) for choice in self.choices]
 
 
+# These tell numba how to store a Choices, and how to find the type of one that a function names.
 register_model(ChoicesType)(models.OpaqueModel)
 typeof_impl.register(packs.Choices)(lambda choices, context: ChoicesType(choices))
 
 
-def open_choices(choices: Any, index: Any) -> dict[int, Any]:
-    """Where the kernel knows the index, no other function is compiled."""
+def possible_choices(choices: Any, index: Any) -> dict[int, Any]:
+    """Return the functions that `pick` might choose, by index.
+
+    If the index is a constant there is only one, and the others need not be compiled.
+    """
     functions = dict(enumerate(choices.functions()))
-    is_known = isinstance(index, types.IntegerLiteral)
-    return {index.literal_value: functions[index.literal_value]} if is_known else functions
+    if isinstance(index, types.IntegerLiteral):
+        return {index.literal_value: functions[index.literal_value]}
+    return functions
 
 
 def picked_type(choices: Any, index: Any, *kinds: Any) -> Any:
-    return signature_of(next(iter(open_choices(choices, index).values())), *kinds).return_type
+    """Return the type of `pick`'s result, which is the same for every choice."""
+    first_function, *_ = possible_choices(choices, index).values()
+    return signature_of(first_function, *kinds).return_type
 
 
 @twin(packs.pick, picked_type, literal=True)
 def pick(call: Call) -> Any:
-    builder, kind = call.builder, call.context.get_value_type(call.result)
-    result = cgutils.alloca_once(builder, kind)
+    """Emit a switch on the index, with a case that calls each function."""
+    builder = call.builder
+    result = cgutils.alloca_once(builder, call.context.get_value_type(call.result))
     done = builder.append_basic_block()
     switch = builder.switch(call.integer(1), done)
-    for index, function in open_choices(*call.types[:2]).items():
+    for index, function in possible_choices(*call.types[:2]).items():
         case = builder.append_basic_block()
         switch.add_case(cgutils.intp_t(index), case)
         builder.position_at_end(case)
@@ -67,19 +83,26 @@ def pick(call: Call) -> Any:
 
 
 def visit_rows(call: Call, backwards: bool) -> None:
-    """A tailored kernel knows how many rows there are, and has a call written out for each."""
-    builder, rows, function = call.builder, call.types[0], call.types[1]
-    first, size = first_row(builder, call.values[0]), size_of(rows.row.kind)
+    """Emit `each(rows, function, *arguments)`, which calls the function on every row.
+
+    A tailored kernel knows how many rows there are, and has a call written out for each.
+    """
+    builder = call.builder
+    rows, function, *argument_types = call.types
+    address, _, *arguments = call.values
+    first = first_row(builder, address)
+    row_words = size_of(rows.row.kind)
 
     def visit(index: Any) -> None:
-        row = moved(builder, first, builder.mul(index, cgutils.intp_t(size)))
-        emit_call(call, function, [rows.row, *call.types[2:]], [row, *call.values[2:]])
+        row = moved(builder, first, builder.mul(index, cgutils.intp_t(row_words)))
+        emit_call(call, function, [rows.row, *argument_types], [row, *arguments])
 
     if rows.counts:
-        for index in range(dict(rows.counts)[rows.row.kind])[:: -1 if backwards else 1]:
+        indices = range(dict(rows.counts)[rows.row.kind])
+        for index in reversed(indices) if backwards else indices:
             visit(cgutils.intp_t(index))
         return
-    count = word_at(builder, call.values[0])
+    count = word_at(builder, address)
     last = builder.sub(count, cgutils.intp_t(1))
     with cgutils.for_range(builder, count) as loop:
         visit(builder.sub(last, loop.index) if backwards else loop.index)
@@ -91,6 +114,7 @@ twin(packs.each_backwards, nothing)(lambda call: visit_rows(call, backwards=True
 
 @twin(packs.is_set, lambda flag: types.boolean)
 def is_set(call: Call) -> Any:
+    """Emit a read of the flag. It is atomic, so that LLVM does not move it out of its loop."""
     builder = call.builder
     flag = builder.inttoptr(word_at(builder, call.values[0]), cgutils.int8_t.as_pointer())
     return cgutils.as_bool_bit(builder, builder.load_atomic(flag, "monotonic", 1))
@@ -98,19 +122,31 @@ def is_set(call: Call) -> Any:
 
 @twin(packs.add_product, nothing)
 def add_product(call: Call) -> None:
-    builder, shape = call.builder, call.types[0][0]
-    out, a, b = (packs.Block(*cgutils.unpack_tuple(builder, call.values[k])) for k in (0, 1, 3))
+    """Emit a call of BLAS's gemm, which takes every argument by its address.
+
+    BLAS is column-major, so it is asked for the transpose of the product: b comes before a.
+    """
+    builder = call.builder
+    shape = call.types[0][0]  # the type of out.values
+
+    def block(position: int) -> packs.Block:
+        return packs.Block(*cgutils.unpack_tuple(builder, call.values[position]))
+
+    out, a, b = block(0), block(1), block(3)
     transpose_a, transpose_b = call.cast(2, types.boolean), call.cast(4, types.boolean)
 
     def size(value: Any) -> Any:
+        """Return the address of a copy of a number, as a 32-bit integer."""
         return cgutils.alloca_once_value(builder, builder.trunc(value, INT32))
 
     def letter(transpose: Any) -> Any:
+        """Return the address of BLAS's letter for transposed (T) or not (N)."""
         chosen = builder.select(transpose, cgutils.int8_t(ord("T")), cgutils.int8_t(ord("N")))
         return cgutils.alloca_once_value(builder, chosen)
 
     one = cgutils.alloca_once_value(builder, shape.number(1.0))
     inner = builder.select(transpose_a, a.rows, a.columns)
+    # These are gemm's arguments for out = 1 * (b by a) + 1 * out.
     arguments = [
         *(letter(transpose_b), letter(transpose_a), size(out.columns), size(out.rows), size(inner)),
         *(one, b.values, size(b.stride), a.values, size(a.stride)),

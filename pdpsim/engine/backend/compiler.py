@@ -1,11 +1,13 @@
 """Compiler machinery: turning the loops into machine code.
 
-numba translates each function to LLVM's language, and LLVM then optimises the whole.
+numba translates each function to LLVM's language, once for each set of argument types (`kinds`).
+The translations are joined into one module, which LLVM then optimises as a whole.
 """
 
 import inspect
 import sys
 from collections.abc import Callable
+from types import ModuleType
 from typing import Any
 
 import numba
@@ -16,7 +18,7 @@ from numba.extending import intrinsic
 
 from pdpsim.engine.backend import calls  # noqa: F401  (it defines twins)
 from pdpsim.engine.backend.machine import ENTRY, target_machine
-from pdpsim.engine.backend.machine_words import as_words, size_of
+from pdpsim.engine.backend.machine_words import WORD_BYTES, as_words, size_of
 from pdpsim.engine.backend.packs import ALIGNMENT, Choices
 from pdpsim.engine.backend.processors import usable_processor
 from pdpsim.engine.backend.records import WORD, StateType
@@ -29,87 +31,114 @@ from pdpsim.engine.loops.forward import update_units
 from pdpsim.engine.loops.runs import train_runs
 from pdpsim.engine.planning.plan import Plan, Work
 
-MOST_STACKED_VALUES = 10_000  # it must fit the smallest stack that a thread is given
-OUTSIDE = {"pdpsim_gemm32", "pdpsim_gemm64", "exp", "sqrt"}  # all that a kernel may call
+MOST_STACKED_VALUES = 10_000  # so many must fit the smallest stack that a thread is given
+# These are the only functions outside itself that a kernel may call.
+OUTSIDE_FUNCTIONS = {"pdpsim_gemm32", "pdpsim_gemm64", "exp", "sqrt"}
 
-# Large, and called from several places. In the general kernel one copy is nearly as fast as many,
-# and takes a fraction of the time to optimise.
+# Other functions are inlined: copied into each of their callers. These are large, and are called
+# from several places. In the general kernel one copy of them is nearly as fast as many, and takes
+# a fraction of the time to optimise.
 OUT_OF_LINE = {test_patterns, update_units}
 
-# From a function, its arguments' types and whether to inline it, to numba's CompileResult.
+# A translator takes a function, the types of its arguments and whether to inline it. It returns
+# numba's CompileResult, which holds the function's signature and its LLVM code.
 Translator = Callable[[Callable[..., Any], tuple[Any, ...], bool], Any]
 
 
 def translate_privately(function: Callable[..., Any], kinds: tuple[Any, ...], inline: bool) -> Any:
+    """Translate a function in the quick way, which builds on numba's private classes."""
     from pdpsim.engine.backend.fragments import translate
 
     return translate(function, kinds, inline)
 
 
 def translate_publicly(function: Callable[..., Any], kinds: tuple[Any, ...], inline: bool) -> Any:
+    """Translate a function by numba's public interface, which is several times slower."""
     options = {"no_cpython_wrapper": True, "no_cfunc_wrapper": True, "forceinline": inline}
     jit = numba.njit([kinds], _nrt=False, error_model="numpy", **options)
     return jit(function).overloads[kinds]
 
 
 class Translations:
-    """Of the functions that a kernel calls, each for the types of its arguments."""
+    """The functions that have been translated in this process, for all its kernels to share."""
 
     translator: Translator = translate_privately
-    done: dict[Any, Any] = {}  # noqa: RUF012
-    callable: set[Any] = set()  # noqa: RUF012
+    done: dict[Any, Any] = {}  # by (translator, function, kinds)
+    allowed: set[Any] = set()  # the functions that compiled code may call
 
     @classmethod
     def of(cls, function: Callable[..., Any], kinds: tuple[Any, ...]) -> Any:
+        """Return a function's translation for these types of argument, making it if need be."""
         kinds = tuple(types.unliteral(kind) for kind in kinds)
-        if (key := (cls.translator, function, kinds)) not in cls.done:
+        key = (cls.translator, function, kinds)
+        if key not in cls.done:
+            # A function that is given the State belongs to one variant. The rest serve them all.
             variant = next((kind.variant for kind in kinds if isinstance(kind, StateType)), None)
-            inline = function not in OUT_OF_LINE or bool(variant and variant.plan)
+            is_tailored = variant is not None and variant.plan is not None
+            inline = is_tailored or function not in OUT_OF_LINE
             function = rewritten(function, variant.known if variant else {})
             cls.done[key] = cls.translator(function, kinds, inline)
         return cls.done[key]
 
 
 def allow_calls_to(function: Callable[..., Any]) -> None:
-    Translations.callable.add(function)
+    """Let compiled code call a plain Python function, which is translated when first called."""
+    Translations.allowed.add(function)
 
     @twin(function, lambda *kinds: Translations.of(function, kinds).signature.return_type)
     def emit(call: Call) -> Any:
+        """Emit a call of the function's translation."""
         result = Translations.of(function, call.types)
         if Translations.translator is translate_publicly:  # numba then needs each caller whole
             call.context.add_linking_libs([result.library])
         # The arithmetic raises no exceptions, so the status of the call needs no test.
-        arguments = call.builder, result.fndesc, result.signature, call.values
-        return call.context.call_internal_no_propagate(*arguments)[1]
+        _status, value = call.context.call_internal_no_propagate(
+            call.builder, result.fndesc, result.signature, call.values
+        )
+        return value
 
 
 def allow_calls_to_arithmetic() -> None:
-    for module in [module for name, module in sys.modules.items() if name.startswith(ARITHMETIC)]:
-        found: list[Any] = [each for each in vars(module).values() if inspect.isfunction(each)]
-        found = [each for each in found if each.__module__ == module.__name__]
-        found += [f for each in vars(module).values() if isinstance(each, Choices) for f in each]
-        for function in dict.fromkeys(found):
-            if function not in Translations.callable:
+    """Let compiled code call every function of the equations and the loops."""
+    modules = [module for name, module in sys.modules.items() if name.startswith(ARITHMETIC)]
+    for module in modules:
+        for function in functions_of(module):
+            if function not in Translations.allowed:
                 allow_calls_to(function)
 
 
+def functions_of(module: ModuleType) -> list[Callable[..., Any]]:
+    """Return the functions that a module defines, and those in any `Choices` that it has."""
+    functions: list[Callable[..., Any]] = []
+    for value in vars(module).values():
+        if inspect.isfunction(value) and value.__module__ == module.__name__:
+            functions.append(value)
+        elif isinstance(value, Choices):
+            functions.extend(value)
+    return functions
+
+
 def state_maker(variant: Variant) -> Any:
-    """Gives a kernel its State, from the addresses that it is called with."""
-    state, plan = StateType(variant), variant.plan
+    """Return a function, for compiled code only, that makes the State from four addresses.
+
+    They are the addresses that the kernel is called with: of its plan, work, memory and patterns.
+    """
+    state = StateType(variant)
+    plan = variant.plan
 
     def emit(context: Any, builder: Any, signature: Any, addresses: Any) -> Any:
-        kinds = [
-            context.get_value_type(state.parts[k]) for k in ("plan", "work", "memory", "patterns")
-        ]
-        words, work, memory, patterns = map(builder.inttoptr, addresses, kinds)
+        """Emit the State, as a structure of pointers."""
+        names = ("plan", "work", "memory", "patterns")
+        pointer_types = [context.get_value_type(state.parts[name]) for name in names]
+        plan_words, work, memory, patterns = map(builder.inttoptr, addresses, pointer_types)
+        mark_as_readable(builder, plan_words, size_of(Plan) + len(state.pieces))
+        mark_as_readable(builder, work, size_of(Work))
         scratch = memory
-        # Known to be there, these words may be read ahead of the loops and branches that use them.
-        for address, count in ((words, size_of(Plan) + len(state.pieces)), (work, size_of(Work))):
-            address.set_metadata("dereferenceable", builder.module.add_metadata([WORD(8 * count)]))
         if plan:
             # As a constant, the plan lets LLVM unroll the loops for this very net.
-            table = ir.ArrayType(WORD, len(as_words(plan)))(as_words(plan).tolist())
-            words = builder.bitcast(cgutils.global_constant(builder, "plan", table), words.type)
+            words = as_words(plan).tolist()
+            table = cgutils.global_constant(builder, "plan", ir.ArrayType(WORD, len(words))(words))
+            plan_words = builder.bitcast(table, plan_words.type)
         if plan and plan.size * variant.lanes <= MOST_STACKED_VALUES and not plan.records:
             # No one else can see a copy on the stack, so LLVM may keep its values in registers.
             size = plan.size * variant.lanes
@@ -117,15 +146,24 @@ def state_maker(variant: Variant) -> Any:
             scratch.align = ALIGNMENT
             cgutils.raw_memcpy(builder, scratch, memory, cgutils.intp_t(size), plan.bits // 8)
         parts = cgutils.create_struct_proxy(state)(context, builder)
-        for name, value in zip(state.parts, (words, work, memory, scratch, patterns), strict=True):
-            setattr(parts, name, value)
+        parts.plan = plan_words
+        parts.work = work
+        parts.memory = memory
+        parts.scratch = scratch
+        parts.patterns = patterns
         return parts._getvalue()
 
+    # An intrinsic is a function that numba compiles by calling `emit`.
     return intrinsic(lambda typing, a, b, c, d: (state(a, b, c, d), emit))
 
 
+def mark_as_readable(builder: Any, address: Any, words: int) -> None:
+    """Tell LLVM that so many words exist, so it may read them ahead of loops and branches."""
+    address.set_metadata("dereferenceable", builder.module.add_metadata([WORD(WORD_BYTES * words)]))
+
+
 def machine_code(variant: Variant, translator: Translator) -> bytes:
-    """An object file, which machine.py can load with no help from numba."""
+    """Compile a kernel, and return an object file that machine.py can load without numba."""
     processor = usable_processor()
     if numba.config.CPU_NAME is not None:  # numba would hand it to LLVM unchecked
         numba.config.CPU_NAME = processor.name
@@ -142,27 +180,43 @@ def machine_code(variant: Variant, translator: Translator) -> bytes:
     module.get_function(result.fndesc.mangled_name).name = ENTRY
     for each in (*module.functions, *module.global_variables):
         if each.name != ENTRY and not each.is_declaration:
-            each.linkage = "internal"
+            each.linkage = "internal"  # so that LLVM may drop it, once it has been inlined
     machine = target_machine(processor)
-    tuning = binding.create_pipeline_tuning_options(speed_level=3)
-    # A loop of unknown length is most often a short one, and most packs are vectors already.
-    tuning.loop_unrolling = variant.plan is not None
-    tuning.loop_vectorization = tuning.loop_unrolling and variant.lanes == variant.width == 1
-    tuning.slp_vectorization = tuning.loop_interleaving = False
-    passes = binding.create_pass_builder(machine, tuning)
-    passes.getModulePassManager().run(module, passes)
-    wanted = {each.name for each in module.functions if each.is_declaration}
-    if strays := [name for name in wanted - OUTSIDE if not name.startswith("llvm.")]:
-        raise RuntimeError(f"the kernel calls {strays[0]}")  # loading it would end the process
+    optimise(module, machine, variant)
+    check_outside_calls(module)
     return machine.emit_object(module)
 
 
+def optimise(module: Any, machine: Any, variant: Variant) -> None:
+    """Run LLVM's optimiser on a kernel's module."""
+    tuning = binding.create_pipeline_tuning_options(speed_level=3)
+    # A loop of unknown length is most often a short one, and most packs are vectors already.
+    is_tailored = variant.plan is not None
+    tuning.loop_unrolling = is_tailored
+    tuning.loop_vectorization = is_tailored and variant.lanes == variant.width == 1
+    tuning.slp_vectorization = False
+    tuning.loop_interleaving = False
+    passes = binding.create_pass_builder(machine, tuning)
+    passes.getModulePassManager().run(module, passes)
+
+
+def check_outside_calls(module: Any) -> None:
+    """Check that a kernel calls no missing function, as loading it would then end the process."""
+    for function in module.functions:
+        is_provided = function.name in OUTSIDE_FUNCTIONS or function.name.startswith("llvm.")
+        if function.is_declaration and not is_provided:
+            raise RuntimeError(f"the kernel calls {function.name}")
+
+
 def linked(entry: Any) -> Any:
-    """One LLVM module, of this function and all that it calls."""
-    known = {result.fndesc.mangled_name: result for result in Translations.done.values()}
-    module, wanted = binding.parse_assembly(entry.library.get_llvm_str()), [entry]
-    while wanted:
-        wanted = [known[f.name] for f in module.functions if f.is_declaration and f.name in known]
-        for result in wanted:
+    """Return one LLVM module that has a translated function and all that it calls."""
+    translated = {result.fndesc.mangled_name: result for result in Translations.done.values()}
+    module = binding.parse_assembly(entry.library.get_llvm_str())
+    while True:
+        # A declaration is a function that the module calls, but whose code it lacks.
+        declared = [function.name for function in module.functions if function.is_declaration]
+        missing = [translated[name] for name in declared if name in translated]
+        if not missing:
+            return module
+        for result in missing:
             module.link_in(binding.parse_assembly(result.library.get_llvm_str()))
-    return module

@@ -17,10 +17,10 @@ from numba.core.registry import cpu_target
 
 
 class Fragment(JITCodeLibrary):
-    """LLVM code that is only ever linked into a kernel."""
+    """The LLVM code of one function, which is not run by itself but is linked into a kernel."""
 
     def _optimize_functions(self, module: Any) -> None:
-        """Only turn variables into registers, which shrinks the code many times over."""
+        """Do little more than turn variables into registers, which shrinks the code greatly."""
         passes = binding.create_new_module_pass_manager()
         passes.add_sroa_pass()
         passes.add_instruction_combine_pass()
@@ -29,16 +29,21 @@ class Fragment(JITCodeLibrary):
         passes.run(module, self._codegen._pass_builder())
 
     def _optimize_final_module(self) -> None:
-        pass
+        """Do nothing, as the whole kernel is optimised later."""
 
     def _finalize_final_module(self) -> None:
+        """Mark the code as finished, without making machine code of it."""
         self._finalized = True
 
 
 class Pipeline(compiler.CompilerBase):
-    """Without numba's passes for closures, arrays and the like, which the loops do not use."""
+    """numba's stages of translation, without those for closures, arrays and the like.
+
+    The loops do not use such things.
+    """
 
     def define_pipelines(self) -> list[Any]:
+        """Return the stages, which read the bytecode, infer the types and emit LLVM code."""
         manager = PassManager("fragment")
         for each in (
             untyped_passes.TranslateByteCode,
@@ -58,11 +63,16 @@ class Pipeline(compiler.CompilerBase):
 
 @global_compiler_lock
 def translate(function: Callable[..., Any], kinds: tuple[Any, ...], inline: bool) -> Any:
+    """Translate a function for these types of argument, and return numba's CompileResult."""
     flags = compiler.Flags()
-    flags.no_compile = flags.no_cpython_wrapper = flags.no_cfunc_wrapper = True
-    flags.forceinline, flags.no_rewrites = inline, True
-    flags.nrt, flags.error_model = False, "numpy"
-    typing, target = cpu_target.typing_context, cpu_target.target_context
+    flags.no_compile = True  # make no machine code
+    flags.no_cpython_wrapper = flags.no_cfunc_wrapper = True  # only compiled code calls it
+    flags.no_rewrites = True
+    flags.forceinline = inline
+    flags.nrt = False  # the loops allocate nothing, so they need no run-time support from numba
+    flags.error_model = "numpy"  # dividing by 0 gives inf or NaN, and raises no exception
+    typing = cpu_target.typing_context
+    target = cpu_target.target_context
     library = Fragment(target.codegen(), function.__name__)
     result = compiler.compile_extra(
         typing, target, function, kinds, None, flags, {}, library, Pipeline

@@ -1,4 +1,4 @@
-"""The loops in a form that can be called: interpreted, or compiled and kept."""
+"""Making kernels, which are the loops in a form that can be called: interpreted or compiled."""
 
 import gc
 import threading
@@ -20,47 +20,54 @@ from pdpsim.engine.planning.plan import Plan, Work
 
 
 class Kernel(NamedTuple):
+    """The loops, ready to be called."""
+
     run: Callable[[Work, NDArray[Any], NDArray[Any]], None]  # (work, memory, patterns)
-    lanes: int = 1
+    lanes: int = 1  # how many runs it trains side by side
     is_compiled: bool = False
 
 
-loaded: dict[Any, Callable[..., None]] = {}  # by the variant's key
-failures: set[str] = set()  # ways of compiling that have failed in this process
+loaded: dict[Any, Callable[..., None]] = {}  # this process's machine code, by its variant's key
+failures: set[str] = set()  # the ways of compiling that have failed: "private", or "any" for all
 may_use_cache = True  # until this process compiles arithmetic that a script has patched
 compiling = threading.Lock()
 words_of = lru_cache(maxsize=32)(as_words)
 
 
 def interpreted_kernel(plan: Plan) -> Kernel:
-    """On Python's floats if it can, as they are several times faster than NumPy's.
+    """Return a kernel that runs the loops as plain Python.
 
-    But where compiled code would give inf or NaN, they may raise. Then NumPy's begin again.
+    It works on Python's floats if it can, as they are several times faster than NumPy's. But they
+    may raise an exception where compiled code would give inf or NaN. The call is then undone, and
+    made again with NumPy's floats.
     """
     new_state = list(OPTIMIZERS.values())[plan.optimizer].state
-    is_plain = plan.width == 1 and plan.bits == 64
+    uses_python_floats = plan.width == 1 and plan.bits == 64
 
-    def begin(work: Work, memory: Packs, patterns: Packs) -> None:
+    def train(work: Work, memory: Packs, patterns: Packs) -> None:
         with np.errstate(all="ignore"):  # overflow is divergence, and is reported as that
             train_runs(new_state(plan, work, memory, patterns))
 
     def run(work: Work, memory: NDArray[Any], patterns: NDArray[Any]) -> None:
-        written = [memory, work.queue.values, work.queue.epochs, work.queue.in_lane] * is_plain
+        """Run the loops, and run them again on NumPy's floats if Python's raise an exception."""
+        packs = as_packs(memory, plan.width), as_packs(patterns, plan.width)
+        if not uses_python_floats:
+            train(work, *packs)
+            return
+        written = [memory, work.queue.values, work.queue.epochs, work.queue.in_lane]
         before = [array.copy() for array in written]
         try:
-            begin(work, as_packs(memory, plan.width), as_packs(patterns, plan.width))
+            train(work, *packs)
         except ArithmeticError:
-            if not is_plain:
-                raise
             for array, values in zip(written, before, strict=True):
                 array[:] = values
-            begin(work, memory, patterns)
+            train(work, memory, patterns)
 
     return Kernel(run)
 
 
 def compiled_kernel(plan: Plan, variant: Variant) -> Kernel | None:
-    """None if no compiler works here."""
+    """Return a kernel of machine code for this plan, or None if no compiler works here."""
     with compiling:
         if variant.key not in loaded and can_compile():
             try:
@@ -70,26 +77,30 @@ def compiled_kernel(plan: Plan, variant: Variant) -> Kernel | None:
                 warn_of_failure(error, "interpreting it, which is slow")
     if variant.key not in loaded:
         return None
-    call, plan_words = loaded[variant.key], words_of(plan)
+    call = loaded[variant.key]
+    plan_words = words_of(plan)
 
     def run(work: Work, memory: NDArray[Any], patterns: NDArray[Any]) -> None:
         arrays = (plan_words, as_words(work), memory, patterns)
-        call(*(array.__array_interface__["data"][0] for array in arrays))
+        addresses = [array.__array_interface__["data"][0] for array in arrays]
+        call(*addresses)
 
     return Kernel(run, variant.lanes, is_compiled=True)
 
 
 def can_compile() -> bool:
+    """True unless compiling has failed altogether in this process."""
     return "any" not in failures
 
 
 def load_or_compile(variant: Variant) -> Callable[..., None]:
+    """Return a kernel's machine code as a function: from the cache, or else newly compiled."""
     from pdpsim.engine.backend import machine
 
     if variant.may_use_blas:
         machine.link_blas()
-    # The cache's key tells nothing of a patch. Even one that has been undone may live on in the
-    # functions that the compiler has already translated.
+    # The cache's key is made from the source, so it misses what a script has patched in memory.
+    # Even a patch that has been undone may live on in functions that are already translated.
     global may_use_cache
     if snapshot.is_patched():
         may_use_cache = False
@@ -99,7 +110,7 @@ def load_or_compile(variant: Variant) -> Callable[..., None]:
     was_collecting = gc.isenabled()
     gc.disable()  # numba makes many objects and frees few: collecting only slows it
     try:
-        code = compiled(variant)
+        code = compile_code(variant)
     finally:
         if was_collecting:
             gc.enable()
@@ -108,8 +119,11 @@ def load_or_compile(variant: Variant) -> Callable[..., None]:
     return machine.load(code)
 
 
-def compiled(variant: Variant) -> bytes:
-    """The quick way builds on numba's private classes, which a newer numba may have changed."""
+def compile_code(variant: Variant) -> bytes:
+    """Compile a kernel in the quick way, or else in the slow way, and return its machine code.
+
+    The quick way builds on numba's private classes, which a newer numba may have changed.
+    """
     from pdpsim.engine.backend import compiler
 
     if "private" in failures:
@@ -118,11 +132,12 @@ def compiled(variant: Variant) -> bytes:
         return compiler.machine_code(variant, compiler.translate_privately)
     except Exception as error:
         failures.add("private")
-        code = compiled(variant)  # if this fails too, that is all that needs saying
+        code = compile_code(variant)  # if this fails too, that is all that needs saying
         warn_of_failure(error, "compiling it in a slower way")
         return code
 
 
 def warn_of_failure(error: Exception, instead: str) -> None:
+    """Warn in one line that compiling failed, and say what pdpsim is doing `instead`."""
     reason = str(error).strip().partition("\n")[0][:80]
     warn(f"The engine did not compile ({type(error).__name__}: {reason}), so pdpsim is {instead}.")

@@ -1,4 +1,4 @@
-"""Which processor kernels are made for: this one, or an older one that numba's variables name."""
+"""Choosing the processor to compile for: this one, or another that NUMBA_CPU_NAME names."""
 
 import os
 import sys
@@ -13,6 +13,7 @@ from pdpsim.base.errors import quoted, warn
 
 GENERIC = "generic"  # LLVM's name for what all the processors of one architecture can do
 THIS_MACHINE = ("", "host", "native")  # other compilers take these names, but LLVM does not
+# This script compiles an empty function for the processor that its arguments describe.
 TRIAL = """
 import sys
 folder, triple, name, features = sys.argv[1:]
@@ -26,9 +27,11 @@ machine.emit_object(binding.parse_assembly("define void @f() { ret void }"))
 
 
 class Processor(NamedTuple):
+    """A processor, as LLVM describes one."""
+
     triple: str  # the architecture and the system, such as x86_64-unknown-linux-gnu
     name: str
-    features: str
+    features: str  # the extra instructions that it has or lacks, such as +avx2,-avx512f
 
 
 def this_processor() -> Processor:
@@ -45,7 +48,7 @@ def generic_processor() -> Processor:
 
 @cache
 def wanted_processor() -> Processor:
-    """The processor that is asked for, which LLVM may not know."""
+    """Return the processor that the environment asks for, which LLVM may not know."""
     name = os.environ.get("NUMBA_CPU_NAME", "")
     if name.lower() in THIS_MACHINE:
         return this_processor()
@@ -54,7 +57,7 @@ def wanted_processor() -> Processor:
 
 @cache
 def usable_processor() -> Processor:
-    """The processor to compile for: the wanted one, or a generic one if LLVM does not know that.
+    """Return the processor to compile for: the wanted one, or a generic one if that is unknown.
 
     This machine's own could not stand in, as other machines may share the wanted one's kernels.
     """
@@ -72,7 +75,10 @@ def usable_processor() -> Processor:
 
 
 def is_known(processor: Processor) -> bool:
-    """True if LLVM can compile for it. Another process tries, as LLVM ends one where it cannot."""
+    """True if LLVM can compile for a processor.
+
+    Another process makes the trial, because LLVM may end the process in which it fails.
+    """
     import subprocess
 
     folder = str(Path(llvmlite.__file__).parents[1])

@@ -18,20 +18,22 @@ from typing import Any, NamedTuple
 from pdpsim.base.errors import warn
 
 # Paths are kept as strings, as making hundreds of Paths would slow every start.
-ENGINE, PACKAGE = (str(folder) for folder in Path(__file__).parents[1:3])
-ARITHMETIC = ("pdpsim.engine.equations", "pdpsim.engine.loops")
+ENGINE = str(Path(__file__).parents[1])
+PACKAGE = str(Path(__file__).parents[2])
+ARITHMETIC = ("pdpsim.engine.equations", "pdpsim.engine.loops")  # the packages that are compiled
+NANOSECONDS_IN_SECOND = 10**9
 
 
 class Stamp(NamedTuple):
-    """What changes when a file is edited."""
+    """A file's time of last change and its size, which show whether it has been edited."""
 
     nanoseconds: int
     size: int
 
 
-texts: dict[str, bytes] = {}  # of the engine's files, by path
-stamps: dict[str, Stamp] = {}  # of all pdpsim's files, by path
-namespaces: dict[str, dict[str, Any]] = {}  # of the arithmetic's modules, as they were imported
+texts: dict[str, bytes] = {}  # the source of the engine's files, by path
+stamps: dict[str, Stamp] = {}  # the stamps of all pdpsim's files, by path
+namespaces: dict[str, dict[str, Any]] = {}  # the names in each module of ARITHMETIC, as imported
 
 
 def take() -> None:
@@ -55,7 +57,7 @@ def take() -> None:
 
 
 def source_files(folder: str) -> Iterator[str]:
-    """The paths of the modules under a folder, without the copies and locks that editors leave."""
+    """Yield the paths of the modules under a folder, but not editors' copies and locks."""
     for entry in list(os.scandir(folder)):
         if entry.name == "__pycache__" or not entry.name.removesuffix(".py").isidentifier():
             continue
@@ -66,6 +68,7 @@ def source_files(folder: str) -> Iterator[str]:
 
 
 def stamp_of(path: str) -> Stamp:
+    """Return a file's stamp, which is all zeros if the file cannot be reached."""
     try:
         status = os.stat(path)  # noqa: PTH116
     except OSError:
@@ -74,12 +77,13 @@ def stamp_of(path: str) -> Stamp:
 
 
 class Finder:
-    """Python asks this first for each module that it imports."""
+    """An import hook, which Python asks first about each module that it imports."""
 
     @staticmethod
     def find_spec(
         name: str, folders: Sequence[str] | None, reloaded: ModuleType | None = None
     ) -> ModuleSpec | None:
+        """Return how to import an engine's module from the snapshot, or None for any other."""
         if not name.startswith("pdpsim.engine.") or not folders:
             return None
         stem = folders[0] + os.sep + name.rpartition(".")[2]
@@ -92,22 +96,26 @@ class Finder:
 
 
 class Loader(SourceFileLoader):
-    """Imports a module from the snapshot, by way of its .pyc file if that is of the same source."""
+    """The importer of one module from the snapshot. It uses a .pyc file of the same source."""
 
     def get_code(self, name: str) -> CodeType | None:
+        """Return the module's bytecode. If its file has been edited, no .pyc file is used."""
         if stamp_of(self.path) == stamps[self.path]:
             return super().get_code(name)
         return compile(texts[self.path], self.path, "exec", dont_inherit=True)
 
     def get_data(self, path: str) -> bytes:
+        """Return the bytes of the source, from the snapshot, or of its .pyc file, from disk."""
         if path == self.path:
             return texts[path]
         # Python compares whole seconds, so it would miss an edit made just after the .pyc file.
-        if 0 < stamps[self.path].nanoseconds - stamp_of(path).nanoseconds < 10**9:
+        source_is_newer_by = stamps[self.path].nanoseconds - stamp_of(path).nanoseconds
+        if 0 < source_is_newer_by < NANOSECONDS_IN_SECOND:
             raise OSError(f"{path} is older than its source")
         return super().get_data(path)
 
     def exec_module(self, module: ModuleType) -> None:
+        """Run the module, and note what its names hold, so that `is_patched` can compare them."""
         super().exec_module(module)
         if self.name.startswith(ARITHMETIC):
             namespaces[self.name] = {
@@ -125,33 +133,38 @@ def is_patched() -> bool:
 
 
 def text_of(path: str) -> str:
-    """A file's source: from the snapshot, unless the file is no part of the engine."""
+    """Return a file's source: from the snapshot, unless the file is no part of the engine."""
     return decode_source(texts[path] if path in texts else Path(path).read_bytes())
 
 
 def engine_digest() -> str:
+    """Return a digest of the engine's source, as it was when the snapshot was taken."""
     return digest_of(texts)
 
 
 @cache
 def package_digest() -> str | None:
-    """A digest of all the pdpsim that this process has imported, or None if that cannot be known.
+    """Return a digest of all the pdpsim that this process has imported, or None if it is unknown.
 
     Outside the engine only stamps were taken, as reading every file would slow every start. So if
     such a file has been edited since, there is no telling which version of it was imported.
     """
     others = [path for path in source_files(PACKAGE) if not path.startswith(ENGINE + os.sep)]
-    if {path: stamp_of(path) for path in others} != {
-        path: stamp for path, stamp in stamps.items() if path not in texts
-    }:
+    stamps_then = {path: stamp for path, stamp in stamps.items() if path not in texts}
+    stamps_now = {path: stamp_of(path) for path in others}
+    if stamps_now != stamps_then:
         return None
     return digest_of(texts | {path: Path(path).read_bytes() for path in others})
 
 
 def digest_of(files: Mapping[str, bytes]) -> str:
-    """The digest is the same wherever pdpsim is installed, and with either kind of line ending."""
-    names = {path.removeprefix(PACKAGE).replace(os.sep, "/"): path for path in files}
+    """Return a digest of these files' names and contents.
+
+    It is the same wherever pdpsim is installed, and with either kind of line ending.
+    """
+    paths = {path.removeprefix(PACKAGE).replace(os.sep, "/"): path for path in files}
     digest = hashlib.sha256()
-    for name in sorted(names):
-        digest.update(name.encode() + b"\0" + files[names[name]].replace(b"\r\n", b"\n") + b"\0")
+    for name in sorted(paths):
+        text = files[paths[name]].replace(b"\r\n", b"\n")
+        digest.update(name.encode() + b"\0" + text + b"\0")
     return digest.hexdigest()

@@ -1,11 +1,11 @@
-"""Choosing how to run a job, by which way will finish first. Every way gives the same bits.
+"""Choosing the *tier*, or way to run a job, that will finish first. All give the same bits.
 
 interpreted   plain Python: slow, but with nothing to load
-compiled      one kernel for all shapes of net
-tailored      a kernel for this shape alone: it takes less time to compile, too
+compiled      the *general* kernel, which serves all shapes of net
+tailored      a kernel for this shape alone: it is faster, and takes less time to compile too
 
-The kernel for all shapes seldom repays one job. So the time that jobs lose for want of it is
-tallied, in the cache, and it is compiled once that is as long as compiling takes.
+The general kernel seldom repays one job. So the time that jobs lose for want of it is tallied, in
+the cache, and it is compiled once that is as long as compiling takes.
 """
 
 import os
@@ -27,48 +27,89 @@ from pdpsim.engine.planning.plan import BIAS, HIDDEN, OUTPUT, Plan
 
 TIERS = ("interpreted", "compiled", "tailored")
 
-# Rough seconds, as measured for docs/performance.md. Only their proportions matter.
-LLVM_SECONDS, LOAD_SECONDS, TAILORING_SECONDS, GENERAL_SECONDS = 0.03, 0.003, 1.4, 3.0
-LEAST_HABITUAL_CALLS, HABIT = 3, 5
+# The times in this file are rough seconds, as measured for docs/performance.md. Only their
+# proportions matter.
+LLVM_SECONDS = 0.03  # to import LLVM, which loading the first kernel needs
+LOAD_SECONDS = 0.003  # to load a kernel from the cache
+LOOKING_SECONDS = LOAD_SECONDS / 3  # to look for one there, once LLVM is imported
+TAILORING_SECONDS = 1.4  # to compile a tailored kernel
+GENERAL_SECONDS = 3.0  # to compile the general kernel
+
+# A script that has come back to one plan several times will probably go on doing so.
+LEAST_HABITUAL_CALLS = 3
+HABIT = 5  # it is expected to do so many times the work that it has done already
+
 LEAST_RUNS_FOR_LANES = 4
+MOST_GAIN_FROM_LANES = 12  # times as fast as one run at a time
+FEW_LANES_BITS, MANY_LANES_BITS = 1024, 2048  # in a pack of all the lanes
 MOST_WAITING_WEIGHTS = 16  # in so small a net, each step waits for the one before
 MOST_LANE_VALUES = 500_000  # in memory, for each lane
 MOST_TAILORED_CONNECTIONS = 12  # each is written out in full, and compiling slows down
 
-presented: Counter[Plan] = Counter()  # so far in this process
+# These count the presentations of patterns and the calls, for each plan, in this process.
+presented: Counter[Plan] = Counter()
 calls: Counter[Plan] = Counter()
 
 
 def choose_kernel(
     plan: Plan, presentations: float, runs: int, like_jobs: int
 ) -> tuple[Kernel, float]:
-    """The quickest for so many presentations to each run; and the seconds that one will take."""
-    # A script that has come back to one plan several times will probably go on doing so.
-    work = presentations * runs + (
-        HABIT * presented[plan] if calls[plan] >= LEAST_HABITUAL_CALLS else 0
-    )
-    variants = {tier: variant_for(plan, runs, tier == "tailored") for tier in TIERS[1:]}
-    each = {tier: presentation_seconds(plan, tier) for tier in TIERS}
-    each |= {tier: each[tier] / min(variants[tier].lanes, runs, 12) for tier in variants}
-    tier = forced_tier() or ("tailored" if variants["tailored"].key in loaded else "")
+    """Return the kernel that will finish a job first, and its seconds for one presentation.
+
+    The job has so many `runs`, each with so many `presentations` of a pattern. `like_jobs` is the
+    number of jobs that could share one general kernel, and so share the cost of setting it up.
+    """
+    variants = {
+        "compiled": variant_for(plan, runs, tailored=False),
+        "tailored": variant_for(plan, runs, tailored=True),
+    }
+    pace = {tier: presentation_seconds(plan, tier) for tier in TIERS}
+    for tier, variant in variants.items():
+        pace[tier] /= min(variant.lanes, runs, MOST_GAIN_FROM_LANES)
+
+    tier = forced_tier()
+    if not tier and variants["tailored"].key in loaded:
+        tier = "tailored"
     if not tier:
-        seconds = {"interpreted": work * each["interpreted"]}
-        # Looking in the cache takes time too, so a job too small to gain does not.
-        if seconds["interpreted"] > (LOAD_SECONDS / 3 if loaded else LLVM_SECONDS / like_jobs):
-            for name, variant in variants.items():
-                setup = setup_seconds(variant) / (1 if variant.plan else like_jobs)
-                seconds[name] = setup + work * each[name]
+        work = expected_presentations(plan, presentations * runs)
+        seconds = job_seconds(work, pace, variants, like_jobs)
         tier = min(seconds, key=seconds.__getitem__)
-        if tier == "tailored" and not cache.has(variants[tier]):
+        # Time that the general kernel would have saved goes on its tally.
+        if tier == "tailored" and not cache.has(variants["tailored"]):
             cache.add_to_tally(variants["compiled"], TAILORING_SECONDS)
-        if tier == "interpreted" and len(seconds) > 1:
-            return tallied(interpreted_kernel(plan), variants["compiled"]), each[tier]
+        if tier == "interpreted" and "compiled" in seconds:
+            return tallied(interpreted_kernel(plan), variants["compiled"]), pace[tier]
     if tier != "interpreted" and (kernel := compiled_kernel(plan, variants[tier])):
-        return kernel, each[tier]
-    return interpreted_kernel(plan), each["interpreted"]
+        return kernel, pace[tier]
+    return interpreted_kernel(plan), pace["interpreted"]
+
+
+def expected_presentations(plan: Plan, asked_for: float) -> float:
+    """Return the presentations that are asked for, and those that a script is likely to add."""
+    if calls[plan] >= LEAST_HABITUAL_CALLS:
+        return asked_for + HABIT * presented[plan]
+    return asked_for
+
+
+def job_seconds(
+    presentations: float, pace: dict[str, float], variants: dict[str, Variant], like_jobs: int
+) -> dict[str, float]:
+    """Return the time for a whole job in each tier. `pace` has the time for one presentation.
+
+    Looking in the cache takes time too, so a job too small to gain has only `interpreted`.
+    """
+    seconds = {"interpreted": presentations * pace["interpreted"]}
+    looking = LOOKING_SECONDS if loaded else LLVM_SECONDS / like_jobs
+    if seconds["interpreted"] > looking:
+        for tier, variant in variants.items():
+            sharers = like_jobs if tier == "compiled" else 1
+            seconds[tier] = setup_seconds(variant) / sharers + presentations * pace[tier]
+    return seconds
 
 
 def tallied(kernel: Kernel, wanted: Variant) -> Kernel:
+    """Return a kernel that also adds the time that it takes to the tally of a `wanted` one."""
+
     def run(*arguments: Any) -> None:
         began = time.perf_counter()
         kernel.run(*arguments)
@@ -78,56 +119,76 @@ def tallied(kernel: Kernel, wanted: Variant) -> Kernel:
 
 
 def forced_tier() -> str:
+    """Return the tier that the environment asks for, or "" if it asks for none."""
     if os.environ.get("NUMBA_DISABLE_JIT", "0") != "0":
         return "interpreted"
     tier = os.environ.get("PDPSIM_ENGINE", "").lower()
-    return tier and find_name("engine", tier, TIERS, "PDPSIM_ENGINE")
+    return find_name("engine", tier, TIERS, "PDPSIM_ENGINE") if tier else ""
 
 
 def note_work(plan: Plan, presentations: float) -> None:
+    """Count a call and its presentations, so that a plan in habitual use can be recognised."""
     presented[plan] += int(presentations)
     calls[plan] += 1
 
 
 def has_lanes(plan: Plan) -> bool:
+    """True if several runs of this plan can be trained side by side, in the lanes of a kernel."""
     return plan.width == 1 and plan.in_step and plan.size <= MOST_LANE_VALUES
 
 
 def variant_for(plan: Plan, runs: int, tailored: bool) -> Variant:
-    """More lanes hide the cost of loops, and the wait for each result. Fewer stay in the cache."""
+    """Return the variant of kernel for so many runs, with the number of lanes that suits it.
+
+    More lanes hide the cost of loops, and the wait for each result. With fewer, the values stay in
+    the processor's cache.
+    """
     if not has_lanes(plan) or runs < LEAST_RUNS_FOR_LANES:
         return Variant(plan, 1, tailored)
     waits = plan.weight_count <= MOST_WAITING_WEIGHTS and not plan.pairs
-    return Variant(plan, (1024 if tailored and not waits else 2048) // plan.bits, tailored)
+    pack_bits = FEW_LANES_BITS if tailored and not waits else MANY_LANES_BITS
+    return Variant(plan, pack_bits // plan.bits, tailored)
 
 
 def presentation_seconds(plan: Plan, tier: str) -> float:
-    update = 25e-6 if tier == "interpreted" else 40e-9
-    updates = plan.settling.updates * plan.at_random
-    return plan.settling.cycles * (step_seconds(plan, tier) + updates * update)
+    """Estimate the time to present one pattern to one run, through all its cycles."""
+    cycle_seconds = step_seconds(plan, tier)
+    if plan.at_random:
+        update_seconds = 25e-6 if tier == "interpreted" else 40e-9  # to update one unit
+        cycle_seconds += plan.settling.updates * update_seconds
+    return plan.settling.cycles * cycle_seconds
 
 
 def step_seconds(plan: Plan, tier: str) -> float:
+    """Estimate the time for one step, from measured costs for each pack of weights and of units."""
     weights = plan.weight_count / plan.width
-    units = sum(u.padded for u in plan.layers if u.role in (HIDDEN, OUTPUT)) / plan.width
+    computed = sum(layer.padded for layer in plan.layers if layer.role in (HIDDEN, OUTPUT))
+    units = computed / plan.width
     if tier != "interpreted":
         general = 45e-9 + 2e-9 * weights + 12e-9 * units
-        return general * (1 if tier == "compiled" else 0.45 if plan.width == 1 else 0.7)
+        if tier == "compiled":
+            return general
+        tailored_share = 0.45 if plan.width == 1 else 0.7
+        return general * tailored_share
     if plan.width == 1:
         slowness = 1 if plan.bits == 64 else 3  # float32 needs NumPy's scalars
         return slowness * (10e-6 + 0.6e-6 * weights + 4e-6 * units)
     by_blas = plan.block > 1 and not (plan.fused or plan.direct or plan.competes)
-    if by_blas:
-        weights = sum(u.padded for u in plan.layers if u.role != BIAS) / plan.width
+    if by_blas:  # the interpreter's share of the products then grows only with the units
+        weights = sum(layer.padded for layer in plan.layers if layer.role != BIAS) / plan.width
     return 7e-6 * weights + 50e-6 * units
 
 
 def setup_seconds(variant: Variant) -> float:
+    """Estimate the time to get a kernel ready, which is infinite if it should not be compiled.
+
+    A kernel whose tally has paid for compiling it is priced as if it were in the cache.
+    """
     if variant.key in loaded:
         return 0.0
     if cache.has(variant) or (can_compile() and cache.tally(variant) >= GENERAL_SECONDS):
         return LOAD_SECONDS
-    is_too_long = variant.plan and len(variant.plan.connections) > MOST_TAILORED_CONNECTIONS
-    if is_too_long or not can_compile():
+    is_too_large = variant.plan and len(variant.plan.connections) > MOST_TAILORED_CONNECTIONS
+    if is_too_large or not can_compile():
         return float("inf")
     return TAILORING_SECONDS if variant.plan else GENERAL_SECONDS

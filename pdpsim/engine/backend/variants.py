@@ -1,4 +1,4 @@
-"""What a compiled kernel is good for."""
+"""Variants of the compiled kernel: what each takes as constant, and so which jobs it serves."""
 
 import hashlib
 from collections.abc import Sequence
@@ -7,7 +7,7 @@ from typing import Any
 
 from pdpsim.engine.planning.plan import HIDDEN, OUTPUT, Plan
 
-# A general kernel serves any net, but only with these parts of its plan. Each of them decides on
+# A general kernel serves any net whose plan has the same values for these. Each of them decides on
 # so much code that it is quicker to compile a kernel for each case than one for them all.
 FIXED_IN_GENERAL = (
     *("optimizer", "settles", "unrolled", "competes"),
@@ -15,42 +15,34 @@ FIXED_IN_GENERAL = (
 )
 
 
-def alike(name: str, rows: Sequence[Any]) -> dict[str, Any]:
-    columns = zip(rows[0]._fields, zip(*rows, strict=True), strict=True) if rows else ()
-    return {
-        f"{name}.{field}": values[0]
-        for field, values in columns
-        if type(values[0]) is bool and len(set(values)) == 1
-    }
-
-
 class Variant:
+    """A description of one compiled kernel. Jobs whose variants have equal keys can share it."""
+
     def __init__(self, plan: Plan, lanes: int, tailored: bool) -> None:
-        self.bits, self.width, self.lanes = plan.bits, plan.width, lanes
-        self.plan = plan if tailored else None
-        numbers = {
-            name: value for name, value in plan._asdict().items() if type(value) in (int, bool)
-        }
-        numbers |= {f"uses.{name}": value for name, value in plan.uses._asdict().items()}
-        numbers |= {f"settling.{name}": value for name, value in plan.settling._asdict().items()}
-        known = numbers if tailored else {name: numbers[name] for name in FIXED_IN_GENERAL}
-        known |= {"block": 1} if plan.block == 1 else {}
-        known |= {} if tailored else {"pairs": False}
-        known |= {"blas": plan.blas}  # which is slow to import
-        self.constants: dict[str, Any] = {f"plan.{name}": value for name, value in known.items()}
+        self.bits = plan.bits
+        self.width = plan.width
+        self.lanes = lanes
+        self.plan = plan if tailored else None  # a general kernel is given its plan when it runs
+        fixed = fixed_fields(plan, tailored)
+        # The constants are named as the loops name them, for rewriting.py to put in their values.
+        self.constants: dict[str, Any] = {f"plan.{name}": value for name, value in fixed.items()}
         self.constants |= {"width": plan.width, "lanes": lanes}
         self.key = (self.bits, self.plan, *self.constants.items())
 
     @cached_property
     def known(self) -> dict[str, Any]:
-        """The constants; and in a tailored kernel, what all layers or connections have alike."""
+        """The constants and, in a tailored kernel, what all layers or connections have in common.
+
+        Those take effect where the loops call a layer `layer`, and a connection `c`.
+        """
         if not self.plan:
             return self.constants
-        computed = [layer for layer in self.plan.layers if layer.role in (HIDDEN, OUTPUT)]
-        found = alike("layer", self.plan.layers) | alike("c", self.plan.connections)
-        if len(activations := {layer.activation for layer in computed}) == 1:
-            found["layer.activation"] = activations.pop()
-        return self.constants | found
+        layers = self.plan.layers
+        common = common_flags("layer", layers) | common_flags("c", self.plan.connections)
+        activations = {layer.activation for layer in layers if layer.role in (HIDDEN, OUTPUT)}
+        if len(activations) == 1:
+            common["layer.activation"] = activations.pop()
+        return self.constants | common
 
     @property
     def may_use_blas(self) -> bool:
@@ -58,4 +50,32 @@ class Variant:
 
     @cached_property
     def name(self) -> str:
+        """A short digest of the key, which is the same in every process."""
         return hashlib.sha256(repr(self.key).encode()).hexdigest()[:24]
+
+
+def fixed_fields(plan: Plan, tailored: bool) -> dict[str, Any]:
+    """Return the fields of a plan that a kernel is compiled for, by name, as in `uses.noise`."""
+    if tailored:
+        fields = plan._asdict()
+        fixed = {name: value for name, value in fields.items() if type(value) in (int, bool)}
+        fixed |= {f"uses.{name}": value for name, value in plan.uses._asdict().items()}
+        fixed |= {f"settling.{name}": value for name, value in plan.settling._asdict().items()}
+    else:
+        fixed = {name: getattr(plan, name) for name in FIXED_IN_GENERAL}
+        if plan.block == 1:
+            fixed["block"] = 1
+        fixed["pairs"] = False
+    fixed["blas"] = plan.blas  # BLAS is slow to import, so only kernels that need it may call it
+    return fixed
+
+
+def common_flags(name: str, rows: Sequence[Any]) -> dict[str, Any]:
+    """Return each flag that is the same in all the rows, under the key `name.flag`."""
+    if not rows:
+        return {}
+    flags = {}
+    for field, value in rows[0]._asdict().items():
+        if type(value) is bool and all(getattr(row, field) == value for row in rows):
+            flags[f"{name}.{field}"] = value
+    return flags
