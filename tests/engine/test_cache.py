@@ -9,7 +9,7 @@ from textwrap import dedent
 import pytest
 from helpers import ROOT, copy_folder, process, write
 
-from pdpsim.engine.backend import cache, processors
+from pdpsim.engine.backend import cache, processors, snapshot
 
 ADAM = Path("copy/pdpsim/engine/equations/optimizers/adam.py")
 TASK = {"layers": {"input": 1, "output": {"size": 1, "activation": "linear", "bias": False}}}
@@ -179,3 +179,18 @@ def test_a_processor_is_known_only_if_it_can_run_this_architecture():
     this = processors.this_processor()
     assert processors.is_known(this)
     assert not processors.is_known(this._replace(name="i686", features=""))
+
+
+def test_what_editors_and_python_leave_beside_the_source_is_no_part_of_the_key():
+    modules = ["engine/job.py", "engine/loops/runs.py"]
+    strays = [".#job.py", "job copy.py", "job.py~", "__pycache__/job.py", ".checkpoints/job.py"]
+    for name in modules + [f"engine/{stray}" for stray in strays]:
+        write(name, "")
+    assert sorted(Path(path).as_posix() for path in snapshot.source_files("engine")) == modules
+
+
+def test_a_digest_depends_on_names_and_contents_but_not_on_line_endings():
+    digest = snapshot.digest_of({"a.py": b"x = 1\n", "b.py": b""})
+    assert digest == snapshot.digest_of({"b.py": b"", "a.py": b"x = 1\r\n"})
+    assert digest != snapshot.digest_of({"a.py": b"x = 2\n", "b.py": b""})
+    assert digest != snapshot.digest_of({"a.py": b"x = 1\n", "c.py": b""})

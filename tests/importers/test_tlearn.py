@@ -141,3 +141,32 @@ def test_real_time_recurrent_learning_is_named(cli):
 )
 def test_faults(files, message):
     assert message in refusal(imported, **files)
+
+
+def test_a_reset_file_marks_where_sequences_begin():
+    write("a.reset", "2 0 2")
+    assert imported().model.patterns.resets.tolist() == [True, False, True]
+
+
+def test_a_group_starts_at_the_mean_of_its_weights():
+    weights = [[0, 1, 5, 0, 0, 0], [0, 2, 7, 0, 0, 0], [0, 0, 0, 1, 1, 0]]
+    run = imported(f"{PLAIN}\n1-2 from i1 = group 1", weights=weights)
+    assert run.weights["input->hidden"].tolist() == [[1.5, 5], [1.5, 7]]
+
+
+def test_a_fixed_link_starts_within_its_range_and_stays_there():
+    weights = [[0, 3, 0, 0, 0, 0], [0, -3, 0, 0, 0, 0], [0, 0, 0, 1, 1, 0]]
+    run = imported(f"{PLAIN}\n1-2 from i1 = -1 & 2 fixed", weights=weights).train(epochs=2)
+    assert run.weights["input->hidden"][:, 0].tolist() == [2, -1]
+    assert "start outside their range" in Path("new/a.yaml").read_text()
+
+
+def test_a_recurrent_link_reads_the_last_patterns_value():
+    weights = [[0, 2, 0, 0, 0], [0, 0, 0, 3, 0]]
+    run = imported("1 from i1\n2 from 1 = recurrent", "linear = 1-2", 2, (2,), weights=weights)
+    assert run.test().outputs[:, 0].tolist() == [0, 0, 6]  # i1 is 0, 1, 1
+
+
+@pytest.mark.parametrize("senders", ["2-1", "i1-2", "one"])
+def test_a_list_that_is_not_well_formed_is_quoted(senders):
+    assert f"but found '{senders}'" in refusal(imported, f"3 from {senders}")
