@@ -10,114 +10,182 @@ from pdpsim.data.tables.headings import CLASS_HEADINGS
 from pdpsim.data.tables.stated import CLASSES, stated_columns
 from pdpsim.data.tables.table import Column, Table
 
-MOST_CODES = 30  # whole numbers 0, 1, 2, ... beyond these are a count, not classes
-LONGEST_CASED_LABEL = 2
+MOST_CODES = 30  # More whole numbers 0, 1, 2, ... than this are a count, and not classes.
+LONGEST_CASED_LABEL = 2  # In labels as short as `Aa` and `aa`, letter case may be meant.
 
 
 def field_of(column: Column, role: str, classes: tuple[str, ...] = ()) -> Field:
     return Field(role, column.place, column.heading, column.holds_words, classes)
 
 
-def classes_of(column: Column, count: int = 0) -> tuple[str, ...]:
-    """In order. Labels that differ only in case or spacing are one, unless `count` needs both.
+def moved_to(field: Field, column: Column) -> Field:
+    """Return a field of the training file, at the place and heading of a later file's column."""
+    return field._replace(place=column.place, heading=column.heading)
 
-    Short ones such as `Aa` and `aa` are kept apart too, if each spelling recurs.
+
+def classes_of(column: Column, count: int = 0) -> tuple[str, ...]:
+    """Return the classes in a column, in numerical and then alphabetical order.
+
+    Labels that differ only in case or spacing are one class, under its commonest spelling. They are
+    kept apart if that gives the `count` classes that are wanted. With no `count`, they are kept
+    apart if all labels are short, as `Aa` and `aa` are, and each recurs.
     """
-    rows: Counter[str] = Counter()
-    for label, times in zip(column.labels[0], np.bincount(column.labels[1]), strict=True):
-        if label is not None and label != IGNORED and not SHEET_ERROR.fullmatch(label):
-            rows[label] += int(times)
-    meant = all(len(label) <= LONGEST_CASED_LABEL and times > 1 for label, times in rows.items())
-    labels = list(rows)
-    if len(labels) != count and not (meant and not count):
-        labels = list({class_key(label): label for label, _ in rows.most_common()[::-1]}.values())
+    rows_with = label_counts(column)
+    if count:
+        keep_apart = len(rows_with) == count
+    else:
+        keep_apart = all(
+            len(label) <= LONGEST_CASED_LABEL and rows > 1 for label, rows in rows_with.items()
+        )
+    labels = list(rows_with)
+    if not keep_apart:
+        # The commonest spelling comes last, and so replaces the others.
+        spellings = {class_key(label): label for label, _ in reversed(rows_with.most_common())}
+        labels = list(spellings.values())
     return tuple(sorted(labels, key=lambda label: (value_of(label) or 0, label.casefold())))
 
 
+def label_counts(column: Column) -> Counter[str]:
+    """Return how many rows have each label. Gaps, `*` and a spreadsheet's errors are no labels."""
+    labels, codes = column.labels
+    counts: Counter[str] = Counter()
+    for label, rows in zip(labels, np.bincount(codes), strict=True):
+        if label is not None and label != IGNORED and not SHEET_ERROR.fullmatch(label):
+            counts[label] += int(rows)
+    return counts
+
+
 def whole_numbers(column: Column) -> list[int]:
-    """Its different values, if all are whole numbers."""
-    if column.numbers is not None and (column.numbers % 1).any():
+    """Return a column's different values in rising order, if all are whole numbers; or else []."""
+    if column.holds_words or (column.numbers is not None and (column.numbers % 1).any()):
         return []
-    values = [] if column.holds_words else [value_of(label) for label in classes_of(column)]
-    return (
-        [int(v or 0) for v in values] if all(v is not None and v % 1 == 0 for v in values) else []
-    )
+    numbers = []
+    for label in classes_of(column):
+        value = value_of(label)
+        if value is None or value % 1 != 0:
+            return []
+        numbers.append(int(value))
+    return numbers
 
 
 def is_categorical(table: Table, column: Column, expected: Expected) -> bool:
+    """True if a column holds words, or the spec lists it under `classes`."""
     return column.holds_words or column in stated_columns(table, expected, CLASSES)
 
 
-def sharing(fields: list[Field]) -> list[Field]:
-    return [field._replace(shared=len(field.classes) == 2) for field in fields]
+def sized_for(side: Side, fields: list[Field]) -> list[Field] | None:
+    """Return the fields so that they make as many units as a side of the net has; or else None.
+
+    If a unit for each class is too many, each column of two classes gets one unit for both.
+    """
+    if side.takes(size_of(fields)):
+        return fields
+    sharing = [field._replace(shared=len(field.classes) == 2) for field in fields]
+    return sharing if side.takes(size_of(sharing)) else None
 
 
-def as_planned(columns: list[Column], expected: Expected, role: str) -> list[Field] | None:
-    """With the training file's classes, if these are its columns and not a value for each unit."""
+def as_in_training(columns: list[Column], expected: Expected, role: str) -> list[Field] | None:
+    """Return fields with the training file's classes, if a later file's columns are like its own.
+
+    Return None if they are not, as when the later file has a value for each unit.
+    """
     known = expected.plan.having(role) if expected.plan else []
     if len(known) != len(columns) or not any(field.classes for field in known):
         return None
     pairs = list(zip(known, columns, strict=True))
     if any(field.size == 1 and field.words != column.holds_words for field, column in pairs):
         return None
-    return [field._replace(place=column.place, heading=column.heading) for field, column in pairs]
+    return [moved_to(field, column) for field, column in pairs]
 
 
 def input_fields(
-    table: Table, columns: list[Column], expected: Expected, stated: bool
+    table: Table, columns: list[Column], expected: Expected, roles_are_stated: bool
 ) -> list[Field] | None:
-    """None if they do not fit the net. Words are inputs only where the spec has asked for that."""
-    if planned := as_planned(columns, expected, INPUTS):
-        return planned
-    side, said = expected.inputs, stated_columns(table, expected, CLASSES)
-    worded = {c for c in columns if c.holds_words or c in said or (c.nominal and side.is_auto)}
-    if not columns or (worded and (expected.plan or not (stated or said or side.is_auto))):
+    """Return the fields that make these columns the inputs; or None if they do not suit the net.
+
+    Words are inputs only where the spec has asked for that: by an `auto` size, by listing
+    `classes`, or by stating which columns are the inputs or the targets (`roles_are_stated`).
+    """
+    if known := as_in_training(columns, expected, INPUTS):
+        return known
+    side = expected.inputs
+    stated_classes = stated_columns(table, expected, CLASSES)
+    categorical = {
+        column
+        for column in columns
+        if column.holds_words or column in stated_classes or (column.nominal and side.is_auto)
+    }
+    # A later file cannot bring classes of its own.
+    allows_classes = not expected.plan and (roles_are_stated or stated_classes or side.is_auto)
+    if not columns or (categorical and not allows_classes):
         return None
-    fields = [field_of(c, INPUTS, classes_of(c) if c in worded else ()) for c in columns]
-    return next((each for each in (fields, sharing(fields)) if side.takes(size_of(each))), None)
+    fields = []
+    for column in columns:
+        classes = classes_of(column) if column in categorical else ()
+        fields.append(field_of(column, INPUTS, classes))
+    return sized_for(side, fields)
 
 
 def target_fields(table: Table, columns: list[Column], expected: Expected) -> list[Field] | None:
-    """None if they do not fit the net."""
+    """Return the fields that make these columns the targets; None if they do not suit the net."""
     side = expected.outputs
-    if all(column.is_empty for column in columns):  # none, or a heading with nothing under it
+    if all(column.is_empty for column in columns):  # There are none, or they have only headings.
         return None if side.is_auto else []
-    if planned := as_planned(columns, expected, TARGETS):
-        return planned
+    if known := as_in_training(columns, expected, TARGETS):
+        return known
     if len(columns) == 1 and (side.is_auto or side.size > 1):
-        if not holds_classes(table, columns[0], expected):
-            return [field_of(columns[0], TARGETS)] if side.takes(1) else None
-        classes = in_unit_order(classes_of(columns[0], side.size), side)
-        fits = side.takes(len(classes)) and len(classes) > 1
-        return [field_of(columns[0], TARGETS, classes)] if fits else None
-    fields = [
-        field_of(c, TARGETS, classes_of(c, 2) if is_categorical(table, c, expected) else ())
-        for c in columns
-    ]
+        return lone_target_fields(table, columns[0], expected)
+    fields = []
+    for column in columns:
+        classes = classes_of(column, 2) if is_categorical(table, column, expected) else ()
+        fields.append(field_of(column, TARGETS, classes))
     if any(len(field.classes) == 1 for field in fields):
         return None
-    if len(fields) == 1 and set(map(folded, side.names)) & set(map(folded, fields[0].classes[:1])):
-        # A lone unit that is named for one of its two classes is on for that one.
+    if len(fields) == 1 and has_unit_named(side, fields[0].classes[:1]):
+        # A shared unit is on for the second class, which should be the one that it is named for.
         fields = [fields[0]._replace(classes=fields[0].classes[::-1])]
-    return next((each for each in (fields, sharing(fields)) if side.takes(size_of(each))), None)
+    return sized_for(side, fields)
+
+
+def lone_target_fields(table: Table, column: Column, expected: Expected) -> list[Field] | None:
+    """Do what `target_fields` does, for one column and a net that may have several outputs."""
+    side = expected.outputs
+    if not holds_classes(table, column, expected):
+        return [field_of(column, TARGETS)] if side.takes(1) else None
+    classes = classes_of(column, side.size)
+    if has_unit_named(side, classes):
+        # Units that are named for the classes fix their order, and need not all be in the file.
+        classes = side.names
+    if len(classes) > 1 and side.takes(len(classes)):
+        return [field_of(column, TARGETS, classes)]
+    return None
 
 
 def holds_classes(table: Table, column: Column, expected: Expected) -> bool:
-    """Of a lone target column, for a net that could have several outputs."""
+    """True if the only target column holds classes, each to get an output, and not amounts."""
     if is_categorical(table, column, expected) or column.is_numeric:
         return not column.is_numeric
-    numbers, side = whole_numbers(column), expected.outputs
-    headed = column.nominal or column.key in CLASS_HEADINGS
+    side = expected.outputs
+    numbers = whole_numbers(column)
+    is_declared = column.nominal or column.key in CLASS_HEADINGS
     if not side.is_auto:
-        named = {str(number) for number in numbers} <= set(side.names)
-        return headed or (bool(numbers) and (named or len(numbers) == side.size))
-    if set(numbers) <= {-1, 0, 1} and len(numbers) < 3:  # one unit can stand for these as they are
+        name_units = {str(number) for number in numbers} <= set(side.names)
+        return is_declared or (bool(numbers) and (name_units or len(numbers) == side.size))
+    if set(numbers) <= {-1, 0, 1} and len(numbers) < 3:  # One unit can take these as they are.
         return bool(numbers) and expected.softmax
+    return is_declared or expected.softmax or look_like_codes(numbers, len(table))
+
+
+def look_like_codes(numbers: list[int], rows: int) -> bool:
+    """True if different whole numbers, in rising order, look like codes for classes.
+
+    They must recur, and be either just two, or a short unbroken run from -1, 0 or 1.
+    """
     count = len(numbers)
-    are_codes = numbers[0] in (-1, 0, 1) and numbers[-1] - numbers[0] == count - 1 < MOST_CODES
-    return headed or expected.softmax or (2 * count <= len(table) and (count == 2 or are_codes))
+    is_run = numbers[0] in (-1, 0, 1) and numbers[-1] - numbers[0] == count - 1
+    return 2 * count <= rows and (count == 2 or (is_run and count <= MOST_CODES))
 
 
-def in_unit_order(classes: tuple[str, ...], side: Side) -> tuple[str, ...]:
-    """Units that are named for the classes fix their order, and need not all be in the file."""
-    return side.names if set(map(folded, side.names)) & set(map(folded, classes)) else classes
+def has_unit_named(side: Side, classes: tuple[str, ...]) -> bool:
+    """True if a unit on this side of the net is named for one of the classes."""
+    return bool(set(map(folded, side.names)) & set(map(folded, classes)))

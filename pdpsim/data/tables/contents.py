@@ -1,4 +1,7 @@
-"""Reading the cells of a table's columns, as the file as a whole shows that they are meant."""
+"""Turning the cells of a table's columns into the values of units.
+
+What a cell such as `-` or `1,234` means depends on what the rest of the file holds.
+"""
 
 from functools import cache
 
@@ -16,36 +19,43 @@ from pdpsim.data.tables.cells import (
     class_key,
     is_gap,
     is_word,
-    plain,
+    normalized,
     value_of,
     without_currency,
 )
-from pdpsim.data.tables.doubts import label, line
+from pdpsim.data.tables.doubts import columns_line, spec_name
 from pdpsim.data.tables.lines import SPACE
 from pdpsim.data.tables.marks import number_marks
 from pdpsim.data.tables.table import Column, Table
 
-MISSING, FAULTY = np.inf, -np.inf  # no cell can hold these; NaN is a target to ignore
+# No cell can hold an infinity, so these two are free to use as signs. NaN is a target to ignore.
+MISSING = np.inf
+FAULTY = -np.inf
 ROWS_AT_ONCE = 4096  # so that a wide table's columns are copied within the processor's cache
 
 
 class CellReader:
-    def __init__(self, table: Table, plan: Plan, expected: Expected) -> None:
-        self.table, self.plan, self.expected = table, plan, expected
-        self.at = {column.place: column for column in table.columns}
-        self.thousands, self.decimal_commas = number_marks(
-            table, self.numeric(INPUTS, TARGETS, FREQUENCY)
-        )
-        self.met_gaps = False
-        self.marks_are_values = cache(self.judge_marks)  # each column asks it of all the others
+    """Reads a table's cells as the values of units, by a coding, and refuses faulty cells."""
 
-    def numeric(self, *roles: str) -> list[Column]:
-        return [self.at[field.place] for field in self.plan.having(*roles) if not field.classes]
+    def __init__(self, table: Table, coding: Plan, expected: Expected) -> None:
+        self.table = table
+        self.coding = coding
+        self.expected = expected
+        numeric = self.numeric_columns(INPUTS, TARGETS, FREQUENCY)
+        self.thousands_mark, self.has_decimal_commas = number_marks(table, numeric)
+        self.has_gaps = False  # in the columns that have been read so far
+        # The answer is kept, since every column may ask, and it takes a look at all the others.
+        self.dash_and_dot_are_values = cache(self.judge_dash_and_dot)
+
+    def numeric_columns(self, *roles: str) -> list[Column]:
+        """Return the columns with these roles that hold values, and not classes."""
+        fields = self.coding.having(*roles)
+        return [self.table.column_at[field.place] for field in fields if not field.classes]
 
     def matrix(self, role: str) -> Floats:
-        """(row, unit)"""
-        fields = self.plan.having(role)
-        parts = [self.units(field) for field in fields]
+        """Return the values of all the units with one role, shaped (row, unit)."""
+        fields = self.coding.having(role)
+        parts = [self.read_field(field) for field in fields]
         values = np.empty((len(self.table), size_of(fields)))
         ends = np.cumsum([field.size for field in fields], dtype=int).tolist()
         for first in range(0, len(values), ROWS_AT_ONCE):
@@ -54,102 +64,158 @@ class CellReader:
                 values[rows, end - part.shape[1] : end] = part[rows]
         return values
 
-    def units(self, field: Field) -> Floats:
-        column = self.at[field.place]
+    def read_field(self, field: Field) -> Floats:
+        """Return the values of one column's units, shaped (row, unit). Refuse a faulty cell.
+
+        A gap is faulty too, unless the spec says what to do with gaps. Then it is MISSING.
+        """
+        column = self.table.column_at[field.place]
         if field.classes:
-            values = self.classes(field, column)
-        elif column.numbers is not None and not self.thousands:
+            values = self.read_classes(field, column)
+        elif column.numbers is not None and not self.thousands_mark:
             return column.numbers[:, None]
         else:
-            values = self.numbers(field, column)
-        first, may_lack = values[:, 0], self.expected.columns.missing != "error"
-        self.met_gaps |= bool((first == MISSING).any())
-        faulty = (first == FAULTY) if may_lack else np.isinf(first)
-        faulty |= np.isnan(first) & (field.role != TARGETS)
-        if faulty.any():
-            raise self.fault(field, column, int(faulty.argmax()))
+            values = self.read_numbers(field, column)
+        first_unit = values[:, 0]  # A sign such as MISSING is in all of a cell's units.
+        is_missing = first_unit == MISSING
+        if is_missing.any():
+            self.has_gaps = True
+        is_faulty = first_unit == FAULTY
+        if self.expected.columns.missing == "error":
+            is_faulty |= is_missing
+        if field.role != TARGETS:
+            is_faulty |= np.isnan(first_unit)
+        if is_faulty.any():
+            raise self.cell_error(field, column, int(is_faulty.argmax()))
         return values
 
-    def numbers(self, field: Field, column: Column) -> Floats:
+    def read_numbers(self, field: Field, column: Column) -> Floats:
+        """Return each cell's value, or else MISSING or FAULTY, shaped (row, 1)."""
         texts, codes = column.levels
-        has_marks = any(plain(text) in DASH_AND_DOT for text in texts if len(text) == 1)
-        marks_are_gaps = has_marks and not self.marks_are_values(field.role)
+        has_dash_or_dot = any(normalized(text) in DASH_AND_DOT for text in texts if len(text) == 1)
+        dash_and_dot_are_gaps = has_dash_or_dot and not self.dash_and_dot_are_values(field.role)
+        thousands_mark = self.thousands_mark
 
         def number(text: str) -> float:
-            if self.thousands and doubtful_mark(without_currency(text)) == self.thousands:
-                text = text.replace(self.thousands, "")
-            value = None if marks_are_gaps and is_gap(text) else value_of(text)
+            if thousands_mark and doubtful_mark(without_currency(text)) == thousands_mark:
+                text = text.replace(thousands_mark, "")
+            value = None if dash_and_dot_are_gaps and is_gap(text) else value_of(text)
             if value is None:
                 return MISSING if is_gap(text) and not SHEET_ERROR.fullmatch(text) else FAULTY
             return value
 
         return np.array(list(map(number, texts)))[codes, None]
 
-    def classes(self, field: Field, column: Column) -> Floats:
+    def read_classes(self, field: Field, column: Column) -> Floats:
+        """Return 1 for the unit of each cell's class and 0 for the others, shaped (row, unit).
+
+        All of a row is MISSING for a gap, NaN for `*`, and FAULTY for an unknown class.
+        """
         labels, codes = column.labels
-        units = {class_key(name): k for k, name in enumerate(field.classes)}
-        is_cased = len(units) < len(field.classes)
-        units = {name: k for k, name in enumerate(field.classes)} if is_cased else units
-        found = np.zeros((len(labels), len(units)))
-        for level, text in enumerate(labels):
-            if text is None or text == IGNORED:
-                found[level] = MISSING if text is None else np.nan
-            elif (unit := units.get(text if is_cased else class_key(text))) is None:
-                found[level] = FAULTY
+        # Spelling matters only where the coding has classes that differ in nothing else.
+        is_exact = len(set(map(class_key, field.classes))) < len(field.classes)
+        key_of = str if is_exact else class_key
+        unit_of = {key_of(name): unit for unit, name in enumerate(field.classes)}
+        by_label = np.zeros((len(labels), len(unit_of)))
+        for k, label in enumerate(labels):
+            if label is None:
+                by_label[k] = MISSING
+            elif label == IGNORED:
+                by_label[k] = np.nan
+            elif (unit := unit_of.get(key_of(label))) is None:
+                by_label[k] = FAULTY
             else:
-                found[level, unit] = 1.0
-        return found[:, -field.size :][codes]
+                by_label[k, unit] = 1.0
+        # Where two classes share one unit, only the second class's values are kept.
+        return by_label[:, -field.size :][codes]
 
-    def fault(self, field: Field, column: Column, row: int) -> PdpsimError:
-        table, text = self.table, column.cells[row].strip()
-        ignore = ", or write * to ignore the target" * (field.role == TARGETS)
-        found, remedy = f"{quoted(text)}, not a number", f"Give it a number{ignore}"
-        if text == UNCALCULATED:
-            found, remedy = (
-                "a formula with no result",
-                "Open it in a spreadsheet program, and save it",
-            )
-        elif SHEET_ERROR.fullmatch(text):
-            found, remedy = f"{quoted(text)}, a spreadsheet's error", "Mend its formula"
-        elif field.classes and column.labels[0][column.labels[1][row]] not in (None, IGNORED):
-            found = f"{quoted(text)}, a new class"
-            remedy = f"The net has {listed(map(quoted, field.classes), most=8)}. Respell it{ignore}"
-        elif column.heading and text == column.heading:
-            found, remedy = "its heading again", "Delete the repeated header"
-        elif is_gap(text) and column.is_mostly_empty and len(self.table.columns) > 2:
-            found = "empty, as in most rows"
-            remedy = f"Fill the column in, or leave it out with {line(ignore=label(column))}"
-        elif is_gap(text):
-            found = f"{quoted(text)}, a missing value" if text else "empty"
-            remedy = f"Fill it in{ignore}. To leave such rows out, write"
-            remedy += " `columns: {missing: drop}` in the spec"
-            remedy += "; `mean` fills them instead" * (field.role == INPUTS)
-        elif (
-            table.separator == SPACE
-            and table.lines is not None
-            and column.place == 1
-            and is_word(text)
-        ):
-            size = len(table.columns)
-            wanted = counted(size, "value") + f" ({self.expected})" * (size == self.expected.size)
-            message = f"expected {wanted}, but found {size - 1} after the name {quoted(text)}."
-            return PdpsimError(f"{message} Mend the row.", table.at(row))
-        elif row == 0 and table.separator not in ("", SPACE) and not table.has_header:
-            remedy += ". If this row is a header, write `columns: {header: true}` in the spec"
-        message = f"column {column.place} is {found}{table.aside(row, column)}. {remedy}."
-        return PdpsimError(message, table.at(row))
+    def judge_dash_and_dot(self, role: str) -> bool:
+        """True if `-` and `.` stand for -1 and 0 in the columns of a role, and are not gaps.
 
-    def judge_marks(self, role: str) -> bool:
-        """`-` and `.` are -1 and 0 in a set of such values, and wherever `+` is in use."""
-        if any("+" in c.levels[0] for c in self.numeric(role) if c.numbers is None):
-            return True
+        They do wherever `+` is in use, and among values that do not look like measurements.
+        """
+        for column in self.numeric_columns(role):
+            if column.numbers is None and "+" in column.distinct_texts:
+                return True
         if self.expected.plan and self.expected.plan.measured:
             return False
-        for column in self.numeric(INPUTS, role):
-            given = column.numbers
-            values = [value_of(text) or 0 for text in column.levels[0]] if given is None else given
-            sizes = np.nan_to_num(np.abs(values))
-            # A text file is typed by hand, and may have a 0.5 among its marks.
-            if (sizes > 1).any() or (self.table.separator != SPACE and (sizes % 1).any()):
-                return False
-        return True
+        return not any(map(self.holds_measurements, self.numeric_columns(INPUTS, role)))
+
+    def holds_measurements(self, column: Column) -> bool:
+        """True if a column has values beyond -1 and 1; or fractions, in a spreadsheet."""
+        if column.numbers is None:
+            sizes = np.abs([value_of(text) or 0 for text in column.distinct_texts])
+        else:
+            sizes = np.abs(column.numbers)
+        sizes = np.nan_to_num(sizes)
+        # A text file is typed by hand, and may have a 0.5 among its dashes and dots.
+        return bool((sizes > 1).any() or (self.table.separator != SPACE and (sizes % 1).any()))
+
+    def cell_error(self, field: Field, column: Column, row: int) -> PdpsimError:
+        """Return the error for a cell that cannot be read."""
+        table = self.table
+        text = column.cells[row].strip()
+        if explanation := self.explain_cell(field, column, row):
+            found, remedy = explanation
+        elif self.is_name_in_place_of_value(column, text):
+            return PdpsimError(self.short_row_message(text), table.at(row))
+        else:
+            found = f"{quoted(text)}, not a number"
+            remedy = f"Give it a number{or_ignore(field)}"
+            if row == 0 and table.separator not in ("", SPACE) and not table.has_header:
+                remedy += ". If this row is a header, write `columns: {header: true}` in the spec"
+        message = f"column {column.place} is {found}{table.cell_hint(row, column)}. {remedy}."
+        return PdpsimError(message, table.at(row))
+
+    def explain_cell(self, field: Field, column: Column, row: int) -> tuple[str, str] | None:
+        """Return what a faulty cell is, and the remedy; or None if it is merely not a number."""
+        text = column.cells[row].strip()
+        if text == UNCALCULATED:
+            return "a formula with no result", "Open it in a spreadsheet program, and save it"
+        if SHEET_ERROR.fullmatch(text):
+            return f"{quoted(text)}, a spreadsheet's error", "Mend its formula"
+        if field.classes:
+            labels, codes = column.labels
+            if labels[codes[row]] not in (None, IGNORED):
+                known = listed(map(quoted, field.classes), most=8)
+                remedy = f"The net has {known}. Respell it{or_ignore(field)}"
+                return f"{quoted(text)}, a new class", remedy
+        if column.heading and text == column.heading:
+            return "its heading again", "Delete the repeated header"
+        if is_gap(text):
+            return self.explain_gap(field, column, text)
+        return None
+
+    def explain_gap(self, field: Field, column: Column, text: str) -> tuple[str, str]:
+        """Return words for a cell whose value is missing, and the remedy."""
+        if column.is_mostly_empty and len(self.table.columns) > 2:
+            ignoring = columns_line(ignore=spec_name(column))
+            return "empty, as in most rows", f"Fill the column in, or leave it out with {ignoring}"
+        found = f"{quoted(text)}, a missing value" if text else "empty"
+        remedy = (
+            f"Fill it in{or_ignore(field)}. To leave such rows out, write"
+            " `columns: {missing: drop}` in the spec"
+        )
+        if field.role == INPUTS:
+            remedy += "; `mean` fills them instead"
+        return found, remedy
+
+    def is_name_in_place_of_value(self, column: Column, text: str) -> bool:
+        """True if a row of a text file begins with a word, where other rows begin with a value."""
+        is_text_file = self.table.separator == SPACE and self.table.lines is not None
+        return is_text_file and column.place == 1 and is_word(text)
+
+    def short_row_message(self, name: str) -> str:
+        """Return the complaint about a named row that has one value fewer than the unnamed ones."""
+        size = len(self.table.columns)
+        wanted = counted(size, "value")
+        if size == self.expected.size:
+            wanted += f" ({self.expected})"
+        return (
+            f"expected {wanted}, but found {size - 1} after the name {quoted(name)}. Mend the row."
+        )
+
+
+def or_ignore(field: Field) -> str:
+    """Return the further remedy that a faulty target has, or "" for any other column."""
+    return ", or write * to ignore the target" if field.role == TARGETS else ""

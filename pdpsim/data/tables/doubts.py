@@ -1,232 +1,262 @@
-"""Refusals: of a table that fits the net in no way, and of one that could be read in two."""
+"""Refusing a table that suits the net, but could as well be meant in another way.
+
+Each function whose name ends in `_doubt` returns a message for the user, or None if all is clear.
+"""
 
 import re
 
 import numpy as np
 
-from pdpsim.base.errors import PdpsimError, counted, listed, quoted
+from pdpsim.base.errors import PdpsimError, listed, quoted
 from pdpsim.data.plan import FREQUENCY, INPUTS, NAME, TARGETS, Expected, Field
 from pdpsim.data.tables.cells import folded
-from pdpsim.data.tables.classes import classes_of, whole_numbers
-from pdpsim.data.tables.headings import NAME_HEADINGS, NUMBERING_HEADING
-from pdpsim.data.tables.table import Column, Table
+from pdpsim.data.tables.classes import whole_numbers
+from pdpsim.data.tables.headings import NAME_HEADINGS, NUMBERING_HEADING, without_measure
+from pdpsim.data.tables.table import Column, Roles, Table
 from pdpsim.spec.writing import flow
 
-FEW_VALUES = 10  # so few whole numbers may be classes
-MANY_WORDS = 20  # and so many words, if they hardly recur, are no classes
-LEAST_NUMBERED_ROWS = 20  # under a heading of its own, a shorter count may be chance
-WITH_UNIT = re.compile(r"[-+]?[\d.,]+ ?([^\d\s.,-]\S{0,9})")
+FEW_VALUES = 10  # So few different whole numbers may be classes.
+MANY_WORDS = 20  # More different words than this, if they hardly recur, are not classes.
+LEAST_NUMBERED_ROWS = 3
+LEAST_NUMBERED_ROWS_IF_HEADED = 20  # Under a heading such as `age`, a shorter count may be chance.
+AMOUNT_WITH_MEASURE = re.compile(r"[-+]?[\d.,]+ ?([^\d\s.,-]\S{0,9})")  # such as `12 kg`
 
 
-def line(**roles: object) -> str:
-    """The line of a spec that settles a doubt."""
-    return f"`columns: {{{', '.join(f'{key}: {flow(value)}' for key, value in roles.items())}}}`"
+def columns_line(**roles: object) -> str:
+    """Return a line for the user to put in the spec, such as `columns: {ignore: year}`."""
+    entries = ", ".join(f"{key}: {flow(value)}" for key, value in roles.items())
+    return f"`columns: {{{entries}}}`"
 
 
-def label(column: Column) -> str | int:
+def spec_name(column: Column) -> str | int:
+    """Return what a spec would call a column: its heading, or else its number."""
     return column.heading if column.heading and not column.heading.isdecimal() else column.place
 
 
-def check_no_doubt(table: Table, fields: list[Field], expected: Expected, stated: bool) -> None:
-    """`stated`: the spec has said which columns are the inputs."""
-    at = {column.place: column for column in table.columns}
-    by_role = {
-        role: [at[field.place] for field in fields if field.role == role]
+def check_no_doubt(
+    table: Table, fields: list[Field], expected: Expected, inputs_are_stated: bool
+) -> None:
+    """Refuse a table if the user may well have meant other fields than these."""
+    roles = {
+        role: [table.column_at[field.place] for field in fields if field.role == role]
         for role in (INPUTS, TARGETS, NAME, FREQUENCY)
     }
     doubt = (
-        out_of_place(fields, expected)
-        or two_targets(by_role[TARGETS], expected)
-        or amounts_as_words(table, fields, expected)
-        or classes_or_amounts(table, fields, by_role[TARGETS], expected)
-        or (None if stated else input_or_not(table, fields, by_role, expected))
+        heading_order_doubt(fields, expected)
+        or two_targets_doubt(roles[TARGETS], expected)
+        or word_column_doubt(table, fields, expected)
+        or classes_or_amounts_doubt(table, fields, roles[TARGETS], expected)
     )
+    if not doubt and not inputs_are_stated:
+        if expected.inputs.is_auto:
+            doubt = (
+                frequency_doubt(roles, expected)
+                or many_input_words_doubt(table, fields)
+                or row_number_doubt(table, roles[INPUTS])
+            )
+        else:
+            doubt = recurring_names_doubt(table, roles, expected)
     if doubt:
         raise PdpsimError(doubt, table.at())
 
 
-def out_of_place(fields: list[Field], expected: Expected) -> str | None:
-    """A header that names the units only in part, or with `(cm)` added, must not swap them."""
-    used = [field for field in fields if field.role in (INPUTS, TARGETS)]
-    sides = (expected.inputs, expected.outputs)
-    units = [folded(name) for side in sides for name in side.names or [""] * side.size]
-    if any(field.classes for field in used if field.role == INPUTS) or not any(units):
+def heading_order_doubt(fields: list[Field], expected: Expected) -> str | None:
+    """Object if a column's heading mentions one unit, and its place gives it to another.
+
+    That can happen where a header names only some of the units, or adds `(cm)` to their names.
+    """
+    units = unit_names(expected)
+    if not any(units) or any(field.classes for field in fields if field.role == INPUTS):
         return None
     names = {name for name in units if name}
+    used = [field for field in fields if field.role in (INPUTS, TARGETS)]
     for field, unit in zip(used, units, strict=False):
-        heading = folded(field.heading)
-        meant = names & ({heading} if heading in names else {*re.findall(r"\w+", heading)})
-        meant |= names & {re.sub(r" ?[(\[].*", "", heading)}
-        is_said = expected.columns.inputs if field.role == INPUTS else expected.columns.targets
-        if meant and unit not in meant and not field.classes and not is_said:
-            headings = {folded(each.heading) for each in fields}
-            absent = [name for name in units if name and name not in headings]
-            remedy = f"Add or respell {listed(absent)}" if absent else "Name every unit in the spec"
-            return (
-                f"the header has {quoted(field.heading)} out of place. {remedy}; or list the"
-                " columns in the order of the units, as in `columns: {inputs: [2, 1]}`."
-            )
+        is_stated = getattr(expected.columns, field.role)
+        if field.classes or is_stated:
+            continue
+        mentioned = names_in(folded(field.heading), names)
+        if mentioned and unit not in mentioned:
+            return out_of_place_message(field, fields, units)
     return None
 
 
-def two_targets(targets: list[Column], expected: Expected) -> str | None:
-    kinds = {re.sub(r"[\d ]", "", column.key) for column in targets}
-    if len(kinds) < 2 or not expected.outputs.is_auto or expected.columns.targets:
+def unit_names(expected: Expected) -> list[str]:
+    """Return the folded name of each input and then each output, or "" where a unit has none."""
+    names: list[str] = []
+    for side in (expected.inputs, expected.outputs):
+        names += side.names or [""] * side.size
+    return [folded(name) for name in names]
+
+
+def names_in(heading: str, names: set[str]) -> set[str]:
+    """Return those of the names that a heading mentions."""
+    words = [heading] if heading in names else re.findall(r"\w+", heading)
+    return names & {*words, without_measure(heading)}
+
+
+def out_of_place_message(field: Field, fields: list[Field], units: list[str]) -> str:
+    """Return the complaint that a field's heading is not at the place of the unit that it names."""
+    headings = {folded(each.heading) for each in fields}
+    absent = [name for name in units if name and name not in headings]
+    remedy = f"Add or respell {listed(absent)}" if absent else "Name every unit in the spec"
+    return (
+        f"the header has {quoted(field.heading)} out of place. {remedy}; or list the"
+        " columns in the order of the units, as in `columns: {inputs: [2, 1]}`."
+    )
+
+
+def two_targets_doubt(targets: list[Column], expected: Expected) -> str | None:
+    """Object if `auto` outputs would have target columns as unlike as `class` and `y`."""
+    stems = {
+        re.sub(r"[\d ]", "", column.key) for column in targets
+    }  # `out 1` and `out 2` are alike.
+    if len(stems) < 2 or not expected.outputs.is_auto or expected.columns.targets:
         return None
-    choices = [line(targets=label(column)) for column in targets]
+    choices = [columns_line(targets=spec_name(column)) for column in targets]
     headings = listed(quoted(column.heading) for column in targets)
     return f"{headings} each look like the target. Write {listed(choices, 'or')} in the spec."
 
 
-def amounts_as_words(table: Table, fields: list[Field], expected: Expected) -> str | None:
-    """Under `auto` sizes any column of words would fit: as the names, or as many classes."""
-    at, said = {column.place: column for column in table.columns}, expected.columns
-    for field in (field for field in fields if field.words and expected.is_auto):
-        column = at[field.place]
-        is_guessed_name = field.role == NAME and not (said.name or column.key in NAME_HEADINGS)
-        is_many = len(field.classes) > max(MANY_WORDS, len(table) // 2) and not said.classes
-        if not (is_many or (is_guessed_name and table.has_header and column.heading)):
+def word_column_doubt(table: Table, fields: list[Field], expected: Expected) -> str | None:
+    """Object to words that are really amounts, such as `12 kg`, or too varied to be the targets.
+
+    Under `auto` sizes any column of words would suit the net, as the names or as many classes.
+    """
+    if not expected.is_auto:
+        return None
+    stated = expected.columns
+    for field in fields:
+        if not field.words:
             continue
-        units = {match and match[1] for match in map(WITH_UNIT.fullmatch, column.top)}
-        if len(units) == 1 and None not in units:
+        column = table.column_at[field.place]
+        name = spec_name(column)
+        is_too_varied = has_too_many_classes(field, table) and not stated.classes
+        if (is_too_varied or is_guessed_name(field, column, expected)) and holds_amounts(column):
             return (
-                f"column {label(column)} holds amounts with a unit, such as"
-                f" {quoted(column.top[0])}. Move the unit to the heading; or if they name the"
-                f" patterns, write {line(name=label(column))}."
+                f"column {name} holds amounts with a unit, such as {quoted(column.sample[0])}. Move"
+                " the unit to the heading; or if they name the patterns, write"
+                f" {columns_line(name=name)}."
             )
-        if is_many and field.role == TARGETS and not said.targets:
+        if is_too_varied and field.role == TARGETS and not stated.targets:
             return (
-                f"the last column, {label(column)}, holds {len(field.classes):,} different words,"
-                f" which would each get an output. Leave it out with {line(ignore=label(column))},"
-                f" or write {line(targets=label(column))}."
+                f"the last column, {name}, holds {len(field.classes):,} different words, which"
+                f" would each get an output. Leave it out with {columns_line(ignore=name)}, or"
+                f" write {columns_line(targets=name)}."
             )
     return None
 
 
-def classes_or_amounts(
+def has_too_many_classes(field: Field, table: Table) -> bool:
+    return len(field.classes) > max(MANY_WORDS, len(table) // 2)
+
+
+def is_guessed_name(field: Field, column: Column, expected: Expected) -> bool:
+    """True if a column is taken for the names, though neither its heading nor the spec says so."""
+    has_other_heading = bool(column.heading) and column.key not in NAME_HEADINGS
+    return field.role == NAME and has_other_heading and not expected.columns.name
+
+
+def holds_amounts(column: Column) -> bool:
+    """True if a column's cells are all numbers followed by the same unit of measurement."""
+    measures = set()
+    for cell in column.sample:
+        match = AMOUNT_WITH_MEASURE.fullmatch(cell)
+        if not match:
+            return False
+        measures.add(match[1])
+    return len(measures) == 1
+
+
+def classes_or_amounts_doubt(
     table: Table, fields: list[Field], targets: list[Column], expected: Expected
 ) -> str | None:
-    as_amounts = not any(field.classes for field in fields if field.role == TARGETS)
-    if not (expected.outputs.is_auto and len(targets) == 1 and as_amounts):
+    """Object if the one target of `auto` outputs is read as amounts, but has few different ones."""
+    has_classes = any(field.classes for field in fields if field.role == TARGETS)
+    if not expected.outputs.is_auto or len(targets) != 1 or has_classes:
         return None
     numbers = whole_numbers(targets[0])
     if not 2 < len(numbers) <= min(FEW_VALUES, len(table) // 2):
         return None
+    name = spec_name(targets[0])
     return (
-        f"the target column {label(targets[0])} holds only {listed(numbers)}, which may be classes"
-        f" or amounts. For a unit per class, write {line(classes=label(targets[0]))}; for one unit"
-        " that gives the amount, give the output layer a size of 1."
+        f"the target column {name} holds only {listed(numbers)}, which may be classes or amounts."
+        f" For a unit per class, write {columns_line(classes=name)}; for one unit that gives the"
+        " amount, give the output layer a size of 1."
     )
 
 
-def input_or_not(
-    table: Table, fields: list[Field], by_role: dict[str, list[Column]], expected: Expected
-) -> str | None:
-    inputs, name = by_role[INPUTS], by_role[NAME]
-    if not expected.inputs.is_auto:
-        could_be_input = name and not name[0].role and name[0].holds_words and not by_role[TARGETS]
-        could_be_input = could_be_input and bool(expected.outputs.layers)
-        if could_be_input and not (expected.plan or expected.columns.name or name[0].key == "name"):
-            recurs = len(name[0].levels[0]) < len(table)
-            return words_advice(name[0]) if recurs else None
+def recurring_names_doubt(table: Table, roles: Roles, expected: Expected) -> str | None:
+    """Object if a training file is left with no targets, and its supposed names recur.
+
+    The words are then more likely to be an input.
+    """
+    if not roles[NAME] or roles[TARGETS] or not expected.outputs.layers or expected.plan:
         return None
-    if by_role[FREQUENCY] and not expected.columns.frequency:
-        column = by_role[FREQUENCY][0]
-        every = [label(c) for c in sorted([*inputs, column], key=lambda c: c.place)]
-        return (
-            f"column {column.heading} may weight the patterns, or be an input. Write"
-            f" {line(frequency=label(column))}, or {line(inputs=every)}."
-        )
-    for column, field in zip(inputs, fields, strict=False):
-        if len(field.classes) > max(MANY_WORDS, len(table) // 2):
+    column = roles[NAME][0]
+    is_surely_names = column.role or expected.columns.name or column.key == "name"
+    if is_surely_names or not column.holds_words:
+        return None
+    return words_advice(column) if len(column.distinct_texts) < len(table) else None
+
+
+def frequency_doubt(roles: Roles, expected: Expected) -> str | None:
+    """Object to a column headed `frequency` that the spec does not list, as it may be an input."""
+    if not roles[FREQUENCY] or expected.columns.frequency:
+        return None
+    column = roles[FREQUENCY][0]
+    as_inputs = sorted([*roles[INPUTS], column], key=lambda each: each.place)
+    return (
+        f"column {column.heading} may weight the patterns, or be an input. Write"
+        f" {columns_line(frequency=spec_name(column))}, or"
+        f" {columns_line(inputs=list(map(spec_name, as_inputs)))}."
+    )
+
+
+def many_input_words_doubt(table: Table, fields: list[Field]) -> str | None:
+    """Object to an input column with so many different words that they can hardly be classes."""
+    for field in fields:
+        if field.role == INPUTS and has_too_many_classes(field, table):
+            name = spec_name(table.column_at[field.place])
             return (
-                f"column {label(column)} holds {len(field.classes):,} different words, which would"
-                f" each get a unit. Leave it out with {line(ignore=label(column))}, or list it"
-                " under `inputs` there."
+                f"column {name} holds {len(field.classes):,} different words, which would each get"
+                f" a unit. Leave it out with {columns_line(ignore=name)}, or list it under `inputs`"
+                " there."
             )
-    first = inputs[0]
-    if first is table.columns[0] and len(inputs) > 1 and may_number_rows(first, len(table)):
-        span = f"{first.place}-{inputs[-1].place}"
-        return (
-            f"column {label(first)} may number the rows, or be an input. Write"
-            f" {line(name=label(first))}, or {line(inputs=span)}."
-        )
     return None
 
 
-def may_number_rows(column: Column, count: int) -> bool:
-    """It counts from 0 or 1; or its whole numbers all differ, under a heading such as `No`."""
-    is_headed_so = bool(NUMBERING_HEADING.fullmatch(column.heading))
-    if count < (LEAST_NUMBERED_ROWS if column.heading and not is_headed_so else 3):
-        return False
-    if column.numbers is not None and not is_headed_so and np.ptp(column.numbers) != count - 1:
-        return False
-    numbers = whole_numbers(column)
-    counts = len(numbers) == count and numbers[0] in (0, 1) and numbers[-1] - numbers[0] < count
-    return counts or (is_headed_so and len(numbers) == count)
-
-
-def words_advice(column: Column) -> str:
+def row_number_doubt(table: Table, inputs: list[Column]) -> str | None:
+    """Object if the table's first column is taken for an input, but may only number the rows."""
+    first = inputs[0]
+    if first is not table.columns[0] or len(inputs) < 2 or not may_number_rows(first, len(table)):
+        return None
+    name = spec_name(first)
+    span = f"{first.place}-{inputs[-1].place}"
     return (
-        f"column {label(column)} holds words. To give each word a unit, write `auto` for the size"
-        f" of the input layer. If they name the patterns, write {line(name=label(column))}; to"
-        f" leave them out, {line(ignore=label(column))}."
+        f"column {name} may number the rows, or be an input. Write {columns_line(name=name)}, or"
+        f" {columns_line(inputs=span)}."
     )
 
 
-def misfit(
-    table: Table, roles: dict[str, list[Column]], columns: list[Column], expected: Expected
-) -> PdpsimError:
-    """`columns` are those that could be inputs or targets."""
-    return PdpsimError(misfit_message(table, roles, columns, expected), table.at())
+def may_number_rows(column: Column, rows: int) -> bool:
+    """True if a column counts from 0 or 1, or has distinct whole numbers under `No` or `id`."""
+    has_numbering_heading = bool(NUMBERING_HEADING.fullmatch(column.heading))
+    has_other_heading = column.heading and not has_numbering_heading
+    if rows < (LEAST_NUMBERED_ROWS_IF_HEADED if has_other_heading else LEAST_NUMBERED_ROWS):
+        return False
+    if has_numbering_heading:
+        return len(whole_numbers(column)) == rows
+    if column.numbers is not None and np.ptp(column.numbers) != rows - 1:
+        return False  # This is far quicker than listing the numbers.
+    numbers = whole_numbers(column)
+    return len(numbers) == rows and numbers[0] in (0, 1) and numbers[-1] - numbers[0] < rows
 
 
-def misfit_message(
-    table: Table, roles: dict[str, list[Column]], columns: list[Column], expected: Expected
-) -> str:
-    inputs, outputs = expected.inputs, expected.outputs
-    free = [column for column in columns if column not in roles[INPUTS] + roles[TARGETS]]
-    if len(free) > 1 and free[0].holds_words and len(columns) != inputs.size + 1:
-        free, columns = free[1:], [column for column in columns if column is not free[0]]
-    targets = roles[TARGETS] or free[-1:]
-    if len(columns) < 2 or not targets or all(column.is_empty for column in targets):
-        return "it takes a column of inputs and a column of targets. Add what is missing."
-    planned = expected.plan.having(INPUTS, TARGETS) if expected.plan else []
-    if any(field.classes for field in planned if field.role == INPUTS):
-        names = listed((field.label for field in planned), most=6)
-        return f"these are not the training file's columns, which are {names}. Give it the same."
-    if worded := [c for c in free if c.holds_words and c not in targets and not inputs.is_auto]:
-        return words_advice(worded[0])
-    for role, side in ((INPUTS, inputs), (TARGETS, outputs)):
-        units = sum(len(classes_of(c)) if c.holds_words else 1 for c in roles[role])
-        if units and not side.takes(units) and (role == INPUTS or len(roles[role]) > 1):
-            names = listed(map(label, roles[role]), most=6)
-            return (
-                f"the {role} ({names}) make {counted(units, 'unit')}, but the net has {side.size}."
-                " Mend the layer's size, or write `auto` for it."
-            )
-    if roles[INPUTS] and len(free) > 1 and not roles[TARGETS]:
-        choices = listed(map(label, free), "or", 6)
-        return f"the target may be {choices}. Say which, as in {line(targets=label(free[-1]))}."
-    if inputs.is_auto or roles[INPUTS] or len(columns) == inputs.size + 1:
-        suited = [c for c in free if outputs.size > 1 and len(whole_numbers(c)) == outputs.size]
-        if suited and not roles[TARGETS] and not targets[0].holds_words:
-            return (
-                f"the last column does not hold {outputs.size} classes, but column"
-                f" {label(suited[0])} could. If it does, write {line(targets=label(suited[0]))}."
-            )
-        if targets[0].holds_words or (outputs.size > 1 and whole_numbers(targets[0])):
-            classes = classes_of(targets[0])
-            found = f"{len(classes)} ({listed(map(quoted, classes), most=6)})"
-            remedy = "Give the output layer a unit for each, or write `auto` for its size."
-            if len(classes) < 2:
-                return f"the target column has only one class, {found[3:-1]}. Add another."
-            return (
-                f"the net has {counted(outputs.size, 'output')}, but the classes number {found}."
-                f" {remedy}"
-            )
-    wanted = f"{expected.size} values ({expected})" if expected.size else str(expected)
+def words_advice(column: Column) -> str:
+    """Return advice on a column of words for which the net has no units."""
+    name = spec_name(column)
     return (
-        f"expected {wanted}, but found {len(columns)}. Mend the layer sizes, or write `auto` for"
-        f" them; or say which column is what, as in {line(targets=label(targets[-1]))}."
+        f"column {name} holds words. To give each word a unit, write `auto` for the size of the"
+        f" input layer. If they name the patterns, write {columns_line(name=name)}; to leave them"
+        f" out, {columns_line(ignore=name)}."
     )

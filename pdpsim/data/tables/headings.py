@@ -1,4 +1,4 @@
-"""The headings that say what a column is for. All are in the spelling that `folded` gives."""
+"""The headings that say what a column is for, in the spelling that `folded` gives."""
 
 import re
 
@@ -10,18 +10,28 @@ INDEX_HEADINGS = ("", "unnamed: 0", "index", "#", "rownames")  # only above the 
 SEQUENCE_HEADINGS = ("sequence", "seq")
 FREQUENCY_HEADINGS = ("frequency", "freq")
 TARGET_HEADING = re.compile(r"(target|output|out)s? ?\d*|class|label|y")
-CLASS_HEADINGS = ("class", "label", "category", "species", "digit")  # its numbers are not amounts
+# Numbers under these headings stand for classes, and are not amounts.
+CLASS_HEADINGS = ("class", "label", "category", "species", "digit")
+# This one is matched against the heading as it is written, such as `userId` or `Case No.`.
 NUMBERING_HEADING = re.compile(r".*[a-z]I[Dd]|(?i:(.*[ _.])?(id|no|nr|row|case|subject|obs)\.?)")
 
 
-def given_headings(expected: Expected) -> set[str]:
-    """Those that the spec, or the training file, leads one to look for."""
-    said, fields = expected.columns, expected.plan.fields if expected.plan else ()
-    names = (*expected.inputs.names, *expected.outputs.names, *(f.heading for f in fields))
-    names += (*said.inputs, *said.targets, *said.name, *said.ignore, *said.classes)
+def expected_headings(expected: Expected) -> set[str]:
+    """Return the headings that the spec mentions or that the training file has, folded."""
+    columns = expected.columns
+    names = [*expected.inputs.names, *expected.outputs.names]
+    names += [*columns.inputs, *columns.targets, *columns.name, *columns.ignore, *columns.classes]
+    if expected.plan:
+        names += [field.heading for field in expected.plan.fields]
     return {folded(name) for name in names if name and not name.isdecimal()}
 
 
-def is_marker(heading: str) -> bool:
+def is_role_heading(heading: str) -> bool:
+    """True if a folded heading says what its column is for, as `name` and `target` do."""
     known = (*NAME_HEADINGS, *SEQUENCE_HEADINGS, *FREQUENCY_HEADINGS, *CLASS_HEADINGS)
     return heading in known or bool(TARGET_HEADING.fullmatch(heading))
+
+
+def without_measure(heading: str) -> str:
+    """Return a heading without the unit of measurement in brackets after it: `x (m)` gives `x`."""
+    return re.sub(r" ?[(\[].*", "", heading)

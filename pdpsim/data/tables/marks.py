@@ -1,4 +1,7 @@
-"""Whether a file's commas and points mark decimals or thousands, as all its cells show."""
+"""Whether a file's commas and points mark decimals or thousands, as all its cells show.
+
+The mark in 1,234 or 1.234 is doubtful, since it could be either.
+"""
 
 import re
 
@@ -10,41 +13,87 @@ from pdpsim.data.tables.cells import value_of, without_currency
 from pdpsim.data.tables.table import Column, Table
 
 DECIMAL_MARK = re.compile(r"([.,])\d+(e.*|%)?$", re.IGNORECASE)
-LEAST_GROUPED_CELLS = 5  # so many like 1,234, in a file of decimal points, are no slip
+DOLLARS_OR_POUNDS = re.compile(r"-?[$£]\d+,\d{3}$")  # Their comma always marks thousands.
+LEAST_GROUPED_CELLS = 5  # So many cells like 1,234, in a file of decimal points, are no slip.
 
 
 def number_marks(table: Table, columns: list[Column]) -> tuple[str, bool]:
-    """The mark that sets off thousands in cells such as 1,234; and whether commas are decimal.
+    """Return the mark that sets off thousands (or ""), and whether commas mark decimals.
 
-    Such a cell is refused, unless other cells show what its mark means.
+    A cell such as 1,234 is refused, unless other cells of these columns show what its mark means.
     """
-    has_commas = any("," in text for c in columns if c.numbers is None for text in c.levels[0])
-    if not has_commas and (table.separator != ";" or any(map(has_decimal_points, columns))):
+    has_commas = any(map(has_comma, columns))
+    # A file with semicolons is often from a country where 1.234 is over a thousand.
+    has_semicolons = table.separator == ";"
+    if not has_commas and (not has_semicolons or any(map(has_decimal_points, columns))):
         return "", False
-    cells = [(c, text) for c in columns for text in c.levels[0] if value_of(text)]
-    texts = [without_currency(text) for _, text in cells]
-    marks = list(map(doubtful_mark, texts))
-    sure = [text for text, mark in zip(texts, marks, strict=True) if not mark]
-    grouping = {match[1] for text in sure if (match := GROUPED.fullmatch(text))}
-    decimal = {match[1] for text in sure if (match := DECIMAL_MARK.search(text))}
-    grouping |= {"," for _, text in cells if re.match(r"-?[$£]\d+,\d{3}$", text)}
-    decimal = (decimal or ({","} if table.separator == ";" and has_commas else set())) - grouping
+    cells = [
+        (column, text) for column in columns for text in column.distinct_texts if value_of(text)
+    ]
+    texts = [text for _, text in cells]
+    doubtful = [doubtful_mark(without_currency(text)) for text in texts]
+    thousands, decimal = likely_marks(texts, doubtful, has_commas and has_semicolons)
+    for (column, text), mark in zip(cells, doubtful, strict=True):
+        if mark and mark not in decimal | thousands:
+            raise ambiguous_error(table, column, text, mark)
+    thousands_mark = next((mark for mark in ",." if mark in thousands), "")
+    return thousands_mark, "," in decimal
+
+
+def likely_marks(
+    texts: list[str], doubtful: list[str | None], expects_decimal_commas: bool
+) -> tuple[set[str], set[str]]:
+    """Return the marks that are taken to set off thousands, and those taken to mark decimals.
+
+    Once one mark is known to be decimal, the other sets off thousands if many numbers have it.
+    """
+    thousands, decimal = certain_marks(texts, doubtful)
+    if not decimal and expects_decimal_commas:
+        decimal = {","}
+    decimal -= thousands
     if decimal:
-        grouping |= {mark for mark in {",", "."} - decimal if is_usual(mark, marks)}
-    for (column, cell), text, mark in zip(cells, texts, marks, strict=True):
-        if mark and mark not in decimal | grouping:
-            row = int(np.argmax(column.levels[1] == column.levels[0].index(cell)))
-            forms = f"{text.replace(mark, '')} or {text.replace(',', '.')}0"
-            message = f"{cell} in column {column.place} is ambiguous. Write {forms}."
-            raise PdpsimError(message, table.at(row))
-    return next((mark for mark in ",." if mark in grouping), ""), "," in decimal
+        others = {",", "."} - decimal
+        thousands |= {mark for mark in others if doubtful.count(mark) >= LEAST_GROUPED_CELLS}
+    return thousands, decimal
 
 
-def is_usual(mark: str, marks: list[str | None]) -> bool:
-    return marks.count(mark) >= LEAST_GROUPED_CELLS
+def certain_marks(texts: list[str], doubtful: list[str | None]) -> tuple[set[str], set[str]]:
+    """Return the marks that these numbers show to set off thousands, and those that mark decimals.
+
+    `doubtful` has, for each number, its doubtful mark or None.
+    """
+    thousands = set()
+    decimal = set()
+    for text, mark in zip(texts, doubtful, strict=True):
+        if DOLLARS_OR_POUNDS.match(text):
+            thousands.add(",")
+        if mark:
+            continue
+        number = without_currency(text)
+        if match := GROUPED.fullmatch(number):
+            thousands.add(match[1])
+        if match := DECIMAL_MARK.search(number):
+            decimal.add(match[1])
+    return thousands, decimal
+
+
+def ambiguous_error(table: Table, column: Column, text: str, mark: str) -> PdpsimError:
+    """Return the error for a number such as 1,234, at the first row that has it."""
+    texts, codes = column.levels
+    row = int(np.argmax(codes == texts.index(text)))
+    number = without_currency(text)
+    forms = f"{number.replace(mark, '')} or {number.replace(',', '.')}0"
+    message = f"{text} in column {column.place} is ambiguous. Write {forms}."
+    return PdpsimError(message, table.at(row))
+
+
+def has_comma(column: Column) -> bool:
+    return column.numbers is None and any("," in text for text in column.distinct_texts)
 
 
 def has_decimal_points(column: Column) -> bool:
-    """From its values alone: no point in 0.5 or 1234.5 could mark thousands."""
-    sizes = np.empty(0) if column.numbers is None else abs(column.numbers)
+    """True if a column's values alone show that its points mark decimals, as 0.5 and 1234.5 do."""
+    if column.numbers is None:
+        return False
+    sizes = abs(column.numbers)
     return bool(((sizes % 1 > 0) & ((sizes < 1) | (sizes > 1000))).any())

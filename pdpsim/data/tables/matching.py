@@ -1,4 +1,4 @@
-"""A later file, read by the training file's plan: by its headings, or else in order."""
+"""Matching a later file's columns to the training file's coding: by heading, or else in order."""
 
 import re
 
@@ -15,13 +15,13 @@ from pdpsim.data.plan import (
     Plan,
 )
 from pdpsim.data.tables.cells import folded
-from pdpsim.data.tables.classes import field_of
+from pdpsim.data.tables.classes import field_of, moved_to
 from pdpsim.data.tables.headings import (
     FREQUENCY_HEADINGS,
     INDEX_HEADINGS,
     NAME_HEADINGS,
     SEQUENCE_HEADINGS,
-    is_marker,
+    is_role_heading,
 )
 from pdpsim.data.tables.lines import SPACE
 from pdpsim.data.tables.roles import find_fields
@@ -29,116 +29,218 @@ from pdpsim.data.tables.table import Column, Table
 from pdpsim.spec.schema import Columns
 
 UNNAMED_UNIT = re.compile(r"[io]\d+")  # as pdpsim itself heads the columns that it writes
+MOST_LISTED = 6
 
 
-def match_fields(table: Table, plan: Plan, expected: Expected) -> list[Field]:
-    """The plan's fields, at the places that they have in this table."""
-    headed = all(field.heading for field in plan.having(INPUTS)) and table.has_header
-    if plan.having(INPUTS) and headed and (found := by_heading(table, plan, expected)):
-        return found
+def match_fields(table: Table, coding: Plan, expected: Expected) -> list[Field]:
+    """Return the fields of the training file's coding, at the places that they have in this table.
+
+    A table that matches neither by its headings nor by its order is read afresh.
+    """
+    inputs = coding.having(INPUTS)
+    both_have_headings = table.has_header and all(field.heading for field in inputs)
+    if inputs and both_have_headings and (fields := by_heading(table, coding, expected)):
+        return fields
     if any(column.role in (INPUTS, TARGETS) for column in table.columns):
+        # This file says for itself what its columns are, so the spec's `columns` does not apply.
         return find_fields(table, expected._replace(columns=Columns()))
-    is_bare = not any(is_marker(column.key) for column in table.columns)
-    return (plan.having(INPUTS) and is_bare and by_order(table, plan)) or find_fields(
-        table, expected
-    )
+    has_role_headings = any(is_role_heading(column.key) for column in table.columns)
+    if inputs and not has_role_headings and (fields := by_order(table, coding)):
+        return fields
+    return find_fields(table, expected)
 
 
-def placed(field: Field, column: Column) -> Field:
-    return field._replace(place=column.place, heading=column.heading)
-
-
-def by_heading(table: Table, plan: Plan, expected: Expected) -> list[Field] | None:
-    found: dict[Field, Column] = {}
-    for spelling in (str, folded):
-        for fields in (plan.having(INPUTS), [f for f in plan.fields if f.role != INPUTS]):
-            for field in (field for field in fields if field.heading and field not in found):
-                alike = [c for c in table.columns if spelling(c.heading) == spelling(field.heading)]
-                unused = [column for column in alike if column not in found.values()]
-                found |= {field: (unused or alike)[0]} if alike else {}
-    if absent := [field.heading for field in plan.having(INPUTS) if field not in found]:
-        check_other_headings(table, plan, expected, absent)
+def by_heading(table: Table, coding: Plan, expected: Expected) -> list[Field] | None:
+    """Return a field for each column, matched by its heading; or None if headings cannot do it."""
+    found = columns_with_same_headings(table, coding)
+    if absent := [field.heading for field in coding.having(INPUTS) if field not in found]:
+        check_other_headings(table, coding, expected, absent)
         return None
-    rest = [column for column in table.columns if column not in found.values()]
-    targets = plan.having(TARGETS)
-    if lacking := [field for field in targets if field not in found]:
-        # Under another heading, a column is the target if it is marked as one or has its place.
-        places = [field.place for field in lacking]
-        others = [c for c in rest if c.place in places or (is_marker(c.key) and not role_of(c))]
-        if not others and not lacking[0].heading:
-            others = [column for column in rest if not role_of(column)]
-        if len(others) == len(lacking):
-            found |= dict(zip(lacking, others, strict=True))
-        elif len(lacking) < len(targets):
-            raise lacks(table, [field.heading for field in lacking])
-        elif len(rest) >= expected.outputs.size > len(targets):
-            return None  # perhaps a column for each class
-    fields = [placed(field, found[field]) for field in plan.fields if field in found]
-    if all(found[field].is_empty for field in targets if field in found):
+    renamed = renamed_targets(table, coding, found, expected)
+    if renamed is None:
+        return None
+    found |= renamed
+    fields = [moved_to(field, found[field]) for field in coding.fields if field in found]
+    if all(found[field].is_empty for field in coding.having(TARGETS) if field in found):
         fields = [field for field in fields if field.role != TARGETS]
-    for column in (column for column in rest if column not in found.values()):
-        role = role_of(column) or (
-            NAME if column is table.columns[0] and column.holds_words else ""
-        )
-        is_new = role and all(field.role != role for field in fields)
-        fields.append(field_of(column, role if is_new else IGNORE))
+    for column in unmatched_columns(table, found):
+        fields.append(field_of(column, role_of_extra_column(table, column, fields)))
     return fields
 
 
-def role_of(column: Column) -> str:
-    headings = {
-        NAME: NAME_HEADINGS + INDEX_HEADINGS,
-        SEQUENCE: SEQUENCE_HEADINGS,
-        FREQUENCY: FREQUENCY_HEADINGS,
-    }
-    return next((role for role, keys in headings.items() if column.key in keys), "")
+def columns_with_same_headings(table: Table, coding: Plan) -> dict[Field, Column]:
+    """Return the table's column for each field whose heading it has.
+
+    Exact spellings are matched before others, and inputs before other fields. Two fields share a
+    column only if there is no other with that heading.
+    """
+    inputs_first = sorted(coding.fields, key=lambda field: field.role != INPUTS)
+    found: dict[Field, Column] = {}
+    for spelling in (str, folded):
+        for field in inputs_first:
+            if not field.heading or field in found:
+                continue
+            heading = spelling(field.heading)
+            alike = [column for column in table.columns if spelling(column.heading) == heading]
+            unused = [column for column in alike if column not in found.values()]
+            if alike:
+                found[field] = unused[0] if unused else alike[0]
+    return found
 
 
-def check_other_headings(table: Table, plan: Plan, expected: Expected, absent: list[str]) -> None:
-    """Columns under other headings are taken in order only if the headings mean nothing."""
-    theirs = [column.key for column in table.columns if not role_of(column)]
-    ours = [folded(field.heading) for field in plan.having(INPUTS)]
-    is_unnamed = any(all(map(UNNAMED_UNIT.fullmatch, keys)) for keys in (theirs, ours))
-    may_be_title = (table.separator == SPACE or not plan.named) and len(absent) == len(ours)
-    names_units = set(map(folded, expected.inputs.names)) <= set(theirs)
+def unmatched_columns(table: Table, found: dict[Field, Column]) -> list[Column]:
+    return [column for column in table.columns if column not in found.values()]
+
+
+def renamed_targets(
+    table: Table, coding: Plan, found: dict[Field, Column], expected: Expected
+) -> dict[Field, Column] | None:
+    """Return columns for the target fields that no heading has matched.
+
+    The result is empty if no such field is left, or if the table has no targets. It is None if the
+    table may have a column for each class instead. A table with only some targets is refused.
+    """
+    targets = coding.having(TARGETS)
+    lacking = [field for field in targets if field not in found]
+    if not lacking:
+        return {}
+    rest = unmatched_columns(table, found)
+    stand_ins = likely_targets(rest, lacking)
+    if len(stand_ins) == len(lacking):
+        return dict(zip(lacking, stand_ins, strict=True))
+    if len(lacking) < len(targets):
+        raise lacking_columns_error(table, [field.heading for field in lacking])
+    if len(rest) >= expected.outputs.size > len(targets):
+        return None
+    return {}
+
+
+def likely_targets(columns: list[Column], lacking: list[Field]) -> list[Column]:
+    """Return the columns that are headed as targets, or have the place of a lacking target.
+
+    If there are none, and the training file's target had no heading, all columns with no role are
+    returned.
+    """
+    places = [field.place for field in lacking]
+    without_role = [column for column in columns if not role_by_heading(column)]
+    likely = [
+        column
+        for column in columns
+        if column.place in places or (is_role_heading(column.key) and column in without_role)
+    ]
+    if not likely and not lacking[0].heading:
+        return without_role
+    return likely
+
+
+def role_of_extra_column(table: Table, column: Column, fields: list[Field]) -> str:
+    """Return the role of a column that the training file lacks. `fields` are those found so far."""
+    role = role_by_heading(column)
+    if not role and column is table.columns[0] and column.holds_words:
+        role = NAME
+    if not role or any(field.role == role for field in fields):
+        return IGNORE
+    return role
+
+
+def role_by_heading(column: Column) -> str:
+    """Return NAME, SEQUENCE or FREQUENCY if the column's heading says so, and otherwise ""."""
+    if column.key in NAME_HEADINGS + INDEX_HEADINGS:
+        return NAME
+    if column.key in SEQUENCE_HEADINGS:
+        return SEQUENCE
+    if column.key in FREQUENCY_HEADINGS:
+        return FREQUENCY
+    return ""
+
+
+def check_other_headings(table: Table, coding: Plan, expected: Expected, absent: list[str]) -> None:
+    """Refuse a table that lacks the `absent` input headings, unless its columns can go in order.
+
+    They can if either file's headings mean nothing, or if the spec says which are the inputs.
+    """
+    later = [column.key for column in table.columns if not role_by_heading(column)]
+    trained = [folded(field.heading) for field in coding.having(INPUTS)]
+    is_unnamed = all(map(UNNAMED_UNIT.fullmatch, later)) or all(
+        map(UNNAMED_UNIT.fullmatch, trained)
+    )
+    may_be_title = (table.separator == SPACE or not coding.named) and len(absent) == len(trained)
+    names_units = set(map(folded, expected.inputs.names)) <= set(later)
     if not (is_unnamed or may_be_title or names_units or expected.columns.inputs):
-        raise lacks(table, absent)
+        raise lacking_columns_error(table, absent)
 
 
-def lacks(table: Table, absent: list[str]) -> PdpsimError:
-    headings = listed((quoted(column.heading) for column in table.columns), most=6)
+def lacking_columns_error(table: Table, absent: list[str]) -> PdpsimError:
+    """Return the error for a later file that lacks some of the training file's headings."""
+    wanted = listed(map(quoted, absent), most=MOST_LISTED)
+    present = listed((quoted(column.heading) for column in table.columns), most=MOST_LISTED)
     return PdpsimError(
-        f"the training file has {listed(map(quoted, absent), most=6)}, but this one has only"
-        f" {headings}. Head the columns alike, or delete this header to have them taken in order.",
+        f"the training file has {wanted}, but this one has only {present}. Head the columns alike,"
+        " or delete this header to have them taken in order.",
         table.at(),
     )
 
 
-def by_order(table: Table, plan: Plan) -> list[Field] | None:
-    """As the training file is laid out; or without its targets, its other columns, or both."""
-    whole = sorted({field.place: field for field in plan.fields}.values(), key=lambda f: f.place)
-    first, fitting = table.columns[0], {}
-    for kept in (whole, [field for field in whole if field.role in (INPUTS, TARGETS)]):
-        inputs = {field.place for field in plan.having(INPUTS)}
-        for layout in (kept, [f for f in kept if f.role != TARGETS or f.place in inputs]):
-            names = [field_of(first, NAME)] * (len(table.columns) > len(layout))
-            columns = table.columns[len(names) :]
-            if len(columns) != len(layout) or (names and not first.holds_words):
-                continue
-            if all(suits(f, c, layout is whole) for f, c in zip(layout, columns, strict=True)):
-                at = {f.place: c for f, c in zip(layout, columns, strict=True)}
-                fields = [placed(f, at[f.place]) for f in plan.fields if f.place in at]
-                if layout is whole:
-                    return fields + names
-                fitting[tuple(field.label for field in layout)] = fields + names
-    if len(fitting) > 1:
-        readings = listed((f"({', '.join(labels)})" for labels in fitting), "or")
+def by_order(table: Table, coding: Plan) -> list[Field] | None:
+    """Return a field for each column, matched by its place; or None if the places cannot do it.
+
+    The table may be laid out as the training file is. Or else it may lack the targets, the columns
+    that are neither inputs nor targets, or both; but it is refused if it could be read in two ways.
+    """
+    by_place = {field.place: field for field in coding.fields}
+    whole = [by_place[place] for place in sorted(by_place)]
+    if fields := fields_in_layout(table, coding, whole, is_whole=True):
+        return fields
+    matches = {}
+    for layout in shorter_layouts(whole, coding):
+        if fields := fields_in_layout(table, coding, layout, is_whole=False):
+            matches[tuple(field.label for field in layout)] = fields
+    if len(matches) > 1:
+        readings = listed((f"({', '.join(labels)})" for labels in matches), "or")
         message = f"its columns may be those that the training file has as {readings}."
         raise PdpsimError(f"{message} Give this file a header, or every column.", table.at())
-    return next(iter(fitting.values()), None)
+    return next(iter(matches.values()), None)
 
 
-def suits(field: Field, column: Column, whole: bool) -> bool:
-    if not column.top or (field.role == IGNORE and whole):
+def shorter_layouts(whole: list[Field], coding: Plan) -> list[list[Field]]:
+    """Return the training file's layout without its targets, its other columns, and both."""
+    input_places = {field.place for field in coding.having(INPUTS)}
+
+    def without_targets(layout: list[Field]) -> list[Field]:
+        # In an autoencoder's file, a target's column is an input too.
+        return [field for field in layout if field.role != TARGETS or field.place in input_places]
+
+    units_only = [field for field in whole if field.role in (INPUTS, TARGETS)]
+    return [without_targets(whole), units_only, without_targets(units_only)]
+
+
+def fields_in_layout(
+    table: Table, coding: Plan, layout: list[Field], is_whole: bool
+) -> list[Field] | None:
+    """Return a field for each column, if the columns are those of `layout`; or else None.
+
+    A column of names may come before them. `is_whole` is True if the layout has every column of the
+    training file.
+    """
+    columns = table.columns
+    names = []
+    if len(columns) == len(layout) + 1 and columns[0].holds_words:
+        names = [field_of(columns[0], NAME)]
+        columns = columns[1:]
+    if len(columns) != len(layout):
+        return None
+    pairs = list(zip(layout, columns, strict=True))
+    if not all(could_be(column, field, is_whole) for field, column in pairs):
+        return None
+    column_for = {field.place: column for field, column in pairs}
+    present = [field for field in coding.fields if field.place in column_for]
+    return [moved_to(field, column_for[field.place]) for field in present] + names
+
+
+def could_be(column: Column, field: Field, is_whole: bool) -> bool:
+    """True if a column holds what a field of the training file did: words, or else numbers."""
+    if not column.sample or (field.role == IGNORE and is_whole):
         return True
-    return column.holds_words == field.words and (field.role != NAME or field.words or whole)
+    if field.role == NAME and not field.words and not is_whole:
+        return False  # Numbers are taken for names only if no column is left out.
+    return column.holds_words == field.words

@@ -1,53 +1,106 @@
-"""Saying how a table was read, for the line that names the patterns."""
+"""Notes on how a table was read, for the line of output that names the patterns."""
+
+from collections.abc import Sequence
 
 import numpy as np
 
 from pdpsim.base.array_types import Flags
-from pdpsim.base.errors import counted, listed
+from pdpsim.base.errors import counted, listed, quoted
 from pdpsim.data.plan import FREQUENCY, IGNORE, INPUTS, NAME, SEQUENCE, TARGETS, Field, Plan
 from pdpsim.data.tables.headings import INDEX_HEADINGS, NAME_HEADINGS
-from pdpsim.data.tables.margins import spans
-from pdpsim.data.tables.table import Table
+from pdpsim.data.tables.table import Row, Table
 
-MOST_LISTED = 5
-
-
-def columns(fields: list[Field]) -> str:
-    """Such as `column species`, or `columns 3-5`."""
-    headed = all(field.heading for field in fields)
-    names = [f.heading for f in fields] if headed else spans([field.place for field in fields])
-    return f"column{'s' * (len(fields) > 1)} {listed(names, most=MOST_LISTED)}"
+MOST_LISTED = 5  # columns, or rows that were dropped
+MOST_QUOTED = 3  # lines that were skipped
+LONGEST_QUOTE = 30  # characters
 
 
-def target_columns(plan: Plan) -> str:
-    targets = plan.having(TARGETS)
-    return columns(targets) if targets else ""
+def describe_columns(fields: list[Field]) -> str:
+    """Return words for some columns, such as `column species` or `columns 3-5`."""
+    if all(field.heading for field in fields):
+        names = [field.heading for field in fields]
+    else:
+        names = spans([field.place for field in fields])
+    noun = "columns" if len(fields) > 1 else "column"
+    return f"{noun} {listed(names, most=MOST_LISTED)}"
 
 
-def plan_notes(plan: Plan, table: Table) -> list[str]:
-    """The choices that the sizes of the layers do not show."""
-    notes = [f"{columns([field])} gives frequencies" for field in plan.having(FREQUENCY)]
-    notes += [f"{columns([field])} marks sequences" for field in plan.having(SEQUENCE)]
-    at = {column.place: column for column in table.columns}
-    for field in plan.having(NAME):
-        is_headed_so = table.has_header and at[field.place].key in NAME_HEADINGS + INDEX_HEADINGS
-        if not (is_headed_so or at[field.place].role) and (field.heading or not field.words):
-            notes.append(f"{columns([field])} names the patterns")
-    if ignored := plan.having(IGNORE):
-        notes.append(f"left out {columns(ignored)}")
-    if worded := [field for field in plan.having(INPUTS) if field.classes and not field.shared]:
-        notes.append(f"one unit per word in {columns(worded)}")
-    for field in (field for field in plan.fields if field.shared):
-        notes.append(f"{field.classes[1]} is 1, {field.classes[0]} is 0")
-    if any(field.classes and not field.shared for field in plan.having(TARGETS)):
+def describe_targets(coding: Plan) -> str:
+    """Return words for the target columns, or "" if there are none."""
+    targets = coding.having(TARGETS)
+    return describe_columns(targets) if targets else ""
+
+
+def coding_notes(coding: Plan, table: Table) -> list[str]:
+    """Return a note for each choice in a coding that the sizes of the layers do not show."""
+    notes = []
+    for field in coding.having(FREQUENCY):
+        notes.append(f"{describe_columns([field])} gives frequencies")
+    for field in coding.having(SEQUENCE):
+        notes.append(f"{describe_columns([field])} marks sequences")
+    for field in coding.having(NAME):
+        if not is_obvious_name(field, table):
+            notes.append(f"{describe_columns([field])} names the patterns")
+    if ignored := coding.having(IGNORE):
+        notes.append(f"left out {describe_columns(ignored)}")
+    return notes + class_notes(coding)
+
+
+def is_obvious_name(field: Field, table: Table) -> bool:
+    """True if a column names the patterns so plainly that no note is needed."""
+    column = table.column_at[field.place]
+    has_name_heading = table.has_header and column.key in NAME_HEADINGS + INDEX_HEADINGS
+    return has_name_heading or bool(column.role) or (field.words and not field.heading)
+
+
+def class_notes(coding: Plan) -> list[str]:
+    """Return notes on how columns of words or classes became units."""
+
+    def with_unit_per_class(role: str) -> list[Field]:
+        return [field for field in coding.having(role) if field.classes and not field.shared]
+
+    notes = []
+    if word_inputs := with_unit_per_class(INPUTS):
+        notes.append(f"one unit per word in {describe_columns(word_inputs)}")
+    for field in coding.fields:
+        if field.shared:
+            notes.append(f"{field.classes[1]} is 1, {field.classes[0]} is 0")
+    if with_unit_per_class(TARGETS):
         notes.append("one unit per class")
     return notes
 
 
 def dropped_note(table: Table, dropped: Flags) -> str:
+    """Return the note that says which rows were dropped for their missing values."""
     rows = np.flatnonzero(dropped)
     lines = [str(table.lines[row]) for row in rows[:MOST_LISTED]]
-    lines += [f"{len(rows) - MOST_LISTED:,} more"] * (len(rows) > MOST_LISTED)
-    kind = "index" if table.is_in_memory else "line" + "s" * (len(rows) > 1)
-    where = f"{kind} {listed(lines)}"
-    return f"dropped {counted(len(rows), 'row')} with missing values, at {where}"
+    if len(rows) > MOST_LISTED:
+        lines.append(f"{len(rows) - MOST_LISTED:,} more")
+    noun = "lines" if len(rows) > 1 else "line"
+    if table.is_in_memory:
+        noun = "index"
+    return f"dropped {counted(len(rows), 'row')} with missing values, at {noun} {listed(lines)}"
+
+
+def skipped_note(rows: list[Row]) -> str:
+    """Return the note that says which lines were skipped, and quotes them if they are few."""
+    if len(rows) > MOST_QUOTED:
+        lines = spans([row.line for row in rows])
+    else:
+        lines = [f"{row.line} ({quoted(beginning_of(row))})" for row in rows]
+    noun = "lines" if len(rows) > 1 else "line"
+    return f"skipped {noun} {listed(lines)}"
+
+
+def beginning_of(row: Row) -> str:
+    """Return the text of a row, cut short if it is long."""
+    text = " ".join(filter(None, row.cells))
+    if len(text) <= LONGEST_QUOTE:
+        return text
+    return text[: LONGEST_QUOTE - len("...")] + "..."
+
+
+def spans(numbers: Sequence[int]) -> list[str]:
+    """Write whole numbers as ranges: 1, 2, 3, 7 give `1-3` and `7`."""
+    runs = np.split(numbers, np.flatnonzero(np.diff(numbers) != 1) + 1)
+    return [f"{run[0]}-{run[-1]}" if len(run) > 1 else f"{run[0]}" for run in runs]

@@ -1,7 +1,7 @@
-"""The plan of a training file: which column is an input, a target, the name, and so on.
+"""The coding of a training file: which column is an input, a target, the name, and so on.
 
 What the spec or the file's format says comes first, then the units' names, then headings such as
-`target` and `id`. The other columns go in order, in the first of a few readings that fits the net.
+`target` and `id`. The other columns go in order, in the first of a few readings that suits the net.
 """
 
 import re
@@ -9,6 +9,7 @@ from collections.abc import Iterator
 from itertools import combinations
 from typing import NamedTuple
 
+from pdpsim.base.errors import PdpsimError
 from pdpsim.data.plan import (
     FREQUENCY,
     IGNORE,
@@ -23,7 +24,7 @@ from pdpsim.data.plan import (
 )
 from pdpsim.data.tables.cells import class_key, folded, is_value
 from pdpsim.data.tables.classes import field_of, input_fields, target_fields
-from pdpsim.data.tables.doubts import check_no_doubt, misfit
+from pdpsim.data.tables.doubts import check_no_doubt
 from pdpsim.data.tables.headings import (
     CLASS_HEADINGS,
     FREQUENCY_HEADINGS,
@@ -31,161 +32,259 @@ from pdpsim.data.tables.headings import (
     NAME_HEADINGS,
     SEQUENCE_HEADINGS,
     TARGET_HEADING,
+    without_measure,
 )
+from pdpsim.data.tables.mismatch import mismatch_message
 from pdpsim.data.tables.stated import stated_columns
-from pdpsim.data.tables.table import Column, Table
+from pdpsim.data.tables.table import Column, Roles, Table
 
-Roles = dict[str, list[Column]]
-MOSTLY = 0.9  # of the words in a column differ, if they are names
+DISTINCT_SHARE = 0.9  # A column of words names the patterns if more than this share of them differ.
 
 
 class Reading(NamedTuple):
+    """One way to give a table's columns their roles."""
+
     inputs: list[Column]
     targets: list[Column]
     others: Roles
 
 
 def find_fields(table: Table, expected: Expected) -> list[Field]:
-    """A field for every column."""
+    """Return a field for every column, by the likeliest reading that suits the net.
+
+    Refuse a table that no reading suits, or whose reading is in doubt.
+    """
     roles = certain_roles(table, expected)
-    stated = bool(roles[INPUTS] or expected.columns.targets)
+    roles_are_stated = bool(roles[INPUTS] or expected.columns.targets)
     # A file with no targets can be tested, but only if no reading gives it some.
-    tried = sorted(readings(table, roles, expected), key=lambda reading: not reading.targets)
-    for reading in tried:
-        inputs = input_fields(table, reading.inputs, expected, stated)
-        targets = target_fields(table, reading.targets, expected) if inputs else None
-        if inputs and targets is not None:
-            others = [field_of(c, role) for role, cs in reading.others.items() for c in cs]
-            fields = inputs + targets + others
-            places = {field.place for field in fields}
-            fields += [field_of(c, IGNORE) for c in table.columns if c.place not in places]
-            check_no_doubt(table, fields, expected, stated=bool(roles[INPUTS]))
-            return fields
-    raise misfit(table, roles, without(table.columns, roles, [INPUTS, TARGETS]), expected)
+    for reading in sorted(readings(table, roles, expected), key=lambda each: not each.targets):
+        inputs = input_fields(table, reading.inputs, expected, roles_are_stated)
+        if not inputs:
+            continue
+        targets = target_fields(table, reading.targets, expected)
+        if targets is None:
+            continue
+        fields = inputs + targets
+        for role, columns in reading.others.items():
+            fields += [field_of(column, role) for column in columns]
+        used = {field.place for field in fields}
+        fields += [field_of(column, IGNORE) for column in table.columns if column.place not in used]
+        check_no_doubt(table, fields, expected, inputs_are_stated=bool(roles[INPUTS]))
+        return fields
+    usable = free_columns(table.columns, roles, but_for=(INPUTS, TARGETS))
+    raise PdpsimError(mismatch_message(roles, usable, expected), table.at())
 
 
-def without(columns: list[Column], roles: Roles, but: list[str] | None = None) -> list[Column]:
-    taken = {column for role, given in roles.items() if role not in (but or ()) for column in given}
+def free_columns(
+    columns: list[Column], roles: Roles, but_for: tuple[str, ...] = ()
+) -> list[Column]:
+    """Return the columns that have no role yet, and those whose role is in `but_for`."""
+    taken: set[Column] = set()
+    for role, columns_of_role in roles.items():
+        if role not in but_for:
+            taken.update(columns_of_role)
     return [column for column in columns if column not in taken]
 
 
 def certain_roles(table: Table, expected: Expected) -> Roles:
+    """Return the roles that the spec, the units' names, the file's format or a heading fixes."""
     roles = {role: stated_columns(table, expected, role) for role in ROLES}
     sides = {INPUTS: expected.inputs, TARGETS: expected.outputs}
     for role in ROLES:
-        free = [column for column in without(table.columns, roles) if column.role in ("", role)]
-        named = by_name(free, sides[role]) if role in sides else []
-        roles[role] = roles[role] or named or [column for column in free if column.role == role]
-    roles[TARGETS] = roles[TARGETS] or by_name(roles[INPUTS], expected.outputs)  # an autoencoder
-    if not (expected.outputs.layers or roles[INPUTS]):  # a net that has no use for targets
-        free = without(table.columns, roles)
-        classes = [
-            c for c in free if c.key in CLASS_HEADINGS or (is_marked(c, free) and c.key != "y")
+        free = [
+            column for column in free_columns(table.columns, roles) if column.role in ("", role)
         ]
-        roles[IGNORE] += classes
-    first = table.columns[0]
-    names = [c for key in NAME_HEADINGS for c in without(table.columns, roles) if c.key == key]
-    if table.has_header and first.key in INDEX_HEADINGS and without([first], roles):
-        names.append(first)
-    roles[NAME] = roles[NAME] or names[:1]
-    roles[IGNORE] += without(names, roles)
+        if not roles[role] and role in sides:
+            roles[role] = columns_named_as_units(free, sides[role])
+        if not roles[role]:
+            roles[role] = [column for column in free if column.role == role]
+    if not roles[TARGETS]:  # An autoencoder's outputs may be named as its inputs are.
+        roles[TARGETS] = columns_named_as_units(roles[INPUTS], expected.outputs)
+    if not expected.outputs.layers and not roles[INPUTS]:
+        roles[IGNORE] += unwanted_targets(free_columns(table.columns, roles))
+    names = columns_headed_as_names(table, free_columns(table.columns, roles))
+    if not roles[NAME]:
+        roles[NAME] = names[:1]
+    roles[IGNORE] += free_columns(names, roles)
     return roles
 
 
-def by_name(columns: list[Column], side: Side) -> list[Column]:
-    """The columns that are headed as the units are named; none, unless every unit has one."""
-    for spelling in (str, folded) if side.names and all(side.names) else ():
-        headed = {spelling(column.heading): column for column in reversed(columns)}
-        found = [headed[key] for name in side.names if (key := spelling(name)) in headed]
+def unwanted_targets(free: list[Column]) -> list[Column]:
+    """Return the columns headed as classes or targets, which a net with no outputs leaves out."""
+    return [
+        column
+        for column in free
+        if column.key in CLASS_HEADINGS or (has_target_heading(column, free) and column.key != "y")
+    ]
+
+
+def columns_headed_as_names(table: Table, free: list[Column]) -> list[Column]:
+    """Return the free columns with a heading such as `name` or `id`, the likeliest first."""
+    names = [column for key in NAME_HEADINGS for column in free if column.key == key]
+    first = table.columns[0]
+    if table.has_header and first.key in INDEX_HEADINGS and first in free:
+        names.append(first)
+    return names
+
+
+def columns_named_as_units(columns: list[Column], side: Side) -> list[Column]:
+    """Return, for each unit, the column that is headed by its name; or [] if any unit has none."""
+    if not side.names or not all(side.names):
+        return []
+    for spelling in (str, folded):  # An exact spelling is preferred.
+        # Of two columns with the same heading, the first is kept.
+        by_heading = {spelling(column.heading): column for column in reversed(columns)}
+        found = [by_heading[name] for name in map(spelling, side.names) if name in by_heading]
         if len(set(found)) == len(side.names):
             return found
     return []
 
 
 def readings(table: Table, roles: Roles, expected: Expected) -> Iterator[Reading]:
-    """The likeliest first."""
-    free = without(table.columns, roles)
-    special = {
-        role: [column]
-        for role, headings in ((SEQUENCE, SEQUENCE_HEADINGS), (FREQUENCY, FREQUENCY_HEADINGS))
-        for column in reversed(free)
-        if column.key in headings and not roles[role]
-        if not (role == FREQUENCY and column.holds_words)
+    """Yield the ways to give roles to the columns that have none yet, the likeliest first."""
+    free = free_columns(table.columns, roles)
+    certain = {role: roles[role] for role in ROLES if role not in (INPUTS, TARGETS)}
+    for optional in optional_roles(free, roles):
+        others = certain | optional
+        rest = free_columns(free, others)
+        for first_is_names in name_choices(table, rest, roles, expected):
+            if first_is_names:
+                role = IGNORE if others[NAME] else NAME
+                other_roles = others | {role: others[role] + rest[:1]}
+                to_share = rest[1:]
+            else:
+                other_roles = others
+                to_share = rest
+            for inputs, targets in splits(table, to_share, roles, expected):
+                yield Reading(inputs, targets, other_roles)
+
+
+def optional_roles(free: list[Column], roles: Roles) -> Iterator[Roles]:
+    """Yield the roles that the headings `sequence` and `frequency` give: both, one, and neither.
+
+    Such a column is an input after all, if the net needs it for one.
+    """
+    headed = {
+        SEQUENCE: [column for column in free if column.key in SEQUENCE_HEADINGS],
+        FREQUENCY: [c for c in free if c.key in FREQUENCY_HEADINGS and not c.holds_words],
     }
-    # A column headed `frequency` is an input after all, if the net needs it for one.
-    for kept in (each for n in (2, 1, 0) for each in combinations(special, n)):
-        others = {role: roles[role] for role in ROLES if role not in (INPUTS, TARGETS)}
-        others |= {role: special[role] for role in kept}
-        rest = without(free, others)
-        for has_names in name_choices(table, rest, roles, expected):
-            role = IGNORE if others[NAME] else NAME
-            named = others | {role: others[role] + rest[:1]} if has_names else others
-            for inputs, targets in splits(table, rest[has_names:], roles, expected):
-                yield Reading(inputs, targets, named)
+    possible = [role for role in headed if headed[role] and not roles[role]]
+    for count in (2, 1, 0):
+        for kept in combinations(possible, count):
+            yield {role: headed[role][:1] for role in kept}
 
 
 def name_choices(table: Table, rest: list[Column], roles: Roles, expected: Expected) -> list[bool]:
-    """Is the first column one of names? Both answers are given where both are worth trying."""
-    if not rest or rest[0] is not without(table.columns, roles, [INPUTS, TARGETS, FREQUENCY])[0]:
-        return [False, True] if rest and rest[0].holds_words and not expected.is_auto else [False]
+    """Return the answers worth trying, in order, to whether `rest[0]` names the patterns."""
+    if not rest:
+        return [False]
     first = rest[0]
-    if not first.holds_words:
-        return [False] if expected.inputs.is_auto or not plainly_names(first) else [False, True]
-    if expected.inputs.is_auto and not roles[INPUTS]:
-        differ = len(set(first.top)) > MOSTLY * len(first.top)
-        return [differ and not first.is_mostly_empty and not is_marked(first, rest)]
-    is_target = is_marked(first, rest) or is_class_column(first, expected)
-    return [False, True] if is_target or expected.columns.targets else [True]
+    leading = free_columns(table.columns, roles, but_for=(INPUTS, TARGETS, FREQUENCY))[0]
+    if first is not leading:  # Names seldom come after a column of values.
+        may_be_names = first.holds_words and not expected.is_auto
+    elif not first.holds_words:
+        may_be_names = not expected.inputs.is_auto and numbers_are_plainly_names(first)
+    elif expected.inputs.is_auto and not roles[INPUTS]:
+        # Any number of inputs would suit the net, so only the words themselves can tell.
+        words_differ = len(set(first.sample)) > DISTINCT_SHARE * len(first.sample)
+        return [words_differ and not first.is_mostly_empty and not has_target_heading(first, rest)]
+    else:
+        may_be_target = has_target_heading(first, rest) or is_class_column(first, expected)
+        return [False, True] if may_be_target or expected.columns.targets else [True]
+    return [False, True] if may_be_names else [False]
 
 
-def plainly_names(column: Column) -> bool:
-    """Numbers are names only if they plainly are: a file for a wider net must not be misread."""
-    top = column.top
-    if not all(map(is_value, top)):
+def numbers_are_plainly_names(column: Column) -> bool:
+    """True if a column of mostly numbers has some words too, or has only distinct whole numbers.
+
+    Other numbers are never taken for names, so that a file for a wider net is not misread.
+    """
+    sample = column.sample
+    if not all(map(is_value, sample)):
         return True
-    whole = all(re.fullmatch(r"\d+(e\d+)?", cell) for cell in top)
-    return whole and not set(top) <= {"0", "1"} and len(column.levels[0]) == len(column.cells) > 1
+    are_whole = all(re.fullmatch(r"\d+(e\d+)?", cell) for cell in sample)
+    if not are_whole or set(sample) <= {"0", "1"}:
+        return False
+    rows = len(column.cells)
+    return rows > 1 and len(column.distinct_texts) == rows
 
 
-def is_marked(column: Column, columns: list[Column]) -> bool:
-    """Does its heading mark a target? Beside an x, y is a coordinate, except in just `y, x`."""
+def has_target_heading(column: Column, columns: list[Column]) -> bool:
+    """True if a column's heading marks it as a target.
+
+    Where one of `columns` is headed x, y is a coordinate; except if the header is just `y, x`.
+    """
     if column.key != "y":
         return bool(TARGET_HEADING.fullmatch(column.key))
-    keys = [re.sub(r" ?[(\[].*", "", each.key) for each in columns]  # less a unit, as in `x (m)`
+    keys = [without_measure(each.key) for each in columns]
     return "x" not in keys or keys == ["y", "x"]
 
 
 def is_class_column(column: Column, expected: Expected) -> bool:
-    if expected.outputs.is_auto:
+    """True if a column is headed as classes, or has one recurring word for each of the outputs."""
+    outputs = expected.outputs
+    if outputs.is_auto:
         return False
-    repeats = column.holds_words and 1 < expected.outputs.size <= len(column.top) // 2
-    counts = repeats and len(set(map(class_key, column.levels[0]))) == expected.outputs.size
-    return counts or column.key in CLASS_HEADINGS
+    if column.key in CLASS_HEADINGS:
+        return True
+    if not column.holds_words or not 1 < outputs.size <= len(column.sample) // 2:
+        return False
+    return len(set(map(class_key, column.distinct_texts))) == outputs.size
 
 
 def splits(
     table: Table, rest: list[Column], roles: Roles, expected: Expected
 ) -> Iterator[tuple[list[Column], list[Column]]]:
-    """Ways to share the remaining columns between the inputs and the targets."""
-    inputs, outputs = roles[INPUTS], expected.outputs
+    """Yield ways to share the remaining columns out, as (inputs, targets), the likeliest first."""
+    inputs = roles[INPUTS]
     if roles[TARGETS]:
         yield inputs or rest, roles[TARGETS]
         return
-    every = inputs + rest
-    marked, is_open = [column for column in rest if is_marked(column, every)], set(every)
-    worded = [column for column in rest if column.holds_words]
-    choices = [marked] if marked else []
-    if not outputs.is_auto:
-        choices += [[column] for column in rest if is_class_column(column, expected)][:1]
-        choices += [worded] if len(worded) == 1 and not expected.inputs.is_auto else []
-    for count in (1,) if outputs.is_auto else (outputs.size, 1):
-        last = rest[-count:]
-        # Where the inputs are known by the units' names, nothing says which other column is meant.
-        ends_table = last == [c for c in table.columns if c in is_open][-count:]
-        in_order = ends_table and bool(expected.columns.inputs or outputs.is_auto)
-        choices += [last] if last and (not inputs or last == rest or in_order) else []
-    if not outputs.is_auto and not (inputs and rest):
-        choices.append([])
+    usable = inputs + rest
+    headed = [column for column in rest if has_target_heading(column, usable)]
+    choices = [headed] if headed else []
+    choices += class_choices(rest, expected)
+    choices += last_column_choices(table, rest, inputs, expected)
+    if not expected.outputs.is_auto and not (inputs and rest):
+        choices.append([])  # The file may have no targets.
     for targets in choices:
-        if set(marked) <= (taken := set(targets)):
+        taken = set(targets)
+        if taken.issuperset(headed):  # A column that is headed as a target is never an input.
             yield inputs or [column for column in rest if column not in taken], targets
+
+
+def class_choices(rest: list[Column], expected: Expected) -> list[list[Column]]:
+    """Return choices of target that are one column of classes, wherever in the table it stands."""
+    if expected.outputs.is_auto:
+        return []
+    choices = []
+    if class_columns := [column for column in rest if is_class_column(column, expected)]:
+        choices.append(class_columns[:1])
+    word_columns = [column for column in rest if column.holds_words]
+    if len(word_columns) == 1 and not expected.inputs.is_auto:
+        choices.append(word_columns)
+    return choices
+
+
+def last_column_choices(
+    table: Table, rest: list[Column], inputs: list[Column], expected: Expected
+) -> list[list[Column]]:
+    """Return choices of targets from the end of `rest`: a column for each output, or just one.
+
+    `inputs` are the columns that are certain to be inputs, if any are.
+    """
+    if not rest:
+        return []
+    outputs = expected.outputs
+    usable = {*inputs, *rest}
+    in_file_order = [column for column in table.columns if column in usable]
+    # Where the inputs are known by the units' names, nothing says which other column is meant.
+    order_counts = bool(expected.columns.inputs) or outputs.is_auto
+    counts = [1] if outputs.is_auto else [outputs.size, 1]
+    choices = []
+    for count in counts:
+        last = rest[-count:]
+        ends_table = last == in_file_order[-count:]
+        if not inputs or last == rest or (order_counts and ends_table):
+            choices.append(last)
+    return choices

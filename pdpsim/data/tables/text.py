@@ -1,7 +1,7 @@
-"""A table from rows of text.
+"""Reading a table from rows of text.
 
-The rules are those of rows.py. Where every line has the same cells, NumPy's parser does the cutting
-in its place, at any length of file; a test holds the two equal.
+The rules are those of rows.py. Where every line has the same form, NumPy's parser cuts the lines
+instead, which is far quicker. It does so at any length of file, and a test holds the two equal.
 """
 
 import re
@@ -14,53 +14,68 @@ import numpy as np
 from pdpsim.base import limits
 from pdpsim.data.plan import Expected
 from pdpsim.data.tables.cells import PLAIN_NUMBER, folded, is_value
-from pdpsim.data.tables.headings import given_headings
+from pdpsim.data.tables.headings import expected_headings
 from pdpsim.data.tables.lines import (
     BAR,
     SAMPLE_ROWS,
     SEQUENCE_MARK,
     SPACE,
     find_separator,
+    join_quoted_breaks,
     split,
     uncommented,
-    with_quoted_breaks_joined,
 )
 from pdpsim.data.tables.margins import find_margins
-from pdpsim.data.tables.rows import finished, make_table
+from pdpsim.data.tables.rows import finish_table, make_table
 from pdpsim.data.tables.table import Column, Row, Table, text_column
-from pdpsim.data.tables.wrapping import named_alike, targets_after_bar, unwrapped, without_bars
+from pdpsim.data.tables.wrapping import (
+    targets_after_bar,
+    unwrapped,
+    with_empty_names,
+    without_bars,
+)
 
-EMPTY_ROW = re.compile(r'\n[ \t\f\v\x1c-\x1f,;"]+(?=\n|\Z)')
+EMPTY_ROW = re.compile(r'\n[ \t\f\v\x1c-\x1f,;"]+(?=\n|\Z)')  # a line of nothing but separators
 EXPONENT = re.compile(r"[eE][-+]?\d{1,2}$")
+LINES_TO_ESTIMATE_WIDTH = 100
 
 
 class Lines(Sequence[Row]):
-    """The lines that are neither blank nor comments. Each is cut when it is asked for."""
+    """The lines of a text that are neither blank nor comments, as rows.
+
+    A line is cut into cells only when it is asked for. `lines` is `text` split at its line breaks,
+    and is changed in place.
+    """
 
     def __init__(self, text: str, lines: list[str], separator: str, first_line: int) -> None:
-        self.separator, self.has_bars, marks = separator, BAR in text, []
+        self.separator = separator
+        self.has_bars = BAR in text
+        sequence_marks: list[int] = []
+        # One character is quicker to look for than two, so "-" is tried before "--".
         if "#" in text or ("-" in text and "--" in text) or not text.isascii():
-            for k in [k for k, s in enumerate(lines) if "#" in s or "--" in s or not s.isascii()]:
-                is_mark = SEQUENCE_MARK.fullmatch(lines[k])
-                marks += [k] if is_mark else []
-                lines[k] = "" if is_mark else uncommented(lines[k], separator)
-                lines[k] = lines[k] if lines[k].strip(' \t,;"') else ""
-        is_solid = all(lines)
-        self.texts = lines if is_solid else list(filter(None, lines))
-        kept = np.arange(len(lines)) if is_solid else np.flatnonzero(list(map(bool, lines)))
-        self.numbers = kept + first_line
+            sequence_marks = blank_comments_and_marks(lines, separator)
+        if all(lines):
+            self.texts = lines
+            kept = np.arange(len(lines))
+        else:
+            self.texts = list(filter(None, lines))
+            kept = np.flatnonzero(list(map(bool, lines)))
+        self.line_numbers = kept + first_line
+        # The extra flag is for a sequence mark below the last row.
         self.resets = np.zeros(len(kept) + 1, dtype=bool)
-        self.resets[np.searchsorted(kept, marks)] = True
+        self.resets[np.searchsorted(kept, sequence_marks)] = True
 
     def __len__(self) -> int:
         return len(self.texts)
 
     def __getitem__(self, k: Any) -> Any:
         cells = split(self.texts[k], self.separator) or [""]
-        return Row(int(self.numbers[k]), cells, bool(self.resets[k]))
+        return Row(int(self.line_numbers[k]), cells, bool(self.resets[k]))
 
 
 class WithoutBars(Sequence[Row]):
+    """A view of some rows in which the bars (|) are left out."""
+
     def __init__(self, rows: Sequence[Row]) -> None:
         self.rows = rows
 
@@ -71,88 +86,140 @@ class WithoutBars(Sequence[Row]):
         return without_bars(self.rows[k])
 
 
+def blank_comments_and_marks(lines: list[str], separator: str) -> list[int]:
+    """Remove comments and sequence marks (---) in place. Return the indexes of the marks' lines."""
+    sequence_marks = []
+    for k, line in enumerate(lines):
+        if "#" not in line and "--" not in line and line.isascii():
+            continue
+        if SEQUENCE_MARK.fullmatch(line):
+            sequence_marks.append(k)
+            lines[k] = ""
+        else:
+            rest = uncommented(line, separator)
+            lines[k] = rest if rest.strip(' \t,;"') else ""
+    return sequence_marks
+
+
 def read_table(
     text: str, expected: Expected, source: str, first_line: int = 1, tabular: bool = False
 ) -> Table:
+    """Return the table that a text holds. `tabular` is True for a .csv or .tsv file."""
+    lines = split_lines(text)
+    check_size(text, lines, expected, source)
+    if '"' in text:
+        join_quoted_breaks(lines)
+    separator = find_separator(lines, tabular)
+    uncomment_header(lines, separator, expected)
+    rows = Lines(text, lines, separator, first_line)
+    # NumPy understands a quote only where it begins a cell of a spreadsheet's file.
+    has_odd_quotes = "“" in text or ('"' in text and (separator == SPACE or ' "' in text))
+    if not has_odd_quotes:
+        table = even_table(rows, expected, source)
+        if table is not None:
+            return table
+    return make_table(list(rows), separator, expected, source)
+
+
+def split_lines(text: str) -> list[str]:
+    """Return a text's lines, up to the last filled one. A line of only separators is made empty."""
     lines = EMPTY_ROW.sub("\n", text).split("\n")
+    # The pattern begins with a line break, which the first line lacks.
     lines[0] = EMPTY_ROW.sub("\n", f"\n{lines[0]}")[1:]
     while lines and not lines[-1]:
         lines.pop()
-    step = limits.LINE_LENGTH // 2  # a line that is too long spans one whole step
-    if any(text.find("\n", k - step, k) < 0 for k in range(step, len(text), step)):
+    return lines
+
+
+def check_size(text: str, lines: list[str], expected: Expected, source: str) -> None:
+    """Refuse a text with too long a line or too many values, without reading every line."""
+    step = limits.LINE_LENGTH // 2  # A line that is too long spans one whole step.
+    if any(text.find("\n", end - step, end) < 0 for end in range(step, len(text), step)):
         limits.check(max(map(len, lines)), limits.LINE_LENGTH, "characters in one line", source)
-    # Every value takes two characters or more, and a wrapped pattern several lines.
+    # Every value takes two characters or more, and a wrapped pattern takes several lines.
     most_cells = min(len(lines) * (expected.size or len(text)), len(text) // 2)
     if most_cells > limits.PATTERN_CELLS:
-        marks = max(sum(map(line.count, ",;\t")) or len(line.split()) for line in lines[:100])
-        limits.check(marks * len(lines), limits.PATTERN_CELLS, "values", source, "Split the file.")
-    lines = with_quoted_breaks_joined(lines) if '"' in text else lines
-    separator = find_separator(lines, tabular)
-    uncover_header(lines, separator, expected)
-    rows = Lines(text, lines, separator, first_line)
-    # NumPy takes a quote for one only where it begins a cell of a spreadsheet's file.
-    odd_quotes = "“" in text or ('"' in text and (separator == SPACE or ' "' in text))
-    table = None if odd_quotes else even_table(rows, expected, source)
-    return make_table(list(rows), separator, expected, source) if table is None else table
+        width = max(map(rough_width, lines[:LINES_TO_ESTIMATE_WIDTH]))
+        limits.check(width * len(lines), limits.PATTERN_CELLS, "values", source, "Split the file.")
 
 
-def uncover_header(lines: list[str], separator: str, expected: Expected) -> None:
-    """NumPy writes a header as a comment. One with the headings looked for is taken as meant."""
-    given = given_headings(expected)
-    inputs = {folded(name) for name in expected.inputs.names} or given
-    for index, line in enumerate(lines[:SAMPLE_ROWS] if inputs else ()):
+def rough_width(line: str) -> int:
+    """Return about how many cells a line has, whatever its separator is."""
+    return sum(map(line.count, ",;\t")) or len(line.split())
+
+
+def uncomment_header(lines: list[str], separator: str, expected: Expected) -> None:
+    """Remove, in place, the # before a header that is written as a comment, as NumPy writes it.
+
+    A comment at the top is taken for the header only if it has the headings that are expected.
+    """
+    wanted = {folded(name) for name in expected.inputs.names} or expected_headings(expected)
+    if not wanted:
+        return
+    for index, line in enumerate(lines[:SAMPLE_ROWS]):
         if line.strip() and not line.startswith("#"):
             return
         cells = [folded(cell) for cell in split(line.lstrip("# "), separator)]
-        below = next((each for each in lines[index:] if each and each[0] != "#"), "")
-        fits = len(cells) == len(split(uncommented(below, separator), separator))
-        if inputs <= set(cells) and fits and not any(map(is_value, cells)):
+        row_below = next((each for each in lines[index:] if each and each[0] != "#"), "")
+        is_as_wide = len(cells) == len(split(uncommented(row_below, separator), separator))
+        if wanted <= set(cells) and is_as_wide and not any(map(is_value, cells)):
             lines[index] = line.lstrip("# ")
 
 
 def even_table(rows: Lines, expected: Expected, source: str) -> Table | None:
-    """The table that `make_table` would give; or None, unless its lines all have one form."""
+    """Return the table that `make_table` would, but cut by NumPy; None if lines differ in form."""
     spaced = rows.separator == SPACE
     top = [rows[k] for k in range(min(len(rows), SAMPLE_ROWS))]
     if spaced and unwrapped(top, expected) != top:
         return None
     margins = find_margins(WithoutBars(rows), spaced, expected, source)
-    body, first = rows.texts[margins.first : margins.end], rows[margins.first]
+    body = slice(margins.first, margins.end)
     sample = [rows[k] for k in range(margins.first, margins.end)[:SAMPLE_ROWS]]
-    if spaced and named_alike(sample, expected) != sample:
+    if spaced and with_empty_names(sample, expected) != sample:
         return None
+    texts = rows.texts[body]
     try:
-        columns = cut_columns(body, rows, sample)
+        columns = cut_columns(texts, rows, sample)
     except ValueError:
         return None
-    if len(columns) < margins.width:
+    width = margins.width
+    if len(columns) < width or not all(column.is_empty for column in columns[width:]):
         return None
-    if not all(column.is_empty for column in columns[margins.width :]):
-        return None
-    limits.check(len(body) * margins.width, limits.PATTERN_CELLS, "values", source, "Split it.")
-    resets = rows.resets[margins.first : margins.end]
-    resets[0] |= rows.resets[0]
-    lines = rows.numbers[margins.first : margins.end]
-    table = Table(source, columns[: margins.width], lines, resets, separator=rows.separator)
-    targets = targets_after_bar(first, expected, source) or 0
-    return finished(table, margins, targets, lambda k: without_bars(rows[margins.first + k]).cells)
+    limits.check(len(texts) * width, limits.PATTERN_CELLS, "values", source, "Split it.")
+    resets = rows.resets[body]
+    resets[0] |= rows.resets[0]  # A sequence mark above the header is for the first pattern.
+    table = Table(
+        source, columns[:width], rows.line_numbers[body], resets, separator=rows.separator
+    )
+    target_count = targets_after_bar(rows[margins.first], expected, source) or 0
+
+    def cells_of(row: int) -> list[str]:
+        return without_bars(rows[margins.first + row]).cells
+
+    return finish_table(table, margins, target_count, cells_of)
 
 
 def cut_columns(lines: list[str], rows: Lines, sample: list[Row]) -> list[Column]:
-    """Raises ValueError unless every line has as many cells, and its bars in the same places."""
+    """Cut lines into columns with NumPy's parser, and leave out the columns of bars.
+
+    Raise ValueError unless all lines have as many cells, and their bars in the same places.
+    """
     delimiter = None if rows.separator == SPACE else rows.separator
     parse = partial(np.loadtxt, comments=None, delimiter=delimiter, quotechar='"', ndmin=1)
     count = len(parse(lines[:1], object))
-    as_text = [(str(k), object) for k in range(count)]
-    kinds = [(str(k), float if looks_plain(sample, k) else object) for k in range(count)]
+    all_text = [(str(k), object) for k in range(count)]
+    likely_types = [
+        (str(k), float if holds_plain_numbers(sample, k) else object) for k in range(count)
+    ]
     try:
-        records: Any = parse(lines, kinds, max_rows=len(lines))
-    except ValueError:  # further down, a column of numbers has something else
-        records = parse(lines, as_text)
+        records: Any = parse(lines, likely_types, max_rows=len(lines))
+    except ValueError:  # Below the sample, a column of numbers holds something else.
+        records = parse(lines, all_text)
     if len(records) != len(lines):
         raise ValueError("a quote is not closed")
     columns: list[Column] = []
-    for k, values in enumerate(records[name] for name, _ in kinds):
+    for k in range(count):
+        values = records[str(k)]
         place = len(columns) + 1
         if values.dtype != object:
             numbers = values if np.isfinite(values).all() else None
@@ -164,6 +231,9 @@ def cut_columns(lines: list[str], rows: Lines, sample: list[Row]) -> list[Column
     return columns
 
 
-def looks_plain(sample: list[Row], k: int) -> bool:
-    cells = ("".join(row.cells[k : k + 1]) for row in sample)
-    return all(PLAIN_NUMBER.fullmatch(EXPONENT.sub("", cell)) for cell in cells)
+def holds_plain_numbers(sample: list[Row], k: int) -> bool:
+    """True if cell `k` of every row is a number such as -1.5 or 1e-3, which NumPy reads alike."""
+    return all(
+        k < len(row.cells) and PLAIN_NUMBER.fullmatch(EXPONENT.sub("", row.cells[k]))
+        for row in sample
+    )

@@ -1,9 +1,9 @@
-"""A table as patterns: its plan made or followed, and rows with missing values dealt with."""
+"""From a table to patterns: its coding is made or followed, and missing values are dealt with."""
 
 import numpy as np
 
 from pdpsim.base import limits
-from pdpsim.base.array_types import Flags
+from pdpsim.base.array_types import Flags, Floats
 from pdpsim.base.errors import PdpsimError, counted
 from pdpsim.data.patterns import Patterns, make_patterns, no_targets
 from pdpsim.data.plan import (
@@ -20,61 +20,96 @@ from pdpsim.data.plan import (
 from pdpsim.data.tables.contents import MISSING, CellReader
 from pdpsim.data.tables.lines import SPACE
 from pdpsim.data.tables.matching import match_fields
-from pdpsim.data.tables.notes import dropped_note, plan_notes, target_columns
+from pdpsim.data.tables.notes import coding_notes, describe_targets, dropped_note
 from pdpsim.data.tables.roles import find_fields
 from pdpsim.data.tables.table import Column, Table
 
 
 def read_patterns(table: Table, expected: Expected) -> Patterns:
-    known = expected.plan
-    fields = match_fields(table, known, expected) if known else find_fields(table, expected)
+    """Return a table's patterns, by the training file's coding if there is one, or by a new one."""
+    if expected.plan:
+        fields = match_fields(table, expected.plan, expected)
+    else:
+        fields = find_fields(table, expected)
     # In a text file a line of words may be only a title, so it names no unit unless that is wanted.
-    wanted = expected.is_auto or bool(expected.columns.inputs or expected.columns.targets)
-    return patterns_by(table, Plan(tuple(fields), wanted or table.separator != SPACE), expected)
+    wants_names = expected.is_auto or bool(expected.columns.inputs or expected.columns.targets)
+    coding = Plan(tuple(fields), named=wants_names or table.separator != SPACE)
+    return patterns_by(table, coding, expected)
 
 
-def patterns_by(table: Table, plan: Plan, expected: Expected) -> Patterns:
-    """Inputs that are to be filled in are NaN."""
-    size = len(table) * size_of(plan.having(INPUTS, TARGETS))
+def patterns_by(table: Table, coding: Plan, expected: Expected) -> Patterns:
+    """Return the patterns that a coding makes of a table. Inputs still to be filled in are NaN."""
+    size = len(table) * size_of(coding.having(INPUTS, TARGETS))
     limits.check(size, limits.PATTERN_CELLS, "values", table.source, "Use fewer rows or classes.")
-    reader, at = CellReader(table, plan, expected), {c.place: c for c in table.columns}
-    inputs, targets, frequencies = map(reader.matrix, (INPUTS, TARGETS, FREQUENCY))
-    plan = plan._replace(measured=bool(max(inputs.max(), -inputs.min()) > 1))
-    notes = [*table.notes, *plan_notes(plan, table), *["decimal commas"] * reader.decimal_commas]
+    reader = CellReader(table, coding, expected)
+    inputs = reader.matrix(INPUTS)
+    targets = reader.matrix(TARGETS)
+    frequencies = reader.matrix(FREQUENCY)
+    coding = coding._replace(measured=bool(max(inputs.max(), -inputs.min()) > 1))
+    notes = [*table.notes, *coding_notes(coding, table)]
+    if reader.has_decimal_commas:
+        notes.append("decimal commas")
     dropped = np.zeros(len(table), dtype=bool)
-    if reader.met_gaps:
-        unfilled = (inputs == MISSING).any(axis=1)
-        # A target or a frequency cannot be made up.
-        dropped = (np.hstack([targets, frequencies]) == MISSING).any(axis=1)
-        dropped |= unfilled & (expected.columns.missing == "drop")
-        if dropped.all():
-            remedy = "List the emptiest columns under `ignore` in `columns`."
-            raise PdpsimError(f"every row has a missing value. {remedy}", table.at())
-        notes += [dropped_note(table, dropped)] if dropped.any() else []
-        if filled := int((unfilled & ~dropped).sum()):
-            notes.append(f"gaps in {counted(filled, 'row')} filled with the training means")
-        inputs[inputs == MISSING], frequencies[dropped] = np.nan, 0.0
-    resets = table.resets
-    for field in plan.having(SEQUENCE):
-        resets = resets | changes(at[field.place])
+    if reader.has_gaps:
+        lacks_input = (inputs == MISSING).any(axis=1)
+        dropped = rows_to_drop(table, lacks_input, targets, frequencies, expected)
+        notes += gap_notes(table, lacks_input, dropped)
+        inputs[inputs == MISSING] = np.nan
+        frequencies[dropped] = 0.0
+    column_at = table.column_at
+    name_fields = coding.having(NAME)
+    unused_fields = coding.having(IGNORE, SEQUENCE)
     patterns = make_patterns(
         inputs,
         targets if targets.size else no_targets(len(table), expected),
-        resets,
+        sequence_starts(table, coding),
         frequencies[:, 0] if frequencies.size else None,
-        given_names=next((at[field.place].cells for field in plan.having(NAME)), ()),
+        given_names=column_at[name_fields[0].place].cells if name_fields else (),
         source=table.source,
         notes=tuple(notes),
-        plan=plan,
-        target_columns=target_columns(plan),
-        unused={field.label: at[field.place].values for field in plan.having(IGNORE, SEQUENCE)},
+        plan=coding,
+        target_columns=describe_targets(coding),
+        unused={field.label: column_at[field.place].values for field in unused_fields},
     )
     return patterns.part(np.flatnonzero(~dropped)) if dropped.any() else patterns
 
 
-def changes(column: Column) -> Flags:
-    """Where a label differs from the one above. A blank means "as above"."""
+def rows_to_drop(
+    table: Table, lacks_input: Flags, targets: Floats, frequencies: Floats, expected: Expected
+) -> Flags:
+    """Return, for each row, whether it is left out for a missing value. Refuse to drop them all."""
+    # A target or a frequency cannot be made up, so its row goes even where inputs are filled in.
+    dropped = (np.hstack([targets, frequencies]) == MISSING).any(axis=1)
+    if expected.columns.missing == "drop":
+        dropped |= lacks_input
+    if dropped.all():
+        remedy = "List the emptiest columns under `ignore` in `columns`."
+        raise PdpsimError(f"every row has a missing value. {remedy}", table.at())
+    return dropped
+
+
+def gap_notes(table: Table, lacks_input: Flags, dropped: Flags) -> list[str]:
+    """Return notes on the rows that are dropped, and on those whose inputs are to be filled in."""
+    notes = []
+    if dropped.any():
+        notes.append(dropped_note(table, dropped))
+    if filled := int((lacks_input & ~dropped).sum()):
+        notes.append(f"gaps in {counted(filled, 'row')} filled with the training means")
+    return notes
+
+
+def sequence_starts(table: Table, coding: Plan) -> Flags:
+    """Return, for each row, whether a mark (---) or a sequence column begins a sequence there."""
+    resets = table.resets
+    for field in coding.having(SEQUENCE):
+        resets = resets | label_changes(table.column_at[field.place])
+    return resets
+
+
+def label_changes(column: Column) -> Flags:
+    """Return, for each row, whether its label differs from the one above. A blank is "as above"."""
     texts, codes = column.levels
-    given = np.array(texts)[codes]
-    filled = given[np.maximum.accumulate(np.arange(len(given)) * (given != ""))]
-    return np.append(True, filled[1:] != filled[:-1])
+    labels = np.array(texts)[codes]
+    last_filled_row = np.maximum.accumulate(np.where(labels != "", np.arange(len(labels)), 0))
+    labels = labels[last_filled_row]
+    return np.append(True, labels[1:] != labels[:-1])

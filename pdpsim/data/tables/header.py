@@ -1,0 +1,171 @@
+"""Finding which row of a table, if any, is its header."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from pdpsim.base.errors import PdpsimError
+from pdpsim.data.plan import INPUTS, Expected
+from pdpsim.data.tables.cells import folded, is_word, value_of
+from pdpsim.data.tables.headings import expected_headings, is_role_heading
+from pdpsim.data.tables.shape import Shape
+from pdpsim.data.tables.table import Row
+
+MOST_TITLE_ROWS = 1000
+NO_HEADER = -1  # as an index, it is that of the row before the first
+LEAST_YEAR = 100  # Evenly spaced numbers from here up may be headings, such as years.
+
+
+def find_header(
+    rows: Sequence[Row], shape: Shape, expected: Expected, source: str
+) -> tuple[int, list[str]]:
+    """Return the index of the header's row, and its headings; or NO_HEADER and an empty list."""
+    # What the spec's `columns` says is about the training file. A later one may have a header.
+    if expected.columns.header is False and not expected.plan:
+        return NO_HEADER, []
+    candidates = header_candidates(rows, shape, expected, source)
+    if not candidates:
+        return NO_HEADER, []
+    wanted = expected_headings(expected)
+    best = max(candidates, key=lambda index: header_merit(rows[index].cells, index, shape, wanted))
+    return best, shape.as_header(rows[best].cells)
+
+
+def header_candidates(
+    rows: Sequence[Row], shape: Shape, expected: Expected, source: str
+) -> list[int]:
+    """Return the indexes of the rows above the first pattern that are wide enough for a header.
+
+    If there is none, the first row that looks like a pattern may be the header after all.
+    """
+    candidates = []
+    for index in range(min(len(rows), MOST_TITLE_ROWS)):
+        row = rows[index]
+        if not shape.could_be_pattern(row.cells):
+            if shape.as_header(row.cells):
+                candidates.append(index)
+        elif shape.has_most_values(row.cells) or len(row.cells) >= shape.width:
+            may_be_header = not candidates and shape.as_header(row.cells)
+            if may_be_header and is_header(row, shape, expected, source):
+                candidates.append(index)
+            break
+    return candidates
+
+
+def header_merit(cells: list[str], index: int, shape: Shape, wanted: set[str]) -> tuple[int, ...]:
+    """Return how likely a row is to be the header, as a key to sort by.
+
+    What counts most is that it heads all the columns, which `Inputs,,,Target` above the true header
+    does not. Next come the headings that are known, where a `wanted` one counts double.
+    """
+    keys = [folded(cell) for cell in cells if cell]
+    heads_all = len(keys) >= len(shape.used_columns) - 1
+    known = 2 * sum(key in wanted for key in keys) + sum(map(is_role_heading, keys))
+    if shape.spaced:
+        return heads_all, known, index  # Of two like rows of text, the first is a title.
+    # Of two like rows in a spreadsheet, the second gives units of measurement, which often repeat.
+    return heads_all, known, len(set(keys)), -index
+
+
+def is_header(row: Row, shape: Shape, expected: Expected, source: str) -> bool:
+    """True if a first row that could be a pattern is the header."""
+    stated = expected.columns.header
+    if expected.plan:
+        headings = {field.heading for field in expected.plan.having(INPUTS)}
+        if headings and "" not in headings and headings <= set(row.cells):
+            return True
+        if stated is not None:  # That is about the training file, and this one may lack the header.
+            return False
+    return stated or is_odd_header(row, shape, expected_headings(expected), source)
+
+
+def is_odd_header(row: Row, shape: Shape, wanted: set[str], source: str) -> bool:
+    """True if a row that could be a pattern is a header of numbers, or one above a table of words.
+
+    Refuse a row that may as well be either. `wanted` are the headings that are looked for.
+    """
+    cells = row.cells
+    below = shape.typical_rows
+    if below[0] == cells:
+        below = below[1:]
+    if not shape.value_count:
+        return is_header_above_words(cells, below)
+    if shape.spaced:
+        return False
+    if has_known_heading(cells, below, shape, wanted) or is_pandas_header(cells, below):
+        return True
+    if may_be_header_of_numbers(cells, below):
+        raise PdpsimError(
+            "this row may be a header of numbers, or a pattern. Say which in the spec:"
+            " `columns: {header: true}`, or `columns: {header: false}`.",
+            f"{source}:{row.line}",
+        )
+    return False
+
+
+def is_header_above_words(cells: list[str], below: list[list[str]]) -> bool:
+    """True if the first row of a table of words is its header: none of its words recurs below."""
+    if not below:
+        return any(is_role_heading(folded(cell)) for cell in cells)
+    return not any(is_word(cell) and is_in_column(cell, k, below) for k, cell in enumerate(cells))
+
+
+def has_known_heading(
+    cells: list[str], below: list[list[str]], shape: Shape, wanted: set[str]
+) -> bool:
+    """True if a row of mostly numbers has a word that must be a heading, as `target` or `name`."""
+    for k, cell in enumerate(cells):
+        if not is_word(cell) or not (folded(cell) in wanted or is_role_heading(folded(cell))):
+            continue
+        if k not in shape.word_columns:
+            return True  # It stands above numbers, as in `400,500,target`.
+        # Above words it could be one of them, so more evidence is needed, as in `name,400,500`.
+        if len(cell) > 1 and not is_in_column(cell, k, below) and is_rising(values_in(cells)):
+            return True
+    return False
+
+
+def is_pandas_header(cells: list[str], below: list[list[str]]) -> bool:
+    """True if a row is the `0,1,2` that pandas writes above columns that have no names."""
+    numbers = values_in(cells)
+    if len(numbers) < 2 or not below or not counts_from_zero(numbers):
+        return False
+    first_column = [other[0] for other in below]
+    if not cells[0] and all(first_column):
+        return True  # It is `,0,1,2`, above an index.
+    # Or it is `0,1,2,3`, and every row below begins with a number that has a decimal point.
+    return len(numbers) > 3 and all("." in cell for cell in first_column)
+
+
+def may_be_header_of_numbers(cells: list[str], below: list[list[str]]) -> bool:
+    """True if a row is like `0,1,2`, or like `1990,2000,2010` where no row below it is so."""
+    numbers = values_in(cells)
+    if len(numbers) < 3 or not below or not is_rising(numbers):
+        return False
+    if counts_from_zero(numbers) and not any(map(is_word, cells)):
+        return True
+    are_like_years = min(numbers) >= LEAST_YEAR and is_evenly_spaced(numbers)
+    return are_like_years and not any(is_evenly_spaced(values_in(other)) for other in below)
+
+
+def is_in_column(cell: str, k: int, rows: list[list[str]]) -> bool:
+    """True if any of the rows has this cell at index `k`."""
+    return any(k < len(cells) and cells[k] == cell for cells in rows)
+
+
+def values_in(cells: list[str]) -> list[float]:
+    """Return the values of those cells that have one."""
+    return [value for value in map(value_of, cells) if value is not None]
+
+
+def is_rising(numbers: list[float]) -> bool:
+    """True if there are two numbers or more, and each is greater than the one before."""
+    return len(numbers) > 1 and bool((np.diff(numbers) > 0).all())
+
+
+def counts_from_zero(numbers: list[float]) -> bool:
+    return numbers == list(range(len(numbers)))
+
+
+def is_evenly_spaced(numbers: list[float]) -> bool:
+    return len(set(np.diff(numbers))) == 1
