@@ -11,7 +11,7 @@ from pdpsim.base.files import plain_spaces, read_text
 from pdpsim.data.formats import arff, simulators
 from pdpsim.data.formats.arrays import from_arrays, is_pandas, table_of
 from pdpsim.data.formats.exact import is_exact, read_exact
-from pdpsim.data.formats.sentences import check_fits
+from pdpsim.data.formats.sentences import check_takes_sentences
 from pdpsim.data.patterns import Patterns
 from pdpsim.data.plan import Expected
 from pdpsim.data.tables.table import Table
@@ -20,7 +20,7 @@ from pdpsim.data.tables.values import read_patterns
 from pdpsim.spec.schema import Columns
 
 WORKBOOKS = (".xlsx", ".xlsm", ".xls", ".ods")
-NOT_READ = {
+NOT_READ = {  # by suffix: what the user is told
     ".numbers": "Numbers files are not read. Export the sheet as .xlsx or .csv.",
     ".bex": "LENS's binary .bex files are not read. In LENS, save the set as a text .ex file.",
     ".zip": "a .zip archive is not read. Unpack it, and name the file of patterns in it.",
@@ -28,16 +28,18 @@ NOT_READ = {
 
 
 def kind_of(path: Path, source: object) -> str:
-    """Its suffix, less any .gz. Kinds that are not read are refused."""
+    """Return a file's suffix, less any .gz. Refuse the kinds of file that are not read."""
     kind = Path(path.name.lower().removesuffix(".gz")).suffix
     if kind in NOT_READ:
         raise PdpsimError(NOT_READ[kind], source)
-    if kind != path.suffix.lower() and kind in (".npz", *WORKBOOKS):
+    is_gzipped = kind != path.suffix.lower()
+    if is_gzipped and kind in (".npz", *WORKBOOKS):
         raise PdpsimError("only text is read from a .gz file. Unpack this one.", source)
     return kind
 
 
 def read_file(path: Path, expected: Expected, source: str) -> Patterns:
+    """Return the patterns in a file of any kind. `source` is what messages call the file."""
     kind = kind_of(path, source)
     if kind == ".npz":
         from pdpsim.base.archives import read_arrays
@@ -57,8 +59,9 @@ def read_file(path: Path, expected: Expected, source: str) -> Patterns:
 
 
 def read_any_table(path: Path, expected: Expected) -> Table:
-    """Its cells, before any has a meaning. Of a workbook, the longest sheet."""
-    kind, source = kind_of(path, path), path.name
+    """Return a file's cells, before any has a meaning. A workbook gives its longest sheet."""
+    kind = kind_of(path, path)
+    source = path.name
     if not path.is_file():
         raise PdpsimError("there is no such file. Check its name.", path)
     if kind not in WORKBOOKS:
@@ -75,7 +78,10 @@ def read_any_text(text: str, expected: Expected, source: str, kind: str) -> Patt
 
 
 def text_table(text: str, expected: Expected, source: str, kind: str) -> Table:
-    """These formats are known by their first lines, as they have no one ending to their names."""
+    """Return the table in a text of any format. `kind` is the suffix of the file's name.
+
+    Other simulators' formats are known by their first lines, as they have no suffix of their own.
+    """
     if kind == ".arff" or arff.SIGN.match(text):
         return arff.read_arff(text, source)
     if simulators.SNNS_SIGN.match(text):
@@ -88,58 +94,74 @@ def text_table(text: str, expected: Expected, source: str, kind: str) -> Table:
 
 
 def read_given(given: Any, expected: Expected, source: str, first_line: int = 1) -> Patterns:
-    """Text; (inputs, targets); a mapping of arrays; a DataFrame; or a list of rows."""
-    if isinstance(given, Patterns) and given.is_text:
-        check_fits(given.plan, expected, given.source)
-        return given
+    """Return the patterns in a value from Python or from a spec.
+
+    It may be Patterns, text, (inputs, targets), a dict of arrays, a DataFrame, or a list of rows.
+    """
     if isinstance(given, Patterns):
-        arrays = {"inputs": given.inputs, "targets": given.targets if given.has_targets else None}
-        return replace(given, targets=from_arrays(arrays, expected.by_unit, given.source).targets)
+        return checked_patterns(given, expected)
     if isinstance(given, dict):
         return from_arrays(given, expected, source)
     if is_exact(given):
         return read_exact(given, expected, source, first_line)
     if is_pandas(given):
         return read_patterns(table_of({"": given}, source), expected)
-    if not isinstance(given, str):
-        if (
-            not isinstance(given, list | tuple | np.ndarray)
-            or not np.iterable(given)
-            or not len(given)
-        ):
-            kinds = "a file's name, rows of text, arrays or a DataFrame"
-            raise PdpsimError(f"patterns must be {kinds}.", source)
-        if len(given) == 2 and is_table(given[0], isinstance(given, tuple)):
-            return from_arrays({"inputs": given[0], "targets": given[1]}, expected, source)
-        if isinstance(given, np.ndarray) and given.ndim == 2:
-            return read_matrix(given, expected, source)
-        given = "\n".join(map(row_text, given))
-    return read_patterns(read_table(plain_spaces(given), expected, source, first_line), expected)
+    if isinstance(given, str):
+        return read_rows(given, expected, source, first_line)
+    # An array of no dimensions is not iterable, and has no length.
+    if not (isinstance(given, list | tuple | np.ndarray) and np.iterable(given) and len(given)):
+        kinds = "a file's name, rows of text, arrays or a DataFrame"
+        raise PdpsimError(f"patterns must be {kinds}.", source)
+    if is_inputs_and_targets(given):
+        return from_arrays({"inputs": given[0], "targets": given[1]}, expected, source)
+    if isinstance(given, np.ndarray) and given.ndim == 2:
+        return read_matrix(given, expected, source)
+    return read_rows("\n".join(map(row_text, given)), expected, source, first_line)
+
+
+def checked_patterns(patterns: Patterns, expected: Expected) -> Patterns:
+    """Check that patterns suit the net. If they have no targets, give them NaN for each output."""
+    if patterns.is_text:
+        check_takes_sentences(patterns.plan, expected, patterns.source)
+        return patterns
+    targets = patterns.targets if patterns.has_targets else None
+    arrays = {"inputs": patterns.inputs, "targets": targets}
+    checked = from_arrays(arrays, expected.by_unit, patterns.source)
+    return replace(patterns, targets=checked.targets)
+
+
+def read_rows(text: str, expected: Expected, source: str, first_line: int) -> Patterns:
+    """Return the patterns in rows of text that are not a file of their own."""
+    return read_patterns(read_table(plain_spaces(text), expected, source, first_line), expected)
 
 
 def read_matrix(given: Any, expected: Expected, source: str) -> Patterns:
-    """Inputs and targets side by side."""
+    """Return the patterns in one array that has the inputs and the targets side by side."""
     if expected.is_auto or expected.columns != Columns():
         return read_patterns(table_of({"": given}, source), expected)
     inputs, targets = np.split(given, [expected.inputs.size], axis=1)
-    return from_arrays(
-        {"inputs": inputs, "targets": targets if targets.size else None}, expected, source
-    )
+    arrays = {"inputs": inputs, "targets": targets if targets.size else None}
+    return from_arrays(arrays, expected, source)
 
 
-def is_table(first: Any, in_tuple: bool) -> bool:
-    """Is this the inputs of an (inputs, targets) pair, and not the first of two rows?"""
+def is_inputs_and_targets(given: Any) -> bool:
+    """True if a list, a tuple or an array is the pair (inputs, targets), and not two rows."""
+    if len(given) != 2:
+        return False
+    first = given[0]
+    is_tuple = isinstance(given, tuple)
     if hasattr(first, "ndim"):
-        return first.ndim > 1 or in_tuple
-    return (
-        isinstance(first, list | tuple)
-        and bool(first)
-        and not np.isscalar(first[-1])
-        and (in_tuple or np.ndim(first[0]) == 1)
-    )
+        return first.ndim > 1 or is_tuple
+    # A row ends in a single value, where a table of inputs ends in a row.
+    if not isinstance(first, list | tuple) or not first or np.isscalar(first[-1]):
+        return False
+    return is_tuple or np.ndim(first[0]) == 1
 
 
 def row_text(row: Any) -> str:
+    """Return a line of text for a row: nested lists, or a dict of `name`, `input` and `target`."""
     if isinstance(row, dict):
         return " ".join(row_text(row.get(key, "")) for key in ("name", "input", "target"))
-    return " ".join(map(row_text, row)) if isinstance(row, list | tuple | np.ndarray) else str(row)
+    if isinstance(row, list | tuple | np.ndarray):
+        return " ".join(map(row_text, row))
+    return str(row)

@@ -1,1 +1,1 @@
-"""A short reader for each kind of file that is not plain rows of text."""
+"""A reader for each kind of file that is not plain rows of text."""

@@ -15,91 +15,125 @@ from pdpsim.data.tables.cells import IGNORED
 from pdpsim.data.tables.table import Column, Table, number_column, text_column
 from pdpsim.data.tables.values import read_patterns
 
-ONE_COLUMN = Side({"": 1})
+ONE_COLUMN = Side({"": 1})  # stands for a side of the net, in checking one value for each pattern
 
 
 def is_pandas(given: Any) -> bool:
-    """A DataFrame, or a Series."""
+    """True for a DataFrame or a Series."""
     return hasattr(given, "iloc") and hasattr(given, "index")
 
 
 def from_arrays(arrays: dict[str, Any], expected: Expected, source: str) -> Patterns:
-    """`inputs`, and perhaps `targets`, `names`, `resets` and `frequencies`."""
+    """Make patterns from `inputs`, and any of `targets`, `names`, `resets` and `frequencies`."""
     arrays = {str(key).lower(): value for key, value in arrays.items() if value is not None}
-    if "inputs" not in arrays:
+    if INPUTS not in arrays:
         raise PdpsimError("there is no array `inputs`. Name them `inputs` and `targets`.", source)
-
-    def numbers(key: str, side: Side, rows: int | None = None) -> Floats:
-        return checked(key, arrays[key], side, rows, source)
-
-    if needs_plan(arrays, expected):
+    if needs_coding(arrays, expected):
         sides = {role: arrays[role] for role in (INPUTS, TARGETS) if role in arrays}
         patterns = replace(read_patterns(table_of(sides, source), expected), target_columns="")
-        count, kept = len(arrays[INPUTS]), patterns.numbers
+        count = len(arrays[INPUTS])
     else:
-        inputs = numbers(INPUTS, expected.inputs)
-        count, kept = len(inputs), None
-        limits.check(count * expected.size, limits.PATTERN_CELLS, "values", source)
-        if TARGETS not in arrays and expected.outputs.is_auto:
-            raise PdpsimError("there are no `targets`, so give the output layer a size.", source)
-        has_targets = TARGETS in arrays
-        targets = numbers(TARGETS, expected.outputs, count) if has_targets else None
-        patterns = make_patterns(
-            inputs, no_targets(count, expected) if targets is None else targets, source=source
-        )
-    rows = slice(None) if kept is None else kept
+        patterns = from_unit_values(arrays, expected, source)
+        count = len(patterns)
+    return with_details(patterns, arrays, count, source)
+
+
+def from_unit_values(arrays: dict[str, Any], expected: Expected, source: str) -> Patterns:
+    """Make patterns from inputs, and perhaps targets, that have a value for each unit."""
+    inputs = checked_values(INPUTS, arrays[INPUTS], expected.inputs, None, source)
+    count = len(inputs)
+    limits.check(count * expected.size, limits.PATTERN_CELLS, "values", source)
+    if TARGETS in arrays:
+        targets = checked_values(TARGETS, arrays[TARGETS], expected.outputs, count, source)
+    elif expected.outputs.is_auto:
+        raise PdpsimError("there are no `targets`, so give the output layer a size.", source)
+    else:
+        targets = no_targets(count, expected)
+    return make_patterns(inputs, targets, source=source)
+
+
+def with_details(patterns: Patterns, arrays: dict[str, Any], count: int, source: str) -> Patterns:
+    """Return the patterns with any `names`, `resets` and `frequencies` that are among the arrays.
+
+    The arrays have `count` rows, some of which the patterns may lack for their missing values.
+    """
+    kept = slice(None) if patterns.numbers is None else patterns.numbers
+
+    def by_pattern(key: str) -> Floats:
+        return checked_values(key, arrays[key], ONE_COLUMN, count, source)[kept, 0]
+
+    details = dict(vars(patterns))
     names = np.ravel(arrays.get("names", [])).astype(str)
     if len(names) not in (0, count):
         raise PdpsimError(f"there are {len(names)} names for {count} patterns.", source)
-    resets, frequencies = (
-        numbers(key, ONE_COLUMN, count)[rows, 0] if key in arrays else getattr(patterns, key)
-        for key in ("resets", "frequencies")
-    )
-    details: dict[str, Any] = vars(patterns) | {"resets": resets != 0, "frequencies": frequencies}
-    details |= {"given_names": names[rows].tolist()} if len(names) else {}
+    if len(names):
+        details["given_names"] = names[kept].tolist()
+    if "resets" in arrays:
+        details["resets"] = by_pattern("resets") != 0
+    if "frequencies" in arrays:
+        details["frequencies"] = by_pattern("frequencies")
     return make_patterns(**details)
 
 
-def needs_plan(arrays: dict[str, Any], expected: Expected) -> bool:
-    """Have they headings, class labels or gaps, as a table has, and not just a value per unit?"""
-    if any(is_pandas(arrays.get(role)) for role in (INPUTS, TARGETS)):
+def needs_coding(arrays: dict[str, Any], expected: Expected) -> bool:
+    """True if the arrays must be read as a table, since they may have headings, classes or gaps."""
+    if is_pandas(arrays[INPUTS]) or is_pandas(arrays.get(TARGETS)):
         return True
+    # Arrays of a wrong shape are left to `checked_values`, which says what is wrong with them.
     try:
-        inputs, targets = (
-            np.asarray(arrays.get(role, np.empty((0, 0)))) for role in (INPUTS, TARGETS)
-        )
+        inputs = np.asarray(arrays[INPUTS])
+        targets = np.asarray(arrays.get(TARGETS, np.empty((0, 0))))
     except ValueError:
         return False
-    is_column = targets.ndim in (1, 2) and targets.size == len(targets) > 0
     if inputs.ndim not in (1, 2) or (targets.size and inputs.shape[:1] != targets.shape[:1]):
         return False
-    has_words = any(a.dtype.kind in "OU" and not is_numeric(a) for a in (inputs, targets))
-    could_be_classes = expected.outputs.size != 1 or expected.outputs.is_auto
-    could_be_classes |= bool(
-        expected.plan and any(f.classes for f in expected.plan.having(TARGETS))
-    )
-    return has_words or (is_column and could_be_classes) or expected.columns.missing != "error"
+    if has_words(inputs) or has_words(targets) or expected.columns.missing != "error":
+        return True
+    is_one_column = targets.ndim in (1, 2) and len(targets) > 0 and targets.size == len(targets)
+    return is_one_column and may_take_classes(expected)
 
 
-def is_numeric(array: Any) -> bool:
-    try:
-        return array.dtype.kind in "biufOU" and array.astype(float) is not None
-    except (TypeError, ValueError):
+def has_words(array: Any) -> bool:
+    """True if an array holds text or objects that cannot all be read as numbers."""
+    if array.dtype.kind not in "OU":
         return False
+    try:
+        array.astype(float)
+    except (TypeError, ValueError):
+        return True
+    return False
 
 
-def checked(key: str, given: Any, side: Side, rows: int | None, source: str) -> Floats:
+def may_take_classes(expected: Expected) -> bool:
+    """True if one column of targets could be classes for this net, and not one unit's values."""
+    if expected.outputs.is_auto or expected.outputs.size != 1:
+        return True
+    trained = expected.plan.having(TARGETS) if expected.plan else []
+    return any(field.classes for field in trained)
+
+
+def checked_values(key: str, given: Any, side: Side, rows: int | None, source: str) -> Floats:
+    """Return an array as floats, shaped (pattern, unit). Refuse one that does not suit `side`.
+
+    `key` is the array's name. `rows` is how many patterns it must have, or None for any number.
+    Only targets may be NaN.
+    """
     try:
         given = np.asarray(given)
         limits.check(given.size, limits.PATTERN_CELLS, "values", source)
-        values = np.array(given.astype(str) if given.dtype.kind == "c" else given, dtype=float)
+        if given.dtype.kind == "c":
+            # As text, complex numbers are refused. NumPy would drop their imaginary parts.
+            given = given.astype(str)
+        values = np.array(given, dtype=float)
     except (TypeError, ValueError):
         raise PdpsimError(f"{key} must be numbers, in rows of one length.", source) from None
     shape = values.shape
+    # An image becomes one row. A flat array is a column if one unit will do, and else one pattern.
     if values.ndim > 2 or (values.ndim == 1 and side.takes(1)):
         values = values.reshape(len(values), int(np.prod(shape[1:])))
     values = np.atleast_2d(values)
-    if len(values) != (rows or len(values) or 1) or not side.takes(values.shape[1]):
+    has_right_length = len(values) == rows if rows else len(values) > 0
+    if not has_right_length or not side.takes(values.shape[1]):
         needed = f"({rows or 'patterns'}, {'units' if side.is_auto else side.size})"
         raise PdpsimError(f"{key} has shape {shape}, but this net needs {needed}.", source)
     faulty = np.isinf(values) if key == TARGETS else ~np.isfinite(values)
@@ -110,44 +144,62 @@ def checked(key: str, given: Any, side: Side, rows: int | None, source: str) -> 
 
 
 def table_of(parts: dict[str, Any], source: str) -> Table:
-    """Arrays or DataFrames side by side, by their role; "" is for one that holds a whole table."""
-    columns: list[Column] = []
-    index = next((part.index for part in parts.values() if is_pandas(part)), None)
+    """Put arrays or DataFrames side by side, as one table.
+
+    Each part's key is the role of its columns, or "" for a part that holds a whole table.
+    """
     counts = {len(part) for part in parts.values()}
-    if len(counts) > 1 or not min(counts):
+    if len(counts) > 1 or 0 in counts:
         raise PdpsimError("the inputs and the targets need a row for each pattern.", source)
     count = counts.pop()
+    index = next((part.index for part in parts.values() if is_pandas(part)), None)
+    columns: list[Column] = []
     for role, part in parts.items():
         if is_pandas(part) and not part.index.equals(index):
             remedy = "Put their rows in one order, as with targets.loc[inputs.index]."
             raise PdpsimError(f"the inputs and the targets differ in their index. {remedy}", source)
-        for heading, series in each_column(part):
+        for heading, series in columns_in(part):
             limits.check(count * len(columns), limits.PATTERN_CELLS, "values", source)
             columns.append(column_of(len(columns) + 1, heading, series, role))
     if index is not None and not np.array_equal(index, np.arange(count)):
-        names = [".".join(map(str, each)) if type(each) is tuple else str(each) for each in index]
-        columns.insert(0, text_column(0, "", names, role=NAME))
+        columns.insert(0, text_column(0, "", index_names(index), role=NAME))
     lines = range(count) if index is None else index
     return Table(source, columns, lines, np.zeros(count, dtype=bool), is_in_memory=True)
 
 
-def each_column(part: Any) -> list[tuple[str, Any]]:
-    """pandas numbers the columns that have no headings."""
+def index_names(index: Any) -> list[str]:
+    """Return a name for each row of a pandas index. Dots join the levels of a MultiIndex."""
+    return [".".join(map(str, each)) if type(each) is tuple else str(each) for each in index]
+
+
+def columns_in(part: Any) -> list[tuple[str, Any]]:
+    """Return the heading (or "") and the values of each column of an array, DataFrame or Series."""
     if not is_pandas(part):
         array = np.asarray(part)
         return [("", column) for column in array.reshape(len(array), -1).T]
     named = list(part.items()) if part.ndim == 2 else [(part.name, part)]
-    is_numbered = [name for name, _ in named] in ([None], list(range(len(named))))
-    return [("" if is_numbered else str(name), series) for name, series in named]
+    names = [name for name, _ in named]
+    # pandas numbers the columns that have no headings.
+    if names == [None] or names == list(range(len(names))):
+        return [("", series) for _, series in named]
+    return [(str(name), series) for name, series in named]
 
 
 def column_of(place: int, heading: str, series: Any, role: str) -> Column:
-    values, details = np.asarray(series), {"role": role, "nominal": hasattr(series, "cat")}
+    """Make a table's column from a Series or a flat array."""
+    values = np.asarray(series)
+    nominal = hasattr(series, "cat")  # Only a categorical Series has this.
     if values.dtype.kind in "biuf" and np.isfinite(values).all():
-        return number_column(place, heading, values, **details)
-    gaps = np.asarray(series.isna()) if is_pandas(series) else [v is None or v != v for v in values]
-    gap = IGNORED if role == TARGETS else ""  # as in any array of targets
+        return number_column(place, heading, values, role=role, nominal=nominal)
+    if is_pandas(series):
+        gaps = np.asarray(series.isna()).tolist()
+    else:
+        gaps = [
+            value is None or value != value for value in values
+        ]  # Only NaN differs from itself.
+    gap_text = IGNORED if role == TARGETS else ""  # NaN is ignored in any array of targets.
     cells = [
-        gap if missing else exact_text(value) for value, missing in zip(values, gaps, strict=True)
+        gap_text if is_gap else exact_text(value)
+        for value, is_gap in zip(values, gaps, strict=True)
     ]
-    return text_column(place, heading, cells, **details)
+    return text_column(place, heading, cells, role=role, nominal=nominal)

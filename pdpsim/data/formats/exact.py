@@ -6,7 +6,7 @@ the first line names the parts of a row, bars divide them, and an unusual name i
     # exact: name | inputs | targets | frequency | "site"
     "great oak" | 0 1 | 1 | 2 | marsh
 
-Headings in quotes are of columns that the net ignores. The rows of a text are `word | next`.
+Headings in quotes are of columns that the net ignores. The rows of sentences are `word | next`.
 """
 
 import json
@@ -21,39 +21,38 @@ from pdpsim.base.array_types import Flags, Floats
 from pdpsim.base.errors import PdpsimError, counted
 from pdpsim.base.notation import shortest
 from pdpsim.base.one_hot import OneHot, stored
-from pdpsim.data.formats.arrays import ONE_COLUMN, checked
-from pdpsim.data.formats.sentences import check_fits
+from pdpsim.data.formats.arrays import ONE_COLUMN, checked_values
+from pdpsim.data.formats.sentences import check_takes_sentences
 from pdpsim.data.patterns import Patterns, make_patterns, no_targets
-from pdpsim.data.plan import FREQUENCY, INPUTS, NAME, TARGETS, Expected, Plan
+from pdpsim.data.plan import FREQUENCY, INPUTS, NAME, TARGETS, Expected, Plan, Side
 from pdpsim.data.writing import value_rows
 
 SIGN = "# exact: "
 NEW_SEQUENCE = "---"
-WORD, NEXT = "word", "next"
-BARE = re.compile(r"(?!---)[\w.+=<>-]+")
+WORD = "word"
+NEXT = "next"
+BARE = re.compile(r"(?!---)[\w.+=<>-]+")  # a word that needs no quotes
 ESCAPED = "|“„‘"  # the divider, and the quotes that a spec's reader would straighten
 VALUES_AT_ONCE = 50_000
 
-Cells = dict[str, list[str]]  # by heading, as that is written
+Cells = dict[str, list[str]]  # the cells of each column, by its heading as that is written
 
 
 def is_exact(given: object) -> bool:
+    """True for text that begins as `exact_lines` begins it."""
     return isinstance(given, str) and given.startswith((f"{SIGN}{NAME} |", f"{SIGN}{WORD} |"))
 
 
 def exact_lines(patterns: Patterns) -> Iterator[str]:
-    """Make the lines a few at a time, so that a caller can stop when they are too many."""
+    """Yield the lines of text that hold a set of patterns exactly.
+
+    They are made a few at a time, so that a caller can stop when they are too many.
+    """
     values = stored(patterns.inputs).size + stored(patterns.targets).size
     step = max(1, VALUES_AT_ONCE * len(patterns) // values)
-    aligned = len(patterns) <= step  # padding would only take room from a large set
+    aligned = len(patterns) <= step  # Padding would only take room from a large set.
     words = word_cells(patterns)
-    tables = {}
-    if not patterns.is_text:
-        tables[INPUTS] = patterns.inputs
-        if patterns.has_targets:
-            tables[TARGETS] = patterns.targets
-    if (patterns.frequencies != 1).any():
-        tables[FREQUENCY] = patterns.frequencies[:, None]
+    tables = number_tables(patterns)
     first, *others = words
     headings = [first, *tables, *others]
     yield f"{SIGN}{' | '.join(headings)}\n"
@@ -71,12 +70,26 @@ def exact_lines(patterns: Patterns) -> Iterator[str]:
             yield f"{' | '.join(row)}\n"
 
 
+def number_tables(patterns: Patterns) -> dict[str, Floats]:
+    """Return, by heading, the parts of the rows that are numbers, each shaped (pattern, value)."""
+    tables = {}
+    if not patterns.is_text:
+        tables[INPUTS] = patterns.inputs
+        if patterns.has_targets:
+            tables[TARGETS] = patterns.targets
+    if (patterns.frequencies != 1).any():
+        tables[FREQUENCY] = patterns.frequencies[:, None]
+    return tables
+
+
 def word_cells(patterns: Patterns) -> Cells:
-    """The parts of the rows that are not numbers for the net."""
+    """Return the parts of the rows that are words: names and ignored columns, or a sentence's."""
     if patterns.is_text:
         words = [written(word) for word in patterns.plan.having(TARGETS)[0].classes]
-        sides = {WORD: patterns.inputs, NEXT: patterns.targets}
-        return {heading: [words[unit] for unit in stored(side)] for heading, side in sides.items()}
+        return {
+            WORD: [words[unit] for unit in stored(patterns.inputs)],
+            NEXT: [words[unit] for unit in stored(patterns.targets)],
+        }
     cells = {NAME: [written(name) for name in patterns.names]}
     for heading, column in patterns.unused.items():
         cells[in_quotes(heading)] = [
@@ -86,10 +99,13 @@ def word_cells(patterns: Patterns) -> Cells:
 
 
 def written(word: str) -> str:
+    """Return a word as it is written in a row: in quotes, if it is unusual."""
     return word if BARE.fullmatch(word) else in_quotes(word)
 
 
 def in_quotes(word: str) -> str:
+    """Return a word as a JSON string, with escapes for whatever would not read back as it is."""
+
     def escaped(character: str) -> str:
         if character in ESCAPED:
             return f"\\u{ord(character):04x}"
@@ -99,7 +115,8 @@ def in_quotes(word: str) -> str:
 
 
 def read_exact(text: str, expected: Expected, source: str, first_line: int = 1) -> Patterns:
-    cells, resets = cut(text, source, first_line)
+    """Return the patterns of a text that `exact_lines` wrote."""
+    cells, resets = cut_at_bars(text, source, first_line)
     try:
         if WORD in cells:
             return read_words(cells, resets, expected, source)
@@ -109,8 +126,8 @@ def read_exact(text: str, expected: Expected, source: str, first_line: int = 1) 
         raise PdpsimError(f"{message} Export the net again.", f"{source}:{first_line}") from None
 
 
-def cut(text: str, source: str, first_line: int) -> tuple[Cells, Flags]:
-    """Cut the lines at their bars. Also give, for each row, whether a sequence begins at it."""
+def cut_at_bars(text: str, source: str, first_line: int) -> tuple[Cells, Flags]:
+    """Return the cells of each column, and for each row whether a sequence begins at it."""
     header, *lines = text.split("\n")
     headings = [heading.strip() for heading in header.removeprefix(SIGN).split("|")]
     rows: list[list[str]] = []
@@ -131,15 +148,19 @@ def cut(text: str, source: str, first_line: int) -> tuple[Cells, Flags]:
 
 
 def read_values(cells: Cells, resets: Flags, expected: Expected, source: str) -> Patterns:
+    """Return the patterns of rows that have a name, and a value for each unit."""
     count = len(resets)
     limits.check(count * expected.size, limits.PATTERN_CELLS, "values", source)
-    inputs = checked(INPUTS, numbers(cells[INPUTS]), expected.inputs, count, source)
-    targets = no_targets(count, expected)
+
+    def values_under(heading: str, side: Side) -> Floats:
+        return checked_values(heading, numbers_in(cells[heading]), side, count, source)
+
+    inputs = values_under(INPUTS, expected.inputs)
     if TARGETS in cells:
-        targets = checked(TARGETS, numbers(cells[TARGETS]), expected.outputs, count, source)
-    frequencies = None
-    if FREQUENCY in cells:
-        frequencies = checked(FREQUENCY, numbers(cells[FREQUENCY]), ONE_COLUMN, count, source)[:, 0]
+        targets = values_under(TARGETS, expected.outputs)
+    else:
+        targets = no_targets(count, expected)
+    frequencies = values_under(FREQUENCY, ONE_COLUMN)[:, 0] if FREQUENCY in cells else None
     unused = {
         unquoted(heading): np.array([unquoted(cell) for cell in column], dtype=object)
         for heading, column in cells.items()
@@ -158,19 +179,23 @@ def read_values(cells: Cells, resets: Flags, expected: Expected, source: str) ->
 
 
 def read_words(cells: Cells, resets: Flags, expected: Expected, source: str) -> Patterns:
-    plan = expected.plan or Plan()
-    check_fits(plan, expected, source)
-    sides: list[Any] = []
-    for heading, role in ((WORD, INPUTS), (NEXT, TARGETS)):
-        classes = plan.having(role)[0].classes
-        units = {word: unit for unit, word in enumerate(classes)}
-        on = np.array([units[unquoted(cell)] for cell in cells[heading]])
-        sides.append(OneHot(on, len(classes)))
+    """Return the patterns of rows that have a word of a sentence, and the word after it."""
+    coding = expected.plan or Plan()
+    check_takes_sentences(coding, expected, source)
+    inputs = one_hot(cells[WORD], coding.having(INPUTS)[0].classes)
+    targets = one_hot(cells[NEXT], coding.having(TARGETS)[0].classes)
     names = [unquoted(cell) for cell in cells[WORD]]
-    return make_patterns(sides[0], sides[1], resets, given_names=names, source=source, plan=plan)
+    return make_patterns(inputs, targets, resets, given_names=names, source=source, plan=coding)
 
 
-def numbers(cells: list[str]) -> Floats:
+def one_hot(cells: list[str], vocabulary: tuple[str, ...]) -> Any:
+    """Return a OneHot in which each row has the unit of its cell's word on."""
+    unit_of = {word: unit for unit, word in enumerate(vocabulary)}
+    return OneHot(np.array([unit_of[unquoted(cell)] for cell in cells]), len(vocabulary))
+
+
+def numbers_in(cells: list[str]) -> Floats:
+    """Return a row of values for each cell, such as `0 1 *`, with NaN for `*`."""
     return np.array([np.array(cell.replace("*", "nan").split(), dtype=float) for cell in cells])
 
 

@@ -9,30 +9,42 @@ from pdpsim.base import limits
 from pdpsim.base.errors import PdpsimError, counted, quoted
 from pdpsim.data.plan import IGNORE, INPUTS, NAME, TARGETS, Expected
 from pdpsim.data.tables.cells import IGNORED
+from pdpsim.data.tables.lines import SPACE
 from pdpsim.data.tables.table import Column, Table, text_column
 
+# The first line of a FANN file counts its patterns, its inputs and its outputs.
 FANN_COUNTS = re.compile(r"\s*+(\d{1,9})[ \t]+(\d{1,9})[ \t]+(\d{1,9})[ \t]*\n", re.ASCII)
+FANN_SAMPLE_LINES = 12  # below the counts, in which the first pattern is looked for
 SNNS_SIGN = re.compile(r"(?:\s|#[^\n]*\n)*+SNNS pattern definition file", re.IGNORECASE)
 SNNS_COUNT = re.compile(r"No\. of ([a-z ]{1,40}?) *: *(\d{1,9})", re.IGNORECASE | re.ASCII)
 MESH_SIGN = re.compile(r"(?:BeginItem|Item \S+[^\n]*)[ \t]*\n(?:[^\n]*\n){0,5}?[ \t]*Input\s", re.I)
 MESH_EVENT = re.compile(r"input\s(.*?)(?:\btarget\b(.*))?", re.IGNORECASE)
-SIGN_LENGTH = 100_000  # of the text in which a format is recognised
+SIGN_LENGTH = 100_000  # A format is recognised within so many characters of the start.
+
+MeshItem = dict[str, str]  # its "name" and its "meta"
+MeshEvent = tuple[int, int, list[str], list[str]]  # its line, item (from 0), inputs and targets
 
 
 def is_fann(text: str, expected: Expected) -> bool:
-    """Three counts, and then in turn a line of inputs and a line of targets."""
+    """True if a text has three counts, and then a first pattern of the sizes that they give."""
     if not (match := FANN_COUNTS.match(text)):
         return False
     count, inputs, outputs = map(int, match.groups())
-    lengths = (len(line.split()) for line in text[match.end() :].split("\n", 12)[:12])
-    first = [length for length in lengths if length][:2]
-    if not count or not (first == [inputs, outputs] or first[:1] == [inputs + outputs] != [3]):
+    if not count:
         return False
-    # Rows of three numbers could as well be a plain file.
-    return first != [3, 3] or (expected.size != 3 and len(text.split()) == 3 + 6 * count)
+    lines = text[match.end() :].split("\n", FANN_SAMPLE_LINES)[:FANN_SAMPLE_LINES]
+    widths = [len(line.split()) for line in lines if line.split()][:2]
+    # A plain file may have three numbers in every row, and then its first row looks like counts.
+    if widths == [inputs, outputs] == [3, 3]:
+        return expected.size != 3 and len(text.split()) == 3 + count * (inputs + outputs)
+    if widths == [inputs, outputs]:
+        return True
+    is_on_one_line = widths[:1] == [inputs + outputs]
+    return is_on_one_line and inputs + outputs != 3
 
 
 def read_fann(text: str, source: str) -> Table:
+    """Return the table of a text that `is_fann` has accepted."""
     match = FANN_COUNTS.match(text)
     assert match
     count, inputs, outputs = map(int, match.groups())
@@ -40,12 +52,13 @@ def read_fann(text: str, source: str) -> Table:
 
 
 def read_snns(text: str, source: str) -> Table:
+    """Return the table of an SNNS pattern file, whose patterns must all be of one size."""
     text = re.sub(r"#[^\n]*", "", text)
     found = list(SNNS_COUNT.finditer(text, 0, SIGN_LENGTH))
     counts = {" ".join(match[1].lower().split()): int(match[2]) for match in found}
-    if others := [key for key in counts if "variable" in key or "classes" in key]:
+    if unsupported := [key for key in counts if "variable" in key or "classes" in key]:
         remedy = "Save the set with patterns of one size, and no classes."
-        raise PdpsimError(f"SNNS sets with {others[0]} are not read. {remedy}", f"{source}:1")
+        raise PdpsimError(f"SNNS sets with {unsupported[0]} are not read. {remedy}", f"{source}:1")
     if not (counts.get("patterns") and counts.get("input units")):
         remedy = "Add lines such as `No. of patterns : 4` and `No. of input units : 2`."
         raise PdpsimError(f"this SNNS set does not give its counts. {remedy}", f"{source}:1")
@@ -54,24 +67,33 @@ def read_snns(text: str, source: str) -> Table:
 
 
 def counted_table(
-    text: str, start: int, count: int, sizes: tuple[int, int], kind: str, source: str
+    text: str, start: int, count: int, sizes: tuple[int, int], simulator: str, source: str
 ) -> Table:
-    """Numbers that run on over any lines, from `start`."""
-    width, first_line = sum(sizes), text.count("\n", 0, start) + 1
-    limits.check(count * width, limits.PATTERN_CELLS, "values", source, "Split the file.")
-    ends = np.cumsum([len(line.split()) for line in text[start:].split("\n")])
-    if ends[-1] != count * width:
-        promised = f"{counted(count, 'pattern')} of {width} values, {count * width:,} in all"
-        line = first_line + int(np.searchsorted(ends, min(ends[-1], count * width + 1)))
-        message = f"this {kind} set promises {promised}, but has {ends[-1]:,}."
+    """Return a table of `count` patterns, from numbers that run on over any lines from `start`.
+
+    `sizes` are the numbers of inputs and of targets in a pattern.
+    """
+    width = sum(sizes)
+    needed = count * width
+    limits.check(needed, limits.PATTERN_CELLS, "values", source, "Split the file.")
+    first_line = text.count("\n", 0, start) + 1
+    running_total = np.cumsum([len(line.split()) for line in text[start:].split("\n")])  # by line
+    total = running_total[-1]
+    if total != needed:
+        promised = f"{counted(count, 'pattern')} of {width} values, {needed:,} in all"
+        message = f"this {simulator} set promises {promised}, but has {total:,}."
+        # The error is at the last value, or at the first that is one too many.
+        line = first_line + int(np.searchsorted(running_total, min(total, needed + 1)))
         raise PdpsimError(f"{message} Mend the counts, or the patterns.", f"{source}:{line}")
     cells = np.array(text[start:].split(), dtype=object).reshape(count, width)
-    lines = first_line + np.searchsorted(ends, np.arange(count) * width, side="right")
+    lines = first_line + np.searchsorted(running_total, np.arange(count) * width, side="right")
     resets = np.zeros(count, dtype=bool)
-    return Table(source, value_columns(cells, sizes[0]), lines, resets, (kind,), " ")
+    columns = value_columns(cells, sizes[0])
+    return Table(source, columns, lines, resets, notes=(simulator,), separator=SPACE)
 
 
 def value_columns(cells: np.ndarray, inputs: int) -> list[Column]:
+    """Return the columns of cells shaped (pattern, unit). Those after `inputs` are targets."""
     return [
         text_column(k + 1, "", column, role=INPUTS if k < inputs else TARGETS, is_numeric=True)
         for k, column in enumerate(cells.T)
@@ -83,46 +105,80 @@ def is_mesh(text: str) -> bool:
 
 
 def read_mesh(text: str, source: str) -> Table:
-    """An item is a sequence of events. Its `Meta` text becomes a column to group results by."""
-    events: list[tuple[int, int, list[str], list[str]]] = []  # line, item, inputs, targets
-    items: list[dict[str, str]] = []
+    """Return the table of a Mesh set, in which each item is a sequence and each event a pattern.
+
+    An item's `Meta` text becomes a column to group results by.
+    """
+    items, events = parse_mesh(text, source)
+    inputs, outputs = mesh_sizes(events, source)
+    lines = np.array([line for line, _, _, _ in events])
+    owners = [item for _, item, _, _ in events]
+    steps = np.arange(len(events)) - np.searchsorted(owners, owners)  # within the item, from 0
+    no_targets = [IGNORED] * outputs
+    rows = [given + (targets or no_targets) for _, _, given, targets in events]
+    columns = value_columns(np.array(rows, dtype=object), inputs)
+    names = mesh_names(items, owners, steps.tolist())
+    columns.append(text_column(len(columns) + 1, "", names, role=NAME))
+    if any(item["meta"] for item in items):
+        metas = [items[owner]["meta"] for owner in owners]
+        columns.append(text_column(len(columns) + 1, "meta", metas, role=IGNORE))
+    return Table(source, columns, lines, resets=steps == 0, notes=("Mesh",), separator=SPACE)
+
+
+def parse_mesh(text: str, source: str) -> tuple[list[MeshItem], list[MeshEvent]]:
+    """Return the items of a Mesh set, and the events of them all."""
+    items: list[MeshItem] = []
+    events: list[MeshEvent] = []
     for number, line in enumerate(text.split("\n"), 1):
-        word, _, rest = " ".join(line.split()).partition(" ")
-        word, where = word.lower(), f"{source}:{number}"
-        if word in ("beginitem", "item"):  # Item "name" 2 "meta"
+        keyword, _, rest = " ".join(line.split()).partition(" ")
+        keyword = keyword.lower()
+        where = f"{source}:{number}"
+        if keyword in ("beginitem", "item"):
+            # The full form is `Item "name" 2 "meta"`, and any of the three may be missing.
             name, _, meta, *_ = [*words_of(rest, where), "", "", ""]
             items.append({"name": name, "meta": meta})
-        elif word in ("name", "meta") and items:
-            items[-1][word] = " ".join(words_of(rest, where))
-        elif items and (event := MESH_EVENT.fullmatch(f"{word} {rest}")):
+        elif keyword in ("name", "meta") and items:
+            items[-1][keyword] = " ".join(words_of(rest, where))
+        elif items and (event := MESH_EVENT.fullmatch(f"{keyword} {rest}")):
             events.append((number, len(items) - 1, event[1].split(), (event[2] or "").split()))
-        elif word not in ("", "enditem", "name", "dimensions") and word[0] != "#":
+        elif keyword not in ("", "enditem", "name", "dimensions") and keyword[0] != "#":
             message = f"expected a line such as `Input 0 1 Target 1`, but found {quoted(line)}."
             raise PdpsimError(f"{message} Mend it, or begin it with #.", where)
     if not events:
         raise PdpsimError("there are no patterns here. Add `Input` lines.", f"{source}:1")
-    inputs, outputs = len(events[0][2]), next((len(e[3]) for e in events if e[3]), 0)
+    return items, events
+
+
+def mesh_sizes(events: list[MeshEvent], source: str) -> tuple[int, int]:
+    """Return the numbers of inputs and of targets, and check that every event has as many.
+
+    An event may also have no targets.
+    """
+    _, _, first_inputs, _ = events[0]
+    inputs = len(first_inputs)
+    outputs = next((len(targets) for _, _, _, targets in events if targets), 0)
     limits.check(len(events) * (inputs + outputs), limits.PATTERN_CELLS, "values", source)
-    for number, _, given, wanted in events:
-        if len(given) != inputs or not given or len(wanted) not in (0, outputs):
-            first = f"{counted(inputs, 'input')} and {counted(outputs, 'target')}"
-            message = f"expected {first}, as above, but found {len(given)} and {len(wanted)}."
-            raise PdpsimError(f"{message} Mend the line.", f"{source}:{number}")
-    lines, owners = np.array([event[:2] for event in events]).T
-    cells = np.array([e[2] + (e[3] or [IGNORED] * outputs) for e in events], dtype=object)
-    steps, lengths = np.arange(len(owners)) - np.searchsorted(owners, owners), np.bincount(owners)
-    names = [
-        items[k]["name"] + f".{step + 1}" * bool(items[k]["name"] and lengths[k] > 1)
-        for k, step in zip(owners.tolist(), steps.tolist(), strict=True)
-    ]
-    columns = [*value_columns(cells, inputs), text_column(cells.shape[1] + 1, "", names, role=NAME)]
-    if any(item["meta"] for item in items):
-        metas = [items[k]["meta"] for k in owners]
-        columns.append(text_column(len(columns) + 1, "meta", metas, role=IGNORE))
-    return Table(source, columns, lines, steps == 0, ("Mesh",), " ")
+    for line, _, given, targets in events:
+        if len(given) != inputs or not given or len(targets) not in (0, outputs):
+            sizes = f"{counted(inputs, 'input')} and {counted(outputs, 'target')}"
+            message = f"expected {sizes}, as above, but found {len(given)} and {len(targets)}."
+            raise PdpsimError(f"{message} Mend the line.", f"{source}:{line}")
+    return inputs, outputs
+
+
+def mesh_names(items: list[MeshItem], owners: list[int], steps: list[int]) -> list[str]:
+    """Return a name for each event: its item's, followed by .1, .2, ... if the item has several."""
+    lengths = np.bincount(owners)
+    names = []
+    for owner, step in zip(owners, steps, strict=True):
+        name = items[owner]["name"]
+        names.append(f"{name}.{step + 1}" if name and lengths[owner] > 1 else name)
+    return names
 
 
 def words_of(text: str, where: str) -> list[str]:
+    """Split text into words, keeping together what is in double quotes."""
+    # An apostrophe is made curly, so that it is not taken for a quote.
     try:
         return shlex.split(re.sub("[“”]", '"', text).replace("'", "’"))
     except ValueError:

@@ -23,79 +23,117 @@ from pdpsim.data.tables.rows import make_table
 from pdpsim.data.tables.table import Row, Table
 from pdpsim.data.tables.values import read_patterns
 
-Grid = list[list[Any]]
-LEAST_SHARE = 0.1  # of the longest sheet's rows
+Grid = list[list[Any]]  # a sheet's values, by row and then column, from A1
+LEAST_SHARE = 0.1  # A sheet with less than this share of the longest one's rows may be a summary.
 
 
 def read_workbook(path: Path, expected: Expected, source: str) -> Patterns:
-    """The first visible sheet whose rows fit the net."""
-    sheets = {name: rows for name, grid in grids(path, source).items() if (rows := rows_of(grid))}
-    faults = []
-    # Under `auto` sizes even a sheet of notes or a short summary might fit, so they are tried last.
-    least = max(map(len, sheets.values()), default=0) * LEAST_SHARE * expected.is_auto
-    for name in sorted(sheets, key=lambda n: not is_data(sheets[n]) or len(sheets[n]) < least):
+    """Return the patterns of the first visible sheet whose rows suit the net."""
+    every_sheet = {name: rows_of(grid) for name, grid in read_grids(path, source).items()}
+    sheets = {name: rows for name, rows in every_sheet.items() if rows}
+    error = PdpsimError("the workbook is empty. Add patterns.", source)
+    for name in likeliest_first(sheets, expected):
         try:
-            table = replace(make_table(sheets[name], "\t", expected, source), is_sheet=True)
-            patterns = read_patterns(table, expected)
-        except PdpsimError as fault:
-            faults.append(fault)
+            patterns = read_patterns(sheet_table(sheets[name], expected, source), expected)
+        except PdpsimError as sheet_error:
+            error = sheet_error
             if is_data(sheets[name]):
-                break  # this sheet is the data, and is faulty: another must not stand in for it
+                break  # This sheet is the data, and is faulty. Another must not stand in for it.
         else:
             notes = (f"sheet {name}",) if len(sheets) > 1 else ()
             return replace(patterns, notes=notes + patterns.notes)
-    raise faults[-1] if faults else PdpsimError("the workbook is empty. Add patterns.", source)
+    raise error
+
+
+def likeliest_first(sheets: dict[str, list[Row]], expected: Expected) -> list[str]:
+    """Return the sheets' names in the workbook's order, but with sheets of notes last.
+
+    Under `auto` sizes even a short summary might suit the net, so short sheets then go last too.
+    """
+    least_rows = 0.0
+    if expected.is_auto:
+        least_rows = max(map(len, sheets.values()), default=0) * LEAST_SHARE
+    return sorted(
+        sheets, key=lambda name: not is_data(sheets[name]) or len(sheets[name]) < least_rows
+    )
 
 
 def longest_sheet(path: Path, expected: Expected, source: str) -> Table:
-    rows = max(map(rows_of, grids(path, source).values()), key=len, default=[])
+    """Return the visible sheet with the most rows, as a table."""
+    rows = max(map(rows_of, read_grids(path, source).values()), key=len, default=[])
+    return sheet_table(rows, expected, source)
+
+
+def sheet_table(rows: list[Row], expected: Expected, source: str) -> Table:
     return replace(make_table(rows, "\t", expected, source), is_sheet=True)
 
 
 def is_data(rows: list[Row]) -> bool:
-    return sum(any(map(is_value, row.cells)) for row in rows) > len(rows) / 2 > 1
+    """True if a sheet has three rows or more, and most of them hold a value."""
+    rows_with_values = sum(any(map(is_value, row.cells)) for row in rows)
+    return len(rows) > 2 and rows_with_values > len(rows) / 2
 
 
-def grids(path: Path, source: str) -> dict[str, Grid]:
-    kind, stale = path.suffix.lower(), dict[str, list[tuple[int, int]]]()
+def read_grids(path: Path, source: str) -> dict[str, Grid]:
+    """Return the values of each visible sheet, by its name."""
+    suffix = path.suffix.lower()
     with explained(path, "read"):
         limits.check(path.stat().st_size, limits.WORKBOOK_BYTES, "bytes", source, "Split it.")
-    is_ods = False  # the library does not read its merged cells
-    if kind != ".xls" or is_zipfile(path):
-        with opened(path, kind, limits.WORKBOOK_BYTES) as archive:
+    is_ods = False
+    uncalculated: dict[str, list[tuple[int, int]]] = {}
+    if suffix != ".xls" or is_zipfile(path):
+        with opened(path, suffix, limits.WORKBOOK_BYTES) as archive:
             check_extent(archive, source)
             is_ods = "content.xml" in archive.namelist()
-            with suppress(KeyError):  # only an .xlsx has these parts
-                stale = uncalculated_cells(archive)
-    with damage_explained(path, kind), path.open("rb") as file:
+            with suppress(KeyError):  # Only an .xlsx has the parts that this reads.
+                uncalculated = uncalculated_cells(archive)
+    with damage_explained(path, suffix), path.open("rb") as file:
         book = CalamineWorkbook.from_filelike(file)
         names = [s.name for s in book.sheets_metadata if s.visible == SheetVisibleEnum.Visible]
-        found: dict[str, Grid] = {}
-        for name in names:
-            sheet = book.get_sheet_by_name(name, load_merged_cells=not is_ods)
-            rows, columns = sheet.end or (0, 0)
-            limits.check((rows + 1) * (columns + 1), limits.WORKBOOK_CELLS, "cells", source)
-            found[name] = sheet.to_python(skip_empty_area=False, preserve_errors=True)
-            fill_down(found[name], [] if is_ods else sheet.merged_cell_ranges or [], source)
-        for name in stale.keys() & found.keys():
-            for row, column in stale[name]:
-                found[name] += [[] for _ in range(row + 1 - len(found[name]))]
-                found[name][row] += [""] * (column + 1 - len(found[name][row]))
-                found[name][row][column] = UNCALCULATED
-    return found
+        grids = {name: read_grid(book, name, is_ods, source) for name in names}
+        for name, grid in grids.items():
+            mark_uncalculated(grid, uncalculated.get(name, []))
+    return grids
+
+
+def read_grid(book: CalamineWorkbook, name: str, is_ods: bool, source: str) -> Grid:
+    """Return the values of one sheet. The library cannot read the merged cells of an .ods file."""
+    sheet = book.get_sheet_by_name(name, load_merged_cells=not is_ods)
+    last_row, last_column = sheet.end or (0, 0)
+    limits.check((last_row + 1) * (last_column + 1), limits.WORKBOOK_CELLS, "cells", source)
+    grid: Grid = sheet.to_python(skip_empty_area=False, preserve_errors=True)
+    if not is_ods:
+        fill_down(grid, sheet.merged_cell_ranges or [], source)
+    return grid
 
 
 def fill_down(grid: Grid, merged: list[Any], source: str) -> None:
-    """A cell that is merged over several rows of one column holds for each of them."""
-    spans = [(top, min(end + 1, len(grid)), k) for (top, k), (end, last) in merged if k == last]
+    """Copy the value of each cell that is merged over several rows of one column into them all."""
+    spans = [
+        (top, min(bottom + 1, len(grid)), left)
+        for (top, left), (bottom, right) in merged
+        if left == right
+    ]
     limits.check(sum(end - top for top, end, _ in spans), limits.WORKBOOK_CELLS, "cells", source)
     for top, end, column in spans:
         for row in grid[top + 1 : end]:
+            # Slices are used because a merged range may lie beyond the last filled column.
             row[column : column + 1] = grid[top][column : column + 1]
 
 
+def mark_uncalculated(grid: Grid, cells: list[tuple[int, int]]) -> None:
+    """Write UNCALCULATED at each (row, column), and enlarge the grid where it is too small."""
+    for row, column in cells:
+        grid += [[] for _ in range(row + 1 - len(grid))]
+        grid[row] += [""] * (column + 1 - len(grid[row]))
+        grid[row][column] = UNCALCULATED
+
+
 def check_extent(archive: ZipFile, source: str) -> None:
-    """All the cells in the rectangle from A1 are held in memory, however few are filled."""
+    """Refuse a sheet that reaches too far from A1.
+
+    The library holds the whole rectangle in memory, however few of its cells are filled.
+    """
     for name in archive.namelist():
         if re.search(r"worksheets/|^content\.xml$", name):
             extent = ods_extent if name == "content.xml" else xlsx_extent
@@ -103,14 +141,16 @@ def check_extent(archive: ZipFile, source: str) -> None:
 
 
 def rows_of(grid: Grid) -> list[Row]:
-    rows, reset = [], False
+    """Return a sheet's rows as text, less those that are empty, comments or sequence marks."""
+    rows = []
+    reset = False
     for line, values in enumerate(grid, 1):
         texts = (v.value if isinstance(v, CellError) else exact_text(v) for v in values)
         cells = trimmed([text if text.isascii() else plain_spaces(text) for text in texts])
-        text = "\t".join(cells)
-        if SEQUENCE_MARK.fullmatch(text):
+        as_line = "\t".join(cells)
+        if SEQUENCE_MARK.fullmatch(as_line):
             reset = True
-        elif cells and not is_comment(text, "\t"):
+        elif cells and not is_comment(as_line, "\t"):
             rows.append(Row(line, cells, reset))
             reset = False
     return rows
