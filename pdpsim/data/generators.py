@@ -1,4 +1,7 @@
-"""Standard pattern sets, made to order."""
+"""Standard pattern sets, made to order.
+
+The docstring of each function in MAKERS is shown to users, as the description of its kind of set.
+"""
 
 import inspect
 from collections.abc import Callable
@@ -15,23 +18,28 @@ from pdpsim.data.patterns import Patterns, make_patterns
 from pdpsim.engine import branch, uniform
 from pdpsim.spec import values
 
+MOST_BITS = 60  # A larger truth table is refused as one of this size, so that no count overflows.
+
 
 def check_size(rows: float, columns: int) -> None:
     limits.check(rows * columns, limits.PATTERN_CELLS, "values", remedy="Ask for a smaller set.")
 
 
-def digits(numbers: Any, places: int) -> Floats:
+def binary_digits(numbers: Any, places: int) -> Floats:
+    """Return a row of 0s and 1s for each whole number, with its highest digit first."""
     return ((numbers[:, None] >> np.arange(places)[::-1]) & 1).astype(float)
 
 
 def truth_table(size: int, function: Callable[[Floats], Any]) -> Patterns:
-    check_size(2.0 ** min(size, 60), size + 1)
-    inputs = digits(np.arange(2**size), size)
+    """Return all patterns of `size` bits. `function` gives the targets, from all the inputs."""
+    check_size(2.0 ** min(size, MOST_BITS), size + 1)
+    inputs = binary_digits(np.arange(2**size), size)
     targets = np.asarray(function(inputs), dtype=float).reshape(len(inputs), -1)
     return make_patterns(inputs, targets, given_names=[f"p{n:0{size}b}" for n in range(2**size)])
 
 
-def draws(seed: int, stream: int, rows: int, columns: int) -> Floats:
+def uniform_draws(seed: int, stream: int, rows: int, columns: int) -> Floats:
+    """Return random numbers from 0 to 1, shaped (rows, columns). Each stream has its own."""
     check_size(rows, 2 * columns)
     numbers = np.arange(rows * columns, dtype=np.uint64)
     return uniform(branch(seed, stream), numbers).reshape(rows, columns)
@@ -95,7 +103,8 @@ def addition(size: int = 2) -> Patterns:
 
     def sums(bits: Floats) -> Floats:
         numbers = np.arange(len(bits))
-        return digits((numbers >> size) + numbers % 2**size, size + 1)
+        first, second = np.divmod(numbers, 2**size)
+        return binary_digits(first + second, size + 1)
 
     return truth_table(2 * size, sums)
 
@@ -109,21 +118,26 @@ def encoder(size: int = 8) -> Patterns:
 def orthogonal(size: int = 8, count: int = 0, outputs: int = 0, seed: int = 1) -> Patterns:
     """Orthogonal inputs of +1 and -1, with random targets."""
     count = count or size
-    if size & (size - 1) or count > size:
+    is_power_of_two = size & (size - 1) == 0
+    if not is_power_of_two or count > size:
         raise PdpsimError("the size must be a power of 2, and the count at most the size.")
     check_size(count, 2 * size)
-    rows = np.argsort(draws(seed, 0, 1, size)[0], kind="stable")[:count]
-    inputs = 1.0 - 2.0 * (np.bitwise_count(rows[:, None] & np.arange(size)) % 2)  # Hadamard rows
-    return make_patterns(inputs, np.where(draws(seed, 1, count, outputs or size) < 0.5, 1.0, -1.0))
+    # The inputs are random rows of a Hadamard matrix. Its value is -1 where the numbers of the row
+    # and of the column have an odd number of bits in common.
+    rows = np.argsort(uniform_draws(seed, 0, 1, size)[0], kind="stable")[:count]
+    common_bits = np.bitwise_count(rows[:, None] & np.arange(size))
+    inputs = np.where(common_bits % 2 == 1, -1.0, 1.0)
+    targets = np.where(uniform_draws(seed, 1, count, outputs or size) < 0.5, 1.0, -1.0)
+    return make_patterns(inputs, targets)
 
 
 def random(
     size: int = 8, count: int = 8, outputs: int = 0, density: float = 0.5, seed: int = 1
 ) -> Patterns:
     """Random inputs and targets, each on with the given probability."""
-    sides = (draws(seed, 0, count, size), draws(seed, 1, count, outputs or size))
-    inputs, targets = ((side < density).astype(float) for side in sides)
-    return make_patterns(inputs, targets)
+    inputs = uniform_draws(seed, 0, count, size) < density
+    targets = uniform_draws(seed, 1, count, outputs or size) < density
+    return make_patterns(inputs.astype(float), targets.astype(float))
 
 
 def prototypes(
@@ -135,8 +149,8 @@ def prototypes(
     seed: int = 1,
 ) -> Patterns:
     """Distorted instances of random prototypes, with no targets."""
-    originals = draws(seed, 0, count, size) < density
-    flips = draws(seed, 1, count * instances, size) < flip
+    originals = uniform_draws(seed, 0, count, size) < density
+    flips = uniform_draws(seed, 1, count * instances, size) < flip
     inputs = (np.repeat(originals, instances, axis=0) ^ flips).astype(float)
     names = [f"p{k + 1}.{j + 1}" for k in range(count) for j in range(instances)]
     return make_patterns(inputs, np.empty((len(inputs), 0)), given_names=names)
@@ -144,8 +158,9 @@ def prototypes(
 
 def xor_stream(count: int = 3000, seed: int = 1) -> Patterns:
     """Two random bits, then their XOR, and so on; the target is the next bit."""
-    pairs = draws(seed, 0, count // 3 + 1, 2) < 0.5
+    pairs = uniform_draws(seed, 0, count // 3 + 1, 2) < 0.5
     stream = np.column_stack([pairs, pairs[:, 0] ^ pairs[:, 1]]).astype(float).reshape(-1, 1)
+    # Each pattern is named for what its target is.
     names = ["xor" if position % 3 == 1 else "random" for position in range(count)]
     return make_patterns(stream[:count], stream[1 : count + 1], given_names=names)
 
@@ -155,15 +170,21 @@ MAKERS: tuple[Callable[..., Any], ...] = (
     *(symmetry, addition, encoder, orthogonal, random, prototypes, xor_stream, memory),
 )
 KINDS = {maker.__name__.rstrip("_").replace("_", "-"): maker for maker in MAKERS}
-OPTION_READERS = dict.fromkeys(("size", "count", "outputs", "instances"), values.whole(1))
-OPTION_READERS |= dict.fromkeys(("density", "flip"), values.between(0, 1))
-OPTION_READERS["seed"] = values.whole(0)
+OPTION_READERS = {
+    "size": values.whole(1),
+    "count": values.whole(1),
+    "outputs": values.whole(1),
+    "instances": values.whole(1),
+    "density": values.between(0, 1),
+    "flip": values.between(0, 1),
+    "seed": values.whole(0),
+}
 
 
 def generate(kind: str, *, bipolar: bool = False, **options: Any) -> Any:
-    """A standard set, such as `generate("parity", size=4)`. `bipolar` writes -1 in place of 0.
+    """Return a standard set of patterns, as in `generate("parity", size=4)`.
 
-    For "memory", it is a spec.
+    `bipolar` writes -1 in place of 0. The kind "memory" returns a spec, and not patterns.
     """
     kind = find_name("kind", kind, KINDS)
     accepted = inspect.signature(KINDS[kind]).parameters
@@ -176,6 +197,7 @@ def generate(kind: str, *, bipolar: bool = False, **options: Any) -> Any:
         return memory(**options)
     patterns = replace(KINDS[kind](**options), source=kind)
     if bipolar:
-        inputs, targets = (np.where(t == 0, -1.0, t) for t in (patterns.inputs, patterns.targets))
+        inputs = np.where(patterns.inputs == 0, -1.0, patterns.inputs)
+        targets = np.where(patterns.targets == 0, -1.0, patterns.targets)
         return replace(patterns, inputs=inputs, targets=targets)
     return patterns

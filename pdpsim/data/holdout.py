@@ -1,4 +1,4 @@
-"""Setting a share of the patterns aside, to test on."""
+"""Holding out a share of the patterns, to be tested but not trained on."""
 
 from dataclasses import replace
 from typing import NamedTuple
@@ -22,21 +22,23 @@ HOLDOUT_EPOCH = -(2**40)  # a stream of draws that training and testing never us
 
 
 class Holdout(NamedTuple):
-    """What a split is asked to do."""
+    """A request to hold out a share of the patterns."""
 
     share: float
     seed: int
     where: str  # the place where the share was given, for errors
     trained_rows: TrainedRows = NO_ROWS  # these cannot be held out
-    held_before: Patterns | None = None  # if the rest must be chosen again, these are taken first
+    held_out_before: Patterns | None = None  # if the draw must be made again, these go first
 
 
 def split(patterns: Patterns, holdout: Holdout, has_context: bool) -> tuple[Patterns, Patterns]:
-    """The training patterns and the held-out ones, each in the file's order.
+    """Return the training patterns and the held-out ones, each in the file's order.
 
-    Sequences go whole. A net with context and no sequences has one stream, and loses its end.
+    A sequence is held out whole. For a net with context, patterns with no sequences are one stream,
+    and its end is held out.
     """
     has_sequences = patterns.sequence_count > 1
+    # A group is what is held out whole: a sequence, or else a single pattern.
     group = patterns.sequence_numbers if has_sequences else np.arange(len(patterns))
     count = int(group[-1]) + 1
     noun = "sequence" if has_sequences else "pattern"
@@ -49,74 +51,99 @@ def split(patterns: Patterns, holdout: Holdout, has_context: bool) -> tuple[Patt
             holdout.where,
         )
     if has_context and not has_sequences:
-        is_held = untrained_end(patterns, wanted, holdout.trained_rows)
+        is_held_out = untrained_end(patterns, wanted, holdout.trained_rows)
     else:
-        is_held = untrained_draw(patterns, group, wanted, holdout)
-    if not is_held.any():
+        is_held_out = untrained_draw(patterns, group, wanted, holdout)
+    if not is_held_out.any():
         raise PdpsimError(
             "the net has been trained on all these patterns, so none can now be held out. Train"
             " its spec afresh, with the holdout from the first phase.",
             holdout.where,
         )
-    if is_held.sum() < wanted:
+    if is_held_out.sum() < wanted:
         notice(
-            f"The holdout is {counted(int(is_held.sum()), noun)}, and not {wanted:,}, as the net"
-            " has been trained on the others."
+            f"The holdout is {counted(int(is_held_out.sum()), noun)}, and not {wanted:,}, as the"
+            " net has been trained on the others."
         )
-    is_held = is_held[group]
-    held_out = replace(patterns.part(np.flatnonzero(is_held)), notes=(), target_columns="")
-    return patterns.part(np.flatnonzero(~is_held)), held_out
+    by_pattern = is_held_out[group]
+    held_out = replace(patterns.part(np.flatnonzero(by_pattern)), notes=(), target_columns="")
+    return patterns.part(np.flatnonzero(~by_pattern)), held_out
 
 
 def untrained_end(stream: Patterns, wanted: int, trained_rows: TrainedRows) -> Flags:
-    """By pattern: the last `wanted` of a stream, or as many as follow all that was trained on."""
+    """Return, for each pattern of a stream, whether it is held out.
+
+    The last `wanted` are, or as many of them as come after everything that was trained on.
+    """
     first = len(stream) - wanted
     if trained_rows.sets:
         rows = row_hashes(stream)
         is_trained = np.any([trained_in_stream(rows, old) for old in trained_rows.sets], axis=0)
-        first = max(first, int(np.flatnonzero(is_trained).max(initial=-1)) + 1)
+        last_trained = int(np.flatnonzero(is_trained).max(initial=-1))
+        first = max(first, last_trained + 1)
     return np.arange(len(stream)) >= first
 
 
 def untrained_draw(patterns: Patterns, group: Ints, wanted: int, holdout: Holdout) -> Flags:
-    """By pattern, or by sequence if there are any: a draw of those that were never trained on."""
+    """Return, for each group, whether it is held out, by a draw among those never trained on.
+
+    `group` has the number of each pattern's group, which is its sequence, or else just itself.
+    """
+    # A sequence's class is that of its last pattern. Sentences are all of one class.
     lasts = np.flatnonzero(np.diff(group, append=group[-1] + 1))
     classes = np.zeros_like(lasts) if patterns.is_text else class_numbers(patterns.targets[lasts])
-    is_held = drawn(classes, wanted, holdout.seed)
-    if not (trained_sets := holdout.trained_rows.sets):
-        return is_held
+    first_draw = draw_by_class(classes, wanted, holdout.seed)
+    trained_sets = holdout.trained_rows.sets
+    if not trained_sets:
+        return first_draw
     find = trained_sequences if patterns.sequence_count > 1 else trained_patterns
     rows = row_hashes(patterns)
-    is_trained = np.any([find(rows, old, is_held) for old in trained_sets], axis=0)
-    if not (is_held & is_trained).any():
-        return is_held
-    was_held = np.zeros_like(is_held)
-    if holdout.held_before:
-        was_held = find(rows, row_hashes(holdout.held_before), is_trained)
-    is_held = np.zeros_like(is_held)
-    for is_candidate in (was_held & ~is_trained, ~was_held & ~is_trained):
+    is_trained = np.any([find(rows, old, first_draw) for old in trained_sets], axis=0)
+    if not (first_draw & is_trained).any():
+        return first_draw
+    # Draw again among the untrained groups, starting with those that were held out before.
+    was_held_out = np.zeros_like(first_draw)
+    if holdout.held_out_before:
+        was_held_out = find(rows, row_hashes(holdout.held_out_before), is_trained)
+    is_held_out = np.zeros_like(first_draw)
+    for is_candidate in (was_held_out & ~is_trained, ~was_held_out & ~is_trained):
         if is_candidate.any():
-            lacking = wanted - int(is_held.sum())
-            is_held[is_candidate] = drawn(classes[is_candidate], lacking, holdout.seed)
-    return is_held
+            lacking = wanted - int(is_held_out.sum())
+            is_held_out[is_candidate] = draw_by_class(classes[is_candidate], lacking, holdout.seed)
+    return is_held_out
 
 
 def class_numbers(targets: Floats) -> Ints:
-    """Patterns with the same targets are a class. If targets seldom recur, all are one."""
-    key = np.nan_to_num(targets, nan=-np.e) @ np.sqrt(np.pi + np.arange(targets.shape[1]))
-    _, firsts, classes = np.unique(key.round(9), return_index=True, return_inverse=True)
-    if 2 * len(firsts) > len(targets):
+    """Return the number of each pattern's class, in the order in which the classes first appear.
+
+    Patterns with the same targets are a class. If targets seldom recur, all are of one class.
+    """
+    # Irrational weights turn each row of targets into one number, which no other row is likely to
+    # share. That is quicker than comparing rows.
+    weights = np.sqrt(np.pi + np.arange(targets.shape[1]))
+    key = np.nan_to_num(targets, nan=-np.e) @ weights
+    _, first_rows, classes = np.unique(key.round(9), return_index=True, return_inverse=True)
+    if 2 * len(first_rows) > len(targets):
         return np.zeros(len(targets), dtype=int)
-    return np.argsort(np.argsort(firsts))[classes]  # numbered as they first appear
+    rank_of_appearance = np.argsort(np.argsort(first_rows))
+    return rank_of_appearance[classes]
 
 
-def drawn(classes: Ints, wanted: int, seed: int) -> Flags:
-    """So many at random, each class giving its share; but none gives its last, if another can."""
-    draws = uniform(epoch_key(seed, HOLDOUT_EPOCH), np.arange(len(classes), dtype=np.uint64))
-    order, sizes = np.lexsort((draws, classes)), np.bincount(classes)
-    rank = np.empty(len(classes))  # within its class, in the order drawn
-    rank[order] = np.arange(len(classes)) - (np.cumsum(sizes) - sizes)[classes[order]]
-    turn = (rank + 0.5) / sizes[classes] + (rank == sizes[classes] - 1)
-    held = np.zeros(len(classes), dtype=bool)
-    held[np.lexsort((draws, turn))[:wanted]] = True
-    return held
+def draw_by_class(classes: Ints, wanted: int, seed: int) -> Flags:
+    """Choose `wanted` items at random, given the class of each, and return which are chosen.
+
+    Each class gives its share. No class gives its last item while another has more than one left.
+    """
+    count = len(classes)
+    draws = uniform(epoch_key(seed, HOLDOUT_EPOCH), np.arange(count, dtype=np.uint64))
+    sizes = np.bincount(classes)
+    order = np.lexsort((draws, classes))  # by class, and at random within each
+    class_starts = np.cumsum(sizes) - sizes
+    rank = np.empty(count)  # of each item within its class
+    rank[order] = np.arange(count) - class_starts[classes[order]]
+    # Each class spreads its items' turns evenly from 0 to 1, but its last item's comes after 1.
+    turn = (rank + 0.5) / sizes[classes]
+    turn[rank == sizes[classes] - 1] += 1
+    is_chosen = np.zeros(count, dtype=bool)
+    is_chosen[np.lexsort((draws, turn))[:wanted]] = True
+    return is_chosen

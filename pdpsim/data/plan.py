@@ -1,4 +1,4 @@
-"""What a net expects of its patterns, and the plan by which a table's columns become them."""
+"""What a net expects of its patterns, and the coding by which a table's columns become them."""
 
 from collections.abc import Sequence
 from typing import NamedTuple
@@ -6,16 +6,20 @@ from typing import NamedTuple
 from pdpsim.base.errors import counted
 from pdpsim.spec.schema import Columns
 
-INPUTS, TARGETS, NAME, SEQUENCE, FREQUENCY, IGNORE = ROLES = (
-    # These are also the keys of a spec's `columns`.
-    *("inputs", "targets", "name", "sequence", "frequency", "ignore"),
-)
+# The roles that a column can have. These are also the keys of a spec's `columns`.
+INPUTS = "inputs"
+TARGETS = "targets"
+NAME = "name"
+SEQUENCE = "sequence"
+FREQUENCY = "frequency"
+IGNORE = "ignore"
+ROLES = (INPUTS, TARGETS, NAME, SEQUENCE, FREQUENCY, IGNORE)
 
 
 class Field(NamedTuple):
     """One column of a table, and what it is for."""
 
-    role: str
+    role: str  # one of ROLES
     place: int  # in the file, from 1
     heading: str = ""
     words: bool = False  # it holds words, not numbers
@@ -24,56 +28,71 @@ class Field(NamedTuple):
 
     @property
     def size(self) -> int:
-        return 1 if self.shared else len(self.classes) or 1
+        """The number of units that the column makes."""
+        return len(self.classes) if self.classes and not self.shared else 1
 
     @property
     def label(self) -> str:
-        """As a spec's `columns` would refer to it."""
+        """What a spec's `columns` would call the column: its heading, or else its number."""
         return self.heading or str(self.place)
 
 
 class Plan(NamedTuple):
-    """The training file fixes this, and every later file is read by it."""
+    """A coding: the record of how a table's columns become units.
+
+    The training file fixes it, and every later file is read by it.
+    """
 
     fields: tuple[Field, ...] = ()  # inputs and targets in the order of their units
     named: bool = False  # the headings name the units
     measured: bool = False  # the inputs are measurements, so - and . mark missing values
-    is_text: bool = (
-        False  # of sentences: its one input and its one target have the words as classes
-    )
+    is_text: bool = False  # for sentences: one input and one target, with the words as classes
 
     def having(self, *roles: str) -> list[Field]:
+        """Return the fields that have any of these roles."""
         return [field for field in self.fields if field.role in roles]
 
     @property
     def is_plain(self) -> bool:
-        """Just values in the order of the units: then any later file can be read afresh."""
+        """True if the file is just values, in the order of the units.
+
+        Any later file can then be read afresh.
+        """
         places = [field.place for field in self.having(INPUTS) + self.having(TARGETS)]
         has_words = any(field.heading or field.classes for field in self.fields)
         return not (has_words or self.having(IGNORE)) and places == sorted(set(places))
 
     def unit_names(self, role: str) -> tuple[str, ...]:
-        """Of the inputs or the targets; "" for a unit that the file gives no name."""
-        fields, names = self.having(role), list[str]()
+        """Return the names of the input or the target units, with "" where the file gives none.
+
+        A class's unit is named as in `site=marsh`; or just `marsh`, for the only target column.
+        """
+        fields = self.having(role)
+        names: list[str] = []
         for field in fields:
             heading = field.heading if self.named else ""
-            stem = f"{heading}=" if heading and (role == INPUTS or len(fields) > 1) else ""
-            names += [stem + each for each in field.classes[-field.size :]] or [heading]
+            if field.classes:
+                prefix = f"{heading}=" if heading and (role == INPUTS or len(fields) > 1) else ""
+                names += [prefix + each for each in field.classes[-field.size :]]
+            else:
+                names.append(heading)
         return tuple(names)
 
 
 def size_of(fields: Sequence[Field]) -> int:
+    """Return the number of units that the fields make."""
     return sum(field.size for field in fields)
 
 
 class Side(NamedTuple):
     """A net's inputs, or its outputs."""
 
-    layers: dict[str, int]  # sizes, in order; 0 is `auto`
+    layers: dict[str, int]  # each layer's size, by its name, in order; 0 is `auto`
     names: tuple[str, ...] = ()  # of all its units, if they have names
 
     @property
     def size(self) -> int:
+        """The number of units, not counting those of an `auto` layer."""
         return sum(self.layers.values())
 
     @property
@@ -81,22 +100,25 @@ class Side(NamedTuple):
         return 0 in self.layers.values()
 
     def takes(self, units: int) -> bool:
+        """True if the side can have this many units. An `auto` layer needs at least one."""
         return units > self.size if self.is_auto else units == self.size
 
 
 class Expected(NamedTuple):
+    """All that a reader of patterns is told about the net that they are for."""
+
     inputs: Side
     outputs: Side
-    columns: Columns = Columns()
-    plan: Plan | None = None  # None: this is the training file, which makes the plan
-    has_memory: bool = False  # so it must be told where each sequence begins
+    columns: Columns = Columns()  # what the spec says about a table's columns
+    plan: Plan | None = None  # the training file's coding; None in reading the training file
+    has_memory: bool = False  # the net keeps a state, so it must be told where a sequence begins
     softmax: bool = False  # the outputs compete, so even two classes take two units
-    has_context: bool = False
-    later_words: tuple[str, ...] = ()  # of later phases' sentences: they need units too
+    has_context: bool = False  # the net has a context layer
+    later_words: tuple[str, ...] = ()  # the words of later phases' sentences, which need units too
 
     @property
     def by_unit(self) -> "Expected":
-        """For arrays that have a value for each unit, and so need no plan."""
+        """What is expected of arrays that have a value for each unit, and so need no coding."""
         return self._replace(columns=Columns(), plan=None)
 
     @property
@@ -105,9 +127,11 @@ class Expected(NamedTuple):
 
     @property
     def size(self) -> int:
-        """Of a whole pattern; 0 if that is for the file to say."""
+        """The number of values in a whole pattern, or 0 if that is for the file to say."""
         return 0 if self.is_auto else self.inputs.size + self.outputs.size
 
     def __str__(self) -> str:
-        sides = ((self.inputs, "input"), (self.outputs, "target"))
-        return " and ".join(f"{n}s" if s.is_auto else counted(s.size, n) for s, n in sides)
+        """Return words such as `2 inputs and 1 target`, with no number for an `auto` side."""
+        inputs = "inputs" if self.inputs.is_auto else counted(self.inputs.size, "input")
+        targets = "targets" if self.outputs.is_auto else counted(self.outputs.size, "target")
+        return f"{inputs} and {targets}"

@@ -18,7 +18,7 @@ Hashes = NDArray[np.uint64]
 
 VALUES_AT_ONCE = 100_000
 BEGINS_SEQUENCE = np.uint64(1)  # the lowest bit of a row's hash
-STREAM_WINDOW = 64  # so many rows in a row tell one place in a stream from another
+STREAM_WINDOW = 64  # So many successive rows tell one place in a stream from another.
 
 
 @dataclass(frozen=True, eq=False)
@@ -28,10 +28,11 @@ class TrainedRows:
     Most nets never need them, so the latest set is hashed only when it is asked for.
     """
 
-    earlier: tuple[Hashes, ...] = ()
+    earlier: tuple[Hashes, ...] = ()  # for each set but the latest: the hashes of its rows
     latest: Patterns | None = None
 
     def plus(self, patterns: Patterns | None) -> "TrainedRows":
+        """Return this record with one more set of patterns in it."""
         if patterns is None or patterns is self.latest:
             return self
         return TrainedRows(self.sets, patterns)
@@ -51,6 +52,7 @@ NO_ROWS = TrainedRows()
 
 
 def row_hashes(patterns: Patterns) -> Hashes:
+    """Return a hash of each pattern's values. Its lowest bit is 1 where a sequence begins."""
     tables = [
         stored(each).reshape(len(patterns), -1) for each in (patterns.inputs, patterns.targets)
     ]
@@ -60,28 +62,28 @@ def row_hashes(patterns: Patterns) -> Hashes:
     for first in range(0, len(patterns), at_once):
         rows = slice(first, first + at_once)
         values = np.hstack([table[rows] for table in tables], dtype=float)
-        # NaN and 0 can each be written in more than one way.
+        # NaN and 0 each have more than one pattern of bits. Adding 0.0 turns -0.0 into 0.0.
         bits = np.ascontiguousarray(np.where(np.isnan(values), np.inf, values + 0.0))
         hashes[rows] = branch(bits.view(np.uint64), columns).sum(axis=1)
-    return hashes & ~BEGINS_SEQUENCE | patterns.resets.astype(np.uint64)
+    return (hashes & ~BEGINS_SEQUENCE) | patterns.resets.astype(np.uint64)
 
 
 def trained_patterns(new: Hashes, old: Hashes, match_last: Flags) -> Flags:
-    """By row of `new`, where each row stands alone: is it one of `old`?"""
+    """Return, for each row of `new`, whether `old` has it. Sequences are disregarded."""
     return matched(new | BEGINS_SEQUENCE, old | BEGINS_SEQUENCE, match_last)
 
 
 def trained_sequences(new: Hashes, old: Hashes, match_last: Flags) -> Flags:
-    """By sequence of `new`: is it, as a whole, one of `old`?"""
+    """Return, for each sequence of `new`, whether `old` has the whole of it."""
     return matched(sequence_hashes(new), sequence_hashes(old), match_last)
 
 
 def trained_in_stream(new: Hashes, old: Hashes) -> Flags:
-    """By row of `new`, which is one stream: does it end a stretch that `old` has too?"""
+    """Return, for each row of the stream `new`, whether it ends a stretch that `old` has too."""
     new = new | BEGINS_SEQUENCE
     old = old | BEGINS_SEQUENCE
     window = 1
-    if len(np.unique(old)) < len(old):  # rows recur, so one alone does not say where it is
+    if len(np.unique(old)) < len(old):  # Rows recur, so one alone does not say where it is.
         window = min(STREAM_WINDOW, len(old), len(new))
     ends = window_hashes(new, window)
     is_trained = matched(ends, window_hashes(old, window), np.zeros(len(ends), dtype=bool))
@@ -89,15 +91,16 @@ def trained_in_stream(new: Hashes, old: Hashes) -> Flags:
 
 
 def sequence_hashes(rows: Hashes) -> Hashes:
+    """Return a hash of each sequence, which depends on its rows and on their order."""
     begins = (rows & BEGINS_SEQUENCE).astype(bool)
     begins[0] = True
     starts = np.flatnonzero(begins)
-    steps = np.arange(len(rows)) - starts[np.cumsum(begins) - 1]
+    steps = np.arange(len(rows)) - starts[np.cumsum(begins) - 1]  # within the sequence
     return np.add.reduceat(branch(rows | BEGINS_SEQUENCE, steps.astype(np.uint64)), starts)
 
 
 def window_hashes(rows: Hashes, window: int) -> Hashes:
-    """A hash for each stretch of `window` rows, in the order in which they end."""
+    """Return a hash for each stretch of `window` rows, in the order in which they end."""
     count = len(rows) - window + 1
     hashes = np.zeros(count, dtype=np.uint64)
     for step in range(window):
@@ -106,7 +109,7 @@ def window_hashes(rows: Hashes, window: int) -> Hashes:
 
 
 def matched(new: Hashes, old: Hashes, match_last: Flags) -> Flags:
-    """By item of `new`: does an item of `old` match it?
+    """Return, for each item of `new`, whether an item of `old` matches it.
 
     Each old item matches one new item, so a file may have a row twice and hold one of the two
     out. Among equal items, those in `match_last` are the last to be matched.

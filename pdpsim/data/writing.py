@@ -1,4 +1,4 @@
-"""Patterns as text that reads back with the same values."""
+"""Writing patterns as text that reads back with the same values."""
 
 import re
 from collections.abc import Iterator
@@ -12,24 +12,31 @@ from pdpsim.data.patterns import Patterns
 from pdpsim.data.tables.cells import folded, is_word
 from pdpsim.data.tables.summaries import TOTALS
 
+WIDEST_PADDING = 6  # Values are lined up to this many characters, and longer ones stand out.
+
 
 def as_text(patterns: Patterns, comment: str = "") -> str:
-    """A pattern file that reads back with the same values."""
+    """Return the text of a pattern file that reads back with the same values."""
     names = [writable_name(name) for name in patterns.names]
     width = max(map(len, names))
+    has_frequencies = bool((patterns.frequencies != 1).any())
+    # With no targets before them, the frequencies might be taken for the targets.
+    with_targets = patterns.has_targets or has_frequencies
     columns = [[name.ljust(width) for name in names], value_rows(patterns.inputs)]
-    lines = [f"# {line}" for line in comment.splitlines()]
-    weighted = bool((patterns.frequencies != 1).any())
-    if patterns.has_targets or weighted:  # else the frequencies might be taken for the targets
+    headings = ["name", *column_names(patterns, with_targets)]
+    if with_targets:
         columns.append(value_rows(patterns.targets))
-    if weighted:
+    if has_frequencies:
         columns.append(value_rows(patterns.frequencies[:, None]))
-    is_like_a_word_input = len(columns) == 2 and len(set(names)) < len(names)
-    if weighted or is_like_a_word_input:
-        headings = column_names(patterns, with_targets=len(columns) > 2)
-        lines.append(" ".join(["name", *headings, *["frequency"] * weighted]))
+        headings.append("frequency")
+    lines = [f"# {line}" for line in comment.splitlines()]
+    # With no header and no targets, names that recur would look like an input of words.
+    if has_frequencies or (not with_targets and len(set(names)) < len(names)):
+        lines.append(" ".join(headings))
     for reset, row in zip(patterns.resets, zip(*columns, strict=True), strict=True):
-        lines += ["---", "   ".join(row)] if reset else ["   ".join(row)]
+        if reset:
+            lines.append("---")
+        lines.append("   ".join(row))
     return "\n".join(lines) + "\n"
 
 
@@ -37,25 +44,29 @@ def value_rows(table: Floats, aligned: bool = True) -> list[str]:
     """Write each row as its values with spaces between them, and `*` for NaN."""
     distinct, places = np.unique(table, return_inverse=True)
     words = ["*" if np.isnan(value) else shortest(value) for value in distinct]
-    width = min(max(map(len, words), default=0), 6) if aligned else 0
+    width = min(max(map(len, words), default=0), WIDEST_PADDING) if aligned else 0
     padded = np.array([word.rjust(width) for word in words], dtype=object)
     return [" ".join(row) for row in padded[places.reshape(table.shape)].tolist()]
 
 
 def as_rows(patterns: Patterns) -> Iterator[list[str]]:
-    """A header, and each pattern's name, inputs and targets."""
+    """Yield the cells of a header, and then of each pattern: its name, inputs and targets."""
     yield ["name", *column_names(patterns, patterns.has_targets)]
     for index, row in enumerate(np.hstack([patterns.inputs, patterns.targets]).tolist()):
         yield [patterns.name(index), *map(shortest, row)]
 
 
 def column_names(patterns: Patterns, with_targets: bool) -> list[str]:
-    sides = [("i", patterns.inputs)] + [("o", patterns.targets)] * with_targets
-    return [f"{letter}{k + 1}" for letter, table in sides for k in range(table.shape[1])]
+    """Return the headings i1, i2, ... for the inputs, and perhaps o1, o2, ... for the targets."""
+    names = [f"i{k + 1}" for k in range(patterns.inputs.shape[1])]
+    if with_targets:
+        names += [f"o{k + 1}" for k in range(patterns.targets.shape[1])]
+    return names
 
 
 def writable_name(name: str) -> str:
-    """A name that cannot be taken for a value, a gap, a total, a comment or a separator."""
+    """Return a name that cannot be taken for a value, a gap, a total, a comment or a separator."""
     name = re.sub(r"[\s#|,;\"“”]", "_", visible(plain_spaces(name)))
-    is_plain = is_word(name) and name.strip("-—–'") and folded(name).rstrip(":") not in TOTALS
-    return name if is_plain else f"p{name}"
+    is_only_dashes = not name.strip("-—–'")
+    is_total = folded(name).rstrip(":") in TOTALS
+    return name if is_word(name) and not is_only_dashes and not is_total else f"p{name}"
