@@ -1,1 +1,1 @@
-"""A file for each kind of plot, and drawing.py to choose among them."""
+"""The plots. Each kind has a file of its own, and drawing.py chooses among them."""

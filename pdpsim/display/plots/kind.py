@@ -5,17 +5,26 @@ from typing import Any, NamedTuple
 
 from pdpsim.display.page import Page
 
-ONE_RUN, RUNS, SWEEP, NAMES = "one saved run", "saved runs", "a runs.csv", "any names"
+# What a plot may be drawn from. The values are worded for an error: "`plot fit` takes ...".
+ONE_RUN = "one saved run"
+RUNS = "saved runs"
+SWEEP = "a runs.csv"
+NAMES = "any names"
 CURVES = "a file of curves"
 
 
 class Kind(NamedTuple):
-    about: str
-    content: Callable[..., Any]  # what is to be drawn, from the source and the plot's own options
-    text: Callable[[Any, int], Page]  # draws that in characters, within a width
-    figure: Callable[[Any], Any]
+    """A kind of plot: how to work out what it shows, and the two ways of drawing that."""
+
+    about: str  # its line in `pdpsim plot --help`
+    # This works out what is to be drawn. Its first parameter is the source, and the names of the
+    # others are the plot's options.
+    content: Callable[..., Any]
+    text: Callable[[Any, int], Page]  # draws the content in characters, within a width
+    figure: Callable[[Any], Any]  # draws the content as a matplotlib figure
     source: str = ONE_RUN
 
     @property
     def is_of_runs(self) -> bool:
+        """True if the plot is drawn from one or more runs, and not from a sweep or from names."""
         return self.source in (ONE_RUN, RUNS)

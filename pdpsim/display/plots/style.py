@@ -1,4 +1,4 @@
-"""The look that all figures share. matplotlib is slow to import, so it waits until it is used."""
+"""The look that all figures share. matplotlib is slow to import, so it is imported on first use."""
 
 import io
 import warnings
@@ -14,21 +14,25 @@ if TYPE_CHECKING:
 # Okabe and Ito's colours, which stay distinct under colour blindness; shape and dash vary too.
 COLOURS = ["#0072B2", "#D55E00", "#009E73", "#CC79A7", "#E69F00", "#56B4E9", "#000000", "#999999"]
 MARKERS = "os^DvP*X<>"
-POSITIVE, NEGATIVE = COLOURS[:2]
+POSITIVE, NEGATIVE = COLOURS[:2]  # the colours of weights, by their sign
+DARK_GREY = "#555555"  # for captions, and for marks that are not data
 SETTINGS: dict[Any, Any] = {
     "text.parse_math": False,  # a unit may be named $x$
     "font.size": 10,
     "axes.spines.top": False,
     "axes.spines.right": False,
     "legend.frameon": False,
-    "svg.hashsalt": "pdpsim",
+    "svg.hashsalt": "pdpsim",  # so that the same figure gives the same bytes
 }
 LONGEST_LABEL = 28
 MOST_LEGEND_ENTRIES = 24
+LEGEND_CHARACTERS_PER_INCH = 11
+LEGEND_SYMBOL_WIDTH = 7  # in characters: an entry's line or marker, and the gaps beside it
 
 
 @contextmanager
 def styled() -> Iterator[None]:
+    """Apply our matplotlib settings within a `with` block, and leave the user's as they were."""
     import matplotlib
 
     with matplotlib.rc_context(SETTINGS), warnings.catch_warnings():
@@ -45,36 +49,52 @@ def marker(index: int) -> str:
 
 
 def label(text: str, longest: int = LONGEST_LABEL) -> str:
-    """Safe and short. A legend would leave out a label that begins with an underscore."""
+    """Return `text` as a label: with control characters made visible, and shortened if long."""
     text = visible(text)
-    text = text if len(text) <= longest else f"{text[: longest - 3]}…{text[-2:]}"
-    return f" {text}" if text.startswith("_") else text
+    if len(text) > longest:
+        text = f"{text[: longest - 3]}…{text[-2:]}"
+    if text.startswith("_"):  # a legend would leave out a label that begins with an underscore
+        return f" {text}"
+    return text
 
 
 def add_legend(figure: "Figure", *panels: Any) -> None:
-    """Below the panels, where it hides nothing."""
+    """Add one legend for all the panels, below them, unless it would have too many entries."""
     entries: dict[str, Any] = {}
     for axes in panels:
         handles, labels = axes.get_legend_handles_labels()
         entries |= dict(zip(labels, handles, strict=True))
-    if 0 < len(entries) <= MOST_LEGEND_ENTRIES:
-        fitting = int(11 * figure.get_figwidth()) // (7 + max(map(len, entries)))
-        columns = max(1, min(len(entries), fitting))
-        figure.legend(
-            list(entries.values()), list(entries), loc="outside lower center", ncols=columns
-        )
+    if not entries or len(entries) > MOST_LEGEND_ENTRIES:
+        return
+    figure_width = int(LEGEND_CHARACTERS_PER_INCH * figure.get_figwidth())
+    entry_width = LEGEND_SYMBOL_WIDTH + max(map(len, entries))
+    columns = max(1, min(len(entries), figure_width // entry_width))
+    figure.legend(list(entries.values()), list(entries), loc="outside lower center", ncols=columns)
 
 
 def rendered(figure: "Figure", kind: str) -> bytes:
+    """Return the bytes of a figure's file, whose `kind` is "png", "svg" or "pdf"."""
     data = io.BytesIO()
+    metadata = {"Date": None} if kind == "svg" else None
     with styled():
-        figure.savefig(data, format=kind, metadata={"Date": None} if kind == "svg" else None)
+        figure.savefig(data, format=kind, metadata=metadata)
     return data.getvalue()
 
 
 def name_ticks(axis: Any, names: list[str], most: int, rotation: int) -> None:
-    """At most `most` of them, and always the last, which among senders is the bias."""
-    places = range(len(names) - 1, -1, -(1 + max(0, len(names) - 1) // most))
-    axis.set_ticks(
-        list(places), [label(names[k], 14) for k in places], rotation=rotation, fontsize=8
-    )
+    """Label an axis with at most `most` of the names, evenly spaced.
+
+    The last name is always shown, because among a unit's senders it is the bias.
+    """
+    last = len(names) - 1
+    step = 1 + max(0, last) // most
+    positions = list(range(last, -1, -step))
+    labels = [label(names[position], 14) for position in positions]
+    axis.set_ticks(positions, labels, rotation=rotation, fontsize=8)
+
+
+def use_whole_ticks(axis: Any) -> None:
+    """Put an axis's ticks at a few round whole numbers, as suits epochs and cycles."""
+    from matplotlib.ticker import MaxNLocator
+
+    axis.set_major_locator(MaxNLocator(6, integer=True, steps=[1, 2, 5, 10]))
