@@ -10,35 +10,39 @@ from pdpsim.display.plots.spaces import Space, sampled, scale_of, space_of
 from pdpsim.engine import CONTEXT, INPUT, OUTPUT
 from pdpsim.model.names import find_unit
 
-MAP_POINTS = 81
+MAP_POINTS = 81  # along each side of the grid on which the output is worked out
 
 
 def has_boundary(run: Run) -> bool:
+    """True if the net has outputs that depend on just two input units, with no context."""
     spec = run.model.spec
-    is_plain = spec.side(INPUT) == spec.having(INPUT) and not spec.having(CONTEXT)
-    return len(run.model.units_having(INPUT)) == 2 and is_plain and bool(spec.having(OUTPUT))
+    has_plain_inputs = spec.side(INPUT) == spec.having(INPUT) and not spec.having(CONTEXT)
+    has_two_inputs = len(run.model.units_having(INPUT)) == 2
+    return has_plain_inputs and has_two_inputs and bool(spec.having(OUTPUT))
 
 
 def boundary(run: Run, unit: str | None = None) -> Space:
+    """Return the input space, shaded by one unit's activation: the first output's, by default."""
     model = run.model
     if not has_boundary(run):
         raise PdpsimError(
             "a boundary is drawn for two inputs and no context. Try `plot hidden`.", model.name
         )
-    layer, index = find_unit(model, unit) if unit else (model.spec.having(OUTPUT)[0].name, 0)
-    space = space_of(
-        run, sampled(run), "Input space", [layer.name for layer in model.spec.having(INPUT)]
-    )
+    if unit:
+        layer, index = find_unit(model, unit)
+    else:
+        layer = model.spec.having(OUTPUT)[0].name
+        index = 0
+    input_layers = [each.name for each in model.spec.having(INPUT)]
+    space = space_of(run, sampled(run), "Input space", input_layers)
     across, up = (np.linspace(low, high, MAP_POINTS) for low, high in space.bounds)
-    axes = np.meshgrid(across, up, indexing="ij")
-    mapped = run.test(inputs=np.column_stack([axis.ravel() for axis in axes])).in_file_units()[
-        layer
-    ]
-    label = f"activation of {model.unit_names[layer][index]}"
+    x, y = np.meshgrid(across, up, indexing="ij")
+    tested = run.test(inputs=np.column_stack([x.ravel(), y.ravel()]))
+    acts = tested.in_file_units()[layer][:, index]
     return space._replace(
-        shading=mapped[:, index].reshape(MAP_POINTS, -1),
-        shading_label=label,
-        is_amount=scale_of(run, [layer]).is_used,
+        shading=acts.reshape(x.shape),
+        shading_label=f"activation of {model.unit_names[layer][index]}",
+        is_shading_scaled=scale_of(run, [layer]).is_used,
     )
 
 

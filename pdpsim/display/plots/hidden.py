@@ -9,6 +9,7 @@ from pdpsim.engine import HIDDEN, INPUT
 
 
 def hidden(run: Run, layer: str | None = None) -> list[Space]:
+    """Return the patterns in input space, and then in a layer: the first hidden one, by default."""
     spec = run.model.spec
     if not spec.having(INPUT) or spec.side(INPUT) != spec.having(INPUT):
         raise PdpsimError(
@@ -16,12 +17,13 @@ def hidden(run: Run, layer: str | None = None) -> list[Space]:
         )
     if not layer and not spec.having(HIDDEN):
         raise PdpsimError("this net has no hidden layer. Try `plot boundary`.", run.model.name)
-    layer, tested = (
-        find_name("layer", layer or spec.having(HIDDEN)[0].name, spec.layers, "--layer"),
-        sampled(run),
-    )
-    inputs = space_of(run, tested, "Input space", [each.name for each in spec.having(INPUT)])
-    return [inputs, space_of(run, tested, f"The same patterns in layer {layer}", [layer])]
+    layer = find_name("layer", layer or spec.having(HIDDEN)[0].name, spec.layers, "--layer")
+    tested = sampled(run)
+    input_layers = [each.name for each in spec.having(INPUT)]
+    return [
+        space_of(run, tested, "Input space", input_layers),
+        space_of(run, tested, f"The same patterns in layer {layer}", [layer]),
+    ]
 
 
 PLOT = Kind("input space beside hidden space", hidden, spaces_text, spaces_figure)

@@ -1,4 +1,4 @@
-"""Patterns as points in a plane."""
+"""Patterns as points in a plane, which `plot boundary`, `plot hidden` and `plot pca` draw."""
 
 from collections.abc import Sequence
 from typing import NamedTuple
@@ -17,11 +17,12 @@ from pdpsim.testing.results import TestResult
 
 MOST_POINTS = 3000
 MOST_CLASSES = 10
+MOST_TARGETS_IN_A_LABEL = 3
 MOST_LINES = 8
 
 
 class Line(NamedTuple):
-    """Where a unit's net input is 0: a x + b y + c = 0."""
+    """The line on which a unit's net input is 0: a x + b y + c = 0."""
 
     label: str
     a: float
@@ -30,125 +31,143 @@ class Line(NamedTuple):
 
 
 class Space(NamedTuple):
-    """Patterns as points in a plane."""
+    """Patterns as points in a plane, perhaps with units' lines and a shaded background."""
 
     title: str
-    labels: Sequence[str]  # of the axes
-    points: Floats
-    names: list[str]
-    classes: list[str]  # by point; all alike where the targets fall into no few classes
+    labels: Sequence[str]  # of the x axis and the y axis
+    points: Floats  # (point, 2)
+    names: list[str]  # by point
+    classes: list[str]  # by point; all "" unless the targets fall into a few classes
     lines: Sequence[Line] = ()
-    shading: Floats | None = None  # (x, y): an output, over `bounds`
+    shading: Floats | None = None  # (x, y): a unit's activation on a grid that spans `bounds`
     shading_label: str = ""
-    is_amount: bool = False  # the shading is of a scaled output
+    is_shading_scaled: bool = False  # it is of a scaled output, and so is in the file's units
 
     @property
     def bounds(self) -> Floats:
-        """(axis, 2)"""
+        """The low and the high limit of each axis, as (axis, 2), with a margin round the points."""
         low, high = self.points.min(axis=0), self.points.max(axis=0)
-        margin = np.where(
-            high - low > 1e-9 * np.maximum(1, abs(high)),
-            0.25 * (high - low),
-            np.maximum(0.5, abs(high)),
-        )
+        is_spread = high - low > 1e-9 * np.maximum(1, abs(high))
+        margin = np.where(is_spread, 0.25 * (high - low), np.maximum(0.5, abs(high)))
         return np.column_stack([low - margin, high + margin])
 
     @property
     def shading_range(self) -> tuple[float, float]:
-        """0 to 1 for a logistic unit; but an amount in a file's units may be far from those."""
+        """The values that get the lightest and the darkest shade.
+
+        They span at least 0 to 1, as suits a logistic unit. An output in a file's units may be
+        far from those, so it spans only its own values.
+        """
         assert self.shading is not None
         low, high = float(self.shading.min()), float(self.shading.max())
-        return (low, high) if self.is_amount and low < high else (min(0, low), max(1, high))
+        if self.is_shading_scaled and low < high:
+            return low, high
+        return min(0, low), max(1, high)
 
 
 def classes_of(tested: TestResult) -> list[str]:
+    """Return each pattern's class, from its targets; or "" for each, if there are not a few."""
     targets = tested.targets
+    no_classes = [""] * len(targets)
     if tested.patterns.is_text:
-        return [""] * len(targets)
+        return no_classes
     if is_one_of_n(targets) and targets.shape[1] <= MOST_CLASSES:
         names = tested.model.units_having(OUTPUT)
-        return [names[k] for k in np.nan_to_num(targets, nan=-np.inf).argmax(axis=1)]
-    if any(field.shared for field in tested.model.coding.having(TARGETS)) and tested.confusion:
+        units_on = np.nan_to_num(targets, nan=-np.inf).argmax(axis=1)
+        return [names[unit] for unit in units_on]
+    target_fields = tested.model.coding.having(TARGETS)
+    has_two_classes_in_one_unit = any(field.shared for field in target_fields)
+    if has_two_classes_in_one_unit and tested.confusion:
         return [tested.confusion.classes[k] for k in tested.scorer.true_classes[tested.places]]
-    if targets.shape[1] <= 3 and tested.patterns.has_targets:
-        labels = [
-            f"target {' '.join(f'{t:g}' for t in row)}".replace("nan", "*")
-            for row in targets.tolist()
-        ]
+    if targets.shape[1] <= MOST_TARGETS_IN_A_LABEL and tested.patterns.has_targets:
+        labels = [targets_label(row) for row in targets.tolist()]
         if len(set(labels)) <= MOST_CLASSES:
             return labels
-    return [""] * len(targets)
+    return no_classes
+
+
+def targets_label(targets: list[float]) -> str:
+    """Return a label such as "target 1 0", in which a target that is ignored is a star."""
+    numbers = " ".join(f"{target:g}" for target in targets)
+    return f"target {numbers}".replace("nan", "*")
 
 
 def sampled(run: Run) -> TestResult:
+    """Test the run, and keep no more patterns than can be drawn, evenly spaced among them all."""
     tested = run.test()
-    if (count := len(tested.patterns)) > MOST_POINTS:
+    count = len(tested.patterns)
+    if count > MOST_POINTS:
         tested = tested.part(np.linspace(0, count - 1, MOST_POINTS).astype(int))
     check_activations(run.model, tested.activations.values())
     return tested
 
 
 def scale_of(run: Run, layers: list[str]) -> Scale:
-    """Of these layers' units, if they are the inputs or the outputs."""
-    for role, scale in ((INPUT, run.model.scaling.inputs), (OUTPUT, run.model.scaling.targets)):
-        owners = [layer.name for layer in run.model.spec.having(role) for _ in range(layer.size)]
-        if scale.is_used and set(layers) <= set(owners):
-            return Scale(*(values[np.isin(owners, layers)] for values in scale))
+    """Return the scale of these layers' units. It is empty except for scaled inputs or outputs."""
+    model = run.model
+    for role, scale in ((INPUT, model.scaling.inputs), (OUTPUT, model.scaling.targets)):
+        layer_by_unit = [layer.name for layer in model.spec.having(role) for _ in range(layer.size)]
+        if scale.is_used and set(layers) <= set(layer_by_unit):
+            is_chosen = np.isin(layer_by_unit, layers)
+            return Scale(scale.centres[is_chosen], scale.spreads[is_chosen])
     return Scale()
 
 
 def lines_over(run: Run, senders: list[str]) -> list[Line]:
-    """Of the units that hear from these layers alone, which have two units between them."""
+    """Return the line of each unit whose only senders are these layers, or none if they are many.
+
+    The `senders` must have two units in all, which are x and y.
+    """
     lines = []
     for layer in run.model.spec.having(HIDDEN, OUTPUT):
-        if {block.sender for block in run.model.network.into(layer.name)} - {None} == set(senders):
-            weights = np.hstack([run.weights[f"{sender}->{layer.name}"] for sender in senders])
-            biases = run.biases.get(layer.name, np.zeros(layer.size))
-            if (scale := scale_of(run, senders)).is_used:  # the same lines, in the file's units
-                weights = weights / scale.spreads
-                biases = biases - weights @ scale.centres
-            units = zip(
-                run.model.unit_names[layer.name], weights.tolist(), biases.tolist(), strict=True
-            )
-            lines += [Line(unit, a, b, bias) for unit, (a, b), bias in units if a or b]
+        own_senders = {block.sender for block in run.model.network.into(layer.name) if block.sender}
+        if own_senders != set(senders):
+            continue
+        weights = np.hstack([run.weights[f"{sender}->{layer.name}"] for sender in senders])
+        biases = run.biases.get(layer.name, np.zeros(layer.size))
+        scale = scale_of(run, senders)
+        if scale.is_used:  # the points are in the file's units, so the lines must be too
+            weights = weights / scale.spreads
+            biases = biases - weights @ scale.centres
+        units = run.model.unit_names[layer.name]
+        for unit, (a, b), bias in zip(units, weights.tolist(), biases.tolist(), strict=True):
+            if a or b:
+                lines.append(Line(unit, a, b, bias))
     return lines if len(lines) <= MOST_LINES else []
 
 
 def space_of(run: Run, tested: TestResult, title: str, layers: list[str]) -> Space:
-    """Two units are the axes themselves; more are shown by their first two components."""
+    """Return the tested patterns as points, placed by their activations in these layers.
+
+    One or two units are the axes themselves. More are shown by two principal components.
+    """
     units = [unit for layer in layers for unit in run.model.unit_names[layer]]
     points = np.hstack([tested.activations[layer] for layer in layers])
+    classes = classes_of(tested)
     if len(units) > 2:
-        return space_of_components(
-            Representations("", tested.names, points).pca(2), classes_of(tested)
-        )._replace(title=title)
-    points = scale_of(run, layers).to_file(points)
-    lines = lines_over(run, layers) if len(units) == 2 else []
-    return Space(
-        title,
-        [*units, "(one unit only)"][:2],
-        in_plane(points),
-        tested.names,
-        classes_of(tested),
-        lines,
-    )
+        components = Representations("", tested.names, points).pca(2)
+        return space_of_components(components, classes)._replace(title=title)
+    points = in_plane(scale_of(run, layers).to_file(points))
+    if len(units) == 1:
+        return Space(title, [units[0], "(one unit only)"], points, tested.names, classes, [])
+    return Space(title, units, points, tested.names, classes, lines_over(run, layers))
 
 
 def in_plane(points: Floats) -> Floats:
+    """Return the first two coordinates of the points. If they have only one, the second is 0."""
     return np.column_stack([points, np.zeros(len(points))])[:, :2]
 
 
-def space_of_components(found: Components, classes: list[str] | None = None) -> Space:
-    labels = [
-        f"PC{k + 1} ({100 * share:.0f}% of variance)"
-        for k, share in enumerate([*found.explained, 0][:2])
-    ]
-    rows = np.unique(np.linspace(0, len(found.names) - 1, MOST_POINTS).astype(int))
-    names, kinds = [found.names[k] for k in rows], [classes[k] if classes else "" for k in rows]
+def space_of_components(components: Components, classes: list[str] | None = None) -> Space:
+    """Return the patterns as points, placed by their first two principal components."""
+    shares = [*components.explained, 0][:2]  # a layer of one unit has no second component
+    labels = [f"PC{k} ({100 * share:.0f}% of variance)" for k, share in enumerate(shares, 1)]
+    # These are all the rows, or else MOST_POINTS of them, evenly spaced.
+    rows = np.unique(np.linspace(0, len(components.names) - 1, MOST_POINTS).astype(int))
     return Space(
-        f"Principal components of layer {found.layer}",
-        labels,
-        in_plane(found.scores[rows]),
-        names,
-        kinds,
+        title=f"Principal components of layer {components.layer}",
+        labels=labels,
+        points=in_plane(components.scores[rows]),
+        names=[components.names[row] for row in rows],
+        classes=[classes[row] if classes else "" for row in rows],
     )
