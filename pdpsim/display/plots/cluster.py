@@ -1,4 +1,4 @@
-"""`plot cluster`: a tree of the patterns, as a layer has them."""
+"""`plot cluster`: a tree that groups the patterns by their activations in a layer."""
 
 from typing import TYPE_CHECKING, Any
 
@@ -6,6 +6,7 @@ import numpy as np
 
 from pdpsim.analysis.representations import Clusters
 from pdpsim.api.run import Run
+from pdpsim.base.array_types import Ints
 from pdpsim.base.notation import visible
 from pdpsim.display.page import STRONG, Page, Paragraph, Verbatim
 from pdpsim.display.plots.characters import WIDEST
@@ -16,9 +17,10 @@ from pdpsim.display.plots.style import colour, label
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
 
+# Each character of a tree has lines that leave it in some of these directions.
 LEFT, RIGHT, UP, DOWN = 1, 2, 4, 8
-JUNCTIONS = " ───│┘└┴│┐┌┬│┤├┼"  # by the sum of those
-MOST_LEAVES = 200
+JUNCTIONS = " ───│┘└┴│┐┌┬│┤├┼"  # indexed by the sum of a character's directions
+MOST_LEAVES_IN_TEXT = 200
 MOST_LABELLED_LEAVES = 120
 
 
@@ -28,61 +30,86 @@ def clusters_of(
     return run.representations(layer, average).cluster(linkage)
 
 
-def tree_text(found: Clusters, width: int) -> Page:
-    """A leaf per line, and each merge at its distance."""
-    count, title = len(found.names), f"Clusters in layer {found.layer} ({found.linkage} linkage)"
-    if count > MOST_LEAVES:
+def tree_text(clusters: Clusters, width: int) -> Page:
+    """Draw the tree in characters, with a line for each pattern and each merge at its distance."""
+    count = len(clusters.names)
+    title = Paragraph(f"Clusters in layer {clusters.layer} ({clusters.linkage} linkage)", STRONG)
+    if count > MOST_LEAVES_IN_TEXT:
         notice = (
             f"{count:,} patterns are too many for a tree here. Use --average, --format csv or"
             " `plot cluster --out`."
         )
-        return [Paragraph(title, STRONG), Paragraph(notice)]
-    names = [visible(found.names[leaf])[: width // 3] for leaf in found.order]
-    margin, top = max(map(len, names)), found.merges[-1, 2]
+        return [title, Paragraph(notice)]
+    names = [visible(clusters.names[leaf])[: width // 3] for leaf in clusters.order]
+    margin = max(map(len, names))
     columns = max(8, min(width, WIDEST) - margin - 3)
-    grid = np.zeros((count, columns + 1), dtype=int)  # the ways in which each cell has a line
+    lines = []
+    for name, row in zip(names, tree_directions(clusters, columns), strict=True):
+        branches = "".join(JUNCTIONS[directions] for directions in row)
+        lines.append(f"{name:>{margin}} {branches}")
+    caption = f"{'distance':^{max(0, columns - 7)}}"
+    lines.append(f"{'':>{margin}} 0{caption}{root_distance(clusters):>6.3g}")
+    return [title, Verbatim(lines)]
+
+
+def root_distance(clusters: Clusters) -> float:
+    """Return the distance of the last merge, which joins all the patterns."""
+    _, _, distance, _ = clusters.merges[-1]
+    return distance
+
+
+def tree_directions(clusters: Clusters, columns: int) -> Ints:
+    """Return, by row and column of the tree, the sum of the directions in which lines leave."""
+    count = len(clusters.names)
+    longest = root_distance(clusters) or 1
+    grid = np.zeros((count, columns + 1), dtype=int)
     grid[:, 0] = LEFT
-    ends = {leaf: (row, 0) for row, leaf in enumerate(found.order)}
-    for number, (left, right, distance, _) in enumerate(found.merges, count):
-        (upper, a), (lower, b) = sorted([ends[int(left)], ends[int(right)]])
-        column = max(round(distance / (top or 1) * (columns - 1)), a, b)
-        for row, start in ((upper, a), (lower, b)):
+    # Each cluster's branch ends at a (row, column). The first clusters are the patterns.
+    tips = {leaf: (row, 0) for row, leaf in enumerate(clusters.order)}
+    for number, (left, right, distance, _) in enumerate(clusters.merges, count):
+        joined = sorted([tips[int(left)], tips[int(right)]])
+        (upper_row, upper_column), (lower_row, lower_column) = joined
+        column = max(round(distance / longest * (columns - 1)), upper_column, lower_column)
+        for row, start in joined:
             grid[row, start:column] |= RIGHT
             grid[row, start + 1 : column + 1] |= LEFT
-        grid[upper:lower, column] |= DOWN
-        grid[upper + 1 : lower + 1, column] |= UP
-        ends[number] = ((upper + lower) // 2, column)
-    rows = ("".join(JUNCTIONS[ways] for ways in row) for row in grid)
-    lines = [f"{name:>{margin}} {row}" for name, row in zip(names, rows, strict=True)]
-    scale = f"{'':>{margin}} 0{'distance':^{max(0, columns - 7)}}{top:>6.3g}"
-    return [Paragraph(title, STRONG), Verbatim([*lines, scale])]
+        grid[upper_row:lower_row, column] |= DOWN
+        grid[upper_row + 1 : lower_row + 1, column] |= UP
+        tips[number] = ((upper_row + lower_row) // 2, column)
+    return grid
 
 
-def as_figure(found: Clusters) -> "Figure":
+def as_figure(clusters: Clusters) -> "Figure":
+    """Draw the tree with the patterns down its left side, and distance along the x axis."""
     from matplotlib.collections import LineCollection
 
-    count = len(found.names)
-    labelled = count <= MOST_LABELLED_LEAVES
-    figure = new_figure(6.4, max(2.6, 1.2 + 0.19 * count) if labelled else 7)
+    count = len(clusters.names)
+    is_labelled = count <= MOST_LABELLED_LEAVES
+    figure = new_figure(6.4, max(2.6, 1.2 + 0.19 * count) if is_labelled else 7)
     axes = figure.subplots()
-    ends = {leaf: (0.0, float(row)) for row, leaf in enumerate(found.order)}
-    brackets = []
-    for number, (left, right, distance, _) in enumerate(found.merges, count):
-        a, b = ends[int(left)], ends[int(right)]
-        brackets.append([a, (distance, a[1]), (distance, b[1]), b])
-        ends[number] = (distance, (a[1] + b[1]) / 2)
-    axes.add_collection(
-        LineCollection(brackets, colors=colour(0), linewidths=1.4 if labelled else 0.5)
-    )
-    names = [label(found.names[leaf]) for leaf in found.order] if labelled else []
+    thickness = 1.4 if is_labelled else 0.5
+    axes.add_collection(LineCollection(brackets(clusters), colors=colour(0), linewidths=thickness))
+    names = [label(clusters.names[leaf]) for leaf in clusters.order] if is_labelled else []
     axes.set_yticks(range(len(names)), names, fontsize=9)
-    axes.set(xlim=(0, 1.05 * found.merges[-1, 2] or 1), ylim=(count - 0.5, -0.5))
+    axes.set(xlim=(0, 1.05 * root_distance(clusters) or 1), ylim=(count - 0.5, -0.5))
     axes.set(
-        xlabel=f"Euclidean distance ({found.linkage} linkage)",
-        title=f"Clusters in layer {label(found.layer)}",
+        xlabel=f"Euclidean distance ({clusters.linkage} linkage)",
+        ylabel="pattern" if is_labelled else f"{count:,} patterns",
+        title=f"Clusters in layer {label(clusters.layer)}",
     )
-    axes.set_ylabel("pattern" if labelled else f"{count:,} patterns")
     return figure
+
+
+def brackets(clusters: Clusters) -> list[list[tuple[float, float]]]:
+    """Return, for each merge, the four (distance, row) corners of the line that joins its parts."""
+    tips = {leaf: (0.0, float(row)) for row, leaf in enumerate(clusters.order)}
+    lines = []
+    for number, (left, right, distance, _) in enumerate(clusters.merges, len(clusters.names)):
+        left_tip, right_tip = tips[int(left)], tips[int(right)]
+        left_row, right_row = left_tip[1], right_tip[1]
+        lines.append([left_tip, (distance, left_row), (distance, right_row), right_tip])
+        tips[number] = (distance, (left_row + right_row) / 2)
+    return lines
 
 
 PLOT = Kind("a tree of the patterns, as a layer has them", clusters_of, tree_text, as_figure)

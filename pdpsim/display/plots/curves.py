@@ -16,32 +16,56 @@ from pdpsim.sweeps.results import Curves, Sweep
 
 
 def curves_chart(source: Sweep | PathLike, log: bool = False) -> Chart:
-    """Sums over sets of different sizes cannot be compared, so then each is divided by its size."""
-    every = source.all_curves if isinstance(source, Sweep) else read_curves(Path(source))
-    drawn = [curve for curves in every for curve in curves_of(curves, log) if len(curve.x)]
+    """Return a chart of the mean tss by epoch, for each combination of a sweep's settings.
+
+    Sums over sets of different sizes cannot be compared, so then each is divided by its size.
+    """
+    title = "Mean error by epoch"
+    if isinstance(source, Sweep):
+        combinations = source.all_curves
+        title += f", over {counted(len(source.grid.seeds), 'seed')}"
+    else:
+        combinations = read_curves(Path(source))
+    drawn = [curve for each in combinations for curve in curves_of(each, log) if len(curve.x)]
     if not drawn:
         remedy = "Sweep with --curves, for 1 epoch or more, and with runs that do not all diverge."
         raise PdpsimError(f"there are no curves. {remedy}")
-    first, *others = map(boundaries_of, every)
-    seeds = f", over {counted(len(source.grid.seeds), 'seed')}" if isinstance(source, Sweep) else ""
-    measure = "mean tss" + " per pattern" * bool(every[0].sizes)
-    phases = first if all(other == first for other in others) else []
-    return Chart(f"Mean error by epoch{seeds}", "epoch", measure, drawn, log, phases)
+    measure = "mean tss per pattern" if combinations[0].sizes else "mean tss"
+    first, *others = map(phase_ends, combinations)
+    shared_phases = first if all(other == first for other in others) else []
+    return Chart(title, "epoch", measure, drawn, log, shared_phases)
 
 
-def curves_of(curves: Curves, log: bool) -> Iterator[Curve]:
-    settings = [f"{short_key(key)} {setting_text(value)}" for key, value in curves.settings.items()]
-    for name, values in curves.series.items():
-        own = "training" if name == "tss" else name.partition(".")[2] or "held out"
-        title = ", ".join(settings + [own] * (len(curves.series) > 1 or not settings))
-        means = values / np.maximum(1, curves.sizes.get(name, 1))
-        curve = thinned(title, np.where(means > 0, means, np.nan) if log else means, name != "tss")
-        yield curve._replace(x=curve.x + curves.epochs[:1].sum() - 1)
+def curves_of(combination: Curves, log: bool) -> Iterator[Curve]:
+    """Yield one combination's curves: a solid one for training, and a dashed one for each test."""
+    settings = [
+        f"{short_key(key)} {setting_text(value)}" for key, value in combination.settings.items()
+    ]
+    first_epoch = combination.epochs[0] if len(combination.epochs) else 0
+    for series, tss in combination.series.items():
+        title_parts = list(settings)
+        if len(combination.series) > 1 or not settings:
+            title_parts.append(set_title(series))
+        means = tss / np.maximum(1, combination.sizes.get(series, 1))
+        if log:  # a logarithmic axis has no place for 0
+            means = np.where(means > 0, means, np.nan)
+        curve = thinned(", ".join(title_parts), means, dashed=series != "tss")
+        yield curve._replace(x=curve.x + first_epoch - 1)
 
 
-def boundaries_of(curves: Curves) -> list[tuple[str, float]]:
-    ends = dict(zip(curves.phases, curves.epochs.astype(float).tolist(), strict=True))
-    return [(name, end) for name, end in ends.items() if name]
+def set_title(series: str) -> str:
+    """Name the patterns behind a series, which is `tss`, `test_tss` or such as `test_tss.AB`."""
+    if series == "tss":
+        return "training"
+    _, _, set_name = series.partition(".")
+    return set_name or "held out"
+
+
+def phase_ends(combination: Curves) -> list[tuple[str, float]]:
+    """Return the name and the last epoch of each phase that has a name."""
+    epochs = combination.epochs.astype(float).tolist()
+    last_epochs = dict(zip(combination.phases, epochs, strict=True))  # a later epoch overwrites
+    return [(name, epoch) for name, epoch in last_epochs.items() if name]
 
 
 PLOT = Kind(

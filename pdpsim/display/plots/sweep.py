@@ -5,6 +5,7 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
 
+from pdpsim.base.array_types import Floats
 from pdpsim.base.errors import listed
 from pdpsim.base.files import PathLike
 from pdpsim.display.page import QUIET, Column, Page, Paragraph, Table, text_column
@@ -19,121 +20,142 @@ from pdpsim.sweeps.runs_file import read_summary
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
 
-MOST_TICKS, MOST_SETS = 12, 3
+MOST_TICKS = 12
+MOST_HELD_OUT_PANELS = 3
+MOST_UPRIGHT_CHARACTERS = 42  # ticks that are longer in all are slanted, so as not to overlap
+BAR_LENGTH = 20  # in characters
+
+Row = dict[str, Any]  # the summary of the runs of one combination of settings
+Series = dict[int, Row]  # by the index of a tick
 
 
 class Outcomes(NamedTuple):
-    """A sweep's summary: its first setting along the axis, and a series for each of the rest."""
+    """A sweep's summary, arranged for drawing.
+
+    The first setting goes along the x axis. Each combination of the others is a series.
+    """
 
     x_label: str
-    ticks: list[str]
-    series: dict[str, dict[int, dict[str, Any]]]  # by title, then by tick
-    epoch_limits: list[Any]
+    ticks: list[str]  # the values of the first setting
+    series: dict[str, Series]  # by title
+    epoch_limits: list[Any]  # each different limit that the runs had
+
+    @property
+    def rows(self) -> list[Row]:
+        return [row for series in self.series.values() for row in series.values()]
 
 
 def outcomes_of(source: Sweep | PathLike) -> Outcomes:
+    """Arrange the summary of a sweep, or of its runs.csv, into ticks and series."""
     summary = source.summary if isinstance(source, Sweep) else read_summary(Path(source))
     keys = list(summary[0]["settings"])
-    places = [setting_text(row["settings"][keys[0]]) if keys else "all runs" for row in summary]
-    ticks = {place: index for index, place in enumerate(dict.fromkeys(places))}
-    series: dict[str, dict[int, dict[str, Any]]] = {}
-    for place, row in zip(places, summary, strict=True):
-        title = ", ".join(
-            f"{short_key(key)} {setting_text(row['settings'][key])}" for key in keys[1:]
-        )
-        series.setdefault(title, {})[ticks[place]] = row
-    limits = list(dict.fromkeys(row["epoch_limit"] for row in summary))
-    return Outcomes(short_key(keys[0]) if keys else "setting", list(ticks), series, limits)
+    tick_indices: dict[str, int] = {}
+    series: dict[str, Series] = {}
+    for row in summary:
+        settings = row["settings"]
+        tick = setting_text(settings[keys[0]]) if keys else "all runs"
+        index = tick_indices.setdefault(tick, len(tick_indices))
+        title = ", ".join(f"{short_key(key)} {setting_text(settings[key])}" for key in keys[1:])
+        series.setdefault(title, {})[index] = row
+    x_label = short_key(keys[0]) if keys else "setting"
+    epoch_limits = list(dict.fromkeys(row["epoch_limit"] for row in summary))
+    return Outcomes(x_label, list(tick_indices), series, epoch_limits)
 
 
-def held_out_keys(content: Outcomes) -> dict[str, str]:
-    """Of the summary, with their titles: tss on each named set, or else on all the held-out."""
-    keys = next(iter(next(iter(content.series.values())).values()))
-    named = {
-        key: f"{key.partition('.')[2]} tss" for key in keys if key.startswith("median_test_tss.")
-    }
-    return named or ({"median_test_tss": "held-out tss"} if "median_test_tss" in keys else {})
+def held_out_titles(outcomes: Outcomes) -> dict[str, str]:
+    """Return a title for each key of the summary that has the median tss of a held-out set.
+
+    If the sets have names, there is a key for each. Otherwise there is at most one, for them all.
+    """
+    keys = outcomes.rows[0].keys()
+    titles = {}
+    for key in keys:
+        if key.startswith("median_test_tss."):
+            titles[key] = key.removeprefix("median_test_tss.") + " tss"
+    if not titles and "median_test_tss" in keys:
+        titles["median_test_tss"] = "held-out tss"
+    return titles
 
 
-def as_text(content: Outcomes, width: int) -> Page:
-    page = Page()
-    slowest = max(
-        row["median_epochs"] or 0 for rows in content.series.values() for row in rows.values()
-    )
-    for title, by_tick in content.series.items():
-        rows = list(by_tick.values())
-        shares, epochs = (
-            [row["solved"] / row["runs"] for row in rows],
-            [row["median_epochs"] for row in rows],
-        )
-        columns = [
-            text_column(content.x_label, (content.ticks[tick] for tick in by_tick)),
-            Column("solved", [f"{share:.0%}" for share in shares]),
-            text_column("", (("#" * round(20 * share)).ljust(20, ".") for share in shares)),
-            Column("median epochs", [whole(median) for median in epochs]),
-            text_column(
-                "", ("#" * round(20 * (median or 0) / (slowest or 1)) for median in epochs)
-            ),
-        ]
-        columns += [
-            Column(name, ["-" if row[key] is None else f"{row[key]:.4g}" for row in rows], "median")
-            for key, name in held_out_keys(content).items()
-        ]
-        page.append(Table(title, columns))
-    return [
-        *page,
-        Paragraph(
-            f"Epochs are of the solved runs; the limit was {listed(content.epoch_limits, 'or')}.",
-            QUIET,
-        ),
+def as_text(outcomes: Outcomes, width: int) -> Page:
+    """Draw a table for each series, with bars for the share solved and for the median epochs."""
+    most_epochs = max(row["median_epochs"] or 0 for row in outcomes.rows)
+    page: Page = []
+    for title, series in outcomes.series.items():
+        page.append(Table(title, series_columns(outcomes, series, most_epochs)))
+    limit = listed(outcomes.epoch_limits, "or")
+    return [*page, Paragraph(f"Epochs are of the solved runs; the limit was {limit}.", QUIET)]
+
+
+def series_columns(outcomes: Outcomes, series: Series, most_epochs: float) -> list[Column]:
+    """Return the columns of one series' table, in which `most_epochs` gets a whole bar."""
+    rows = list(series.values())
+    shares = [row["solved"] / row["runs"] for row in rows]
+    epochs = [row["median_epochs"] for row in rows]  # None where no run was solved
+    columns = [
+        text_column(outcomes.x_label, (outcomes.ticks[index] for index in series)),
+        Column("solved", [f"{share:.0%}" for share in shares]),
+        text_column("", (bar(share, 1).ljust(BAR_LENGTH, ".") for share in shares)),
+        Column("median epochs", [whole(median) for median in epochs]),
+        text_column("", (bar(median or 0, most_epochs or 1) for median in epochs)),
     ]
+    for key, title in held_out_titles(outcomes).items():
+        cells = ["-" if row[key] is None else f"{row[key]:.4g}" for row in rows]
+        columns.append(Column(title, cells, "median"))
+    return columns
 
 
-def as_figure(content: Outcomes) -> "Figure":
-    held_out = dict(list(held_out_keys(content).items())[:MOST_SETS])
+def bar(value: float, most: float) -> str:
+    return "#" * round(BAR_LENGTH * value / most)
+
+
+def as_figure(outcomes: Outcomes) -> "Figure":
+    """Draw panels of the share solved, of the epochs taken, and of each held-out set's tss."""
+    held_out = list(held_out_titles(outcomes).items())[:MOST_HELD_OUT_PANELS]
     figure = new_figure(9 + 3.5 * len(held_out), 4.4)
-    success, speed, *tests = figure.subplots(1, 2 + len(held_out))
-    for index, (name, by_tick) in enumerate(content.series.items()):
-        rows = list(by_tick.values())
-        x = np.array(list(by_tick)) + 0.25 * ((index + 0.5) / len(content.series) - 0.5)
-        solved = 100 * np.array(
-            [[row["solved"] / row["runs"], *row["solved_interval"]] for row in rows]
-        )
-        epochs = np.array(
-            [[row["median_epochs"], *row["quartile_epochs"]] for row in rows], dtype=float
-        )
-        for axes, (key, title) in zip(tests, held_out.items(), strict=True):
-            medians = np.array([row[key] for row in rows], dtype=float)
-            axes.plot(x, medians, color=colour(index), marker=marker(index))
+    panels = figure.subplots(1, 2 + len(held_out))
+    success_axes, epochs_axes, *held_out_panels = panels
+    for index, (name, series) in enumerate(outcomes.series.items()):
+        rows = list(series.values())
+        # Each series is shifted a little from the ticks, so that error bars do not overlap.
+        x = np.array(list(series)) + 0.25 * ((index + 0.5) / len(outcomes.series) - 0.5)
+        style = {"color": colour(index), "marker": marker(index)}
+        for axes, (key, title) in zip(held_out_panels, held_out, strict=True):
+            axes.plot(x, np.array([row[key] for row in rows], dtype=float), **style)
             axes.set(title=label(title), ylabel="median")
-        for axes, (middle, low, high) in ((success, solved.T), (speed, epochs.T)):
-            spread = abs(np.array([middle - low, high - middle]))
-            axes.errorbar(
-                x,
-                middle,
-                spread,
-                color=colour(index),
-                marker=marker(index),
-                capsize=3,
-                label=label(name, 60),
-            )
-    limit = listed(content.epoch_limits, "or", 3)
-    success.set(
+        shares = [[row["solved"] / row["runs"], *row["solved_interval"]] for row in rows]
+        epochs = [[row["median_epochs"], *row["quartile_epochs"]] for row in rows]
+        draw_ranges(success_axes, x, 100 * np.array(shares), name, style)
+        draw_ranges(epochs_axes, x, np.array(epochs, dtype=float), name, style)
+    limit = listed(outcomes.epoch_limits, "or", 3)
+    success_axes.set(
         title=f"Solved within {limit} epochs", ylabel="% of runs, with 95% interval", ylim=(-3, 103)
     )
-    speed.set(title="Epochs, among the solved", ylabel="median and quartiles")
-    speed.set_ylim(bottom=0)
-    every = 1 + (len(content.ticks) - 1) // MOST_TICKS
-    ticks = [label(tick) for tick in content.ticks[::every]]
-    for axes in (success, speed, *tests):
-        turn = (
-            {"rotation": 45, "ha": "right"} if len(ticks) * (1 + max(map(len, ticks))) > 42 else {}
-        )
-        axes.set_xticks(range(0, len(content.ticks), every), ticks, **turn)
-        axes.set(xlabel=label(content.x_label), xlim=(-0.5, len(content.ticks) - 0.5))
+    epochs_axes.set(title="Epochs, among the solved", ylabel="median and quartiles")
+    epochs_axes.set_ylim(bottom=0)
+    for axes in panels:
+        label_settings(axes, outcomes)
         axes.grid(alpha=0.25)
-    add_legend(figure, success)
+    add_legend(figure, success_axes)
     return figure
+
+
+def draw_ranges(axes: Any, x: Floats, ranges: Floats, name: str, style: dict[str, str]) -> None:
+    """Draw a line with error bars. Each row of `ranges` is a point's middle, low and high value."""
+    middle, low, high = ranges.T
+    spread = abs(np.array([middle - low, high - middle]))
+    axes.errorbar(x, middle, spread, capsize=3, label=label(name, 60), **style)
+
+
+def label_settings(axes: Any, outcomes: Outcomes) -> None:
+    """Label the x axis with the values of the first setting, or every so many of them."""
+    count = len(outcomes.ticks)
+    step = 1 + (count - 1) // MOST_TICKS
+    ticks = [label(tick) for tick in outcomes.ticks[::step]]
+    is_crowded = len(ticks) * (1 + max(map(len, ticks))) > MOST_UPRIGHT_CHARACTERS
+    slant = {"rotation": 45, "ha": "right"} if is_crowded else {}
+    axes.set_xticks(range(0, count, step), ticks, **slant)
+    axes.set(xlabel=label(outcomes.x_label), xlim=(-0.5, count - 0.5))
 
 
 PLOT = Kind(
