@@ -1,90 +1,82 @@
-"""`plot network`: units, weights and biases."""
+"""`plot network`: a diagram of the units, weights and biases, or each unit's equation."""
 
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
 from pdpsim.api.run import Run
-from pdpsim.base.array_types import Flags, Floats
+from pdpsim.base.array_types import Floats
 from pdpsim.display.page import QUIET, Page, Paragraph
 from pdpsim.display.plots.kind import Kind
+from pdpsim.display.plots.network_layout import (
+    Link,
+    Positions,
+    drawable_links,
+    is_symmetric,
+    strongest_links,
+    unit_positions,
+)
 from pdpsim.display.plots.places import new_figure
-from pdpsim.display.plots.style import NEGATIVE, POSITIVE, label
-from pdpsim.display.plots.weights import hinton_text, whole_net
+from pdpsim.display.plots.style import DARK_GREY, NEGATIVE, POSITIVE, label
+from pdpsim.display.plots.weights import hinton_text, with_finite_weights
 from pdpsim.display.scaling import scaling_page
 from pdpsim.display.weights import as_shown, blocks_into
 from pdpsim.engine import CONTEXT, HIDDEN, OUTPUT
-from pdpsim.model.network import WeightBlock
+from pdpsim.spec.schema import LayerSpec
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
 
 MOST_EQUATION_WEIGHTS = 300
 MOST_NUMBERED_WEIGHTS = 20
-MOST_NAMED_UNITS = 12
+MOST_LARGE_UNITS = 12  # on one level; with more, the units are too small to hold their names
 MOST_NAMES_ACROSS = 50
-MOST_DRAWN_LINKS = 1500
-# Places for a weight along its link, best first. The last is taken even if another link crosses it.
-SHARES = (0.33, 0.67, 0.45, 0.25, 0.75, 0.55, 0.2, 0.8, 0.38, 0.62, 0.29)
-BOWED = "Bowed links go down; or across, from the left if they are above."
-ALONG = np.linspace(0, 1, 101)[:, None]
-
-Link = tuple[Floats, float]  # the points of its course, and its weight
+MOST_THICK_LINKS = 100
+LARGE_UNIT_AREA = 1500  # in square points
+LARGE_UNIT_PIXELS = 34  # how far such a unit reaches from its centre
+# A weight's number may go at these shares of the way along its link, best first. The last is taken
+# even if another link crosses it.
+NUMBER_PLACES = (0.33, 0.67, 0.45, 0.25, 0.75, 0.55, 0.2, 0.8, 0.38, 0.62, 0.29)
+BOWED_NOTE = "Bowed links go down; or across, from the left if they are above."
 
 
 def as_text(run: Run, width: int) -> Page:
-    """Each unit's equation."""
-    model, vector, page = run.model, run.progress.weights, Page()
-    if len(vector) > MOST_EQUATION_WEIGHTS:
+    """Write each unit's equation, or draw a Hinton diagram if the net has too many weights."""
+    model = run.model
+    if len(run.progress.weights) > MOST_EQUATION_WEIGHTS:
         return hinton_text(run, width)
+    page: Page = []
     for layer in model.spec.having(HIDDEN, OUTPUT):
         for row, unit in enumerate(model.unit_names[layer.name]):
-            terms = [
-                f"{'-' if weight < 0 else '+'} {abs(weight):.3g}"
-                + f" {sender}" * bool(block.sender)
-                for block in blocks_into(model, layer.name)
-                for sender, weight, exists in zip(
-                    as_shown(model, block)[0],
-                    block.of(vector)[row],
-                    block.of(model.network.exists)[row],
-                    strict=True,
-                )
-                if exists
-            ]
-            net = " ".join(terms).removeprefix("+ ") or "0"
-            net = net if layer.temperature == 1 else f"({net}) / {layer.temperature:g}"
+            net = net_input_text(run, layer.name, row)
+            if layer.temperature != 1:
+                net = f"({net}) / {layer.temperature:g}"
             page.append(Paragraph(f"{unit} = {layer.activation}({net})"))
     return [*page, *scaling_page(model), Paragraph("Add --out FILE.png for a diagram.", QUIET)]
 
 
-def unit_places(run: Run) -> dict[str, Floats]:
-    """Inputs at the bottom; each other layer a level above its highest sender, side by side."""
-    spec, levels = run.model.spec, dict.fromkeys(run.model.spec.layers, 0)
-    order = list(spec.layers)
-    for block in run.model.network.blocks:
-        if block.sender and (
-            spec.layers[block.sender].copy
-            or order.index(block.sender) < order.index(block.receiver)
-        ):
-            levels[block.receiver] = max(levels[block.receiver], levels[block.sender] + 1)
-    places = {}
-    for level in set(levels.values()):
-        layers = [layer for name, layer in spec.layers.items() if levels[name] == level]
-        total, first = sum(layer.size + 1 for layer in layers) - 1, 0
-        for layer in layers:
-            across = (first + np.arange(layer.size) + 0.5) / total
-            places[layer.name] = np.column_stack([across, np.full(layer.size, float(level))])
-            first += layer.size + 1
-    return places
+def net_input_text(run: Run, layer: str, row: int) -> str:
+    """Return the net input of one of a layer's units as a sum, such as "2 i1 - 0.5 i2 + 1"."""
+    terms = []
+    for block in blocks_into(run.model, layer):
+        senders, _ = as_shown(run.model, block)
+        weights = block.of(run.progress.weights)[row]
+        links_exist = block.of(run.model.network.exists)[row]
+        for sender, weight, exists in zip(senders, weights, links_exist, strict=True):
+            if exists:
+                term = f"{'-' if weight < 0 else '+'} {abs(weight):.3g}"
+                terms.append(f"{term} {sender}" if block.sender else term)
+    return " ".join(terms).removeprefix("+ ") or "0"
 
 
 def as_figure(run: Run) -> "Figure":
-    from matplotlib.lines import Line2D
-
-    places = unit_places(run)
-    units = np.vstack(list(places.values()))
-    top, crowd = units[:, 1].max(), int(np.bincount(units[:, 1].astype(int)).max())
-    figure = new_figure(min(10, max(6, 1.5 + 0.75 * crowd)), min(12, 1.9 + 1.8 * top))
+    """Draw the net with its inputs at the bottom, and a line for each link."""
+    positions = unit_positions(run.model)
+    units = np.vstack(list(positions.values()))
+    levels = units[:, 1]
+    top = levels.max()
+    widest = int(np.bincount(levels.astype(int)).max())  # the most units on any one level
+    figure = new_figure(min(10, max(6, 1.5 + 0.75 * widest)), min(12, 1.9 + 1.8 * top))
     axes = figure.subplots()
     axes.set(
         xlim=(-0.03, 1.03),
@@ -94,75 +86,93 @@ def as_figure(run: Run) -> "Figure":
         ylabel="activation flows upwards",
     )
     axes.spines[:].set_visible(False)
-    links = drawn_links(run, places)
+    links = strongest_links(run, positions)
     draw_links(axes, links)
-    draw_units(axes, run, places, crowd)
-    keys = [
-        Line2D([], [], color=POSITIVE, label="positive weight"),
-        Line2D([], [], color=NEGATIVE, ls="--", label="negative weight"),
-    ]
-    net = run.model.network
-    total = sum(
-        int(drawable_links(run, places, block).sum()) for block in net.blocks if block.sender
-    )
-    notes = ["A unit shows its bias, or threshold θ."] if crowd <= MOST_NAMED_UNITS else []
-    notes += ["A dotted arrow copies a whole layer."] * bool(run.model.spec.having(CONTEXT))
-    if run.model.spec.settling:
-        is_mutual = any(is_symmetric(run, block) for block in net.blocks)
-        notes.append("A symmetric link is drawn once." if is_mutual else BOWED)
-    notes += [f"The strongest {len(links):,} of {total:,} links."] if len(links) < total else []
-    figure.legend(handles=keys, loc="outside lower center", ncols=2, title="\n".join(notes) or None)
+    draw_units(axes, run, positions, widest)
+    name_levels(axes, run, positions)
+    add_key(figure, notes_on(run, positions, len(links), widest))
     if len(links) <= MOST_NUMBERED_WEIGHTS:
         number_links(figure, axes, links, units)
     return figure
 
 
+def notes_on(run: Run, positions: Positions, links_drawn: int, widest: int) -> list[str]:
+    """Return the sentences that a reader needs for this diagram."""
+    model = run.model
+    blocks = [block for block in model.network.blocks if block.sender]
+    notes = []
+    if widest <= MOST_LARGE_UNITS:
+        notes.append("A unit shows its bias, or threshold θ.")
+    if model.spec.having(CONTEXT):
+        notes.append("A dotted arrow copies a whole layer.")
+    if model.spec.settling:
+        has_symmetry = any(is_symmetric(run, block) for block in blocks)
+        notes.append("A symmetric link is drawn once." if has_symmetry else BOWED_NOTE)
+    total = sum(int(drawable_links(run, positions, block).sum()) for block in blocks)
+    if links_drawn < total:
+        notes.append(f"The strongest {links_drawn:,} of {total:,} links.")
+    return notes
+
+
+def add_key(figure: "Figure", notes: list[str]) -> None:
+    """Add a legend for the signs of the weights, with the notes above it."""
+    from matplotlib.lines import Line2D
+
+    keys = [
+        Line2D([], [], color=POSITIVE, label="positive weight"),
+        Line2D([], [], color=NEGATIVE, ls="--", label="negative weight"),
+    ]
+    figure.legend(handles=keys, loc="outside lower center", ncols=2, title="\n".join(notes) or None)
+
+
 def draw_links(axes: Any, links: list[Link]) -> None:
+    """Draw positive links solid and negative ones dashed, each thicker as its weight is larger."""
     from matplotlib.collections import LineCollection
 
-    largest = max((abs(weight) for *_, weight in links), default=0) or 1.0
-    thickest = 4.0 if len(links) <= 100 else 1.2
-    for positive, shade, dash in ((True, POSITIVE, "-"), (False, NEGATIVE, "--")):
-        chosen = [link for link in links if (link[1] >= 0) == positive]
-        widths = [0.15 + thickest * abs(weight) / largest for *_, weight in chosen]
-        ends = [course for course, _ in chosen]
-        axes.add_collection(LineCollection(ends, colors=shade, linewidths=widths, linestyles=dash))
+    largest = max((abs(weight) for _, weight in links), default=0) or 1.0
+    thickest = 4.0 if len(links) <= MOST_THICK_LINKS else 1.2
+    positive = [(path, weight) for path, weight in links if weight >= 0]
+    negative = [(path, weight) for path, weight in links if weight < 0]
+    for chosen, shade, dash in ((positive, POSITIVE, "-"), (negative, NEGATIVE, "--")):
+        paths = [path for path, _ in chosen]
+        widths = [0.15 + thickest * abs(weight) / largest for _, weight in chosen]
+        axes.add_collection(LineCollection(paths, colors=shade, linewidths=widths, linestyles=dash))
 
 
-def draw_units(axes: Any, run: Run, places: dict[str, Floats], crowd: int) -> None:
-    named, captions = crowd <= MOST_NAMED_UNITS, dict[float, list[str]]()
-    area = 1500 if named else min(200, (450 / crowd) ** 2)
+def draw_units(axes: Any, run: Run, positions: Positions, widest: int) -> None:
+    """Draw each unit as a named circle. `widest` is the most units that any one level has."""
+    are_large = widest <= MOST_LARGE_UNITS
+    area = LARGE_UNIT_AREA if are_large else min(200, (450 / widest) ** 2)
     for name, layer in run.model.spec.layers.items():
+        points = positions[name]
         face = "#e8e8e8" if layer.role == CONTEXT else "white"
-        axes.scatter(*places[name].T, area, face, edgecolors="black", linewidths=0.8, zorder=3)
-        sign, symbol = (1, "") if layer.threshold is None else (-1, "θ ")
-        for k, point in enumerate(places[name] if named else ()):
-            text = label(run.model.unit_names[name][k], 7)
-            text += f"\n{symbol}{sign * run.biases[name][k]:z.3g}" if layer.has_bias else ""
-            axes.text(*point, text, ha="center", va="center", fontsize=8, zorder=4)
-        if not named:
-            name_beside(axes, run.model.unit_names[name], places[name], crowd)
+        axes.scatter(*points.T, area, face, edgecolors="black", linewidths=0.8, zorder=3)
+        if are_large:
+            for index, (x, y) in enumerate(points):
+                text = unit_text(run, layer, index)
+                axes.text(x, y, text, ha="center", va="center", fontsize=8, zorder=4)
+        else:
+            name_beside(axes, run.model.unit_names[name], points, widest)
         if layer.copy:
-            arrow = {
-                "arrowstyle": "-|>",
-                "linestyle": ":",
-                "color": "#555555",
-                "connectionstyle": "arc3,rad=-0.5",
-            }
-            gaps = dict.fromkeys(("shrinkA", "shrinkB"), area**0.5 / 2 + 2)
-            axes.annotate("", places[name][-1], places[layer.copy][-1], arrowprops=arrow | gaps)
-        copies = f",\ncopy of {label(layer.copy, 12)}" if layer.copy else ""
-        caption = f"{label(name, 16)} ({layer.size}){copies}"
-        captions.setdefault(places[name][0, 1], []).append(caption)
-    axes.set_yticks(list(captions), ["\n".join(texts) for texts in captions.values()])
-    axes.tick_params(length=0)
+            draw_copy_arrow(axes, positions[layer.copy][-1], points[-1], area)
 
 
-def name_beside(axes: Any, names: list[str], points: Floats, crowd: int) -> None:
-    """For units that are too small to hold a name. In a crowd, only every so many have one."""
+def unit_text(run: Run, layer: LayerSpec, index: int) -> str:
+    """Return a unit's name, with its bias or its threshold on a second line if it has one."""
+    name = label(run.model.unit_names[layer.name][index], 7)
+    if not layer.has_bias:
+        return name
+    bias = run.biases[layer.name][index]
+    if layer.threshold is None:
+        return f"{name}\n{bias:z.3g}"
+    return f"{name}\nθ {-bias:z.3g}"
+
+
+def name_beside(axes: Any, names: list[str], points: Floats, widest: int) -> None:
+    """Write names beside units that are too small to hold them; if crowded, only every so many."""
     backing = {"facecolor": "white", "edgecolor": "none", "pad": 0.5, "alpha": 0.8}
-    every = 1 + crowd // MOST_NAMES_ACROSS
-    for name, point in zip(names[::every], points[::every], strict=True):
+    step = 1 + widest // MOST_NAMES_ACROSS
+    for name, point in zip(names[::step], points[::step], strict=True):
         is_lowest = point[1] == 0
         axes.annotate(
             label(name, 9),
@@ -178,84 +188,61 @@ def name_beside(axes: Any, names: list[str], points: Floats, crowd: int) -> None
         )
 
 
-def drawn_links(run: Run, places: dict[str, Floats]) -> list[Link]:
-    network, links = run.model.network, []
-    blocks = [block for block in network.blocks if block.sender]
-    for block in blocks:
-        matrix, exists = block.of(run.progress.weights), drawable_links(run, places, block)
-        strongest = np.argsort(-abs(matrix) * exists, axis=None, kind="stable")[
-            : MOST_DRAWN_LINKS // len(blocks)
-        ]
-        for row, column in zip(*np.unravel_index(strongest, block.shape), strict=True):
-            if exists[row, column]:
-                start, end = places[str(block.sender)][column], places[block.receiver][row]
-                links.append((course_of(start, end), matrix[row, column]))
-    return links
+def draw_copy_arrow(axes: Any, start: Floats, end: Floats, unit_area: float) -> None:
+    """Draw a dotted arrow from a layer to its copy, stopping short of the unit at each end."""
+    gap = unit_area**0.5 / 2 + 2
+    arrow = {
+        "arrowstyle": "-|>",
+        "linestyle": ":",
+        "color": DARK_GREY,
+        "connectionstyle": "arc3,rad=-0.5",
+        "shrinkA": gap,
+        "shrinkB": gap,
+    }
+    axes.annotate("", end, start, arrowprops=arrow)
 
 
-def drawable_links(run: Run, places: dict[str, Floats], block: WeightBlock) -> Flags:
-    """Where the weights are the same both ways, one line stands for the two."""
-    exists = block.of(run.model.network.exists)
-    if not is_symmetric(run, block):
-        return exists
-    start, end = (places[str(name)][0, ::-1].tolist() for name in (block.sender, block.receiver))
-    return exists & (np.tri(len(exists), dtype=bool) if start == end else start < end)
-
-
-def is_symmetric(run: Run, block: WeightBlock) -> bool:
-    back = run.weights.get(f"{block.receiver}->{block.sender}")
-    return back is not None and np.array_equal(back.T, block.of(run.progress.weights))
-
-
-def course_of(start: Floats, end: Floats) -> Floats:
-    """A link that goes up is straight. Any other is bowed, to clear the one coming back."""
-    if start[1] < end[1]:
-        return start + ALONG * (end - start)
-    if (start == end).all():
-        turn = 2 * np.pi * ALONG
-        return start + np.hstack([0.045 * (1 - np.cos(turn)), 0.09 * np.sin(turn)])
-    left = (
-        np.array([0.06, 0])
-        if start[1] > end[1]
-        else np.array([0, 0.14 + 0.15 * abs(end - start)[0]])
-    )
-    left *= 1 if start[1] > end[1] or start[0] < end[0] else -1
-    return start + ALONG * (end - start) + 4 * ALONG * (1 - ALONG) * left
+def name_levels(axes: Any, run: Run, positions: Positions) -> None:
+    """Label the y axis with the name and the size of each layer, at that layer's level."""
+    captions: dict[float, list[str]] = {}
+    for name, layer in run.model.spec.layers.items():
+        caption = f"{label(name, 16)} ({layer.size})"
+        if layer.copy:
+            caption += f",\ncopy of {label(layer.copy, 12)}"
+        level = positions[name][0, 1]
+        captions.setdefault(level, []).append(caption)
+    axes.set_yticks(list(captions), ["\n".join(texts) for texts in captions.values()])
+    axes.tick_params(length=0)
 
 
 def number_links(figure: "Figure", axes: Any, links: list[Link], units: Floats) -> None:
-    """Each weight goes at the first place along its link that is free."""
+    """Write each weight at the first free place along its link, or not at all if none is free."""
     from matplotlib.path import Path
     from matplotlib.transforms import Bbox
 
-    figure.draw_without_rendering()
+    figure.draw_without_rendering()  # numbers are placed in pixels, so the layout must be final
     figure.set_layout_engine("none")
-    taken = [Bbox([pixel - 34, pixel + 34]) for pixel in axes.transData.transform(units)]
+    to_pixels = axes.transData.transform
+    taken = [
+        Bbox([pixel - LARGE_UNIT_PIXELS, pixel + LARGE_UNIT_PIXELS]) for pixel in to_pixels(units)
+    ]
+    lines = [Path(to_pixels(path)) for path, _ in links]
     backing = {"facecolor": "white", "edgecolor": "none", "pad": 1}
-    lines = [Path(axes.transData.transform(course)) for course, _ in links]
-    for index, (course, weight) in enumerate(links):
-        others = lines[:index] + lines[index + 1 :]
-        text = axes.text(
-            *course[0],
-            f"{weight:z.3g}",
-            ha="center",
-            va="center",
-            fontsize=9,
-            bbox=backing,
-            zorder=5,
-        )
-        for share in SHARES:
-            text.set_position(course[round(share * (len(course) - 1))])
+    style = {"ha": "center", "va": "center", "fontsize": 9, "bbox": backing, "zorder": 5}
+    for index, (path, weight) in enumerate(links):
+        other_lines = lines[:index] + lines[index + 1 :]
+        text = axes.text(*path[0], f"{weight:z.3g}", **style)
+        for share in NUMBER_PLACES:
+            text.set_position(path[round(share * (len(path) - 1))])
             box = text.get_window_extent().padded(3)
-            crossed = (
-                any(line.intersects_bbox(box, filled=False) for line in others)
-                and share != SHARES[-1]
-            )
-            if not box.count_overlaps(taken) and not crossed:
+            if box.count_overlaps(taken):
+                continue
+            is_crossed = any(line.intersects_bbox(box, filled=False) for line in other_lines)
+            if not is_crossed or share == NUMBER_PLACES[-1]:
                 taken.append(box)
                 break
         else:
             text.remove()
 
 
-PLOT = Kind("units, weights and biases", whole_net, as_text, as_figure)
+PLOT = Kind("units, weights and biases", with_finite_weights, as_text, as_figure)

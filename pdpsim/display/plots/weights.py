@@ -7,7 +7,7 @@ import numpy as np
 from pdpsim.api.run import Run
 from pdpsim.base.array_types import Floats
 from pdpsim.display.page import QUIET, Column, Page, Paragraph, Table, text_column
-from pdpsim.display.plots.images import ACROSS, draw_images
+from pdpsim.display.plots.images import draw_images, images_height
 from pdpsim.display.plots.kind import Kind
 from pdpsim.display.plots.places import new_figure
 from pdpsim.display.plots.style import NEGATIVE, POSITIVE, label, name_ticks
@@ -20,95 +20,140 @@ from pdpsim.model.overflow import check_finite
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
 
-MOST_SQUARES = 5000  # beyond these, colour stands for size
-MOST_TICKS, MOST_FIELDS = 34, 64
-CORNERS = np.array([[-1, -1], [1, -1], [1, 1], [-1, 1]]) / 2
+MOST_SQUARES = 5000  # in a net with more weights, colour stands for their size
+MOST_NAMED_SENDERS = 34
+MOST_IMAGES = 64  # for one connection
+MOST_SIGNS = 5  # in characters, the largest weight gets so many of + or -
+LARGEST_SIDE = 0.9  # of a square, as a share of the distance from one to the next
+INCHES_PER_NAME = 0.125  # down the y axis
+CORNERS = np.array([[-1, -1], [1, -1], [1, 1], [-1, 1]]) / 2  # of a square whose side is 1
 
 
 class Panel(NamedTuple):
+    """All the weights into one layer."""
+
     layer: str
-    matrix: Floats  # all the weights into it, with its biases last
+    matrix: Floats  # (receiver, sender), with the biases or thresholds last
     senders: list[str]
 
 
-def whole_net(run: Run) -> Run:
+def with_finite_weights(run: Run) -> Run:
+    """Return the run itself, after checking that all its weights are finite."""
     check_finite(run.model, run.progress.weights)
     return run
 
 
 def hinton_text(run: Run, width: int) -> Page:
-    """A Hinton diagram, with length in place of area."""
-    model, vector = run.model, run.progress.weights
-    if len(vector) > MOST_SHOWN_WEIGHTS:
+    """Draw a Hinton diagram in characters, with the length of a row of signs in place of area."""
+    model = run.model
+    weights = run.progress.weights
+    if len(weights) > MOST_SHOWN_WEIGHTS:
         return [
-            *weights_page(model, vector)[:1],
+            *weights_page(model, weights)[:1],
             Paragraph("This net is too large to draw here: add --out FILE.png."),
         ]
-    step, page = abs(vector).max() / 5 or 1.0, Page()
+    step = abs(weights).max() / MOST_SIGNS or 1.0
+    page: Page = []
     for layer in model.spec.having(HIDDEN, OUTPUT):
         columns = [text_column("to", model.unit_names[layer.name])]
         for block in blocks_into(model, layer.name):
-            names, sign = as_shown(model, block)
-            for name, values in zip(
-                names, (sign * block.of(vector) / step).round().astype(int).T, strict=True
-            ):
-                cells = [("+" if value > 0 else "-") * abs(value) or "." for value in values]
-                columns.append(
-                    Column(name, cells, f"from {block.sender}" if block.sender else "", "signed")
-                )
+            senders, sign = as_shown(model, block)
+            steps = (sign * block.of(weights) / step).round().astype(int)
+            group = f"from {block.sender}" if block.sender else ""
+            for sender, counts in zip(senders, steps.T, strict=True):
+                columns.append(Column(sender, [signs(count) for count in counts], group, "signed"))
         page.append(Table(f"Weights into {layer.name}", columns))
     return [*page, Paragraph(f"Each + or - is {step:.3g}. {scaling_sentence(model)}", QUIET)]
 
 
+def signs(count: int) -> str:
+    """Return "+++" for 3, "--" for -2, and "." for 0."""
+    if count == 0:
+        return "."
+    return "+" * count if count > 0 else "-" * -count
+
+
 def panel_for(run: Run, layer: str) -> Panel:
-    shown = [(block, *as_shown(run.model, block)) for block in blocks_into(run.model, layer)]
-    matrix = np.hstack([sign * block.of(run.progress.weights) for block, _, sign in shown])
-    return Panel(layer, matrix, [name for _, names, _ in shown for name in names])
+    """Return the weights into a layer from all its senders, side by side."""
+    matrices = []
+    senders = []
+    for block in blocks_into(run.model, layer):
+        names, sign = as_shown(run.model, block)
+        matrices.append(sign * block.of(run.progress.weights))
+        senders += names
+    return Panel(layer, np.hstack(matrices), senders)
 
 
 def as_figure(run: Run) -> "Figure":
-    from matplotlib.patches import Patch
+    """Draw the weights from layers that have a shape as images; if none has, draw them all."""
+    layers = run.model.spec.layers
+    blocks = run.model.network.blocks
+    shaped = [block for block in blocks if block.sender and layers[block.sender].shape]
+    return images_figure(run, shaped) if shaped else hinton_figure(run)
 
-    vector, layers = run.progress.weights, run.model.spec.layers
-    if shaped := [b for b in run.model.network.blocks if b.sender and layers[b.sender].shape]:
-        return fields_figure(run, shaped)
+
+def hinton_figure(run: Run) -> "Figure":
+    """Draw a panel of the weights into each layer: as squares, or as colours if they are many."""
+    weights = run.progress.weights
+    largest = abs(weights).max() or 1.0
+    as_squares = len(weights) <= MOST_SQUARES
     panels = [panel_for(run, layer.name) for layer in run.model.spec.having(HIDDEN, OUTPUT)]
-    largest, as_squares = abs(vector).max() or 1.0, len(vector) <= MOST_SQUARES
-    columns, rows = max(len(p.senders) for p in panels), sum(len(p.matrix) for p in panels)
-    cell = min(0.55, 8.5 / columns, 11 / rows)  # in inches, as are all these sizes
-    heights = [len(panel.matrix) * cell if as_squares else 2.5 for panel in panels]
-    width = max(5.0, 1.6 + columns * cell) if as_squares else 9
+    columns = max(len(panel.senders) for panel in panels)
+    rows = sum(len(panel.matrix) for panel in panels)
+    spacing = min(0.55, 8.5 / columns, 11 / rows)  # in inches, as are all these sizes
+    heights = [len(panel.matrix) * spacing if as_squares else 2.5 for panel in panels]
+    width = max(5.0, 1.6 + columns * spacing) if as_squares else 9
     figure = new_figure(width, sum(heights) + 1.15 * len(panels) + 0.8)
     all_axes = figure.subplots(len(panels), squeeze=False, height_ratios=heights)[:, 0]
-    for axes, (layer, matrix, senders), height in zip(all_axes, panels, heights, strict=True):
+    for axes, panel, height in zip(all_axes, panels, heights, strict=True):
         if as_squares:
-            draw_squares(axes, matrix / largest)
+            draw_squares(axes, panel.matrix / largest)
         else:
-            draw_shades(axes, matrix)
-        crowded = cell < 0.5 or max(map(len, senders[:-1]), default=0) > 5
-        name_ticks(axes.xaxis, senders, MOST_TICKS, 90 if crowded else 0)
-        name_ticks(axes.yaxis, run.model.unit_names[layer], max(1, int(height / 0.125)), 0)
-        axes.set(title=f"Weights into {label(layer)}", xlabel="sender", ylabel="receiver")
+            draw_shades(axes, panel.matrix)
+        label_panel(axes, panel, run.model.unit_names[panel.layer], spacing, height)
     if as_squares:
-        filled = Patch(color=POSITIVE, label="positive")
-        hollow = Patch(facecolor="white", edgecolor=NEGATIVE, label="negative")
-        title = f"Area is size; the largest is {largest:.3g}"
-        figure.legend(handles=[filled, hollow], loc="outside lower center", ncols=2, title=title)
+        add_key(figure, largest)
     return figure
 
 
+def label_panel(
+    axes: Any, panel: Panel, receivers: list[str], spacing: float, height: float
+) -> None:
+    """Name a panel's senders and receivers. Its columns' spacing and its height are in inches."""
+    is_crowded = spacing < 0.5 or max(map(len, panel.senders[:-1]), default=0) > 5
+    name_ticks(axes.xaxis, panel.senders, MOST_NAMED_SENDERS, rotation=90 if is_crowded else 0)
+    name_ticks(axes.yaxis, receivers, max(1, int(height / INCHES_PER_NAME)), rotation=0)
+    axes.set(title=f"Weights into {label(panel.layer)}", xlabel="sender", ylabel="receiver")
+
+
+def add_key(figure: "Figure", largest: float) -> None:
+    """Add a legend that says how a square shows the sign and the size of its weight."""
+    from matplotlib.patches import Patch
+
+    filled = Patch(color=POSITIVE, label="positive")
+    hollow = Patch(facecolor="white", edgecolor=NEGATIVE, label="negative")
+    title = f"Area is size; the largest is {largest:.3g}"
+    figure.legend(handles=[filled, hollow], loc="outside lower center", ncols=2, title=title)
+
+
 def draw_shades(axes: Any, matrix: Floats) -> None:
+    """Draw a matrix of weights in colours, with a colour bar."""
     largest = abs(matrix).max() or 1.0
-    image = axes.imshow(matrix, cmap=by_sign(), vmin=-largest, vmax=largest, aspect="auto")
+    image = axes.imshow(matrix, cmap=colours_by_sign(), vmin=-largest, vmax=largest, aspect="auto")
     axes.figure.colorbar(image, label="weight")
 
 
 def draw_squares(axes: Any, shares: Floats) -> None:
+    """Draw a filled square for each positive weight, and a hollow one for each negative weight.
+
+    `shares` are (receiver, sender), from -1 to 1. A square's area is in proportion to its share.
+    """
     from matplotlib.collections import PolyCollection
 
     rows, columns = np.nonzero(shares)
-    sides = 0.9 * np.sqrt(abs(shares[rows, columns]))
-    squares = np.column_stack([columns, rows])[:, None] + sides[:, None, None] * CORNERS
+    sides = LARGEST_SIDE * np.sqrt(abs(shares[rows, columns]))
+    centres = np.column_stack([columns, rows])
+    squares = centres[:, None] + sides[:, None, None] * CORNERS  # (square, corner, 2)
     positive = shares[rows, columns] > 0
     axes.add_collection(PolyCollection(squares[positive], facecolors=POSITIVE, linewidths=0))
     axes.add_collection(
@@ -116,41 +161,39 @@ def draw_squares(axes: Any, shares: Floats) -> None:
     )
     axes.set(
         xlim=(-0.5, shares.shape[1] - 0.5),
-        ylim=(len(shares) - 0.5, -0.5),
+        ylim=(len(shares) - 0.5, -0.5),  # the first receiver is at the top
         aspect="equal",
         anchor="C",
         facecolor="#f0f0f0",
     )
 
 
-def fields_figure(run: Run, blocks: list[WeightBlock]) -> "Figure":
-    """Each unit's weights from a layer that has a shape, as an image."""
-    names, layers = run.model.unit_names, run.model.spec.layers
-    heights = [1.1 * -(-min(block.shape[0], MOST_FIELDS) // ACROSS) + 0.7 for block in blocks]
+def images_figure(run: Run, blocks: list[WeightBlock]) -> "Figure":
+    """Draw a panel for each block, with each receiver's weights in the shape of the sender."""
+    heights = [images_height(min(block.shape[0], MOST_IMAGES)) + 0.7 for block in blocks]
     figure = new_figure(9, sum(heights))
     panels = figure.subplots(len(blocks), squeeze=False, height_ratios=heights)[:, 0]
     for axes, block in zip(panels, blocks, strict=True):
-        matrix = block.of(run.progress.weights)[:MOST_FIELDS]
-        images, largest = (
-            matrix.reshape(-1, *layers[str(block.sender)].shape or ()),
-            float(abs(matrix).max()) or 1.0,
-        )
-        drawn = draw_images(
-            axes, names[block.receiver][:MOST_FIELDS], images, by_sign(), (-largest, largest)
-        )
-        figure.colorbar(drawn, ax=axes, label="weight")
+        sender = run.model.spec.layers[str(block.sender)]
+        assert sender.shape
+        receivers = run.model.unit_names[block.receiver][:MOST_IMAGES]
+        images = block.of(run.progress.weights)[:MOST_IMAGES].reshape(-1, *sender.shape)
+        largest = float(abs(images).max()) or 1.0
+        artist = draw_images(axes, receivers, images, colours_by_sign(), (-largest, largest))
+        figure.colorbar(artist, ax=axes, label="weight")
         axes.set(
-            title=f"Weights from {label(str(block.sender))}",
+            title=f"Weights from {label(sender.name)}",
             xlabel=f"an image for each unit of {label(block.receiver)}",
             ylabel="sender",
         )
     return figure
 
 
-def by_sign() -> Any:
+def colours_by_sign() -> Any:
+    """Return a colour map that runs from the negative colour through white to the positive one."""
     from matplotlib.colors import LinearSegmentedColormap
 
     return LinearSegmentedColormap.from_list("sign", [NEGATIVE, "white", POSITIVE])
 
 
-PLOT = Kind("a Hinton diagram of the weights", whole_net, hinton_text, as_figure)
+PLOT = Kind("a Hinton diagram of the weights", with_finite_weights, hinton_text, as_figure)
