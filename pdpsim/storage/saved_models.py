@@ -1,6 +1,6 @@
 """The models in a saved run: its present one, and those of its phases and its snapshots.
 
-They mostly share their patterns and much of their spec, and what they share is kept once.
+The models mostly share their patterns and much of their spec, and what they share is saved once.
 """
 
 from dataclasses import replace
@@ -21,46 +21,51 @@ from pdpsim.spec.document import Document
 Facts = dict[str, Any]  # for the file's JSON
 Arrays = dict[str, Any]  # by their names in the file
 
+# The names of a set's arrays begin with a prefix. These are the present model's.
 PREFIXES = {"patterns": "", "test_patterns": "test_"}
 PATTERN_ARRAYS = ("inputs", "targets", "resets", "frequencies")
 PATTERN_FACTS = ("source", "given_names", "notes", "target_columns", "unused")
 
 
 def models_to_save(models: list[Model]) -> tuple[Facts, Arrays]:
-    """The facts of the first model, with the rest as its `other_models`; and all their arrays."""
+    """Return the first model's facts, with the rest as its `other_models`, and all the arrays."""
     arrays: Arrays = {}
     prefixes: dict[Patterns, str] = {}
-    every: list[Facts] = []
+    all_facts: list[Facts] = []
     for number, model in enumerate(models):
         spec = model.content()
-        if every:
-            spec = differences(spec, every[0]["spec"])
+        if number > 0:
+            spec = differences(spec, all_facts[0]["spec"])
         facts = {"spec": spec, "lrate": model.lrate, "is_split": model.data.is_split}
-        for key, prefix in PREFIXES.items():
+        for key, own_prefix in PREFIXES.items():
             patterns = model.pattern_sets[key]
-            if patterns in prefixes:
+            if patterns in prefixes:  # these have been saved already
                 facts[key] = {"prefix": prefixes[patterns]}
             elif patterns:
-                prefixes[patterns] = f"model{number}_{prefix}" if number else prefix
-                facts[key] = pattern_facts(patterns) | {"prefix": prefixes[patterns]}
-                arrays |= pattern_arrays(patterns, prefixes[patterns])
-        every.append(facts)
-    return every[0] | {"other_models": every[1:]}, arrays
+                prefix = f"model{number}_{own_prefix}" if number > 0 else own_prefix
+                prefixes[patterns] = prefix
+                facts[key] = pattern_facts(patterns) | {"prefix": prefix}
+                arrays |= pattern_arrays(patterns, prefix)
+        all_facts.append(facts)
+    first, *others = all_facts
+    return first | {"other_models": others}, arrays
 
 
 def differences(spec: dict[str, Any], first: dict[str, Any]) -> dict[str, Any]:
-    """The sections in which a spec differs from the first. One that it lacks is None."""
+    """Return the sections in which a spec differs from the first. One that it lacks is None."""
     return {key: spec.get(key) for key in {**first, **spec} if spec.get(key) != first.get(key)}
 
 
 def pattern_facts(patterns: Patterns) -> Facts:
+    """Return what the file's JSON keeps of some patterns: their names, source and named sets."""
     facts = {name: getattr(patterns, name) for name in PATTERN_FACTS}
     if patterns.is_text:
         facts["given_names"] = []  # they are the words
-    return facts | {"sets": [each[:3] for each in patterns.sets]}
+    return facts | {"sets": [(each.name, each.size, each.source) for each in patterns.sets]}
 
 
 def pattern_arrays(patterns: Patterns, prefix: str) -> Arrays:
+    """Return the arrays of some patterns, under names that begin with `prefix`."""
     arrays: Arrays = {prefix + name: stored(getattr(patterns, name)) for name in PATTERN_ARRAYS}
     if patterns.numbers is not None:
         arrays[f"{prefix}numbers"] = patterns.numbers
@@ -68,6 +73,7 @@ def pattern_arrays(patterns: Patterns, prefix: str) -> Arrays:
 
 
 def read_models(first: Facts, arrays: Arrays, path: Path, name: str) -> list[Model]:
+    """Return a saved run's models, the present one first. Messages call the file `name`."""
     known: dict[str, Patterns] = {}  # by the prefix of their arrays
     models: list[Model] = []
     for facts in (first, *first["other_models"]):
@@ -82,9 +88,13 @@ def read_models(first: Facts, arrays: Arrays, path: Path, name: str) -> list[Mod
 def read_model(
     facts: Facts, arrays: Arrays, document: Document, known: dict[str, Patterns]
 ) -> Model:
-    if document.content.keys() & {*PREFIXES, "phases"} or "plan" not in document.content:
+    """Return one saved model. Patterns are taken from `known` if there, or else added to it."""
+    # A saved spec has a coding, but its patterns and its phases are saved apart from it.
+    has_stray_sections = document.content.keys() & {*PREFIXES, "phases"}
+    if has_stray_sections or "plan" not in document.content:
         raise ValueError("its spec is not whole")
-    bare, sets = assembled(document), {}
+    bare = assembled(document)  # the model without its patterns
+    sets = {}
     for key in PREFIXES:
         if key in facts:
             prefix = facts[key]["prefix"]
@@ -98,40 +108,62 @@ def read_model(
 
 
 def read_patterns(facts: Facts, arrays: Arrays, model: Model) -> Patterns:
+    """Return one saved set of patterns, checked against the model that they belong to."""
     prefix = facts["prefix"]
     given = {name: arrays[prefix + name] for name in PATTERN_ARRAYS}
-    plan = model.coding
-    sets = tuple(Named(str(n), int(size), str(source)) for n, size, source in facts.get("sets", ()))
-    if sets and (
-        sum(s.size for s in sets) != len(given["inputs"]) or min(s.size for s in sets) < 1
-    ):
-        raise ValueError("its test sets do not fit its patterns")
-    if plan.is_text and given["inputs"].ndim == 1:
-        words, resets = given["inputs"].astype(int), given["resets"].astype(bool)
-        if words.min() < 0 or words.shape != resets.shape:
-            raise ValueError("its words do not fit its vocabulary")
-        text = text_patterns(words, resets, plan, str(facts["source"]))
-        # The targets do not follow from the words where a holdout has cut a sentence in two.
-        following = given["targets"].astype(int).reshape(words.shape)
-        if following.min() < 0 or following.max() >= text.targets.shape[1]:
-            raise ValueError("its targets do not fit its vocabulary")
-        targets: Any = OneHot(following, text.targets.shape[1])
-        return replace(text, targets=targets, sets=sets)
+    sets = read_named_sets(facts, given)
+    # Sentences are saved with one number for each word, in place of a row.
+    if model.coding.is_text and given["inputs"].ndim == 1:
+        return replace(read_sentence_patterns(facts, given, model), sets=sets)
     patterns = from_arrays(given, model.expected.by_unit, model.name)
-    names, numbers = list(map(str, facts["given_names"])), arrays.get(f"{prefix}numbers")
-    numbers = None if numbers is None else numbers.astype(int).ravel()
+    names = list(map(str, facts["given_names"]))
+    numbers = arrays.get(f"{prefix}numbers")
+    if numbers is not None:
+        numbers = numbers.astype(int).ravel()
     unused = {str(key): np.array(cells, dtype=object) for key, cells in facts["unused"].items()}
-    columns = [*unused.values(), *([] if numbers is None else [numbers])]
-    if len(names) not in (0, len(patterns)) or any(c.shape != (len(patterns),) for c in columns):
-        raise ValueError("its names do not fit its patterns")
+    check_lengths(len(patterns), names, [*unused.values(), numbers])
     return replace(
         patterns,
         source=str(facts["source"]),
         given_names=names,
         notes=tuple(map(str, facts["notes"])),
-        plan=plan,
+        plan=model.coding,
         target_columns=str(facts["target_columns"]),
         unused=unused,
         numbers=numbers,
         sets=sets,
     )
+
+
+def read_named_sets(facts: Facts, given: Arrays) -> tuple[Named, ...]:
+    """Return the named test sets, if any, after checking that they cover the patterns exactly."""
+    sets = tuple(
+        Named(str(name), int(size), str(source)) for name, size, source in facts.get("sets", ())
+    )
+    sizes = [each.size for each in sets]
+    if sets and (sum(sizes) != len(given["inputs"]) or min(sizes) < 1):
+        raise ValueError("its test sets do not fit its patterns")
+    return sets
+
+
+def read_sentence_patterns(facts: Facts, given: Arrays, model: Model) -> Patterns:
+    """Return saved sentences, whose inputs and targets are places in the vocabulary."""
+    words = given["inputs"].astype(int)
+    resets = given["resets"].astype(bool)
+    if words.min() < 0 or words.shape != resets.shape:
+        raise ValueError("its words do not fit its vocabulary")
+    patterns = text_patterns(words, resets, model.coding, str(facts["source"]))
+    # The targets do not follow from the words where a holdout has cut a sentence in two.
+    next_words = given["targets"].astype(int).reshape(words.shape)
+    vocabulary_size = patterns.targets.shape[1]
+    if next_words.min() < 0 or next_words.max() >= vocabulary_size:
+        raise ValueError("its targets do not fit its vocabulary")
+    targets: Any = OneHot(next_words, vocabulary_size)
+    return replace(patterns, targets=targets)
+
+
+def check_lengths(count: int, names: list[str], columns: list[Any]) -> None:
+    """Check that the names, if any, and each column but None have a value for every pattern."""
+    has_odd_column = any(column.shape != (count,) for column in columns if column is not None)
+    if len(names) not in (0, count) or has_odd_column:
+        raise ValueError("its names do not fit its patterns")
