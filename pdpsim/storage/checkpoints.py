@@ -30,16 +30,18 @@ CHECKPOINT_SECONDS = 30.0
 
 
 def check_saving(path: Path, run: RunState) -> None:
-    """Refuse a path that the run must not be saved to. It may replace the run that it came from."""
+    """Check that a run may be saved to `path`. It may replace the run that it came from."""
     if path.suffix.lower() != ".npz":
         raise PdpsimError("the name of a saved run must end in .npz.", path)
-    check_output(path, RUN, [each for each in run.paths if each != run.model.document.path])
+    protected = [each for each in run.paths if each != run.model.document.path]
+    check_output(path, RUN, protected)
 
 
 def place_for(run: RunState, path: Path, start: RunState) -> Path | None:
-    """Where to save a run that was trained from `start`; None if it is not to be saved.
+    """Return where to save a run that was trained from `start`, or None if it is not to be saved.
 
-    A run that has diverged replaces neither the run that it came from, nor one of another net.
+    That is `path`, except that a run which has diverged replaces neither the run that it came
+    from, nor one of another net.
     """
     if run.progress.status != "diverged" or not holds_sound_run(path):
         return path
@@ -54,6 +56,7 @@ def place_for(run: RunState, path: Path, start: RunState) -> Path | None:
 
 
 def holds_same_net(path: Path, run: RunState) -> bool:
+    """True if the run saved at `path` has the same layers, connections and patterns as `run`."""
     try:
         saved = load_run(path, str(path), RunState).model
     except PdpsimError:
@@ -64,24 +67,24 @@ def holds_same_net(path: Path, run: RunState) -> bool:
 
 
 class Keeper:
-    """Saves a run from time to time as it trains, and once more at the end."""
+    """An object that saves a run from time to time as it trains, and once more at the end."""
 
     def __init__(self, path: Path, start: RunState, stack: ExitStack) -> None:
         self.path = path
-        self.start = start
-        self.stack = stack
+        self.start = start  # the run as it was before this training
+        self.stack = stack  # closes the backup when training is over
         self.latest = start
-        self.due = time.monotonic() + CHECKPOINT_SECONDS
+        self.due = time.monotonic() + CHECKPOINT_SECONDS  # the time of the next checkpoint
         self.has_saved = False
-        self.replaced: IO[bytes] | None = None  # a copy of what the first checkpoint replaced
+        self.backup: IO[bytes] | None = None  # a copy of the run that the first checkpoint replaced
 
     def checkpoint(self) -> None:
-        """Save the run if that is due. A failure is no reason to stop: the end may fare better."""
+        """Save the run if that is due. A failure only warns, since the last save may succeed."""
         if time.monotonic() < self.due or self.latest.progress.status == "diverged":
             return
         try:
             if not self.has_saved and holds_sound_run(self.path):
-                self.copy_old_file()
+                self.make_backup()
             self.has_saved = True
             save_run(self.path, self.latest)
             self.due = time.monotonic() + CHECKPOINT_SECONDS
@@ -92,20 +95,23 @@ class Keeper:
             warn(f"A checkpoint failed, and training goes on without them. {error.message}")
             self.due = inf
 
-    def copy_old_file(self) -> None:
+    def make_backup(self) -> None:
+        """Copy the file at `path` to a temporary one, to be put back if the run diverges."""
         with explained(self.path, "write"), self.path.open("rb") as old:
             copy = tempfile.TemporaryFile(dir=self.path.parent)  # noqa: SIM115
             shutil.copyfileobj(old, self.stack.enter_context(copy))
-        self.replaced = copy
+        self.backup = copy
 
     def save_last(self) -> bool:
-        """Returns whether the run was saved to the path that was asked for."""
-        place: Path | None = self.path
-        if self.latest.progress.status == "diverged" and self.replaced:
-            self.replaced.seek(0)
+        """Save the run at the end of training. Return True if it went to the path asked for."""
+        if self.latest.progress.status == "diverged" and self.backup:
+            self.backup.seek(0)
             with replacing(self.path) as file:
-                shutil.copyfileobj(self.replaced, file)
-        if self.replaced or not self.has_saved:  # or else the file is only this run's checkpoint
+                shutil.copyfileobj(self.backup, file)
+        has_replaced_no_run = self.has_saved and not self.backup
+        if has_replaced_no_run:  # the file is only this run's own checkpoint
+            place: Path | None = self.path
+        else:
             place = place_for(self.latest, self.path, self.start)
         if place is None:
             warn(
@@ -118,12 +124,16 @@ class Keeper:
 
 @contextmanager
 def keeping(path: Path, start: RunState) -> Iterator[Callable[[RunState], None]]:
-    """Gives a function to call with the run as it grows. The last is saved on leaving."""
+    """Keep a run saved at `path` while it is trained from `start`, within a `with` block.
+
+    The block is given a function, to call with the run each time that it has trained further.
+    The last such run is saved on leaving the block, even by an exception or a signal.
+    """
     check_saving(path, start)
 
     def keep(run: RunState) -> None:
         keeper.latest = run
-        if signals.received:  # a library has swallowed the exception
+        if signals.received:  # a library has swallowed the exception that the signal raised
             raise KeyboardInterrupt
         keeper.checkpoint()
 
@@ -135,12 +145,19 @@ def keeping(path: Path, start: RunState) -> Iterator[Callable[[RunState], None]]
         finally:
             has_trained = keeper.latest is not start or start.progress.epochs
             if has_trained or (signals.received and not path.exists()):
-                try:
-                    is_saved = keeper.save_last()
-                except PdpsimError as fault:
-                    error = SaveError(fault.complaint, fault.where)
-                    error.run = keeper.latest
-                    raise error from None
-                if is_saved and set(signals.received) - {signal.SIGINT}:  # the program will end
-                    epochs = counted(keeper.latest.progress.epochs, "epoch")
-                    notice(f"Stopped after {epochs}, and saved to {path}.")
+                save_on_leaving(keeper, signals)
+
+
+def save_on_leaving(keeper: Keeper, signals: HeldSignals) -> None:
+    """Save the last run. If that fails, raise a SaveError that carries it, so it is not lost."""
+    try:
+        is_saved = keeper.save_last()
+    except PdpsimError as fault:
+        error = SaveError(fault.complaint, fault.where)
+        error.run = keeper.latest
+        raise error from None
+    # Any signal but Ctrl-C will end the program, so this is the last chance to tell the user.
+    will_end = any(number != signal.SIGINT for number in signals.received)
+    if is_saved and will_end:
+        epochs = counted(keeper.latest.progress.epochs, "epoch")
+        notice(f"Stopped after {epochs}, and saved to {keeper.path}.")

@@ -1,4 +1,8 @@
-"""A trained net as a spec that stands alone."""
+"""Exporting a trained net as a spec that stands alone.
+
+Throughout, `cut` is True for each weight that a lesion has cut, and a `content` is a spec, or a
+part of one, as the plain dicts and lists that are written as YAML.
+"""
 
 from collections.abc import Sequence
 from contextlib import suppress
@@ -34,14 +38,19 @@ from pdpsim.storage.export_patterns import (
 from pdpsim.storage.export_weights import is_parted, write_constraints, write_starts
 
 REMEDY = "Keep a net of this size as a saved run."
-UNSAID = "null"  # in a phase, it takes back what an earlier one said
+UNSET = "null"  # as a value in a phase, it takes back what an earlier phase set
 FAR_REACHING_KEYS = {"optimizer", "through_time", "ecrit"}  # a change to one resets other keys
+START_KEYS = (".weights", ".bias", ".threshold")  # the endings of keys that give start values
 
 Content = dict[str, Any]
 
 
 def spec_with_weights(phases: Sequence[Phase], weights: Floats, intact: Floats | None) -> str:
-    """Give a spec that starts from these weights, and has the phases that are still to be run."""
+    """Return the text of a spec that starts from these weights, and has the phases still to run.
+
+    `intact` is 0 for each weight that is cut, or is None if there has been no lesion. Patterns are
+    written out if there is room. Otherwise the spec names their files, or else it leaves them out.
+    """
     model = phases[0].model
     check_finite(model, weights)
     limits.check(len(weights), limits.SPEC_VALUES // 2, "weights for a spec", model.name, REMEDY)
@@ -70,9 +79,13 @@ def spec_with_weights(phases: Sequence[Phase], weights: Floats, intact: Floats |
 
 
 def loads_same_patterns(text: str, phases: Sequence[Phase]) -> bool:
-    """False if a file has changed, or if `holdout` would not split it as the run has it."""
+    """True if the spec in `text` loads, and gives each phase the patterns that it has in the run.
+
+    It may not if a file has changed, or if `holdout` would not split it as the run has it.
+    """
     try:
-        model, curriculum = from_spec(Document(parse_yaml(text, phases[0].model.name, {})), {})
+        document = Document(parse_yaml(text, phases[0].model.name, {}))
+        model, curriculum = from_spec(document, {})
     except PdpsimError:
         return False
     pairs = zip(phases, curriculum.ahead(model), strict=True)
@@ -80,6 +93,7 @@ def loads_same_patterns(text: str, phases: Sequence[Phase]) -> bool:
 
 
 def spec_text(phases: Sequence[Phase], weights: Floats, cut: Flags, write: Writer) -> str:
+    """Return the spec as YAML, with each set of patterns as `write` gives it."""
     model = phases[0].model
     contents = [phase_content(phase, weights, cut, write) for phase in phases]
     items = phase_items(phases, contents)
@@ -96,18 +110,20 @@ def spec_text(phases: Sequence[Phase], weights: Floats, cut: Flags, write: Write
 
 
 def phase_content(phase: Phase, weights: Floats, cut: Flags, write: Writer) -> Content:
-    """Give the whole spec of one phase, but for the present weights and the plan."""
+    """Return the whole spec of one phase, except for the present weights and the coding."""
     model = phase.model
     content = spec_content(model.spec)
     content["training"]["epochs"] = phase.epoch_limit
     for layer in model.spec.having(OUTPUT):
         if layer.kind.is_step and model.patterns and (model.patterns.targets < 0).any():
-            content["layers"][layer.name]["range"] = list(layer.bounds)  # else it would follow them
+            # Unless the spec gives the range, negative targets would decide it.
+            content["layers"][layer.name]["range"] = list(layer.bounds)
     write_constraints(content, model, weights, cut)
     content |= patterns_content(model, write)
     if "test_patterns" in content or not model.data.is_split:
         content["training"].pop("holdout", None)  # it would split what is already split
-    # A default rate follows from the patterns, unless it was saved by a version with another.
+    # A default rate follows from the patterns. So the rate is written if those are left out, or if
+    # the run was saved by a version that had another default.
     lacks_patterns = model.patterns and "patterns" not in content
     if lacks_patterns or model.lrate != replace(model, known_lrate=None).lrate:
         content["training"]["lrate"] = model.lrate
@@ -115,58 +131,75 @@ def phase_content(phase: Phase, weights: Floats, cut: Flags, write: Writer) -> C
 
 
 def phase_items(phases: Sequence[Phase], contents: list[Content]) -> list[Content]:
-    """Give the phases that are still to be run, each with its changes from the one before."""
+    """Return the items of a spec's `phases`, each with its changes from the one before.
+
+    `contents` has the whole spec of each phase. A phase with no name gets no item.
+    """
     models = [phase.model for phase in phases]
     changes: list[Content] = [{}]
     for (old, before), (new, after) in pairwise(zip(models, contents, strict=True)):
         changes.append(setting_changes(before, after) | net_changes(old, before, new, after))
-    items = []
-    for phase, changed in zip(phases, changes, strict=True):
-        if phase.name:
-            item: Content = {"name": phase.name}
-            if phase.lesions:
-                item["lesion"] = list(phase.lesions)
-            item |= {key: value for key, value in changed.items() if key in OPTION_KEYS}
-            if others := {key: value for key, value in changed.items() if key not in OPTION_KEYS}:
-                item["set"] = others
-            items.append(item)
-    return items
+    pairs = zip(phases, changes, strict=True)
+    return [phase_item(phase, changed) for phase, changed in pairs if phase.name]
+
+
+def phase_item(phase: Phase, changes: Content) -> Content:
+    """Return one item of `phases`. A change that has no option of its own goes under `set`."""
+    item: Content = {"name": phase.name}
+    if phase.lesions:
+        item["lesion"] = list(phase.lesions)
+    item |= {key: value for key, value in changes.items() if key in OPTION_KEYS}
+    others = {key: value for key, value in changes.items() if key not in OPTION_KEYS}
+    if others:
+        item["set"] = others
+    return item
 
 
 def setting_changes(before: Content, after: Content) -> Content:
-    changes = differences(
-        *({key: each.get(key) for key in PATTERN_KEYS} for each in (before, after))
-    )
+    """Return the changes of patterns and of settings from one phase's spec to the next one's."""
+    old_patterns = {key: before.get(key) for key in PATTERN_KEYS}
+    new_patterns = {key: after.get(key) for key in PATTERN_KEYS}
+    changes = differences(old_patterns, new_patterns)
     for section in ("training", "settling", "columns"):
         changed = differences(before.get(section, {}), after.get(section, {}))
-        if changed.keys() & FAR_REACHING_KEYS:
+        if changed.keys() & FAR_REACHING_KEYS:  # the keys that would be reset must be given again
             changed |= {key: value for key, value in after[section].items() if key != "seed"}
         changes |= {full_key(f"{section}.{key}"): value for key, value in changed.items()}
     return changes
 
 
 def net_changes(old: Model, before: Content, new: Model, after: Content) -> Content:
+    """Return the changes of layers and connections from one phase to the next.
+
+    `before` is the spec of the `old` model, and `after` is that of the `new` one.
+    """
     if not differences(net_keys(before), net_keys(after)):
         return {}
-    # A phase sets only the weights whose start values are new, so the others are left open.
+    # A phase sets only the weights whose start values are new, so the others are written as
+    # `random`, for which NaN stands.
     starts = np.where(new.network.start != old.network.start, new.network.start, np.nan)
-    opened = {
+    net = {
         "layers": {name: dict(layer) for name, layer in after["layers"].items()},
         "connections": [dict(item) for item in after["connections"]],
     }
-    write_starts(opened, new.network, starts)
-    keys = net_keys(opened)
-    restated = {key: keys[key] for key in keys if key.endswith((".weights", ".bias", ".threshold"))}
-    return differences(net_keys(before), keys) | restated
+    write_starts(net, new.network, starts)
+    keys = net_keys(net)
+    start_values = {key: value for key, value in keys.items() if key.endswith(START_KEYS)}
+    return differences(net_keys(before), keys) | start_values
 
 
 def net_keys(content: Content) -> Content:
-    """Give all that a spec says of its layers and connections, under the keys that `set` takes."""
+    """Return all that a spec says of its layers and connections, by the keys that `set` takes."""
     parts = {f"layers.{name}": layer for name, layer in content["layers"].items()}
     parts |= {f"connections.{k}": item for k, item in enumerate(content["connections"])}
     return {f"{path}.{key}": value for path, part in parts.items() for key, value in part.items()}
 
 
 def differences(before: Content, after: Content) -> Content:
-    changed = {key: after.get(key) for key in before | after if before.get(key) != after.get(key)}
-    return {key: UNSAID if value is None else value for key, value in changed.items()}
+    """Return each key whose value has changed, with its new value, or UNSET if it has none."""
+    changes = {}
+    for key in before | after:
+        value = after.get(key)
+        if value != before.get(key):
+            changes[key] = UNSET if value is None else value
+    return changes

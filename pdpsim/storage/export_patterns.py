@@ -1,4 +1,4 @@
-"""A model's patterns as a spec gives them: as rows, or by the names of their files."""
+"""Writing a model's patterns into an exported spec: as rows, or by the names of their files."""
 
 from collections.abc import Callable
 from contextlib import suppress
@@ -28,29 +28,39 @@ class TooLargeError(Exception):
 
 
 def patterns_content(model: Model, write: Writer) -> dict[str, Any]:
-    """Give the spec's `patterns` and `test_patterns`, less those that cannot be written."""
+    """Return the spec's `patterns` and `test_patterns`, without any that cannot be written."""
     content = {}
     for key in PATTERN_KEYS:
-        patterns = model.pattern_sets[key]
-        if patterns and patterns.sets:
-            named = {name: write(model, part) for name, part in named_parts(patterns).items()}
-            content[key] = {name: each for name, each in named.items() if each}
-        elif patterns:
-            content[key] = write(model, patterns)
-    content = {key: value for key, value in content.items() if value}
-    if model.data.is_split and not (len(content) == 2 and all(map(is_rows, content.values()))):
-        # Both parts then come from the one file, which `holdout` is to split again.
-        files = [each for each in content.values() if not is_rows(each)]
-        return {"patterns": files[0]} if files else {}
-    return content
+        value = written_patterns(model, model.pattern_sets[key], write)
+        if value:
+            content[key] = value
+    if not model.data.is_split:
+        return content
+    if len(content) == len(PATTERN_KEYS) and all(map(is_rows, content.values())):
+        return content
+    # A holdout split both parts from one file. The spec names that, for `holdout` to split again.
+    files = [value for value in content.values() if not is_rows(value)]
+    return {"patterns": files[0]} if files else {}
 
 
-def is_rows(given: Any) -> bool:
-    return "\n" in (given["sentences"] if isinstance(given, dict) else given)
+def written_patterns(model: Model, patterns: Patterns | None, write: Writer) -> Any:
+    """Return what `write` gives for the patterns, or for each of their sets if those have names."""
+    if not patterns:
+        return None
+    if not patterns.sets:
+        return write(model, patterns)
+    by_name = {name: write(model, part) for name, part in named_parts(patterns).items()}
+    return {name: value for name, value in by_name.items() if value}
+
+
+def is_rows(value: Any) -> bool:
+    """True if a writer's value has the patterns themselves, and not the name of a file."""
+    text = value["sentences"] if isinstance(value, dict) else value
+    return "\n" in text
 
 
 def named_parts(patterns: Patterns) -> dict[str, Patterns]:
-    """Part the test sets as they were before they were joined."""
+    """Return the test sets by name, each as it was before they were joined."""
     parts = {}
     for each in patterns.sets:
         part = patterns.named(each.name)
@@ -60,34 +70,41 @@ def named_parts(patterns: Patterns) -> dict[str, Patterns]:
 
 
 def as_rows(model: Model, patterns: Patterns) -> Any:
-    if rows := rows_within(limits.SPEC_BYTES, patterns, model.expected):
-        return rows
-    raise TooLargeError
+    """Write the patterns as rows, or raise TooLargeError if no spec could hold them."""
+    rows = rows_within(limits.SPEC_BYTES, patterns, model.expected)
+    if not rows:
+        raise TooLargeError
+    return rows
 
 
 def as_rows_if_small(model: Model, patterns: Patterns) -> Any:
+    """Write a small set of patterns as rows, and leave a large one out."""
     return rows_within(SMALL_SHARE * limits.SPEC_BYTES, patterns, model.expected)
 
 
 def as_file_if_large(model: Model, patterns: Patterns) -> Any:
-    if rows := as_rows_if_small(model, patterns):
+    """Write a small set of patterns as rows, and a large one as its file's name, if it has one."""
+    rows = as_rows_if_small(model, patterns)
+    if rows:
         return rows
-    if (path := file_of(model, patterns)) is None:
+    path = file_of(model, patterns)
+    if path is None:
         return None
-    name = path.resolve().as_posix()  # nothing says in which folder the spec will be put
+    name = path.resolve().as_posix()  # it is absolute, since the spec may be put in any folder
     return {"sentences": name} if patterns.is_text else name
 
 
 def file_of(model: Model, patterns: Patterns) -> Path | None:
-    """Find the file that these came from. A saved run knows only the name that it was given by."""
+    """Return the file that the patterns came from, or None if it cannot be read again."""
     path = patterns.path
-    if path is None:
+    if path is None:  # a saved run knows only the name by which the file was given
         with suppress(PdpsimError):
             path = find_patterns(patterns.source, model.document, Origin(SPEC, ""))
-    return path if path and path.is_file() else None  # a pipe cannot be read again
+    return path if path and path.is_file() else None  # a pipe is not a file
 
 
 def rows_within(most_characters: float, patterns: Patterns, expected: Expected) -> Any:
+    """Return the patterns as sentences or as exact rows, or None if that takes too much text."""
     if patterns.is_text:
         text = as_lines(patterns)
         if len(text) > most_characters:
@@ -105,7 +122,10 @@ def rows_within(most_characters: float, patterns: Patterns, expected: Expected) 
 
 
 def reads_back(sentences: str, patterns: Patterns, expected: Expected) -> bool:
-    """False if a holdout has cut a sentence in two, or a word would be taken for a comment."""
+    """True if reading the sentences gives exactly these patterns.
+
+    It does not if a holdout has cut a sentence in two, or a word would be taken for a comment.
+    """
     try:
         return read_sentences(sentences, expected, "", first_line=0).digest == patterns.digest
     except PdpsimError:
@@ -113,9 +133,12 @@ def reads_back(sentences: str, patterns: Patterns, expected: Expected) -> bool:
 
 
 def has_same_patterns(model: Model, other: Model) -> bool:
-    def facts(patterns: Patterns | None) -> object:
-        return patterns and (patterns.digest, patterns.names)
+    """True if two models have the same training and held-out patterns, with the same names."""
+
+    def identity(patterns: Patterns | None) -> object:
+        return (patterns.digest, patterns.names) if patterns else None
 
     return all(
-        facts(model.pattern_sets[key]) == facts(other.pattern_sets[key]) for key in PATTERN_KEYS
+        identity(model.pattern_sets[key]) == identity(other.pattern_sets[key])
+        for key in PATTERN_KEYS
     )
