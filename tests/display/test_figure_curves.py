@@ -118,11 +118,13 @@ def test_a_surface_has_the_first_weight_across_and_the_path_of_training_on_it():
     axes = pdpsim.plot("surface", run, points=21, span=2).axes[0]
     assert (axes.get_xlabel(), axes.get_ylabel()) == ("i1->o1", "i2->o1")
     assert_allclose([axes.get_xlim(), axes.get_ylim()], PATH[-1][:, None] + [-2, 2])
-    _, contours = axes.collections
+    bands, contours = axes.collections
     corners = [path.vertices for path in contours.get_paths()]
     assert sum(map(len, corners)) > 100
     for level, points in zip(contours.levels, corners, strict=True):
         assert_allclose(tss(points), level, atol=0.06)  # contours are straight between points
+    for low, high, band in zip(bands.levels, bands.levels[1:], bands.get_paths(), strict=False):
+        assert_allclose(tss(band.vertices), tss(band.vertices).clip(low, high), atol=0.06)
     lines = lines_of(axes)
     assert_allclose(lines["training"].get_xydata()[: len(PATH)], PATH)
     assert_allclose(lines["start"].get_xydata(), [START])

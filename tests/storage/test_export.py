@@ -329,6 +329,13 @@ def test_a_spec_names_no_file_for_arrays_that_it_cannot_hold(small_specs):
     assert exported(run).model.patterns is None
 
 
+def test_a_default_rate_is_written_only_if_the_patterns_that_decide_it_are_left_out(small_specs):
+    few, many = (pdpsim.load(net(2, 1, patterns=random_patterns(n, 2, 1))) for n in (3, 300))
+    assert "lrate" not in few.to_spec()
+    without_patterns = pdpsim.load(net(2, 1))
+    assert exported(many).model.lrate == many.model.lrate != without_patterns.model.lrate
+
+
 @pytest.mark.parametrize(
     ("row", "complaint"),
     [
