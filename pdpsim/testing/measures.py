@@ -1,66 +1,84 @@
-"""How near outputs are to their targets. Outputs may have a leading axis of runs or repeats."""
+"""Measures of how near outputs are to their targets.
+
+Targets are shaped (pattern, unit), and one that is NaN is ignored. Outputs have the same shape, and
+may have a leading axis of runs or repeats.
+"""
 
 import numpy as np
 
 from pdpsim.base.array_types import Flags, Floats, Ints
 
+# The off and on values to assume where every target has one and the same value.
+LEVELS_BY_ONLY_VALUE = {0.0: (0.0, 1.0), 1.0: (0.0, 1.0), -1.0: (-1.0, 1.0)}
+
 
 def squared_errors(outputs: Floats, targets: Floats) -> Floats:
-    """pss, by pattern."""
+    """Return each pattern's pss: the sum of its squared errors."""
     with np.errstate(all="ignore"):
         return (np.where(np.isnan(targets), 0.0, targets - outputs) ** 2).sum(axis=-1)
 
 
 @np.errstate(all="ignore")
 def errors_of_mean(targets: Floats) -> Floats:
-    """What is left if each output always gives the mean of its targets."""
+    """Return the errors that are left if each output always gives the mean of its targets."""
     means = np.nansum(targets, axis=0) / (~np.isnan(targets)).sum(axis=0)
     return np.where(np.isnan(targets), 0.0, targets - means)
 
 
 def two_levels(targets: Floats) -> tuple[float, float] | None:
-    """The off and on values of targets that take no others."""
-    cared = targets[~np.isnan(targets)]
-    if not cared.size:
+    """Return the off and on values of targets that take no other values; otherwise None."""
+    given = targets[~np.isnan(targets)]
+    if not given.size:
         return None
-    low, high = float(cared.min()), float(cared.max())
+    low, high = float(given.min()), float(given.max())
     if low == high:
-        return {0.0: (0.0, 1.0), 1.0: (0.0, 1.0), -1.0: (-1.0, 1.0)}.get(low)
-    return (low, high) if ((cared == low) | (cared == high)).all() else None
+        return LEVELS_BY_ONLY_VALUE.get(low)
+    return (low, high) if ((given == low) | (given == high)).all() else None
 
 
 def is_one_of_n(targets: Floats) -> bool:
+    """True if there are several units, and exactly one is on in each pattern that has targets."""
     levels = two_levels(targets)
-    cared = targets[~np.isnan(targets).all(axis=1)]
-    return bool(levels and targets.shape[1] > 1 and ((cared == levels[1]).sum(axis=1) == 1).all())
+    if levels is None or targets.shape[1] < 2:
+        return False
+    rows_with_targets = targets[~np.isnan(targets).all(axis=1)]
+    is_on = rows_with_targets == levels[1]
+    return bool((is_on.sum(axis=1) == 1).all())
 
 
 def correctness(outputs: Floats, targets: Floats, tolerance: float | None) -> Floats:
-    """1 or 0 by pattern; NaN where it has no targets, or where "correct" has no meaning.
+    """Return 1 for each pattern that is correct, and 0 for each that is not.
 
-    With a tolerance, every output is within it. With one unit on in each target, that unit is the
-    most active. With other two-valued targets, every output is on the right side of the midpoint.
+    If there is a tolerance, every output must be within it. Otherwise, if each target has one unit
+    on, that unit must be the most active. For other two-valued targets, every output must be on the
+    right side of the midpoint. The answer is NaN for graded targets with no tolerance, and for a
+    pattern that has no targets.
     """
-    ignored, levels = np.isnan(targets), two_levels(targets)
+    is_ignored = np.isnan(targets)
+    levels = two_levels(targets)
     if tolerance is not None:
-        right = abs(targets - outputs) <= tolerance
+        is_right = abs(targets - outputs) <= tolerance
     elif levels is None:
         return np.full(outputs.shape[:-1], np.nan)
     elif is_one_of_n(targets):
-        on = targets == levels[1]
-        right = on | (outputs < np.where(on, outputs, -np.inf).max(axis=-1, keepdims=True))
+        should_be_on = targets == levels[1]
+        output_of_target = np.where(should_be_on, outputs, -np.inf).max(axis=-1, keepdims=True)
+        is_right = should_be_on | (outputs < output_of_target)
     else:
         middle = sum(levels) / 2
-        right = np.where(targets > middle, outputs > middle, outputs < middle)
-    return np.where(ignored.all(axis=1), np.nan, (right | ignored).all(axis=-1))
+        is_right = np.where(targets > middle, outputs > middle, outputs < middle)
+    return np.where(is_ignored.all(axis=1), np.nan, (is_right | is_ignored).all(axis=-1))
 
 
 def percent_correct(correct: Floats) -> Floats:
-    """For each row of (run, pattern), over the patterns that can be judged; NaN if none can."""
-    judged = ~np.isnan(correct[0])
-    if not judged.any():
+    """Return each run's percent correct, from its `correctness`, shaped (run, pattern).
+
+    Only the patterns that can be judged count. The answer is NaN if there are none.
+    """
+    is_judged = ~np.isnan(correct[0])
+    if not is_judged.any():
         return np.full(len(correct), np.nan)
-    return 100 * (sum_over(correct, judged) / judged.sum())
+    return 100 * (sum_over(correct, is_judged) / is_judged.sum())
 
 
 def sum_over(scores: Floats, patterns: Flags | Ints) -> Floats:
@@ -72,12 +90,21 @@ def sum_over(scores: Floats, patterns: Flags | Ints) -> Floats:
 
 
 def association(outputs: Floats, targets: Floats) -> dict[str, Floats]:
-    cared = ~np.isnan(targets)
-    cared |= ~cared.any(axis=-1, keepdims=True)  # with no targets, the length still has a meaning
-    outputs, targets = np.where(cared, outputs, 0.0), np.where(cared, targets, 0.0)
+    """Return the handbook's three measures of an associator, each with a value for every pattern.
+
+    They are ndp, the normalised dot product of output and target; nvl, the normalised length of
+    the output; and vcor, the vector correlation of output and target.
+    """
+    is_counted = ~np.isnan(targets)
+    # In a pattern with no targets every unit counts, since the length still has a meaning.
+    is_counted |= ~is_counted.any(axis=-1, keepdims=True)
+    outputs = np.where(is_counted, outputs, 0.0)
+    targets = np.where(is_counted, targets, 0.0)
+    count = is_counted.sum(axis=-1)
     with np.errstate(all="ignore"):
-        dot, count = (outputs * targets).sum(axis=-1), cared.sum(axis=-1)
-        output_square, target_square = (outputs**2).sum(axis=-1), (targets**2).sum(axis=-1)
-        lengths = np.sqrt(output_square * target_square)
-        vcor = np.where(lengths == 0, 0.0, dot / lengths)
+        dot = (outputs * targets).sum(axis=-1)
+        output_square = (outputs**2).sum(axis=-1)
+        target_square = (targets**2).sum(axis=-1)
+        product_of_lengths = np.sqrt(output_square * target_square)
+        vcor = np.where(product_of_lengths == 0, 0.0, dot / product_of_lengths)
     return {"ndp": dot / count, "nvl": np.sqrt(output_square / count), "vcor": vcor}

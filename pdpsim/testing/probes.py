@@ -1,4 +1,7 @@
-"""Which patterns a test is to use: the model's own, its held-out set, or a typed probe."""
+"""Choosing the patterns of a test: the model's own, its held-out ones, or probes.
+
+A probe is an input with no target, which the user types or gives as an array.
+"""
 
 import re
 from typing import Any
@@ -21,6 +24,10 @@ from pdpsim.model.model import Model
 
 
 def chosen_patterns(model: Model, inputs: Any, held_out: bool | str) -> Patterns:
+    """Return the probes in `inputs`, if any; else the held-out or the training patterns.
+
+    `held_out` is True for all the held-out patterns, or else the name of one set of them.
+    """
     if inputs is not None:
         if held_out:
             warn_unused("--held-out", "--input gives the patterns")
@@ -30,67 +37,118 @@ def chosen_patterns(model: Model, inputs: Any, held_out: bool | str) -> Patterns
         raise PdpsimError(f"there are no held-out patterns. {remedy}", model.name)
     if isinstance(held_out, str) and model.held_out:
         return model.held_out.named(held_out)
-    return model.held_out if held_out and model.held_out else model.need_patterns()
+    if held_out and model.held_out:
+        return model.held_out
+    return model.need_patterns()
 
 
 def probes(model: Model, inputs: Any) -> Patterns:
-    """In the file's units: an array, a DataFrame, or typed rows."""
-    typed = [inputs] if isinstance(inputs, str) else inputs
-    if not (isinstance(typed, list | tuple) and typed and all(isinstance(t, str) for t in typed)):
-        is_one_row = is_pandas(inputs) and inputs.ndim == 1 < len(model.units_having(INPUT))
-        given = inputs.to_frame().T.infer_objects() if is_one_row else inputs
-        return from_arrays({"inputs": given}, model.expected, "inputs")
+    """Make patterns from an array, a DataFrame or typed rows, all in the file's units."""
+    texts = [inputs] if isinstance(inputs, str) else inputs
+    if isinstance(texts, list | tuple) and texts and all(isinstance(text, str) for text in texts):
+        return typed_probes(model, list(texts))
+    is_series = is_pandas(inputs) and inputs.ndim == 1
+    if is_series and len(model.units_having(INPUT)) > 1:  # then it is one row, and not a column
+        inputs = inputs.to_frame().T.infer_objects()
+    return from_arrays({"inputs": inputs}, model.expected, "inputs")
+
+
+def typed_probes(model: Model, texts: list[str]) -> Patterns:
+    """Make a pattern from each text; or for a net that reads sentences, one from each word."""
     if model.coding.is_text:
-        return read_sentences("\n".join(typed), model.expected, "typed input", first_line=0)
-    rows = np.array([typed_row(model, text) for text in typed])
+        return read_sentences("\n".join(texts), model.expected, "typed input", first_line=0)
+    rows = np.array([typed_row(model, text) for text in texts])
+    names = []
+    for number, text in enumerate(texts, 1):
+        # A cue that only names units is its own best name.
+        is_cue = model.spec.has_external and not any(map(is_value, text.split()))
+        names.append(text if is_cue else f"probe{number}")
     count = len(rows)
-    names = [f"probe{k + 1}" for k in range(count)]
-    if model.spec.has_external:  # a cue is its own best name
-        names = [
-            n if any(map(is_value, t.split())) else t for n, t in zip(names, typed, strict=True)
-        ]
-    targets, resets = no_targets(count, model.expected), np.zeros(count, dtype=bool)
+    targets = no_targets(count, model.expected)
+    resets = np.zeros(count, dtype=bool)
     return Patterns(rows, targets, resets, np.ones(count), names, "typed input")
 
 
 def typed_row(model: Model, text: str) -> Floats:
-    """A cell for each input column, a value for each unit, or the names of the units to turn on."""
-    units, fields = model.units_having(INPUT), model.coding.having(INPUTS)
+    """Return the value of each input unit, from one typed row.
+
+    The row has a cell for each input column of the training file, or a value for each unit, or the
+    names of the units to turn on. Those three readings are tried in that order.
+    """
+    units = model.units_having(INPUT)
+    file_fields = model.coding.having(INPUTS)
+    unit_fields = [Field(INPUTS, place, name) for place, name in enumerate(units, 1)]
     text = text.strip("[] ")
-    cuts = [[cell.strip(",;") for cell in split(text, mark)] for mark in (SPACE, ";", ",")]
+    splits = [split_at(text, separator) for separator in (SPACE, ";", ",")]
+    for fields in (file_fields, unit_fields):
+        cells = next((cells for cells in splits if len(cells) == len(fields)), [])
+        if cells and are_cells_for(fields, cells, units):
+            return row_from_cells(model, fields, cells)
     words = re.findall(r"[^\s,;]+", text)
-    by_unit = [Field(INPUTS, k + 1, name) for k, name in enumerate(units)]
-    for layout in (fields, by_unit):
-        cells = next((cells for cells in cuts if len(cells) == len(layout) > 0), [])
-        names_units = set(map(str.casefold, cells)) <= set(map(str.casefold, units))
-        takes_words = any(field.classes for field in layout) and not names_units
-        if cells and (takes_words or any(map(is_value, cells))):
-            columns = [
-                text_column(k, f.heading, [c])
-                for k, (f, c) in enumerate(zip(layout, cells, strict=True), 1)
-            ]
-            table = Table("--input", columns, None, np.zeros(1, dtype=bool), separator=SPACE)
-            plan = Plan(tuple(f._replace(place=k) for k, f in enumerate(layout, 1)))
-            return patterns_by(table, plan, model.expected).inputs[0]
     if words and not any(map(is_value, words)):
-        return named_row(model, words)
-    wanted = [field.heading for field in fields] if fields and fields[0].heading else units
-    message = (
-        f"the net has {len(wanted)} inputs, not {len(cuts[0]) if ' ' in text else len(words)}."
-    )
+        return row_from_names(model, words)
+    has_headings = file_fields and file_fields[0].heading
+    wanted = [field.heading for field in file_fields] if has_headings else units
+    count = len(splits[0]) if " " in text else len(words)
+    message = f"the net has {len(wanted)} inputs, not {count}."
     raise PdpsimError(f"{message} Give {listed(wanted, most=6)}, in order.", "--input")
 
 
-def named_row(model: Model, words: list[str]) -> Floats:
-    """Each word is a unit to turn on, as NAME or LAYER.NAME, and perhaps with =VALUE."""
-    units, layers = model.units_having(INPUT), model.spec.side(INPUT)
-    in_full = [f"{layer.name}.{unit}" for layer in layers for unit in model.unit_names[layer.name]]
-    row, known = np.zeros(len(units)), set(map(str.casefold, units + in_full))
+def split_at(text: str, separator: str) -> list[str]:
+    """Split a typed row into cells, with no commas or semicolons at their ends."""
+    return [cell.strip(",;") for cell in split(text, separator)]
+
+
+def are_cells_for(fields: list[Field], cells: list[str], units: list[str]) -> bool:
+    """True if typed cells are numbers or classes for these fields, rather than names of units."""
+    if any(map(is_value, cells)):
+        return True
+    all_name_units = set(map(str.casefold, cells)) <= set(map(str.casefold, units))
+    return any(field.classes for field in fields) and not all_name_units
+
+
+def row_from_cells(model: Model, fields: list[Field], cells: list[str]) -> Floats:
+    """Return the input units' values, by reading the cells as a table of one row."""
+    fields = [field._replace(place=place) for place, field in enumerate(fields, 1)]
+    columns = [
+        text_column(field.place, field.heading, [cell])
+        for field, cell in zip(fields, cells, strict=True)
+    ]
+    table = Table("--input", columns, None, np.zeros(1, dtype=bool), separator=SPACE)
+    return patterns_by(table, Plan(tuple(fields)), model.expected).inputs[0]
+
+
+def row_from_names(model: Model, words: list[str]) -> Floats:
+    """Return the input units' values, with the named units on and the others at 0.
+
+    Each word is NAME or LAYER.NAME. It may end in =VALUE, for another value than 1.
+    """
+    units = model.units_having(INPUT)
+    full_names = [
+        f"{layer.name}.{unit}"
+        for layer in model.spec.side(INPUT)
+        for unit in model.unit_names[layer.name]
+    ]
+    short_names = set(map(str.casefold, units))
+    known = short_names | set(map(str.casefold, full_names))
+    row = np.zeros(len(units))
     for word in words:
-        name, _, amount = word.rpartition("=")
-        value = value_of(amount) if name and word.casefold() not in known else None
-        name, value = (word, 1.0) if value is None or np.isnan(value) else (name, value)
-        is_full = name.casefold() not in map(str.casefold, units) and name.casefold() in known
-        names = in_full if is_full else units
+        name, value = name_and_value(word, known)
+        is_full_name = name.casefold() in known and name.casefold() not in short_names
+        names = full_names if is_full_name else units
         row[np.array(names) == find_name("input unit", name, names, "--input")] = value
     return row
+
+
+def name_and_value(word: str, known: set[str]) -> tuple[str, float]:
+    """Split NAME=VALUE. Any other word is a name with the value 1.
+
+    A unit's own name may have an equals sign, so a word that is among the `known` names (which are
+    in lower case) is not split.
+    """
+    name, _, amount = word.rpartition("=")
+    if name and word.casefold() not in known:
+        value = value_of(amount)
+        if value is not None and not np.isnan(value):
+            return name, value
+    return word, 1.0

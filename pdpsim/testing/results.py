@@ -1,4 +1,4 @@
-"""What a test found."""
+"""The result of a test: each pattern's outputs and scores, and the totals over the patterns."""
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field, replace
@@ -25,10 +25,16 @@ MEASURES = ("ndp", "nvl", "vcor")
 
 @dataclass(frozen=True, eq=False, repr=False)
 class TestResult(Shown):
-    """Arrays have a row per pattern. With several repeats, each figure is their mean.
+    """What a net gave for each pattern of a test, and how well it did. `Run.test` returns this.
 
-    `inputs`, `outputs`, `targets` and `rmse` are in the file's units. `activations`, `pss` and
-    `tss` are in the net's, which differ from those where the patterns are scaled.
+    `tss` (the total sum of squared errors) and `percent_correct` sum up the whole test. `inputs`,
+    `outputs`, `targets` and `pss` are arrays with a row for each pattern, in the order of `names`.
+    `activations` has such an array for each layer, as in `activations["hidden"]`. If the test was
+    repeated, each figure is the mean over the repeats.
+
+    If the patterns are scaled, the net sees other numbers than the pattern file has. `inputs`,
+    `outputs`, `targets` and `rmse` are then in the file's units, while `activations`, `pss` and
+    `tss` are in the net's.
     """
 
     __test__ = False  # for pytest, which would take it for a test
@@ -40,61 +46,74 @@ class TestResult(Shown):
     scores: Scores
     tss: float
     repeats: Floats  # (repeat, 2): each one's tss and percent correct
+    # A part of a result keeps the scorer of the whole test, and its own patterns' rows in that.
     scorer: Scorer  # of all the patterns that were tested
     places: Ints  # of these among them
-    conditions: tuple[str, ...] = ()
-    unaveraged: "TestResult | None" = None  # where each row is the mean of several patterns
+    conditions: tuple[str, ...] = ()  # such as "noise 0.1"
+    unaveraged: "TestResult | None" = None  # if each row is a mean, the result that was averaged
     # For each unaveraged pattern, the place of the row that holds its mean.
     mean_places: Ints = field(default_factory=lambda: np.zeros(0, int))
 
     @property
     def names(self) -> list[str]:
+        """The name of each pattern."""
         return self.patterns.names
 
     @property
     def inputs(self) -> Floats:
+        """The inputs, with a row for each pattern and a column for each input unit."""
         return self.patterns.inputs
 
     @cached_property
+    def outputs(self) -> Floats:
+        """The net's answers, with a row for each pattern and a column for each output unit."""
+        return self.model.scaling.targets.to_file(self.net_outputs)
+
+    @cached_property
     def net_outputs(self) -> Floats:
-        return np.hstack(
-            [self.targets[:, :0], *(self.activations[u.name] for u in self.model.spec.side(OUTPUT))]
-        )
+        """The outputs in the net's units, before any scaling is undone."""
+        no_units = self.targets[:, :0]  # a net may have no outputs
+        layers = self.model.spec.side(OUTPUT)
+        return np.hstack([no_units, *(self.activations[layer.name] for layer in layers)])
 
     @cached_property
     def net_targets(self) -> Floats:
+        """The targets in the net's units, after any scaling."""
         return self.model.scaling.targets.to_net(self.targets)
 
-    @cached_property
-    def outputs(self) -> Floats:
-        return self.model.scaling.targets.to_file(self.net_outputs)
-
     def in_file_units(self) -> dict[str, Floats]:
-        """`activations`, with the inputs and the outputs as the file would have them."""
-        found = dict(self.activations)
+        """Return `activations`, with any scaling of the input and output layers undone."""
+        activations = dict(self.activations)
         for role, values in ((INPUT, self.inputs), (OUTPUT, self.outputs)):
-            parts = by_layer(self.model.spec.side(role), values)
-            found |= {layer.name: parts[layer.name] for layer in self.model.spec.having(role)}
-        return found
+            values_by_layer = by_layer(self.model.spec.side(role), values)
+            for layer in self.model.spec.having(role):
+                activations[layer.name] = values_by_layer[layer.name]
+        return activations
 
     @property
     def has_targets(self) -> bool:
+        """True if there are targets. Those of an auto-associator are its own inputs."""
         return self.patterns.has_targets or self.model.spec.associates
 
     @property
     def pss(self) -> Floats:
+        """Each pattern's sum of squared errors. They add up to `tss`."""
         return self.scores["pss"]
 
     @property
     def correct(self) -> Floats | None:
-        """None where the targets are graded and there is no tolerance."""
-        return None if np.isnan(self.scores["correct"]).all() else self.scores["correct"]
+        """1 for each pattern that the net got right, 0 if wrong, and NaN if it has no targets.
+
+        This is None if no pattern can be judged, as with graded targets and no `tolerance`.
+        """
+        correct = self.scores["correct"]
+        return None if np.isnan(correct).all() else correct
 
     @property
     def settled_at(self) -> Floats | None:
-        """In a net that settles: the cycle after which no unit moves; NaN where they still do.
+        """For each pattern, the cycle after which no unit moved; NaN if some were still moving.
 
-        A mean is over the times that it did settle.
+        A mean counts only the times that the net did settle. This is None for other kinds of net.
         """
         if "settled" not in self.scores:
             return None
@@ -103,57 +122,79 @@ class TestResult(Shown):
 
     @cached_property
     def tss_of_mean(self) -> float:
-        """What a net would leave that had learnt nothing but the mean of the targets."""
+        """The tss of a net that had learnt nothing but the mean of the targets."""
         return float((errors_of_mean(self.net_targets) ** 2).sum())
 
     @property
     def whole(self) -> "TestResult":
-        """The totals are of the patterns themselves, not of their averages."""
+        """The result before any averaging by name. Totals are always worked out from that."""
         return self.unaveraged or self
 
     @property
     def percent_correct(self) -> float | None:
+        """The percentage of the patterns that the net got right; None if none can be judged."""
         correct = self.whole.correct
         return None if correct is None else float(percent_correct(correct[None])[0])
 
     @property
     def cross_entropy(self) -> float | None:
-        """Summed over the patterns, as tss is; None unless the net trains on it."""
-        each = self.whole.scores.get("cross_entropy")
-        return None if each is None else float(each.sum())
+        """The cross-entropy, summed over the patterns; None unless the net trains on that loss."""
+        by_pattern = self.whole.scores.get("cross_entropy")
+        return None if by_pattern is None else float(by_pattern.sum())
 
     @cached_property
     def confusion(self) -> Confusion | None:
+        """How often each class was taken for each other one; None if there are no classes."""
         return self.scorer.confusion(self.whole.scores, self.whole.places)
 
     @cached_property
     def fits(self) -> list[Fit]:
-        """For each output with graded targets."""
+        """The `rmse` and `r2` of each output unit whose targets are graded (not just on or off)."""
         return self.scorer.fits(self.whole.scores, self.whole.places)
 
     @property
     def rmse(self) -> float | None:
+        """The root mean squared error of the outputs with graded targets; None if none has any."""
         rmse = self.scorer.rmse(self.whole.scores, self.whole.places)
         return None if rmse is None else float(rmse)
 
     @property
     def r2(self) -> float | None:
-        """The mean over the outputs, so that their units do not matter."""
-        each = [fit.r2 for fit in self.fits if not np.isnan(fit.r2)]
-        return float(np.mean(each)) if each else None
+        """The share of the variance of graded targets that the net explains; None without any.
+
+        It is the mean of each output's own share, so that their units of measure do not matter.
+        """
+        by_unit = [fit.r2 for fit in self.fits if not np.isnan(fit.r2)]
+        return float(np.mean(by_unit)) if by_unit else None
 
     @property
     def is_mean(self) -> bool:
+        """True if each row is a mean, over repeats or over several patterns."""
         return len(self.repeats) > 1 or self.unaveraged is not None
 
     @cached_property
     def measures(self) -> dict[str, Floats]:
-        """ndp, nvl and vcor: normalised dot product, normalised length, vector correlation."""
-        scored = {name: self.scores[name] for name in MEASURES if name in self.scores}
-        return scored or association(self.outputs, self.targets)
+        """Three measures of each pattern's output, by name.
+
+        "ndp" is its normalised dot product with the target, "nvl" is its normalised length, and
+        "vcor" is its vector correlation with the target.
+        """
+        already_scored = {name: self.scores[name] for name in MEASURES if name in self.scores}
+        return already_scored or association(self.outputs, self.targets)
+
+    @cached_property
+    def readings(self) -> list[Reading]:
+        """Each pattern's output, told by the names of its units.
+
+        A reading has the units that are `on`, `missed` and `extra`, and the `nearest` target.
+        """
+        return read_outputs(self.model, self.outputs, self.targets, self.scorer)
 
     def part(self, rows: list[int] | Ints) -> "TestResult":
-        """Some of the patterns, each still in the context that it had among all of them."""
+        """Return the result for some of the rows, counted from 0.
+
+        They are not tested again, so each keeps the context that it had among all the patterns.
+        """
         found = replace(
             self,
             patterns=self.patterns.part(rows),
@@ -172,26 +213,24 @@ class TestResult(Shown):
         return replace(found, tss=whole.tss, unaveraged=whole, mean_places=self.mean_places[behind])
 
     def only(self, names: Sequence[str]) -> "TestResult":
+        """Return the result for the patterns with these names."""
         return self.part([self.patterns.index(name) for name in names])
 
-    @cached_property
-    def readings(self) -> list[Reading]:
-        """By pattern: the outputs that are `on`, `missed` and `extra`, and the `nearest` target."""
-        return read_outputs(self.model, self.outputs, self.targets, self.scorer)
-
     def by_set(self) -> "dict[str, TestResult]":
-        """Of held-out patterns that are in named sets; else it is empty."""
+        """Return a result for each named set of held-out patterns; or {} if there are no sets."""
         return {name: self.part(rows) for name, rows in self.patterns.set_rows.items()}
 
     def by(self, column: str) -> "dict[str, TestResult]":
-        """The patterns that have each value in a column of their file."""
-        return {
-            value: self.part(rows)
-            for value, rows in rows_by(self.model, self.patterns, column).items()
-        }
+        """Group the patterns by a column of their file, and return a result for each value."""
+        groups = rows_by(self.model, self.patterns, column)
+        return {value: self.part(rows) for value, rows in groups.items()}
 
     def averaged(self) -> "TestResult":
-        """Patterns whose names agree up to the first full stop become one row, their mean."""
+        """Return a result with one row, their mean, for patterns that share a name.
+
+        Only the part of a name before its first full stop counts, so "dog.1" and "dog.2" become
+        "dog". Totals such as `tss` stay as they were.
+        """
         if self.unaveraged:
             return self
         groups: dict[str, list[int]] = {}
@@ -201,6 +240,7 @@ class TestResult(Shown):
         def means(values: Floats) -> Floats:
             return np.array([values[rows].mean(axis=0) for rows in groups.values()])
 
+        # Each mean takes the place of the first pattern in its group.
         firsts = self.part([rows[0] for rows in groups.values()])
         mean_places = np.empty_like(self.places)
         for place, rows in zip(firsts.places, groups.values(), strict=True):
@@ -217,31 +257,42 @@ class TestResult(Shown):
         )
 
     def columns(self) -> dict[str, Any]:
-        found = {"input": self.inputs, "target": self.targets, "output": self.outputs}
-        return found | self.row_figures() | self.measures
+        """Return, by heading, the arrays that make up a table with a row for each pattern."""
+        vectors = {"input": self.inputs, "target": self.targets, "output": self.outputs}
+        return vectors | self.row_figures() | self.measures
 
     def row_figures(self) -> dict[str, Floats]:
-        hidden = ("settling_time", *["settled"] * (not self.is_mean))
-        found = {name: self.scores[name] for name in self.row_scores if name not in hidden}
-        return found | ({} if self.settled_at is None else {"settled_at": self.settled_at})
+        """Return, by heading, the scores that a table shows for each pattern."""
+        left_out = {"settling_time"}
+        if not self.is_mean:  # `settled_at` then says all, by being NaN or not
+            left_out.add("settled")
+        figures = {name: self.scores[name] for name in self.row_scores if name not in left_out}
+        settled_at = self.settled_at
+        if settled_at is not None:
+            figures["settled_at"] = settled_at
+        return figures
 
     @property
     def row_scores(self) -> list[str]:
+        """The names of the scores that belong in a pattern's row, and not just in the totals."""
         names = ("pss", "correct", "surprisal", "settled", "settling_time", *MEASURES)
         return [name for name in names if name in self.scores]
 
     def row_pieces(self) -> Iterator[list[dict[str, Any]]]:
-        """A row per pattern, of arrays and numbers; a few thousand at a time."""
-        columns, rows = self.columns(), range(len(self.patterns))
-        for first in rows[::ROWS_AT_ONCE]:
-            yield [
-                {"name": self.patterns.name(k)}
-                | {key: values[k] for key, values in columns.items()}
-                | {"activations": {name: values[k] for name, values in self.activations.items()}}
-                for k in rows[first : first + ROWS_AT_ONCE]
-            ]
+        """Yield a dict of arrays and numbers for each pattern, in lists of a few thousand."""
+        columns = self.columns()
+
+        def row_dict(row: int) -> dict[str, Any]:
+            cells = {heading: values[row] for heading, values in columns.items()}
+            activations = {name: values[row] for name, values in self.activations.items()}
+            return {"name": self.patterns.name(row), **cells, "activations": activations}
+
+        count = len(self.patterns)
+        for first in range(0, count, ROWS_AT_ONCE):
+            yield [row_dict(row) for row in range(first, min(first + ROWS_AT_ONCE, count))]
 
     def totals(self) -> dict[str, Any]:
+        """Return the figures that sum up the test, such as "tss", as plain numbers and lists."""
         totals: dict[str, Any] = {"tss": self.tss, "percent_correct": self.percent_correct}
         if self.cross_entropy is not None:
             totals["cross_entropy"] = self.cross_entropy
@@ -254,14 +305,17 @@ class TestResult(Shown):
         if self.patterns.sets:
             totals["sets"] = {name: part.totals() for name, part in self.by_set().items()}
         if len(self.repeats) > 1:
-            totals["repeats"] = [{"tss": t, "percent_correct": p} for t, p in self.repeats.tolist()]
+            totals["repeats"] = [
+                {"tss": tss, "percent_correct": percent} for tss, percent in self.repeats.tolist()
+            ]
         return jsonable(totals)
 
     def to_frame(self) -> Any:
-        """A pandas DataFrame with the columns of `pdpsim test --format csv`."""
+        """Return a pandas DataFrame with the columns of `pdpsim test --format csv`."""
         return frame_of(self)
 
     def to_dict(self) -> dict[str, Any]:
-        return self.totals() | {
-            "patterns": jsonable([row for rows in self.row_pieces() for row in rows])
-        }
+        """Return the totals and every pattern's row, as `pdpsim test --format json` has them."""
+        totals = self.totals()
+        rows = [row for piece in self.row_pieces() for row in piece]
+        return totals | {"patterns": jsonable(rows)}

@@ -18,26 +18,30 @@ from pdpsim.testing.passes import Conditions, Pass, repeated_passes
 from pdpsim.testing.results import TestResult
 from pdpsim.testing.scores import Scorer, Scores, settling_scores
 
-FAR_SPREADS = 100
+FAR_SPREADS = 100  # a scaled input that is more spreads than this from its centre is warned of
 
 
 def activation_count(model: Model, patterns: Patterns) -> int:
-    return len(patterns) * sum(u.size for u in model.spec.layers.values() if u.role != INPUT)
+    """Return the number of activations that a test of these patterns records."""
+    units = sum(layer.size for layer in model.spec.layers.values() if layer.role != INPUT)
+    return len(patterns) * units
 
 
 def can_be_scored(model: Model) -> bool:
-    """Are there targets, and is there room to test every pattern at once?"""
-    sets = [patterns for patterns in (model.patterns, model.held_out) if patterns]
-    fits = all(
-        activation_count(model, patterns) <= limits.KEPT_VALUES
-        for patterns in sets
-        if not patterns.is_text
-    )
-    return model.has_error(model.patterns) and fits
+    """True if the training patterns have a tss, and there is room to test each set whole."""
+    for patterns in (model.patterns, model.held_out):
+        if not patterns or patterns.is_text:  # sentences are tested a part at a time
+            continue
+        if activation_count(model, patterns) > limits.KEPT_VALUES:
+            return False
+    return model.has_error(model.patterns)
 
 
 def needs_diagnosis(model: Model, status: str) -> bool:
-    """False for an ordinary solved run, which saves a test and the import of the analysis."""
+    """True if a diagnosis might find something to say about a run with this status.
+
+    It is False for an ordinary solved run, which saves a test and the import of the analysis.
+    """
     if status == "diverged":
         return True
     if status not in ("limit", "solved") or not can_be_scored(model):
@@ -46,62 +50,74 @@ def needs_diagnosis(model: Model, status: str) -> bool:
         return True
     if model.need_patterns().is_text:
         return False
-    if model.is_judged_by_fit or model.spec.settling:
+    if model.is_judged_by_fit or model.spec.settling:  # it may have overfitted, or not settle
         return True
+    # Being solved means little if the mean of the targets would meet the criterion too.
     targets = model.scaling.targets.to_net(model.targets_of(model.need_patterns()))
     return not misses_criterion(model, errors_of_mean(targets))
 
 
 def test_net(conditions: Conditions, weights: Floats, intact: Patterns) -> TestResult:
-    model, repeats = conditions.model, conditions.repeats
+    """Test a net on patterns that are not sentences. `intact` is before any input is blanked."""
+    model = conditions.model
+    repeats = conditions.repeats
     blank = blanked_inputs(model, conditions.blanks)
     patterns = with_blanks(model, intact, blank)
     scorer = Scorer(model, intact, blank)
     layers = [name for name, layer in model.spec.layers.items() if layer.role != INPUT]
-    sums: dict[str, Any] = {}
+    activation_sums: dict[str, Any] = {}
     score_sums: dict[str, Any] = {}
-    by_repeat = []
-    for each in repeated_passes(conditions, weights, patterns, layers, repeats):
-        scores = scores_of(each, scorer)
-        sums, score_sums = added(sums, each.activations), added(score_sums, scores)
+    totals_by_batch = []
+    for tested in repeated_passes(conditions, weights, patterns, layers, repeats):
+        scores = scores_of(tested, scorer)
+        activation_sums = with_repeats_added(activation_sums, tested.activations)
+        score_sums = with_repeats_added(score_sums, scores)
         # In a clean pass, tss is the engine's own, to the last bit.
-        tss = each.tss if conditions.is_clean else scores["pss"].sum(axis=1)
-        by_repeat.append(np.column_stack([tss, percent_correct(scores["correct"])]))
+        tss = tested.tss if conditions.is_clean else scores["pss"].sum(axis=1)
+        totals_by_batch.append(np.column_stack([tss, percent_correct(scores["correct"])]))
     inputs = model.scaling.inputs.to_net(patterns.inputs)
     warn_of_far_inputs(model, patterns, inputs)
-    if model.spec.competes and (below := np.flatnonzero((inputs < 0).any(axis=1))).size:
-        warn(f"{patterns.name(below[0])} has an input below 0, so its pss means little.")
-    means = by_layer(model.spec.side(INPUT), inputs)
-    means |= {name: values / repeats for name, values in sums.items()}
-    totals = np.concatenate(by_repeat)
+    if model.spec.competes:
+        warn_of_negative_inputs(patterns, inputs)
+    activations = by_layer(model.spec.side(INPUT), inputs)
+    activations |= {name: sums / repeats for name, sums in activation_sums.items()}
+    totals = np.concatenate(totals_by_batch)
     return TestResult(
         model=model,
         patterns=patterns,
-        activations={name: means[name] for name in model.spec.layers},
+        activations={name: activations[name] for name in model.spec.layers},
         targets=scorer.targets,
-        scores={name: values / repeats for name, values in score_sums.items()},
+        scores={name: sums / repeats for name, sums in score_sums.items()},
         tss=float(totals[:, 0].mean()),
         repeats=totals,
         scorer=scorer,
         places=np.arange(len(patterns)),
-        conditions=conditions.words,
+        conditions=conditions.labels,
     )
 
 
 def scores_of(tested: Pass, scorer: Scorer) -> Scores:
-    """The scores of a pass, each as (net, pattern, ...)."""
-    nothing = np.empty((len(tested.tss), len(scorer.patterns), 0))
+    """Return the scores of a pass, each shaped (net, pattern, ...)."""
+    no_units = np.empty((len(tested.tss), len(scorer.patterns), 0))  # a net may have no outputs
     outputs = [tested.activations[layer.name] for layer in scorer.model.spec.side(OUTPUT)]
-    scores = scorer.scores(np.dstack([nothing, *outputs])) | settling_scores(tested.settled_at)
-    return scores if tested.pss is None else scores | {"pss": tested.pss}
+    scores = scorer.scores(np.dstack([no_units, *outputs])) | settling_scores(tested.settled_at)
+    if tested.pss is not None:
+        scores["pss"] = tested.pss
+    return scores
 
 
-def warn_of_far_inputs(model: Model, patterns: Patterns, scaled: Floats) -> None:
-    """A value that is far beyond any in training is most likely in other units."""
+@np.errstate(all="ignore")
+def with_repeats_added(sums: dict[str, Any], by_repeat: dict[str, Floats]) -> dict[str, Any]:
+    """Return the running sums, with each array of the same name added in over its first axis."""
+    return {name: sums.get(name, 0.0) + values.sum(axis=0) for name, values in by_repeat.items()}
+
+
+def warn_of_far_inputs(model: Model, patterns: Patterns, scaled_inputs: Floats) -> None:
+    """Warn of an input that is far beyond any in training, as it is most likely in other units."""
+    scale = model.scaling.inputs
     far = max(FAR_SPREADS, len(patterns) ** 0.5)  # no training pattern itself can be further
-    if model.scaling.inputs.is_used and max(scaled.max(), -scaled.min()) > far:
-        row, unit = np.unravel_index(abs(scaled).argmax(), scaled.shape)
-        scale = model.scaling.inputs
+    if scale.is_used and max(scaled_inputs.max(), -scaled_inputs.min()) > far:
+        row, unit = np.unravel_index(abs(scaled_inputs).argmax(), scaled_inputs.shape)
         warn(
             f"In {patterns.name(int(row))}, {model.units_having(INPUT)[unit]} is"
             f" {patterns.inputs[row, unit]:g}, far from the {scale.centres[unit]:.3g} or so of the"
@@ -109,6 +125,8 @@ def warn_of_far_inputs(model: Model, patterns: Patterns, scaled: Floats) -> None
         )
 
 
-@np.errstate(all="ignore")
-def added(sums: dict[str, Any], by_repeat: dict[str, Floats]) -> dict[str, Any]:
-    return {name: sums.get(name, 0.0) + values.sum(axis=0) for name, values in by_repeat.items()}
+def warn_of_negative_inputs(patterns: Patterns, inputs: Floats) -> None:
+    """Warn of the first pattern with an input below 0, which competitive learning cannot score."""
+    rows = np.flatnonzero((inputs < 0).any(axis=1))
+    if rows.size:
+        warn(f"{patterns.name(rows[0])} has an input below 0, so its pss means little.")
