@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from pdpsim.analysis.separability import MOST_CELLS, cosines, separate, with_bias
+from pdpsim.analysis.separability import MOST_VALUES, cosines, separate, with_bias
 from pdpsim.base.array_types import Floats
 from pdpsim.base.jsonable import jsonable
 from pdpsim.base.notebook import Shown
@@ -17,71 +17,120 @@ from pdpsim.model.learnable import learning_weights
 from pdpsim.model.model import Model
 from pdpsim.testing.measures import two_levels
 
-MOST_OVERLAPS = 200  # patterns: the matrix is quadratic
-MOST_RANK_SIZE = 2000
+MOST_OVERLAPS = 200  # the most patterns whose cosines are listed, as there is one for each pair
+MOST_RANK_SIZE = 2000  # the longest side of a square matrix that is worth working out
+MANY_VALUES = 1e6  # with more input values, the rank is found from a smaller matrix
+HUGE_INPUT = 1e100  # larger inputs are scaled down, or their squares could overflow
+LEAST_COSINE = 1e-9  # a smaller one is only rounding
+SOLVER_OVERHEAD = 500  # starting the solver costs about as much as so many values
+MOST_SOLVER_VALUES = 10 * MOST_VALUES  # over all the output units
 
 
 class Separation(NamedTuple):
+    """Whether a line (or a plane) can part the patterns that turn an output unit on from the rest.
+
+    If one can, `weights` and `bias` are such a line. `separable` is None if the unit's targets are
+    graded, or if there are too many patterns to find out.
+    """
+
     unit: str
-    separable: bool | None  # None: the targets are graded, or there are too many patterns
+    separable: bool | None
     weights: Floats | None
     bias: float | None
 
 
 @dataclass(frozen=True, eq=False)
 class PatternFacts:
+    """The geometry of the input patterns, which decides what one layer of weights can learn.
+
+    `rank` is the number of dimensions that the inputs span. They are `independent` if none is a
+    weighted sum of the others, and `orthogonal` if every two are at right angles. `overlaps` has
+    the cosine between every two. `separability` has an entry for each output unit. A fact is None
+    if there are too many patterns to work it out.
+    """
+
     rank: int | None
     independent: bool | None
     orthogonal: bool | None
-    overlaps: Floats | None  # cosines between the inputs
+    overlaps: Floats | None
     separability: list[Separation]
 
 
 @dataclass(frozen=True, eq=False, repr=False)
 class Description(Shown):
+    """A net's `layers` and `connections`, and `facts` about its patterns.
+
+    `Run.describe` returns this. `facts` is None if there are no patterns, or they are sentences.
+    """
+
     model: Model
     facts: PatternFacts | None
     phases: Sequence[Phase]  # those that training would go through
 
     @property
     def layers(self) -> list[dict[str, Any]]:
+        """A dict for each layer, with its name, role, size, activation, bias, copy and units."""
         return [
-            {"name": name, "role": ROLES[layer.role], "size": layer.size}
-            | {"activation": layer.activation if layer.role in (HIDDEN, OUTPUT) else None}
-            | {"bias": layer.has_bias, "copy": layer.copy, "units": self.model.unit_names[name]}
+            {
+                "name": name,
+                "role": ROLES[layer.role],
+                "size": layer.size,
+                "activation": layer.activation if layer.role in (HIDDEN, OUTPUT) else None,
+                "bias": layer.has_bias,
+                "copy": layer.copy,
+                "units": self.model.unit_names[name],
+            }
             for name, layer in self.model.spec.layers.items()
         ]
 
     @property
     def connections(self) -> list[dict[str, Any]]:
+        """A dict for each connection, and for each layer's biases, with its name and three counts.
+
+        The counts are of its "weights", of those that are "learning", and of those that start at
+        "random".
+        """
         network = self.model.network
         learning = learning_weights(self.model.spec, network)
         return [
-            {"name": block.name, "weights": int(network.exists[block.span].sum())}
-            | {"learning": int(learning[block.span].sum())}
-            | {"random": int(np.isnan(network.start[block.span]).sum())}
+            {
+                "name": block.name,
+                "weights": int(network.exists[block.span].sum()),
+                "learning": int(learning[block.span].sum()),
+                "random": int(np.isnan(network.start[block.span]).sum()),
+            }
             for block in network.blocks
         ]
 
     def to_dict(self) -> dict[str, Any]:
-        model, patterns = self.model, None
-        if model.patterns:
-            patterns = {"source": model.patterns.source, "count": len(model.patterns)}
-            patterns |= {"sequences": int(model.patterns.resets.sum())}
-        if patterns and self.facts:
-            patterns |= vars(self.facts)
-            patterns["separability"] = [each._asdict() for each in self.facts.separability]
-        found: dict[str, Any] = {
+        """Return what `pdpsim describe --format json` prints, as plain numbers and lists."""
+        model = self.model
+        content: dict[str, Any] = {
             "description": model.spec.description,
             "layers": self.layers,
             "connections": self.connections,
             "parameters": model.network.parameter_count,
             "settings": model.settings,
-            "patterns": patterns,
+            "patterns": patterns_content(model.patterns, self.facts) if model.patterns else None,
         }
-        found |= {"settling": vars(model.spec.settling)} if model.spec.settling else {}
-        found |= {"scaling": scales} if (scales := model.scaling.scales()) else {}
-        return jsonable(found)
+        if model.spec.settling:
+            content["settling"] = vars(model.spec.settling)
+        if scales := model.scaling.scales():
+            content["scaling"] = scales
+        return jsonable(content)
+
+
+def patterns_content(patterns: Patterns, facts: PatternFacts | None) -> dict[str, Any]:
+    """Return the part of a description's JSON that is about its patterns."""
+    content = {
+        "source": patterns.source,
+        "count": len(patterns),
+        "sequences": int(patterns.resets.sum()),
+    }
+    if facts:
+        content |= vars(facts)
+        content["separability"] = [each._asdict() for each in facts.separability]
+    return content
 
 
 def describe(model: Model, phases: Sequence[Phase]) -> Description:
@@ -92,39 +141,58 @@ def describe(model: Model, phases: Sequence[Phase]) -> Description:
 
 
 def pattern_facts(model: Model, patterns: Patterns) -> PatternFacts:
+    """Work out those facts about the patterns that can be found quickly."""
     largest = abs(patterns.inputs).max()
-    inputs = patterns.inputs / largest if largest > 1e100 else patterns.inputs
+    inputs = patterns.inputs / largest if largest > HUGE_INPUT else patterns.inputs
     count, size = inputs.shape
-    rank = orthogonal = overlaps = None
-    if min(count, size) <= MOST_RANK_SIZE:
-        rank = int(
-            np.linalg.matrix_rank(
-                inputs.T @ inputs if inputs.size > 1e6 and count > size else inputs
-            )
-        )
+    rank = rank_of(inputs)
+
+    independent = None
+    if count > size:  # there are more patterns than dimensions
+        independent = False
+    elif rank is not None:
+        independent = rank == count
+
+    orthogonal = overlaps = None
     if count <= MOST_RANK_SIZE:
         overlaps = cosines(inputs)
-        orthogonal = bool(abs(np.triu(overlaps, 1)).max() < 1e-9)
-    elif np.count_nonzero(inputs.any(axis=1)) > size:
+        orthogonal = bool(abs(np.triu(overlaps, 1)).max() < LEAST_COSINE)
+    elif np.count_nonzero(inputs.any(axis=1)) > size:  # so many cannot all be at right angles
         orthogonal = False
-    independent = False if count > size else None if rank is None else rank == count
+
+    if count > MOST_OVERLAPS:
+        overlaps = None
+    return PatternFacts(rank, independent, orthogonal, overlaps, separations(model, patterns))
+
+
+def rank_of(inputs: Floats) -> int | None:
+    """Return the rank of inputs (pattern, unit); or None, if it would take too long to find."""
+    count, size = inputs.shape
+    if min(count, size) > MOST_RANK_SIZE:
+        return None
+    if inputs.size > MANY_VALUES and count > size:
+        inputs = inputs.T @ inputs  # this has the same rank, and is smaller
+    return int(np.linalg.matrix_rank(inputs))
+
+
+def separations(model: Model, patterns: Patterns) -> list[Separation]:
+    """Test the separability of each output unit that has targets, unless that would be slow."""
+    inputs = patterns.inputs
     units = model.units_having(OUTPUT)
-    affordable = inputs.size <= MOST_CELLS and (inputs.size + 500) * len(units) <= 10 * MOST_CELLS
-    separability = [
-        separation(unit, patterns.inputs, targets)
-        if affordable
-        else Separation(unit, None, None, None)
-        for unit, targets in zip(units, patterns.targets.T, strict=False)
-    ]
-    overlaps = overlaps if count <= MOST_OVERLAPS else None
-    return PatternFacts(rank, independent, orthogonal, overlaps, separability)
+    work = (inputs.size + SOLVER_OVERHEAD) * len(units)
+    columns = zip(units, patterns.targets.T, strict=False)
+    if inputs.size > MOST_VALUES or work > MOST_SOLVER_VALUES:
+        return [Separation(unit, None, None, None) for unit, _ in columns]
+    return [separation(unit, inputs, targets) for unit, targets in columns]
 
 
 def separation(unit: str, inputs: Floats, targets: Floats) -> Separation:
-    levels, cared = two_levels(targets), ~np.isnan(targets)
+    """Look for weights and a bias that give one unit's targets. A target of NaN is ignored."""
+    levels = two_levels(targets)
     if levels is None:
         return Separation(unit, None, None, None)
-    separable, weights = separate(with_bias(inputs[cared]), targets[cared] == levels[1])
+    has_target = ~np.isnan(targets)
+    separable, weights = separate(with_bias(inputs[has_target]), targets[has_target] == levels[1])
     if weights is None:
         return Separation(unit, separable, None, None)
     return Separation(unit, True, weights[:-1], float(weights[-1]))

@@ -23,85 +23,134 @@ LINKAGES = ("average", "single", "complete", "ward")
 
 @dataclass(frozen=True, eq=False, repr=False)
 class Similarity(Shown):
+    """How alike every two patterns are in one layer.
+
+    `matrix` has a row and a column for each pattern, in the order of `names`.
+    """
+
     layer: str
     names: list[str]
     measure: str
     matrix: Floats
 
     def to_dict(self) -> dict[str, Any]:
+        """Return every field, as plain numbers and lists."""
         return jsonable(vars(self))
 
 
 @dataclass(frozen=True, eq=False, repr=False)
 class Clusters(Shown):
-    """Patterns are clusters 0 to n - 1, and each merge makes the next."""
+    """A tree of the patterns, made by merging the two nearest clusters until one is left.
+
+    The n patterns are clusters 0 to n - 1, and each merge makes the cluster with the next number.
+    `merges` has a row for each merge: the two clusters, their distance, and the count of patterns
+    in the new one. `order` lists the patterns so that no branches of the tree cross.
+    """
 
     layer: str
     names: list[str]
     linkage: str
-    merges: Floats  # (n - 1, 4): left, right, distance, size
-    order: list[int]  # of the patterns, so that no branches cross
+    merges: Floats
+    order: list[int]
 
     def merge_rows(self) -> list[dict[str, Any]]:
+        """Return a dict for each merge, with the number of the cluster that it makes."""
+        numbered_merges = enumerate(self.merges.tolist(), start=len(self.names))
         return [
-            {"cluster": number, "left": int(a), "right": int(b), "distance": d, "size": int(size)}
-            for number, (a, b, d, size) in enumerate(self.merges.tolist(), len(self.names))
+            {
+                "cluster": number,
+                "left": int(left),
+                "right": int(right),
+                "distance": distance,
+                "size": int(size),
+            }
+            for number, (left, right, distance, size) in numbered_merges
         ]
 
     def to_dict(self) -> dict[str, Any]:
+        """Return every field, as plain numbers and lists."""
         return jsonable(vars(self) | {"merges": self.merge_rows()})
 
 
 @dataclass(frozen=True, eq=False, repr=False)
 class Components(Shown):
+    """A layer's principal components: the directions in which its activations vary most.
+
+    `components` has a row for each direction, the most important first, and a column for each unit.
+    `explained` has each one's share of the variance. `scores` tells where the patterns lie along
+    them, with a row for each pattern and a column for each component.
+    """
+
     layer: str
     names: list[str]
-    explained: Floats  # each component's share of the variance
-    components: Floats  # (component, unit)
-    scores: Floats  # (pattern, component)
+    explained: Floats
+    components: Floats
+    scores: Floats
 
     def to_dict(self) -> dict[str, Any]:
+        """Return every field, as plain numbers and lists."""
         return jsonable(vars(self))
 
 
 @dataclass(frozen=True, eq=False, repr=False)
 class Representations(Shown):
+    """One layer's activations for each pattern. `Run.representations` returns this.
+
+    `activations` has a row for each pattern, in the order of `names`, and a column for each unit.
+    """
+
     layer: str
     names: list[str]
-    activations: Floats  # (pattern, unit)
+    activations: Floats
 
     def similarity(self, measure: str = "cosine") -> Similarity:
-        measure, rows = find_name("measure", measure, MEASURES), self.comparable()
+        """Compare every two patterns, by their "cosine", "correlation" or "distance"."""
+        measure = find_name("measure", measure, MEASURES)
+        rows = self.comparable()
         if measure == "distance":
             from scipy.spatial.distance import cdist
 
-            return Similarity(self.layer, self.names, measure, cdist(rows, rows))
-        rows = rows - rows.mean(axis=1, keepdims=True) if measure == "correlation" else rows
-        return Similarity(self.layer, self.names, measure, cosines(rows))
+            matrix = cdist(rows, rows)
+        elif measure == "correlation":
+            matrix = cosines(rows - rows.mean(axis=1, keepdims=True))
+        else:
+            matrix = cosines(rows)
+        return Similarity(self.layer, self.names, measure, matrix)
 
     def cluster(self, linkage: str = "average") -> Clusters:
-        """By Euclidean distance."""
+        """Group the patterns into a tree, by the Euclidean distances between them.
+
+        `linkage` says how far apart two clusters are: by the "average" distance of their patterns,
+        by the least ("single"), by the greatest ("complete"), or by Ward's method ("ward").
+        """
         from scipy.cluster import hierarchy
         from scipy.spatial.distance import pdist
 
         linkage = find_name("linkage", linkage, LINKAGES)
         merges = hierarchy.linkage(pdist(self.comparable()), linkage)
-        return Clusters(
-            self.layer, self.names, linkage, merges, hierarchy.leaves_list(merges).tolist()
-        )
+        order = hierarchy.leaves_list(merges).tolist()
+        return Clusters(self.layer, self.names, linkage, merges, order)
 
     def pca(self, count: int | None = None) -> Components:
-        count = count if count is None else values.checked("count", values.whole(1), count)
+        """Find the first `count` principal components of the activations, or else all of them."""
+        if count is not None:
+            count = values.checked("count", values.whole(1), count)
         centred = self.activations - self.activations.mean(axis=0)
-        tall = np.linalg.qr(centred, mode="r") if len(centred) > centred.shape[1] else centred
-        _, lengths, directions = np.linalg.svd(tall, full_matrices=False)
+        patterns, units = centred.shape
+        # The R of a QR decomposition has the same components, but no more rows than columns.
+        reduced = np.linalg.qr(centred, mode="r") if patterns > units else centred
+        _, singular_values, directions = np.linalg.svd(reduced, full_matrices=False)
         directions = directions[:count]
+        # A direction's sign is arbitrary, so it is chosen to make the largest entry positive.
         largest = directions[np.arange(len(directions)), abs(directions).argmax(axis=1)]
-        directions = directions * np.sign(largest)[:, None]  # else the sign is the library's whim
-        explained = (lengths**2 / max((lengths**2).sum(), 1e-300))[:count]
+        directions = directions * np.sign(largest)[:, None]
+        variances = singular_values**2
+        total = max(variances.sum(), 1e-300)  # the activations may not vary at all
+        explained = (variances / total)[:count]
         return Components(self.layer, self.names, explained, directions, centred @ directions.T)
 
     def comparable(self) -> Floats:
+        """Return the activations, after checking that there are not too many to compare."""
         remedy = "Give a smaller --patterns file, or --average those that share a name."
         limits.check(
             len(self.names), limits.COMPARED_PATTERNS, "patterns to compare", remedy=remedy
@@ -110,9 +159,11 @@ class Representations(Shown):
 
 
 def representations(tested: TestResult, layer: str | None) -> Representations:
+    """Take one layer's activations from a test: by default, those of the first hidden layer."""
     model = tested.model
     layer = find_name("layer", layer or usual_layer(model), model.spec.layers, "--layer")
-    names, activations = tested.names, tested.activations[layer]
+    names = tested.names
+    activations = tested.activations[layer]
     check_activations(model, [activations])
     if len(names) < 2:
         raise PdpsimError("it takes two patterns or more to compare them.", model.name)

@@ -1,4 +1,4 @@
-"""What a diagnosis works from. Errors are in the net's units, as tss is."""
+"""What a diagnosis works from. Inputs, targets and errors are in the net's units, as tss is."""
 
 from dataclasses import dataclass
 from functools import cached_property
@@ -15,11 +15,11 @@ from pdpsim.spec.schema import LayerSpec
 from pdpsim.testing.results import TestResult
 from pdpsim.training.progress import Progress
 
-NEAR_CHANCE = 0.97  # of the tss that the mean of the targets leaves
+NEAR_CHANCE = 0.97  # a net is at chance above this share of the tss that the targets' mean leaves
 
 
 class Cause(NamedTuple):
-    """A finding, and how much of tss it accounts for."""
+    """A finding, with the amount of tss that it accounts for."""
 
     code: str
     message: str
@@ -27,6 +27,8 @@ class Cause(NamedTuple):
 
 
 class OutputUnit(NamedTuple):
+    """One output unit, and where to find it in the weights and in the targets."""
+
     name: str
     layer: LayerSpec
     row: int  # within its layer
@@ -35,6 +37,8 @@ class OutputUnit(NamedTuple):
 
 @dataclass(frozen=True, eq=False)
 class Evidence:
+    """A run, a clean test of it on its training patterns, and what several checks need of those."""
+
     model: Model
     progress: Progress
     tested: TestResult
@@ -49,19 +53,22 @@ class Evidence:
 
     @cached_property
     def errors(self) -> Floats:
+        """Target minus output, shaped (pattern, unit). It is 0 where there is no target."""
         return np.nan_to_num(self.targets - self.tested.net_outputs)
 
     @property
     def tss_of_mean(self) -> float:
+        """The tss of a net that had learnt nothing but the mean of the targets."""
         return self.tested.tss_of_mean
 
     @property
     def is_at_chance(self) -> bool:
+        """True if the net does hardly better than the mean of the targets would, or does worse."""
         return self.tested.tss >= NEAR_CHANCE * self.tss_of_mean > 0
 
     @cached_property
-    def outputs(self) -> list[OutputUnit]:
-        """Those with the most error first."""
+    def output_units(self) -> list[OutputUnit]:
+        """The output units, those with the most error first."""
         places = [
             (layer, row) for layer in self.model.spec.having(OUTPUT) for row in range(layer.size)
         ]
@@ -71,42 +78,45 @@ class Evidence:
 
     @property
     def is_one_layer(self) -> bool:
+        """True if the inputs feed the outputs directly, with no hidden units and no memory."""
         return not (self.model.spec.having(HIDDEN) or self.model.spec.has_memory)
 
     @property
     def has_history(self) -> bool:
-        """Does what a pattern gives depend on the patterns before it?"""
+        """True if what a pattern gives depends on the patterns before it."""
         spec = self.model.spec
         return bool(spec.having(CONTEXT) or (spec.settling and self.tested.patterns.resets.any()))
 
     @property
-    def learns(self) -> bool:
-        """Has it been trained on these patterns, with some weight free to change?"""
-        model, progress = self.model, self.progress
-        return progress.epochs > progress.since and bool(
-            learning_weights(model.spec, model.network).any()
-        )
+    def was_trained(self) -> bool:
+        """True if the net has been trained on these patterns, with some weight free to change."""
+        if self.progress.epochs <= self.progress.since:
+            return False
+        return bool(learning_weights(self.model.spec, self.model.network).any())
 
-    def misses(self, errors: Floats) -> bool:
+    def misses_criterion(self, errors: Floats) -> bool:
+        """True if a net that made these errors would not count as solved."""
         return misses_criterion(self.model, errors)
 
+    def sent_by(self, sender: str | None) -> Floats:
+        """Return a layer's activations, shaped (pattern, unit); or for None, the bias unit's."""
+        return self.tested.activations[sender] if sender else np.ones((len(self.errors), 1))
+
     def features(self, unit: OutputUnit) -> Floats:
-        """(pattern, sender): all that this unit has a link from, the bias unit included."""
-        network, ones = self.model.network, np.ones((len(self.errors), 1))
-        return np.hstack(
-            [
-                (self.tested.activations[b.sender] if b.sender else ones)[
-                    :, b.of(network.exists)[unit.row]
-                ]
-                for b in network.into(unit.layer.name)
-            ]
-        )
+        """Return the activations of all that a unit has a link from, shaped (pattern, sender).
+
+        The bias unit counts as a sender.
+        """
+        network = self.model.network
+        columns = []
+        for block in network.into(unit.layer.name):
+            has_link = block.of(network.exists)[unit.row]
+            columns.append(self.sent_by(block.sender)[:, has_link])
+        return np.hstack(columns)
 
     def net_inputs(self, layer: LayerSpec) -> Floats:
-        """(pattern, unit), divided by the temperature."""
-        acts, ones = self.tested.activations, np.ones((len(self.errors), 1))
-        parts = (
-            (acts[block.sender] if block.sender else ones) @ block.of(self.progress.weights).T
-            for block in self.model.network.into(layer.name)
-        )
-        return sum(parts, np.zeros(1)) / layer.temperature
+        """Return a layer's net inputs, shaped (pattern, unit), divided by its temperature."""
+        total = np.zeros(1)
+        for block in self.model.network.into(layer.name):
+            total = total + self.sent_by(block.sender) @ block.of(self.progress.weights).T
+        return total / layer.temperature

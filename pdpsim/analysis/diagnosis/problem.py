@@ -3,51 +3,71 @@
 import numpy as np
 
 from pdpsim.analysis.diagnosis.evidence import Cause, Evidence, OutputUnit
-from pdpsim.analysis.separability import MOST_CELLS, cosines, least_tss, separate, with_bias
-from pdpsim.base.array_types import Floats, Ints
+from pdpsim.analysis.separability import MOST_VALUES, cosines, least_tss, separate, with_bias
+from pdpsim.base.array_types import Flags, Floats, Ints
 from pdpsim.base.errors import listed
 from pdpsim.engine import HIDDEN
 from pdpsim.model.frequencies import frequencies_in_use
 from pdpsim.model.learnable import learning_weights, nearest_reachable, unreachable_message
 from pdpsim.testing.measures import two_levels
 
-LEAST_RISE = 0.01  # of one floor over another, to be worth a finding
+LEAST_RISE = 0.01  # a floor must be this share above the one before it, to be worth a finding
+NEAR_RADIUS = 1.1  # an error within so many radii of its target is blamed on the radius
 MOST_UNITS_TRIED = 4
 MOST_PATTERNS_COMPARED = 500
+MOST_PAIRS_NAMED = 3
 MOST_LEAST_SQUARES_WORK = 5e10
+# Smaller values than these are only rounding.
+LEAST_PSS = 1e-12
+ROUNDING = 1e-9
 
 
 def floors(evidence: Evidence) -> list[Cause]:
-    """Each sets a least tss. It explains what it adds to the floors that are listed before it."""
-    found, floor = [], 0.0
+    """Return the faults that each set a floor under tss, in rising order of their floors.
+
+    Each check gives its floor as `explains`. In the result, a cause explains only what it adds to
+    the floor before it.
+    """
+    causes = []
+    floor = 0.0
     for check in (unreachable_target, contradictory_patterns, not_linear, wide_radius):
         cause = check(evidence)
         if cause and cause.explains > floor * (1 + LEAST_RISE):
-            found.append(cause._replace(explains=cause.explains - floor))
+            causes.append(cause._replace(explains=cause.explains - floor))
             floor = cause.explains
-    return found
+    return causes
 
 
-def walls(evidence: Evidence, left: float) -> list[Cause]:
-    """These set no figure, so each is taken to explain all that is left."""
-    checks = (not_separable, identical_hidden_units)
-    return [cause for check in checks if (cause := check(evidence, left))]
+def barriers(evidence: Evidence, unexplained: float) -> list[Cause]:
+    """Return the faults that bar a solution, but set no known floor under tss.
+
+    Each is taken to account for all the tss that is unexplained.
+    """
+    causes = [not_separable(evidence, unexplained), identical_hidden_units(evidence, unexplained)]
+    return [cause for cause in causes if cause]
 
 
 def unreachable_target(evidence: Evidence) -> Cause | None:
-    spec, targets = evidence.model.spec, evidence.targets
+    """Report targets that lie too far outside the range of the output units."""
+    spec = evidence.model.spec
+    targets = evidence.targets
     errors = np.nan_to_num(targets - nearest_reachable(spec, targets))
-    if not evidence.misses(errors):
+    if not evidence.misses_criterion(errors):
         return None
     return Cause("unreachable-target", str(unreachable_message(spec, targets)), (errors**2).sum())
 
 
 def wide_radius(evidence: Evidence) -> Cause | None:
-    t = evidence.model.training
-    key = "target_radius" if t.target_radius > t.zero_error_radius else "zero_error_radius"
-    radius = getattr(t, key)
-    ignored = np.where(abs(evidence.errors) <= 1.1 * radius, evidence.errors, 0.0)
-    if not radius or not evidence.misses(ignored):
+    """Report a radius around the targets that stops learning before the criterion is met."""
+    training = evidence.model.training
+    if training.target_radius > training.zero_error_radius:
+        key, radius = "target_radius", training.target_radius
+    else:
+        key, radius = "zero_error_radius", training.zero_error_radius
+    if not radius:
+        return None
+    ignored = np.where(abs(evidence.errors) <= NEAR_RADIUS * radius, evidence.errors, 0.0)
+    if not evidence.misses_criterion(ignored):
         return None
     return Cause(
         "wide-radius",
@@ -58,182 +78,277 @@ def wide_radius(evidence: Evidence) -> Cause | None:
     )
 
 
-def alike_inputs(evidence: Evidence) -> Ints:
-    """A group for each pattern. With context, a group has had the same inputs since a restart."""
-    inputs = evidence.inputs
-    # Rows are grouped by one projection, as sorting whole rows is slow; the groups are checked.
-    projection = np.einsum("pi,i->p", inputs, np.sqrt(np.pi + np.arange(inputs.shape[1])))
-    _, firsts, group = np.unique(projection, return_index=True, return_inverse=True)
-    rows = np.flatnonzero(firsts[group] != np.arange(len(group)))
-    strays = rows[(inputs[rows] != inputs[firsts[group[rows]]]).any(axis=1)]
-    group[strays] = len(firsts) + np.arange(len(strays))
-    resets, histories, before = evidence.tested.patterns.resets, dict[tuple[int, int], int](), -1
-    if not evidence.has_history:
-        return group
-    if not resets[1:].any():
-        return np.arange(len(group))
-    for row, (own, reset) in enumerate(zip(group.tolist(), resets.tolist(), strict=True)):
-        group[row] = before = histories.setdefault((-1 if reset else before, own), len(histories))
-    return group
-
-
 def contradictory_patterns(evidence: Evidence) -> Cause | None:
-    group = alike_inputs(evidence)
-    rows = np.flatnonzero(np.bincount(group)[group] > 1)
-    targets, group = evidence.targets[rows], np.unique(group[rows], return_inverse=True)[1]
+    """Report patterns that the net cannot tell apart, but that have different targets."""
+    patterns = evidence.tested.patterns
+    group_of_pattern = groups_by_input(evidence.inputs)
+    if evidence.has_history:
+        group_of_pattern = groups_by_history(group_of_pattern, patterns.resets)
+    # Only the patterns that share their group matter. Their groups are numbered afresh from 0.
+    rows = np.flatnonzero(np.bincount(group_of_pattern)[group_of_pattern] > 1)
+    _, group = np.unique(group_of_pattern[rows], return_inverse=True)
+    targets = evidence.targets[rows]
     errors = errors_of_group_means(targets, group, np.ones(len(rows)))
-    if not errors.any() or not evidence.misses(errors):
+    if not errors.any() or not evidence.misses_criterion(errors):
         return None
-    worst, column = np.unravel_index(abs(errors).argmax(), errors.shape)
-    opposed = np.where(group == group[worst], errors[:, column] * errors[worst, column], 0).argmin()
-    first, second = (evidence.tested.patterns.name(row) for row in sorted(rows[[worst, opposed]]))
+    first, second = (patterns.name(row) for row in sorted(rows[most_opposed(errors, group)]))
     same = "inputs so far" if evidence.has_history else "input"
-    least = aim = float((errors**2).sum())
-    drawn = ""
-    frequencies = frequencies_in_use(evidence.model.training, evidence.tested.patterns)
+    least = float((errors**2).sum())
+    floor = least
+    about_frequencies = ""
+    frequencies = frequencies_in_use(evidence.model.training, patterns)
     if frequencies is not None:
-        aim = float((errors_of_group_means(targets, group, frequencies[rows]) ** 2).sum())
-        drawn = f" The net leans to the more frequent, which leaves {aim:.4g}."
+        floor = float((errors_of_group_means(targets, group, frequencies[rows]) ** 2).sum())
+        about_frequencies = f" The net leans to the more frequent, which leaves {floor:.4g}."
     return Cause(
         "contradictory-patterns",
         f"Patterns {first} and {second} have the same {same} but different targets, so tss cannot"
-        f" go below {least:.4g}, and the criterion cannot be met.{drawn} If that is a mistake,"
-        " mend the patterns, or add an input that tells them apart.",
-        aim,
+        f" go below {least:.4g}, and the criterion cannot be met.{about_frequencies} If that is a"
+        " mistake, mend the patterns, or add an input that tells them apart.",
+        floor,
     )
 
 
+def groups_by_input(inputs: Floats) -> Ints:
+    """Return a group number for each pattern. Patterns that share one have the same input."""
+    # Sorting whole rows is slow, so each row is first reduced to one weighted sum.
+    projection = np.einsum("pi,i->p", inputs, np.sqrt(np.pi + np.arange(inputs.shape[1])))
+    _, first_of_group, group = np.unique(projection, return_index=True, return_inverse=True)
+    # A row may have the same sum as the first of its group by chance. It gets a group of its own.
+    later_rows = np.flatnonzero(first_of_group[group] != np.arange(len(group)))
+    differs = (inputs[later_rows] != inputs[first_of_group[group[later_rows]]]).any(axis=1)
+    strays = later_rows[differs]
+    group[strays] = len(first_of_group) + np.arange(len(strays))
+    return group
+
+
+def groups_by_history(input_groups: Ints, resets: Flags) -> Ints:
+    """Return a group number for each pattern, in a net that remembers earlier patterns.
+
+    Patterns that share a group have had the same inputs ever since their sequences began.
+    """
+    if not resets[1:].any():  # in a single sequence, no two patterns have the same past
+        return np.arange(len(input_groups))
+    no_history = -1
+    numbers: dict[tuple[int, int], int] = {}  # by the history before a pattern, and its input
+    history = no_history
+    groups = []
+    for input_group, begins_sequence in zip(input_groups.tolist(), resets.tolist(), strict=True):
+        if begins_sequence:
+            history = no_history
+        history = numbers.setdefault((history, input_group), len(numbers))
+        groups.append(history)
+    return np.array(groups)
+
+
 def errors_of_group_means(targets: Floats, group: Ints, frequencies: Floats) -> Floats:
-    sums, counts = (np.zeros((group.max(initial=0) + 1, targets.shape[1])) for _ in range(2))
+    """Return the errors left if each pattern gives its group's mean target, by frequency."""
+    shape = (group.max(initial=0) + 1, targets.shape[1])
+    sums = np.zeros(shape)
+    counts = np.zeros(shape)
     np.add.at(sums, group, np.nan_to_num(targets) * frequencies[:, None])
     np.add.at(counts, group, ~np.isnan(targets) * frequencies[:, None])
     return np.nan_to_num(targets - sums[group] / counts[group])
 
 
-def separations(evidence: Evidence) -> list[tuple[OutputUnit, bool | None]]:
-    """For the outputs with most error in a one-layer net: can weights tell on from off?"""
-    found = []
-    for unit in evidence.outputs[:MOST_UNITS_TRIED] if evidence.is_one_layer else ():
-        targets, kind = evidence.targets[:, unit.column], unit.layer.kind
-        levels, errors = two_levels(targets), evidence.errors[:, unit.column]
-        if levels is None or kind.is_linear or kind.is_normalised:
-            continue
-        if not evidence.misses(evidence.errors * (np.arange(len(evidence.outputs)) == unit.column)):
-            continue
-        features, is_threshold = evidence.features(unit), kind.is_step
-        middle = sum(unit.layer.bounds) / 2 if is_threshold else kind.function(0.0)
-        if not unit.layer.has_bias and not levels[0] < middle < levels[1]:
-            continue
-        # If some of the patterns cannot be separated, neither can all: try the hardest.
-        cared = np.flatnonzero(~np.isnan(targets))
-        hardest = np.argsort(-abs(errors[cared]), kind="stable")
-        rows = cared[hardest[: MOST_CELLS // max(1, features.shape[1])]]
-        tie = unit.layer.fires_at_tie if is_threshold else None
-        separable = separate(features[rows], targets[rows] == levels[1], tie)[0]
-        found.append((unit, None if separable and len(rows) < len(cared) else separable))
-    return found
+def most_opposed(errors: Floats, group: Ints) -> list[int]:
+    """Return the row with the largest error, and the row of its group that errs most against it."""
+    worst, column = np.unravel_index(abs(errors).argmax(), errors.shape)
+    agreement = np.where(group == group[worst], errors[:, column] * errors[worst, column], 0)
+    return [int(worst), int(agreement.argmin())]
 
 
-def not_separable(evidence: Evidence, left: float) -> Cause | None:
-    if not (failing := [unit for unit, separable in separations(evidence) if separable is False]):
+def not_separable(evidence: Evidence, unexplained: float) -> Cause | None:
+    """Report outputs of a one-layer net whose targets are not linearly separable."""
+    failing = [unit for unit, separable in separations(evidence) if separable is False]
+    if not failing:
         return None
-    cure = "Add a hidden layer to the spec, and use `rule: backprop`."
+    names = listed(unit.name for unit in failing)
+    remedy = "Add a hidden layer to the spec, and use `rule: backprop`."
     if not failing[0].layer.has_bias:
-        cure = f"It has no bias: try `bias: true`. Or: {cure.lower()}"
+        remedy = f"It has no bias: try `bias: true`. Or: {remedy.lower()}"
     return Cause(
         "not-separable",
-        f"The patterns are not linearly separable for output {listed(u.name for u in failing)}: no"
-        f" weights put those that should turn it on and off on opposite sides. {cure}",
-        left,
+        f"The patterns are not linearly separable for output {names}: no weights put those that"
+        f" should turn it on and off on opposite sides. {remedy}",
+        unexplained,
     )
 
 
-def not_linear(evidence: Evidence) -> Cause | None:
-    spec, targets = evidence.model.spec, evidence.targets
-    linear_throughout = all(layer.kind.is_linear for layer in spec.having(HIDDEN))
-    if spec.has_memory or not linear_throughout:
+def separations(evidence: Evidence) -> list[tuple[OutputUnit, bool | None]]:
+    """Find out whether any weights could tell on from off, for the worst outputs of a net.
+
+    Return each unit that was tried, with True, False, or None for no answer. The list is empty
+    unless the net has just one layer of weights.
+    """
+    if not evidence.is_one_layer:
+        return []
+    answers = []
+    for unit in evidence.output_units[:MOST_UNITS_TRIED]:
+        levels = two_levels(evidence.targets[:, unit.column])
+        if levels and is_worth_separating(evidence, unit, levels):
+            answers.append((unit, is_separable(evidence, unit, on_level=levels[1])))
+    return answers
+
+
+def is_worth_separating(evidence: Evidence, unit: OutputUnit, levels: tuple[float, float]) -> bool:
+    """True if a unit's errors alone miss the criterion, and separability could be the reason."""
+    layer = unit.layer
+    if layer.kind.is_linear or layer.kind.is_normalised:
+        return False
+    is_this_unit = np.arange(len(evidence.output_units)) == unit.column
+    if not evidence.misses_criterion(evidence.errors * is_this_unit):
+        return False
+    if layer.has_bias:
+        return True
+    # With no bias, the plane is at a net input of 0, which must give neither on nor off.
+    middle = sum(layer.bounds) / 2 if layer.kind.is_step else layer.kind.function(0.0)
+    return bool(levels[0] < middle < levels[1])
+
+
+def is_separable(evidence: Evidence, unit: OutputUnit, on_level: float) -> bool | None:
+    """True if some weights turn a unit on for just the right patterns; None if that is unknown.
+
+    If there are too many patterns, only those with most error are tried. That can show that the
+    whole set is not separable, but not that it is.
+    """
+    targets = evidence.targets[:, unit.column]
+    errors = evidence.errors[:, unit.column]
+    features = evidence.features(unit)
+    with_target = np.flatnonzero(~np.isnan(targets))
+    hardest_first = with_target[np.argsort(-abs(errors[with_target]), kind="stable")]
+    rows = hardest_first[: MOST_VALUES // max(1, features.shape[1])]
+    tie = unit.layer.fires_at_tie if unit.layer.kind.is_step else None
+    separable, _ = separate(features[rows], targets[rows] == on_level, tie)
+    if separable and len(rows) < len(with_target):
         return None
-    groups: dict[bytes, list[int]] = {}  # units that can be fitted together
-    units = [unit for unit in evidence.outputs if unit.layer.kind.is_linear]
-    for index, unit in enumerate(units):
-        links = [
-            b.of(evidence.model.network.exists)[unit.row]
-            for b in evidence.model.network.into(unit.layer.name)
-        ]
-        key = np.concatenate([*links, np.isnan(targets[:, unit.column])]).tobytes()
-        groups.setdefault(unit.layer.name.encode() + key, []).append(index)
-    size = evidence.inputs.size * min(evidence.inputs.shape)
-    if not groups or size * len(groups) > MOST_LEAST_SQUARES_WORK:
+    return separable
+
+
+def not_linear(evidence: Evidence) -> Cause | None:
+    """Report targets that a linear net cannot fit, even with the weights of least squares."""
+    spec = evidence.model.spec
+    if spec.has_memory or not all(layer.kind.is_linear for layer in spec.having(HIDDEN)):
+        return None
+    groups = linear_units_in_groups(evidence)
+    work_per_group = evidence.inputs.size * min(evidence.inputs.shape)
+    if not groups or work_per_group * len(groups) > MOST_LEAST_SQUARES_WORK:
         return None
     least = 0.0
-    for members in groups.values():
-        first, columns = units[members[0]], [units[index].column for index in members]
-        features = evidence.features(first) if evidence.is_one_layer else with_bias(evidence.inputs)
-        cared = ~np.isnan(targets[:, first.column])
-        least += least_tss(features[cared], targets[cared][:, columns]) if cared.any() else 0.0
-    # Even if it were spread evenly over the outputs, this much error would be too much.
-    if not evidence.misses(np.full(targets.shape, np.sqrt(least / targets.size) * (1 - 1e-9))):
+    for units in groups:
+        least += least_tss_of(evidence, units)
+    # The fault is certain only if this much error is too much even when it is spread evenly.
+    targets = evidence.targets
+    even_error = np.sqrt(least / targets.size) * (1 - ROUNDING)
+    if not evidence.misses_criterion(np.full(targets.shape, even_error)):
         return None
-    cure = "Add a layer of logistic hidden units, and use `rule: backprop`."
+    remedy = "Add a layer of logistic hidden units, and use `rule: backprop`."
     if two_levels(targets):
-        cure = (
+        remedy = (
             "Give the outputs `activation: logistic`, if `pdpsim describe` finds the patterns"
             " separable; otherwise add logistic hidden units."
         )
     message = "The targets are not a linear function of the inputs: the least tss that linear units"
-    return Cause("not-linear", f"{message} can reach is {least:.4g}. {cure}", least)
+    return Cause("not-linear", f"{message} can reach is {least:.4g}. {remedy}", least)
 
 
-def interference(evidence: Evidence, left: float) -> Cause | None:
-    tested = evidence.tested
-    if not evidence.learns:
+def linear_units_in_groups(evidence: Evidence) -> list[list[OutputUnit]]:
+    """Return the linear output units, in groups that one least-squares solution can serve.
+
+    The units of a group are in one layer, have the same links, and lack the same targets.
+    """
+    network = evidence.model.network
+    groups: dict[tuple[str, bytes], list[OutputUnit]] = {}
+    for unit in evidence.output_units:
+        if unit.layer.kind.is_linear:
+            links = [block.of(network.exists)[unit.row] for block in network.into(unit.layer.name)]
+            lacks_target = np.isnan(evidence.targets[:, unit.column])
+            key = (unit.layer.name, np.concatenate([*links, lacks_target]).tobytes())
+            groups.setdefault(key, []).append(unit)
+    return list(groups.values())
+
+
+def least_tss_of(evidence: Evidence, units: list[OutputUnit]) -> float:
+    """Return the least tss that one group of linear output units can reach."""
+    has_target = ~np.isnan(evidence.targets[:, units[0].column])
+    if not has_target.any():
+        return 0.0
+    # Linear hidden units can do no better than direct links from all the inputs.
+    features = evidence.features(units[0]) if evidence.is_one_layer else with_bias(evidence.inputs)
+    columns = [unit.column for unit in units]
+    return least_tss(features[has_target], evidence.targets[has_target][:, columns])
+
+
+def interference(evidence: Evidence, unexplained: float) -> Cause | None:
+    """Report why the Hebb rule fails: its inputs overlap, or else its outputs are out of scale."""
+    if not evidence.was_trained:
         return None
-    rows = np.sort(np.argsort(-tested.pss, kind="stable")[:MOST_PATTERNS_COMPARED])
-    overlaps = np.triu(cosines(evidence.inputs[rows]), 1)
-    overlaps[(tested.pss[rows, None] + tested.pss[rows]) < 1e-12] = 0
-    order = np.argsort(-abs(overlaps), axis=None, kind="stable")[:3]
-    pairs = [
-        f"{tested.patterns.name(rows[a])} and {tested.patterns.name(rows[b])} (cosine"
-        f" {overlaps[a, b]:.2g})"
-        for a, b in zip(*np.unravel_index(order, overlaps.shape), strict=True)
-        if abs(overlaps[a, b]) > 1e-9
-    ]
-    if pairs:
+    if pairs := overlapping_pairs(evidence):
         return Cause(
             "interference",
             "The inputs are not orthogonal, so each recalls some of the others' targets:"
             f" {'; '.join(pairs)}. Use `rule: delta`, or orthogonal inputs.",
-            left,
+            unexplained,
         )
-    targets, outputs = np.nan_to_num(evidence.targets), tested.net_outputs
+    return wrong_scale(evidence, unexplained)
+
+
+def overlapping_pairs(evidence: Evidence) -> list[str]:
+    """Describe the few pairs of inputs that overlap most, among the patterns with most error."""
+    tested = evidence.tested
+    rows = np.sort(np.argsort(-tested.pss, kind="stable")[:MOST_PATTERNS_COMPARED])
+    overlaps = np.triu(cosines(evidence.inputs[rows]), 1)
+    both_are_right = (tested.pss[rows, None] + tested.pss[rows]) < LEAST_PSS
+    overlaps[both_are_right] = 0
+    largest = np.argsort(-abs(overlaps), axis=None, kind="stable")[:MOST_PAIRS_NAMED]
+    pairs = []
+    for first, second in zip(*np.unravel_index(largest, overlaps.shape), strict=True):
+        cosine = overlaps[first, second]
+        if abs(cosine) > ROUNDING:
+            names = f"{tested.patterns.name(rows[first])} and {tested.patterns.name(rows[second])}"
+            pairs.append(f"{names} (cosine {cosine:.2g})")
+    return pairs
+
+
+def wrong_scale(evidence: Evidence, unexplained: float) -> Cause | None:
+    """Report outputs that would meet the criterion if they were all divided by one number."""
+    targets = np.nan_to_num(evidence.targets)
+    outputs = evidence.tested.net_outputs
     scale = (targets * outputs).sum() / max((targets**2).sum(), 1e-300)
-    if scale <= 0 or evidence.misses(np.nan_to_num(evidence.targets - outputs / scale)):
+    if scale <= 0 or evidence.misses_criterion(np.nan_to_num(evidence.targets - outputs / scale)):
         return None
     return Cause(
         "wrong-scale",
         f"The outputs are {scale:.4g} times their targets: the Hebb rule adds the same in every"
         " epoch, and corrects nothing. Use `epochs: 1`, and leave lrate at its default.",
-        left,
+        unexplained,
     )
 
 
-def identical_hidden_units(evidence: Evidence, left: float) -> Cause | None:
-    model, weights = evidence.model, evidence.progress.weights
-    network, learning = model.network, learning_weights(model.spec, model.network)
+def identical_hidden_units(evidence: Evidence, unexplained: float) -> Cause | None:
+    """Report hidden units that have the same weights in and out, and so can never differ."""
+    model = evidence.model
+    weights = evidence.progress.weights
+    learning = learning_weights(model.spec, model.network)
     for layer in model.spec.having(HIDDEN):
-        into, out_of = network.into(layer.name), network.out_of(layer.name)
-        if layer.kind.fires or not any(learning[b.span].any() for b in into):
+        incoming = model.network.into(layer.name)
+        outgoing = model.network.out_of(layer.name)
+        # Units that fire at random can drift apart, and frozen weights are alike on purpose.
+        if layer.kind.fires or not any(learning[block.span].any() for block in incoming):
             continue
-        rows = np.hstack([b.of(weights) for b in into] + [b.of(weights).T for b in out_of])
-        twins: dict[bytes, list[str]] = {}
-        for name, row in zip(model.unit_names[layer.name], rows.round(9) + 0.0, strict=True):
-            twins.setdefault(row.tobytes(), []).append(name)
-        if len(alike := max(twins.values(), key=len)) > 1:
+        matrices = [block.of(weights) for block in incoming]
+        matrices += [block.of(weights).T for block in outgoing]
+        rows = np.hstack(matrices).round(9) + 0.0  # one for each unit, with -0.0 turned into 0.0
+        units_by_weights: dict[bytes, list[str]] = {}
+        for name, row in zip(model.unit_names[layer.name], rows, strict=True):
+            units_by_weights.setdefault(row.tobytes(), []).append(name)
+        alike = max(units_by_weights.values(), key=len)
+        if len(alike) > 1:
             return Cause(
                 "identical-hidden-units",
                 f"Hidden units {listed(alike, most=6)} have the same weights, so they get the same"
                 " changes and act as one. Start from random weights: give none, and use"
                 " `init_range: 0.5`.",
-                left,
+                unexplained,
             )
     return None

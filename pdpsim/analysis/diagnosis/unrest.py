@@ -1,5 +1,8 @@
-"""Activations that oscillate or blow up. A net that is only slow is no fault: that is its
-reaction time."""
+"""Diagnoses of activations that oscillate or blow up.
+
+A net that is only slow to settle has no fault: that is its reaction time. The units here are the
+hidden and output ones, numbered from 0 in the net's order.
+"""
 
 import numpy as np
 
@@ -8,97 +11,139 @@ from pdpsim.base.array_types import Floats
 from pdpsim.base.errors import counted
 from pdpsim.engine import HIDDEN, OUTPUT
 from pdpsim.model.model import Model
+from pdpsim.spec.schema import LayerSpec
 from pdpsim.testing.settle import Course, Settled
 
 LEAST_CYCLES = 8
-LASTING = 0.8  # of its size in the stretch before, for a swing not to be dying away
+LEAST_TURNS = 3  # a unit must change direction so many times to count as swinging
+# These are ratios of a size in the last quarter of the cycles to that in the quarter before.
+LASTING = 0.8  # a swing that keeps so much of its size is not dying away
+GROWING = 1.1
 
 
-def unrest(settled: Settled) -> list[Finding]:
-    """Stochastic units never rest, nor are they meant to."""
-    model = settled.model
-    if settled.repeats or model.spec.has_stochastic_units:
+def unrest(result: Settled) -> list[Finding]:
+    """Return a finding about the first unit that blows up, or else that swings; or [].
+
+    A net with stochastic units gets none, since those never rest, nor are they meant to.
+    """
+    model = result.model
+    if result.repeats or model.spec.has_stochastic_units:
         return []
-    moving = [course for course in settled.patterns if course.settled_at is None]
-    for check, finding in ((growing_unit, blows_up), (swinging_unit, oscillates)):
-        found = [(c, unit) for c in moving if (unit := check(model, acts_of(model, c))) is not None]
-        if found:
-            (course, unit), layers = found[0], model.spec.having(HIDDEN, OUTPUT)
-            name = [name for u in layers for name in model.unit_names[u.name]][unit]
-            others = f" (and {counted(len(found) - 1, 'other pattern')})" * (len(found) > 1)
-            return [
-                finding(
-                    model, f"For {course.name}{others}, {name}", acts_of(model, course)[:, unit]
-                )
-            ]
+    moving = [course for course in result.patterns if course.settled_at is None]
+    for find_unit, report in ((growing_unit, blows_up), (swinging_unit, oscillates)):
+        cases = []
+        for course in moving:
+            unit = find_unit(model, acts_of(model, course))
+            if unit is not None:
+                cases.append((course, unit))
+        if cases:
+            course, unit = cases[0]
+            subject = subject_for(model, course, unit, other_patterns=len(cases) - 1)
+            return [report(model, subject, acts_of(model, course)[:, unit])]
     return []
 
 
+def subject_for(model: Model, course: Course, unit: int, other_patterns: int) -> str:
+    """Return the opening of a message, such as "For p1 (and 2 other patterns), h3"."""
+    layers = model.spec.having(HIDDEN, OUTPUT)
+    names = [name for layer in layers for name in model.unit_names[layer.name]]
+    others = f" (and {counted(other_patterns, 'other pattern')})" if other_patterns else ""
+    return f"For {course.name}{others}, {names[unit]}"
+
+
 def acts_of(model: Model, course: Course) -> Floats:
-    return np.hstack([course.activations[u.name] for u in model.spec.having(HIDDEN, OUTPUT)])
+    """Return the activations of the hidden and output units, shaped (cycle, unit)."""
+    layers = model.spec.having(HIDDEN, OUTPUT)
+    return np.hstack([course.activations[layer.name] for layer in layers])
+
+
+def is_unbounded(layer: LayerSpec) -> bool:
+    return bool(np.isinf(layer.bounds).any())
 
 
 @np.errstate(all="ignore")
 def growing_unit(model: Model, acts: Floats) -> int | None:
-    """One with no bound, that has overflowed, or whose steps are not getting any smaller."""
+    """Return a unit that has overflowed, or that is growing with no bound; or None.
+
+    A unit is growing if it is beyond 1 and getting larger, by steps that get no smaller.
+    """
     if not np.isfinite(acts).all():
-        return int(np.argwhere(~np.isfinite(acts))[0, 1])
+        _, unit = np.argwhere(~np.isfinite(acts))[0]
+        return int(unit)
     layers = model.spec.having(HIDDEN, OUTPUT)
-    is_free = np.repeat([np.isinf(u.bounds).any() for u in layers], [u.size for u in layers])
-    if len(acts) < LEAST_CYCLES or not is_free.any():
+    has_no_bound = np.repeat(
+        [is_unbounded(layer) for layer in layers], [layer.size for layer in layers]
+    )
+    if len(acts) < LEAST_CYCLES or not has_no_bound.any():
         return None
-    earlier, later = (part.max(axis=0) for part in last_stretches(abs(np.diff(acts, axis=0))))
-    peaks = [part.max(axis=0) for part in last_stretches(abs(acts))]
-    grows = is_free & (later >= earlier) & (peaks[1] > 1.1 * peaks[0]) & (peaks[1] > 1)
-    return int((peaks[1] * grows).argmax()) if grows.any() else None
+    steps = abs(np.diff(acts, axis=0))
+    earlier_step, later_step = (part.max(axis=0) for part in last_two_quarters(steps))
+    earlier_peak, later_peak = (part.max(axis=0) for part in last_two_quarters(abs(acts)))
+    is_larger = (later_peak > GROWING * earlier_peak) & (later_peak > 1)
+    grows = has_no_bound & (later_step >= earlier_step) & is_larger
+    return int((later_peak * grows).argmax()) if grows.any() else None
 
 
 def swinging_unit(model: Model, acts: Floats) -> int | None:
+    """Return the unit with the widest swing that is not dying away; or None."""
     settling = model.spec.settling
     assert settling
     if len(acts) < LEAST_CYCLES:
         return None
-    steps = np.diff(acts[len(acts) // 2 - 1 :], axis=0)
+    second_half = acts[len(acts) // 2 - 1 :]
+    steps = np.diff(second_half, axis=0)
     steps[abs(steps) <= settling.settled_within * settling.dt] = 0
-    turns = np.array([np.count_nonzero(np.diff(np.sign(own[own != 0]))) for own in steps.T])
-    earlier, later = (np.ptp(part, axis=0) for part in last_stretches(acts))
-    swings = (turns >= 3) & (later >= LASTING * earlier) & (later > 0)
-    return int((later * swings).argmax()) if swings.any() else None
+    turns = np.array([count_turns(steps_of_unit) for steps_of_unit in steps.T])
+    earlier_swing, later_swing = (np.ptp(part, axis=0) for part in last_two_quarters(acts))
+    swings = (turns >= LEAST_TURNS) & (later_swing >= LASTING * earlier_swing) & (later_swing > 0)
+    return int((later_swing * swings).argmax()) if swings.any() else None
 
 
-def last_stretches(values: Floats) -> tuple[Floats, Floats]:
+def count_turns(steps: Floats) -> int:
+    """Return the number of times that one unit's steps change direction."""
+    directions = np.sign(steps[steps != 0])
+    return int(np.count_nonzero(np.diff(directions)))
+
+
+def last_two_quarters(values: Floats) -> tuple[Floats, Floats]:
+    """Return the third and the last quarter of a time course, each with at least two cycles."""
     length = max(2, len(values) // 4)
     return values[-2 * length : -length], values[-length:]
 
 
-def blows_up(model: Model, which: str, acts: Floats) -> Finding:
+def blows_up(model: Model, subject: str, acts: Floats) -> Finding:
+    """Word the finding for a unit that grows without end. `acts` is its time course."""
     assert model.spec.settling
+    # The remedy is for the first layer with no bound, or failing that, for the last layer.
+    last_name = list(model.spec.layers)[-1]
     layer = next(
-        u
-        for u in model.spec.having(HIDDEN, OUTPUT)
-        if np.isinf(u.bounds).any() or u.name == list(model.spec.layers)[-1]
+        layer
+        for layer in model.spec.having(HIDDEN, OUTPUT)
+        if is_unbounded(layer) or layer.name == last_name
     )
     weaker = f"`istr: {model.spec.settling.strengths(layer).positive / 4:.2g}`"
     bounds = "a `range`" if layer.kind.dynamics else "bounded units, such as tanh"
     reached = f"has reached {acts[-1]:.3g}" if np.isfinite(acts[-1]) else "has overflowed"
     return Finding(
         "blows-up",
-        f"{which} {reached}: its loops feed back more than it loses. Weaken them, as with"
+        f"{subject} {reached}: its loops feed back more than it loses. Weaken them, as with"
         f" {weaker}, or use {bounds}.",
     )
 
 
-def oscillates(model: Model, which: str, acts: Floats) -> Finding:
-    settling, layers = model.spec.settling, model.spec.having(HIDDEN, OUTPUT)
+def oscillates(model: Model, subject: str, acts: Floats) -> Finding:
+    """Word the finding for a unit that swings to and fro. `acts` is its time course."""
+    settling = model.spec.settling
     assert settling
-    late = last_stretches(acts)[1]
-    remedy = f"smaller steps, such as `dt: {settling.dt / 4:.2g}`"
-    if any(layer.kind.is_step for layer in layers) and settling.order != "random":
-        remedy = "`unit_order: random`, so that units do not all turn at once"
-    elif settling.order == "random":
+    if settling.order == "random":
         remedy = "weights that are symmetric, with no self-links"
+    elif any(layer.kind.is_step for layer in model.spec.having(HIDDEN, OUTPUT)):
+        remedy = "`unit_order: random`, so that units do not all turn at once"
+    else:
+        remedy = f"smaller steps, such as `dt: {settling.dt / 4:.2g}`"
+    _, late = last_two_quarters(acts)
     return Finding(
         "does-not-settle",
-        f"{which} swings between {late.min():.3g} and {late.max():.3g}, so the answer depends on"
+        f"{subject} swings between {late.min():.3g} and {late.max():.3g}, so the answer depends on"
         f" when it is read. Try {remedy}.",
     )
