@@ -1,4 +1,4 @@
-"""`pdpsim.load` and `pdpsim.train`: from whatever names a network, to a Run."""
+"""`pdpsim.load` and `pdpsim.train`, which make a Run from a spec or from a saved run."""
 
 import os
 from collections.abc import Callable, Mapping
@@ -21,9 +21,14 @@ Source = PathLike | Mapping[str, Any] | Run
 def load(
     source: Source, *, restart: bool = False, set: Mapping[str, Any] | None = None, **settings: Any
 ) -> Run:
-    """A saved run; or from a spec (a path, a bundled name or a dict), its untrained net.
+    """Return a `Run` without training it: a saved run as it was, or the untrained net of a spec.
 
-    With `restart`, a run gives only its spec and its patterns.
+    `source` is the name of a bundled network such as "xor", the path of a spec, a dict in the form
+    of a spec, the path of a saved run (.npz), or a `Run`.
+
+    `settings` change training keys such as `lrate=0.1`, or `patterns` or `test_patterns`. `set`
+    changes any other key, as in `set={"layers.hidden.size": 4}`. With `restart=True`, a run keeps
+    only its spec and its patterns, and is untrained again.
     """
     overrides = by_full_key(set, settings)
     if isinstance(source, Mapping):
@@ -42,12 +47,16 @@ def load(
 
 
 def untrained(document: Document, overrides: Mapping[str, Any], provenance: Provenance) -> Run:
+    """Return the run of a spec before any training, with its start weights."""
     model, curriculum = from_spec(document, overrides)
     return Run(model, fresh_start(model), provenance, curriculum, overrides)
 
 
 def load_trained(source: Source) -> Run:
-    """A Run is taken as it is, but a spec's random weights are not mistaken for a result."""
+    """Load a run, but refuse an untrained net, whose random weights could be taken for a result.
+
+    A `Run` that is given as the source is accepted as it is.
+    """
     run = load(source)
     if run is not source:
         run.check_trained()
@@ -66,12 +75,19 @@ def train(
     set: Mapping[str, Any] | None = None,
     **settings: Any,
 ) -> Run:
-    """Train a spec, or go on with a run.
+    """Train a network, and return the `Run` that results: `pdpsim.train("xor", lrate=0.3)`.
 
-    `settings` are training keys, `patterns` and `test_patterns`; `set` reaches any key, as in
-    {"layers.hidden.size": 4}. `snapshots` keeps the weights every so many epochs. `save` writes the
-    run at the end, on a signal to stop, and every half minute. `watch` is called with the run as it
-    grows, or every `watch_every` epochs. `restart` trains a run afresh.
+    `source` is the name of a bundled network such as "xor", the path of a spec, or a dict in the
+    form of a spec. It may also be a `Run`, or the path of a saved one. Training then goes on from
+    where that stopped, or begins afresh with `restart=True`.
+
+    `settings` change training keys such as `epochs=500`, or `patterns` or `test_patterns`. `set`
+    changes any other key, as in `set={"layers.hidden.size": 4}`.
+
+    `snapshots=10` keeps the weights of every tenth epoch, for `Run.at`. `gcor=True` records how
+    each epoch's gradient correlates with the one before. `save` is a file that the run is written
+    to at the end, on a signal to stop, and every half minute. `watch` is a function that is called
+    with the run so far: a few times a second, or else every `watch_every` epochs.
     """
     return load(source, restart=restart, set=set, **settings).train(
         snapshots=snapshots, gcor=gcor, save=save, watch=watch, watch_every=watch_every

@@ -1,4 +1,7 @@
-"""The public face of one network."""
+"""`Run`, the class through which Python users train, test and look into one network.
+
+Methods import the larger modules that they need only when called, to keep start-up quick.
+"""
 
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, replace
@@ -43,78 +46,113 @@ if TYPE_CHECKING:
 
 @dataclass(frozen=True, eq=False, repr=False)
 class Run(RunState, Shown):
-    """A network and its training so far. Methods return new runs, and never change this one."""
+    """A network, with its patterns, its weights, and the record of its training so far.
+
+    Get one from `pdpsim.train` or `pdpsim.load`:
+
+        run = pdpsim.train("xor")
+        run.status            # "solved"
+        run.tss               # the error in each epoch
+        run.test().outputs    # what the net gives for each pattern
+
+    A run never changes. Methods such as `train` return a new run and leave this one as it was, so
+    write `run = run.train()` to keep the result.
+    """
 
     def __repr__(self) -> str:
         return f"<Run of {self.model.name}: {self.status}, epoch {self.epochs}>"
 
     @property
     def status(self) -> str:
-        """solved, limit, diverged, interrupted or untrained."""
+        """How training has ended, in one word.
+
+        It is "solved" if the net meets its criterion, "limit" if the epochs ran out first,
+        "diverged" if the error grew out of control, "interrupted" or "untrained".
+        """
         return self._judged.status
 
     @cached_property
     def _judged(self) -> Progress:
+        """The progress, with its status worked out for the present weights and patterns."""
         return judged(self.model, self.progress)
 
     @property
     def epochs(self) -> int:
+        """The number of epochs that the net has been trained for, in all."""
         return self.progress.epochs
 
     @property
     def seed(self) -> int:
+        """The seed of the random numbers. The same seed always gives the same run."""
         return self.model.training.seed
 
     @property
     def settings(self) -> dict[str, Any]:
-        """Every training key, with the value that is used."""
+        """Every training key, such as "lrate", with the value that is used."""
         return self.model.settings
 
     @property
     def tss(self) -> Floats:
-        """One per epoch, from epoch 1."""
+        """The total sum of squared errors in each epoch, as an array. `tss[0]` is for epoch 1."""
         return self.progress.history[:, TSS_SERIES]
 
     @property
     def test_tss(self) -> Any:
-        """tss on any held-out patterns after each epoch. For named sets, it is a dict of those."""
+        """The tss after each epoch on held-out patterns, which are tested but not trained on.
+
+        It is an array; or a dict of arrays, if there are named sets; or None, if there are none.
+        """
         return self.progress.named_series or self.progress.series(HELD_OUT_SERIES)
 
     @property
     def phases(self) -> list[dict[str, Any]]:
-        """Those that have been run: each one's `name`, own count of `epochs`, and `status`."""
+        """A dict for each phase that has been run: its "name", its own "epochs", its "status"."""
         return [
-            dict(zip(("name", "epochs", "status"), each, strict=False))
-            for each in self.progress.phases
+            {"name": phase.name, "epochs": phase.epochs, "status": phase.status}
+            for phase in self.progress.phases
         ]
 
     @property
     def gcor(self) -> Floats | None:
-        """The correlation of each epoch's last gradient with the one before, if it was tracked."""
+        """The correlation of each epoch's last gradient with the one before, as an array.
+
+        It is None unless the net was trained with `gcor=True`.
+        """
         return self.progress.series(GCOR_SERIES)
 
     @cached_property
     def final_tss(self) -> float:
-        """From a clean pass with the present weights."""
-        return self.test().tss if self._judged.final_tss is None else self._judged.final_tss
+        """The tss of the present weights on the training patterns, with no learning or noise.
+
+        It can differ from the last of `tss`, which was summed while the weights were changing.
+        """
+        known = self._judged.final_tss
+        return self.test().tss if known is None else known
 
     @property
     def weights(self) -> dict[str, Floats]:
-        """By connection, such as "input->hidden": a row per receiver, a column per sender."""
+        """The weights of each connection, as in `weights["input->hidden"]`.
+
+        Each array has a row for each receiving unit, and a column for each sending unit.
+        """
         return self.model.network.weights(self.progress.weights)
 
     @property
     def biases(self) -> dict[str, Floats]:
+        """The biases of each layer that has any, as in `biases["hidden"]`: one for each unit."""
         return self.model.network.biases(self.progress.weights)
 
     @property
     def best_epoch(self) -> int | None:
-        """Under `keep: best`, the epoch whose weights these are."""
+        """The epoch whose weights were kept under `keep: best`; None without that setting."""
         return self.progress.best.epoch if self.progress.best else None
 
     @property
     def scaling(self) -> dict[str, dict[str, Floats]]:
-        """For `inputs` and `targets`, if scaled: the net has (value - `centres`) / `spreads`."""
+        """How the "inputs" and the "targets" are scaled, with an entry for each that is.
+
+        An entry has "centres" and "spreads", by unit. The net sees (value - centre) / spread.
+        """
         return self.model.scaling.scales()
 
     @property
@@ -124,14 +162,18 @@ class Run(RunState, Shown):
 
     @property
     def is_set_by_hand(self) -> bool:
-        """Untrained, but not as drawn: the spec gives every weight, or some were set."""
-        network, weights = self.model.network, self.progress.weights
-        as_drawn = np.isnan(network.start).any() and np.array_equal(
-            weights, self.progress.snapshots[0]
-        )
-        return self.status == UNTRAINED and not as_drawn
+        """True if the net is untrained, but its weights were given rather than drawn at random.
+
+        Either the spec gives every weight, or some have been set since.
+        """
+        if self.status != UNTRAINED:
+            return False
+        some_were_drawn = np.isnan(self.model.network.start).any()
+        is_unchanged = np.array_equal(self.progress.weights, self.progress.snapshots[0])
+        return not (some_were_drawn and is_unchanged)
 
     def check_trained(self) -> None:
+        """Raise a `PdpsimError` if the net still has its random start weights."""
         if self.status == UNTRAINED and not self.is_set_by_hand:
             raise PdpsimError(
                 "this net is untrained, so the result would be of its start weights. Add --train,"
@@ -141,7 +183,10 @@ class Run(RunState, Shown):
 
     @cached_property
     def diagnosis(self) -> "list[Finding]":
-        """Why the run is not solved, or why being solved means little."""
+        """Why the run is not solved, or why being solved means little, and what to try.
+
+        It is a list of findings, each with a `code` and a `message`, and is empty if all is well.
+        """
         if not needs_diagnosis(self.model, self.status):
             return []
         from pdpsim.analysis.diagnosis.findings import diagnose
@@ -159,29 +204,37 @@ class Run(RunState, Shown):
         set: Mapping[str, Any] | None = None,
         **settings: Any,
     ) -> "Run":
-        """Go on for up to `epochs` more. See `pdpsim.train` for the arguments."""
+        """Train for up to `epochs` more epochs, and return the result as a new run.
+
+        For example, `run = run.train(epochs=100, lrate=0.1)`. The arguments are those of
+        `pdpsim.train`. Ctrl-C raises `Interrupted`, whose `run` has the epochs that were finished.
+        """
         given = self.changed(set, **settings)
         start = given.with_holdout_taken()
         snapshots = values.checked("snapshots", values.whole(0), snapshots)
         watch_every = values.checked("watch_every", values.whole(0), watch_every)
         check_training(start, snapshots)
         warn_of_idle_keys([idle_keys(given)])
-        run = replace(start, progress=replace(start.progress, status=INTERRUPTED))
+        # This is what Ctrl-C leaves, until the first chunk of epochs is done.
+        latest = replace(start, progress=replace(start.progress, status=INTERRUPTED))
 
-        def counted(later: Run) -> tuple[int, int, str]:
-            return later.epochs - start.epochs, epoch_limit(start.phases_ahead), "epochs"
+        def done_of_total(run: Run) -> tuple[int, int, str]:
+            return run.epochs - start.epochs, epoch_limit(start.phases_ahead), "epochs"
 
-        def reached(later: Run) -> None:
-            nonlocal run
-            run = later
-            (watch or show)(run)
+        def after_chunk(run: Run) -> None:
+            nonlocal latest
+            latest = run
+            if watch:
+                watch(run)
+            else:
+                show_progress(run)
 
         try:
-            with progress_in_notebook(counted) as show:
-                train_and_save(start, snapshots, gcor, save, reached, watch_every)
+            with progress_in_notebook(done_of_total) as show_progress:
+                train_and_save(start, snapshots, gcor, save, after_chunk, watch_every)
         except KeyboardInterrupt:
-            raise Interrupted(run) from None
-        return run
+            raise Interrupted(latest) from None
+        return latest
 
     def test(
         self,
@@ -196,31 +249,46 @@ class Run(RunState, Shown):
         flip: float = 0.0,
         blank: str | Sequence[str] = (),
     ) -> TestResult:
-        """A clean pass through the training patterns, or others, or `inputs` with no targets.
+        """Put patterns through the net with no learning, and return its outputs and scores.
 
-        `only` names some of the patterns, and `blank` some inputs to leave at 0. With `noise`,
-        `flip` or a `lesion` of a random share, results are means over `repeats` (100 unless given).
+        The training patterns are used, unless one of these chooses others:
+
+            patterns    other patterns, such as a file's path or (inputs, targets)
+            inputs      inputs with no targets, such as "0 1" or [[0, 1], [1, 1]]
+            held_out    True for the held-out patterns, or the name of one set of them
+            only        the names of the patterns to keep in the result
+
+        These make the test harder, and do not change the run:
+
+            noise       the standard deviation of Gaussian noise that is added to each input
+            flip        the chance that each input is flipped
+            blank       the names of inputs to leave at 0
+            lesion      units or weights to remove, such as "h1", "i1->h2" or "hidden:25%"
+
+        With `noise`, `flip` or the lesion of a random share, the test is run `repeats` times (100
+        unless given), and the results are means.
         """
-        is_plain = not (only or noise or lesion or repeats or flip or blank)
-        if patterns is None and inputs is None and is_plain and isinstance(held_out, bool):
+        has_options = only or noise or lesion or repeats or flip or blank
+        if patterns is None and inputs is None and not has_options and isinstance(held_out, bool):
             return self._held_out_pass if held_out else self._clean_pass
         model = self.model
-        if patterns is not None:  # these weights are for the present columns and scaling
-            alone = Run(filled_in(model) if model.patterns else model, self.progress)
-            model = alone.changed(patterns=patterns).model
+        if patterns is not None:
+            # The weights suit the present columns and scaling, so new patterns must not alter them.
+            without_phases = Run(filled_in(model) if model.patterns else model, self.progress)
+            model = without_phases.changed(patterns=patterns).model
         conditions = conditions_for(model, noise, flip, lesion, repeats, blank)
-        result = test_any(
-            conditions, self.progress.weights, chosen_patterns(model, inputs, held_out)
-        )
+        chosen = chosen_patterns(model, inputs, held_out)
+        result = test_any(conditions, self.progress.weights, chosen)
         return result.only(one_or_more(only)) if only else result
 
     @cached_property
     def _clean_pass(self) -> TestResult:
-        """Verdicts, tables and figures all ask for it."""
+        """The plain test on the training patterns, which verdicts, tables and figures all share."""
         return test_any(Conditions(self.model), self.progress.weights, self.model.need_patterns())
 
     @cached_property
     def _held_out_pass(self) -> TestResult:
+        """The plain test on all the held-out patterns."""
         patterns = chosen_patterns(self.model, None, held_out=True)
         return test_any(Conditions(self.model), self.progress.weights, patterns)
 
@@ -238,50 +306,63 @@ class Run(RunState, Shown):
         blank: str | Sequence[str] = (),
         **settings: Any,
     ) -> "Settled":
-        """Each pattern's activations by cycle; or with `repeats`, the shares of its end states.
+        """Let the net settle on each pattern, and return its activations cycle by cycle.
 
-        Patterns are chosen as for `test`. Settings are such as `cycles`. A net that has no settling
-        block runs in cascade.
+        With `repeats`, it settles that many times on each. The result then has the states that it
+        ended in, and how often. The other named arguments are those of `test`, and `settings` are
+        keys such as `cycles=100`. A net whose spec has no `settling` block runs in cascade mode, in
+        which activations build up gradually.
         """
         from pdpsim.analysis.diagnosis.unrest import unrest
         from pdpsim.testing.settle import patterns_to_settle, settle_net
 
-        settings |= {} if patterns is None else {"patterns": patterns}
+        if patterns is not None:
+            settings["patterns"] = patterns
         run = self._settling(settings)
         conditions = conditions_for(run.model, noise, flip, lesion, repeats, blank)
         chosen = patterns_to_settle(run.model, inputs, held_out)
-        settled = settle_net(conditions, run.progress.weights, chosen, one_or_more(only))
-        return replace(settled, diagnosis=unrest(settled))
+        result = settle_net(conditions, run.progress.weights, chosen, one_or_more(only))
+        return replace(result, diagnosis=unrest(result))
 
     def _settling(self, settings: Mapping[str, Any]) -> "Run":
-        """The net as it settles: under these settings, and in cascade if it has no other way."""
+        """Return the run under these settings, and in cascade mode if it has no settling block."""
         from pdpsim.testing.settle import cascade_for
 
         without_phases = self if self.progress.is_as_drawn else Run(self.model, self.progress)
         return without_phases.changed({**cascade_for(self.model), **settings})
 
     def trace(self, steps: int | None = None) -> "Trace":
-        """The arithmetic of the presentations that training would make next."""
+        """Return the arithmetic of the next `steps` patterns that training would present.
+
+        Each step has every layer's net inputs, activations, errors and deltas, so that you can
+        check them by hand. The run itself is not trained.
+        """
         from pdpsim.training.trace import trace_net
 
-        steps = steps if steps is None else values.checked("steps", values.whole(1), steps)
+        if steps is not None:
+            steps = values.checked("steps", values.whole(1), steps)
         start = self.with_holdout_taken()
         return trace_net(start.phases_ahead[0], start.progress, steps)
 
     def trace_cycle(
         self, cycle: int | None = None, inputs: Any = None, only: str | None = None, **settings: Any
     ) -> "Cycle":
-        """The arithmetic of one cycle of settling: by default the second, for the first pattern."""
+        """Return the arithmetic of one cycle of settling, unit by unit.
+
+        By default it is the second cycle, for the first pattern. `only` names another pattern, or
+        `inputs` gives one. `settings` are as for `settle`.
+        """
         from pdpsim.testing.settle import patterns_to_settle
         from pdpsim.testing.trace_cycle import trace_cycle
 
         run = self._settling(settings)
-        cycle = cycle if cycle is None else values.checked("cycle", values.whole(1), cycle)
+        if cycle is not None:
+            cycle = values.checked("cycle", values.whole(1), cycle)
         patterns = patterns_to_settle(run.model, inputs, held_out=False)
         return trace_cycle(run.model, run.progress.weights, patterns, only, cycle)
 
     def describe(self) -> "Description":
-        """The layers, the settings, and facts about the patterns."""
+        """Return the net's layers, connections and settings, and facts about its patterns."""
         from pdpsim.analysis.facts import describe
 
         return describe(self.model, self.phases_ahead)
@@ -289,7 +370,12 @@ class Run(RunState, Shown):
     def representations(
         self, layer: str | None = None, average: bool = False, held_out: bool | str = False
     ) -> "Representations":
-        """A layer's activations by pattern, with `similarity()`, `cluster()` and `pca()`."""
+        """Return one layer's activations for each pattern, ready to be compared.
+
+        The result has the methods `similarity()`, `cluster()` and `pca()`. By default the layer is
+        the first hidden one, or else the output. `average=True` gives a single mean for patterns
+        that share a name, as "dog.1" and "dog.2" do. `held_out` is as for `test`.
+        """
         from pdpsim.analysis.representations import representations
 
         tested = self.test(held_out=held_out)
@@ -298,42 +384,62 @@ class Run(RunState, Shown):
     def surface(
         self, weights: Sequence[str] = (), points: int | None = None, span: float | None = None
     ) -> "Surface":
-        """tss over one or two weights, such as "i1->h1", with the others held as they are."""
+        """Return the error surface: the tss at many values of one or two weights.
+
+        `weights` names them, as in ["i1->h1", "bias->o1"]. By default they are the two that
+        training has changed most. All the others stay as they are. `points` is the number of values
+        to try for each, and `span` is how far those reach either side of its present value.
+        """
         from pdpsim.analysis.surfaces import error_surface
 
         return error_surface(self.model, self.progress, weights, points, span)
 
     def with_weights(self, weights: Mapping[str, float]) -> "Run":
-        """With single weights set by hand: {"i1->h1": 0.5, "bias->o1": -1}."""
+        """Return a run with some weights set by hand, as in {"i1->h1": 0.5, "bias->o1": -1}."""
         return self.with_vector(with_named_weights(self.model, self.progress.weights, weights))
 
     def plus(self, other: "Run") -> "Run":
-        """Two nets of one shape, superposed: each weight is the sum of theirs."""
+        """Return two nets of the same shape superposed: each weight is the sum of theirs."""
         check_can_be_added(self.model, other.model)
         total = self.with_vector(self.progress.weights + other.progress.weights)
         rows = TrainedRows(self.progress.trained_rows.sets + other.progress.trained_rows.sets)
         return replace(total, progress=replace(total.progress, trained_rows=rows))
 
     def with_vector(self, weights: Floats) -> "Run":
-        """With these weights. Its status and final tss are worked out again when asked for."""
+        """Return a run with all its weights replaced, from a flat array in the engine's order.
+
+        Its status and final tss are worked out again when they are asked for.
+        """
         status = UNTRAINED if self.status == UNTRAINED else LIMIT
         progress = replace(self.progress, weights=weights, status=status, final_tss=None, best=None)
         return replace(self, progress=progress, provenance=Provenance())
 
     def to_dict(self) -> dict[str, Any]:
-        """What `pdpsim train --format json` prints."""
-        always = ("status", "epochs", "seed", "tss", "final_tss", "weights", "biases", "settings")
-        found = {key: getattr(self, key) for key in (*always, "test_tss", "gcor", "best_epoch")}
-        found["scaling"], found["phases"] = self.scaling or None, self.phases or None
-        found["diagnosis"] = [finding._asdict() for finding in self.diagnosis]
-        return jsonable({key: value for key, value in found.items() if value is not None})
+        """Return what `pdpsim train --format json` prints, as plain numbers and lists."""
+        content = {
+            "status": self.status,
+            "epochs": self.epochs,
+            "seed": self.seed,
+            "tss": self.tss,
+            "final_tss": self.final_tss,
+            "weights": self.weights,
+            "biases": self.biases,
+            "settings": self.settings,
+            "test_tss": self.test_tss,
+            "gcor": self.gcor,
+            "best_epoch": self.best_epoch,
+            "scaling": self.scaling or None,
+            "phases": self.phases or None,
+            "diagnosis": [finding._asdict() for finding in self.diagnosis],
+        }
+        return jsonable({key: value for key, value in content.items() if value is not None})
 
     def to_frame(self) -> Any:
-        """A pandas DataFrame with the columns of `pdpsim train --format csv`."""
+        """Return the tss by epoch as a pandas DataFrame, like `pdpsim train --format csv`."""
         return frame_of(self)
 
     def to_spec(self) -> str:
-        """YAML that holds the present weights as its start values, and the patterns too."""
+        """Return the YAML text of a spec that has the patterns, and starts from these weights."""
         from pdpsim.storage.export import spec_with_weights
 
         return spec_with_weights(
@@ -341,12 +447,17 @@ class Run(RunState, Shown):
         )
 
     def save(self, path: PathLike) -> None:
-        """Write an .npz file. A run that has diverged goes beside a run of another net."""
+        """Write the run to an .npz file, which `pdpsim.load` can open.
+
+        A run that has diverged does not replace the saved run of another net, but is written beside
+        it under another name.
+        """
         from pdpsim.storage.checkpoints import check_saving, place_for
         from pdpsim.storage.npz import save_run
 
         check_saving(Path(path), self)
-        if (place := place_for(self, Path(path), start=self)) is None:
+        place = place_for(self, Path(path), start=self)
+        if place is None:
             raise PdpsimError(
                 "this run diverged, and came from that one. Choose another name.", path
             )
@@ -354,7 +465,7 @@ class Run(RunState, Shown):
 
 
 class Interrupted(KeyboardInterrupt):
-    """Ctrl-C during training. `run` has all the epochs that were finished."""
+    """The error that Ctrl-C raises during training. Its `run` has all the finished epochs."""
 
     def __init__(self, run: Run) -> None:
         super().__init__()

@@ -1,4 +1,4 @@
-"""One call to train a single run, from its checks to its last save."""
+"""The steps of `Run.train`: the checks before training, and training with its saves."""
 
 from collections.abc import Callable
 from contextlib import AbstractContextManager, nullcontext
@@ -19,12 +19,14 @@ from pdpsim.training.single_run import train_in_phases
 
 
 def check_training(start: RunState, snapshots: int) -> None:
+    """Refuse a run that cannot be trained, and warn of anything that may surprise the user."""
     check_phases(start.phases_ahead)
     warn_of_likely_failure(start.model)
     check_room_for_snapshots(start.phases_ahead, start.progress, snapshots)
     if start.progress.status == "diverged":
         notice("This goes on from weights that have diverged. To train afresh, add --restart.")
-    if (best := start.progress.best) and best.sets != digests(start.model):
+    best = start.progress.best
+    if best and best.sets != digests(start.model):
         notice(f"With other patterns, training goes on from the weights of epoch {best.epoch:,}.")
 
 
@@ -36,20 +38,24 @@ def train_and_save(
     watch: Callable[[AnyRun], None],
     watch_every: int,
 ) -> None:
-    """Train a run and save it. `watch` is given it after each chunk, the last one included."""
-    with kept_in(save, start) as keep:
+    """Train a run in chunks of epochs, and save it along the way if `save` is a path.
+
+    `watch` is called with the run after each chunk, so its last call has the finished run.
+    """
+    with saving_to(save, start) as save_if_due:
         for run in train_in_phases(start, snapshots, gcor, watch_every):
             try:
-                keep(run)
+                save_if_due(run)
             finally:  # Ctrl-C during a checkpoint must leave the caller with what the file has
                 if save:
                     run = replace(run, provenance=replace(run.provenance, saved_as=str(save)))
                 watch(run)
 
 
-def kept_in(
+def saving_to(
     path: PathLike | None, start: RunState
 ) -> AbstractContextManager[Callable[[RunState], None]]:
+    """Return a context that gives a function for saving checkpoints; with no path, an idle one."""
     if path is None:
         return nullcontext(lambda run: None)
     from pdpsim.storage.checkpoints import keeping
