@@ -449,8 +449,8 @@ class Run(RunState, Shown):
     def save(self, path: PathLike) -> None:
         """Write the run to an .npz file, which `pdpsim.load` can open.
 
-        A run that has diverged does not replace the saved run of another net, but is written beside
-        it under another name.
+        A run that has diverged is written beside a good run of another net, and not over it. It
+        cannot be saved over the run that it came from.
         """
         from pdpsim.storage.checkpoints import check_saving, place_for
         from pdpsim.storage.npz import save_run

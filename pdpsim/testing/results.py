@@ -111,9 +111,9 @@ class TestResult(Shown):
 
     @property
     def settled_at(self) -> Floats | None:
-        """For each pattern, the cycle after which no unit moved; NaN if some were still moving.
+        """The cycle after which no unit moved, for each pattern; NaN if some were still moving.
 
-        A mean counts only the times that the net did settle. This is None for other kinds of net.
+        A mean counts only the times that the net did settle. It is None for other kinds of net.
         """
         if "settled" not in self.scores:
             return None

@@ -135,18 +135,18 @@ class WordsResult(TestResult):
 
     @property
     def surprisal(self) -> Floats:
-        """For each row, how surprised the net was by the next word: -log2(probability), in bits."""
+        """The net's surprise at the next word, for each row: -log2(probability), in bits."""
         return self.scores["surprisal"]
 
     @property
     def next_words(self) -> list[str]:
-        """For each row, the word that really came next."""
+        """The word that really came next, for each row."""
         words = self.model.units_having(OUTPUT)
         return [words[unit] for unit in stored(self.targets).tolist()]
 
     @cached_property
     def likeliest(self) -> list[list[tuple[str, float]]]:
-        """For each row, the three next words that the net finds likeliest, the best first.
+        """The three next words that the net finds likeliest for each row, the best first.
 
         Each is given as (word, probability).
         """
