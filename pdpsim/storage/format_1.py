@@ -9,6 +9,7 @@ from pdpsim.data.plan import INPUTS, TARGETS, Field, Plan
 from pdpsim.data.tables.cells import is_value
 from pdpsim.model.curriculum import Phase
 from pdpsim.model.model import Model
+from pdpsim.model.preprocessing import Preprocessing, preprocessing_content
 from pdpsim.spec.overrides import PATTERN_KEYS, full_key, merged
 from pdpsim.training.provenance import Options, Provenance, Stage, stage_of
 
@@ -18,7 +19,9 @@ STATE_OF_FORMAT_1 = ("change", "context", "previous_gradient", "ceiling")
 def from_format_1(facts: dict[str, Any], arrays: dict[str, Any]) -> dict[str, Any]:
     """Return the facts of a run of format 1 as format 2 has them. Format 1 had no scaling."""
     fields = fields_of(facts.get("patterns", {}))
-    spec = facts["spec"] | {"plan": plan_content(Fitted(Plan(tuple(fields), named=True)))}
+    spec = facts["spec"] | {
+        "plan": preprocessing_content(Preprocessing(Plan(tuple(fields), named=True)))
+    }
     has_unequal_frequencies = np.ptp(arrays.get("frequencies", 1))
     if has_unequal_frequencies:
         spec["training"] |= {"use_frequencies": "sampled"}

@@ -89,6 +89,7 @@ def run_facts(run: RunState, models: list[Model]) -> Facts:
     if progress.best:
         best = progress.best._asdict()
         del best["latest"]  # these weights go among the arrays
+        best["among"] = best.pop("since")  # the name that saved runs have for it
         facts["best"] = best
     return facts
 

@@ -108,7 +108,7 @@ def read_best(saved: Facts, arrays: Arrays, epochs: int) -> Best:
         epoch=checked_count(saved["epoch"], epochs),
         test_tss=float(saved["test_tss"]),
         latest=arrays["latest"].astype(float).reshape(arrays["weights"].shape),
-        among=checked_count(saved["among"], epochs),
+        since=checked_count(saved["among"], epochs),
         sets=str(saved["sets"]),
         is_outdated=bool(saved.get("is_outdated")),
     )

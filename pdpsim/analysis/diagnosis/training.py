@@ -11,6 +11,7 @@ from pdpsim.analysis.diagnosis.time import stalls
 from pdpsim.base.array_types import Floats
 from pdpsim.base.errors import counted
 from pdpsim.engine import HIDDEN, OUTPUT, TSS_SERIES
+from pdpsim.model.criterion import may_stop_early
 from pdpsim.model.learnable import learning_weights
 from pdpsim.model.model import Model
 from pdpsim.training.progress import Progress
