@@ -50,7 +50,7 @@ def follow(path: Path, session: Session) -> None:
                 return
             obey(command, words, session)
             session.commands_obeyed += 1
-    if has_more_to_do(words, session.program):
+    if session.final_command and has_more_to_do(words, session.program):
         session.notes.append(
             f"{path.name} goes on after its first {session.final_command}; that part is not"
             " imported."

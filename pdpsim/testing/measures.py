@@ -107,4 +107,4 @@ def association(outputs: Floats, targets: Floats) -> dict[str, Floats]:
         target_square = (targets**2).sum(axis=-1)
         product_of_lengths = np.sqrt(output_square * target_square)
         vcor = np.where(product_of_lengths == 0, 0.0, dot / product_of_lengths)
-    return {"ndp": dot / count, "nvl": np.sqrt(output_square / count), "vcor": vcor}
+        return {"ndp": dot / count, "nvl": np.sqrt(output_square / count), "vcor": vcor}

@@ -8,6 +8,7 @@ from typing import Any
 import numpy as np
 
 from pdpsim.base.array_types import Floats, Ints
+from pdpsim.base.errors import PdpsimError
 from pdpsim.base.jsonable import jsonable
 from pdpsim.base.notebook import Shown, frame_of
 from pdpsim.data.patterns import Patterns
@@ -188,6 +189,10 @@ class TestResult(Shown):
 
         A reading has the units that are `on`, `missed` and `extra`, and the `nearest` target.
         """
+        if self.patterns.is_text:
+            raise PdpsimError("a test of sentences has no readings. Use `likeliest`.")
+        if not self.model.spec.side(OUTPUT):
+            raise PdpsimError("this net has no outputs to read. Use `activations`.")
         return read_outputs(self.model, self.outputs, self.targets, self.scorer)
 
     def part(self, rows: list[int] | Ints) -> "TestResult":

@@ -194,6 +194,9 @@ def test_units_that_are_only_on_or_off_are_a_raster():
     assert image.get_array().tolist() == [[1, 1, 1], [0, 1, 1], [0, 0, 1], [0, 0, 0]]
     assert list(image.get_extent()) == [0.5, 3.5, 3.5, -0.5]
     assert [name.get_text() for name in axes.get_yticklabels()] == ["p1", "p2", "p3", "p4"]
+    all_on = pdpsim.plot("cycles", pdpsim.load(spec), inputs=[[1, 1, 1, 1]]).axes[0]
+    assert not all_on.images
+    assert all_on.lines[0].get_ydata().tolist() == [1, 1, 1]
 
 
 def test_an_activation_function_is_drawn_with_its_slope_at_its_temperature():

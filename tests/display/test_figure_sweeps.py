@@ -88,3 +88,8 @@ def test_each_combination_has_a_curve_and_a_log_scale_leaves_out_zeros():
     axes = pdpsim.plot("curves", path, log=True).axes[0]
     assert curves_in(axes) == {"lrate 0.1": ([[1, 4], [2, 3]], "-"), "lrate 0.5": ([[1, 0.5]], "-")}
     assert (axes.get_ylabel(), axes.get_yscale()) == ("mean tss", "log")
+
+
+def test_curves_from_which_rows_were_deleted_keep_their_epochs():
+    axes = pdpsim.plot("curves", table("epoch,mean_tss / 10,3 / 20,2 / 40,1")).axes[0]
+    assert curves_in(axes) == {"training": ([[10, 3], [20, 2], [40, 1]], "-")}

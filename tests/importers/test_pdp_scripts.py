@@ -134,3 +134,8 @@ def test_negative_targets_do_not_change_what_pas_threshold_units_give():
 
 def test_a_word_value_may_be_on_the_line_after_its_variable():
     assert spec(LOADS + "set mode lgrain\nep")["training"]["update"] == "epoch"
+
+
+def test_what_follows_a_quit_in_a_called_script_needs_no_note():
+    write("b.str", "quit\n")
+    assert "goes on" not in spec_path(LOADS + "do b.str 1\nset nepochs 7\n", "bp").read_text()

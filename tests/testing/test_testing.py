@@ -113,3 +113,12 @@ def test_the_totals_of_some_averages_are_of_the_patterns_behind_them():
     rows = "a.1 0 1 1\na.2 1 0 1\nb.1 1 1 1\nb.2 0 0 0\n"
     averaged = pdpsim.load("xor-hand-folded", patterns=rows).test().averaged()
     assert [averaged.only([name]).percent_correct for name in "ab"] == [100, 50]
+
+
+def test_results_that_have_no_readings_say_what_to_use():
+    with pytest.raises(pdpsim.PdpsimError, match="Use `likeliest`"):
+        _ = pdpsim.load("elman-sentences").test(inputs="girl").readings
+    no_outputs = pdpsim.load("necker").test(inputs="Lful")
+    with pytest.raises(pdpsim.PdpsimError, match="Use `activations`"):
+        _ = no_outputs.readings
+    assert no_outputs.to_dict()["patterns"][0]["output"] == []

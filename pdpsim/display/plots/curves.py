@@ -41,7 +41,6 @@ def curves_of(combination: Curves, log: bool) -> Iterator[Curve]:
     settings = [
         f"{short_key(key)} {setting_text(value)}" for key, value in combination.settings.items()
     ]
-    first_epoch = combination.epochs[0] if len(combination.epochs) else 0
     for series, tss in combination.series.items():
         title_parts = list(settings)
         if len(combination.series) > 1 or not settings:
@@ -50,7 +49,7 @@ def curves_of(combination: Curves, log: bool) -> Iterator[Curve]:
         if log:  # a logarithmic axis has no place for 0
             means = np.where(means > 0, means, np.nan)
         curve = thinned(", ".join(title_parts), means, dashed=series != "tss")
-        yield curve._replace(x=curve.x + first_epoch - 1)
+        yield curve._replace(x=combination.epochs[curve.x.astype(int) - 1])
 
 
 def set_title(series: str) -> str:

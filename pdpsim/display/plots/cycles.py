@@ -67,7 +67,8 @@ def needs_raster(chart: Chart) -> bool:
     levels = np.unique(np.hstack([curve.y for curve in chart.curves]))
     lengths = {len(curve.y) for curve in chart.curves}
     has_many_units = len(chart.curves) > MOST_RASTER_LEVELS
-    return len(levels) <= MOST_RASTER_LEVELS and has_many_units and len(lengths) == 1
+    # With a single value, nothing would say which shade is on.
+    return 1 < len(levels) <= MOST_RASTER_LEVELS and has_many_units and len(lengths) == 1
 
 
 def draw_raster(axes: Any, chart: Chart) -> None:
