@@ -1,1 +1,1 @@
-"""What a student reads: each function is an equation of the textbook."""
+"""The equations of the textbook, a function for each. A student should start reading here."""

@@ -1,7 +1,8 @@
 """Activation functions, each beside its slope. A new one is two functions and a row of the table.
 
-`net` is the net input divided by the temperature, and `act` the activation that it gave. On a pack,
-use + - * / ** and `abs`; `sqrt`, `log`, `exp` and `sign` from elementary.py; and `where` for `if`.
+`net` is the net input divided by the temperature, and `act` is the activation that it gave. Each is
+a *pack*: a number, or a vector of numbers that are treated alike. On a pack, use + - * / ** and
+`abs`; `sqrt`, `log`, `exp` and `sign` from elementary.py; and `where` in place of `if`.
 """
 
 from collections.abc import Callable
@@ -11,6 +12,8 @@ from typing import NamedTuple
 from pdpsim.engine.backend.packs import Choices, Pack, is_single, like, where
 from pdpsim.engine.equations.dynamics import Dynamics, bounded_drive, plain_drive, shunting_drive
 from pdpsim.engine.equations.elementary import clip, exp_parts, exp_reach
+
+TANH_REACH = 40.0  # where 2 * net is beyond this, tanh is 1 or -1 to the last bit
 
 
 def linear(net: Pack) -> Pack:
@@ -22,10 +25,11 @@ def linear_slope(net: Pack, act: Pack) -> Pack:
 
 
 def logistic(net: Pack) -> Pack:
-    """1 / (1 + e**-net), as e**net / (e**net + 1)"""
+    """Return 1 / (1 + e**-net). It is worked out as e**net / (e**net + 1), with one division."""
     scale, even, odd = exp_parts(net)
-    above = scale * (even + odd)
-    act = above / (above + (even - odd))
+    numerator = scale * (even + odd)  # e**net = numerator / denominator
+    denominator = even - odd
+    act = numerator / (numerator + denominator)
     reach = exp_reach(net)
     return where(net > reach, 1.0, where(net < -reach, 0.0, act))
 
@@ -35,10 +39,14 @@ def logistic_slope(net: Pack, act: Pack) -> Pack:
 
 
 def tanh(net: Pack) -> Pack:
-    """(e**(2 net) - 1) / (e**(2 net) + 1)"""
-    scale, even, odd = exp_parts(clip(net + net, -40.0, 40.0))
-    less, more = scale - 1.0, scale + 1.0
-    return clip((less * even + more * odd) / (more * even + less * odd), -1.0, 1.0)
+    """Return (e**(2 net) - 1) / (e**(2 net) + 1)."""
+    scale, even, odd = exp_parts(clip(net + net, -TANH_REACH, TANH_REACH))
+    # e**(2 net) is a fraction, so the top and the bottom are both multiplied by its denominator.
+    scale_less_1 = scale - 1.0
+    scale_plus_1 = scale + 1.0
+    top = scale_less_1 * even + scale_plus_1 * odd
+    bottom = scale_plus_1 * even + scale_less_1 * odd
+    return clip(top / bottom, -1.0, 1.0)
 
 
 def tanh_slope(net: Pack, act: Pack) -> Pack:
@@ -62,7 +70,10 @@ def relu_slope(net: Pack, act: Pack) -> Pack:
 
 
 def tie_margin(net: Pack) -> float:
-    """A net input this near 0 is a tie, so that .1 + .2 - .3 comes out as it does on paper."""
+    """Return how near to 0 a net input must be to count as a tie.
+
+    With this margin, .1 + .2 - .3 comes out as it does on paper.
+    """
     return 1e-5 if is_single(net) else 1e-9
 
 
@@ -79,11 +90,13 @@ def threshold_slope(net: Pack, act: Pack) -> Pack:
 
 
 def stochastic_slope(net: Pack, act: Pack) -> Pack:
-    """The slope of the probability of firing: `act` itself is only 0 or 1."""
+    """Return the slope of the probability of firing, since `act` itself is only 0 or 1."""
     return logistic_slope(net, logistic(net))
 
 
 class Activation(NamedTuple):
+    """A kind of unit: its function, its slope, and what the rest of pdpsim must know of it."""
+
     function: Callable[[Pack], Pack]
     slope: Callable[[Pack, Pack], Pack]
     low: float  # the range of the activation
@@ -92,7 +105,7 @@ class Activation(NamedTuple):
     is_linear: bool = False
     is_step: bool = False  # it has two values and no slope, so no error passes back through it
     is_probability: bool = False  # so cross-entropy applies
-    # These have a second stage, which is in loops/forward.py:
+    # These three add a second stage after `function`, which is in loops/activating.py:
     is_normalised: bool = False  # the units of the layer share out a total of 1
     fires: bool = False  # in training it is 1 or 0, and `function` is the chance of 1
     wins: bool = False  # the unit with the greatest net input is 1, and the others 0
@@ -100,14 +113,17 @@ class Activation(NamedTuple):
 
     @property
     def has_slope(self) -> bool:
+        """True if backprop can pass error back through these units."""
         return not (self.is_step or self.wins or self.dynamics)
 
 
 def dynamic(low: float, high: float, dynamics: Dynamics) -> Activation:
+    """Return the row for units that build on their last activation, within low..high."""
     return Activation(linear, linear_slope, low, high, dynamics=dynamics)
 
 
 THRESHOLD_AT_TIE = "threshold, firing at a tie"
+# The formulas of two drives, as a trace shows them.
 BOUNDED = "net * (max - act if net > 0, else act - min)"
 SHUNTING = "excitation * (max - act) + inhibition * (act - min)"
 
@@ -135,6 +151,7 @@ ACTIVATIONS = {
     "bsb": dynamic(-1, 1, Dynamics(plain_drive, "net", leak=0.15, estr=0.15, istr=0.15)),
 }
 
+# The loops pick from these by a layer's place in ACTIVATIONS.
 FUNCTIONS = Choices(activation.function for activation in ACTIVATIONS.values())
 SLOPES = Choices(activation.slope for activation in ACTIVATIONS.values())
 DRIVES = Choices(a.dynamics.drive if a.dynamics else plain_drive for a in ACTIVATIONS.values())

@@ -16,12 +16,15 @@ from pdpsim.engine.equations.elementary import sign
 
 
 def hebb_delta(target: Pack, act: Pack, slope: Pack) -> Pack:
-    """The output is clamped to its target, so the weight grows by target * sender."""
+    """Return the target, to which the output is clamped: a weight grows by target * sender."""
     return target
 
 
 def error_delta(target: Pack, act: Pack, slope: Pack) -> Pack:
-    """The perceptron and delta rules: the same error, from threshold or from graded units."""
+    """Return the error, which is the delta of both the perceptron rule and the delta rule.
+
+    The two differ only in their units, which are threshold or graded.
+    """
     return target - act
 
 
@@ -30,27 +33,36 @@ def backprop_delta(target: Pack, act: Pack, slope: Pack) -> Pack:
 
 
 def competitive_gap(share: Pack, weight: Pack) -> Pack:
-    """In place of delta * sender: the winner's weights move towards the input's shares."""
+    """Return how far a winner's weight is from its sender's share of the input.
+
+    Competitive learning uses this in place of delta * sender.
+    """
     return share - weight
 
 
 def within_radii(target: Pack, act: Pack, zero_error_radius: Pack, target_radius: Pack) -> Pack:
-    """The target that an output is to learn from: it moves towards the output, or all the way."""
+    """Return the target that an output is to learn from.
+
+    The target moves towards the output by `target_radius`. If the output is within either radius,
+    the target moves all the way, and there is no error.
+    """
     distance = abs(target - act)
     is_near = (distance < zero_error_radius) | (distance <= target_radius)
     return where(is_near, act, target - target_radius * sign(target - act))
 
 
 def hidden_delta(error: Pack, slope: Pack) -> Pack:
-    """`error` is sum(delta * weight) over the units that this one sends to."""
+    """Return a hidden unit's delta. `error` is sum(delta * weight) over the units it sends to."""
     return error * slope
 
 
 class Rule(NamedTuple):
+    """A learning rule: the delta of its output units, its defaults, and how it learns."""
+
     output_delta: Callable[[Pack, Pack, Pack], Pack]
-    # What a spec gets when it does not say:
+    # The defaults, for a spec that does not give these:
     activation: str
-    lrate: float | None  # None: from the length of the inputs
+    lrate: float | None  # None if it is worked out from the length of the inputs
     momentum: float = 0.0
     epochs: int = 1000
     init_range: float = 0.5
@@ -73,4 +85,5 @@ RULES = {
     ),
 }
 
+# The loops pick from these by the rule's place in RULES.
 OUTPUT_DELTAS = Choices(rule.output_delta for rule in RULES.values())

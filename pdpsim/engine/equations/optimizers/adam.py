@@ -12,7 +12,7 @@ EPSILON = 1e-8
 class Adam(State):
     mean: Packs = piece(WEIGHT, LASTING)
     mean_square: Packs = piece(WEIGHT, LASTING)
-    # The means begin at 0, so they are too small by these shares: 1 - momentum ** updates.
+    # The means begin at 0, so each is only a share of what it should be: 1 - momentum ** updates.
     mean_share: Pack = piece(RUN, LASTING)
     square_share: Pack = piece(RUN, LASTING)
 
@@ -22,16 +22,20 @@ def running_mean(old: Pack, new: Pack, momentum: Pack) -> Pack:
 
 
 def prepare(state: Adam) -> None:
+    """Advance the two shares, once before each update."""
     state.mean_share = running_mean(state.mean_share, 1.0, state.momentum)
     state.square_share = running_mean(state.square_share, 1.0, SQUARE_MOMENTUM)
 
 
 def change(state: Adam, k: int, gradient: Pack, decay: Pack) -> Pack:
+    """Return the change of weight k, and update its two running means."""
     gradient = gradient - decay
-    state.mean[k] = mean = running_mean(state.mean[k], gradient, state.momentum)
-    state.mean_square[k] = square = running_mean(state.mean_square[k], gradient**2, SQUARE_MOMENTUM)
-    size = sqrt(square * (1.0 / state.square_share))
-    return state.lrate / state.mean_share * mean / (size + EPSILON)
+    mean = running_mean(state.mean[k], gradient, state.momentum)
+    state.mean[k] = mean
+    mean_square = running_mean(state.mean_square[k], gradient**2, SQUARE_MOMENTUM)
+    state.mean_square[k] = mean_square
+    root_mean_square = sqrt(mean_square * (1.0 / state.square_share))
+    return state.lrate / state.mean_share * mean / (root_mean_square + EPSILON)
 
 
 OPTIMIZER = Optimizer(

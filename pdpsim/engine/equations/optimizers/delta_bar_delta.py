@@ -13,7 +13,9 @@ class DeltaBarDelta(State):
 
 
 def change(state: DeltaBarDelta, k: int, gradient: Pack, decay: Pack) -> Pack:
-    rate, previous = state.rate[k], state.change[k]
+    """Return the change of weight k, whose rate grows if the gradient follows its last change."""
+    rate = state.rate[k]
+    previous = state.change[k]
     same_way = ((gradient > 0.0) & (previous >= 0.0)) | ((gradient <= 0.0) & (previous < 0.0))
     rate = where(same_way, rate + state.rate_increment, flushed(rate * state.rate_decrement))
     state.rate[k] = rate

@@ -6,11 +6,12 @@ from pdpsim.engine.planning.state import State
 
 
 def weight_change(delta: Pack, sender: Pack, previous: Pack, lrate: Pack, momentum: Pack) -> Pack:
+    """Return the handbook's change of a weight. `previous` is the change before this one."""
     return lrate * sender * delta + momentum * previous
 
 
 def change(state: State, k: int, gradient: Pack, decay: Pack) -> Pack:
-    """A whole batch's gradient is taken as one delta, from a sender of 1."""
+    """Return the change of weight k. A batch's gradient counts as one delta, from a sender of 1."""
     return weight_change(gradient - decay, 1.0, state.change[k], state.lrate, state.momentum)
 
 

@@ -4,7 +4,7 @@ from pdpsim.engine.backend.packs import Pack, Packs, where
 from pdpsim.engine.equations.optimizers.row import Optimizer
 from pdpsim.engine.planning.state import LASTING, WEIGHT, State, piece
 
-MOST_GROWTH = 1.75  # of a change over the one before
+MOST_GROWTH = 1.75  # a change is at most this many times the one before
 
 
 class Quickprop(State):
@@ -12,15 +12,20 @@ class Quickprop(State):
 
 
 def change(state: Quickprop, k: int, gradient: Pack, decay: Pack) -> Pack:
-    now, before, previous = gradient - decay, state.last_gradient[k], state.change[k]
-    state.last_gradient[k] = now
-    onward = previous * now  # above 0 if the gradient still points the way of the last change
+    """Return the change of weight k, and remember its gradient for the next update."""
+    gradient = gradient - decay
+    last_gradient = state.last_gradient[k]
+    previous = state.change[k]
+    state.last_gradient[k] = gradient
+    onward = previous * gradient  # above 0 if the gradient still points the way of the last change
     # If the slope has hardly eased, the parabola's bottom is far off, or it has none.
-    is_far = (onward >= previous * before * (MOST_GROWTH / (1.0 + MOST_GROWTH))) | (now == before)
-    growth = where(is_far, MOST_GROWTH, now / where(is_far, 1.0, before - now))
-    jump = where(now == 0.0, 0.0, growth * previous)
+    has_hardly_eased = onward >= previous * last_gradient * (MOST_GROWTH / (1.0 + MOST_GROWTH))
+    is_far = has_hardly_eased | (gradient == last_gradient)
+    easing = where(is_far, 1.0, last_gradient - gradient)  # never 0, as it is a divisor
+    growth = where(is_far, MOST_GROWTH, gradient / easing)
+    jump = where(gradient == 0.0, 0.0, growth * previous)
     # A plain step gets the weight moving, but is left out once it has passed the bottom.
-    return jump + where(onward >= 0.0, state.lrate * now, 0.0)
+    return jump + where(onward >= 0.0, state.lrate * gradient, 0.0)
 
 
 OPTIMIZER = Optimizer(

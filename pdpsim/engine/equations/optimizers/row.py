@@ -1,4 +1,4 @@
-"""What an optimizer says of itself."""
+"""The record that describes an optimizer: its row in the table of optimizers."""
 
 from collections.abc import Callable, Mapping
 from typing import Any, NamedTuple
@@ -12,12 +12,14 @@ def nothing_to_prepare(state: State) -> None:
 
 
 class Optimizer(NamedTuple):
+    """A way to turn a weight's gradient into its change, with what that needs and allows."""
+
     name: str
     # (state, k, gradient, decay) -> the change of weight k. `decay` is weight_decay * weight.
     change: Callable[[Any, int, Pack, Pack], Pack]
     formula: str  # in words, for a trace. Settings are named in braces, and G is the gradient
-    # Training keys that it takes, or gives other defaults than the rule's. It takes `momentum`, and
-    # each setting that its state declares, only if that is here. None leaves the rule's default.
+    # Its defaults for training keys, in place of the rule's; None leaves the rule's default. It
+    # takes `momentum`, and each setting that its state declares, only if that key is listed here.
     defaults: Mapping[str, Any]
     state: Any = State  # or a subclass, with the pieces that it needs
     prepare: Callable[[Any], None] = nothing_to_prepare  # before each update
@@ -25,17 +27,19 @@ class Optimizer(NamedTuple):
     is_proportional: bool = True  # a larger gradient makes a larger change, so lrate must suit it
     needs_whole_gradient: bool = False  # it compares one update's gradient with the last one's
     lrate_only_starts: bool = False  # lrate counts only in the first update
-    can_fuse: bool = False  # a pattern's gradient may go straight in: see products.py
+    can_fuse: bool = False  # a pattern's gradient may go straight in: see loops/products.py
 
     @property
     def memory(self) -> dict[str, float]:
-        """What it remembers from one update to the next, each with its start value."""
+        """The start value of each piece of state that it carries between updates, by name."""
         return {"change": 0.0} | {piece.name: piece.start for piece in self.own_pieces(LASTING)}
 
     @property
     def settings(self) -> list[str]:
+        """The names of the settings that only this optimizer has."""
         return [piece.name for piece in self.own_pieces(SETTING)]
 
     def own_pieces(self, kind: str) -> list[Piece]:
+        """Return the pieces of this kind that the optimizer adds to the common State."""
         pieces = pieces_of(self.state).values()
         return [each for each in pieces if each.kind == kind and each.name not in pieces_of(State)]

@@ -5,8 +5,10 @@ from pdpsim.engine.equations.elementary import clip, sign
 from pdpsim.engine.equations.optimizers.row import Optimizer
 from pdpsim.engine.planning.state import LASTING, WEIGHT, State, piece
 
-GROWTH, SHRINKAGE = 1.2, 0.5
-LEAST_STEP, MOST_STEP = 1e-6, 50.0
+GROWTH = 1.2  # multiplies a step while the gradient keeps its sign
+SHRINKAGE = 0.5  # multiplies it when the sign turns
+LEAST_STEP = 1e-6
+MOST_STEP = 50.0
 
 
 class Rprop(State):
@@ -15,13 +17,16 @@ class Rprop(State):
 
 
 def change(state: Rprop, k: int, gradient: Pack, decay: Pack) -> Pack:
+    """Return the change of weight k, and update its step and its last sign."""
     direction = sign(gradient - decay)
     agreement = direction * state.last_sign[k]
     step = where(state.step[k] == 0.0, state.lrate, state.step[k])
     step = where(agreement > 0.0, step * GROWTH, where(agreement < 0.0, step * SHRINKAGE, step))
-    state.step[k] = step = clip(step, LEAST_STEP, MOST_STEP)
-    # Where the sign has turned, the last step went too far: rest for one update.
-    state.last_sign[k] = direction = where(agreement < 0.0, 0.0, direction)
+    step = clip(step, LEAST_STEP, MOST_STEP)
+    state.step[k] = step
+    # Where the sign has turned, the last step went too far, so the weight rests for one update.
+    direction = where(agreement < 0.0, 0.0, direction)
+    state.last_sign[k] = direction
     return direction * step
 
 
