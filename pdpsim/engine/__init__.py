@@ -1,14 +1,18 @@
-"""The arithmetic: arrays in, arrays out. The rest of pdpsim imports only what is named here.
+"""The engine, which does the arithmetic: arrays in, arrays out.
+
+The rest of pdpsim imports only what is named here.
 
 equations/  activations, rules and optimizers, as the textbook has them
 loops/      the order in which they are applied: steps, trials, epochs and runs
 planning/   from a problem to a plan and a block of memory, by the table of state
 backend/    running the loops, interpreted or compiled
+job.py      training, testing and tracing the runs of one problem, by all of the above
 """
 
 from pdpsim.engine.backend import snapshot
 
-snapshot.take()  # before the rest, which is imported from it
+# The rest of the engine is imported from this snapshot of its source, so it must be taken first.
+snapshot.take()
 
 # ruff: noqa: E402
 from pdpsim.engine.backend.blas import one_thread as one_blas_thread

@@ -34,8 +34,8 @@ from pdpsim.engine.planning.plan import (
 from pdpsim.engine.planning.problem import Problem, Wiring
 from pdpsim.engine.planning.state import OFF_VALUES, pieces_of
 
-TEST_EPOCHS = 0.5  # the cost of a test, beside an epoch of training
-UNHEARD_SECONDS = 0.05  # Ctrl-C may wait for a call that is this short
+TEST_EPOCHS = 0.5  # a test costs about this many epochs of training
+MOST_UNINTERRUPTED_SECONDS = 0.05  # Ctrl-C may wait for a call that is this short
 
 NOTHING_WATCHED = np.empty((0, 2), dtype=np.int64)
 NO_POSITIONS = np.empty(0, dtype=np.int64)
@@ -45,7 +45,7 @@ Rows = int | slice | Ints
 
 
 class Tested(NamedTuple):
-    """What a test recorded, of the wanted patterns and cycles."""
+    """The values that a test recorded, for the wanted patterns and cycles."""
 
     pieces: dict[str, list[Floats]]  # by name, and then by layer: (run, pattern, cycle, unit)
     settled_at: Floats | None  # (run, pattern): the last cycle with a move; NaN if still moving
@@ -55,31 +55,37 @@ class Tested(NamedTuple):
 class Turns(NamedTuple):
     """The last update of each wanted cycle, in random order. Each is (run, pattern, cycle)."""
 
-    drawn: Ints  # the unit, among those that are computed
-    before: Floats
+    drawn: Ints  # the unit that was updated, numbered among the hidden and output units
+    before: Floats  # its activation before the update
     external: Floats
     net: Floats
     act: Floats
 
 
 class Traced(NamedTuple):
-    """By presentation. Within a trial, the weights and the like are those at its end."""
+    """The values that a trace recorded, with a row for each presentation.
+
+    Within a trial, the weights and the like are those at the trial's end.
+    """
 
     patterns: Ints
     ends_trial: Flags
     ends_batch: Flags
-    pieces: dict[str, Floats]  # of the state, each as (presentation, cycle, ...)
+    pieces: dict[str, Floats]  # pieces of state by name, each as (presentation, cycle, ...)
 
 
 def shared_settings(settings: Mapping[str, Any]) -> dict[str, Any]:
-    """What the runs of one job must have in common. They may differ in the rest."""
+    """Return what the runs of one job must have in common.
+
+    That is each setting that is not a piece of state, and whether each optional one is in use.
+    """
     pieces = pieces_of(OPTIMIZERS[settings["optimizer"]].state)
     common = {key: value for key, value in settings.items() if key not in pieces}
     return common | {key: settings[key] != off for key, off in OFF_VALUES.items()}
 
 
 def lasting_shapes(wiring: Wiring, optimizer: str) -> dict[str, tuple[int, ...]]:
-    """Of each piece of state that a run of this net may hold."""
+    """Return the shape of each lasting piece of state that a run of this net may have, by name."""
     context = sum(units.size for units in wiring.layers if units.role == CONTEXT)
     shapes = {state.RUN: (), state.WEIGHT: wiring.free.shape, state.CONTEXT_UNIT: (context,)}
     pieces = pieces_of(OPTIMIZERS[optimizer].state).values()
@@ -87,17 +93,18 @@ def lasting_shapes(wiring: Wiring, optimizer: str) -> dict[str, tuple[int, ...]]
 
 
 class Runs:
-    """Runs of one job, a row each. `runs["weights"]` is a piece of their state, by its name."""
+    """The runs of one job, a row each. `runs["weights"]` is a piece of their state, by its name."""
 
     def __init__(self, job: "Job", count: int) -> None:
-        self.pieces, self.values = job.places.pieces, np.zeros((count, len(job.run_places)))
+        self.pieces = job.places.pieces
+        self.values = np.zeros((count, len(job.run_places)))
+        # Each piece's part of `values` is a view, so writing to one writes to the other.
         self.parts = {name: self.values[:, span] for name, span in job.spans.items()}
-        self.seeds, self.epochs, self.last_epochs, self.statuses, self.repeats = np.zeros(
-            (5, count), dtype=np.int64
-        )
+        counters = np.zeros((5, count), dtype=np.int64)  # Queue says what each one means
+        self.seeds, self.epochs, self.last_epochs, self.statuses, self.repeats = counters
         for name, part in self.parts.items():
             part[:] = self.pieces[name].start
-        contexts = job.places.having(CONTEXT)
+        contexts = job.places.layers_with_role(CONTEXT)
         self["context"][:] = [layer.start_act for layer in contexts for _ in range(layer.size)]
 
     def __len__(self) -> int:
@@ -107,61 +114,57 @@ class Runs:
         return name in self.parts
 
     def __getitem__(self, name: str) -> Floats:
+        """Return a view of a piece, as (run, value), or as (run,) if a run has only one value."""
         return self.parts[name][:, 0] if self.pieces[name].per == state.RUN else self.parts[name]
 
     def set(self, rows: Rows, values: Mapping[str, Any]) -> None:
-        """Settings or state, by name. What this job has no use for is passed over."""
+        """Set these runs' settings or state, by name. Skip None, and names that the job lacks."""
         for name in values.keys() & self.parts.keys():
             if values[name] is not None:
                 self[name][rows] = values[name]
 
     def lasting(self, row: Rows) -> dict[str, Floats]:
-        """All that this run needs in order to go on, besides its settings, seed and epoch."""
+        """Return a copy of all that a run needs to go on, besides its settings, seed and epoch."""
         names = [name for name in self.parts if self.pieces[name].kind == state.LASTING]
         return {name: np.array(self[name][row]) for name in names}
 
 
 class Job:
+    """A problem with its plan, patterns and schedule, ready to train, test or trace its runs."""
+
     def __init__(self, problem: Problem) -> None:
-        self.problem, self.plan = problem, make_plan(problem)
-        part, origins = problem, NO_POSITIONS
-        if problem.wanted is not None:
+        self.problem = problem
+        self.plan = make_plan(problem)
+        if problem.wanted is None:
+            origins = NO_POSITIONS
+            presented = problem
+        else:
             origins = presented_patterns(problem, self.plan)
-            part = with_only(problem, origins)
-        self.count = len(part.examples.inputs)
-        self.places, self.patterns = Places(self.plan), pattern_table(part, self.plan)
-        self.schedule = new_schedule(part, self.places, self.patterns, origins)
-        self.kernel: Kernel | None = None
+            presented = with_only(problem, origins)
+        self.count = len(presented.examples.inputs)  # patterns in a pass
+        self.places = Places(self.plan)
+        self.patterns = pattern_table(presented, self.plan)
+        self.schedule = new_schedule(presented, self.places, self.patterns, origins)
+        self.kernel: Kernel | None = None  # until `expect` chooses one
         self.epoch_seconds = self.count * presentation_seconds(self.plan, "compiled")  # a guess
-        of_runs = (state.LASTING, state.SETTING, state.RESULT)
-        pieces = self.places.pieces.values()
-        found = {
-            p.name: self.places.of(p.name)
-            for p in pieces
-            if p.kind in of_runs and p.needed(self.plan)
-            if p.per != state.WEIGHT or problem.shared_weights is None
-        }
-        ends = np.cumsum([len(places) for places in found.values()]).tolist()
-        self.spans = {
-            name: slice(end - len(found[name]), end) for name, end in zip(found, ends, strict=True)
-        }
-        self.run_places = np.concatenate(list(found.values()))
+        self.spans, self.run_places = lay_out_run(problem, self.places)
 
     @property
     def has_lanes(self) -> bool:
-        """Can its runs go side by side?"""
+        """True if several runs can go side by side."""
         return has_lanes(self.plan)
 
     @property
     def is_compiled(self) -> bool:
-        """Only then do other threads run while it does."""
-        return bool(self.kernel and self.kernel.is_compiled)
+        """True if the kernel is machine code. Only such a kernel lets other threads run."""
+        return self.kernel is not None and self.kernel.is_compiled
 
     def has_deltas(self, layer: int) -> bool:
+        """True if learning works out deltas for the layer with this number."""
         return self.plan.layers[layer].needs_delta
 
     def new_runs(self, count: int) -> Runs:
-        """With the problem's settings. The caller gives their seeds and weights."""
+        """Return runs that have the problem's settings. The caller gives them seeds and weights."""
         runs = Runs(self, count)
         runs.set(slice(None), self.problem.settings)
         return runs
@@ -172,11 +175,11 @@ class Job:
         self.epoch_seconds = seconds * self.count
 
     def expect_tests(self, runs: int) -> None:
-        """They may come a few at a time, but it is all of them that make compiling worth while."""
+        """Choose the quickest tier for testing so many runs in all, even if a few at a time."""
         self.expect(TEST_EPOCHS, runs)
 
     def note_epochs(self, epochs: float) -> None:
-        """Work that has been done counts towards compiling for the next job like this."""
+        """Count work that has been done towards compiling for the next job like this one."""
         note_work(self.plan, epochs * self.count)
 
     def train(
@@ -187,69 +190,96 @@ class Job:
         stop: Flags | None = None,
         snapshots: int = 0,
     ) -> dict[int, Floats]:
-        """Each run up to its last epoch, in place. `expect` must have been called.
+        """Train each run up to its last epoch, in place. `expect` must have been called.
 
         `history` is filled as (run, epoch, series). With `pausing`, the runs will go on afterwards.
         Another thread may set `stop`; without that, Ctrl-C is listened for.
-        Returns, for a single run, its weights at each epoch that `snapshots` divides.
+        For a single run, return its weights at each epoch that `snapshots` divides, by epoch.
         """
         log = self.new_log(runs, NOTHING_WATCHED, NO_POSITIONS)
-        log = log if history is None else log._replace(history=history, epochs=history.shape[1])
+        if history is not None:
+            log = log._replace(history=history, epochs=history.shape[1])
         if not snapshots:
             self.call(runs, log, pausing, stop)
             return {}
-        first, last = (int(each[0]) // snapshots + 1 for each in (runs.epochs, runs.last_epochs))
-        taken, places = (
-            np.empty((last - first, len(self.places.weights))),
-            self.places.of("weights"),
-        )
-        self.call(runs, log._replace(snapshots=Snapshots(snapshots, places, taken)), pausing, stop)
-        return dict(
-            zip(range(first * snapshots, runs.epochs[0] + 1, snapshots), taken, strict=False)
-        )
+        first_epoch = (int(runs.epochs[0]) // snapshots + 1) * snapshots
+        epochs = range(first_epoch, int(runs.last_epochs[0]) + 1, snapshots)
+        taken = np.empty((len(epochs), len(self.places.weights)))
+        log = log._replace(snapshots=Snapshots(snapshots, self.places.of("weights"), taken))
+        self.call(runs, log, pausing, stop)
+        reached = range(first_epoch, runs.epochs[0] + 1, snapshots)  # the run may have ended early
+        return dict(zip(reached, taken, strict=False))
 
     def end_at_best(self, runs: Runs, stop: Flags | None = None) -> None:
         """Give finished runs their best weights, with the tss and the status that those earn."""
-        has_best, diverged = np.isfinite(runs["best_tss"]), runs.statuses == DIVERGED
+        has_best = np.isfinite(runs["best_tss"])
+        diverged = runs.statuses == DIVERGED
         runs["weights"][has_best] = runs["best_weights"][has_best]
-        runs.last_epochs[:] = runs.epochs
+        runs.last_epochs[:] = runs.epochs  # so training only tests them
         self.train(runs, stop=stop)
         runs.statuses[diverged] = DIVERGED
 
     def test(
         self, runs: Runs, layers: Sequence[int] = (), names: Sequence[str] = ("act",)
     ) -> Tested:
-        """Gives those of these pieces that this net has, for these layers.
+        """Test the runs, and record the named pieces of these layers, if the net has those pieces.
 
         It sets `final_tss` to the sum over all that was presented, wanted or not. That and
         `settled_at` have a meaning only if the last cycle is among the wanted ones.
         """
         runs.last_epochs[:] = runs.epochs
-        pieces = self.places.pieces
-        names, rows = (
-            [name for name in each if layers and pieces[name].needed(self.plan)]
-            for each in (names, ("last_move", "pss"))
-        )
-        watched = [self.watching(name, [number]) for name in names for number in layers]
-        watched += [self.watching(name, []) for name in rows]
-        slots = self.slots_of_wanted() if layers else NO_POSITIONS
-        found = iter(self.record(runs, watched, slots, TEST_EPOCHS)[1])
-        by_layer = {name: [next(found) for _ in layers] for name in names}
-        last = {name: next(found)[..., -1, 0] for name in rows}
-        if (moved := last.get("last_move")) is not None:
-            moved = np.where(moved < self.plan.settling.cycles, moved, np.nan)
-        return Tested(by_layer, moved, last.get("pss"))
+        if not layers:
+            self.record(runs, [], NO_POSITIONS, TEST_EPOCHS)
+            return Tested({}, None, None)
+        unit_pieces = self.needed_among(names)
+        row_pieces = self.needed_among(("last_move", "pss"))
+        watched = [self.watching(name, [number]) for name in unit_pieces for number in layers]
+        watched += [self.watching(name, []) for name in row_pieces]
+        _, recordings = self.record(runs, watched, self.slots_of_wanted(), TEST_EPOCHS)
+        in_turn = iter(recordings)  # they are in the order of `watched`
+        by_layer = {name: [next(in_turn) for _ in layers] for name in unit_pieces}
+        at_last_cycle = {name: next(in_turn)[..., -1, 0] for name in row_pieces}
+        settled_at = None
+        if "last_move" in at_last_cycle:
+            last_move = at_last_cycle["last_move"]
+            settled_at = np.where(last_move < self.plan.settling.cycles, last_move, np.nan)
+        return Tested(by_layer, settled_at, at_last_cycle.get("pss"))
 
     def test_turns(self, runs: Runs) -> Turns:
         """Test a net that settles in random order, and record single updates in place of layers."""
         runs.last_epochs[:] = runs.epochs
         watched = [self.watching("held", [])]
-        _, (held,) = self.record(runs, watched, self.slots_of_wanted(), TEST_EPOCHS)
-        places = (state.ACT, state.EXTERNAL, state.NEW_NET, state.NEW_ACT)
-        return Turns(held[..., state.DRAWN].astype(np.int64), *(held[..., k] for k in places))
+        _, (turns,) = self.record(runs, watched, self.slots_of_wanted(), TEST_EPOCHS)
+        return Turns(
+            drawn=turns[..., state.DRAWN].astype(np.int64),
+            before=turns[..., state.ACT],
+            external=turns[..., state.EXTERNAL],
+            net=turns[..., state.NEW_NET],
+            act=turns[..., state.NEW_ACT],
+        )
+
+    def trace(self, runs: Runs, presentations: int) -> Traced:
+        """Train one run on the first presentations of its next epoch, and record the arithmetic."""
+        runs.last_epochs[:] = runs.epochs + 1
+        runs.statuses[:] = RUNNING
+        pieces = self.places.pieces
+        names = self.needed_among([name for name in pieces if pieces[name].traced])
+        layers = range(1, len(self.plan.layers))  # all but the bias unit
+        watched = [self.watching(name, layers) for name in names]
+        epochs = presentations / self.count
+        log, recordings = self.record(runs, watched, np.arange(presentations), epochs)
+        traced = {}
+        for name, values in zip(names, recordings, strict=True):
+            traced[name] = values[0, ..., 0] if pieces[name].per == state.RUN else values[0]
+        endings = log.endings[0]
+        return Traced(log.presented[0], endings >= ENDS_TRIAL, endings == ENDS_BATCH, traced)
+
+    def needed_among(self, names: Sequence[str]) -> list[str]:
+        """Return the names of those of these pieces that the plan keeps in memory."""
+        return [name for name in names if self.places.pieces[name].needed(self.plan)]
 
     def slots_of_wanted(self) -> Ints:
-        """For each pattern that a test presents, its place among the wanted ones, or -1."""
+        """Return, for each pattern that a test presents, its index among the wanted ones, or -1."""
         wanted = self.problem.wanted
         if wanted is None:
             return np.arange(self.count)
@@ -259,82 +289,123 @@ class Job:
 
     @property
     def recorded_cycles(self) -> range:
-        every = range(self.plan.settling.cycles)
-        return every if self.plan.traces else self.problem.wanted_cycles or every[-1:]
+        """The cycles that are recorded: all in a trace; otherwise the wanted ones, or the last."""
+        all_cycles = range(self.plan.settling.cycles)
+        if self.plan.traces:
+            return all_cycles
+        return self.problem.wanted_cycles or all_cycles[-1:]
 
-    def trace(self, runs: Runs, presentations: int) -> Traced:
-        """The next epoch of one run, or its first presentations."""
-        runs.last_epochs[:], runs.statuses[:] = runs.epochs + 1, RUNNING
-        layers = range(1, len(self.plan.layers))
-        watched = {name: self.watching(name, layers) for name in self.traced}
-        log, found = self.record(
-            runs, list(watched.values()), np.arange(presentations), presentations / self.count
-        )
-        pieces = {
-            name: values[0, ..., 0] if self.places.pieces[name].per == state.RUN else values[0]
-            for name, values in zip(watched, found, strict=True)
-        }
-        return Traced(
-            log.presented[0], log.endings[0] >= ENDS_TRIAL, log.endings[0] == ENDS_BATCH, pieces
-        )
+    def watching(self, name: str, layer_numbers: Sequence[int]) -> Ints:
+        """Return the rows of Log.watched that record a piece, for these layers if it is by unit.
 
-    @property
-    def traced(self) -> list[str]:
-        return [name for name, p in self.places.pieces.items() if p.traced and p.needed(self.plan)]
-
-    def watching(self, name: str, numbers: Sequence[int]) -> Ints:
-        """(value, 2): where it is in memory, and how far on it is for the next row."""
-        layers, per = [self.plan.layers[number] for number in numbers], self.places.pieces[name].per
+        Each has a value's place in memory, and the distance to the same value in the next row.
+        """
+        layers = [self.plan.layers[number] for number in layer_numbers]
         places = self.places.of(name, layers)
+        per = self.places.pieces[name].per
         if per == state.ROW_UNIT:
-            return np.column_stack(
-                [places, np.repeat([u.padded for u in layers], [u.size for u in layers])]
-            )
-        return np.column_stack([places, np.full_like(places, per == state.ROW)])
+            sizes = [layer.size for layer in layers]
+            distances = np.repeat([layer.padded for layer in layers], sizes)
+        elif per == state.ROW:
+            distances = np.ones_like(places)
+        else:
+            distances = np.zeros_like(places)  # the piece has no rows
+        return np.column_stack([places, distances])
 
     def record(
         self, runs: Runs, watched: list[Ints], slots: Ints, epochs: float
     ) -> tuple[Log, list[Floats]]:
-        """Each of the watched comes back as (run, slot, cycle, value)."""
+        """Run the loops, which will do about so many epochs' work, and record the watched values.
+
+        Return the log, and for each member of `watched` an array of (run, slot, cycle, value).
+        """
         log = self.new_log(runs, np.concatenate([NOTHING_WATCHED, *watched]), slots)
         self.expect(epochs, len(runs))
-        self.call(runs, log, self.plan.traces, None)
+        pausing = self.plan.traces  # a traced run has not ended, so it must not be given a status
+        self.call(runs, log, pausing, None)
         self.note_epochs(epochs * len(runs))
-        shape = *log.presented.shape, log.cycles, len(log.watched)
+        recording = log.recording.reshape(*log.presented.shape, log.cycles, len(log.watched))
         ends = np.cumsum([len(each) for each in watched], dtype=int)
-        return log, np.split(log.recording.reshape(shape), ends, axis=3)[:-1]
+        return log, np.split(recording, ends, axis=3)[:-1]
 
     def new_log(self, runs: Runs, watched: Ints, slots: Ints) -> Log:
-        count, cycles = np.count_nonzero(slots >= 0), self.recorded_cycles
-        recording = np.zeros((len(runs), count * len(cycles), len(watched)))
-        presented, endings = np.zeros((2, len(runs), count), dtype=np.int64)
-        records = recording, slots, cycles.start, len(cycles), presented, endings, watched
-        return Log(np.empty((0, 0, 0)), 0, *records, NO_SNAPSHOTS)
+        """Return an empty log with room for these values and slots, and with no history."""
+        slot_count = np.count_nonzero(slots >= 0)
+        cycles = self.recorded_cycles
+        return Log(
+            history=np.empty((0, 0, 0)),
+            epochs=0,
+            recording=np.zeros((len(runs), slot_count * len(cycles), len(watched))),
+            slots=slots,
+            first_cycle=cycles.start,
+            cycles=len(cycles),
+            presented=np.zeros((len(runs), slot_count), dtype=np.int64),
+            endings=np.zeros((len(runs), slot_count), dtype=np.int64),
+            watched=watched,
+            snapshots=NO_SNAPSHOTS,
+        )
 
     def call(self, runs: Runs, log: Log, pausing: bool, stop: Flags | None) -> None:
+        """Call the kernel on these runs, in new memory. `train` explains `pausing` and `stop`."""
         kernel = self.kernel
         assert kernel
-        in_lane, lags = np.full((2, kernel.lanes), -1, dtype=np.int64)
-        counters = (runs.seeds, runs.epochs, runs.last_epochs, runs.statuses, runs.repeats)
-        work = Work(
-            with_own_order(self.schedule, kernel.lanes),
-            Queue(runs.values, self.run_places, *counters, pausing, in_lane, lags),
-            log,
-            np.zeros(kernel.lanes, dtype=np.uint64),
-            np.zeros(kernel.lanes, dtype=np.uint64),
-            np.zeros(1, dtype=bool) if stop is None else stop,
+        queue = Queue(
+            values=runs.values,
+            places=self.run_places,
+            seeds=runs.seeds,
+            epochs=runs.epochs,
+            last_epochs=runs.last_epochs,
+            statuses=runs.statuses,
+            repeats=runs.repeats,
+            pausing=pausing,
+            in_lane=np.full(kernel.lanes, -1, dtype=np.int64),
+            lags=np.full(kernel.lanes, -1, dtype=np.int64),
         )
-        arguments = work, new_memory(self.problem, self.places, kernel.lanes), self.patterns
+        work = Work(
+            schedule=with_own_order(self.schedule, kernel.lanes),
+            queue=queue,
+            log=log,
+            keys=np.zeros(kernel.lanes, dtype=np.uint64),
+            turn_keys=np.zeros(kernel.lanes, dtype=np.uint64),
+            stop=np.zeros(1, dtype=bool) if stop is None else stop,
+        )
+        memory = new_memory(self.problem, self.places, kernel.lanes)
         seconds = self.epoch_seconds * float((runs.last_epochs - runs.epochs + TEST_EPOCHS).sum())
-        if stop is not None or not kernel.is_compiled or seconds < UNHEARD_SECONDS:
-            kernel.run(*arguments)
-            return
-        # Python hears Ctrl-C only between its own instructions, so the kernel gets another thread.
-        thread = threading.Thread(target=kernel.run, args=arguments)
-        thread.start()
-        try:
-            while thread.is_alive():
-                thread.join(0.1)  # Windows interrupts only a timed wait
-        finally:
-            work.stop[0] = True
-            thread.join()
+        if stop is not None or not kernel.is_compiled or seconds < MOST_UNINTERRUPTED_SECONDS:
+            kernel.run(work, memory, self.patterns)
+        else:
+            run_until_ctrl_c(kernel, work, memory, self.patterns)
+
+
+def lay_out_run(problem: Problem, places: Places) -> tuple[dict[str, slice], Ints]:
+    """Lay out a row of Runs.values, which holds a run's settings, lasting state and results.
+
+    Return each piece's slice of the row, by name, and the place in memory of each value of the row.
+    """
+    spans = {}
+    run_places = []
+    end = 0
+    for name, piece in places.pieces.items():
+        is_of_run = piece.kind in (state.LASTING, state.SETTING, state.RESULT)
+        is_shared = piece.per == state.WEIGHT and problem.shared_weights is not None
+        if is_of_run and piece.needed(places.plan) and not is_shared:
+            piece_places = places.of(name)
+            spans[name] = slice(end, end + len(piece_places))
+            run_places.append(piece_places)
+            end += len(piece_places)
+    return spans, np.concatenate(run_places)
+
+
+def run_until_ctrl_c(kernel: Kernel, work: Work, memory: Floats, patterns: Floats) -> None:
+    """Run a compiled kernel to its end, or stop it if the user presses Ctrl-C.
+
+    Python notices Ctrl-C only between its own instructions, so the kernel gets another thread.
+    """
+    thread = threading.Thread(target=kernel.run, args=(work, memory, patterns))
+    thread.start()
+    try:
+        while thread.is_alive():
+            thread.join(0.1)  # Windows interrupts only a timed wait
+    finally:
+        work.stop[0] = True
+        thread.join()

@@ -1,4 +1,4 @@
-"""From net input to activation, for units that do not build on their last one."""
+"""Turning net input into activation, for units that do not build on their last activation."""
 
 from pdpsim.engine.backend.packs import (
     Pack,
@@ -22,42 +22,46 @@ from pdpsim.engine.planning.state import State
 
 
 def activate(layer: Layer, state: State, step: Step, pattern: int, act: Packs) -> None:
-    """act = f(net)"""
+    """Set act = f(net) for a layer, in one of the patterns that go side by side in this step."""
     net = units_of(state.net, layer, step.row + pattern)
     for j in range(0, layer.padded, state.width):
-        act[j] = function_of(layer, state, net[j])
+        act[j] = activation_of(layer, state, net[j])
     if layer.is_normalised:
         normalise(layer, state, act)
     if layer.wins:
         choose_winner(layer, act)
     if layer.fires and (step.learns or state.plan.settles):
         fire_at_random(layer, state, step, pattern, act)
-    for j in range(0, layer.padded if has_range(layer) else 0, state.width):
-        act[j] = in_range(layer, act[j])
+    if has_own_levels(layer):
+        for j in range(0, layer.padded, state.width):
+            act[j] = as_low_or_high(layer, act[j])
 
 
-def function_of(layer: Layer, state: State, net: Pack) -> Pack:
-    """For a stochastic unit, the chance that it fires."""
+def activation_of(layer: Layer, state: State, net: Pack) -> Pack:
+    """Return f(net / temperature). For a stochastic unit, that is the chance that it fires."""
     if state.plan.settles and layer.fires:
-        net = net * (layer.high - layer.low)
+        net = net * (layer.high - layer.low)  # what the goodness gains if the unit is high
     if state.plan.settles and state.plan.settling.anneals:
         temperatures = state.work.schedule.temperatures
-        net = net / float(temperatures[min(int(in_lane(state.clock, 0)), len(temperatures) - 1)])
+        cycle = min(int(in_lane(state.clock, 0)), len(temperatures) - 1)  # the last one holds
+        net = net / float(temperatures[cycle])
     else:
         net = tempered(layer, net)
     return pick(FUNCTIONS, layer.activation, net)
 
 
-def has_range(layer: Layer) -> bool:
+def has_own_levels(layer: Layer) -> bool:
+    """True if the layer's units are binary, with other values than 0 and 1."""
     return layer.low != 0.0 or layer.high != 1.0
 
 
-def in_range(layer: Layer, fired: Pack) -> Pack:
+def as_low_or_high(layer: Layer, fired: Pack) -> Pack:
+    """Return the layer's `high` value for a unit that is 1, and its `low` for one that is 0."""
     return where(fired > 0.0, like(fired, layer.high), layer.low)
 
 
 def fire_at_random(layer: Layer, state: State, step: Step, pattern: int, act: Packs) -> None:
-    """Turn each probability into 1 or 0."""
+    """Turn each probability in `act` into 1 or 0, by a random draw."""
     for lane in range(state.lanes):
         key = layer_key(layer, state, lane, step.position + pattern)
         if state.plan.settles:
@@ -67,9 +71,12 @@ def fire_at_random(layer: Layer, state: State, step: Step, pattern: int, act: Pa
 
 
 def choose_winner(layer: Layer, act: Packs) -> None:
-    """Turn the net inputs, which `act` holds so far, into one 1. In a tie the first wins."""
+    """Replace the net inputs in `act` by 1 for the greatest and 0 for the rest.
+
+    In a tie, the first unit wins.
+    """
     greatest = unit(act, 0)
-    winner = like(greatest, 0.0)
+    winner = like(greatest, 0.0)  # the winner's number, in each lane
     for j in range(1, layer.size):
         is_greater = unit(act, j) > greatest + tie_margin(greatest)
         greatest = where(is_greater, unit(act, j), greatest)

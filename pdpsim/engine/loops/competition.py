@@ -9,30 +9,43 @@ from pdpsim.engine.planning.state import State
 
 
 def compete(state: State, step: Step) -> None:
+    """Find the error and the gradient of competitive learning, once the winners are chosen."""
     each(state.plan.connections, sum_input, state, step)
-    each(state.plan.connections, draw_winner, state, step)
+    each(state.plan.connections, add_winner_gaps, state, step)
 
 
 def sum_input(c: Connection, state: State, step: Step) -> None:
-    """Over all the connections into a layer. It is kept in the place of the first unit."""
+    """Add a connection's senders to the sum of all the input to its receiver, biases apart.
+
+    The sum is kept in `input_sum`, in the place of the receiver's first unit.
+    """
     if c.first:
         clear(state.input_sum, c.receiver, state, step.row, step.rows)
-    for row in range(step.row, step.row + (0 if c.sender.role == BIAS else step.rows)):
-        sent, sums = units_of(state.act, c.sender, row), units_of(state.input_sum, c.receiver, row)
+    if c.sender.role == BIAS:
+        return
+    for row in range(step.row, step.row + step.rows):
+        sent = units_of(state.act, c.sender, row)
+        sums = units_of(state.input_sum, c.receiver, row)
         for i in range(c.sender.size):
             set_unit(sums, 0, unit(sums, 0) + unit(sent, i))
 
 
-def draw_winner(c: Connection, state: State, step: Step) -> None:
-    """The gaps between the shares and the winner's weights are both its error and its gradient."""
+def add_winner_gaps(c: Connection, state: State, step: Step) -> None:
+    """Find the gap between each of the winner's weights and its sender's share of the input.
+
+    The gaps are added to the gradient, and their squares to tss.
+    """
     if c.sender.role == BIAS or not c.receiver.wins:
         return
-    weights, gradient = view(state.weights, c.start), view(state.gradient, c.start)
+    weights = view(state.weights, c.start)
+    gradient = view(state.gradient, c.start)
     for row in range(step.row, step.row + step.rows):
-        sent, won = units_of(state.act, c.sender, row), units_of(state.act, c.receiver, row)
-        whole = unit(units_of(state.input_sum, c.receiver, row), 0)
-        divisor = where(whole > 0.0, whole, 1.0)
-        has_input, squares = whole / divisor, like(won[0], 0.0)
+        sent = units_of(state.act, c.sender, row)
+        won = units_of(state.act, c.receiver, row)  # 1 for the winner, and 0 for the others
+        input_sum = unit(units_of(state.input_sum, c.receiver, row), 0)
+        divisor = where(input_sum > 0.0, input_sum, 1.0)
+        has_input = input_sum / divisor  # 1, or 0 for a blank pattern, which teaches nothing
+        squares = like(won[0], 0.0)
         for i in range(c.sender.size):
             share = unit(sent, i) / divisor
             for j in range(0, c.receiver.padded, state.width):
@@ -40,6 +53,8 @@ def draw_winner(c: Connection, state: State, step: Step) -> None:
                 gap = has_input * won[j] * competitive_gap(share, weights[k])
                 squares += gap * gap
                 if step.learns and c.learns:
-                    gradient[k] += gap * unit(state.frequency, row) if state.plan.weighted else gap
+                    if state.plan.weighted:
+                        gap = gap * unit(state.frequency, row)
+                    gradient[k] += gap
         if c.receiver.is_scored:
             add_squares(state, row, squares)

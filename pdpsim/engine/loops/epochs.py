@@ -12,13 +12,16 @@ from pdpsim.engine.planning.state import State
 
 
 def train_epoch(state: State) -> Pack:
-    """Present every pattern and learn from it. Returns tss."""
-    plan, schedule = state.plan, state.work.schedule
+    """Present every pattern and learn from it. Return tss."""
+    plan = state.plan
     state.squares[0] = state.misses[0] = 0.0
-    if plan.has_context:
+    if plan.has_context:  # the context goes on from where the last epoch left it
         each(plan.layers, copy_context, state, state.context, state.next_context)
-    position, batch_end, last_row = 0, end_of_batch(state, 0), 0
-    end = len(state.work.log.slots) if plan.traces else schedule.size  # a trace may stop sooner
+    position = 0
+    last_row = 0
+    batch_end = end_of_batch(state, 0)
+    # A trace stops after the presentations that it records.
+    end = len(state.work.log.slots) if plan.traces else state.work.schedule.size
     while position < end and not is_set(state.work.stop):
         trial = next_trial(state, position, batch_end, True)
         last_row = go_forward(state, trial, last_row)
@@ -38,11 +41,15 @@ def train_epoch(state: State) -> Pack:
 
 
 def test_patterns(state: State, first: int, count: int) -> Pack:
-    """Present these patterns with no learning, from a fresh context. Returns tss."""
+    """Present so many patterns from `first` on, from a fresh context, with no learning.
+
+    Return tss.
+    """
     state.squares[0] = state.misses[0] = 0.0
     if state.plan.has_context:
         each(state.plan.layers, restart_context, state)
-    position, last_row = first, 0
+    position = first
+    last_row = 0
     while position < first + count and not is_set(state.work.stop):
         trial = next_trial(state, position, first + count, False)
         last_row = go_forward(state, trial, last_row)
@@ -51,27 +58,36 @@ def test_patterns(state: State, first: int, count: int) -> Pack:
 
 
 def end_of_batch(state: State, position: int) -> int:
+    """Return the position just after the batch that begins at this one."""
     end = min(position + state.work.schedule.batch, state.work.schedule.size)
-    return sequence_end(state, position, end) if state.plan.by_sequence and position < end else end
+    if state.plan.by_sequence and position < end:
+        return sequence_end(state, position, end)
+    return end
 
 
-def next_trial(state: State, position: int, most: int, learns: bool) -> Trial:
-    """It takes no pattern at or beyond `most`."""
-    plan, rows, length, afresh = state.plan, 1, 1, True
+def next_trial(state: State, position: int, end: int, learns: bool) -> Trial:
+    """Return the trial that begins at this position. It takes no pattern at or beyond `end`."""
+    plan = state.plan
+    rows = 1
+    length = 1
     if plan.pairs:
         rows = 2 if learns else 1
     elif plan.block > 1 and not (learns and plan.fused):
-        rows = min(plan.block, most - position)
+        rows = min(plan.block, end - position)
     elif plan.unrolled and learns:
-        length = sequence_end(state, position, min(most, position + plan.span)) - position
+        length = sequence_end(state, position, min(end, position + plan.span)) - position
+    afresh = True
     if plan.settles:
         afresh = bool(state.work.schedule.afresh[pattern_at(state, learns, 0, position)])
-    return Trial(position, rows, length, learns, learns or plan.noisy_tests, afresh)
+    noisy = learns or plan.noisy_tests
+    return Trial(position, rows, length, learns, noisy, afresh)
 
 
 def record_trial(state: State, trial: Trial, ends_batch: bool) -> None:
+    """Record every step of a trial for a trace, and mark where the trial ends."""
     for number in range(steps_in(state, trial)):
         record(state, step_of(state, trial, number))
-    log, last = state.work.log, trial.position + trial.length - 1
+    log = state.work.log
+    last = trial.position + trial.length - 1
     if last < len(log.slots):
         log.endings[0, log.slots[last]] = ENDS_BATCH if ends_batch else ENDS_TRIAL

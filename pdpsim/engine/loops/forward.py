@@ -13,7 +13,8 @@ from pdpsim.engine.planning.state import State
 
 
 def forward(state: State, step: Step) -> None:
-    if state.plan.settles and step.cycle <= 0:
+    """Update every hidden and output unit for one step."""
+    if state.plan.settles and step.cycle <= 0:  # a pattern's first cycle, or priming
         each(state.plan.layers, clear_steady_net, state, step)
         each(state.plan.connections, add_steady_input, state, step)
     if not state.plan.at_random or sums_afresh(step):
@@ -27,9 +28,12 @@ def forward(state: State, step: Step) -> None:
 
 
 def sent_row(c: Connection, state: State, step: Step) -> int:
-    """Where the activation is that a connection carries. Priming is an ordinary pass."""
-    is_late = state.plan.settles and (c.loops if step.cycle == PRIMING else c.delayed)
-    return step.before if is_late else step.row
+    """Return the row that holds the activations which a connection carries in this step."""
+    if not state.plan.settles:
+        return step.row
+    # Priming is an ordinary pass, in which only a connection that loops back is delayed.
+    is_delayed = c.loops if step.cycle == PRIMING else c.delayed
+    return step.before if is_delayed else step.row
 
 
 def clear_steady_net(layer: Layer, state: State, step: Step) -> None:
@@ -38,12 +42,16 @@ def clear_steady_net(layer: Layer, state: State, step: Step) -> None:
 
 
 def add_steady_input(c: Connection, state: State, step: Step) -> None:
-    """Biases and inputs give the same in every cycle, so they are summed once for a pattern."""
+    """Add a steady connection's input to `steady_net`.
+
+    Biases and inputs give the same in every cycle, so they are summed only once for a pattern.
+    """
     if c.steady:
         add_net_input(c, state, step, step.row, units_of(state.steady_net, c.receiver, 0))
 
 
 def feed_forward(c: Connection, state: State, step: Step) -> None:
+    """Add a connection's input to its receiver's sums. After the last, update the receiver."""
     if c.first:
         begin_sums(c.receiver, state, step)
     if state.plan.has_dynamics and c.receiver.splits:
@@ -56,16 +64,17 @@ def feed_forward(c: Connection, state: State, step: Step) -> None:
 
 
 def update_if_unfed(layer: Layer, state: State, step: Step) -> None:
-    """It has only external input."""
+    """Update a layer that no connection goes into, and that so has only external input."""
     if is_computed(layer) and not layer.is_fed:
         begin_sums(layer, state, step)
         update_units(layer, state, step)
 
 
 def begin_sums(layer: Layer, state: State, step: Step) -> None:
+    """Start a layer's net input at 0 or, in settling, at the sum of its steady input."""
     if state.plan.settles:
-        steady, net = units_of(state.steady_net, layer, 0), units_of(state.net, layer, step.row)
-        copy(steady, net, step.rows * layer.padded, state)
+        steady = units_of(state.steady_net, layer, 0)
+        copy(steady, units_of(state.net, layer, step.row), step.rows * layer.padded, state)
     else:
         clear(state.net, layer, state, step.row, step.rows)
     if state.plan.has_dynamics:
@@ -73,12 +82,14 @@ def begin_sums(layer: Layer, state: State, step: Step) -> None:
 
 
 def update_units(layer: Layer, state: State, step: Step) -> None:
-    if state.plan.at_random:
+    """Give a layer its activations, now that its net input has been summed."""
+    if state.plan.at_random:  # turns.py updates the units, one at a time
         return
     for pattern in range(step.rows):
         if state.plan.settles:
             move_units(layer, state, step, pattern)
         else:
-            activate(layer, state, step, pattern, units_of(state.act, layer, step.row + pattern))
+            row = step.row + pattern
+            activate(layer, state, step, pattern, units_of(state.act, layer, row))
             if layer.is_scored and not state.plan.competes:
-                score(layer, state, step.row + pattern)
+                score(layer, state, row)

@@ -6,12 +6,14 @@ from pdpsim.engine.planning.state import State
 
 
 def draw_order(state: State, lane: int, key: Key) -> None:
-    """For one lane's epoch. Sequences move whole."""
+    """Draw the order of one lane's next epoch, shuffled or sampled. Sequences move whole."""
     schedule = state.work.schedule
-    unshuffled, sequences = schedule.unshuffled, schedule.sequences
+    unshuffled = schedule.unshuffled
+    sequences = schedule.sequences
     for k in range(len(unshuffled)):
         unshuffled[k] = k
-    position = draw = 0
+    position = 0  # in the epoch
+    draw = 0  # how many sequences have been drawn
     while position < schedule.size:
         if state.plan.order == SAMPLED:
             chosen = draw_by_frequency(schedule, uniform(key, draw))
@@ -27,6 +29,7 @@ def draw_order(state: State, lane: int, key: Key) -> None:
 
 
 def draw_by_frequency(schedule: Schedule, share: float) -> int:
+    """Return the sequence that lies this share of the way through the frequencies, by bisection."""
     cumulative = schedule.cumulative_frequency
     low, high = 0, len(cumulative) - 1
     goal = share * cumulative[high]
@@ -40,28 +43,36 @@ def draw_by_frequency(schedule: Schedule, share: float) -> int:
 
 
 def pattern_at(state: State, learns: bool, lane: int, position: int) -> int:
-    """Tests go in the file's order."""
+    """Return the pattern that a lane presents at this position. Tests go in the file's order."""
     if state.plan.order == SEQUENTIAL or not learns:
         return position
     return int(state.work.schedule.order[lane, position])
 
 
-def sequence_end(state: State, position: int, most: int) -> int:
-    """In training: where the next sequence begins, or `most`. It is the same in every lane."""
+def sequence_end(state: State, position: int, limit: int) -> int:
+    """Return the position in training at which the next sequence begins, but at most `limit`.
+
+    It is the same in every lane.
+    """
     end = position + 1
-    while end < most and not state.work.schedule.resets[pattern_at(state, True, 0, end)]:
+    while end < limit and not state.work.schedule.resets[pattern_at(state, True, 0, end)]:
         end += 1
     return end
 
 
 def layer_key(layer: Layer, state: State, lane: int, position: int) -> Key:
+    """Return the random key for one layer's draws at this position in the pass."""
     return branch(presentation_key(state, lane, position), layer.number)
 
 
 def presentation_key(state: State, lane: int, position: int) -> Key:
-    size, origins = state.work.schedule.size, state.work.schedule.origins
-    within = position - size if position >= size else position  # the held-out set begins anew
+    """Return the random key from which all the draws at this position in the pass branch."""
+    size = state.work.schedule.size
+    origins = state.work.schedule.origins
+    # The held-out patterns count from 0 again.
+    number = position - size if position >= size else position
     if state.plan.records and len(origins) > 0:
-        within = int(origins[position])
+        # In a test of some of the patterns, each draws as it would in a test of them all.
+        number = int(origins[position])
     # Branch 0 of an epoch's key orders its patterns.
-    return branch(state.work.keys[lane], 1 + within)
+    return branch(state.work.keys[lane], 1 + number)

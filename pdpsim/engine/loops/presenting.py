@@ -23,6 +23,7 @@ DISTORTING = 2**40  # a branch of a random key, beyond those of any unit or cycl
 
 
 def present(state: State, step: Step) -> None:
+    """Load what this step is given: inputs, targets, context, external input and frequencies."""
     each(state.plan.layers, load_layer, state, step)
     if state.plan.has_external:
         each(state.plan.layers, load_external, state, step)
@@ -33,17 +34,18 @@ def present(state: State, step: Step) -> None:
         for lane in range(state.lanes):
             for row in range(step.rows):
                 pattern = pattern_at(state, True, lane, step.position + row)
-                set_cell(
-                    state.frequency, step.row + row, lane, state.work.schedule.frequencies[pattern]
-                )
+                frequency = state.work.schedule.frequencies[pattern]
+                set_cell(state.frequency, step.row + row, lane, frequency)
 
 
 def load_layer(layer: Layer, state: State, step: Step) -> None:
+    """Set the activations of a bias, input or context layer, or the targets of an output layer."""
     values = state.target if layer.role == OUTPUT else state.act
     if layer.role == BIAS:
         fill(units_of(values, layer, step.row), step.rows * layer.padded, state, 1.0)
     elif state.plan.settles and step.cycle > 0 and layer.role != HIDDEN:
-        copy_rows(values, layer, state, step.before, step.row, step.rows)  # the pattern stays
+        # The pattern stays the same through its cycles.
+        copy_rows(values, layer, state, step.before, step.row, step.rows)
     elif state.plan.has_context and layer.role == CONTEXT:
         load_context(layer, state, step)
     elif state.plan.settles and step.cycle == PRIMING and layer.role == INPUT:
@@ -56,34 +58,40 @@ def load_layer(layer: Layer, state: State, step: Step) -> None:
 
 
 def load_external(layer: Layer, state: State, step: Step) -> None:
+    """Set a layer's external input, if it takes any. In an auto-associator it is the target too."""
     if not layer.external:
         return
-    given, count = units_of(state.external, layer, step.row), step.rows * layer.padded
+    external = units_of(state.external, layer, step.row)
+    count = step.rows * layer.padded
     if step.cycle > 0:
-        copy(units_of(state.external, layer, step.before), given, count, state)
+        copy(units_of(state.external, layer, step.before), external, count, state)
     elif step.cycle == PRIMING:
-        fill(given, count, state, 0.0)
+        fill(external, count, state, 0.0)
     else:
         for row in range(step.rows):
             load_pattern(layer, state, step, row, state.external, layer.external_column)
         distort(layer, state, step, state.external)
     if state.plan.associates:
-        copy(given, units_of(state.target, layer, step.row), count, state)
+        copy(external, units_of(state.target, layer, step.row), count, state)
 
 
 def load_pattern(
     layer: Layer, state: State, step: Step, row: int, values: Packs, column: int
 ) -> None:
+    """Copy a pattern's values, from this column on, into the layer's units in one row of a step."""
     units = units_of(values, layer, step.row + row)
     lanes_differ = state.lanes > 1 and state.plan.order != SEQUENTIAL and step.learns
     if layer.is_one_hot:
         fill(units, layer.padded, state, 0.0)
-        for j in range(layer.size, layer.padded if layer.role == OUTPUT else 0):
-            set_unit(units, j, nan)  # padding has no target
-    for lane in range(state.lanes if lanes_differ or layer.is_one_hot else 1):
+        if layer.role == OUTPUT:
+            for j in range(layer.size, layer.padded):
+                set_unit(units, j, nan)  # padding has no target
+    # Where all the lanes have the same pattern, whole packs are copied, for all lanes at once.
+    lanes_to_visit = state.lanes if lanes_differ or layer.is_one_hot else 1
+    for lane in range(lanes_to_visit):
         pattern = pattern_at(state, step.learns, lane, step.position + row)
         given = view(state.patterns, pattern * state.plan.columns + column)
-        if layer.is_one_hot:
+        if layer.is_one_hot:  # the pattern holds only the number of the unit that is on
             set_cell(units, int(cell(given, 0, 0)), lane, 1.0)
             continue
         for j in range(0, layer.padded, state.width):
@@ -94,17 +102,20 @@ def load_pattern(
 
 
 def distort(layer: Layer, state: State, step: Step, values: Packs) -> None:
+    """Flip the signs of some of a layer's inputs and add Gaussian noise, if the step is noisy."""
     if not (step.noisy and (state.plan.uses.noise or state.plan.uses.flip)):
         return
     for lane in range(state.lanes):
-        deviation, chance = in_lane(state.noise, lane), in_lane(state.flip, lane)
+        deviation = in_lane(state.noise, lane)
+        flip_chance = in_lane(state.flip, lane)
         for row in range(step.rows):
             key = layer_key(layer, state, lane, step.position + row)
-            key = branch(key, DISTORTING) if layer.external else key  # it may fire at random too
+            if layer.external:  # such a layer may also fire at random, which uses its own key
+                key = branch(key, DISTORTING)
             units = units_of(values, layer, step.row + row)
             for j in range(layer.size):
                 value = cell(units, j, lane)
-                if state.plan.uses.flip and uniform(branch(key, DISTORTING), j) < chance:
+                if state.plan.uses.flip and uniform(branch(key, DISTORTING), j) < flip_chance:
                     value = -value
                 if state.plan.uses.noise:
                     value += deviation * gaussian(branch(key, j))
@@ -112,7 +123,7 @@ def distort(layer: Layer, state: State, step: Step, values: Packs) -> None:
 
 
 def load_context(layer: Layer, state: State, step: Step) -> None:
-    """What the step before left for it; or its start value, where a sequence begins."""
+    """Give a context layer what the step before left, or its start value if a sequence begins."""
     units = units_of(state.act, layer, step.row)
     copy(view(state.next_context, layer.place), units, layer.padded, state)
     for lane in range(state.lanes):
@@ -122,19 +133,22 @@ def load_context(layer: Layer, state: State, step: Step) -> None:
 
 
 def advance_context(layer: Layer, state: State, row: int) -> None:
-    """A context layer is a delay: its next values come from this step's."""
+    """Work out a context layer's values for the next step: decay * context + source."""
     if layer.role == CONTEXT:
-        held, upcoming = units_of(state.act, layer, row), view(state.next_context, layer.place)
+        context = units_of(state.act, layer, row)
         source = view(state.act, layer.source + row * layer.padded)
+        next_context = view(state.next_context, layer.place)
         for j in range(0, layer.padded, state.width):
-            upcoming[j] = layer.decay * held[j] + source[j]
+            next_context[j] = layer.decay * context[j] + source[j]
 
 
 def restart_context(layer: Layer, state: State) -> None:
+    """Make a context layer take its start value at the next step."""
     if layer.role == CONTEXT:
         fill(view(state.next_context, layer.place), layer.padded, state, layer.start_act)
 
 
 def copy_context(layer: Layer, state: State, source: Packs, destination: Packs) -> None:
+    """Copy a context layer's values from one piece of state to another."""
     if layer.role == CONTEXT:
         copy(view(source, layer.place), view(destination, layer.place), layer.padded, state)

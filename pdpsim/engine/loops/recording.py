@@ -32,18 +32,27 @@ def ends_recording(state: State, step: Step) -> bool:
     return is_last_pattern and step.cycle + 1 == log.first_cycle + log.cycles
 
 
-def log_epoch(state: State, clock: int, series: int, value: Pack) -> None:
-    queue, log = state.work.queue, state.work.log
-    for lane in range(state.lanes if log.epochs > 0 else 0):
+def log_epoch(state: State, elapsed: int, series: int, value: Pack) -> None:
+    """Write each lane's value for this epoch into a series of its run's history, if that is kept.
+
+    `elapsed` is the number of epochs so far in this call.
+    """
+    queue = state.work.queue
+    log = state.work.log
+    if log.epochs == 0:
+        return
+    for lane in range(state.lanes):
         run = queue.in_lane[lane]
         if run >= 0:
-            done = clock + queue.lags[lane] - queue.epochs[run]
-            log.history[run, done - 1, series] = in_lane(value, lane)
+            run_elapsed = elapsed + queue.lags[lane] - queue.epochs[run]  # since it took the lane
+            log.history[run, run_elapsed - 1, series] = in_lane(value, lane)
 
 
-def take_snapshot(state: State, clock: int) -> None:
-    snapshots, first = state.work.log.snapshots, state.work.queue.epochs[0]
-    if (first + clock) % snapshots.every == 0:
-        number = (clock - 1) // snapshots.every
+def take_snapshot(state: State, elapsed: int) -> None:
+    """Copy a single run's weights, if a snapshot is due after so many epochs of this call."""
+    snapshots = state.work.log.snapshots
+    epoch = state.work.queue.epochs[0] + elapsed
+    if epoch % snapshots.every == 0:
+        number = (elapsed - 1) // snapshots.every
         for k in range(len(snapshots.places)):
             snapshots.taken[number, k] = cell(state.memory, snapshots.places[k], 0)

@@ -31,81 +31,95 @@ from pdpsim.engine.planning.plan import (
 )
 from pdpsim.engine.planning.state import State
 
-DIVERGENCE_FACTOR = 1e6
-NEVER = 2**62
+DIVERGENCE_FACTOR = 1e6  # times the first epoch's tss, or times 1 if that is less
+NEVER = 2**62  # a count of epochs that no call reaches
 
 
 def train_runs(state: State) -> None:
     """Train each run to its end, test it, and write it back. A stop leaves the rest untouched."""
-    schedule, stop = state.work.schedule, state.work.stop
-    clock = waiting = 0  # epochs so far in this call; the next run in the queue
+    schedule = state.work.schedule
+    stop = state.work.stop
+    elapsed = 0  # epochs so far in this call
+    next_run = 0  # the first in the queue that has not had a lane
     while True:
-        waiting, due = fill_lanes(state, waiting, clock)
-        if due == NEVER:
+        next_run, due = fill_lanes(state, next_run, elapsed)
+        if due == NEVER:  # every lane is empty
             return
-        # What the last epoch says of each lane, and what a test then says.
-        outlook = verdict = like(state.ecrit, RUNNING)
-        while clock < due and not any_lane(outlook != RUNNING):
-            clock += 1
-            outlook = next_epoch(state, clock)
+        # Each lane has a status by its last epoch, and another by the test that follows.
+        epoch_status = test_status = like(state.ecrit, RUNNING)
+        while elapsed < due and not any_lane(epoch_status != RUNNING):
+            elapsed += 1
+            epoch_status = next_epoch(state, elapsed)
             if is_set(stop):
                 return
         if state.plan.noisy_tests or state.plan.settles:
-            key_tests(state)
-        may_end = not state.work.queue.pausing or any_lane(outlook != RUNNING)
-        if may_end and not state.plan.traces:  # whose tss is of only a part of an epoch
+            set_test_keys(state)
+        may_end = not state.work.queue.pausing or any_lane(epoch_status != RUNNING)
+        # A trace covers only a part of an epoch, so its tss is no reason for a test.
+        if may_end and not state.plan.traces:
             state.final_tss = test_patterns(state, 0, schedule.size)
-            verdict = judge(state, state.final_tss)
+            test_status = status_after_pass(state, state.final_tss)
         if is_set(stop):
             return
-        release_lanes(state, clock, outlook, verdict)
+        release_lanes(state, elapsed, epoch_status, test_status)
 
 
-def next_epoch(state: State, clock: int) -> Pack:
-    """Returns RUNNING, DIVERGED, or SOLVED, which a test has yet to confirm."""
+def next_epoch(state: State, elapsed: int) -> Pack:
+    """Train for an epoch, log it, and test the held-out patterns.
+
+    Return each lane's status: RUNNING, DIVERGED, or SOLVED, which a test has yet to confirm.
+    """
     plan = state.plan
     if plan.random:
-        key_epoch(state, clock)
+        set_epoch_keys_and_order(state, elapsed)
     tss = train_epoch(state)
     if (plan.corrects_errors or plan.competes) and any_lane(state.ceiling == inf):
-        from_first = DIVERGENCE_FACTOR * where(tss > 1.0, tss, 1.0)
-        state.ceiling = where(state.ceiling == inf, from_first, state.ceiling)
-    outlook = judge(state, tss) * state.is_running
-    log_epoch(state, clock, TSS_SERIES, tss)
+        # A run's first epoch sets the tss that will count as divergence.
+        new_ceiling = DIVERGENCE_FACTOR * where(tss > 1.0, tss, 1.0)
+        state.ceiling = where(state.ceiling == inf, new_ceiling, state.ceiling)
+    # RUNNING is 0, so a lane that has no run never stops the others.
+    status = status_after_pass(state, tss) * state.is_running
+    log_epoch(state, elapsed, TSS_SERIES, tss)
     if state.lanes == 1 and state.work.log.snapshots.every > 0:
-        take_snapshot(state, clock)
+        take_snapshot(state, elapsed)
     if plan.tracks_gcor:
-        log_epoch(state, clock, GCOR_SERIES, state.gcor)
+        log_epoch(state, elapsed, GCOR_SERIES, state.gcor)
     if plan.holds_out:
         if plan.settles:
-            key_tests(state)
-        held_out_tss = test_held_out(state, clock)
-        log_epoch(state, clock, HELD_OUT_SERIES, held_out_tss)
+            set_test_keys(state)
+        held_out_tss = test_held_out(state, elapsed)
+        log_epoch(state, elapsed, HELD_OUT_SERIES, held_out_tss)
         if plan.keeps_best:
             remember_best(state, held_out_tss)
-    return outlook if plan.corrects_errors else where(outlook == DIVERGED, outlook, RUNNING)
+    if plan.corrects_errors:
+        return status
+    return where(status == DIVERGED, status, RUNNING)  # other rules do not stop when solved
 
 
-def test_held_out(state: State, clock: int) -> Pack:
-    """Each set by itself. Returns the tss of them all."""
-    sets, first = state.work.schedule.held_out_sets, state.work.schedule.size
-    whole = like(state.ecrit, 0.0)
+def test_held_out(state: State, elapsed: int) -> Pack:
+    """Test each held-out set by itself, and log those that have a series. Return the total tss."""
+    sets = state.work.schedule.held_out_sets
+    first = state.work.schedule.size
+    total_tss = like(state.ecrit, 0.0)
     for k in range(len(sets)):
-        tss = test_patterns(state, first, int(sets[k, 0]))
-        if sets[k, 1] >= 0:
-            log_epoch(state, clock, int(sets[k, 1]), tss)
-        whole, first = whole + tss, first + int(sets[k, 0])
-    return whole
+        size, series = int(sets[k, 0]), int(sets[k, 1])
+        tss = test_patterns(state, first, size)
+        if series >= 0:
+            log_epoch(state, elapsed, series, tss)
+        total_tss = total_tss + tss
+        first += size
+    return total_tss
 
 
-def judge(state: State, tss: Pack) -> Pack:
-    """SOLVED, DIVERGED or RUNNING, by the pass that has just ended."""
+def status_after_pass(state: State, tss: Pack) -> Pack:
+    """Return SOLVED, DIVERGED or RUNNING for each lane, by the pass that has just ended."""
     solved = total(state.misses[0]) == 0.0 if state.plan.uses.tolerance else tss < state.ecrit
-    bounded = tss < state.ceiling  # which NaN is not
+    bounded = tss < state.ceiling  # NaN is not bounded
     return where(bounded, where(solved, SOLVED, like(tss, RUNNING)), DIVERGED)
 
 
 def remember_best(state: State, held_out_tss: Pack) -> None:
+    """Keep a copy of the weights, in each lane whose held-out tss is its least so far."""
     better = held_out_tss < state.best_tss
     if any_lane(better):
         state.best_tss = where(better, held_out_tss, state.best_tss)
@@ -113,20 +127,20 @@ def remember_best(state: State, held_out_tss: Pack) -> None:
             state.best_weights[k] = where(better, state.weights[k], state.best_weights[k])
 
 
-def key_epoch(state: State, clock: int) -> None:
-    """Give each lane the random key and the order of its next epoch."""
+def set_epoch_keys_and_order(state: State, elapsed: int) -> None:
+    """Give each lane the random key of its next epoch, and the order of that epoch's patterns."""
     queue = state.work.queue
     for lane in range(state.lanes):
         run = queue.in_lane[lane]
         if run >= 0:
-            key = epoch_key(queue.seeds[run], clock + queue.lags[lane])
+            key = epoch_key(queue.seeds[run], elapsed + queue.lags[lane])
             state.work.keys[lane] = key
             if state.plan.order != SEQUENTIAL:
                 draw_order(state, lane, branch(key, 0))
 
 
-def key_tests(state: State) -> None:
-    """For a test that is noisy, or whose units settle at random."""
+def set_test_keys(state: State) -> None:
+    """Give each lane the random key of a test, for its noise or for units that settle at random."""
     queue = state.work.queue
     for lane in range(state.lanes):
         run = queue.in_lane[lane]
@@ -134,41 +148,51 @@ def key_tests(state: State) -> None:
             state.work.keys[lane] = repeat_key(queue.seeds[run], queue.repeats[run])
 
 
-def fill_lanes(state: State, waiting: int, clock: int) -> tuple[int, int]:
-    """Returns the next run that is waiting, and when a lane will next reach its last epoch."""
-    queue, due = state.work.queue, NEVER
+def fill_lanes(state: State, next_run: int, elapsed: int) -> tuple[int, int]:
+    """Load runs from the queue into the empty lanes, beginning with `next_run`.
+
+    Return the next run that is still waiting, and the value of `elapsed` at which a lane will next
+    reach its last epoch. That is NEVER if all the lanes are empty.
+    """
+    queue = state.work.queue
+    due = NEVER
     for lane in range(state.lanes):
-        if queue.in_lane[lane] < 0 and waiting < len(queue.values):
-            if state.width > 1 and waiting > 0 and not state.plan.records:
+        if queue.in_lane[lane] < 0 and next_run < len(queue.values):
+            if state.width > 1 and next_run > 0 and not state.plan.records:
                 # A run that overflowed has left NaN in the padding, which no value below replaces.
-                fill(state.memory, state.plan.own_size, state, 0.0)
+                fill(state.memory, state.plan.lasting_size, state, 0.0)
             for k in range(len(queue.places)):
-                set_cell(state.memory, queue.places[k], lane, queue.values[waiting, k])
-            queue.in_lane[lane], queue.lags[lane] = waiting, queue.epochs[waiting] - clock
-            waiting += 1
+                set_cell(state.memory, queue.places[k], lane, queue.values[next_run, k])
+            queue.in_lane[lane] = next_run
+            queue.lags[lane] = queue.epochs[next_run] - elapsed
+            next_run += 1
         run = queue.in_lane[lane]
         state.is_running = with_lane(state.is_running, lane, 1.0 if run >= 0 else 0.0)
         if run >= 0:
             due = min(due, int(queue.last_epochs[run] - queue.lags[lane]))
-    return waiting, due
+    return next_run, due
 
 
-def release_lanes(state: State, clock: int, outlooks: Pack, verdicts: Pack) -> None:
-    """Write back the runs that have ended or paused."""
+def release_lanes(state: State, elapsed: int, epoch_status: Pack, test_status: Pack) -> None:
+    """Write the runs that have ended or paused back to the queue, and empty their lanes."""
     queue = state.work.queue
     for lane in range(state.lanes):
-        run, epoch = queue.in_lane[lane], clock + queue.lags[lane]
+        run = queue.in_lane[lane]
         if run < 0:
             continue
-        outlook, verdict = in_lane(outlooks, lane), in_lane(verdicts, lane)
-        if outlook == DIVERGED or (outlook == SOLVED and verdict == SOLVED):
-            status = int(outlook)
+        epoch = elapsed + queue.lags[lane]
+        by_epoch = in_lane(epoch_status, lane)
+        by_test = in_lane(test_status, lane)
+        if by_epoch == DIVERGED or (by_epoch == SOLVED and by_test == SOLVED):
+            status = int(by_epoch)
         elif epoch < queue.last_epochs[run]:
-            continue
+            continue  # the run goes on
         elif queue.pausing:
             status = RUNNING
         else:
-            status = LIMIT if verdict == RUNNING else int(verdict)
+            status = LIMIT if by_test == RUNNING else int(by_test)
         for k in range(len(queue.places)):
             queue.values[run, k] = cell(state.memory, queue.places[k], lane)
-        queue.epochs[run], queue.statuses[run], queue.in_lane[lane] = epoch, status, -1
+        queue.epochs[run] = epoch
+        queue.statuses[run] = status
+        queue.in_lane[lane] = -1

@@ -1,4 +1,4 @@
-"""tss, and what it is the error of."""
+"""Scoring: summing the squared errors of a pass into tss, and counting outputs that miss."""
 
 from pdpsim.engine.backend.packs import Pack, like, set_unit, total, unit, view, where
 from pdpsim.engine.loops.units import units_of
@@ -7,7 +7,10 @@ from pdpsim.engine.planning.state import State
 
 
 def answer_of(layer: Layer, state: State, row: int, j: int) -> Pack:
-    """What is compared with the target. An auto-associator's is the input from its other units."""
+    """Return the value of unit j that is compared with its target.
+
+    That is its activation; or in an auto-associator, its input from the other units.
+    """
     if not state.plan.associates:
         return units_of(state.act, layer, row)[j]
     internal = units_of(state.internal, layer, row)[j]
@@ -17,7 +20,7 @@ def answer_of(layer: Layer, state: State, row: int, j: int) -> Pack:
 
 
 def score(layer: Layer, state: State, row: int) -> None:
-    """Add this layer's squared errors to tss."""
+    """Add this layer's squared errors to tss, and count the outputs outside the tolerance."""
     targets = units_of(state.target, layer, row)
     for j in range(0, layer.padded, state.width):
         error = unless_ignored(state, targets[j], targets[j] - answer_of(layer, state, row, j))
@@ -28,11 +31,12 @@ def score(layer: Layer, state: State, row: int) -> None:
 
 
 def add_squares(state: State, row: int, squares: Pack) -> None:
+    """Add squared errors to tss; and to the pattern's pss, if a test must record that."""
     state.squares[0] += squares
     if (state.plan.associates or state.plan.competes) and state.plan.records:
         set_unit(state.pss, row, unit(state.pss, row) + total(squares))
 
 
 def unless_ignored(state: State, target: Pack, value: Pack) -> Pack:
-    """0 where the target is NaN, which alone is not equal to itself."""
+    """Return the value, or 0 where the target is NaN. Only NaN is not equal to itself."""
     return where(target == target, value, 0.0) if state.plan.ignores else value

@@ -1,6 +1,6 @@
 """A cycle of settling: how units start, how they move, and whether they are still moving."""
 
-from pdpsim.engine.backend.packs import Pack, like, pick, set_unit, total, unit, view, where
+from pdpsim.engine.backend.packs import Pack, each, like, pick, set_unit, total, unit, view, where
 from pdpsim.engine.equations.activations import DRIVES
 from pdpsim.engine.equations.dynamics import driven
 from pdpsim.engine.equations.elementary import clip
@@ -22,79 +22,95 @@ from pdpsim.engine.planning.state import State
 
 
 def is_computed(layer: Layer) -> bool:
+    """True if the layer takes its activations from a net input."""
     return layer.role == HIDDEN or layer.role == OUTPUT
 
 
 def dt_of(state: State, step: Step) -> float:
+    """Return the share of the way that units move in this step. Priming goes all the way."""
     return 1.0 if step.cycle == PRIMING else state.plan.settling.dt
 
 
 def start_units(layer: Layer, state: State, trial: Trial, last_row: int) -> None:
-    if is_computed(layer) and trial.afresh:
+    """Put the state that a trial starts from in frame 0: rest, or where the last trial ended."""
+    if not is_computed(layer):
+        return
+    if trial.afresh:
         fill(units_of(state.act, layer, 0), trial.rows * layer.padded, state, layer.rest)
         fill(units_of(state.net, layer, 0), trial.rows * layer.padded, state, 0.0)
-    elif is_computed(layer):
+    else:
         copy_rows(state.act, layer, state, last_row, 0, trial.rows)
         copy_rows(state.net, layer, state, last_row, 0, trial.rows)
 
 
 def impose_external(layer: Layer, state: State, step: Step, afresh: bool) -> None:
-    """Before a pattern's first cycle, so that the other units hear these in that cycle."""
-    if layer.external != CLAMPED and not (layer.external == STARTING and afresh):
+    """Set the units that external input clamps, or that it starts when settling begins afresh.
+
+    This comes before a pattern's first cycle, so that the other units receive them in that cycle.
+    """
+    is_imposed = layer.external == CLAMPED or (layer.external == STARTING and afresh)
+    if not is_imposed:
         return
-    act, given = units_of(state.act, layer, step.before), units_of(state.external, layer, step.row)
+    act = units_of(state.act, layer, step.before)
+    external = units_of(state.external, layer, step.row)
     for j in range(0, step.rows * layer.padded, state.width):
         if layer.external == STARTING:
-            act[j] = within_bounds(layer, given[j])
+            act[j] = within_bounds(layer, external[j])
         else:
-            act[j] = unless_clamped(layer, given[j], act[j])
+            act[j] = unless_clamped(layer, external[j], act[j])
 
 
 def within_bounds(layer: Layer, value: Pack) -> Pack:
     return clip(value, layer.floor, layer.ceiling)
 
 
-def unless_clamped(layer: Layer, given: Pack, act: Pack) -> Pack:
-    return where(given != 0.0, within_bounds(layer, given), act)
+def unless_clamped(layer: Layer, external: Pack, act: Pack) -> Pack:
+    """Return `act`; but where the external input is not 0, return that, within bounds."""
+    return where(external != 0.0, within_bounds(layer, external), act)
 
 
-def net_input(layer: Layer, internal: Pack, given: Pack) -> Pack:
+def net_input(layer: Layer, internal: Pack, external: Pack) -> Pack:
+    """Return istr * internal input, plus estr * external input if the layer adds that."""
     net = layer.istr * internal
-    return net + layer.estr * given if layer.external == ADDED else net
+    return net + layer.estr * external if layer.external == ADDED else net
 
 
-def net_parts(layer: Layer, internal: Pack, inhibition: Pack, given: Pack) -> tuple[Pack, Pack]:
-    """The excitation and the inhibition of a dynamic unit."""
+def net_parts(layer: Layer, internal: Pack, inhibition: Pack, external: Pack) -> tuple[Pack, Pack]:
+    """Return the (excitation, inhibition) of a dynamic unit, with its external input included.
+
+    Unless the unit splits its input, the whole net input counts as excitation.
+    """
     if not layer.splits:
-        return net_input(layer, internal, given), like(internal, 0.0)
-    added = layer.estr * given if layer.external == ADDED else like(given, 0.0)
-    above = where(added > 0.0, added, 0.0)
-    return layer.istr * internal + above, layer.gamma * inhibition + (added - above)
+        return net_input(layer, internal, external), like(internal, 0.0)
+    added = layer.estr * external if layer.external == ADDED else like(external, 0.0)
+    positive = where(added > 0.0, added, 0.0)
+    negative = added - positive
+    return layer.istr * internal + positive, layer.gamma * inhibition + negative
 
 
 def next_act(layer: Layer, state: State, act: Pack, excitation: Pack, inhibition: Pack) -> Pack:
-    """Of a dynamic unit."""
+    """Return a dynamic unit's activation after one update."""
     low, high = layer.floor, layer.ceiling
     drive = pick(DRIVES, layer.activation, act, excitation, inhibition, low, high)
     return driven(act, drive, layer.leak, layer.rest, state.plan.settling.dt, low, high)
 
 
 def external_of(layer: Layer, state: State, row: int, j: int) -> Pack:
+    """Return the external input of unit j, which is 0 if its layer takes none."""
     if state.plan.has_external and layer.external:
         return units_of(state.external, layer, row)[j]
     return like(state.net[0], 0.0)
 
 
 def move_units(layer: Layer, state: State, step: Step, pattern: int) -> None:
-    """`net` holds bias + sum(weight * sender) so far."""
+    """Give a layer this cycle's net input and activation.
+
+    When it is called, `net` holds only bias + sum(weight * sender).
+    """
     row = step.row + pattern
     if state.plan.keeps_sums:
-        copy(
-            units_of(state.net, layer, row),
-            units_of(state.internal, layer, row),
-            layer.padded,
-            state,
-        )
+        sums = units_of(state.net, layer, row)
+        copy(sums, units_of(state.internal, layer, row), layer.padded, state)
     if state.plan.has_dynamics and layer.is_dynamic:
         drive_units(layer, state, row, step.before + pattern)
     else:
@@ -106,24 +122,29 @@ def move_units(layer: Layer, state: State, step: Step, pattern: int) -> None:
 
 
 def drive_units(layer: Layer, state: State, row: int, before: int) -> None:
-    net, inhibitions = units_of(state.net, layer, row), units_of(state.inhibition, layer, row)
+    """Update a layer of dynamic units, from their activations in the row `before`."""
+    net = units_of(state.net, layer, row)
+    inhibitions = units_of(state.inhibition, layer, row)
     act, old_act = units_of(state.act, layer, row), units_of(state.act, layer, before)
     for j in range(0, layer.padded, state.width):
-        given = external_of(layer, state, row, j)
-        excitation, inhibition = net_parts(layer, net[j], inhibitions[j], given)
+        external = external_of(layer, state, row, j)
+        excitation, inhibition = net_parts(layer, net[j], inhibitions[j], external)
         net[j] = excitation + inhibition
         act[j] = next_act(layer, state, old_act[j], excitation, inhibition)
 
 
 def integrate(layer: Layer, state: State, step: Step, pattern: int) -> None:
-    """Each unit's net input, or its activation, goes only part of the way, by dt."""
-    row, before, dt = step.row + pattern, step.before + pattern, dt_of(state, step)
+    """Move each unit's net input, or its activation, a share dt of the way to its new value."""
+    row, before = step.row + pattern, step.before + pattern
+    dt = dt_of(state, step)
     net, old_net = units_of(state.net, layer, row), units_of(state.net, layer, before)
     act, old_act = units_of(state.act, layer, row), units_of(state.act, layer, before)
     for j in range(0, layer.padded, state.width):
-        summed = net_input(layer, net[j], external_of(layer, state, row, j))
-        is_whole = state.plan.settling.integrates_act or dt == 1.0
-        net[j] = summed if is_whole else old_net[j] + dt * (summed - old_net[j])
+        new_net = net_input(layer, net[j], external_of(layer, state, row, j))
+        if state.plan.settling.integrates_act or dt == 1.0:
+            net[j] = new_net
+        else:
+            net[j] = old_net[j] + dt * (new_net - old_net[j])
     if not state.plan.settling.integrates_act:
         activate(layer, state, step, pattern, act)
         return
@@ -133,27 +154,42 @@ def integrate(layer: Layer, state: State, step: Step, pattern: int) -> None:
         act[j] = old_act[j] + dt * (asymptote[j] - old_act[j])
 
 
-def end_cycle(layer: Layer, state: State, step: Step) -> None:
-    """Score the last cycle, and note whether any unit is still moving."""
-    for pattern in range(step.rows if is_computed(layer) else 0):
-        row = step.row + pattern
+def end_cycle(state: State, step: Step) -> None:
+    """Count the cycle, score it if it is the last, and note whether any unit is still moving."""
+    if step.cycle != PRIMING:
+        state.clock = state.clock + 1.0
+    if state.plan.records:
+        # The last cycle with a move is carried over from the cycle before, within a pattern.
+        for pattern in range(step.rows):
+            so_far = unit(state.last_move, step.before + pattern)
+            carried = so_far if step.cycle > 0 else like(so_far, 0.0)
+            set_unit(state.last_move, step.row + pattern, carried)
+    each(state.plan.layers, end_layer_cycle, state, step)
+
+
+def end_layer_cycle(layer: Layer, state: State, step: Step) -> None:
+    """Score a layer at the last cycle, and keep what a test or a trace records of its movement."""
+    if not is_computed(layer):
+        return
+    for pattern in range(step.rows):
+        row, before = step.row + pattern, step.before + pattern
         if layer.is_scored and step.cycle == state.plan.settling.cycles - 1:
             score(layer, state, row)
         if state.plan.keeps_turns:
-            old = units_of(state.act, layer, step.before + pattern)
-            copy(old, units_of(state.before, layer, row), layer.padded, state)
+            old_act = units_of(state.act, layer, before)
+            copy(old_act, units_of(state.before, layer, row), layer.padded, state)
         if state.plan.records:
-            moving = count_moving(layer, state, row, step.before + pattern)
+            has_moved = count_moving(layer, state, row, before) > 0.0
             so_far = unit(state.last_move, row)
-            set_unit(
-                state.last_move, row, where(moving > 0.0, like(so_far, step.cycle + 1), so_far)
-            )
+            set_unit(state.last_move, row, where(has_moved, like(so_far, step.cycle + 1), so_far))
 
 
 def count_moving(layer: Layer, state: State, row: int, before: int) -> Pack:
-    act, old = units_of(state.act, layer, row), units_of(state.act, layer, before)
-    moving, is_unit = like(act[0], 0.0), view(state.is_unit, layer.place)
+    """Return how many of a layer's units have moved more than `still_move` since row `before`."""
+    act, old_act = units_of(state.act, layer, row), units_of(state.act, layer, before)
+    is_unit = view(state.is_unit, layer.place)  # 1 for a unit, and 0 for padding
+    moving = like(act[0], 0.0)
     for j in range(0, layer.padded, state.width):
-        is_still = abs(act[j] - old[j]) <= state.plan.settling.still_move
+        is_still = abs(act[j] - old_act[j]) <= state.plan.settling.still_move
         moving = moving + where(is_still, 0.0, is_unit[j])
     return total(moving)

@@ -1,11 +1,12 @@
 """A short cut for inputs that are mostly 0, in a large net.
 
 A silent sender adds nothing to any sum, so the schedule lists the others for each pattern. Under
-plain momentum by pattern, a silent sender's weights only coast, and after n updates,
+plain momentum m by pattern, a silent sender's weights only coast, and after n updates,
 
     weight += change * (m + m**2 + ... + m**n)        change *= m**n
 
-so two numbers per sender, `drift` and `fade`, stand in for its whole row until it is next needed.
+So two numbers per sender stand in for its whole row of weights until that is next needed: `drift`
+is the sum of the powers, and `fade` is m**n.
 """
 
 from pdpsim.engine.backend.packs import Packs, set_unit, unit, view, where
@@ -15,31 +16,38 @@ from pdpsim.engine.planning.plan import Connection, Step
 from pdpsim.engine.planning.state import State
 
 
-def senders_on(c: Connection, state: State, step: Step, row: int) -> tuple[int, int]:
-    """Where the list of them begins and ends."""
+def listed_senders(c: Connection, state: State, step: Step, row: int) -> tuple[int, int]:
+    """Return (first, end): where the schedule lists the senders that are not 0 in this row."""
     pattern = pattern_at(state, step.learns, 0, step.position + row)
-    firsts = state.work.schedule.first_on
-    return int(firsts[c.sender.listed, pattern]), int(firsts[c.sender.listed, pattern + 1])
+    first_on = state.work.schedule.first_on
+    number = c.sender.input_number
+    return int(first_on[number, pattern]), int(first_on[number, pattern + 1])
 
 
 def sender_at(state: State, place: int) -> int:
+    """Return the sender at this place in the schedule's list."""
     return int(state.work.schedule.on[place])
 
 
 def fall_behind(c: Connection, state: State, sent: Packs) -> None:
-    fades, drifts = view(state.fade, c.start), view(state.drift, c.start)
+    """Count one more update in the fade and drift of each silent sender, in place of making it."""
+    fades = view(state.fade, c.start)
+    drifts = view(state.drift, c.start)
     for i in range(0, c.sender.padded, state.width):
-        is_silent, fade = sent[i] == 0.0, flushed(fades[i] * state.momentum)
+        is_silent = sent[i] == 0.0
+        fade = flushed(fades[i] * state.momentum)
         fades[i] = where(is_silent, fade, fades[i])
         drifts[i] = where(is_silent, drifts[i] + fade, drifts[i])
 
 
 def catch_up(c: Connection, state: State, i: int) -> None:
+    """Make the updates that sender i's weights have missed while it was silent."""
     if not state.plan.fused:
         return
-    fade, drift = unit(state.fade, c.start + i), unit(state.drift, c.start + i)
-    row = c.start + i * c.receiver.padded
-    for k in range(row, row + c.receiver.padded, state.width):
+    fade = unit(state.fade, c.start + i)
+    drift = unit(state.drift, c.start + i)
+    first = c.start + i * c.receiver.padded
+    for k in range(first, first + c.receiver.padded, state.width):
         change = state.change[k]
         state.weights[k] += change * drift
         state.change[k] = flushed(change * fade)
@@ -48,6 +56,7 @@ def catch_up(c: Connection, state: State, i: int) -> None:
 
 
 def catch_up_all(c: Connection, state: State) -> None:
+    """Bring all the weights of a sparse connection up to date."""
     if c.sparse:
         for i in range(c.sender.size):
             catch_up(c, state, i)

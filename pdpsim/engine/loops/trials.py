@@ -7,7 +7,7 @@ Each step has a *frame* of rows in memory. A trial that error will go back throu
 one after another. A settling net begins in frame 1, as frame 0 holds the state that it starts from.
 """
 
-from pdpsim.engine.backend.packs import each, each_backwards, set_unit, unit
+from pdpsim.engine.backend.packs import each, each_backwards, like
 from pdpsim.engine.loops.backward import backward, clear_errors
 from pdpsim.engine.loops.forward import forward, sent_row
 from pdpsim.engine.loops.presenting import advance_context, present
@@ -19,35 +19,48 @@ from pdpsim.engine.planning.plan import PRIMING, Connection, Layer, Step, Trial
 from pdpsim.engine.planning.state import State
 
 
-def is_primed(state: State, trial: Trial) -> bool:
-    return state.plan.settles and state.plan.settling.primed and trial.afresh
+def priming_steps(state: State, trial: Trial) -> int:
+    """Return 1 if the trial begins with a step that primes the net, and otherwise 0."""
+    return 1 if state.plan.settles and state.plan.settling.primed and trial.afresh else 0
 
 
 def steps_in(state: State, trial: Trial) -> int:
+    """Return the number of steps in a trial."""
     if not state.plan.settles:
         return trial.length
-    return trial.length * state.plan.settling.cycles + is_primed(state, trial)
+    return priming_steps(state, trial) + trial.length * state.plan.settling.cycles
 
 
 def step_of(state: State, trial: Trial, number: int) -> Step:
-    pattern, cycle, frame, before = number, 0, number, number - 1
+    """Return the step with this number, from 0: its pattern, its cycle and its rows in memory."""
     if state.plan.settles:
-        pattern, cycle = divmod(number - is_primed(state, trial), state.plan.settling.cycles)
+        pattern, cycle = divmod(number - priming_steps(state, trial), state.plan.settling.cycles)
         if pattern < 0:
-            pattern, cycle = 0, PRIMING
-        frame, before = number + 1, number
-        if not (trial.learns and (state.plan.unrolled or state.plan.traces)):
-            frame, before = frame % 2, before % 2  # two frames will do, in turn
-    position, rows = trial.position + pattern, trial.rows
-    return Step(position, rows, cycle, frame * rows, before * rows, trial.learns, trial.noisy)
+            pattern = 0
+            cycle = PRIMING
+        frame, frame_before = number + 1, number
+        keeps_all = trial.learns and (state.plan.unrolled or state.plan.traces)
+        if not keeps_all:  # two frames will do, used in turn
+            frame, frame_before = frame % 2, frame_before % 2
+    else:
+        pattern = number
+        cycle = 0
+        frame, frame_before = number, number - 1
+    position = trial.position + pattern
+    rows = trial.rows
+    return Step(position, rows, cycle, frame * rows, frame_before * rows, trial.learns, trial.noisy)
 
 
 def go_forward(state: State, trial: Trial, last_row: int) -> int:
-    """`last_row` is where the trial before ended. Returns the same for this one."""
+    """Present the trial's patterns and take each step forward.
+
+    `last_row` is the row in which the trial before ended. Return the row in which this one ends.
+    """
     plan = state.plan
     if plan.settles:
         each(plan.layers, start_units, state, trial, last_row)
-        state.clock = state.clock * (0.0 if trial.afresh else 1.0)
+        if trial.afresh:
+            state.clock = like(state.clock, 0.0)
     for number in range(steps_in(state, trial)):
         step = step_of(state, trial, number)
         present(state, step)
@@ -55,15 +68,11 @@ def go_forward(state: State, trial: Trial, last_row: int) -> int:
             each(plan.layers, impose_external, state, step, trial.afresh and number == 0)
         forward(state, step)
         if plan.settles:
-            state.clock = state.clock + (0.0 if step.cycle == PRIMING else 1.0)
-            for row in range(step.rows if plan.records else 0):
-                so_far = unit(state.last_move, step.before + row)
-                set_unit(state.last_move, step.row + row, so_far * (1.0 if step.cycle > 0 else 0.0))
-            each(plan.layers, end_cycle, state, step)
+            end_cycle(state, step)
         if plan.has_context and (not plan.settles or step.cycle == plan.settling.cycles - 1):
             each(plan.layers, advance_context, state, step.row)
         last_row = step.row
-        if plan.records and not plan.traces:
+        if plan.records and not plan.traces:  # a trace records the trial once it has gone back
             record(state, step)
             if ends_recording(state, step):
                 break
@@ -71,50 +80,69 @@ def go_forward(state: State, trial: Trial, last_row: int) -> int:
 
 
 def go_back(state: State, trial: Trial) -> None:
+    """Find the deltas of a trial, from its last step back, and then its gradient."""
     if state.plan.competes:  # the gradient was found on the way forward
         return
-    plan, steps = state.plan, steps_in(state, trial)
+    plan = state.plan
+    steps = steps_in(state, trial)
     last = step_of(state, trial, steps - 1)
     each(plan.layers, clear_errors, state, last.row + trial.rows, trial.rows)
-    for number in range(steps if plan.unrolled else 1):
-        backward(state, step_of(state, trial, steps - 1 - number))
-    if plan.unrolled and plan.settles:
-        each(plan.layers, sum_deltas, state, trial)
     if plan.unrolled:
+        for steps_back in range(steps):
+            backward(state, step_of(state, trial, steps - 1 - steps_back))
+        if plan.settles:
+            each(plan.layers, sum_deltas, state, trial)
         each_backwards(plan.connections, add_gradient_of_steps, state, trial)
-    elif plan.gathers:
-        each_backwards(plan.connections, add_gradient_of_step, state, last)
+    else:
+        backward(state, last)
+        if plan.gathers:
+            each_backwards(plan.connections, add_gradient_of_step, state, last)
     if plan.fused:
         each_backwards(plan.connections, change_by_pattern, state, last)
 
 
 def add_gradient_of_step(c: Connection, state: State, step: Step) -> None:
-    add_gradient(c, state, step, step.row, units_of(state.delta, c.receiver, step.row), step.rows)
+    """Add one step's delta * sender to a connection's gradient."""
+    deltas = units_of(state.delta, c.receiver, step.row)
+    add_gradient(c, state, step, step.row, deltas, step.rows)
 
 
 def add_gradient_of_steps(c: Connection, state: State, trial: Trial) -> None:
-    """The frames follow one another, so a stretch of steps makes one product over many rows."""
-    number, deltas = 0, state.delta
+    """Add delta * sender for every step of a trial to a connection's gradient.
+
+    The frames follow one another in memory, so many steps can make one product over many rows.
+    """
+    deltas = state.delta
+    number = 0
     while number < steps_in(state, trial):
         step = step_of(state, trial, number)
-        stretch = taken = steps_in(state, trial) - number
+        # The next product is over so many frames, and accounts for so many steps.
+        frames = steps = steps_in(state, trial) - number
         if state.plan.settles and c.steady and step.cycle != PRIMING:
-            deltas, stretch, taken = state.summed_delta, state.plan.settling.cycles, 1
+            # The sender is the same in all of a pattern's cycles, so their deltas are summed first.
+            deltas = state.summed_delta
+            frames = 1
+            steps = state.plan.settling.cycles
         elif state.plan.settles and (step.cycle == PRIMING or state.plan.block > 1):
-            stretch = taken = 1  # priming has senders of its own, and a block is rows enough
-        own = units_of(deltas, c.receiver, step.row)
-        add_gradient(c, state, step, sent_row(c, state, step), own, taken * step.rows)
-        number += stretch
+            # Priming has senders of its own, and a block has rows enough in one frame.
+            frames = steps = 1
+        receiver_deltas = units_of(deltas, c.receiver, step.row)
+        add_gradient(c, state, step, sent_row(c, state, step), receiver_deltas, frames * step.rows)
+        number += steps
 
 
 def sum_deltas(layer: Layer, state: State, trial: Trial) -> None:
-    """Over each pattern's cycles, into the frame of its first."""
-    cycles, frame = state.plan.settling.cycles, trial.rows * layer.padded
-    for pattern in range(trial.length if layer.needs_delta else 0):
-        row = step_of(state, trial, is_primed(state, trial) + pattern * cycles).row
-        deltas, sums = units_of(state.delta, layer, row), units_of(state.summed_delta, layer, row)
-        for j in range(0, frame, state.width):
+    """Sum a layer's deltas over each pattern's cycles, into `summed_delta` at its first cycle."""
+    if not layer.needs_delta:
+        return
+    cycles = state.plan.settling.cycles
+    frame_size = trial.rows * layer.padded
+    for pattern in range(trial.length):
+        row = step_of(state, trial, priming_steps(state, trial) + pattern * cycles).row
+        deltas = units_of(state.delta, layer, row)
+        sums = units_of(state.summed_delta, layer, row)
+        for j in range(0, frame_size, state.width):
             summed = deltas[j]
             for cycle in range(1, cycles):
-                summed = summed + deltas[cycle * frame + j]
+                summed = summed + deltas[cycle * frame_size + j]
             sums[j] = summed

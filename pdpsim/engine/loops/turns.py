@@ -1,10 +1,11 @@
-"""A cycle in random order: single units are drawn, and each hears the newest activations.
+"""A cycle in random order: single units are drawn, and each is updated from the newest activations.
 
-Every unit's sum is found as a pattern begins. After that, a unit that changes adds its change to
-the sums of those that it sends to; and most updates change nothing.
+One such update is a *turn*. Every unit's sum of weight * sender is found as a pattern begins. After
+that, a unit that changes adds its change to the sums of the units that it sends to. This is quick,
+because most turns change nothing.
 
-Each lane draws a unit of its own. Their values are gathered into packs, in `held`, so that one pass
-through the equations serves all the lanes.
+Each lane draws a unit of its own. The values of those units are gathered into packs, in the slots
+of `state.held`, so that one pass through the equations serves all the lanes.
 """
 
 from pdpsim.engine.backend.packs import (
@@ -20,7 +21,7 @@ from pdpsim.engine.backend.packs import (
     where,
 )
 from pdpsim.engine.equations.randomness import branch, uniform
-from pdpsim.engine.loops.activating import function_of, has_range, in_range
+from pdpsim.engine.loops.activating import activation_of, as_low_or_high, has_own_levels
 from pdpsim.engine.loops.order import presentation_key
 from pdpsim.engine.loops.settling import is_computed, net_input, net_parts, next_act, unless_clamped
 from pdpsim.engine.loops.units import copy, copy_rows, units_of
@@ -37,15 +38,18 @@ from pdpsim.engine.planning.state import (
     State,
 )
 
-CYCLES_BETWEEN_SUMS = 32  # so that rounding cannot build up in them
+CYCLES_BETWEEN_SUMS = 32  # the sums are then found anew, so that rounding cannot build up in them
 
 
 def sums_afresh(step: Step) -> bool:
+    """True if this cycle begins by summing every unit's input anew."""
     return step.cycle % CYCLES_BETWEEN_SUMS == 0
 
 
 def take_turns(state: State, step: Step) -> None:
-    settling, keys = state.plan.settling, state.work.turn_keys
+    """Run one cycle: draw a unit, update it and pass on its change, again and again."""
+    settling = state.plan.settling
+    keys = state.work.turn_keys
     each(state.plan.layers, begin_turns, state, step)
     for lane in range(state.lanes):
         keys[lane] = branch(presentation_key(state, lane, step.position), 0)
@@ -55,15 +59,16 @@ def take_turns(state: State, step: Step) -> None:
             draw = uniform(keys[lane], turn) * settling.units
             set_cell(state.held, DRAWN, lane, float(int(draw)))
             set_cell(state.held, CHANCE, lane, draw - int(draw))
-        gather(state, step.row)
-        each(state.plan.layers, update_held, state)
-        put_back(state, step.row)
+        gather_drawn(state, step.row)
+        each(state.plan.layers, update_drawn, state)
+        put_back_drawn(state, step.row)
 
 
 def begin_turns(layer: Layer, state: State, step: Step) -> None:
+    """Start a layer's cycle with the values that the cycle before left, or with new sums."""
     if not is_computed(layer):
         return
-    if sums_afresh(step):
+    if sums_afresh(step):  # forward.py has just put the sums in `net`
         sums = units_of(state.net, layer, step.row)
         copy(sums, units_of(state.internal, layer, step.row), layer.padded, state)
     else:
@@ -75,11 +80,14 @@ def begin_turns(layer: Layer, state: State, step: Step) -> None:
 
 
 def place_of_drawn(state: State, row: int, lane: int) -> int:
-    places, drawn = state.work.schedule.unit_places, int(cell(state.held, DRAWN, lane))
+    """Return the index, in a piece such as `act`, of the unit that this lane has drawn."""
+    places = state.work.schedule.unit_places
+    drawn = int(cell(state.held, DRAWN, lane))
     return int(places[drawn, 0] + row * places[drawn, 1])
 
 
-def gather(state: State, row: int) -> None:
+def gather_drawn(state: State, row: int) -> None:
+    """Copy the values of each lane's drawn unit into their slots."""
     for lane in range(state.lanes):
         k = place_of_drawn(state, row, lane)
         set_cell(state.held, ACT, lane, cell(state.act, k, lane))
@@ -90,39 +98,45 @@ def gather(state: State, row: int) -> None:
             set_cell(state.held, EXTERNAL, lane, cell(state.external, k, lane))
 
 
-def update_held(layer: Layer, state: State) -> None:
-    """In those lanes that have drawn a unit of this layer."""
+def update_drawn(layer: Layer, state: State) -> None:
+    """Fill the slots NEW_NET and NEW_ACT, in the lanes that have drawn a unit of this layer."""
     drawn = unit(state.held, DRAWN)
-    is_own = (drawn >= layer.ordinal) & (drawn < layer.ordinal + layer.size)
-    if is_computed(layer) and any_lane(is_own):
+    in_layer = (drawn >= layer.ordinal) & (drawn < layer.ordinal + layer.size)
+    if is_computed(layer) and any_lane(in_layer):
         net, act = new_net_and_act(layer, state)
-        set_unit(state.held, NEW_NET, where(is_own, net, unit(state.held, NEW_NET)))
-        set_unit(state.held, NEW_ACT, where(is_own, act, unit(state.held, NEW_ACT)))
+        set_unit(state.held, NEW_NET, where(in_layer, net, unit(state.held, NEW_NET)))
+        set_unit(state.held, NEW_ACT, where(in_layer, act, unit(state.held, NEW_ACT)))
 
 
 def new_net_and_act(layer: Layer, state: State) -> tuple[Pack, Pack]:
-    act, internal, given = (
-        unit(state.held, ACT),
-        unit(state.held, INTERNAL),
-        unit(state.held, EXTERNAL),
-    )
+    """Return the drawn units' new (net input, activation), as if all were of this layer."""
+    act = unit(state.held, ACT)
+    internal = unit(state.held, INTERNAL)
+    external = unit(state.held, EXTERNAL)
     if state.plan.has_dynamics and layer.is_dynamic:
-        excitation, inhibition = net_parts(layer, internal, unit(state.held, INHIBITION), given)
-        net, new = excitation + inhibition, next_act(layer, state, act, excitation, inhibition)
+        excitation, inhibition = net_parts(layer, internal, unit(state.held, INHIBITION), external)
+        net = excitation + inhibition
+        new_act = next_act(layer, state, act, excitation, inhibition)
     else:
-        net = net_input(layer, internal, given)
-        new = function_of(layer, state, net)
+        net = net_input(layer, internal, external)
+        new_act = activation_of(layer, state, net)
         if layer.fires:
-            new = where(unit(state.held, CHANCE) < new, like(new, 1.0), 0.0)
-        new = in_range(layer, new) if has_range(layer) else new
+            new_act = where(unit(state.held, CHANCE) < new_act, like(new_act, 1.0), 0.0)
+        if has_own_levels(layer):
+            new_act = as_low_or_high(layer, new_act)
         if state.plan.settling.integrates_act:
-            new = act + state.plan.settling.dt * (new - act)
-    return net, unless_clamped(layer, given, new) if layer.external == CLAMPED else new
+            new_act = act + state.plan.settling.dt * (new_act - act)
+    if layer.external == CLAMPED:
+        new_act = unless_clamped(layer, external, new_act)
+    return net, new_act
 
 
-def put_back(state: State, row: int) -> None:
-    for lane in range(state.lanes if state.plan.keeps_turns else 0):
-        set_cell(state.net, place_of_drawn(state, row, lane), lane, cell(state.held, NEW_NET, lane))
+def put_back_drawn(state: State, row: int) -> None:
+    """Give each lane's drawn unit its new activation, and pass any change on to its receivers."""
+    if state.plan.keeps_turns:
+        for lane in range(state.lanes):
+            net = cell(state.held, NEW_NET, lane)
+            set_cell(state.net, place_of_drawn(state, row, lane), lane, net)
     if not any_lane(unit(state.held, NEW_ACT) != unit(state.held, ACT)):
         return
     for lane in range(state.lanes):
@@ -133,20 +147,21 @@ def put_back(state: State, row: int) -> None:
 
 
 def send_change(c: Connection, state: State, row: int, lane: int, old: float, new: float) -> None:
+    """Add weight * (new - old) to the receivers' sums, if the drawn unit is one of the senders."""
     i = int(cell(state.held, DRAWN, lane)) - c.sender.ordinal
     if not (is_computed(c.sender) and 0 <= i < c.sender.size):
         return
     weights = view(state.weights, c.start + i * c.receiver.padded)
-    internal, change = units_of(state.internal, c.receiver, row), new - old
+    internal = units_of(state.internal, c.receiver, row)
+    change = new - old
     if state.plan.has_dynamics and c.receiver.splits:
-        inhibition, change = (
-            units_of(state.inhibition, c.receiver, row),
-            max(new, 0.0) - max(old, 0.0),
-        )
+        # These receivers take only activation above 0, and sum negative weights apart.
+        change = max(new, 0.0) - max(old, 0.0)
+        inhibition = units_of(state.inhibition, c.receiver, row)
         for j in range(c.receiver.size):
             sums = inhibition if cell(weights, j, lane) < 0.0 else internal
             set_cell(sums, j, lane, cell(sums, j, lane) + cell(weights, j, lane) * change)
-    elif state.width > 1:
+    elif state.width > 1:  # a wide net has one lane, and goes a pack of receivers at a time
         for j in range(0, c.receiver.padded, state.width):
             internal[j] += weights[j] * change
     else:

@@ -1,6 +1,4 @@
-"""From a problem to its plan: which short cuts it may take, and where all of it lies in memory."""
-
-from itertools import accumulate
+"""Making a problem's plan: which short cuts it may take, and where its state lies in memory."""
 
 import numpy as np
 
@@ -13,6 +11,8 @@ from pdpsim.engine.planning.plan import (
     HIDDEN,
     ORDERS,
     OUTPUT,
+    Connection,
+    Layer,
     Plan,
     Settling,
 )
@@ -31,37 +31,36 @@ from pdpsim.engine.planning.wiring import (
 MOST_NARROW_WEIGHTS = 256  # larger nets go WIDTH units at a time, and smaller ones in lanes
 MOST_NARROW_WEIGHTS_AT_RANDOM = 1500  # single units gain nothing from their neighbours
 LEAST_BLAS_WEIGHTS = 2000
-MOST_BLOCK_UNITS = 2**20
+MOST_BLOCK_UNITS = 2**20  # over all the rows of a block
+SMALL_BLOCK = 96  # so few patterns stay in the processor's cache
+LARGE_BLOCK = 384  # so many patterns repay the reading of many weights
+LEAST_LARGE_BLOCK_WEIGHTS = 50_000
 
 
 def make_plan(problem: Problem) -> Plan:
-    wiring, settings = problem.wiring, problem.settings
-    rule, optimizer = RULES[settings["rule"]], settings["optimizer"]
+    """Decide how the loops will run this problem. Plan says what each field means."""
+    settings = problem.settings
+    rule = RULES[settings["rule"]]
     uses = Uses(*(settings[name] != off for name, off in OFF_VALUES.items()))
-    weight_count, unit_count = len(wiring.free), sum(units.size for units in wiring.layers)
+    tied = has_ties(problem)
+
+    # How many units, steps and patterns are worked on at once.
     width = width_for(problem)
-    settling, frames = settling_of(problem), frames_for(problem)
-    is_large = weight_count >= LEAST_BLAS_WEIGHTS and not problem.traces
-    stand_alone = not (problem.has_context or problem.carries_units or problem.at_random)
-    stand_alone &= not problem.has_dynamics  # whose products skip silent senders
-    block = block_size(weight_count, unit_count * frames) if is_large and stand_alone else 1
+    frames = frames_for(problem)
+    block = block_for(problem, frames)
+    pairs = width == 1 and can_pair(problem)
 
-    pairs = width == 1 and stand_alone and can_pair(problem)
-
-    layers = place_layers(problem, width, block * frames + pairs)
+    # Where the units and the weights lie.
+    layers = place_layers(problem, width, row_count(block, frames, pairs))
     connections = place_connections(problem, layers)
-    if width > 1 and not (uses.noise or problem.traces or rule.competes):
+    if width > 1 and can_skip_silent_inputs(problem, uses):
         connections = mark_sparse(connections, layers, problem)
-    tied = bool((wiring.tied_to != np.arange(weight_count)).any())
-    constrained = any(c.masked or c.limited for c in connections)
-    # An update from a single pattern needs no sum of gradients: each product can go straight in.
-    is_single = problem.batch == 1 and not (problem.lesioned or tied or uses.max_gradient)
-    is_single &= not (problem.settling or problem.is_unrolled or rule.competes)
-    fused = is_single and OPTIMIZERS[optimizer].can_fuse and not (constrained or uses.weight_decay)
-    shows_gradient = problem.tracks_gcor or problem.traces
-    moves, by_sequence = settings["order"] != "sequential", settings["update"] == "sequence"
-    # Where sequences of different lengths are shuffled, each run finds them in other places.
-    heeds_sequences = by_sequence or problem.span > 1 or problem.carries_units
+
+    # How the gradient reaches the weights. A gradient that is to be shown must be gathered.
+    needs_sum = needs_summed_gradient(problem, uses, tied)
+    fused = not needs_sum and can_fuse(problem, uses, connections)
+    gathers = needs_sum or problem.tracks_gcor or problem.traces
+
     plan = Plan(
         starts=(),
         layers=layers,
@@ -72,26 +71,22 @@ def make_plan(problem: Problem) -> Plan:
         pairs=pairs,
         span=problem.span,
         frames=frames,
-        blas=block > 1 or (is_large and problem.is_unrolled),
+        blas=block > 1 or (is_large(problem) and problem.is_unrolled),
         columns=sum(columns_of(layer, width) for layer in layers),
         weight_count=sum(c.sender.size * c.receiver.padded for c in connections),
         rule=list(RULES).index(settings["rule"]),
         backpropagates=rule.backpropagates,
         corrects_errors=rule.corrects_errors,
-        optimizer=list(OPTIMIZERS).index(optimizer),
+        optimizer=list(OPTIMIZERS).index(settings["optimizer"]),
         cross_entropy=settings["loss"] == "cross-entropy",
         order=ORDERS.index(settings["order"]),
         uses=uses,
         fused=fused,
-        direct=is_single and not (fused or shows_gradient),
-        gathers=shows_gradient or not is_single,
-        random=moves
-        or uses.noise
-        or uses.flip
-        or problem.at_random
-        or any(layer.fires for layer in layers),
+        direct=not (fused or gathers),
+        gathers=gathers,
+        random=draws_while_training(problem, uses, layers),
         weighted=problem.examples.frequencies is not None and settings["order"] != "sampled",
-        constrained=constrained,
+        constrained=is_constrained(connections),
         tied=tied,
         lesioned=problem.lesioned,
         has_context=problem.has_context,
@@ -99,17 +94,16 @@ def make_plan(problem: Problem) -> Plan:
         settles=problem.settling is not None,
         at_random=problem.at_random,
         has_dynamics=problem.has_dynamics,
-        has_external=any(units.external for units in wiring.layers),
+        has_external=any(layer.external for layer in layers),
         associates=problem.associates,
         keeps_sums=problem.associates or problem.at_random or problem.wanted_cycles is not None,
         keeps_turns=problem.wanted_cycles is not None or problem.traces,
         halves=problem.associates and tied,
-        settling=settling,
+        settling=settling_of(problem),
         unrolled=problem.is_unrolled,
-        by_sequence=by_sequence,
-        in_step=not (moves and heeds_sequences and np.ptp(problem.sequence_lengths())),
-        # The padding of a wide net's outputs is given targets that are ignored.
-        ignores=width > 1 or any(np.isnan(stored(each.targets)).any() for each in problem.sets),
+        by_sequence=settings["update"] == "sequence",
+        in_step=runs_stay_in_step(problem),
+        ignores=ignores_targets(problem, width),
         holds_out=problem.held_out is not None and len(problem.held_out.inputs) > 0,
         keeps_best=settings["keep"] == "best" and problem.held_out is not None,
         tracks_gcor=problem.tracks_gcor,
@@ -120,61 +114,177 @@ def make_plan(problem: Problem) -> Plan:
     return with_memory_laid_out(plan)
 
 
-def can_pair(problem: Problem) -> bool:
-    """Only where every sum keeps its order, so that it changes no bit."""
-    is_even = problem.batch % 2 == len(problem.examples.inputs) % 2 == 0
-    is_even &= problem.settings["update"] != "sequence"
-    outputs = sum(units.role == OUTPUT for units in problem.wiring.layers)
-    is_plain = not (problem.settling or problem.is_unrolled or problem.records or problem.traces)
-    return is_even and outputs == 1 and is_plain and not RULES[problem.settings["rule"]].competes
-
-
-def settling_of(problem: Problem) -> Settling:
-    if not (given := problem.settling):
-        return Settling()
-    known = {name: given[name] for name in Settling._fields if name in given}
-    units = sum(units.size for units in problem.wiring.layers if units.role in (HIDDEN, OUTPUT))
-    known |= {"units": units, "updates": given["updates"] or units}
-    known["anneals"] = bool(given["temperatures"])
-    known["still_move"] = given["settled_within"] * given["dt"]  # as every move shrinks with dt
-    # With a dt of 1 the two kinds of integration are one, and that of net needs no division.
-    return Settling(**known, integrates_act=given["integrate"] == "act" and given["dt"] != 1)
-
-
-def frames_for(problem: Problem) -> int:
-    """A settling net needs the cycle before, too. A job that only tests needs no more than that."""
-    keeps_all = problem.traces or (problem.is_unrolled and not problem.records)
-    if not (given := problem.settling):
-        return problem.span if keeps_all else 1
-    return 1 + (problem.span * given["cycles"] + given["primed"] if keeps_all else 1)
-
-
 def width_for(problem: Problem) -> int:
+    """Return the number of units in a pack: WIDTH for a net with many weights, and otherwise 1."""
     most = MOST_NARROW_WEIGHTS_AT_RANDOM if problem.at_random else MOST_NARROW_WEIGHTS
     return WIDTH if len(problem.wiring.free) > most else 1
 
 
+def frames_for(problem: Problem) -> int:
+    """Return how many steps must be in memory at once.
+
+    A trace keeps every step of a trial, and so does learning that goes back through them. A job
+    that only tests keeps one. A settling net needs one frame more, for the cycle before.
+    """
+    keeps_all = problem.traces or (problem.is_unrolled and not problem.records)
+    if not problem.settling:
+        return problem.span if keeps_all else 1
+    if not keeps_all:
+        return 2
+    steps = problem.span * problem.settling["cycles"]
+    if problem.settling["primed"]:
+        steps += 1
+    return steps + 1
+
+
+def is_large(problem: Problem) -> bool:
+    """True if the net has weights enough for BLAS. A trace treats every net as a small one."""
+    return len(problem.wiring.free) >= LEAST_BLAS_WEIGHTS and not problem.traces
+
+
+def can_go_side_by_side(problem: Problem) -> bool:
+    """True if several patterns may go through the net at once."""
+    if problem.has_context or problem.carries_units:  # each pattern depends on the one before
+        return False
+    # These work on one pattern: the first draws single units, and the second skips silent senders.
+    return not (problem.at_random or problem.has_dynamics)
+
+
+def block_for(problem: Problem, frames: int) -> int:
+    """Return the most patterns that go through the net side by side, for BLAS to work on."""
+    if not (is_large(problem) and can_go_side_by_side(problem)):
+        return 1
+    best = SMALL_BLOCK if len(problem.wiring.free) < LEAST_LARGE_BLOCK_WEIGHTS else LARGE_BLOCK
+    units_per_pattern = frames * sum(units.size for units in problem.wiring.layers)
+    return max(1, min(best, MOST_BLOCK_UNITS // units_per_pattern))
+
+
+def can_pair(problem: Problem) -> bool:
+    """True if a small net may learn from two patterns at a time.
+
+    It may only where every sum keeps its order, so that pairing changes no bit.
+    """
+    if not can_go_side_by_side(problem):
+        return False
+    if problem.settling or problem.is_unrolled or problem.records or problem.traces:
+        return False
+    if RULES[problem.settings["rule"]].competes or problem.settings["update"] == "sequence":
+        return False
+    batches_are_even = problem.batch % 2 == 0 and len(problem.examples.inputs) % 2 == 0
+    roles = [units.role for units in problem.wiring.layers]
+    return batches_are_even and roles.count(OUTPUT) == 1
+
+
+def row_count(block: int, frames: int, pairs: bool) -> int:
+    """Return how many rows of units are in memory. The second pattern of a pair has one more."""
+    rows = block * frames
+    return rows + 1 if pairs else rows
+
+
+def can_skip_silent_inputs(problem: Problem, uses: Uses) -> bool:
+    """True if inputs that are 0 in a pattern may be left out of the sums: see loops/sparse.py."""
+    return not (uses.noise or problem.traces or RULES[problem.settings["rule"]].competes)
+
+
+def has_ties(problem: Problem) -> bool:
+    tied_to = problem.wiring.tied_to
+    return bool((tied_to != np.arange(len(tied_to))).any())
+
+
+def is_constrained(connections: tuple[Connection, ...]) -> bool:
+    """True if some connection that learns has weights that are frozen or limited."""
+    return any(c.masked or c.limited for c in connections)
+
+
+def needs_summed_gradient(problem: Problem, uses: Uses, tied: bool) -> bool:
+    """True unless each weight's gradient is one product, delta * sender, that is used as it is."""
+    has_many_terms = problem.batch != 1 or bool(problem.settling) or problem.is_unrolled
+    is_altered = problem.lesioned or tied or uses.max_gradient
+    return has_many_terms or is_altered or RULES[problem.settings["rule"]].competes
+
+
+def can_fuse(problem: Problem, uses: Uses, connections: tuple[Connection, ...]) -> bool:
+    """True if the update is plain momentum, so that a product can go straight into a weight."""
+    optimizer = OPTIMIZERS[problem.settings["optimizer"]]
+    return optimizer.can_fuse and not (is_constrained(connections) or uses.weight_decay)
+
+
+def draws_while_training(problem: Problem, uses: Uses, layers: tuple[Layer, ...]) -> bool:
+    """True if training draws random numbers, for the order, the inputs or the units."""
+    if problem.settings["order"] != "sequential" or uses.noise or uses.flip:
+        return True
+    return problem.at_random or any(layer.fires for layer in layers)
+
+
+def runs_stay_in_step(problem: Problem) -> bool:
+    """True if all runs begin their trials and batches at the same positions in an epoch."""
+    by_sequence = problem.settings["update"] == "sequence"
+    heeds_sequences = by_sequence or problem.span > 1 or problem.carries_units
+    if problem.settings["order"] == "sequential" or not heeds_sequences:
+        return True
+    # Where sequences of different lengths are shuffled, each run finds them in other places.
+    lengths = problem.sequence_lengths()
+    return bool(lengths.min() == lengths.max())
+
+
+def ignores_targets(problem: Problem, width: int) -> bool:
+    """True if some targets are NaN, as those of the padding of a wide net's outputs are."""
+    return width > 1 or any(np.isnan(stored(each.targets)).any() for each in problem.sets)
+
+
+def settling_of(problem: Problem) -> Settling:
+    """Return the plan's record of how the net settles."""
+    given = problem.settling
+    if not given:
+        return Settling()
+    computed = sum(units.size for units in problem.wiring.layers if units.role in (HIDDEN, OUTPUT))
+    return Settling(
+        cycles=given["cycles"],
+        scored_cycles=given["scored_cycles"],
+        dt=given["dt"],
+        # With a dt of 1 the two kinds of integration are one, and that of net needs no division.
+        integrates_act=given["integrate"] == "act" and given["dt"] != 1,
+        updates=given["updates"] or computed,
+        units=computed,
+        anneals=bool(given["temperatures"]),
+        primed=given["primed"],
+        still_move=given["settled_within"] * given["dt"],  # as every move shrinks with dt
+    )
+
+
 def values_per_pattern(problem: Problem) -> int:
-    """Of each kind that a unit has, in a trial that keeps all its steps."""
-    units = sum(in_packs(units.size, width_for(problem)) for units in problem.wiring.layers)
-    return units * settling_of(problem).cycles
-
-
-def block_size(weights: int, units: int) -> int:
-    """Small enough to stay in the cache, or large enough to repay reading many weights."""
-    return max(1, min(96 if weights < 50_000 else 384, MOST_BLOCK_UNITS // units))
+    """Return how many values a pattern takes in a piece such as `act`, if every step is kept."""
+    width = width_for(problem)
+    padded_units = sum(in_packs(units.size, width) for units in problem.wiring.layers)
+    return padded_units * settling_of(problem).cycles
 
 
 def pieces_in(plan: Plan) -> dict[str, Piece]:
+    """Return the pieces of state by name, with those that the plan's optimizer adds."""
     return pieces_of(list(OPTIMIZERS.values())[plan.optimizer].state)
 
 
 def with_memory_laid_out(plan: Plan) -> Plan:
-    units, rows = sum(layer.padded for layer in plan.layers), plan.block * plan.frames + plan.pairs
-    counts = {state.RUN: 1, state.PACK: 1, state.WEIGHT: plan.weight_count, state.ROW: rows}
-    counts |= {state.UNIT: units, state.CONTEXT_UNIT: units, state.ROW_UNIT: rows * units}
-    counts |= {state.PACK_OF_PACKS: plan.width**2, state.HELD: state.HELD_UNITS}
-    pieces = pieces_in(plan).values()
-    sizes = [in_packs(counts[each.per], plan.width) * each.needed(plan) for each in pieces]
-    own = sum(size for size, each in zip(sizes, pieces, strict=True) if each.kind == state.LASTING)
-    return plan._replace(starts=(0, *accumulate(sizes[:-1])), own_size=own, size=sum(sizes))
+    """Return the plan with the start of each piece of state, and the size of memory, filled in."""
+    units = sum(layer.padded for layer in plan.layers)
+    rows = row_count(plan.block, plan.frames, plan.pairs)
+    counts = {
+        state.RUN: 1,
+        state.WEIGHT: plan.weight_count,
+        state.UNIT: units,
+        state.CONTEXT_UNIT: units,
+        state.ROW: rows,
+        state.ROW_UNIT: rows * units,
+        state.PACK: 1,
+        state.PACK_OF_PACKS: plan.width**2,
+        state.TURN_SLOT: state.TURN_SLOTS,
+    }
+    starts = []
+    size = lasting_size = 0
+    for piece in pieces_in(plan).values():
+        starts.append(size)
+        if piece.needed(plan):
+            size += in_packs(counts[piece.per], plan.width)
+        if piece.kind == state.LASTING:  # these come first
+            lasting_size = size
+    return plan._replace(starts=tuple(starts), lasting_size=lasting_size, size=size)

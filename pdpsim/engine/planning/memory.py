@@ -5,7 +5,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from pdpsim.base.array_types import Ints
+from pdpsim.base.array_types import Flags, Ints
 from pdpsim.base.one_hot import stored
 from pdpsim.engine.backend.packs import ALIGNMENT
 from pdpsim.engine.planning import state
@@ -16,6 +16,7 @@ from pdpsim.engine.planning.plan import (
     INPUT,
     OUTPUT,
     SEQUENTIAL,
+    Connection,
     Layer,
     Plan,
     Schedule,
@@ -25,57 +26,71 @@ from pdpsim.engine.planning.wiring import split_columns
 
 
 class Places:
-    """Where the values of each piece of state lie in memory, with the padding left out.
+    """The places in memory of the values of each piece of state, with the padding left out.
 
     They are given in the problem's order: weights have a row per receiver there, and a row per
     sender in memory.
     """
 
     def __init__(self, plan: Plan) -> None:
-        self.plan, self.pieces = plan, pieces_in(plan)
+        self.plan = plan
+        self.pieces = pieces_in(plan)
         self.starts = dict(zip(self.pieces, plan.starts, strict=True))
-        self.weights = np.concatenate(
-            [
-                np.add.outer(
-                    np.arange(c.receiver.size),
-                    c.start + c.receiver.padded * np.arange(c.sender.size),
-                ).ravel()
-                for c in plan.connections
-            ]
-        )
+        # These count from the start of any piece that has a value for each weight.
+        self.weights = np.concatenate([weight_places(c) for c in plan.connections])
 
-    def having(self, role: int) -> list[Layer]:
+    def layers_with_role(self, role: int) -> list[Layer]:
         return [layer for layer in self.plan.layers if layer.role == role]
 
     def of(self, name: str, layers: list[Layer] | None = None) -> Ints:
-        """For a piece that is by unit: those of `layers`, in its first row."""
-        per, start = self.pieces[name].per, self.starts[name]
-        if per in (state.RUN, state.ROW, state.WEIGHT):
-            return start + (self.weights if per == state.WEIGHT else np.arange(1))
-        if per == state.HELD:
-            return start + np.arange(state.HELD_UNITS)
-        layers = self.having(CONTEXT) if per == state.CONTEXT_UNIT else layers or []
-        firsts = [layer.start if per == state.ROW_UNIT else layer.place for layer in layers]
-        units = [first + np.arange(layer.size) for first, layer in zip(firsts, layers, strict=True)]
-        return start + np.concatenate([np.arange(0), *units])
+        """Return the places of a piece's values. If it has rows, these are of the first row.
+
+        For a piece that has a value for each unit, `layers` says which units are wanted.
+        """
+        per = self.pieces[name].per
+        start = self.starts[name]
+        if per in (state.RUN, state.ROW):
+            return start + np.arange(1)
+        if per == state.WEIGHT:
+            return start + self.weights
+        if per == state.TURN_SLOT:
+            return start + np.arange(state.TURN_SLOTS)
+        if per == state.CONTEXT_UNIT:
+            layers = self.layers_with_role(CONTEXT)
+        units = [np.arange(0)]  # as there may be no layers
+        for layer in layers or []:
+            first = layer.start if per == state.ROW_UNIT else layer.place
+            units.append(first + np.arange(layer.size))
+        return start + np.concatenate(units)
+
+
+def weight_places(c: Connection) -> Ints:
+    """Return where each of a connection's weights is stored, receiver after receiver."""
+    sender_rows = c.start + c.receiver.padded * np.arange(c.sender.size)
+    return np.add.outer(np.arange(c.receiver.size), sender_rows).ravel()
 
 
 def aligned_zeros(count: int, bits: int) -> NDArray[Any]:
+    """Return an array of zeros whose address is a multiple of ALIGNMENT."""
     spare = np.zeros(count + ALIGNMENT, dtype=f"float{bits}")
-    skip = -spare.ctypes.data % ALIGNMENT // spare.itemsize
-    return spare[skip : skip + count]
+    bytes_to_skip = -spare.ctypes.data % ALIGNMENT
+    first = bytes_to_skip // spare.itemsize
+    return spare[first : first + count]
 
 
 @np.errstate(over="ignore")  # a number too large for float32 becomes inf
 def new_memory(problem: Problem, places: Places, lanes: int) -> NDArray[Any]:
-    """With what all runs share. Each value is followed by its like in the other lanes."""
-    plan, wiring = places.plan, problem.wiring
+    """Allocate the memory, and fill in the values that all runs share.
+
+    It is laid out as (value, lane), and returned flat.
+    """
+    plan = places.plan
+    wiring = problem.wiring
     flat = aligned_zeros(plan.size * lanes, plan.bits)
     memory = flat.reshape(-1, lanes)
-    for piece, start, end in zip(
-        places.pieces.values(), plan.starts, (*plan.starts[1:], plan.size), strict=True
-    ):
-        if piece.kind == state.SCRATCH and piece.start:
+    ends = (*plan.starts[1:], plan.size)
+    for piece, start, end in zip(places.pieces.values(), plan.starts, ends, strict=True):
+        if piece.kind == state.SCRATCH and piece.start != 0:
             memory[start:end] = piece.start
     if problem.shared_weights is not None:
         memory[places.of("weights")] = problem.shared_weights[:, None]
@@ -85,96 +100,135 @@ def new_memory(problem: Problem, places: Places, lanes: int) -> NDArray[Any]:
         memory[places.of("low")] = np.where(wiring.free, wiring.low, -np.inf)[:, None]
         memory[places.of("high")] = np.where(wiring.free, wiring.high, np.inf)[:, None]
     if plan.halves:
-        is_alone = wiring.mirror == np.arange(len(wiring.mirror))
-        memory[places.of("share")] = np.where(is_alone, 1.0, 0.5)[:, None]
+        has_no_mirror = wiring.mirror == np.arange(len(wiring.mirror))
+        memory[places.of("share")] = np.where(has_no_mirror, 1.0, 0.5)[:, None]
     if plan.settles:
         memory[places.of("is_unit", list(plan.layers))] = 1.0
     if plan.uses.tolerance:
         scale = 1.0 if problem.tolerance_scale is None else problem.tolerance_scale[:, None]
-        memory[places.of("tolerance_scale", places.having(OUTPUT))] = scale
+        memory[places.of("tolerance_scale", places.layers_with_role(OUTPUT))] = scale
     return flat
 
 
-@np.errstate(over="ignore")
+@np.errstate(over="ignore")  # a number too large for float32 becomes inf
 def pattern_table(problem: Problem, plan: Plan) -> NDArray[Any]:
-    """A row per pattern, laid out as the layers are. Padding is 0, or an ignored target."""
+    """Return all the patterns as one flat array: a row for each, laid out as the layers are."""
     rows = sum(len(each.inputs) for each in problem.sets)
     flat = aligned_zeros(rows * plan.columns, plan.bits)
-    parts = np.split(flat.reshape(rows, plan.columns), [len(problem.examples.inputs)])
-    for table, examples in zip(parts, problem.sets, strict=False):
-        for role, given in ((INPUT, examples.inputs), (OUTPUT, examples.targets)):
-            for layer, values in split_columns(plan.layers, role, given):
-                if layer.is_one_hot:
-                    table[:, layer.column] = stored(values)
-                    continue
-                first = layer.external_column if role == INPUT else layer.column
-                place = table[:, first : first + layer.padded]
-                place[:, : layer.size] = values
-                place[:, layer.size :] = np.nan if role == OUTPUT else 0
+    tables = np.split(flat.reshape(rows, plan.columns), [len(problem.examples.inputs)])
+    for table, examples in zip(tables, problem.sets, strict=False):
+        for layer, inputs in split_columns(plan.layers, INPUT, examples.inputs):
+            write_columns(table, layer, layer.external_column, inputs, padding=0.0)
+        for layer, targets in split_columns(plan.layers, OUTPUT, examples.targets):
+            write_columns(table, layer, layer.column, targets, padding=np.nan)  # NaN is ignored
     return flat
+
+
+def write_columns(
+    table: NDArray[Any], layer: Layer, first: int, values: NDArray[Any], padding: float
+) -> None:
+    """Write one layer's inputs or targets into a table of patterns, from column `first` on."""
+    if layer.is_one_hot:
+        table[:, layer.column] = stored(values)
+    else:
+        table[:, first : first + layer.size] = values
+        table[:, first + layer.size : first + layer.padded] = padding
 
 
 def units_on(plan: Plan, patterns: NDArray[Any]) -> tuple[Ints, Ints]:
-    """The schedule's `on` and `first_on`, from a pattern table."""
-    table, sparse = (
-        patterns.reshape(-1, plan.columns),
-        {c.sender for c in plan.connections if c.sparse},
-    )
+    """List the units of sparse layers that are not 0. Return the schedule's (on, first_on)."""
+    table = patterns.reshape(-1, plan.columns)
+    sparse_layers = {c.sender for c in plan.connections if c.sparse}
+    layer_count = max((layer.input_number + 1 for layer in sparse_layers), default=0)
     on = np.arange(0)
-    firsts = np.zeros((max((u.listed + 1 for u in sparse), default=0), len(table) + 1), np.int64)
-    for layer in sparse:
+    first_on = np.zeros((layer_count, len(table) + 1), np.int64)
+    for layer in sparse_layers:
         if layer.is_one_hot:
-            rows, units = np.arange(len(table)), table[:, layer.column].astype(np.int64)
+            rows = np.arange(len(table))
+            units = table[:, layer.column].astype(np.int64)
         else:
             rows, units = np.nonzero(table[:, layer.column : layer.column + layer.size] != 0)
-        firsts[layer.listed] = len(on) + np.searchsorted(rows, np.arange(len(table) + 1))
+        first_on[layer.input_number] = len(on) + np.searchsorted(rows, np.arange(len(table) + 1))
         on = np.concatenate([on, units])
-    return on, firsts
+    return on, first_on
 
 
 def new_schedule(
     problem: Problem, places: Places, patterns: NDArray[Any], origins: Ints
 ) -> Schedule:
-    """Each call of a kernel needs `with_own_order` as well."""
-    examples, plan, count = problem.examples, places.plan, len(problem.examples.inputs)
+    """Return the schedule of a job. Each call of a kernel takes a copy, by `with_own_order`."""
+    plan = places.plan
+    examples = problem.examples
+    count = len(examples.inputs)
     resets = np.concatenate([problem.resets_of(each) for each in problem.sets])
-    afresh = np.concatenate([each.resets | (not each.resets.any()) for each in problem.sets])
-    afresh[0] = afresh[count % len(afresh)] = True  # each pass begins afresh
-    moves = plan.order != SEQUENTIAL
-    starts = np.arange(count if moves else 0)  # with no sequences, each pattern moves alone
-    if moves and examples.resets.any():
+    # `starts` has the first pattern of each sequence that a shuffled or sampled order moves.
+    if plan.order == SEQUENTIAL:
+        starts = np.arange(0)
+    elif examples.resets.any():
         resets[0] = True  # wherever the first sequence is moved to, it begins afresh
         starts = np.flatnonzero(resets[:count])
+    else:
+        starts = np.arange(count)  # with no sequences, each pattern moves alone
     frequencies = np.ones(count) if examples.frequencies is None else examples.frequencies
-    tied_to = problem.wiring.tied_to
-    members = np.flatnonzero(tied_to != np.arange(len(tied_to))) if plan.tied else starts[:0]
-    drawn = [u for u in plan.layers if u.role in (HIDDEN, OUTPUT) and plan.at_random]
+    held_out_sets = problem.held_out_sets or [(len(resets) - count, -1)]
+    temperatures = problem.settling["temperatures"] if problem.settling else None
     on, first_on = units_on(plan, patterns)
     return Schedule(
         size=count,
-        held_out_sets=np.array(
-            problem.held_out_sets or [(len(resets) - count, -1)], dtype=np.int64
-        ),
+        held_out_sets=np.array(held_out_sets, dtype=np.int64),
         batch=problem.batch,
         resets=resets,
-        afresh=afresh,
+        afresh=fresh_starts(problem),
         frequencies=np.ascontiguousarray(frequencies, dtype=float),
         sequences=np.append(starts, count),
         cumulative_frequency=np.cumsum(frequencies[starts], dtype=float),
         unshuffled=np.zeros_like(starts),
-        order=np.zeros((1, count if moves else 0), dtype=np.int64),
+        order=np.zeros((1, 0 if plan.order == SEQUENTIAL else count), dtype=np.int64),
         origins=origins,
-        temperatures=np.array((problem.settling or {}).get("temperatures") or [1], dtype=float),
-        unit_places=np.array(
-            [(u.start + j, u.padded) for u in drawn for j in range(u.size)], dtype=np.int64
-        ).reshape(-1, 2),
+        temperatures=np.array(temperatures or [1], dtype=float),
+        unit_places=places_of_drawable_units(plan),
         on=on,
         first_on=first_on,
-        ties=np.column_stack([places.weights[members], places.weights[tied_to[members]]]),
+        ties=tied_pairs(problem, places),
     )
 
 
+def fresh_starts(problem: Problem) -> Flags:
+    """Return a flag for each pattern, held out or not, at which settling units start from rest."""
+    flags = []
+    for examples in problem.sets:
+        if examples.resets.any():
+            afresh = examples.resets.copy()
+            afresh[0] = True  # each pass begins afresh
+        else:
+            afresh = np.ones_like(examples.resets)
+        flags.append(afresh)
+    return np.concatenate(flags)
+
+
+def places_of_drawable_units(plan: Plan) -> Ints:
+    """Return the schedule's `unit_places`, which is empty unless units settle in random order."""
+    places = []
+    if plan.at_random:
+        for layer in plan.layers:
+            if layer.role in (HIDDEN, OUTPUT):
+                places += [(layer.start + j, layer.padded) for j in range(layer.size)]
+    return np.array(places, dtype=np.int64).reshape(-1, 2)
+
+
+def tied_pairs(problem: Problem, places: Places) -> Ints:
+    """Return (pair, 2): the place of each tied weight, and of the first weight of its group."""
+    if not places.plan.tied:
+        return np.empty((0, 2), dtype=np.int64)
+    tied_to = problem.wiring.tied_to
+    members = np.flatnonzero(tied_to != np.arange(len(tied_to)))
+    return np.column_stack([places.weights[members], places.weights[tied_to[members]]])
+
+
 def with_own_order(schedule: Schedule, lanes: int) -> Schedule:
-    """Calls may run at the same time, and these are all that they write in it."""
+    """Return the schedule with new arrays for the order, which is all that a call writes in it.
+
+    Each call needs its own, since calls may run at the same time.
+    """
     order = np.zeros((lanes, schedule.order.shape[1]), dtype=np.int64)
     return schedule._replace(order=order, unshuffled=np.zeros_like(schedule.unshuffled))

@@ -16,10 +16,11 @@ from pdpsim.engine.planning.problem import Examples, Problem
 
 
 def stretch_starts(problem: Problem, plan: Plan | None = None) -> Ints:
-    """For each pattern, the first of its *stretch*: the patterns that must be tested together.
+    """Return, for each pattern, the number of the first pattern of its *stretch*.
 
-    A stretch is a sequence, if the net carries anything through one. In a large net that does not,
-    it is a block, since BLAS may round a row by its place in the block. Otherwise it is a pattern.
+    A stretch is the patterns that must be tested together. It is a sequence, if the net carries
+    anything through one. In a large net that does not, it is a block, since BLAS may round a row by
+    its place in the block. Otherwise it is a single pattern.
     """
     block = (plan or make_plan(problem)).block
     numbers = np.arange(len(problem.examples.inputs))
@@ -29,20 +30,25 @@ def stretch_starts(problem: Problem, plan: Plan | None = None) -> Ints:
 
 
 def presented_patterns(problem: Problem, plan: Plan) -> Ints:
-    """The numbers of the wanted patterns and of those that bear on them, in order."""
-    wanted, count = problem.wanted, len(problem.examples.inputs)
+    """Return the numbers of the wanted patterns and of those that bear on them, in order."""
+    wanted = problem.wanted
     assert wanted is not None
     starts = stretch_starts(problem, plan)[wanted]
-    # A block goes through the net whole, but nothing later in a sequence bears on a pattern.
-    ends = np.minimum(starts + plan.block, count) if plan.block > 1 else wanted + 1
-    is_last = np.append(np.diff(starts) > 0, True)  # of the wanted patterns in its stretch
-    firsts, lengths = starts[is_last], (ends - starts)[is_last]
-    earlier = np.cumsum(lengths) - lengths
-    return np.arange(lengths.sum()) + np.repeat(firsts - earlier, lengths)
+    if plan.block > 1:  # a block goes through the net whole
+        ends = np.minimum(starts + plan.block, len(problem.examples.inputs))
+    else:  # nothing later in a sequence bears on a pattern
+        ends = wanted + 1
+    # Each stretch is presented once, as far as the last of its wanted patterns needs.
+    is_last = np.append(np.diff(starts) > 0, True)
+    firsts = starts[is_last]
+    lengths = (ends - starts)[is_last]
+    # This joins range(first, first + length) for all the stretches, without a loop.
+    presented_before = np.cumsum(lengths) - lengths
+    return np.arange(lengths.sum()) + np.repeat(firsts - presented_before, lengths)
 
 
 def with_only(problem: Problem, presented: Ints) -> Problem:
-    """The problem with just these patterns, which are to be tested and not learnt."""
+    """Return the problem with just these patterns, which are to be tested and not learnt."""
     whole = problem.examples
     resets = whole.resets[presented]
     resets[0] = whole.resets.any()  # a file's first sequence need not be marked as one

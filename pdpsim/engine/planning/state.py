@@ -14,23 +14,38 @@ from pdpsim.engine.backend.packs import Pack, Packs, set_unit, unit, view
 if TYPE_CHECKING:
     from pdpsim.engine.planning.plan import Plan, Work
 
-# What a piece has one value for. Each pattern that is in the net has a ROW for each of its steps
-# that is in memory, and ROW_UNIT is each unit in each row.
-RUN, WEIGHT, UNIT, CONTEXT_UNIT, ROW, ROW_UNIT, PACK, PACK_OF_PACKS, HELD = range(9)
-HELD_UNITS = 8
-DRAWN, CHANCE, ACT, INTERNAL, INHIBITION, EXTERNAL, NEW_NET, NEW_ACT = range(HELD_UNITS)  # in HELD
+# A piece has one value for each of these:
+RUN = 0
+WEIGHT = 1
+UNIT = 2
+CONTEXT_UNIT = 3
+ROW = 4  # each pattern that is in the net has a row for each of its steps that is in memory
+ROW_UNIT = 5  # each unit in each row
+PACK = 6  # each unit of one pack
+PACK_OF_PACKS = 7  # each unit of as many packs as a pack has units
+TURN_SLOT = 8  # each of the slots below
 
+# In random order, the piece `held` has these slots for the unit whose turn it is: its number, a
+# draw that may fire it, its values before the turn, and its values after. See loops/turns.py.
+TURN_SLOTS = 8
+DRAWN, CHANCE, ACT, INTERNAL, INHIBITION, EXTERNAL, NEW_NET, NEW_ACT = range(TURN_SLOTS)
+
+# The kinds of piece:
 SETTING = "setting"  # given for each run, under the name of its training key
 LASTING = "lasting"  # what a run needs in order to go on exactly; it is saved
 RESULT = "result"  # given back for each run
 SHARED = "shared"  # the same for every run of a job
 SCRATCH = "scratch"  # of no use once an epoch has ended
 
-ALWAYS_ON = object()
+ALWAYS_ON = object()  # the `off` value of a setting that cannot be switched off
 
 
 class Piece:
-    """In the loops, it is an array of packs."""
+    """The declaration of a piece of state, which in the loops is an array of packs.
+
+    It has a value `per` weight, unit or the like, and each begins as `start`. It takes memory only
+    in a plan for which it is `needed`. A trace shows it if it is `traced` or lasting.
+    """
 
     def __init__(
         self,
@@ -41,7 +56,10 @@ class Piece:
         traced: bool = False,
     ) -> None:
         self.traced = traced or kind == LASTING
-        self.per, self.kind, self.start, self.needed = per, kind, start, needed
+        self.per = per
+        self.kind = kind
+        self.start = start
+        self.needed = needed
 
     def __set_name__(self, owner: type, name: str) -> None:
         self.name = name
@@ -60,17 +78,22 @@ class Number(Piece):
 
 
 def piece(per: int, kind: str, **details: Any) -> Any:
-    return (Number if per == RUN else Piece)(per, kind, **details)
+    """Declare a piece of state. `details` are the other arguments of Piece."""
+    if per == RUN:
+        return Number(per, kind, **details)
+    return Piece(per, kind, **details)
 
 
 def setting(off: object = ALWAYS_ON) -> Any:
-    """With the value `off` it is not in use, as `plan.uses` tells the loops."""
+    """Declare a setting. If its value is `off`, `plan.uses` tells the loops to do without it."""
     number = Number(RUN, SETTING)
     number.off = off
     return number
 
 
 class State:
+    """All that the loops read and write: the pieces below, the plan, the work and the patterns."""
+
     lrate: Pack = setting()
     momentum: Pack = setting()
     ecrit: Pack = setting()
@@ -84,21 +107,23 @@ class State:
     target_radius: Pack = setting(off=0)
 
     weights: Packs = piece(WEIGHT, LASTING)
-    change: Packs = piece(WEIGHT, LASTING)  # at the last update
+    change: Packs = piece(WEIGHT, LASTING)  # what the last update added to each weight
     context: Packs = piece(CONTEXT_UNIT, LASTING)  # as the last epoch left it
-    # tss this high is divergence. The first epoch sets it.
+    # A tss this high counts as divergence. The first epoch sets it.
     ceiling: Pack = piece(RUN, LASTING, start=inf)
     previous_gradient: Packs = piece(WEIGHT, LASTING, needed=lambda plan: plan.tracks_gcor)
     intact: Packs = piece(WEIGHT, LASTING, start=1.0, needed=lambda plan: plan.lesioned)  # 0 if cut
-    # Of the epoch with least held-out tss:
+    # These two are from the epoch with the least held-out tss.
     best_weights: Packs = piece(WEIGHT, LASTING, needed=lambda plan: plan.keeps_best)
     best_tss: Pack = piece(RUN, LASTING, start=inf, needed=lambda plan: plan.keeps_best)
 
     final_tss: Pack = piece(RUN, RESULT)
 
     free: Packs = piece(WEIGHT, SHARED, needed=lambda plan: plan.constrained)  # 1 if it learns
+    # These two are the limits of each weight.
     low: Packs = piece(WEIGHT, SHARED, needed=lambda plan: plan.constrained)
     high: Packs = piece(WEIGHT, SHARED, needed=lambda plan: plan.constrained)
+    # The share of its gradient that a weight gives its tied group: 0.5 if it is symmetric, else 1.
     share: Packs = piece(WEIGHT, SHARED, needed=lambda plan: plan.halves)
     is_unit: Packs = piece(UNIT, SHARED, needed=lambda plan: plan.settles)  # 0 for padding
     tolerance_scale: Packs = piece(UNIT, SHARED, needed=lambda plan: plan.uses.tolerance)
@@ -106,36 +131,40 @@ class State:
     net: Packs = piece(ROW_UNIT, SCRATCH, traced=True)
     act: Packs = piece(ROW_UNIT, SCRATCH, traced=True)
     target: Packs = piece(ROW_UNIT, SCRATCH, traced=True)
-    # sum(delta * weight), over the units that it sends to
+    # A unit's error is sum(delta * weight), over the units that it sends to.
     error: Packs = piece(ROW_UNIT, SCRATCH, traced=True)
     delta: Packs = piece(ROW_UNIT, SCRATCH, traced=True)
-    # In settling: f(net), which act moves towards; and error that the next cycle hands back.
+    # In settling, this is f(net), which act moves towards.
     asymptote: Packs = piece(ROW_UNIT, SCRATCH, needed=lambda plan: plan.settling.integrates_act)
+    # In settling, this is the error that later cycles hand back to this one.
     later_error: Packs = piece(ROW_UNIT, SCRATCH, needed=lambda plan: plan.settles)
-    # Over the steady connections: the net input; and for their gradient, the deltas of all cycles.
+    # This is the net input from the steady connections, which is the same in every cycle.
     steady_net: Packs = piece(ROW_UNIT, SCRATCH, needed=lambda plan: plan.settles)
+    # The steady connections take their gradient from the deltas summed over all cycles.
     summed_delta: Packs = piece(
         ROW_UNIT, SCRATCH, needed=lambda plan: plan.settles and plan.unrolled
     )
-    subtotals: Packs = piece(PACK_OF_PACKS, SCRATCH)  # of the errors of a pack of senders
+    subtotals: Packs = piece(PACK_OF_PACKS, SCRATCH)  # partial sums of the senders' errors
     external: Packs = piece(ROW_UNIT, SCRATCH, needed=lambda plan: plan.has_external)
-    # bias + sum(weight * sender). If a unit splits its input, `inhibition` has a part of it.
+    # This is bias + sum(weight * sender). If a unit splits its input, `inhibition` has a part.
     internal: Packs = piece(ROW_UNIT, SCRATCH, traced=True, needed=lambda plan: plan.keeps_sums)
     inhibition: Packs = piece(ROW_UNIT, SCRATCH, traced=True, needed=lambda plan: plan.has_dynamics)
     clock: Pack = piece(RUN, SCRATCH, needed=lambda plan: plan.settles)  # cycles since the start
-    # In random order: the unit that each lane has drawn, and its values. See turns.py.
-    held: Packs = piece(HELD, SCRATCH, needed=lambda plan: plan.at_random)
+    # In random order, this holds the unit that each lane has drawn, and that unit's values.
+    held: Packs = piece(TURN_SLOT, SCRATCH, needed=lambda plan: plan.at_random)
+    # In competitive learning, this is the sum of the activations that are sent to a layer.
     input_sum: Packs = piece(ROW_UNIT, SCRATCH, needed=lambda plan: plan.competes)
     pss: Packs = piece(
         ROW, SCRATCH, needed=lambda plan: plan.records and (plan.associates or plan.competes)
     )
-    # For an output that also sends: the part of its delta that comes from those that it sends to.
+    # If an output also sends, this part of its delta comes back from the units that it sends to.
     relayed_delta: Packs = piece(ROW_UNIT, SCRATCH, needed=lambda plan: plan.unrolled)
+    # This is the last cycle, counted from 1, in which any unit moved.
     last_move: Packs = piece(ROW, SCRATCH, needed=lambda plan: plan.settles and plan.records)
     next_context: Packs = piece(UNIT, SCRATCH, needed=lambda plan: plan.has_context)
     frequency: Packs = piece(ROW, SCRATCH, needed=lambda plan: plan.weighted)
     gradient: Packs = piece(WEIGHT, SCRATCH, traced=True, needed=lambda plan: plan.gathers)
-    # For each silent sender, what momentum has yet to do to its weights: see sparse.py.
+    # These two say what momentum has yet to do to a silent sender's weights: see loops/sparse.py.
     fade: Packs = piece(
         WEIGHT, SCRATCH, start=1.0, needed=lambda plan: plan.fused and plan.width > 1
     )
@@ -145,36 +174,48 @@ class State:
     gradient_length: Pack = piece(
         RUN, SCRATCH, traced=True, needed=lambda plan: plan.uses.max_gradient
     )
-    # Kept only so that a trace can show them:
+    # These three are kept only so that a trace can show them. `before` is act before its update.
     slope: Packs = piece(ROW_UNIT, SCRATCH, traced=True, needed=lambda plan: plan.traces)
     before: Packs = piece(ROW_UNIT, SCRATCH, needed=lambda plan: plan.keeps_turns)
     used_gradient: Packs = piece(WEIGHT, SCRATCH, traced=True, needed=lambda plan: plan.traces)
-    # Sums over a pass:
-    squares: Packs = piece(PACK, SCRATCH)
+    # These two are sums over a pass.
+    squares: Packs = piece(PACK, SCRATCH)  # squared errors, whose total is tss
     misses: Packs = piece(PACK, SCRATCH)  # outputs that are outside the tolerance
 
     def __init__(self, plan: "Plan", work: "Work", memory: Packs, patterns: Packs) -> None:
-        """For the interpreter. In a kernel, backend/records.py gives a State the same names."""
-        self.plan, self.work, self.memory, self.patterns = plan, work, memory, patterns
-        self.width, self.lanes = plan.width, 1
+        """Give each piece its stretch of memory, for the interpreter.
+
+        In a kernel, backend/records.py gives a State the same names.
+        """
+        self.plan = plan
+        self.work = work
+        self.memory = memory
+        self.patterns = patterns
+        self.width = plan.width
+        self.lanes = 1
         for name, start in zip(pieces_of(cast(Any, type(self))), plan.starts, strict=True):
             self.__dict__[name] = view(memory, start)
 
 
 @cache
 def pieces_of(state: Any) -> dict[str, Piece]:
-    """Of State or a subclass of it. They are in the order of memory, the lasting ones first."""
-    every = {name: each for owner in state.__mro__[::-1] for name, each in vars(owner).items()}
+    """Return the pieces of State or a subclass by name, in memory's order: lasting ones first."""
+    attributes: dict[str, Any] = {}
+    for owner in reversed(state.__mro__):
+        attributes |= vars(owner)
+    pieces = [each for each in attributes.values() if isinstance(each, Piece)]
     kinds = (LASTING, SETTING, RESULT, SHARED, SCRATCH)
-    found = [each for each in every.values() if isinstance(each, Piece)]
-    return {each.name: each for each in sorted(found, key=lambda each: kinds.index(each.kind))}
+    pieces.sort(key=lambda each: kinds.index(each.kind))
+    return {each.name: each for each in pieces}
 
 
+# For each optional setting, the value that switches it off.
 OFF_VALUES = {
     name: each.off
     for name, each in pieces_of(State).items()
     if isinstance(each, Number) and each.off is not ALWAYS_ON
 }
+# Uses has a flag for each optional setting. The type checker cannot follow fields made so.
 if TYPE_CHECKING:
     Uses = Any
 else:

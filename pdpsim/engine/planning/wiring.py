@@ -1,4 +1,4 @@
-"""The layers and connections of a plan, from a problem's wiring."""
+"""The layers and connections of a plan, made from a problem's wiring."""
 
 from itertools import accumulate
 from typing import Any
@@ -21,145 +21,202 @@ from pdpsim.engine.planning.plan import (
 )
 from pdpsim.engine.planning.problem import Problem, Units, Wiring
 
-MOST_SPARSE_SHARE = 0.15
-NUMBERS = [name for name, kind in Units.__annotations__.items() if kind is float]
+MOST_SPARSE_SHARE = 0.15  # an input layer is sparse if no more than this share of it is not 0
+# A Layer copies these fields from its Units.
+FLOAT_FIELDS = [name for name, kind in Units.__annotations__.items() if kind is float]
 
 
 def in_packs(count: int, width: int) -> int:
-    return -(-count // width) * width
+    """Return the count, rounded up to a multiple of the width of a pack."""
+    return (count + width - 1) // width * width
 
 
 def weight_spans(wiring: Wiring) -> list[slice]:
-    sizes = (wiring.layers[s].size * wiring.layers[r].size for s, r in wiring.connections)
-    ends = [0, *accumulate(sizes)]
-    return [slice(start, end) for start, end in zip(ends, ends[1:], strict=False)]
+    """Return, for each connection, the slice of the wiring's weights that belong to it."""
+    spans = []
+    start = 0
+    for sender, receiver in wiring.connections:
+        end = start + wiring.layers[sender].size * wiring.layers[receiver].size
+        spans.append(slice(start, end))
+        start = end
+    return spans
 
 
 def is_scored(problem: Problem, units: Units) -> bool:
+    """True if the layer has targets: it is an output, or an auto-associator's external layer."""
     return units.role == OUTPUT or (problem.associates and units.external is not None)
 
 
 def layers_with_deltas(problem: Problem) -> set[int]:
-    """Those with a weight that learns, and under backprop, all that their activation reaches."""
+    """Return the numbers of the layers whose deltas learning needs.
+
+    They are the layers with a weight that learns and, under backprop, all that those reach.
+    """
     wiring = problem.wiring
-    competes = RULES[problem.settings["rule"]].competes
-    pairs = zip(wiring.connections, weight_spans(wiring), strict=True)
-    found = {receiver for (_, receiver), span in pairs if wiring.free[span].any()}
+    rule = RULES[problem.settings["rule"]]
+    learners = set()
+    for (_, receiver), span in zip(wiring.connections, weight_spans(wiring), strict=True):
+        if wiring.free[span].any():
+            learners.add(receiver)
+    if rule.backpropagates:
+        return layers_reached_from(learners, problem)
+    if rule.competes:
+        return learners
+    return {number for number in learners if is_scored(problem, wiring.layers[number])}
+
+
+def layers_reached_from(numbers: set[int], problem: Problem) -> set[int]:
+    """Return these layers and all that they send to, directly or through others."""
+    links = list(problem.wiring.connections)
+    if problem.settings["through_time"]:  # error then goes back through a context's copy, too
+        for number, units in enumerate(problem.wiring.layers):
+            if units.role == CONTEXT:
+                links.append((units.source, number))
+    reached = set(numbers)
+    while True:
+        receivers = {receiver for sender, receiver in links if sender in reached}
+        if receivers <= reached:
+            return reached
+        reached |= receivers
+
+
+def layers_that_relay_error(problem: Problem) -> set[int]:
+    """Return the numbers of the layers to which backprop could pass error back."""
+    wiring = problem.wiring
     if not RULES[problem.settings["rule"]].backpropagates:
-        return {number for number in found if is_scored(problem, wiring.layers[number]) or competes}
-    links = list(wiring.connections)
-    if problem.settings["through_time"]:
-        links += [(u.source, number) for number, u in enumerate(wiring.layers) if u.role == CONTEXT]
-    while more := {receiver for sender, receiver in links if sender in found} - found:
-        found |= more
-    return found
+        return set()
+    numbers = {number for number, units in enumerate(wiring.layers) if units.role == HIDDEN}
+    if problem.is_unrolled:  # then any layer that sends, or is copied, bears on a later step
+        numbers |= {sender for sender, _ in wiring.connections}
+        numbers |= {units.source for units in wiring.layers}
+    return numbers
 
 
 def place_layers(problem: Problem, width: int, rows: int) -> tuple[Layer, ...]:
-    wiring, needs_delta = problem.wiring, layers_with_deltas(problem)
-    sends = {sender for sender, _ in wiring.connections} | {units.source for units in wiring.layers}
+    """Return the plan's layers, for packs of this width and so many rows of units in memory."""
+    wiring = problem.wiring
+    with_deltas = layers_with_deltas(problem)
+    with_errors = with_deltas & layers_that_relay_error(problem)
     is_one_hot = {
         INPUT: all(isinstance(each.inputs, OneHot) for each in problem.sets),
         OUTPUT: all(isinstance(each.targets, OneHot) for each in problem.sets),
     }
     padded = [in_packs(units.size, width) for units in wiring.layers]
     places = [0, *accumulate(padded)]
-    layers, column = [], 0
+    layers = []
+    column = 0
     for number, units in enumerate(wiring.layers):
         activation = ACTIVATIONS[units.activation]
-        relays = units.role == HIDDEN or (problem.is_unrolled and number in sends)
-        relays &= RULES[problem.settings["rule"]].backpropagates
-        layers.append(
-            Layer(
-                number=number,
-                role=units.role,
-                size=units.size,
-                padded=padded[number],
-                place=places[number],
-                start=rows * places[number],
-                column=column + padded[number] * bool(units.external),
-                ordinal=sum(u.size for u in wiring.layers[:number] if u.role in (HIDDEN, OUTPUT)),
-                external=EXTERNALS.index(units.external),
-                external_column=column,
-                is_scored=is_scored(problem, units),
-                is_fed=any(receiver == number for _, receiver in wiring.connections),
-                activation=list(ACTIVATIONS).index(units.activation),
-                is_normalised=activation.is_normalised,
-                fires=activation.fires,
-                wins=activation.wins,
-                is_dynamic=activation.dynamics is not None,
-                splits=bool(activation.dynamics and activation.dynamics.splits),
-                is_one_hot=is_one_hot.get(units.role, False),
-                listed=sum(u.role == INPUT for u in wiring.layers[:number]),
-                needs_delta=number in needs_delta,
-                hears_error=number in needs_delta and relays,
-                source=rows * places[units.source],
-                **{name: float(getattr(units, name)) for name in NUMBERS},
-            )
+        earlier = wiring.layers[:number]
+        layer = Layer(
+            number=number,
+            role=units.role,
+            size=units.size,
+            padded=padded[number],
+            place=places[number],
+            start=rows * places[number],
+            # In a pattern, a layer's external input comes before its targets.
+            column=column + padded[number] if units.external else column,
+            ordinal=sum(each.size for each in earlier if each.role in (HIDDEN, OUTPUT)),
+            external=EXTERNALS.index(units.external),
+            external_column=column,
+            is_scored=is_scored(problem, units),
+            is_fed=any(receiver == number for _, receiver in wiring.connections),
+            activation=list(ACTIVATIONS).index(units.activation),
+            is_normalised=activation.is_normalised,
+            fires=activation.fires,
+            wins=activation.wins,
+            is_dynamic=activation.dynamics is not None,
+            splits=activation.dynamics is not None and activation.dynamics.splits,
+            is_one_hot=is_one_hot.get(units.role, False),
+            input_number=[each.role for each in earlier].count(INPUT),
+            needs_delta=number in with_deltas,
+            receives_error=number in with_errors,
+            source=rows * places[units.source],
+            **{name: float(getattr(units, name)) for name in FLOAT_FIELDS},
         )
-        column += columns_of(layers[-1], width)
+        layers.append(layer)
+        column += columns_of(layer, width)
     return tuple(layers)
 
 
 def columns_of(layer: Layer, width: int) -> int:
-    """The room that it takes in a pattern."""
-    sides = (layer.role in (INPUT, OUTPUT)) + (layer.external != NO_EXTERNAL)
-    return sides * (width if layer.is_one_hot else layer.padded)
+    """Return how many columns of a pattern hold this layer's inputs, targets and external input."""
+    one_part = width if layer.is_one_hot else layer.padded
+    columns = 0
+    if layer.role in (INPUT, OUTPUT):
+        columns += one_part
+    if layer.external != NO_EXTERNAL:
+        columns += one_part
+    return columns
 
 
 def place_connections(problem: Problem, layers: tuple[Layer, ...]) -> tuple[Connection, ...]:
-    wiring, together = problem.wiring, problem.settling and problem.settling["order"] != "layers"
-    receivers = [None, *(receiver for _, receiver in wiring.connections), None]
-    connections, start = [], 0
+    """Return the plan's connections. None is sparse until `mark_sparse` has found it so."""
+    wiring = problem.wiring
+    settles = bool(problem.settling)
+    # Unless the layers settle one after another, each is sent what the others had a cycle before.
+    delays_all = problem.settling is not None and problem.settling["order"] != "layers"
+    receivers = [receiver for _, receiver in wiring.connections]
+    connections = []
+    start = 0
     for index, span in enumerate(weight_spans(wiring)):
-        sender, receiver = wiring.connections[index]
-        is_computed = layers[sender].role in (HIDDEN, OUTPUT)
-        loops = is_computed and sender >= receiver
+        sender, receiver = (layers[number] for number in wiring.connections[index])
+        sender_is_computed = sender.role in (HIDDEN, OUTPUT)
+        loops = sender_is_computed and sender.number >= receiver.number
         learns = bool(wiring.free[span].any())
-        limited = np.isfinite(wiring.low[span]).any() or np.isfinite(wiring.high[span]).any()
+        has_limits = np.isfinite(wiring.low[span]).any() or np.isfinite(wiring.high[span]).any()
         connections.append(
             Connection(
-                sender=layers[sender],
-                receiver=layers[receiver],
+                sender=sender,
+                receiver=receiver,
                 start=start,
-                first=receivers[index] != receiver,
-                last=receivers[index + 2] != receiver,
+                first=index == 0 or receivers[index - 1] != receiver.number,
+                last=index == len(receivers) - 1 or receivers[index + 1] != receiver.number,
                 loops=loops,
-                delayed=loops or bool(is_computed and together),
-                steady=bool(problem.settling) and not (is_computed or layers[receiver].splits),
+                delayed=loops or (sender_is_computed and delays_all),
+                steady=settles and not sender_is_computed and not receiver.splits,
                 learns=learns,
                 masked=learns and not wiring.free[span].all(),
-                limited=learns and bool(limited),
+                limited=learns and bool(has_limits),
                 sparse=False,
             )
         )
-        start += layers[sender].size * layers[receiver].padded
+        start += sender.size * receiver.padded
     return tuple(connections)
 
 
 def mark_sparse(
     connections: tuple[Connection, ...], layers: tuple[Layer, ...], problem: Problem
 ) -> tuple[Connection, ...]:
-    sparse = {
-        layer.number
-        for layer, values in split_columns(layers, INPUT, problem.examples.inputs)
-        if layer.role == INPUT and share_on(values) <= MOST_SPARSE_SHARE
-    }
+    """Return the connections, with those from input layers that are mostly 0 marked as sparse."""
+    sparse = set()
+    for layer, values in split_columns(layers, INPUT, problem.examples.inputs):
+        if layer.role == INPUT and share_on(values) <= MOST_SPARSE_SHARE:
+            sparse.add(layer.number)
     return tuple(c._replace(sparse=c.sender.number in sparse) for c in connections)
 
 
 def share_on(values: Any) -> float:
-    return (
-        1 / values.units if isinstance(values, OneHot) else np.count_nonzero(values) / values.size
-    )
+    """Return the share of the values that are not 0."""
+    if isinstance(values, OneHot):
+        return 1 / values.units
+    return np.count_nonzero(values) / values.size
 
 
 def split_columns(
     layers: tuple[Layer, ...], role: int, table: NDArray[Any]
 ) -> list[tuple[Layer, NDArray[Any]]]:
-    """Share a table's columns out among the layers of one role. External layers take inputs."""
-    chosen = [u for u in layers if u.role == role or (role == INPUT and u.external != NO_EXTERNAL)]
-    if len(chosen) == 1:
-        return [(chosen[0], table)]
-    ends = list(accumulate(layer.size for layer in chosen))
-    return list(zip(chosen, np.split(table, ends[:-1], axis=1), strict=False))
+    """Share a table's columns out among the layers of one role, as pairs of (layer, columns).
+
+    Layers with external input take their share of the inputs.
+    """
+    takers = [
+        layer
+        for layer in layers
+        if layer.role == role or (role == INPUT and layer.external != NO_EXTERNAL)
+    ]
+    if len(takers) == 1:  # a OneHot must not be split, as that would write it out in full
+        return [(takers[0], table)]
+    ends = list(accumulate(layer.size for layer in takers))
+    return list(zip(takers, np.split(table, ends[:-1], axis=1), strict=False))
