@@ -20,8 +20,8 @@ if TYPE_CHECKING:
     from pdpsim.display.plots.drawing import plot as plot
     from pdpsim.display.report import report as report
     from pdpsim.importers.project import import_project as import_project
-    from pdpsim.sweeps.results import Sweep as Sweep
     from pdpsim.sweeps.running import sweep as sweep
+    from pdpsim.sweeps.sweep import Sweep as Sweep
 
 __version__ = "0.2.0"
 
@@ -30,7 +30,7 @@ _HOMES = {
     "Interrupted": "api.run",
     "PdpsimError": "base.errors",
     "Run": "api.run",
-    "Sweep": "sweeps.results",
+    "Sweep": "sweeps.sweep",
     "generate": "data.generators",
     "import_project": "importers.project",
     "load": "api.loading",
@@ -42,7 +42,7 @@ _HOMES = {
 __all__ = list(_HOMES)
 
 # Results show themselves by way of the display, which they stand below and so cannot import.
-_notebook.Shown._display = lambda: import_module("pdpsim.display.results")
+_notebook.Shown._display = lambda: import_module("pdpsim.display.notebook_views")
 
 
 def __getattr__(name: str) -> Any:

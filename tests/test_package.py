@@ -90,7 +90,7 @@ def test_every_module_is_in_a_part():
 def test_imports_run_one_way():
     for module, imported in graph().items():
         allowed = LAYERS[: LAYERS.index(part_of(module)) + 1]
-        if part_of(module) == "cli" or module == "pdpsim.sweeps.cluster":
+        if part_of(module) == "cli" or module == "pdpsim.sweeps.dask_cluster":
             allowed.append("")  # the package itself, which a worker is asked for
         assert [each for each in imported if part_of(each) not in allowed] == [], module
 

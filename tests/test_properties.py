@@ -15,7 +15,7 @@ from pdpsim.data.writing import as_text
 from pdpsim.engine import ACTIVATIONS
 from pdpsim.spec.parsing import parse_yaml
 from pdpsim.spec.schema import UNIT_TYPES
-from pdpsim.spec.writing import as_yaml
+from pdpsim.spec.to_yaml import as_yaml
 
 TOKENS = [
     *" \t\n,;|*#\"'-.:[]{}()%&=0",

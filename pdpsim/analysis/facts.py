@@ -135,7 +135,7 @@ def patterns_content(patterns: Patterns, facts: PatternFacts | None) -> dict[str
 
 def describe(model: Model, phases: Sequence[Phase]) -> Description:
     facts = None
-    if model.patterns and not model.patterns.is_text:
+    if model.patterns and not model.patterns.is_sentences:
         facts = pattern_facts(model, model.patterns)
     return Description(model, facts, phases)
 

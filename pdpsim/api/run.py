@@ -39,7 +39,7 @@ if TYPE_CHECKING:
     from pdpsim.analysis.facts import Description
     from pdpsim.analysis.representations import Representations
     from pdpsim.analysis.surfaces import Surface
-    from pdpsim.testing.settle import Settled
+    from pdpsim.testing.settle import SettleResult
     from pdpsim.testing.trace_cycle import Cycle
     from pdpsim.training.trace import Trace
 
@@ -305,7 +305,7 @@ class Run(RunState, Shown):
         flip: float = 0.0,
         blank: str | Sequence[str] = (),
         **settings: Any,
-    ) -> "Settled":
+    ) -> "SettleResult":
         """Let the net settle on each pattern, and return its activations cycle by cycle.
 
         With `repeats`, it settles that many times on each. The result then has the states that it
@@ -326,10 +326,10 @@ class Run(RunState, Shown):
 
     def _settling(self, settings: Mapping[str, Any]) -> "Run":
         """Return the run under these settings, and in cascade mode if it has no settling block."""
-        from pdpsim.testing.settle import cascade_for
+        from pdpsim.testing.settle import cascade_settings_for
 
         without_phases = self if self.progress.is_as_drawn else Run(self.model, self.progress)
-        return without_phases.changed({**cascade_for(self.model), **settings})
+        return without_phases.changed({**cascade_settings_for(self.model), **settings})
 
     def trace(self, steps: int | None = None) -> "Trace":
         """Return the arithmetic of the next `steps` patterns that training would present.
@@ -452,11 +452,11 @@ class Run(RunState, Shown):
         A run that has diverged is written beside a good run of another net, and not over it. It
         cannot be saved over the run that it came from.
         """
-        from pdpsim.storage.checkpoints import check_saving, place_for
+        from pdpsim.storage.checkpoints import check_saving, path_to_save_to
         from pdpsim.storage.npz import save_run
 
         check_saving(Path(path), self)
-        place = place_for(self, Path(path), start=self)
+        place = path_to_save_to(self, Path(path), start=self)
         if place is None:
             raise PdpsimError(
                 "this run diverged, and came from that one. Choose another name.", path

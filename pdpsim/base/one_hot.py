@@ -38,7 +38,7 @@ class OneHot(NDArrayOperatorsMixin):
 
     def __array__(self, dtype: Any = None, copy: Any = None) -> Floats:
         remedy = "This needs a value for each word in each row: give fewer sentences."
-        limits.check(len(self) * self.units, limits.PATTERN_CELLS, "values", remedy=remedy)
+        limits.check(len(self) * self.units, limits.PATTERN_VALUES, "values", remedy=remedy)
         values = np.zeros(self.shape, dtype=dtype or float)
         values[np.arange(len(self)), self.on] = 1
         return values

@@ -23,23 +23,25 @@ class InUseError(PdpsimError):
     """An output was written, but beside the file that it was to replace."""
 
 
-class Kind(NamedTuple):
+class FileKind(NamedTuple):
     """A kind of file that pdpsim writes, and how to recognise one."""
 
     name: str
     sign: bytes  # a pattern that is found near the beginning or the end of such a file
 
 
-RUN = Kind("a saved run", rb"\APK.{28}format_version\.npy")
-REPORT = Kind("a report", rb"<footer>Made by pdpsim ")
-FIGURE = Kind("a figure", rb"\A(\x89PNG|%PDF|<\?xml).*Matplotlib v")
+RUN = FileKind("a saved run", rb"\APK.{28}format_version\.npy")
+REPORT = FileKind("a report", rb"<footer>Made by pdpsim ")
+FIGURE = FileKind("a figure", rb"\A(\x89PNG|%PDF|<\?xml).*Matplotlib v")
 FIGURE_KINDS = ("png", "svg", "pdf")
-CURVES = Kind("a file of curves", rb"\A[^\n]*\bepoch[,;\t]mean_tss")
-SPEC = Kind("a spec", rb"(\A|\n)layers:")
-ANY = Kind("any file", rb"")  # where the user has said --force, or the writer makes its own check
+CURVES = FileKind("a file of curves", rb"\A[^\n]*\bepoch[,;\t]mean_tss")
+SPEC = FileKind("a spec", rb"(\A|\n)layers:")
+ANY = FileKind(
+    "any file", rb""
+)  # where the user has said --force, or the writer makes its own check
 
 
-def check_output(path: Path, kind: Kind, inputs: Iterable[Path] = ()) -> None:
+def check_output(path: Path, kind: FileKind, inputs: Iterable[Path] = ()) -> None:
     """Fail now, not after the work, if `path` cannot be written or must not be replaced."""
     with explained(path, "write"):
         if path.is_dir():
@@ -58,7 +60,7 @@ def check_output(path: Path, kind: Kind, inputs: Iterable[Path] = ()) -> None:
                 probe.unlink()
 
 
-def is_of_kind(path: Path, kind: Kind) -> bool:
+def is_of_kind(path: Path, kind: FileKind) -> bool:
     """True if a file is empty, or has the sign of this kind."""
     with path.open("rb") as file:
         beginning = file.read(END_BYTES)

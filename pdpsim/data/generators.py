@@ -13,7 +13,7 @@ import numpy as np
 from pdpsim.base import limits
 from pdpsim.base.array_types import Floats
 from pdpsim.base.errors import PdpsimError, find_name, listed
-from pdpsim.data.memory import memory
+from pdpsim.data.memory_spec import memory
 from pdpsim.data.patterns import Patterns, make_patterns
 from pdpsim.engine import branch, uniform
 from pdpsim.spec import values
@@ -22,7 +22,7 @@ MOST_BITS = 60  # A larger truth table is refused as one of this size, so that n
 
 
 def check_size(rows: float, columns: int) -> None:
-    limits.check(rows * columns, limits.PATTERN_CELLS, "values", remedy="Ask for a smaller set.")
+    limits.check(rows * columns, limits.PATTERN_VALUES, "values", remedy="Ask for a smaller set.")
 
 
 def binary_digits(numbers: Any, places: int) -> Floats:

@@ -91,7 +91,9 @@ def untrained_draw(patterns: Patterns, group: Ints, wanted: int, holdout: Holdou
     """
     # A sequence's class is that of its last pattern. Sentences are all of one class.
     lasts = np.flatnonzero(np.diff(group, append=group[-1] + 1))
-    classes = np.zeros_like(lasts) if patterns.is_text else class_numbers(patterns.targets[lasts])
+    classes = (
+        np.zeros_like(lasts) if patterns.is_sentences else class_numbers(patterns.targets[lasts])
+    )
     first_draw = draw_by_class(classes, wanted, holdout.seed)
     trained_sets = holdout.trained_rows.sets
     if not trained_sets:

@@ -12,12 +12,12 @@ from pdpsim.base.array_types import Flags, Floats, Ints
 from pdpsim.base.errors import PdpsimError, find_name, listed
 from pdpsim.base.notebook import Shown
 from pdpsim.base.one_hot import OneHot, stored
-from pdpsim.data.plan import Expected, Plan
+from pdpsim.data.coding import Coding, Expected
 
 SET_COLUMN = "set"  # the heading under which joined patterns keep the name of their set
 
 
-class Named(NamedTuple):
+class NamedSet(NamedTuple):
     """One of several named sets that have been joined, one after another, into one `Patterns`."""
 
     name: str
@@ -38,11 +38,11 @@ class Patterns(Shown):
     source: str = "arrays"  # what messages call the set
     path: Path | None = None
     notes: tuple[str, ...] = ()  # choices made in reading, for the settings line
-    plan: Plan = Plan()  # the coding by which a table was read
+    coding: Coding = Coding()  # the coding by which a table was read
     target_columns: str = ""  # a table's target columns in words, such as "column species"
     unused: Mapping[str, Any] = field(default_factory=dict)  # a table's other columns, to group by
     numbers: Ints | None = None  # each pattern's number in its file, from 0, if some are left out
-    sets: tuple[Named, ...] = ()  # if several were joined to make this one
+    sets: tuple[NamedSet, ...] = ()  # if several were joined to make this one
 
     def __len__(self) -> int:
         return len(self.inputs)
@@ -60,7 +60,7 @@ class Patterns(Shown):
         return [self.name(index) for index in range(len(self))]
 
     @property
-    def is_text(self) -> bool:
+    def is_sentences(self) -> bool:
         """True for sentences, whose inputs and targets are each a OneHot."""
         return isinstance(self.inputs, OneHot)
 
@@ -71,7 +71,7 @@ class Patterns(Shown):
     @property
     def has_targets(self) -> bool:
         """True if any pattern has a target that is not ignored."""
-        if self.is_text:
+        if self.is_sentences:
             return True
         # The first pattern usually gives the answer, and saves a look at them all.
         return not np.isnan(self.targets[0]).all() or not np.isnan(self.targets).all()
@@ -177,7 +177,7 @@ def joined(sets: Mapping[str, Patterns], has_context: bool) -> Patterns:
 
     def stacked(tables: list[Any]) -> Any:
         whole = np.concatenate([stored(table) for table in tables])
-        return OneHot(whole, tables[0].units) if parts[0].is_text else whole
+        return OneHot(whole, tables[0].units) if parts[0].is_sentences else whole
 
     unused = {}
     for heading in parts[0].unused:
@@ -192,9 +192,11 @@ def joined(sets: Mapping[str, Patterns], has_context: bool) -> Patterns:
         frequencies=np.concatenate([part.frequencies for part in parts]),
         given_names=[name for part in parts for name in part.names],
         source=listed(dict.fromkeys(part.source for part in parts)),
-        plan=parts[0].plan,
+        coding=parts[0].coding,
         unused=unused,
-        sets=tuple(Named(name, len(part), part.source, part.path) for name, part in sets.items()),
+        sets=tuple(
+            NamedSet(name, len(part), part.source, part.path) for name, part in sets.items()
+        ),
     )
 
 

@@ -8,15 +8,15 @@ import numpy as np
 
 from pdpsim.base.errors import PdpsimError
 from pdpsim.base.files import plain_spaces, read_text
+from pdpsim.data.coding import Expected
 from pdpsim.data.formats import arff, simulators
 from pdpsim.data.formats.arrays import from_arrays, is_pandas, table_of
 from pdpsim.data.formats.exact import is_exact, read_exact
 from pdpsim.data.formats.sentences import check_takes_sentences
 from pdpsim.data.patterns import Patterns
-from pdpsim.data.plan import Expected
 from pdpsim.data.tables.table import Table
 from pdpsim.data.tables.text import read_table
-from pdpsim.data.tables.values import read_patterns
+from pdpsim.data.tables.to_patterns import read_patterns
 from pdpsim.spec.schema import Columns
 
 WORKBOOKS = (".xlsx", ".xlsm", ".xls", ".ods")
@@ -121,8 +121,8 @@ def read_given(given: Any, expected: Expected, source: str, first_line: int = 1)
 
 def checked_patterns(patterns: Patterns, expected: Expected) -> Patterns:
     """Check that patterns suit the net. If they have no targets, give them NaN for each output."""
-    if patterns.is_text:
-        check_takes_sentences(patterns.plan, expected, patterns.source)
+    if patterns.is_sentences:
+        check_takes_sentences(patterns.coding, expected, patterns.source)
         return patterns
     targets = patterns.targets if patterns.has_targets else None
     arrays = {"inputs": patterns.inputs, "targets": targets}

@@ -21,7 +21,7 @@ class Scale(NamedTuple):
     def is_used(self) -> bool:
         return bool(self.centres.size)
 
-    def changes(self, units: int) -> Flags:
+    def scaled_units(self, units: int) -> Flags:
         """Return, for each of so many units, whether its values are scaled."""
         if not self.is_used:
             return np.zeros(units, dtype=bool)
@@ -59,7 +59,7 @@ class Scaling(NamedTuple):
 
 
 @np.errstate(all="ignore")
-def fit_scale(values: Floats, kind: str, chosen: Flags) -> Scale:
+def scale_for(values: Floats, kind: str, chosen: Flags) -> Scale:
     """Return the scale for the chosen columns of values shaped (pattern, unit).
 
     The kind `standard` gives a column mean 0 and sd 1, and `range` makes it go from 0 to 1. NaN is

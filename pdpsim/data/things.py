@@ -11,8 +11,8 @@ import numpy as np
 from pdpsim.base.array_types import Flags, Floats, Ints
 from pdpsim.base.errors import PdpsimError, notice, quoted
 from pdpsim.base.notation import shortest
+from pdpsim.data.coding import Expected, Side
 from pdpsim.data.formats.arrays import is_pandas, table_of
-from pdpsim.data.plan import Expected, Side
 from pdpsim.data.reading import read_any_table
 from pdpsim.data.tables.cells import class_key, is_gap, is_value, value_of
 from pdpsim.data.tables.table import Column, Table
@@ -63,7 +63,7 @@ def columns_of_things(table: Table) -> list[Column]:
         columns = columns[1:]
     if len(columns) < 2 or len(table) < 2 or not all(column.heading for column in columns[1:]):
         shape = "a header, and then a row for each thing: its name, and a column for each property"
-        raise PdpsimError(f"a memory needs {shape}.", table.at())
+        raise PdpsimError(f"a memory needs {shape}.", table.where())
     # The names are in the column that is headed `name`, or else in the first.
     return sorted(columns, key=lambda column: column.key != "name")
 
@@ -80,7 +80,7 @@ def check_names(table: Table, column: Column) -> None:
         if not name or class_key(cell) in seen:
             fault = f"{quoted(name)} is there twice" if name else "this row has none"
             raise PdpsimError(
-                f"the first column must name each thing, but {fault}. Mend it.", table.at(row)
+                f"the first column must name each thing, but {fault}. Mend it.", table.where(row)
             )
         seen.add(class_key(cell))
 

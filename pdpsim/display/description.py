@@ -12,7 +12,7 @@ from pdpsim.display.page import STRONG, Column, Page, Paragraph, Table, matrix_c
 from pdpsim.display.scaling import scaling_page
 from pdpsim.engine import INPUT
 from pdpsim.model.model import Model
-from pdpsim.spec.writing import flow
+from pdpsim.spec.to_yaml import flow
 
 MOST_SHOWN_OVERLAPS = 16
 MOST_SHOWN_WEIGHTS = 16

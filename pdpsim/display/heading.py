@@ -9,7 +9,7 @@ from pdpsim.display.page import BAD, QUIET, STRONG, Page, Paragraph
 from pdpsim.engine import CONTEXT, HIDDEN, INPUT, OPTIMIZERS, OUTPUT, RULES
 from pdpsim.model.model import Model
 from pdpsim.spec.schema import SETTLING_KEYS, TRAINING_KEYS, Training
-from pdpsim.spec.writing import flow, plain
+from pdpsim.spec.to_yaml import flow, plain
 
 # These have words of their own on the settings line. Any other is shown if it is not the default.
 WORDED = ("rule", "optimizer", "update", "lrate", "momentum", "ecrit", "tolerance", "seed", "scale")
@@ -92,7 +92,7 @@ def chosen_outputs(model: Model) -> str:
     usual = RULES[model.training.rule].activation
     for layer in model.spec.having(OUTPUT):
         is_chosen = (
-            f"{layer.name}.activation" not in model.spec.said or model.scaling.targets.is_used
+            f"{layer.name}.activation" not in model.spec.given_keys or model.scaling.targets.is_used
         )
         if layer.range:
             return "outputs {:g} or {:g}".format(*layer.range)
@@ -102,7 +102,7 @@ def chosen_outputs(model: Model) -> str:
 
 
 def what_was_read(patterns: Patterns) -> str:
-    if patterns.is_text:
+    if patterns.is_sentences:
         words = (
             f"{counted(len(patterns), 'word')} in {counted(patterns.sequence_count, 'sentence')}"
         )
@@ -124,7 +124,7 @@ def what_is_held_out(model: Model) -> str:
         return listed(f"{each.name} ({each.size:,} from {each.source})" for each in held_out.sets)
     if not model.data.is_split:
         return what_was_read(held_out)
-    more = counted(len(held_out), "more word" if held_out.is_text else "more pattern")
+    more = counted(len(held_out), "more word" if held_out.is_sentences else "more pattern")
     return f"{more} from {held_out.source}"
 
 

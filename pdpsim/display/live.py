@@ -14,7 +14,7 @@ from pdpsim.display.terminal import console, page_lines
 from pdpsim.model.curriculum import epoch_limit
 
 if TYPE_CHECKING:
-    from pdpsim.testing.settle import Settled
+    from pdpsim.testing.settle import SettleResult
 
 PATIENCE_SECONDS = 0.6  # a job that ends sooner shows no bar
 FRAMES_PER_SECOND = 10
@@ -114,7 +114,7 @@ def live_screen(pace: float) -> Iterator[Callable[[Run], None]]:
         yield watch
 
 
-def watch_settling(settled: "Settled", pace: float) -> None:
+def watch_settling(settled: "SettleResult", pace: float) -> None:
     """Plays each pattern's cycles, at `pace` of them a second."""
     from rich.live import Live
 

@@ -27,7 +27,7 @@ from pdpsim.display.verdict import verdict
 from pdpsim.display.weights import weights_page
 from pdpsim.engine import HIDDEN, OUTPUT
 from pdpsim.model.curriculum import Curriculum
-from pdpsim.spec.writing import as_yaml
+from pdpsim.spec.to_yaml import as_yaml
 
 MOST_SPEC_LINES, LONGEST_SPEC_LINE = 200, 200
 MOST_CLUSTERED = 120
@@ -84,7 +84,7 @@ def spec_listing(run: Run) -> Page:
 def report_html(run: Run) -> str:
     model = run.model
     tested = test_page(run.test()) if model.patterns else []
-    if model.spec.settling and not (model.can_learn and model.need_patterns().is_text):
+    if model.spec.settling and not (model.can_learn and model.need_patterns().is_sentences):
         first = model.patterns.names[:1] if model.patterns else []
         tested += settled_page(run.settle(only=first))
     if model.held_out:
@@ -94,7 +94,7 @@ def report_html(run: Run) -> str:
     inside = ["boundary"] * has_boundary(run)
     if model.spec.having(HIDDEN):
         inside += ["hidden"] + ["cluster"] * (len(model.patterns or ()) <= MOST_CLUSTERED)
-    is_wide = len(model.units_having(OUTPUT)) > MOST_SHOWN_UNITS and not model.coding.is_text
+    is_wide = len(model.units_having(OUTPUT)) > MOST_SHOWN_UNITS and not model.coding.is_sentences
     sections = {
         "Verdict": page_html(verdict(run)) if model.can_learn else "",
         "To reproduce it": page_html(reproduction(run)),
@@ -108,7 +108,7 @@ def report_html(run: Run) -> str:
         + figure_html("network", run)
         + figure_html("weights", run),
         "Inside": figure_html("cluster", run, average=True)
-        if model.patterns and model.patterns.is_text
+        if model.patterns and model.patterns.is_sentences
         else "".join(figure_html(kind, run) for kind in inside),
         "Spec, with every default filled in": page_html(spec_listing(run)),
     }

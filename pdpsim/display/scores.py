@@ -37,12 +37,12 @@ def r_squared(value: float | None) -> str:
 
 
 def surprisal_text(result: TestResult) -> str:
-    return f"mean surprisal {result.whole.scores['surprisal'].mean():.3f} bits"
+    return f"mean surprisal {result.before_averaging.scores['surprisal'].mean():.3f} bits"
 
 
 def headline(result: TestResult) -> str:
     """The one figure to judge by; empty if there is none."""
-    if result.patterns.is_text:
+    if result.patterns.is_sentences:
         return surprisal_text(result)
     if result.percent_correct is not None:
         return f"{result.percent_correct:.1f}% correct"
@@ -62,7 +62,7 @@ def score(result: TestResult) -> str:
         parts = [f"{part} (sd {spread:.3g})" for part, spread in zip(parts, spreads, strict=False)]
     if result.cross_entropy is not None:
         parts.append(f"cross-entropy {tss_text(result.cross_entropy)}")
-    parts += [surprisal_text(result)] if result.patterns.is_text else []
+    parts += [surprisal_text(result)] if result.patterns.is_sentences else []
     parts += [f"RMSE {amount(result.rmse)}"] if result.fits else []
     parts += [f"R squared {r_squared(result.r2)}"] if result.r2 is not None else []
     mean_of = f"Mean of {len(result.repeats):,} repeats: " if len(result.repeats) > 1 else ""
@@ -91,7 +91,7 @@ def confusion_page(confusion: Confusion, title: str) -> Page:
 def details_page(result: TestResult, of: str = "") -> Page:
     """Where there is more to say than one figure: classes with several patterns, several fits."""
     confusion, fits = result.confusion, result.fits
-    if confusion and len(result.whole.patterns) >= 3 * len(confusion.classes):
+    if confusion and len(result.before_averaging.patterns) >= 3 * len(confusion.classes):
         return confusion_page(confusion, f"Confusions{of}")
     if not 1 < len(fits) <= MOST_SHOWN_FITS:
         return []

@@ -5,13 +5,13 @@ import numpy as np
 from pdpsim.display.formats import Rows
 from pdpsim.display.page import QUIET, Column, Page, Paragraph, Table, fixed_point, text_column
 from pdpsim.display.scores import score
-from pdpsim.testing.sentences import LIKELIEST, WordsResult
+from pdpsim.testing.sentences import LIKELIEST, SentencesResult
 
 MOST_SHOWN_WORDS = 200
 USUAL_SHOWN_WORDS = 20
 
 
-def first_sentences(result: WordsResult) -> WordsResult:
+def first_sentences(result: SentencesResult) -> SentencesResult:
     starts = np.flatnonzero(result.patterns.resets[: 2 * USUAL_SHOWN_WORDS])
     later = starts[starts >= USUAL_SHOWN_WORDS // 2]
     return result.part(
@@ -19,7 +19,7 @@ def first_sentences(result: WordsResult) -> WordsResult:
     )
 
 
-def words_table(result: WordsResult, title: str) -> Table:
+def words_table(result: SentencesResult, title: str) -> Table:
     likeliest = (row for piece in result.pieces() for row in piece.likeliest)
     expected = [[f"{word} {share:.2f}" for word, share in row] for row in likeliest]
     columns = [text_column("word", result.names)]
@@ -31,7 +31,7 @@ def words_table(result: WordsResult, title: str) -> Table:
     return Table(title, columns)
 
 
-def words_page(result: WordsResult, title: str, everything: bool) -> Page:
+def words_page(result: SentencesResult, title: str, everything: bool) -> Page:
     is_whole = everything or len(result.patterns) <= MOST_SHOWN_WORDS
     page: Page = [
         words_table(result if is_whole else first_sentences(result), title),
@@ -46,11 +46,11 @@ def words_page(result: WordsResult, title: str, everything: bool) -> Page:
     return [*page, Paragraph(note, QUIET)]
 
 
-def words_rows(result: WordsResult) -> Rows:
+def words_rows(result: SentencesResult) -> Rows:
     ranks = range(1, 1 + min(LIKELIEST, result.targets.shape[1]))
     guesses = [f"{what}{rank}" for rank in ranks for what in ("likeliest", "probability")]
     yield ["sentence", "name", "next", *result.row_figures(), *guesses]
-    sentences = iter(np.cumsum(result.scorer.patterns.resets)[result.places].tolist())
+    sentences = iter(np.cumsum(result.scorer.patterns.resets)[result.scorer_rows].tolist())
     for piece in result.pieces():
         figures = zip(*(values.tolist() for values in piece.row_figures().values()), strict=True)
         for word, after, scores, best in zip(

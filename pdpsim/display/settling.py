@@ -23,7 +23,7 @@ from pdpsim.display.page import (
 from pdpsim.engine import HIDDEN, OUTPUT
 from pdpsim.model.model import Model
 from pdpsim.spec.schema import LayerSpec
-from pdpsim.testing.settle import Course, Ends, Settled
+from pdpsim.testing.settle import Course, Ends, SettleResult
 
 MOST_WHOLE_UNITS = 20  # in a larger net, only the units that become active have a row
 MOST_ACTIVE_UNITS = 30
@@ -33,7 +33,7 @@ ACTIVE = 0.1  # above both rest and 0
 STRIP = 64
 
 
-def settled_page(settled: Settled, every: int | None = None, everything: bool = False) -> Page:
+def settled_page(settled: SettleResult, every: int | None = None, everything: bool = False) -> Page:
     model, patterns = settled.model, settled.patterns
     seed = [f"seed {model.training.seed}"] * settled.is_random
     words = [*settling_in_words(model).values(), *settled.conditions, *seed]
@@ -144,7 +144,7 @@ def course_table(
     return Table("", [*leading, *numbers, text_column("", drawn, "cycle")], fixed=2)
 
 
-def ends_page(settled: Settled, ends: Ends, everything: bool) -> Page:
+def ends_page(settled: SettleResult, ends: Ends, everything: bool) -> Page:
     states = ends.states if everything else ends.states[:MOST_STATES]
     found = f"{counted(len(ends.states), 'end state')} in {counted(settled.repeats or 0, 'repeat')}"
     has_goodness = states[0].goodness is not None
@@ -162,7 +162,7 @@ def ends_page(settled: Settled, ends: Ends, everything: bool) -> Page:
     return page
 
 
-def settled_rows(settled: Settled) -> Rows:
+def settled_rows(settled: SettleResult) -> Rows:
     model = settled.model
     layers = model.spec.having(HIDDEN, OUTPUT) if settled.repeats else model.spec.layers.values()
     units = [f"{u.name}.{unit}" for u in layers for unit in model.unit_names[u.name]]

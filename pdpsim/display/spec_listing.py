@@ -6,7 +6,7 @@ from typing import Any
 from pdpsim.model.curriculum import Phase
 from pdpsim.model.model import Model
 from pdpsim.spec.overrides import OPTION_KEYS, PATTERN_KEYS, full_key
-from pdpsim.spec.writing import spec_content
+from pdpsim.spec.to_yaml import spec_content
 from pdpsim.storage.export import net_keys
 
 

@@ -17,9 +17,9 @@ from pdpsim.display.page import (
     tss_text,
 )
 from pdpsim.model.criterion import may_stop_early
-from pdpsim.spec.writing import setting_text
+from pdpsim.spec.to_yaml import setting_text
 from pdpsim.sweeps.grid import HELD_OUT_FIELDS
-from pdpsim.sweeps.results import Sweep
+from pdpsim.sweeps.sweep import Sweep
 
 NAMED_FIGURES = {
     "epochs": ("median epochs", "{:.0f}"),

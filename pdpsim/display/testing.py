@@ -25,7 +25,7 @@ from pdpsim.engine import CONTEXT, HIDDEN, INPUT, OUTPUT
 from pdpsim.model.model import Model
 from pdpsim.testing.measures import is_one_of_n
 from pdpsim.testing.results import TestResult
-from pdpsim.testing.sentences import WordsResult
+from pdpsim.testing.sentences import SentencesResult
 
 MOST_SHOWN_UNITS = 16  # of one layer
 MOST_SHOWN_PATTERNS = 200
@@ -85,7 +85,11 @@ def winner_columns(result: TestResult) -> list[Column]:
 
 def idle_winners(result: TestResult) -> Page:
     model = result.model
-    if not model.spec.competes or result.conditions or result.whole.patterns is not model.patterns:
+    if (
+        not model.spec.competes
+        or result.conditions
+        or result.before_averaging.patterns is not model.patterns
+    ):
         return []
     never = np.array(model.units_having(OUTPUT))[~result.outputs.any(axis=0)]
     reason = "Only a winner learns, so a unit that starts far from every pattern stays there."
@@ -171,7 +175,7 @@ def patterns_table(model: Model) -> Table:
     every = model.need_patterns()
     shown = every.part(list(range(min(len(every), MOST_SHOWN_PATTERNS))))
     columns = [text_column("pattern", shown.names)]
-    if every.is_text:
+    if every.is_sentences:
         return Table("", [text_column("sentence", as_lines(shown).splitlines())])
     for role, group, values in ((INPUT, "input", shown.inputs), (OUTPUT, "target", shown.targets))[
         : 1 + bool(shown.targets.size)
@@ -210,7 +214,7 @@ def test_page(result: TestResult, everything: bool = False, measures: bool = Fal
     model, most_units = result.model, np.inf if everything else MOST_SHOWN_UNITS
     shown, title = result, f"Test on {tested_on(result)}"
     conditions = f", with {listed(result.conditions)}" if result.conditions else ""
-    if isinstance(result, WordsResult):
+    if isinstance(result, SentencesResult):
         return words_page(result, title + conditions, everything)
     if len(result.patterns) > MOST_SHOWN_PATTERNS and not everything:
         shown, title = worst(result)
@@ -236,7 +240,7 @@ def test_page(result: TestResult, everything: bool = False, measures: bool = Fal
 
 
 def test_rows(result: TestResult) -> Rows:
-    if isinstance(result, WordsResult):
+    if isinstance(result, SentencesResult):
         yield from words_rows(result)
         return
     model, columns = result.model, result.columns()

@@ -20,7 +20,7 @@ from pdpsim.display.verdict import verdict
 from pdpsim.display.weights import weights_page
 from pdpsim.engine import INPUT
 from pdpsim.testing.results import TestResult
-from pdpsim.testing.sentences import WordsResult
+from pdpsim.testing.sentences import SentencesResult
 from pdpsim.testing.testing import can_be_scored
 
 USUAL_ROWS = 20
@@ -142,7 +142,7 @@ def results_page(run: Run) -> Page:
 
 
 def outputs_shown(run: Run, result: TestResult, many: bool) -> Page:
-    if isinstance(result, WordsResult):
+    if isinstance(result, SentencesResult):
         return [words_table(first_sentences(result), "The first sentences, with surprisal in bits")]
     shown, title = worst(result) if many else (result, "Outputs")
     # Measurements have long headings, and would push the outputs out of sight.

@@ -52,7 +52,7 @@ def fit_lines(run: Run, is_at_floor: bool) -> list[Paragraph]:
             Paragraph(f"{tss}, near the least possible: {criterion(training)} cannot be met."),
         ]
     reason = "on measurements, it is the score that counts"
-    reason = "the next word is seldom certain" if model.need_patterns().is_text else reason
+    reason = "the next word is seldom certain" if model.need_patterns().is_sentences else reason
     return [lead, Paragraph(f"{tss}, and {criterion(training)} need not be met: {reason}.")]
 
 

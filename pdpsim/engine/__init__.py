@@ -17,7 +17,7 @@ snapshot.take()
 # ruff: noqa: E402
 from pdpsim.engine.backend.blas import one_thread as one_blas_thread
 from pdpsim.engine.backend.snapshot import is_patched, package_digest
-from pdpsim.engine.equations.activations import ACTIVATIONS, THRESHOLD_AT_TIE, Activation
+from pdpsim.engine.equations.activation_functions import ACTIVATIONS, THRESHOLD_AT_TIE, Activation
 from pdpsim.engine.equations.optimizers import OPTIMIZERS
 from pdpsim.engine.equations.randomness import branch, epoch_key, lesion_draws, start_draws, uniform
 from pdpsim.engine.equations.rules import RULES

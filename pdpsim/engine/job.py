@@ -169,9 +169,9 @@ class Job:
         runs.set(slice(None), self.problem.settings)
         return runs
 
-    def expect(self, epochs: float, runs: int = 1, like_jobs: int = 1) -> None:
+    def expect(self, epochs: float, runs: int = 1, similar_jobs: int = 1) -> None:
         """Choose the quickest tier for about this much work, and compile if that is worth it."""
-        self.kernel, seconds = choose_kernel(self.plan, epochs * self.count, runs, like_jobs)
+        self.kernel, seconds = choose_kernel(self.plan, epochs * self.count, runs, similar_jobs)
         self.epoch_seconds = seconds * self.count
 
     def expect_tests(self, runs: int) -> None:

@@ -9,7 +9,7 @@ import numpy as np
 from pdpsim.base import limits
 from pdpsim.data.patterns import Patterns
 from pdpsim.engine import CONTEXT, HIDDEN, INPUT, OUTPUT, ROLES
-from pdpsim.spec.writing import plain
+from pdpsim.spec.to_yaml import plain
 
 MOST_LINKS = limits.SPEC_VALUES // 2
 

@@ -6,11 +6,11 @@ from pathlib import Path
 from pdpsim.base.errors import PdpsimError, listed
 from pdpsim.base.files import find_file, read_text
 from pdpsim.importers.graph import Project
-from pdpsim.importers.pdp import layered_project
+from pdpsim.importers.pdp_layered import layered_project
 from pdpsim.importers.pdp_script import follow
-from pdpsim.importers.pdp_session import Session
+from pdpsim.importers.pdp_session import ScriptState
 from pdpsim.importers.pdp_settling import settling_project
-from pdpsim.importers.pdp_words import LAYERED, OWN_MENUS
+from pdpsim.importers.pdp_vocabulary import LAYERED, OWN_MENUS
 
 
 def read_project(
@@ -41,7 +41,7 @@ def read_project(
     return settling_project(session, description), session.files
 
 
-def likeliest_session(path: Path, programs: list[str]) -> Session:
+def likeliest_session(path: Path, programs: list[str]) -> ScriptState:
     """Try the file in each program, and return the session of the one that can follow it.
 
     If none can, raise the error of the one that got furthest.
@@ -49,7 +49,7 @@ def likeliest_session(path: Path, programs: list[str]) -> Session:
     sessions = {}
     faults = []
     for program in programs:
-        session = Session(path.parent, program)
+        session = ScriptState(path.parent, program)
         try:
             read_into(session, path)
         except PdpsimError as fault:
@@ -70,7 +70,7 @@ def likeliest_session(path: Path, programs: list[str]) -> Session:
     return session
 
 
-def read_into(session: Session, path: Path) -> None:
+def read_into(session: ScriptState, path: Path) -> None:
     """Follow a script or load a .net file, and check that the session then has a net."""
     if path.suffix.lower() != ".net":
         follow(path, session)
@@ -86,7 +86,7 @@ def read_into(session: Session, path: Path) -> None:
         raise PdpsimError(fault.message, path) from None
 
 
-def is_for_cs(path: Path, session: Session) -> bool:
+def is_for_cs(path: Path, session: ScriptState) -> bool:
     """True if a project that both iac and cs could follow is meant for cs.
 
     The variables in its .tem file (the screen's layout) may tell. If not, its net does: cs cannot

@@ -1,6 +1,6 @@
 """Following a 1988 .str script as far as its first command to train or to settle.
 
-Nothing in the script is executed. Its commands only change a Session.
+Nothing in the script is executed. Its commands only change a ScriptState.
 """
 
 from pathlib import Path
@@ -14,8 +14,8 @@ from pdpsim.importers.pdp_net import (
     BIAS,
     SIGMA,
 )
-from pdpsim.importers.pdp_session import Session
-from pdpsim.importers.pdp_words import (
+from pdpsim.importers.pdp_session import ScriptState
+from pdpsim.importers.pdp_vocabulary import (
     COMMANDS,
     GETTABLE,
     LAYERED,
@@ -34,7 +34,7 @@ CHANGING_COMMANDS = {"set", "get", "strain", "ptrain", "do", "reset", "newstart"
 ARGUMENT_COUNTS = {"save": 2, "log": 1, "disp": 1, "test": 1, "ctest": 3}
 
 
-def follow(path: Path, session: Session) -> None:
+def follow(path: Path, session: ScriptState) -> None:
     """Obey a script's commands until it ends, quits, or begins to train or to settle."""
     session.files.append(path)
     session.scripts_begun += 1
@@ -65,7 +65,7 @@ def has_more_to_do(words: Words, program: str) -> bool:
     return bool(rest & CHANGING_COMMANDS)
 
 
-def obey(command: str, words: Words, session: Session) -> None:
+def obey(command: str, words: Words, session: ScriptState) -> None:
     """Take a command's arguments, and change the session as the program would."""
     settles = session.program in SETTLING
     final_commands = ("cycle",) if settles else ("strain", "ptrain")
@@ -94,7 +94,7 @@ def obey(command: str, words: Words, session: Session) -> None:
         skip_arguments(command, words, session.program)
 
 
-def obey_get(words: Words, session: Session) -> None:
+def obey_get(words: Words, session: ScriptState) -> None:
     """Follow `get`, which loads a file or takes a list from the script itself."""
     kind = full_word(words.take("what to get"), GETTABLE[session.program])
     if kind == "unames":
@@ -107,7 +107,7 @@ def obey_get(words: Words, session: Session) -> None:
         session.load(kind, named_file(words, session))
 
 
-def obey_input(words: Words, session: Session) -> None:
+def obey_input(words: Words, session: ScriptState) -> None:
     """Follow `input`: whether to clear the external input, and then units and their strengths."""
     if full_word(words.take("y or n"), "yes no") == "yes":
         session.cue = {}
@@ -125,7 +125,7 @@ def read_annealing(words: Words) -> dict[int, float]:
     return schedule
 
 
-def make_random_patterns(words: Words, session: Session) -> None:
+def make_random_patterns(words: Words, session: ScriptState) -> None:
     """Follow aa's `get rpatterns`, which draws patterns of +1 and -1."""
     count = words.whole("how many patterns", 1)
     density = words.number("the chance of +1")
@@ -166,7 +166,7 @@ def until_end(words: Words) -> list[str]:
     return found
 
 
-def named_file(words: Words, session: Session) -> Path:
+def named_file(words: Words, session: ScriptState) -> Path:
     """Take a file's name, and find the file: where the name says, or else beside the script."""
     name = words.take("a file's name").replace("\\", "/")
     bare_name = name.rpartition("/")[2]
@@ -176,7 +176,7 @@ def named_file(words: Words, session: Session) -> Path:
     return path
 
 
-def obey_set(words: Words, session: Session) -> None:
+def obey_set(words: Words, session: ScriptState) -> None:
     """Follow `set` or `exam`. Either one sets a variable if a value follows, and else shows it."""
     menu = ""
     name = full_word(words.take("a variable"), menu_of(session.program, menu))
@@ -198,7 +198,7 @@ def obey_set(words: Words, session: Session) -> None:
         session.assign(name, words.take("a value"))
 
 
-def set_slot(name: str, words: Words, session: Session) -> None:
+def set_slot(name: str, words: Words, session: ScriptState) -> None:
     """Set one weight, bias or sigma; or the lrate of one weight (epsilon) or bias (bepsilon)."""
     receiver = read_unit(words, session)
     if name in ("weight", "epsilon"):
@@ -226,7 +226,7 @@ def has_value(name: str, words: Words) -> bool:
     return begins_a_value or not words.at_line_end()
 
 
-def read_unit(words: Words, session: Session) -> int:
+def read_unit(words: Words, session: ScriptState) -> int:
     """Take a unit's number or the beginning of its name, and return its number."""
     return read_index(words, session.unit_names, session.need_net().units)
 
@@ -242,7 +242,7 @@ def read_index(words: Words, names: dict[int, str], count: int) -> int:
     return matches[0]
 
 
-def edit_pattern(variable: str, words: Words, session: Session) -> None:
+def edit_pattern(variable: str, words: Words, session: ScriptState) -> None:
     """Set a pattern's name (pname), one of its inputs (ipattern) or a target (tpattern)."""
     if session.patterns is None:
         raise PdpsimError("no patterns have been loaded. Put `get patterns FILE` first.")

@@ -14,7 +14,7 @@ from pdpsim.importers.pdp_net import (
     read_patterns,
     read_weights,
 )
-from pdpsim.importers.pdp_words import (
+from pdpsim.importers.pdp_vocabulary import (
     LAYERED,
     WORD_VALUES,
     full_word,
@@ -26,7 +26,7 @@ OTHER_NETWORK = "the patterns were loaded for another network. Load them after i
 
 
 @dataclass
-class Session:
+class ScriptState:
     """The state that a 1988 program would be in, after the commands that have been followed."""
 
     folder: Path  # where the script's files are

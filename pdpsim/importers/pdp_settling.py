@@ -16,7 +16,7 @@ from pdpsim.base.errors import PdpsimError
 from pdpsim.data.patterns import Patterns, make_patterns
 from pdpsim.importers.graph import Project, compact
 from pdpsim.importers.pdp_net import BIAS, SIGMA
-from pdpsim.importers.pdp_session import NO_PATTERNS, OTHER_NETWORK, Session
+from pdpsim.importers.pdp_session import NO_PATTERNS, OTHER_NETWORK, ScriptState
 
 DEFAULTS: dict[str, dict[str, float]] = {
     "iac": {
@@ -51,7 +51,7 @@ Settings = dict[str, float]  # the program's variables, by name
 Content = dict[str, Any]  # a part of a spec
 
 
-def settling_project(session: Session, description: str) -> Project:
+def settling_project(session: ScriptState, description: str) -> Project:
     """Return the project of an iac, cs, aa or cl session."""
     settings = DEFAULTS[session.program] | session.settings
     content = CONTENT_MAKERS[session.program](session, settings)
@@ -66,7 +66,7 @@ def settling_project(session: Session, description: str) -> Project:
     )
 
 
-def start_values(session: Session) -> tuple[Floats, Floats, Floats]:
+def start_values(session: ScriptState) -> tuple[Floats, Floats, Floats]:
     """Return the weights, with a row for each receiver; the biases; and the sigmas."""
     net = session.need_net()
     table = np.zeros((net.units, net.units + 2))  # BIAS and SIGMA index its last two columns
@@ -77,7 +77,7 @@ def start_values(session: Session) -> tuple[Floats, Floats, Floats]:
     return table[:, : net.units], table[:, BIAS], table[:, SIGMA]
 
 
-def size_and_names(session: Session, span: range) -> Content:
+def size_and_names(session: ScriptState, span: range) -> Content:
     """Return the `size` of a layer of these units, and its `units` if the script names any."""
     if not session.unit_names:
         return {"size": len(span)}
@@ -113,7 +113,7 @@ def pools_in(weights: Floats) -> dict[str, range]:
     return {f"pool{number}": range(*span) for number, span in enumerate(spans, 1)}
 
 
-def iac_content(session: Session, settings: Settings) -> Content:
+def iac_content(session: ScriptState, settings: Settings) -> Content:
     """Return the spec's sections for an iac net, with a layer for each pool."""
     weights, biases, _ = start_values(session)
     if biases.any():
@@ -148,7 +148,7 @@ def iac_content(session: Session, settings: Settings) -> Content:
     }
 
 
-def cs_content(session: Session, settings: Settings) -> Content:
+def cs_content(session: ScriptState, settings: Settings) -> Content:
     """Return the spec's sections for a cs net, in any of its modes."""
     session.notes.append("Units are drawn at random, and pdpsim's draws are not those of cs.")
     settling: Content = {
@@ -185,14 +185,14 @@ def cs_content(session: Session, settings: Settings) -> Content:
     }
 
 
-def cs_activation(session: Session, settings: Settings) -> str:
+def cs_activation(session: ScriptState, settings: Settings) -> str:
     """Return the activation of cs's units. Binary units are not random at a temperature of 0."""
     if not (settings.get("boltzmann") or settings.get("harmony")):
         return "schema"
     return "stochastic" if any(session.annealing.values()) else "threshold"
 
 
-def harmony_content(session: Session, settings: Settings, activation: str) -> Content:
+def harmony_content(session: ScriptState, settings: Settings, activation: str) -> Content:
     """Return the layers and the connection of a harmony net: features, and knowledge atoms.
 
     An atom's sigma is shared equally among its links, and its bias is -kappa * sigma.
@@ -224,7 +224,7 @@ def harmony_content(session: Session, settings: Settings, activation: str) -> Co
     }
 
 
-def aa_content(session: Session, settings: Settings) -> Content:
+def aa_content(session: ScriptState, settings: Settings) -> Content:
     """Return the spec's sections for an auto-associator."""
     weights, _, _ = start_values(session)
     is_linear = settings.get("linear")
@@ -255,7 +255,7 @@ def aa_content(session: Session, settings: Settings) -> Content:
     }
 
 
-def cl_content(session: Session, settings: Settings) -> Content:
+def cl_content(session: ScriptState, settings: Settings) -> Content:
     """Return the spec's sections for a competitive net."""
     net = session.need_net()
     weights, _, _ = start_values(session)
@@ -269,7 +269,7 @@ def cl_content(session: Session, settings: Settings) -> Content:
     }
 
 
-def patterns_of(session: Session, settings: Settings) -> Patterns | None:
+def patterns_of(session: ScriptState, settings: Settings) -> Patterns | None:
     """Return the session's patterns as its program would use them, or None if it has none."""
     net = session.need_net()
     program = session.program
@@ -290,7 +290,7 @@ def patterns_of(session: Session, settings: Settings) -> Patterns | None:
     return make_patterns(rows, no_targets, given_names=names)
 
 
-def names_and_inputs(session: Session, size: int) -> tuple[list[str], Floats]:
+def names_and_inputs(session: ScriptState, size: int) -> tuple[list[str], Floats]:
     """Return the patterns' names, and their inputs padded with zeros to `size` units.
 
     Any input that the script itself gave comes first, as the pattern `cue`.
@@ -305,7 +305,7 @@ def names_and_inputs(session: Session, size: int) -> tuple[list[str], Floats]:
     return ["cue", *names], np.vstack([cue, rows])
 
 
-CONTENT_MAKERS: dict[str, Callable[[Session, Settings], Content]] = {
+CONTENT_MAKERS: dict[str, Callable[[ScriptState, Settings], Content]] = {
     "iac": iac_content,
     "cs": cs_content,
     "aa": aa_content,

@@ -15,12 +15,12 @@ from pdpsim.data.writing import as_text
 from pdpsim.engine import OUTPUT, RULES
 from pdpsim.importers import pdp_programs, tlearn
 from pdpsim.importers.graph import Project, network_content
-from pdpsim.importers.pdp_words import is_for_ia
+from pdpsim.importers.pdp_vocabulary import is_for_ia
 from pdpsim.model.assembly import assembled
 from pdpsim.spec.document import from_mapping
 from pdpsim.spec.layers import layer_mapping
 from pdpsim.spec.schema import Spec
-from pdpsim.spec.writing import as_yaml
+from pdpsim.spec.to_yaml import as_yaml
 
 PROGRAMS = ("bp", "pa", "iac", "cs", "aa", "cl", "tlearn")
 TLEARN_SUFFIXES = (".cf", ".data", ".teach", ".reset", ".prj")

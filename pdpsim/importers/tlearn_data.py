@@ -23,7 +23,7 @@ def read_header(words: Words, width: int) -> tuple[bool, int]:
     """Read the top of a file. Return whether its rows are localist, and how many there are."""
     is_localist = words.peek() == "localist"
     words.expect("distributed", "localist")
-    return is_localist, words.whole("the number of rows", 1, limits.PATTERN_CELLS // width)
+    return is_localist, words.whole("the number of rows", 1, limits.PATTERN_VALUES // width)
 
 
 def read_inputs(path: Path, size: int, notes: list[str]) -> Floats:
@@ -54,7 +54,7 @@ def read_targets(path: Path, size: int, patterns: int, notes: list[str]) -> Floa
     """
     words = Words(path)
     is_localist, count = read_header(words, size)
-    limits.check(patterns * size, limits.PATTERN_CELLS, "values", path)
+    limits.check(patterns * size, limits.PATTERN_VALUES, "values", path)
     is_stamped = has_time_stamps(words, count, 1 if is_localist else size)
     rows: list[Any] = []
     starts: list[int] = []  # by row: the pattern at which it takes effect
@@ -109,6 +109,6 @@ def read_target(words: Words) -> float:
 def read_resets(path: Path, patterns: int) -> Flags:
     """Return a flag for each pattern, which is set if the .reset file begins a sequence there."""
     words = Words(path)
-    count = words.whole("the number of resets", 0, limits.PATTERN_CELLS)
+    count = words.whole("the number of resets", 0, limits.PATTERN_VALUES)
     indices = [words.whole("a pattern's index", 0, MOST_INDEX) for _ in range(count)]
     return np.isin(np.arange(patterns), indices)

@@ -11,13 +11,13 @@ from pdpsim.base.errors import PdpsimError
 from pdpsim.data.holdout import Holdout
 from pdpsim.data.trained_rows import NO_ROWS, TrainedRows
 from pdpsim.model import defaults, reuse
-from pdpsim.model.dataset import Dataset, plan_of, prepared_for_new_net, prepared_for_trained_net
+from pdpsim.model.dataset import Dataset, coding_of, prepared_for_new_net, prepared_for_trained_net
 from pdpsim.model.model import Model
 from pdpsim.model.preprocessing import Preprocessing, read_preprocessing
 from pdpsim.model.sources import expected_by, open_patterns
 from pdpsim.spec.document import Document
+from pdpsim.spec.from_document import read_spec
 from pdpsim.spec.overrides import full_key
-from pdpsim.spec.reading import read_spec
 from pdpsim.spec.schema import Spec
 
 
@@ -57,7 +57,7 @@ def model_of_new_net(
     kept = reuse.patterns_already_read(old, document, expected, keys)
     patterns = kept.patterns or open_patterns(document, "patterns", expected)
     spec = defaults.with_sizes(spec, patterns, document)
-    as_training_file = expected_by(spec, plan_of(patterns))
+    as_training_file = expected_by(spec, coding_of(patterns))
     held_out = kept.held_out or open_patterns(document, "test_patterns", as_training_file)
     spec, as_read = with_one_held_out_set(document, spec, Dataset(patterns, held_out), keys)
 
@@ -83,11 +83,11 @@ def model_of_trained_net(
     kept = old.data if old else Dataset()
     patterns = kept.patterns
     if "patterns" in keys or not patterns:
-        patterns = open_patterns(document, "patterns", expected_by(spec, preprocessing.plan))
+        patterns = open_patterns(document, "patterns", expected_by(spec, preprocessing.coding))
     spec = defaults.with_sizes(spec, patterns, document)
     held_out = kept.held_out
     if "test_patterns" in keys or not held_out:
-        held_out = open_patterns(document, "test_patterns", expected_by(spec, preprocessing.plan))
+        held_out = open_patterns(document, "test_patterns", expected_by(spec, preprocessing.coding))
     is_split = kept.is_split and patterns is kept.patterns and held_out is kept.held_out
     as_read = Dataset(patterns, held_out, is_split)
     spec, as_read = with_one_held_out_set(document, spec, as_read, keys, goes_on=old is not None)

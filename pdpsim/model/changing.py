@@ -12,8 +12,8 @@ from pdpsim.model.defaults import with_training
 from pdpsim.model.model import Model
 from pdpsim.model.reuse import STOPPING_KEYS, lrate_still_valid
 from pdpsim.spec.document import copy_of
+from pdpsim.spec.from_document import read_spec
 from pdpsim.spec.overrides import full_key, overridden
-from pdpsim.spec.reading import read_spec
 
 # A script may change these for every epoch, so they must not cost a whole assembly.
 QUICK_KEYS = STOPPING_KEYS | {"lrate", "momentum"}

@@ -6,10 +6,10 @@ import numpy as np
 
 from pdpsim.base.array_types import Flags, Floats
 from pdpsim.base.errors import PdpsimError
+from pdpsim.data.coding import INPUTS, Coding
 from pdpsim.data.holdout import Holdout, split
 from pdpsim.data.patterns import Patterns
-from pdpsim.data.plan import INPUTS, Plan
-from pdpsim.data.scaling import Scaling, column_means, fit_scale
+from pdpsim.data.scaling import Scaling, column_means, scale_for
 from pdpsim.engine import CONTEXT, OUTPUT
 from pdpsim.model.default_lrate import Moments, moments_of
 from pdpsim.model.preprocessing import Preprocessing
@@ -40,19 +40,19 @@ class Dataset:
         return self.known_moments[is_weighted]
 
 
-def plan_of(patterns: Patterns | None) -> Plan:
+def coding_of(patterns: Patterns | None) -> Coding:
     """Return the coding that files must follow, once a net has these as its training patterns."""
     if not patterns:
-        return Plan()
-    if patterns.plan.is_plain:  # any later file can be read afresh
-        return patterns.plan._replace(fields=())
-    return patterns.plan
+        return Coding()
+    if patterns.coding.is_plain:  # any later file can be read afresh
+        return patterns.coding._replace(fields=())
+    return patterns.coding
 
 
 def prepared_for_new_net(as_read: Dataset, spec: Spec, holdout: Holdout | None) -> Dataset:
     """Take any holdout, and work out the preprocessing from the training patterns that are left."""
     data = with_holdout(as_read, spec, holdout)
-    preprocessing = Preprocessing(plan_of(as_read.patterns), spec.training.scale)
+    preprocessing = Preprocessing(coding_of(as_read.patterns), spec.training.scale)
     data = with_gaps_filled(data, spec, preprocessing)
     if not data.patterns or spec.training.scale == "none":
         return data
@@ -83,7 +83,7 @@ def with_holdout(data: Dataset, spec: Spec, holdout: Holdout | None) -> Dataset:
 def with_gaps_filled(data: Dataset, spec: Spec, preprocessing: Preprocessing) -> Dataset:
     """Return the dataset under this preprocessing, with a mean in place of each missing input."""
     scaling = preprocessing.scaling
-    if data.patterns and data.patterns.is_text:
+    if data.patterns and data.patterns.is_sentences:
         check_suits_sentences(spec, data.patterns.source)
     elif data.patterns and spec.columns.missing == "mean" and not scaling.fills.size:
         scaling = scaling._replace(fills=means_of(data.patterns))
@@ -98,12 +98,12 @@ def with_gaps_filled(data: Dataset, spec: Spec, preprocessing: Preprocessing) ->
 def scaling_for(patterns: Patterns, spec: Spec, preprocessing: Preprocessing) -> Scaling:
     """Return the scaling of these training patterns. Units that stand for words are not scaled."""
     is_word = np.zeros(patterns.inputs.shape[1], dtype=bool)
-    if columns := preprocessing.plan.having(INPUTS):
+    if columns := preprocessing.coding.having(INPUTS):
         sizes = [column.size for column in columns]
         is_word = np.repeat([bool(column.classes) for column in columns], sizes)
     kind = spec.training.scale
-    inputs = fit_scale(patterns.inputs, kind, ~is_word)
-    targets = fit_scale(patterns.targets, kind, scaled_targets(spec, patterns.targets))
+    inputs = scale_for(patterns.inputs, kind, ~is_word)
+    targets = scale_for(patterns.targets, kind, scaled_targets(spec, patterns.targets))
     return Scaling(inputs, targets, preprocessing.scaling.fills)
 
 

@@ -11,13 +11,13 @@ import numpy as np
 
 from pdpsim.base.array_types import Floats
 from pdpsim.base.errors import PdpsimError
+from pdpsim.data.coding import INPUTS
 from pdpsim.data.patterns import Patterns
-from pdpsim.data.plan import INPUTS
 from pdpsim.engine import CONTEXT, INPUT, OPTIMIZERS, OUTPUT, RULES
 from pdpsim.model.dataset import Dataset, is_binary
 from pdpsim.model.default_lrate import table_lrate
 from pdpsim.spec.document import Document
-from pdpsim.spec.reading import check_size
+from pdpsim.spec.from_document import check_size
 from pdpsim.spec.schema import LayerSpec, Spec, by_layer
 
 LEAST_TABLE_PATTERNS = 20
@@ -64,9 +64,9 @@ def are_measurements(patterns: Patterns, rows_in_file: int = 0) -> bool:
 
     Give `rows_in_file` if the patterns are only a part of their file.
     """
-    if max(rows_in_file, len(patterns)) < LEAST_TABLE_PATTERNS or patterns.is_text:
+    if max(rows_in_file, len(patterns)) < LEAST_TABLE_PATTERNS or patterns.is_sentences:
         return False
-    if any(field.classes for field in patterns.plan.having(INPUTS)):
+    if any(field.classes for field in patterns.coding.having(INPUTS)):
         return True
     # The first block nearly always decides, so a large table is not gone through.
     for first in range(0, len(patterns), ROWS_AT_ONCE):
@@ -96,11 +96,11 @@ def with_defaults(spec: Spec, patterns: Patterns | None, is_table: bool) -> Spec
     """Return the spec with the scaling, the order and the output units that suit its patterns."""
     if spec.training.scale == "auto":
         spec = with_training(spec, scale="standard" if is_table else "none")
-    if patterns is None or patterns.is_text or not patterns.targets.shape[1]:
+    if patterns is None or patterns.is_sentences or not patterns.targets.shape[1]:
         return spec
     # With context and no sequences, the patterns are one stream, whose order is its meaning.
     is_stream = spec.having(CONTEXT) and not patterns.resets[1:].any()
-    if is_table and "order" not in spec.said and not is_stream:
+    if is_table and "order" not in spec.given_keys and not is_stream:
         spec = with_training(spec, order="shuffled")
     changes: dict[str, dict[str, Any]] = {}
     for name, targets in by_layer(spec.having(OUTPUT), patterns.targets).items():
@@ -119,7 +119,7 @@ def are_bipolar(targets: Floats) -> bool:
 
 def should_be_linear(spec: Spec, layer: LayerSpec, targets: Floats) -> bool:
     """True if an output layer is logistic only by default, and its targets do not suit that."""
-    if f"{layer.name}.activation" in spec.said or layer.activation != "logistic":
+    if f"{layer.name}.activation" in spec.given_keys or layer.activation != "logistic":
         return False
     if spec.training.loss != "squared":
         return False
@@ -145,6 +145,10 @@ def with_rate(spec: Spec, data: Dataset) -> Spec:
         return spec
     moments = data.moments(training)
     is_regression = data.preprocessing.scaling.targets.is_used and not spec.having(CONTEXT)
-    if is_regression and "update" not in spec.said and moments.patterns <= MOST_PATTERNS_BY_EPOCH:
+    if (
+        is_regression
+        and "update" not in spec.given_keys
+        and moments.patterns <= MOST_PATTERNS_BY_EPOCH
+    ):
         spec = with_training(spec, update="epoch")
     return with_training(spec, lrate=table_lrate(spec, moments))

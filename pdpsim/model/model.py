@@ -9,8 +9,8 @@ import numpy as np
 
 from pdpsim.base.array_types import Floats
 from pdpsim.base.errors import PdpsimError
+from pdpsim.data.coding import Coding, Expected
 from pdpsim.data.patterns import Patterns
-from pdpsim.data.plan import Expected, Plan
 from pdpsim.data.scaling import Scaling
 from pdpsim.engine import INPUT, OUTPUT, Examples, Problem
 from pdpsim.model.dataset import Dataset
@@ -24,7 +24,7 @@ from pdpsim.model.sources import expected_by
 from pdpsim.model.unit_names import unit_names_of
 from pdpsim.spec.document import Document
 from pdpsim.spec.schema import Spec, Training
-from pdpsim.spec.writing import spec_content
+from pdpsim.spec.to_yaml import spec_content
 
 
 @dataclass(frozen=True, eq=False)
@@ -67,9 +67,9 @@ class Model:
         return self.data.preprocessing.scaling
 
     @property
-    def coding(self) -> Plan:
+    def coding(self) -> Coding:
         """How the columns of its training file became units."""
-        return self.data.preprocessing.plan
+        return self.data.preprocessing.coding
 
     @property
     def expected(self) -> Expected:
@@ -130,7 +130,7 @@ class Model:
         has_own_ecrit = training.ecrit not in (0, Training.ecrit)
         if self.patterns is None or has_own_ecrit or training.tolerance is not None:
             return False
-        if self.patterns.is_text:
+        if self.patterns.is_sentences:
             return True
         if self.spec.is_unsupervised:
             return False
@@ -147,7 +147,7 @@ class Model:
     @property
     def is_of_measurements(self) -> bool:
         """True if it is judged by its fit to a table, and not to sentences."""
-        return self.is_judged_by_fit and not self.need_patterns().is_text
+        return self.is_judged_by_fit and not self.need_patterns().is_sentences
 
     def need_patterns(self, with_targets: bool = False) -> Patterns:
         """Return its training patterns, or raise an error if it lacks them or their targets."""
@@ -194,7 +194,7 @@ class Model:
         if tmax == 1:
             return targets
         moved = np.where(targets == 1, tmax, np.where(targets == 0, 1 - tmax, targets))
-        return np.where(self.scaling.targets.changes(targets.shape[1]), targets, moved)
+        return np.where(self.scaling.targets.scaled_units(targets.shape[1]), targets, moved)
 
     def examples(self, patterns: Patterns) -> Examples:
         """Return patterns as the engine takes them: scaled to the net's units, with no names."""
@@ -217,6 +217,8 @@ class Model:
             wiring=replace(self.network.wiring, free=learning_weights(self.spec, self.network)),
             settings=self.settings,
             examples=self.examples(patterns),
+            associates=self.spec.associates,
+            draws_random_numbers=self.spec.draws_while_training,
             held_out=self.examples(held_out) if held_out else None,
             tolerance_scale=tolerance_scale,
             settling=settling,

@@ -6,7 +6,7 @@ from dataclasses import replace
 from typing import Any
 
 from pdpsim.base.errors import PdpsimError, find_name, quiet, quoted
-from pdpsim.data.plan import Expected, Side
+from pdpsim.data.coding import Expected, Side
 from pdpsim.data.trained_rows import NO_ROWS, TrainedRows
 from pdpsim.model.assembly import assembled
 from pdpsim.model.changing import changed_model, check_same_shape, filled_in, holdout_to_take
@@ -15,7 +15,7 @@ from pdpsim.model.model import Model
 from pdpsim.model.sources import open_patterns
 from pdpsim.spec import values
 from pdpsim.spec.document import Document
-from pdpsim.spec.overrides import full_key, is_sentences, merged, option_for, overridden
+from pdpsim.spec.overrides import full_key, gives_sentences, merged, option_for, overridden
 from pdpsim.spec.phases import PhaseSpec, read_phases
 
 Overrides = Mapping[str, Any]  # by full key
@@ -83,7 +83,7 @@ def rows_trained_after(phase: Phase, trained_rows: TrainedRows) -> TrainedRows:
 def later_words(first: Document, later: Sequence[PhaseSpec]) -> tuple[str, ...]:
     """Return the words that only later phases' sentences have. They need units from the start."""
     with_patterns = [spec for spec in later if "patterns" in spec.changes]
-    if not (with_patterns and is_sentences(first.content.get("patterns"))):
+    if not (with_patterns and gives_sentences(first.content.get("patterns"))):
         return ()
     known = {word.casefold() for word in words_in(first)}
     words: list[str] = []
@@ -99,7 +99,7 @@ def words_in(document: Document) -> tuple[str, ...]:
     any_size = Side({"words": values.AUTO})
     with quiet():
         patterns = open_patterns(document, "patterns", Expected(any_size, any_size))
-    return patterns.plan.fields[0].classes if patterns and patterns.is_text else ()
+    return patterns.coding.fields[0].classes if patterns and patterns.is_sentences else ()
 
 
 def changed_before_training(

@@ -9,13 +9,13 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from pdpsim.base.errors import PdpsimError
-from pdpsim.data.plan import INPUTS, ROLES, TARGETS, Field, Plan, size_of
+from pdpsim.data.coding import INPUTS, ROLES, TARGETS, Coding, Field, size_of
 from pdpsim.data.scaling import Scale, Scaling
 from pdpsim.engine import INPUT, OUTPUT
 from pdpsim.spec import values
 from pdpsim.spec.document import Document
 from pdpsim.spec.schema import Spec
-from pdpsim.spec.writing import plain
+from pdpsim.spec.to_yaml import plain
 
 FIELD_READERS: dict[str, values.Reader] = {
     "role": values.one_of(ROLES),
@@ -30,7 +30,7 @@ FIELD_READERS: dict[str, values.Reader] = {
 class Preprocessing(NamedTuple):
     """How the rows of a file become the values that a net is given."""
 
-    plan: Plan = Plan()
+    coding: Coding = Coding()
     scale: str = "none"  # the kind of scaling, as the training key names it
     scaling: Scaling = Scaling()
 
@@ -38,14 +38,14 @@ class Preprocessing(NamedTuple):
     def is_trivial(self) -> bool:
         """True if a file's values go to the net just as they stand."""
         is_scaled = self.scale != "none" or self.scaling.is_used
-        return not (self.plan.fields or is_scaled or self.scaling.fills.size)
+        return not (self.coding.fields or is_scaled or self.scaling.fills.size)
 
 
 def preprocessing_content(preprocessing: Preprocessing) -> dict[str, Any]:
     """Return the preprocessing as plain values, for the `plan` section of a spec."""
-    plan = preprocessing.plan
+    coding = preprocessing.coding
     scaling = preprocessing.scaling
-    content = {"scale": preprocessing.scale, "named": plan.named, "measured": plan.measured}
+    content = {"scale": preprocessing.scale, "named": coding.named, "measured": coding.measured}
     arrays = {
         "input_centres": scaling.inputs.centres,
         "input_spreads": scaling.inputs.spreads,
@@ -54,10 +54,10 @@ def preprocessing_content(preprocessing: Preprocessing) -> dict[str, Any]:
         "fills": scaling.fills,
     }
     content |= {key: array.tolist() for key, array in arrays.items() if array.size}
-    if plan.is_text:
+    if coding.is_sentences:
         content["sentences"] = True
-    if plan.fields:
-        content["columns"] = [field_content(field) for field in plan.fields]
+    if coding.fields:
+        content["columns"] = [field_content(field) for field in coding.fields]
     return content
 
 
@@ -72,8 +72,8 @@ def short_preprocessing_content(preprocessing: Preprocessing) -> dict[str, Any]:
     As mappings, the columns of a wide table would need more keys than a spec's file may have.
     """
     content = preprocessing_content(preprocessing)
-    if preprocessing.plan.fields:
-        content["columns"] = [short_field(field) for field in preprocessing.plan.fields]
+    if preprocessing.coding.fields:
+        content["columns"] = [short_field(field) for field in preprocessing.coding.fields]
     return content
 
 
@@ -113,27 +113,27 @@ def preprocessing_from(content: dict[str, Any]) -> Preprocessing:
     def array(key: str) -> Any:
         return values.array_of(values.number)(content.get(key, []))
 
-    plan = Plan(
+    coding = Coding(
         fields=tuple(map(read_field, content.get("columns", ()))),
         named=values.flag(content["named"]),
         measured=values.flag(content["measured"]),
-        is_text=values.flag(content.get("sentences", False)),
+        is_sentences=values.flag(content.get("sentences", False)),
     )
     inputs = Scale(array("input_centres"), array("input_spreads"))
     targets = Scale(array("target_centres"), array("target_spreads"))
     scaling = Scaling(inputs, targets, array("fills"))
-    return Preprocessing(plan, values.scale(content["scale"]), scaling)
+    return Preprocessing(coding, values.scale(content["scale"]), scaling)
 
 
 def suits_net(preprocessing: Preprocessing, spec: Spec) -> bool:
     """True if a preprocessing is sound, and is for as many inputs and outputs as this net has."""
-    plan = preprocessing.plan
+    coding = preprocessing.coding
     scaling = preprocessing.scaling
     inputs = sum(layer.size for layer in spec.side(INPUT))
     outputs = sum(layer.size for layer in spec.side(OUTPUT))
     return (
-        suits_side(plan.having(INPUTS), scaling.inputs, inputs)
-        and suits_side(plan.having(TARGETS), scaling.targets, outputs)
+        suits_side(coding.having(INPUTS), scaling.inputs, inputs)
+        and suits_side(coding.having(TARGETS), scaling.targets, outputs)
         and scaling.fills.shape in ((0,), (inputs,))
     )
 

@@ -3,7 +3,7 @@
 It is by this that the combinations of a sweep read their file once, and share one copy of it.
 """
 
-from pdpsim.data.plan import Expected
+from pdpsim.data.coding import Expected
 from pdpsim.engine import OUTPUT
 from pdpsim.model.dataset import Dataset
 from pdpsim.model.model import Model

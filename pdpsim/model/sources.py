@@ -8,14 +8,14 @@ from typing import Any
 from pdpsim.base import bundled
 from pdpsim.base.errors import PdpsimError, closest, listed, quoted
 from pdpsim.base.files import PathLike, find_file, is_file, read_text
+from pdpsim.data.coding import INPUTS, TARGETS, Coding, Expected, Side
 from pdpsim.data.formats.exact import is_exact
 from pdpsim.data.formats.sentences import read_sentences
 from pdpsim.data.patterns import Patterns, joined
-from pdpsim.data.plan import INPUTS, TARGETS, Expected, Plan, Side
 from pdpsim.data.reading import WORKBOOKS, read_file, read_given, row_text
 from pdpsim.engine import CONTEXT, INPUT, OUTPUT
 from pdpsim.spec.document import Document, Keys, Origin
-from pdpsim.spec.overrides import is_named_sets, is_sentences
+from pdpsim.spec.overrides import gives_sentences, is_named_sets
 from pdpsim.spec.parsing import read_document
 from pdpsim.spec.schema import LayerSpec, Spec
 from pdpsim.spec.sections import check_keys
@@ -53,14 +53,14 @@ def remedy_for_missing_spec(name: str) -> str:
     return "`pdpsim examples` lists the bundled networks."
 
 
-def expected_by(spec: Spec, plan: Plan | None = None) -> Expected:
+def expected_by(spec: Spec, coding: Coding | None = None) -> Expected:
     """Return what a net expects of a pattern file: a training file, or one to read by a coding."""
     output_layers = [] if spec.is_unsupervised else spec.side(OUTPUT)
     return Expected(
-        inputs=side_of(spec.side(INPUT), plan.unit_names(INPUTS) if plan else ()),
-        outputs=side_of(output_layers, plan.unit_names(TARGETS) if plan else ()),
+        inputs=side_of(spec.side(INPUT), coding.unit_names(INPUTS) if coding else ()),
+        outputs=side_of(output_layers, coding.unit_names(TARGETS) if coding else ()),
         columns=spec.columns,
-        plan=plan,
+        coding=coding,
         has_memory=spec.has_memory,
         softmax=all(layer.kind.is_normalised for layer in spec.having(OUTPUT)),
         has_context=bool(spec.having(CONTEXT)),
@@ -97,12 +97,12 @@ def open_set(document: Document, keys: Keys, expected: Expected) -> Patterns:
     given = document.value_at(keys)
     origin = document.origin(*keys)
     key = str(keys[-1])
-    if is_sentences(given):
+    if gives_sentences(given):
         check_keys(document, keys, given, ["sentences"])
         origin = document.origin(*keys, "sentences")
         return open_sentences(document, key, given["sentences"], origin, expected)
     if not is_exact(given) and isinstance(given, str | os.PathLike):
-        if expected.plan and expected.plan.is_text:
+        if expected.coding and expected.coding.is_sentences:
             return open_sentences(document, key, given, origin, expected)
         if not is_rows(given):
             name = os.fspath(given)

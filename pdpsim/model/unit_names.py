@@ -1,15 +1,15 @@
 """Giving every unit a name: from the spec; else from the pattern file; else i1, h1 and so on."""
 
-from pdpsim.data.plan import INPUTS, TARGETS, Plan
+from pdpsim.data.coding import INPUTS, TARGETS, Coding
 from pdpsim.engine import INPUT, OUTPUT
 from pdpsim.spec.schema import Spec
 
 
-def unit_names_of(spec: Spec, plan: Plan) -> dict[str, list[str]]:
+def unit_names_of(spec: Spec, coding: Coding) -> dict[str, list[str]]:
     """Return the names of each layer's units."""
     names = numbered_names(spec)
     for role, column_role in ((INPUT, INPUTS), (OUTPUT, TARGETS)):
-        from_file = plan.unit_names(column_role)
+        from_file = coding.unit_names(column_role)
         if from_file and all(from_file) and len(set(from_file)) == len(from_file):
             first = 0
             for layer in spec.side(role):

@@ -13,9 +13,9 @@ from typing import Any
 from pdpsim.base.errors import PdpsimError, find_name, quoted, unknown
 from pdpsim.spec.connections import read_connections
 from pdpsim.spec.document import OPTION, SOURCE_KEYS, Document, Keys, Origin, copy_of, plain_key
+from pdpsim.spec.from_document import read_spec
 from pdpsim.spec.layers import layer_mapping, read_layers
 from pdpsim.spec.parsing import parse_yaml
-from pdpsim.spec.reading import read_spec
 from pdpsim.spec.schema import (
     SETTLING_KEYS,
     TOP_KEYS,
@@ -25,8 +25,8 @@ from pdpsim.spec.schema import (
     Training,
     keys_of,
 )
+from pdpsim.spec.to_yaml import setting_text
 from pdpsim.spec.training import keys_left_behind
-from pdpsim.spec.writing import setting_text
 
 PATTERN_KEYS = ("patterns", "test_patterns")
 OPTION_KEYS = (*TRAINING_KEYS, *SETTLING_KEYS, *PATTERN_KEYS)  # each has an option of its own
@@ -100,7 +100,7 @@ def merged(earlier: Mapping[str, Any], later: Mapping[str, Any]) -> dict[str, An
     return {key: value for key, value in earlier.items() if key not in replaced} | dict(later)
 
 
-def is_sentences(given: Any) -> bool:
+def gives_sentences(given: Any) -> bool:
     """True if a spec's patterns are given as `{sentences: ...}`."""
     return isinstance(given, dict) and "sentences" in given
 
@@ -150,7 +150,7 @@ def overridden(
         if key == "through_time" and document.is_filled_in and "update" not in changes:
             clear_default_update(section)
         is_file_name = isinstance(value, str | os.PathLike)
-        if name in PATTERN_KEYS and is_file_name and is_sentences(section.get(name)):
+        if name in PATTERN_KEYS and is_file_name and gives_sentences(section.get(name)):
             value = {"sentences": value}  # another file of the same kind
         section[name] = value
         written.add(keys)

@@ -346,7 +346,7 @@ class Spec:
     settling: Settling | None
     training: Training
     columns: Columns
-    said: frozenset[str]  # the training keys that the user gave, and such as `output.activation`
+    given_keys: frozenset[str]  # the training keys that were given, and such as `output.activation`
 
     @property
     def has_memory(self) -> bool:

@@ -21,9 +21,9 @@ from pdpsim.base.safe_writing import (
     unused_beside,
 )
 from pdpsim.base.signals import HeldSignals
-from pdpsim.spec.writing import spec_content
-from pdpsim.storage.npz import holds_sound_run, load_run, save_run
-from pdpsim.training.progress import same
+from pdpsim.spec.to_yaml import spec_content
+from pdpsim.storage.npz import holds_undiverged_run, load_run, save_run
+from pdpsim.training.progress import are_same_patterns
 from pdpsim.training.run_state import RunState
 
 CHECKPOINT_SECONDS = 30.0
@@ -37,13 +37,13 @@ def check_saving(path: Path, run: RunState) -> None:
     check_output(path, RUN, protected)
 
 
-def place_for(run: RunState, path: Path, start: RunState) -> Path | None:
+def path_to_save_to(run: RunState, path: Path, start: RunState) -> Path | None:
     """Return where to save a run that was trained from `start`, or None if it is not to be saved.
 
     That is `path`, except that a run which has diverged replaces neither the run that it came
     from, nor one of another net.
     """
-    if run.progress.status != "diverged" or not holds_sound_run(path):
+    if run.progress.status != "diverged" or not holds_undiverged_run(path):
         return path
     origins = (start.model.document.path, start.provenance.saved_as)
     if any(origin and is_same_file(path, Path(origin)) for origin in origins):
@@ -63,7 +63,7 @@ def holds_same_net(path: Path, run: RunState) -> bool:
         return False
     ours, theirs = spec_content(run.model.spec), spec_content(saved.spec)
     is_same_net = all(ours.get(key) == theirs.get(key) for key in ("layers", "connections"))
-    return is_same_net and same(run.model.patterns, saved.patterns)
+    return is_same_net and are_same_patterns(run.model.patterns, saved.patterns)
 
 
 class Keeper:
@@ -83,7 +83,7 @@ class Keeper:
         if time.monotonic() < self.due or self.latest.progress.status == "diverged":
             return
         try:
-            if not self.has_saved and holds_sound_run(self.path):
+            if not self.has_saved and holds_undiverged_run(self.path):
                 self.make_backup()
             self.has_saved = True
             save_run(self.path, self.latest)
@@ -112,7 +112,7 @@ class Keeper:
         if has_replaced_no_run:  # the file is only this run's own checkpoint
             place: Path | None = self.path
         else:
-            place = place_for(self.latest, self.path, self.start)
+            place = path_to_save_to(self.latest, self.path, self.start)
         if place is None:
             warn(
                 f"The run diverged, so it is not saved: {self.path} has the run that it came from."

@@ -25,7 +25,7 @@ from pdpsim.model.preprocessing import short_preprocessing_content
 from pdpsim.spec.document import Document
 from pdpsim.spec.overrides import OPTION_KEYS, PATTERN_KEYS, full_key
 from pdpsim.spec.parsing import parse_yaml
-from pdpsim.spec.writing import as_yaml, spec_content, value_count, with_numbers_as_text
+from pdpsim.spec.to_yaml import as_yaml, spec_content, value_count, with_numbers_as_text
 from pdpsim.storage.export_patterns import (
     TooLargeError,
     Writer,

@@ -8,10 +8,10 @@ from typing import Any
 
 from pdpsim.base import limits
 from pdpsim.base.errors import PdpsimError
+from pdpsim.data.coding import Expected
 from pdpsim.data.formats.exact import exact_lines
 from pdpsim.data.formats.sentences import as_lines, read_sentences
 from pdpsim.data.patterns import SET_COLUMN, Patterns
-from pdpsim.data.plan import Expected
 from pdpsim.model.model import Model
 from pdpsim.model.sources import find_patterns
 from pdpsim.spec.document import SPEC, Origin
@@ -91,7 +91,7 @@ def as_file_if_large(model: Model, patterns: Patterns) -> Any:
     if path is None:
         return None
     name = path.resolve().as_posix()  # it is absolute, since the spec may be put in any folder
-    return {"sentences": name} if patterns.is_text else name
+    return {"sentences": name} if patterns.is_sentences else name
 
 
 def file_of(model: Model, patterns: Patterns) -> Path | None:
@@ -105,7 +105,7 @@ def file_of(model: Model, patterns: Patterns) -> Path | None:
 
 def rows_within(most_characters: float, patterns: Patterns, expected: Expected) -> Any:
     """Return the patterns as sentences or as exact rows, or None if that takes too much text."""
-    if patterns.is_text:
+    if patterns.is_sentences:
         text = as_lines(patterns)
         if len(text) > most_characters:
             return None

@@ -11,8 +11,8 @@ from pdpsim.base.array_types import Flags, Floats
 from pdpsim.model.model import Model
 from pdpsim.model.network import Network, WeightBlock
 from pdpsim.model.traits import Traits
+from pdpsim.spec.to_yaml import plain
 from pdpsim.spec.values import RANDOM
-from pdpsim.spec.writing import plain
 
 # For each key of a connection, this has the key of a layer that says the same of its biases.
 BIAS_KEYS = {"frozen": "frozen_bias", "limits": "bias_limits", "tied": "bias_tied"}

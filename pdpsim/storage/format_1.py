@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 
-from pdpsim.data.plan import INPUTS, TARGETS, Field, Plan
+from pdpsim.data.coding import INPUTS, TARGETS, Coding, Field
 from pdpsim.data.tables.cells import is_value
 from pdpsim.model.curriculum import Phase
 from pdpsim.model.model import Model
@@ -20,7 +20,7 @@ def from_format_1(facts: dict[str, Any], arrays: dict[str, Any]) -> dict[str, An
     """Return the facts of a run of format 1 as format 2 has them. Format 1 had no scaling."""
     fields = fields_of(facts.get("patterns", {}))
     spec = facts["spec"] | {
-        "plan": preprocessing_content(Preprocessing(Plan(tuple(fields), named=True)))
+        "plan": preprocessing_content(Preprocessing(Coding(tuple(fields), named=True)))
     }
     has_unequal_frequencies = np.ptp(arrays.get("frequencies", 1))
     if has_unequal_frequencies:

@@ -172,7 +172,7 @@ def read_curriculum(saved: Facts, models: list[Model], where: str) -> Curriculum
     )
 
 
-def holds_sound_run(path: Path) -> bool:
+def holds_undiverged_run(path: Path) -> bool:
     """True if `path` has a saved run that has not diverged. Only its facts are read."""
     if not path.is_file():
         return False

@@ -11,8 +11,8 @@ import numpy as np
 
 from pdpsim.base.one_hot import OneHot, stored
 from pdpsim.data.formats.arrays import from_arrays
-from pdpsim.data.formats.sentences import text_patterns
-from pdpsim.data.patterns import Named, Patterns
+from pdpsim.data.formats.sentences import sentence_patterns
+from pdpsim.data.patterns import NamedSet, Patterns
 from pdpsim.model.assembly import assembled
 from pdpsim.model.changing import check_same_shape
 from pdpsim.model.model import Model
@@ -59,7 +59,7 @@ def differences(spec: dict[str, Any], first: dict[str, Any]) -> dict[str, Any]:
 def pattern_facts(patterns: Patterns) -> Facts:
     """Return what the file's JSON keeps of some patterns: their names, source and named sets."""
     facts = {name: getattr(patterns, name) for name in PATTERN_FACTS}
-    if patterns.is_text:
+    if patterns.is_sentences:
         facts["given_names"] = []  # they are the words
     return facts | {"sets": [(each.name, each.size, each.source) for each in patterns.sets]}
 
@@ -113,7 +113,7 @@ def read_patterns(facts: Facts, arrays: Arrays, model: Model) -> Patterns:
     given = {name: arrays[prefix + name] for name in PATTERN_ARRAYS}
     sets = read_named_sets(facts, given)
     # Sentences are saved with one number for each word, in place of a row.
-    if model.coding.is_text and given["inputs"].ndim == 1:
+    if model.coding.is_sentences and given["inputs"].ndim == 1:
         return replace(read_sentence_patterns(facts, given, model), sets=sets)
     patterns = from_arrays(given, model.expected.by_unit, model.name)
     names = list(map(str, facts["given_names"]))
@@ -127,7 +127,7 @@ def read_patterns(facts: Facts, arrays: Arrays, model: Model) -> Patterns:
         source=str(facts["source"]),
         given_names=names,
         notes=tuple(map(str, facts["notes"])),
-        plan=model.coding,
+        coding=model.coding,
         target_columns=str(facts["target_columns"]),
         unused=unused,
         numbers=numbers,
@@ -135,10 +135,10 @@ def read_patterns(facts: Facts, arrays: Arrays, model: Model) -> Patterns:
     )
 
 
-def read_named_sets(facts: Facts, given: Arrays) -> tuple[Named, ...]:
+def read_named_sets(facts: Facts, given: Arrays) -> tuple[NamedSet, ...]:
     """Return the named test sets, if any, after checking that they cover the patterns exactly."""
     sets = tuple(
-        Named(str(name), int(size), str(source)) for name, size, source in facts.get("sets", ())
+        NamedSet(str(name), int(size), str(source)) for name, size, source in facts.get("sets", ())
     )
     sizes = [each.size for each in sets]
     if sets and (sum(sizes) != len(given["inputs"]) or min(sizes) < 1):
@@ -152,7 +152,7 @@ def read_sentence_patterns(facts: Facts, given: Arrays, model: Model) -> Pattern
     resets = given["resets"].astype(bool)
     if words.min() < 0 or words.shape != resets.shape:
         raise ValueError("its words do not fit its vocabulary")
-    patterns = text_patterns(words, resets, model.coding, str(facts["source"]))
+    patterns = sentence_patterns(words, resets, model.coding, str(facts["source"]))
     # The targets do not follow from the words where a holdout has cut a sentence in two.
     next_words = given["targets"].astype(int).reshape(words.shape)
     vocabulary_size = patterns.targets.shape[1]

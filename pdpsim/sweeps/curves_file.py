@@ -6,8 +6,8 @@ import numpy as np
 
 from pdpsim.base.errors import PdpsimError
 from pdpsim.base.notation import read_number
-from pdpsim.sweeps.results import Curves
 from pdpsim.sweeps.runs_file import headed_rows
+from pdpsim.sweeps.sweep import Curves
 
 
 def read_curves(path: Path) -> list[Curves]:

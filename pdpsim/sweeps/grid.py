@@ -28,7 +28,7 @@ from pdpsim.spec.document import OPTION, SPEC, Document, Origin
 from pdpsim.spec.overrides import PATTERN_KEYS, full_key, option_for
 from pdpsim.spec.parsing import parse_yaml
 from pdpsim.spec.sections import check_keys
-from pdpsim.spec.writing import flow, plain
+from pdpsim.spec.to_yaml import flow, plain
 from pdpsim.training.carrying import with_best_checked
 from pdpsim.training.cohort import cohort_of
 from pdpsim.training.fingerprint import MENDED, fingerprint
@@ -68,7 +68,7 @@ class Cell:
     def label(self) -> object:
         """What its fingerprint must hold, besides its phases."""
         last = self.phases[-1].model
-        tests_words_at_random = last.spec.settles_at_random and last.need_patterns().is_text
+        tests_words_at_random = last.spec.settles_at_random and last.need_patterns().is_sentences
         if tests_words_at_random and last.held_out:
             return self.start_label, MENDED
         if self.run.progress.best and self.phases[0].lesions:
@@ -199,7 +199,7 @@ def make_grid(run: Run, vary: Mapping[str, Any] | None, seeds: Any) -> Grid:
     where = document.where("sweep", "seeds") if seeds is None else "--seeds"
     seeds = read_seeds(section.get("seeds", USUAL_SEEDS) if seeds is None else seeds, where)
     count = math.prod(map(len, choices.values()))
-    limits.check(count, limits.SWEEP_CELLS, "combinations of settings", "--vary")
+    limits.check(count, limits.SWEEP_COMBINATIONS, "combinations of settings", "--vary")
     limits.check(count * len(seeds), limits.SWEEP_RUNS, "runs", where)
     limits.check(
         count * len(model.network.start), limits.KEPT_VALUES // 4, "weights in all", "--vary"
@@ -260,7 +260,7 @@ def named_in_errors(settings: dict[str, Any]) -> Iterator[None]:
         raise PdpsimError(re.sub(r"^--[^:]*: ", "", error.message), f"with {cell}") from None
 
 
-def read_choices(given: Any, where: str, most: int = limits.SWEEP_CELLS) -> list[Any]:
+def read_choices(given: Any, where: str, most: int = limits.SWEEP_COMBINATIONS) -> list[Any]:
     """A list; or text such as `0.1,0.5,1`, `2-8` or `0.1:1:0.1`."""
     if isinstance(given, str):
         text = given.translate(MINUS_SIGNS).strip()

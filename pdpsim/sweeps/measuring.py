@@ -11,10 +11,10 @@ from pdpsim.api.run import Run
 from pdpsim.base.array_types import Ints
 from pdpsim.base.errors import PdpsimError, quoted
 from pdpsim.model.changing import with_settings
-from pdpsim.sweeps.results import Sweep
+from pdpsim.sweeps.sweep import Sweep
 from pdpsim.sweeps.working import Finished
 from pdpsim.training.advancing import advanced
-from pdpsim.training.jobs import rows_by_cell
+from pdpsim.training.jobs import rows_by_combination
 from pdpsim.training.progress import Progress, start_at
 
 Measure = Callable[[Run], Mapping[str, Any]]
@@ -95,7 +95,7 @@ def whole_runs(sweep: Sweep, finished: Finished) -> Iterator[Run]:
         {place: row for row, place in enumerate(outcome.cohort.first_rows.tolist())}
         for outcome in finished.by_phase
     ]
-    for cell, places in rows_by_cell(task.cells).items():
+    for cell, places in rows_by_combination(task.cells).items():
         # A copy, so that the networks that it builds go when its runs do.
         ready, seeds = sweep.grid.cells[cell].run.lightened(), task.seeds[places]
         provenances = ready.provenance.trained_with_seeds(ready.phases_ahead, seeds.tolist())

@@ -17,10 +17,10 @@ from pdpsim.base.notebook import progress_in_notebook
 from pdpsim.engine import RUNNING, one_blas_thread
 from pdpsim.spec import values
 from pdpsim.sweeps import runs_file, workers
-from pdpsim.sweeps.cluster import cluster
+from pdpsim.sweeps.dask_cluster import cluster
 from pdpsim.sweeps.grid import make_grid
 from pdpsim.sweeps.measuring import Measure, measure_each
-from pdpsim.sweeps.results import Sweep
+from pdpsim.sweeps.sweep import Sweep
 from pdpsim.sweeps.tasks import Group, Task, Wanted, groups_of, tasks_of
 from pdpsim.sweeps.working import Finished
 from pdpsim.training.readiness import warn_of_likely_failure

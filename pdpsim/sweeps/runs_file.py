@@ -17,9 +17,9 @@ from pdpsim.base.safe_writing import ANY, check_output
 from pdpsim.data.tables.lines import find_separator, split, uncommented
 from pdpsim.engine import STATUSES
 from pdpsim.spec import values
-from pdpsim.spec.writing import setting_text
+from pdpsim.spec.to_yaml import setting_text
 from pdpsim.sweeps.grid import typed
-from pdpsim.sweeps.results import Sweep, summarise
+from pdpsim.sweeps.sweep import Sweep, summarise
 
 CODES = {name: code for code, name in enumerate(STATUSES) if name != "running"}
 

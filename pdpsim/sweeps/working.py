@@ -12,7 +12,7 @@ from pdpsim.engine import DIVERGED, FIRST_NAMED_SERIES, one_blas_thread
 from pdpsim.sweeps.tasks import Group, Task, Wanted
 from pdpsim.testing.held_out import held_out_figures
 from pdpsim.training.cohort import Cohort, cohort_of
-from pdpsim.training.jobs import rows_by_cell
+from pdpsim.training.jobs import rows_by_combination
 from pdpsim.training.side_by_side import Outcome, PhaseJob, by_run, train_cohort
 
 
@@ -58,8 +58,8 @@ def phase_jobs_of(group: Group, task: Task) -> list[PhaseJob]:
 
 def starting_cohort(group: Group, task: Task) -> Cohort:
     model = group.phases[0].model
-    cohort = replace(cohort_of(group.first.start, model, task.seeds), cells=task.cells)
-    for cell, rows in rows_by_cell(task.cells).items():
+    cohort = replace(cohort_of(group.first.start, model, task.seeds), combinations=task.cells)
+    for cell, rows in rows_by_combination(task.cells).items():
         member = group.members[cell]
         if member.draws_weights:
             init_range = member.phases[0].model.training.init_range
@@ -77,11 +77,13 @@ def enter(rows: NDArray[Any], phase_job: PhaseJob, outcome: Outcome, is_last: bo
     rows["epochs"][cohort.first_rows] = cohort.epochs
     rows["final_tss"][cohort.first_rows] = outcome.final_tss
     if phase.name:
-        done = by_run(cohort, {cell: each.epochs_done for cell, each in phase_job.by_cell.items()})
+        done = by_run(
+            cohort, {cell: each.epochs_done for cell, each in phase_job.by_combination.items()}
+        )
         rows[f"epochs.{phase.name}"][cohort.first_rows] = done + outcome.epochs
     ending = cohort if is_last else cohort.part(outcome.statuses == DIVERGED)
     if len(ending) and phase.model.held_out:
-        models = {cell: each.model for cell, each in phase_job.by_cell.items()}
+        models = {cell: each.model for cell, each in phase_job.by_combination.items()}
         for name, figures in held_out_figures(ending, phase.model, models).items():
             rows[name][ending.first_rows] = figures
 
@@ -92,7 +94,7 @@ def curve_sums(by_phase: list[Outcome], is_kept: Flags, wanted: Wanted) -> dict[
     for outcome in by_phase:
         named = [FIRST_NAMED_SERIES + wanted.set_names.index(name) for name in outcome.set_names]
         columns = [*range(FIRST_NAMED_SERIES), *named][: outcome.history.shape[2]]
-        for cell, rows in rows_by_cell(outcome.cohort.cells).items():
+        for cell, rows in rows_by_combination(outcome.cohort.combinations).items():
             rows = rows[is_kept[outcome.cohort.first_rows[rows]] & (outcome.epochs[rows] > 0)]
             lengths = outcome.epochs[rows]
             epochs = np.minimum(np.arange(lengths.max(initial=0)), lengths[:, None] - 1)

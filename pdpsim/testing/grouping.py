@@ -10,8 +10,8 @@ from pdpsim.base import limits
 from pdpsim.base.array_types import Floats, Ints
 from pdpsim.base.errors import find_name
 from pdpsim.base.notation import shortest
+from pdpsim.data.coding import INPUTS, NAME, TARGETS
 from pdpsim.data.patterns import Patterns
-from pdpsim.data.plan import INPUTS, NAME, TARGETS
 from pdpsim.data.tables.cells import class_key, is_word, label_of, value_of
 from pdpsim.data.tables.table import text_column
 from pdpsim.engine import INPUT, OUTPUT

@@ -15,7 +15,7 @@ from pdpsim.testing.scores import Scorer, Scores
 from pdpsim.testing.sentences import test_sentences
 from pdpsim.testing.testing import scores_of
 from pdpsim.training.cohort import Cohort
-from pdpsim.training.jobs import rows_by_cell
+from pdpsim.training.jobs import rows_by_combination
 
 # Some rows of a cohort; their tss; their scores, shaped (run, pattern, ...); and their scorer.
 Scored = tuple[Ints, Floats, Scores, Scorer]
@@ -31,7 +31,7 @@ def held_out_figures(
     """
     patterns = model.held_out
     assert patterns is not None
-    score = scored_one_by_one if patterns.is_text else scored_together
+    score = scored_one_by_one if patterns.is_sentences else scored_together
     figures: dict[str, Floats] = {}
     for rows, tss, scores, scorer in score(cohort, model, models, patterns):
         for name, values in named_figures(tss, scores, scorer).items():
@@ -61,7 +61,7 @@ def scored_together(
     job = Job(model.problem(patterns, records=True))
     layers = [layer.name for layer in model.spec.side(OUTPUT)]
     tested = test_nets(model, job, cohort.weights, layers, seeds=cohort.seeds)
-    for combination, rows in rows_by_cell(cohort.cells).items():
+    for combination, rows in rows_by_combination(cohort.combinations).items():
         scorer = Scorer(models[combination], patterns)  # combinations may differ in tolerance
         yield rows, tested.tss[rows], scores_of(part_of(tested, rows), scorer), scorer
 
@@ -83,7 +83,7 @@ def scored_one_by_one(
 
     Sentences have too many outputs to keep for all the runs at once.
     """
-    for row, (combination, seed) in enumerate(zip(cohort.cells, cohort.seeds, strict=True)):
+    for row, (combination, seed) in enumerate(zip(cohort.combinations, cohort.seeds, strict=True)):
         tolerance = models[combination].training.tolerance
         run_model = with_settings(model, seed=int(seed), tolerance=tolerance)
         tested = test_sentences(Conditions(run_model), cohort.weights[row], patterns)

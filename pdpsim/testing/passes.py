@@ -188,7 +188,7 @@ def job_for(
         problem = replace(problem, shared_weights=np.where(is_cut, 0.0, weights))
     if is_noisy:
         settings = {**problem.settings, "noise": conditions.noise, "flip": conditions.flip}
-        problem = replace(problem, settings=settings)
+        problem = replace(problem, settings=settings, draws_random_numbers=True)
     return Job(problem)
 
 

@@ -10,14 +10,14 @@ import numpy as np
 
 from pdpsim.base.array_types import Floats
 from pdpsim.base.errors import PdpsimError, find_name, listed, warn_unused
+from pdpsim.data.coding import INPUTS, Coding, Field
 from pdpsim.data.formats.arrays import from_arrays, is_pandas
 from pdpsim.data.formats.sentences import read_sentences
 from pdpsim.data.patterns import Patterns, no_targets
-from pdpsim.data.plan import INPUTS, Field, Plan
 from pdpsim.data.tables.cells import is_value, value_of
 from pdpsim.data.tables.lines import SPACE, split
 from pdpsim.data.tables.table import Table, text_column
-from pdpsim.data.tables.values import patterns_by
+from pdpsim.data.tables.to_patterns import patterns_by
 from pdpsim.engine import INPUT
 from pdpsim.model.dataset import filled
 from pdpsim.model.model import Model
@@ -55,7 +55,7 @@ def probes(model: Model, inputs: Any) -> Patterns:
 
 def typed_probes(model: Model, texts: list[str]) -> Patterns:
     """Make a pattern from each text; or for a net that reads sentences, one from each word."""
-    if model.coding.is_text:
+    if model.coding.is_sentences:
         return read_sentences("\n".join(texts), model.expected, "typed input", first_line=0)
     rows = np.array([typed_row(model, text) for text in texts])
     names = []
@@ -115,7 +115,7 @@ def row_from_cells(model: Model, fields: list[Field], cells: list[str]) -> Float
         for field, cell in zip(fields, cells, strict=True)
     ]
     table = Table("--input", columns, None, np.zeros(1, dtype=bool), separator=SPACE)
-    return patterns_by(table, Plan(tuple(fields)), model.expected).inputs[0]
+    return patterns_by(table, Coding(tuple(fields)), model.expected).inputs[0]
 
 
 def row_from_names(model: Model, words: list[str]) -> Floats:

@@ -49,11 +49,11 @@ class TestResult(Shown):
     repeats: Floats  # (repeat, 2): each one's tss and percent correct
     # A part of a result keeps the scorer of the whole test, and its own patterns' rows in that.
     scorer: Scorer  # of all the patterns that were tested
-    places: Ints  # of these among them
+    scorer_rows: Ints  # the row that each of these patterns has among the scorer's
     conditions: tuple[str, ...] = ()  # such as "noise 0.1"
     unaveraged: "TestResult | None" = None  # if each row is a mean, the result that was averaged
     # For each unaveraged pattern, the place of the row that holds its mean.
-    mean_places: Ints = field(default_factory=lambda: np.zeros(0, int))
+    row_of_mean: Ints = field(default_factory=lambda: np.zeros(0, int))
 
     @property
     def names(self) -> list[str]:
@@ -127,36 +127,38 @@ class TestResult(Shown):
         return float((errors_of_mean(self.net_targets) ** 2).sum())
 
     @property
-    def whole(self) -> "TestResult":
+    def before_averaging(self) -> "TestResult":
         """The result before any averaging by name. Totals are always worked out from that."""
         return self.unaveraged or self
 
     @property
     def percent_correct(self) -> float | None:
         """The percentage of the patterns that the net got right; None if none can be judged."""
-        correct = self.whole.correct
+        correct = self.before_averaging.correct
         return None if correct is None else float(percent_correct(correct[None])[0])
 
     @property
     def cross_entropy(self) -> float | None:
         """The cross-entropy, summed over the patterns; None unless the net trains on that loss."""
-        by_pattern = self.whole.scores.get("cross_entropy")
+        by_pattern = self.before_averaging.scores.get("cross_entropy")
         return None if by_pattern is None else float(by_pattern.sum())
 
     @cached_property
     def confusion(self) -> Confusion | None:
         """How often each class was taken for each other one; None if there are no classes."""
-        return self.scorer.confusion(self.whole.scores, self.whole.places)
+        return self.scorer.confusion(
+            self.before_averaging.scores, self.before_averaging.scorer_rows
+        )
 
     @cached_property
     def fits(self) -> list[Fit]:
         """The `rmse` and `r2` of each output unit whose targets are graded (not just on or off)."""
-        return self.scorer.fits(self.whole.scores, self.whole.places)
+        return self.scorer.fits(self.before_averaging.scores, self.before_averaging.scorer_rows)
 
     @property
     def rmse(self) -> float | None:
         """The root mean squared error of the outputs with graded targets; None if none has any."""
-        rmse = self.scorer.rmse(self.whole.scores, self.whole.places)
+        rmse = self.scorer.rmse(self.before_averaging.scores, self.before_averaging.scorer_rows)
         return None if rmse is None else float(rmse)
 
     @property
@@ -189,7 +191,7 @@ class TestResult(Shown):
 
         A reading has the units that are `on`, `missed` and `extra`, and the `nearest` target.
         """
-        if self.patterns.is_text:
+        if self.patterns.is_sentences:
             raise PdpsimError("a test of sentences has no readings. Use `likeliest`.")
         if not self.model.spec.side(OUTPUT):
             raise PdpsimError("this net has no outputs to read. Use `activations`.")
@@ -208,14 +210,14 @@ class TestResult(Shown):
             scores={name: values[rows] for name, values in self.scores.items()},
             tss=float(sum_over(self.pss, np.asarray(rows))),
             repeats=self.repeats[:0],
-            places=self.places[rows],
+            scorer_rows=self.scorer_rows[rows],
         )
         if not self.unaveraged:
             return found
         # The totals must be of the patterns behind just these means.
-        behind = np.flatnonzero(np.isin(self.mean_places, found.places))
+        behind = np.flatnonzero(np.isin(self.row_of_mean, found.scorer_rows))
         whole = self.unaveraged.part(behind)
-        return replace(found, tss=whole.tss, unaveraged=whole, mean_places=self.mean_places[behind])
+        return replace(found, tss=whole.tss, unaveraged=whole, row_of_mean=self.row_of_mean[behind])
 
     def only(self, names: Sequence[str]) -> "TestResult":
         """Return the result for the patterns with these names."""
@@ -247,18 +249,18 @@ class TestResult(Shown):
 
         # Each mean takes the place of the first pattern in its group.
         firsts = self.part([rows[0] for rows in groups.values()])
-        mean_places = np.empty_like(self.places)
-        for place, rows in zip(firsts.places, groups.values(), strict=True):
-            mean_places[rows] = place
+        row_of_mean = np.empty_like(self.scorer_rows)
+        for place, rows in zip(firsts.scorer_rows, groups.values(), strict=True):
+            row_of_mean[rows] = place
         return replace(
             self,
             patterns=replace(firsts.patterns, inputs=means(self.inputs), given_names=list(groups)),
             activations={name: means(values) for name, values in self.activations.items()},
             targets=means(self.targets),
             scores={name: means(self.scores[name]) for name in self.row_scores},
-            places=firsts.places,
+            scorer_rows=firsts.scorer_rows,
             unaveraged=self,
-            mean_places=mean_places,
+            row_of_mean=row_of_mean,
         )
 
     def columns(self) -> dict[str, Any]:

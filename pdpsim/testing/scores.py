@@ -8,8 +8,8 @@ import numpy as np
 
 from pdpsim.base.array_types import Flags, Floats, Ints
 from pdpsim.base.notation import shortest
+from pdpsim.data.coding import TARGETS
 from pdpsim.data.patterns import Patterns
-from pdpsim.data.plan import TARGETS
 from pdpsim.engine import OUTPUT
 from pdpsim.model.dataset import is_binary
 from pdpsim.model.model import Model
@@ -107,7 +107,7 @@ class Scorer:
         unit_count = self.targets.shape[1]
         if not self.is_graded or self.model.spec.associates:
             return np.zeros(unit_count, dtype=bool)
-        graded = ~is_binary(self.targets) | self.model.scaling.targets.changes(unit_count)
+        graded = ~is_binary(self.targets) | self.model.scaling.targets.scaled_units(unit_count)
         if self.model.patterns:
             graded |= ~is_binary(self.model.patterns.targets)
         if not graded.any():  # the targets are graded as a whole, though no unit's are by itself

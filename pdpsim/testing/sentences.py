@@ -124,7 +124,7 @@ class Activations(Mapping[str, Floats]):
 
 
 @dataclass(frozen=True, eq=False, repr=False)
-class WordsResult(TestResult):
+class SentencesResult(TestResult):
     """The result of a test on sentences, with a row for each word that was presented.
 
     It has all that any `TestResult` has. `next_words`, `surprisal` and `likeliest` tell how well
@@ -168,7 +168,7 @@ class WordsResult(TestResult):
     @property
     def word_shares(self) -> Floats:
         """The share of the rows in which each word comes next, for the words that ever do."""
-        counts = np.bincount(stored(self.whole.targets))
+        counts = np.bincount(stored(self.before_averaging.targets))
         return counts[counts > 0] / counts.sum()
 
     @cached_property
@@ -181,14 +181,14 @@ class WordsResult(TestResult):
         """An empty list, since words are not graded targets."""
         return []
 
-    def part(self, rows: list[int] | Ints) -> "WordsResult":
+    def part(self, rows: list[int] | Ints) -> "SentencesResult":
         """Return the result for some of the rows, counted from 0. A row is given only once."""
         distinct_rows = np.array(list(dict.fromkeys(np.asarray(rows).tolist())))
         # The activations are set aside, or taking a part of them would work them all out.
         part: Any = TestResult.part(replace(self, activations={}), distinct_rows)
         return replace(part, activations=self.activations.part(distinct_rows))
 
-    def only(self, names: Sequence[str]) -> "WordsResult":
+    def only(self, names: Sequence[str]) -> "SentencesResult":
         """Return the result for every row that presents one of these words."""
         known = dict.fromkeys(self.names)
         words = [find_name("word", name, known, "--only") for name in names]
@@ -198,7 +198,7 @@ class WordsResult(TestResult):
         """Raise an error, since sentences have no columns to group by. Use `averaged`."""
         raise PdpsimError("sentences have no columns. --average gives a row for each word.", "--by")
 
-    def averaged(self) -> "WordsResult":
+    def averaged(self) -> "SentencesResult":
         """Return a result with one row for each word: the mean over all its occurrences."""
         if self.unaveraged:
             return self
@@ -217,10 +217,10 @@ class WordsResult(TestResult):
             tss=self.tss,
             repeats=self.repeats,
             unaveraged=self,
-            mean_places=self.places[firsts][groups],
+            row_of_mean=self.scorer_rows[firsts][groups],
         )
 
-    def pieces(self) -> Iterator["WordsResult"]:
+    def pieces(self) -> Iterator["SentencesResult"]:
         """Yield the result in parts, each small enough to have a value for every word in memory."""
         count = 1 + VALUES_AT_ONCE // (WIDE_ARRAYS * self.targets.shape[1])
         for first in range(0, len(self.patterns), count):
@@ -245,12 +245,12 @@ class WordsResult(TestResult):
 
     def totals(self) -> dict[str, Any]:
         """Return the figures that sum up the test, with the mean surprisal and the perplexity."""
-        surprisal = float(self.whole.scores["surprisal"].mean())
+        surprisal = float(self.before_averaging.scores["surprisal"].mean())
         of_words = {"surprisal": surprisal, "perplexity": np.exp2(surprisal)}
         return super().totals() | jsonable(of_words)
 
 
-def word_columns(result: WordsResult, lists_every_word: bool) -> dict[str, Any]:
+def word_columns(result: SentencesResult, lists_every_word: bool) -> dict[str, Any]:
     """Return, by heading, the columns of a table with a row for each word that was presented."""
     is_averaged = result.unaveraged is not None  # a mean has no one next word, input or target
     columns: dict[str, Any] = {"name": result.names}
@@ -305,7 +305,7 @@ def word_scores(model: Model, outputs: Floats, next_words: Ints) -> dict[str, An
     return scores
 
 
-def test_sentences(conditions: Conditions, weights: Floats, patterns: Patterns) -> WordsResult:
+def test_sentences(conditions: Conditions, weights: Floats, patterns: Patterns) -> SentencesResult:
     """Test a net on sentences, and keep its scores. Its activations are left until asked for."""
     if conditions.blanks:
         raise PdpsimError("a word cannot be left blank. Use --lesion on its input.", "--blank")
@@ -327,7 +327,7 @@ def test_sentences(conditions: Conditions, weights: Floats, patterns: Patterns) 
         repeat_numbers = (tests_done + np.arange(len(tss))) % tester.repeats
         totals[repeat_numbers] += np.column_stack([tss, percent])
         tests_done += len(tss)
-    return WordsResult(
+    return SentencesResult(
         model=model,
         patterns=patterns,
         activations=Activations(tester, rows, rows),
@@ -336,13 +336,13 @@ def test_sentences(conditions: Conditions, weights: Floats, patterns: Patterns) 
         tss=float(totals[:, 0].mean()),
         repeats=totals,
         scorer=Scorer(model, patterns),
-        places=rows,
+        scorer_rows=rows,
         conditions=conditions.labels,
     )
 
 
 def test_any(conditions: Conditions, weights: Floats, patterns: Patterns) -> TestResult:
     """Test a net on patterns of any kind, sentences or not."""
-    if patterns.is_text:
+    if patterns.is_sentences:
         return test_sentences(conditions, weights, patterns)
     return test_net(conditions, weights, patterns)

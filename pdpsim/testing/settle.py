@@ -70,7 +70,7 @@ class Ends(NamedTuple):
 
 
 @dataclass(frozen=True, eq=False, repr=False)
-class Settled(Shown):
+class SettleResult(Shown):
     """How a net settled on each of some patterns. `Run.settle` returns this.
 
     `patterns` has a `Course` for each pattern, with its activations cycle by cycle. If `repeats`
@@ -101,7 +101,7 @@ class Settled(Shown):
         return jsonable(content)
 
 
-def cascade_for(model: Model) -> dict[str, Any]:
+def cascade_settings_for(model: Model) -> dict[str, Any]:
     """Return the settings that make a net settle; or none, if it has a settling block."""
     if model.spec.competes:
         raise PdpsimError(
@@ -123,7 +123,7 @@ def patterns_to_settle(model: Model, inputs: Any, held_out: bool | str) -> Patte
 
 def settle_net(
     conditions: Conditions, weights: Floats, patterns: Patterns, only: Sequence[str] = ()
-) -> Settled:
+) -> SettleResult:
     """Let a net settle on every pattern, or on those that `only` names, in that order."""
     model = conditions.model
     asked = [patterns.index(name) for name in only] or list(range(len(patterns)))
@@ -138,7 +138,7 @@ def settle_net(
         repeats = None
         found = courses_of(conditions, weights, patterns, rows)
     found = [found[place] for place in places]
-    return Settled(model, found, conditions.labels, repeats, conditions.is_random)
+    return SettleResult(model, found, conditions.labels, repeats, conditions.is_random)
 
 
 def courses_of(

@@ -30,7 +30,7 @@ def activation_count(model: Model, patterns: Patterns) -> int:
 def can_be_scored(model: Model) -> bool:
     """True if the training patterns have a tss, and there is room to test each set whole."""
     for patterns in (model.patterns, model.held_out):
-        if not patterns or patterns.is_text:  # sentences are tested a part at a time
+        if not patterns or patterns.is_sentences:  # sentences are tested a part at a time
             continue
         if activation_count(model, patterns) > limits.KEPT_VALUES:
             return False
@@ -48,7 +48,7 @@ def needs_diagnosis(model: Model, status: str) -> bool:
         return False
     if status == "limit":
         return True
-    if model.need_patterns().is_text:
+    if model.need_patterns().is_sentences:
         return False
     if model.is_judged_by_fit or model.spec.settling:  # it may have overfitted, or not settle
         return True
@@ -91,7 +91,7 @@ def test_net(conditions: Conditions, weights: Floats, intact: Patterns) -> TestR
         tss=float(totals[:, 0].mean()),
         repeats=totals,
         scorer=scorer,
-        places=np.arange(len(patterns)),
+        scorer_rows=np.arange(len(patterns)),
         conditions=conditions.labels,
     )
 

@@ -68,7 +68,7 @@ def trace_cycle(
         raise PdpsimError(f"there are only {settling.cycles:,} cycles. Give --cycles.", "--cycle")
     row = patterns.index(only) if only else 0
     problem = replace(model.problem(patterns, records=True), wanted=np.array([row]))
-    updates_of = updates_in_turn if problem.at_random else updates_together
+    updates_of = updates_in_turn if problem.in_random_order else updates_together
     return Cycle(model, patterns.name(row), cycle, updates_of(model, weights, problem, cycle))
 
 

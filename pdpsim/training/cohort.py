@@ -14,7 +14,7 @@ class Cohort:
     """The state of some runs of one net. Every array has a row for each run."""
 
     first_rows: Ints  # of these runs, before any others dropped out
-    cells: Ints  # which of a sweep's combinations of settings each one has
+    combinations: Ints  # which of a sweep's combinations of settings each one has
     seeds: Ints
     epochs: Ints
     weights: Floats  # the best so far, in a run that has a best; else the same as `latest`
@@ -90,7 +90,7 @@ def cohort_of(progress: Progress, model: Model, seeds: Ints | None = None) -> Co
         is_outdated |= seeds != own_seed
     return Cohort(
         first_rows=np.arange(len(seeds)),
-        cells=np.zeros_like(seeds),
+        combinations=np.zeros_like(seeds),
         seeds=seeds,
         epochs=np.full(len(seeds), progress.epochs),
         weights=repeated(progress.weights),

@@ -11,7 +11,7 @@ from pdpsim.engine import OPTIMIZERS
 from pdpsim.model.curriculum import Phase
 from pdpsim.model.defaults import with_training
 from pdpsim.model.model import Model
-from pdpsim.spec.writing import spec_content
+from pdpsim.spec.to_yaml import spec_content
 from pdpsim.training.carrying import digests, what_scores_depend_on
 
 # It marks an experiment that pdpsim 0.2.0 got wrong, so that its rows are not taken for right ones.

@@ -70,13 +70,15 @@ def reused_job(model: Model, setup: Setup) -> Job:
     return job
 
 
-def rows_by_cell(cells: Ints) -> dict[int, Ints]:
+def rows_by_combination(combinations: Ints) -> dict[int, Ints]:
     """Return the rows that each combination of settings has, given each row's combination."""
-    if len(cells) == 1:  # a script may train an epoch at a time, so a single run must be quick
-        return {int(cells[0]): np.arange(1)}
-    order = np.argsort(cells, kind="stable")
-    firsts = np.flatnonzero(np.diff(cells[order], prepend=-1))
-    return dict(zip(cells[order[firsts]].tolist(), np.split(order, firsts[1:]), strict=True))
+    if (
+        len(combinations) == 1
+    ):  # a script may train an epoch at a time, so a single run must be quick
+        return {int(combinations[0]): np.arange(1)}
+    order = np.argsort(combinations, kind="stable")
+    firsts = np.flatnonzero(np.diff(combinations[order], prepend=-1))
+    return dict(zip(combinations[order[firsts]].tolist(), np.split(order, firsts[1:]), strict=True))
 
 
 def engine_runs(job: Job, cohort: Cohort, models: Mapping[int, Model]) -> Runs:
@@ -86,6 +88,6 @@ def engine_runs(job: Job, cohort: Cohort, models: Mapping[int, Model]) -> Runs:
     runs.epochs[:] = cohort.epochs
     runs.set(slice(None), cohort.state | {"weights": cohort.latest})
     runs.set(slice(None), {"best_weights": cohort.weights, "best_tss": cohort.best_tss})
-    for cell, rows in rows_by_cell(cohort.cells).items():
-        runs.set(rows, models[cell].settings)
+    for combination, rows in rows_by_combination(cohort.combinations).items():
+        runs.set(rows, models[combination].settings)
     return runs

@@ -167,8 +167,8 @@ def phases_until(phases: tuple[PhaseRun, ...], epoch: int) -> tuple[PhaseRun, ..
 
 def with_change_noted(progress: Progress, old: Model, new: Model) -> Progress:
     """Note when the training or the held-out patterns changed, for curves and diagnoses."""
-    trains_on_same = same(new.patterns, old.patterns)
-    if trains_on_same and same(new.held_out, old.held_out):
+    trains_on_same = are_same_patterns(new.patterns, old.patterns)
+    if trains_on_same and are_same_patterns(new.held_out, old.held_out):
         return progress
     earlier = progress.earlier_sets
     if progress.epochs > progress.held_out_since:
@@ -177,6 +177,6 @@ def with_change_noted(progress: Progress, old: Model, new: Model) -> Progress:
     return replace(progress, earlier_sets=earlier, since=since)
 
 
-def same(a: Patterns | None, b: Patterns | None) -> bool:
+def are_same_patterns(a: Patterns | None, b: Patterns | None) -> bool:
     """True if two sets of patterns hold the same values, or are both absent."""
     return a is b or (a is not None and b is not None and a.digest == b.digest)

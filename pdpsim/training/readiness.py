@@ -63,7 +63,7 @@ def warn_of_likely_failure(model: Model) -> None:
     """Warn of targets and settings that can be trained with, but are unlikely to work."""
     training = model.training
     patterns = model.need_patterns()
-    if patterns.has_targets and not patterns.is_text:
+    if patterns.has_targets and not patterns.is_sentences:
         targets = model.scaling.targets.to_net(model.targets_of(patterns))
         if message := unreachable_message(model.spec, targets):
             warn(message)
@@ -83,7 +83,7 @@ def warn_of_likely_failure(model: Model) -> None:
 def tell_of_lrate(model: Model) -> None:
     """Say what has become of the lrate, now that an option has chosen the optimizer."""
     optimizer = model.training.optimizer
-    if "lrate" in model.spec.said:
+    if "lrate" in model.spec.given_keys:
         lrate_is_option = model.document.origin("training", "lrate").is_option
         if not lrate_is_option and optimizer != "momentum":
             notice(f"The spec's lrate is kept. For {optimizer}'s own, add --lrate none.")

@@ -24,7 +24,7 @@ class PhaseJob(NamedTuple):
     """One phase, for a cohort whose runs may differ in such settings as lrate and epochs."""
 
     phase: Phase  # any one combination's, for all that they have in common
-    by_cell: Mapping[int, Phase]
+    by_combination: Mapping[int, Phase]
     setup: Setup
     job: Job
 
@@ -70,13 +70,18 @@ def train_cohort(
 
 def lrates(cohort: Cohort, phase_job: PhaseJob) -> Floats:
     """Return each run's learning rate in a phase."""
-    return by_run(cohort, {cell: phase.model.lrate for cell, phase in phase_job.by_cell.items()})
+    return by_run(
+        cohort,
+        {combination: phase.model.lrate for combination, phase in phase_job.by_combination.items()},
+    )
 
 
-def by_run(cohort: Cohort, by_cell: Mapping[int, float]) -> Any:
+def by_run(cohort: Cohort, by_combination: Mapping[int, float]) -> Any:
     """Return each run's value, from a value for each combination of settings."""
-    cells = sorted(by_cell)
-    return np.array([by_cell[cell] for cell in cells])[np.searchsorted(cells, cohort.cells)]
+    combinations = sorted(by_combination)
+    return np.array([by_combination[combination] for combination in combinations])[
+        np.searchsorted(combinations, cohort.combinations)
+    ]
 
 
 def train_phase(
@@ -89,10 +94,14 @@ def train_phase(
     """Train a cohort through one phase, and yield the outcome so far after each chunk of epochs."""
     job = phase_job.job
     first_epochs = cohort.epochs
-    limits = by_run(cohort, {key: phase.epoch_limit for key, phase in phase_job.by_cell.items()})
+    limits = by_run(
+        cohort, {key: phase.epoch_limit for key, phase in phase_job.by_combination.items()}
+    )
     longest = int(limits.max())
     cohort = ready_for(phase_job.phase, cohort, will_train=limits > 0)
-    runs = engine_runs(job, cohort, {key: phase.model for key, phase in phase_job.by_cell.items()})
+    runs = engine_runs(
+        job, cohort, {key: phase.model for key, phase in phase_job.by_combination.items()}
+    )
     history = np.empty((len(cohort), 0, series_count(phase_job)))
     snapshots: dict[int, Floats] = {}
     done = 0  # this and `end` count the epochs of this phase alone

@@ -26,7 +26,7 @@ UNIT_FIELDS = ("net", "activations", "targets", "errors", "slopes", "deltas")
 
 
 @dataclass(frozen=True, eq=False)
-class Step:
+class TracedStep:
     """The arithmetic of one pattern's presentation in training.
 
     The values of units are by layer name. Vectors of weights are read with `model.network`.
@@ -57,10 +57,10 @@ class Trace(Shown):
     """The arithmetic of some presentations in a row, as `pdpsim trace` shows it."""
 
     model: Model
-    steps: list[Step]
+    steps: list[TracedStep]
 
     @property
-    def trials(self) -> list[list[Step]]:
+    def trials(self) -> list[list[TracedStep]]:
         """The steps, cut where error stops going back."""
         ends = [number for number, step in enumerate(self.steps[:-1], 1) if step.ends_trial]
         return [self.steps[a:b] for a, b in pairwise([0, *ends, len(self.steps)])]
@@ -73,7 +73,7 @@ class Trace(Shown):
         return jsonable(content)
 
 
-def step_content(model: Model, step: Step) -> dict[str, Any]:
+def step_content(model: Model, step: TracedStep) -> dict[str, Any]:
     """Return one step as a mapping, with each vector of weights split up by connection."""
 
     def by_name(vector: Floats) -> dict[str, Any]:
@@ -121,7 +121,7 @@ def values_in_step(model: Model) -> int:
     return (size + 500) * (spec.settling.cycles if spec.settling else 1)
 
 
-def traced_steps(model: Model, job: Job, cohort: Cohort, count: int) -> Iterator[Step]:
+def traced_steps(model: Model, job: Job, cohort: Cohort, count: int) -> Iterator[TracedStep]:
     """Train a cohort of one for `count` presentations, and yield the arithmetic of each."""
     patterns = model.need_patterns()
     runs = engine_runs(job, cohort, {0: model})
@@ -144,7 +144,7 @@ def traced_steps(model: Model, job: Job, cohort: Cohort, count: int) -> Iterator
             now = cycles[-1] if ends_trial else cycles[-1] | earlier
             # Between updates, the engine's memory still holds the changes of the last one.
             share_applied = 1.0 if updated else 0.0
-            yield Step(
+            yield TracedStep(
                 epoch=epoch,
                 pattern=patterns.name(int(pattern)),
                 **units[-1],

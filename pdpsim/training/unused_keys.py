@@ -11,8 +11,8 @@ from pdpsim.model.curriculum import heeds_seed
 from pdpsim.model.model import Model
 from pdpsim.spec.document import SPEC, Keys
 from pdpsim.spec.schema import keys_of
+from pdpsim.spec.to_yaml import ALWAYS_WRITTEN
 from pdpsim.spec.training import defaults_of
-from pdpsim.spec.writing import ALWAYS_WRITTEN
 from pdpsim.training.run_state import RunState
 from pdpsim.training.unused_reasons import Alike, Reasons, reasons_in_settling, reasons_in_training
 
@@ -85,7 +85,9 @@ def those_given(reasons: Reasons, model: Model, heeds_spec: bool) -> dict[Keys, 
     for keys, reason in reasons.items():
         origin = model.document.origin(*keys)
         # A training key that is written as `none` has asked for its default.
-        is_in_spec = origin.kind == SPEC and (keys[0] != "training" or keys[1] in model.spec.said)
+        is_in_spec = origin.kind == SPEC and (
+            keys[0] != "training" or keys[1] in model.spec.given_keys
+        )
         if origin.is_option or (heeds_spec and is_in_spec):
             name = origin.where
             if is_in_spec and model.document.path:
@@ -98,7 +100,7 @@ def is_written_by_user(model: Model) -> bool:
     """False for pdpsim's own specs, which spell out keys whether or not they are in use."""
     document = model.document
     spec = model.spec
-    is_exported = spec.said >= set(ALWAYS_WRITTEN) - {"lrate", "tolerance"}
+    is_exported = spec.given_keys >= set(ALWAYS_WRITTEN) - {"lrate", "tolerance"}
     is_imported = spec.description.startswith(IMPORTED)
     return not (document.bundled or document.is_filled_in or is_exported or is_imported)
 

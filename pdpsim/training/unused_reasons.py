@@ -72,7 +72,7 @@ def of_start_weights(model: Model) -> Found:
     network = model.network
     spec = model.spec
     drawn = [block for block in network.blocks if np.isnan(network.start[block.span]).any()]
-    if "lrate" not in spec.said and any(map(is_unbounded, spec.having(HIDDEN))):
+    if "lrate" not in spec.given_keys and any(map(is_unbounded, spec.having(HIDDEN))):
         return  # the default lrate may go by init_range
     if not drawn:
         yield "init_range", "the spec gives every weight"
@@ -128,7 +128,7 @@ def of_sequences(model: Model) -> Found:
     elif training.update == "sequence" and not resets[1:].any():
         yield "update", Alike("sequence and epoch", "the patterns are not divided into sequences")
     # Where there are sequences, through_time still changes the default update.
-    if only_settles and (stand_alone or "update" in spec.said):
+    if only_settles and (stand_alone or "update" in spec.given_keys):
         yield "through_time", "in a net that settles, error goes back through the cycles anyway"
 
 
@@ -151,7 +151,7 @@ def of_targets(model: Model) -> Found:
     training = model.training
     spec = model.spec
     patterns = model.need_patterns()
-    if patterns.is_text:
+    if patterns.is_sentences:
         return
     if training.tmax != 1:
         sets = filter(None, (patterns, model.held_out))
@@ -233,7 +233,7 @@ def of_units(model: Model, layer: LayerSpec) -> Found:
 def may_set_lrate(model: Model) -> bool:
     """True if lrate is a default that may allow for the units' temperature."""
     spec = model.spec
-    if "lrate" in spec.said or spec.associates:
+    if "lrate" in spec.given_keys or spec.associates:
         return False
     return model.is_of_measurements or any(map(is_unbounded, spec.having(HIDDEN, OUTPUT)))
 

@@ -22,7 +22,7 @@ from pdpsim.base import bundled
 from pdpsim.engine import INPUT, OPTIMIZERS, OUTPUT, RULES
 from pdpsim.spec.overrides import full_key
 from pdpsim.spec.schema import ConnectionSpec, LayerSpec, Settling, Training, keys_of
-from pdpsim.spec.writing import plain
+from pdpsim.spec.to_yaml import plain
 
 SECTIONS = {
     "training": Training,

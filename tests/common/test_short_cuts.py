@@ -345,7 +345,6 @@ def test_where_nothing_is_said_to_be_random_the_seeds_agree(seed, start, engine,
         run = run.train()
     is_said_to, does = seeds_matter(run, warnings)
     assert is_said_to or not does
-    assert plan_of(seed).random == run.model.spec.draws_while_training
     assert is_said_to == (start == "drawn" or plan_of(seed).random)
 
 

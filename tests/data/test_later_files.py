@@ -1,4 +1,4 @@
-"""The training file fixes a plan, and every later file, probe and DataFrame is read by it."""
+"""The training file fixes a coding, and every later file, probe and DataFrame is read by it."""
 
 import numpy as np
 import pandas as pd

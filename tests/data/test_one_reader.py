@@ -27,7 +27,7 @@ def outcome(content, spec):
     except pdpsim.PdpsimError as error:
         return str(error)
     p = model.patterns
-    return p.digest, p.names, p.notes, p.plan, p.target_columns, model.unit_names
+    return p.digest, p.names, p.notes, p.coding, p.target_columns, model.unit_names
 
 
 def lines(row, count):

@@ -3,7 +3,7 @@ import math
 import numpy as np
 import pytest
 
-from pdpsim.engine.equations.activations import ACTIVATIONS, logistic, tanh
+from pdpsim.engine.equations.activation_functions import ACTIVATIONS, logistic, tanh
 from pdpsim.engine.equations.elementary import exp
 from pdpsim.engine.equations.randomness import branch, gaussian, uniform
 

@@ -27,7 +27,7 @@ def odd_slope(net, act):
 SCRIPT = """
 import os, sys, row
 from pdpsim.engine.backend.packs import Choices
-from pdpsim.engine.equations import activations as a
+from pdpsim.engine.equations import activation_functions as a
 from pdpsim.engine.loops import activating, backward
 activating.FUNCTIONS = a.FUNCTIONS = Choices([row.odd] * len(a.ACTIVATIONS))
 backward.SLOPES = a.SLOPES = Choices([row.odd_slope] * len(a.ACTIVATIONS))

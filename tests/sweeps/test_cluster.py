@@ -10,7 +10,7 @@ from distributed import Client, LocalCluster
 from helpers import ROOT, copy_folder, process, refusal, write
 
 import pdpsim
-from pdpsim.sweeps import cluster as clusters
+from pdpsim.sweeps import dask_cluster as clusters
 from pdpsim.sweeps import tasks
 
 EXPERIMENT = {"seeds": 6000, "vary": {"lrate": [0.3, 0.5]}, "order": "shuffled"}
@@ -115,7 +115,7 @@ def test_another_release_of_one_python_is_taken_and_another_numpy_is_a_warning(m
 def digest_after(*lines):
     """The digest in a process that imports the copy of pdpsim, and then runs these lines."""
     lines = ["from pdpsim import train", *lines]
-    lines += ["from pdpsim.sweeps.cluster import source_digest", "print(source_digest())"]
+    lines += ["from pdpsim.sweeps.dask_cluster import source_digest", "print(source_digest())"]
     env = {"PYTHONPATH": str(Path("other").resolve())}
     return (
         process(write("script.py", "\n".join(lines)), command=[], env=env).stdout.decode().strip()

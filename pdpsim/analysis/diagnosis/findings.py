@@ -9,7 +9,7 @@ from typing import TypeVar
 
 import numpy as np
 
-from pdpsim.analysis.diagnosis import cautions, problem, settings, time, training
+from pdpsim.analysis.diagnosis import cautions, settings, time, training, unlearnable
 from pdpsim.analysis.diagnosis.evidence import Cause, Evidence
 from pdpsim.analysis.diagnosis.finding import Finding
 from pdpsim.engine import RULES
@@ -34,7 +34,7 @@ def diagnose(model: Model, progress: Progress, test: Callable[[], TestResult]) -
             return [settings.diverged(model, progress)]
         evidence = Evidence(model, progress, test())
         # The other checks need a value for each word in each row, which may not fit in memory.
-        if model.need_patterns().is_text:
+        if model.need_patterns().is_sentences:
             return without_none(cautions.overfitting(evidence) or training.unlearnt(evidence))
         if model.spec.is_unsupervised:
             return time.does_not_settle(evidence) + without_none(training.unassociated(evidence))
@@ -54,16 +54,16 @@ def causes_of(evidence: Evidence) -> list[Cause]:
     """
     model = evidence.model
     tss = evidence.tested.tss
-    floors = problem.floors(evidence)
+    floors = unlearnable.floors(evidence)
     unexplained = tss - sum(cause.explains for cause in floors)
     if not RULES[model.training.rule].corrects_errors:
-        return floors + without_none(problem.interference(evidence, unexplained))
+        return floors + without_none(unlearnable.interference(evidence, unexplained))
     # A cycle of the weights only follows from the causes before it, so it explains no tss itself.
     if floors and unexplained <= NEAR_FLOOR * tss:
         return floors + without_none(training.cycle(evidence, 0.0))
     if model.is_judged_by_fit and does_well(evidence.tested):
         return floors
-    if barriers := problem.barriers(evidence, unexplained):
+    if barriers := unlearnable.barriers(evidence, unexplained):
         return floors + barriers + without_none(training.cycle(evidence, 0.0))
     if evidence.was_trained:
         return floors + training.hindrances(evidence, unexplained)

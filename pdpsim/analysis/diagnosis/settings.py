@@ -55,7 +55,7 @@ def diverged(model: Model, progress: Progress) -> Finding:
             remedies.append("bounded units, as these can feed on themselves without end")
     elif model.spec.learns_in_time and training.max_gradient is None:
         remedies.append("`max_gradient: 1`, as error can grow on its way back in time")
-    is_unscaled = training.scale == "none" and not patterns.is_text
+    is_unscaled = training.scale == "none" and not patterns.is_sentences
     if training.weight_decay * model.lrate > 1:  # decay alone then takes a weight past 0
         remedies.insert(0, f"less decay, such as `weight_decay: {0.001 / model.lrate:.1g}`")
     elif is_unscaled and abs(examples.inputs).max() > LARGE_INPUT:

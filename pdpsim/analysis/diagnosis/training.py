@@ -6,8 +6,8 @@ from pdpsim.analysis.diagnosis import settings
 from pdpsim.analysis.diagnosis.cautions import held_out_tss, overfitting
 from pdpsim.analysis.diagnosis.evidence import Cause, Evidence
 from pdpsim.analysis.diagnosis.finding import Finding
-from pdpsim.analysis.diagnosis.problem import separations
 from pdpsim.analysis.diagnosis.time import stalls
+from pdpsim.analysis.diagnosis.unlearnable import separations
 from pdpsim.base.array_types import Floats
 from pdpsim.base.errors import counted
 from pdpsim.engine import HIDDEN, OUTPUT, TSS_SERIES

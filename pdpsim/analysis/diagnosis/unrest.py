@@ -12,7 +12,7 @@ from pdpsim.base.errors import counted
 from pdpsim.engine import HIDDEN, OUTPUT
 from pdpsim.model.model import Model
 from pdpsim.spec.schema import LayerSpec
-from pdpsim.testing.settle import Course, Settled
+from pdpsim.testing.settle import Course, SettleResult
 
 LEAST_CYCLES = 8
 LEAST_TURNS = 3  # a unit must change direction so many times to count as swinging
@@ -21,7 +21,7 @@ LASTING = 0.8  # a swing that keeps so much of its size is not dying away
 GROWING = 1.1
 
 
-def unrest(result: Settled) -> list[Finding]:
+def unrest(result: SettleResult) -> list[Finding]:
     """Return a finding about the first unit that blows up, or else that swings; or [].
 
     A net with stochastic units gets none, since those never rest, nor are they meant to.

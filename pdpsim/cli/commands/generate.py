@@ -12,8 +12,8 @@ from pdpsim.data.generators import KINDS, generate
 from pdpsim.data.writing import as_rows, as_text
 from pdpsim.display.formats import csv_pieces
 from pdpsim.display.heading import what_was_read
+from pdpsim.spec.to_yaml import as_yaml
 from pdpsim.spec.values import between
-from pdpsim.spec.writing import as_yaml
 
 LISTING = "\b\nKINDs:\n" + "\n".join(
     f"  {name:11} {maker.__doc__}" for name, maker in KINDS.items()

@@ -23,8 +23,8 @@ from pdpsim.display.live import progress_bar
 from pdpsim.display.sweep import curve_rows, sameness_notice, sweep_page
 from pdpsim.display.terminal import show
 from pdpsim.sweeps import runs_file
-from pdpsim.sweeps.results import Sweep
 from pdpsim.sweeps.running import sweep
+from pdpsim.sweeps.sweep import Sweep
 
 
 @click.command("sweep", cls=Command, epilog=MORE_OPTIONS)

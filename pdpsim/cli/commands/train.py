@@ -66,9 +66,9 @@ def command(model: str, form: str, every: int | None, check: bool, **options: An
 
 
 def is_unsaved(run: Run, path: Path) -> bool:
-    from pdpsim.storage.npz import holds_sound_run
+    from pdpsim.storage.npz import holds_undiverged_run
 
-    return run.status == "diverged" and holds_sound_run(path)
+    return run.status == "diverged" and holds_undiverged_run(path)
 
 
 def train_in_view(

@@ -36,7 +36,7 @@ from pdpsim.spec import values
 from pdpsim.spec.overrides import from_text, full_key
 from pdpsim.spec.schema import SETTLING_KEYS, TRAINING_KEYS
 from pdpsim.spec.sections import OTHER_NAMES
-from pdpsim.spec.writing import flow
+from pdpsim.spec.to_yaml import flow
 from pdpsim.testing.probes import chosen_patterns
 from pdpsim.testing.settle import NO_INPUT
 from pdpsim.training.trace import Trace

@@ -23,7 +23,7 @@ from pdpsim.spec.schema import TRAINING_KEYS
 MOST_OFFERED = 200
 
 
-class Words(Completer):
+class Completions(Completer):
     def __init__(self, session: Session) -> None:
         self.session = session
 
@@ -67,7 +67,7 @@ def history() -> History:
 
 def typed_lines(session: Session) -> Iterator[str]:
     prompt: PromptSession[str] = PromptSession(
-        "pdp> ", history=history(), completer=Words(session), complete_while_typing=False
+        "pdp> ", history=history(), completer=Completions(session), complete_while_typing=False
     )
     while True:
         try:

@@ -10,9 +10,9 @@ from pdpsim.base.array_types import Floats
 from pdpsim.base.errors import PdpsimError
 from pdpsim.engine import INPUT
 from pdpsim.model.model import Model
-from pdpsim.testing.settle import NO_INPUT, Course, cascade_for, settle_on_cues
+from pdpsim.testing.settle import NO_INPUT, Course, cascade_settings_for, settle_on_cues
 from pdpsim.training.single_run import train_in_phases
-from pdpsim.training.trace import Step
+from pdpsim.training.trace import TracedStep
 
 
 @dataclass
@@ -41,7 +41,7 @@ class Session:
 
     def cycle(self, count: int | None) -> tuple[Model, Course]:
         """All the cycles so far are run again, with the same results, and then these."""
-        run = self.run.changed(cascade_for(self.run.model))
+        run = self.run.changed(cascade_settings_for(self.run.model))
         model = run.model
         assert model.spec.settling
         count = count or model.spec.settling.cycles
@@ -54,7 +54,7 @@ class Session:
         goodness = None if course.goodness is None else course.goodness[-count:]
         return model, course._replace(activations=acts, goodness=goodness)
 
-    def step(self) -> Step:
+    def step(self) -> TracedStep:
         """Present one pattern."""
         start = self.start
         trace = start.trace(self.steps + 1)

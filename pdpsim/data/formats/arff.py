@@ -80,9 +80,9 @@ def read_data(
     cells: list[str] = []
     for number, line in lines:
         # The limits are compared here first, to save two calls for every line.
-        if len(line) > limits.LINE_LENGTH or len(cells) + width > limits.PATTERN_CELLS:
+        if len(line) > limits.LINE_LENGTH or len(cells) + width > limits.PATTERN_VALUES:
             limits.check(len(line), limits.LINE_LENGTH, "characters in one line", source)
-            limits.check(len(cells) + width, limits.PATTERN_CELLS, "values", source)
+            limits.check(len(cells) + width, limits.PATTERN_VALUES, "values", source)
         row = (
             sparse_cells(line, defaults, f"{source}:{number}") if line[0] == "{" else cells_of(line)
         )

@@ -9,11 +9,11 @@ from pdpsim.base import limits
 from pdpsim.base.array_types import Floats
 from pdpsim.base.errors import PdpsimError
 from pdpsim.base.notation import exact_text
+from pdpsim.data.coding import INPUTS, NAME, TARGETS, Expected, Side
 from pdpsim.data.patterns import Patterns, make_patterns, no_targets
-from pdpsim.data.plan import INPUTS, NAME, TARGETS, Expected, Side
 from pdpsim.data.tables.cells import IGNORED
 from pdpsim.data.tables.table import Column, Table, number_column, text_column
-from pdpsim.data.tables.values import read_patterns
+from pdpsim.data.tables.to_patterns import read_patterns
 
 ONE_COLUMN = Side({"": 1})  # stands for a side of the net, in checking one value for each pattern
 
@@ -42,7 +42,7 @@ def from_unit_values(arrays: dict[str, Any], expected: Expected, source: str) ->
     """Make patterns from inputs, and perhaps targets, that have a value for each unit."""
     inputs = checked_values(INPUTS, arrays[INPUTS], expected.inputs, None, source)
     count = len(inputs)
-    limits.check(count * expected.size, limits.PATTERN_CELLS, "values", source)
+    limits.check(count * expected.size, limits.PATTERN_VALUES, "values", source)
     if TARGETS in arrays:
         targets = checked_values(TARGETS, arrays[TARGETS], expected.outputs, count, source)
     elif expected.outputs.is_auto:
@@ -108,7 +108,7 @@ def may_take_classes(expected: Expected) -> bool:
     """True if one column of targets could be classes for this net, and not one unit's values."""
     if expected.outputs.is_auto or expected.outputs.size != 1:
         return True
-    trained = expected.plan.having(TARGETS) if expected.plan else []
+    trained = expected.coding.having(TARGETS) if expected.coding else []
     return any(field.classes for field in trained)
 
 
@@ -120,7 +120,7 @@ def checked_values(key: str, given: Any, side: Side, rows: int | None, source: s
     """
     try:
         given = np.asarray(given)
-        limits.check(given.size, limits.PATTERN_CELLS, "values", source)
+        limits.check(given.size, limits.PATTERN_VALUES, "values", source)
         if given.dtype.kind == "c":
             # As text, complex numbers are refused. NumPy would drop their imaginary parts.
             given = given.astype(str)
@@ -159,7 +159,7 @@ def table_of(parts: dict[str, Any], source: str) -> Table:
             remedy = "Put their rows in one order, as with targets.loc[inputs.index]."
             raise PdpsimError(f"the inputs and the targets differ in their index. {remedy}", source)
         for heading, series in columns_in(part):
-            limits.check(count * len(columns), limits.PATTERN_CELLS, "values", source)
+            limits.check(count * len(columns), limits.PATTERN_VALUES, "values", source)
             columns.append(column_of(len(columns) + 1, heading, series, role))
     if index is not None and not np.array_equal(index, np.arange(count)):
         columns.insert(0, text_column(0, "", index_names(index), role=NAME))

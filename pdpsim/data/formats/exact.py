@@ -21,10 +21,10 @@ from pdpsim.base.array_types import Flags, Floats
 from pdpsim.base.errors import PdpsimError, counted
 from pdpsim.base.notation import shortest
 from pdpsim.base.one_hot import OneHot, stored
+from pdpsim.data.coding import FREQUENCY, INPUTS, NAME, TARGETS, Coding, Expected, Side
 from pdpsim.data.formats.arrays import ONE_COLUMN, checked_values
 from pdpsim.data.formats.sentences import check_takes_sentences
 from pdpsim.data.patterns import Patterns, make_patterns, no_targets
-from pdpsim.data.plan import FREQUENCY, INPUTS, NAME, TARGETS, Expected, Plan, Side
 from pdpsim.data.writing import value_rows
 
 SIGN = "# exact: "
@@ -73,7 +73,7 @@ def exact_lines(patterns: Patterns) -> Iterator[str]:
 def number_tables(patterns: Patterns) -> dict[str, Floats]:
     """Return, by heading, the parts of the rows that are numbers, each shaped (pattern, value)."""
     tables = {}
-    if not patterns.is_text:
+    if not patterns.is_sentences:
         tables[INPUTS] = patterns.inputs
         if patterns.has_targets:
             tables[TARGETS] = patterns.targets
@@ -84,8 +84,8 @@ def number_tables(patterns: Patterns) -> dict[str, Floats]:
 
 def word_cells(patterns: Patterns) -> Cells:
     """Return the parts of the rows that are words: names and ignored columns, or a sentence's."""
-    if patterns.is_text:
-        words = [written(word) for word in patterns.plan.having(TARGETS)[0].classes]
+    if patterns.is_sentences:
+        words = [written(word) for word in patterns.coding.having(TARGETS)[0].classes]
         return {
             WORD: [words[unit] for unit in stored(patterns.inputs)],
             NEXT: [words[unit] for unit in stored(patterns.targets)],
@@ -150,7 +150,7 @@ def cut_at_bars(text: str, source: str, first_line: int) -> tuple[Cells, Flags]:
 def read_values(cells: Cells, resets: Flags, expected: Expected, source: str) -> Patterns:
     """Return the patterns of rows that have a name, and a value for each unit."""
     count = len(resets)
-    limits.check(count * expected.size, limits.PATTERN_CELLS, "values", source)
+    limits.check(count * expected.size, limits.PATTERN_VALUES, "values", source)
 
     def values_under(heading: str, side: Side) -> Floats:
         return checked_values(heading, numbers_in(cells[heading]), side, count, source)
@@ -173,19 +173,19 @@ def read_values(cells: Cells, resets: Flags, expected: Expected, source: str) ->
         frequencies,
         given_names=[unquoted(name) for name in cells[NAME]],
         source=source,
-        plan=expected.plan or Plan(measured=bool(abs(inputs).max() > 1)),
+        coding=expected.coding or Coding(measured=bool(abs(inputs).max() > 1)),
         unused=unused,
     )
 
 
 def read_words(cells: Cells, resets: Flags, expected: Expected, source: str) -> Patterns:
     """Return the patterns of rows that have a word of a sentence, and the word after it."""
-    coding = expected.plan or Plan()
+    coding = expected.coding or Coding()
     check_takes_sentences(coding, expected, source)
     inputs = one_hot(cells[WORD], coding.having(INPUTS)[0].classes)
     targets = one_hot(cells[NEXT], coding.having(TARGETS)[0].classes)
     names = [unquoted(cell) for cell in cells[WORD]]
-    return make_patterns(inputs, targets, resets, given_names=names, source=source, plan=coding)
+    return make_patterns(inputs, targets, resets, given_names=names, source=source, coding=coding)
 
 
 def one_hot(cells: list[str], vocabulary: tuple[str, ...]) -> Any:

@@ -5,9 +5,9 @@ import numpy as np
 from pdpsim.base import limits
 from pdpsim.base.array_types import Floats
 from pdpsim.base.errors import PdpsimError, listed, quoted, warn
+from pdpsim.data.coding import Expected, Side
 from pdpsim.data.formats.lens_syntax import INPUT_SIDE, TARGET_SIDE, Event, Example, Parser, Range
 from pdpsim.data.patterns import Patterns, make_patterns
-from pdpsim.data.plan import Expected, Side
 
 NO_GROUP = ""  # A range that names no group counts its units through all the layers of its side.
 
@@ -63,7 +63,7 @@ def values_of(events: list[Event], letter: str, side: Side, parser: Parser) -> F
     ranges = [each for event in events for each in event.ranges.get(letter, ())]
     if side.is_auto:
         side = with_auto_sized(side, ranges, parser)
-    limits.check(len(events) * side.size, limits.PATTERN_CELLS, "values", parser.source)
+    limits.check(len(events) * side.size, limits.PATTERN_VALUES, "values", parser.source)
     groups = group_slices(ranges, side)
     warn_of_unknown_groups(ranges, groups, side, parser.source)
     values = np.empty((len(events), side.size))

@@ -13,8 +13,8 @@ from pdpsim.base import limits
 from pdpsim.base.array_types import Ints
 from pdpsim.base.errors import PdpsimError, counted, unknown, warn
 from pdpsim.base.one_hot import OneHot
+from pdpsim.data.coding import INPUTS, TARGETS, Coding, Expected, Field
 from pdpsim.data.patterns import Patterns
-from pdpsim.data.plan import INPUTS, TARGETS, Expected, Field, Plan
 
 END = "<end>"  # the target of a sentence's last word
 PUNCTUATION = ".,;:!?\"'“”„‘’«»()[]…¿¡。，、！？；：「」『』（）।॥؟،"
@@ -72,7 +72,7 @@ def read_sentences(text: str, expected: Expected, source: str, first_line: int =
         line = first_line + text.count("\n", 0, found.start())
         warn(f"{where(line)}: a line is one sentence, but this seems to hold more. Split it.")
     own_words = (word for _, words in sentences for word in words)
-    coding = expected.plan or coding_for(vocabulary_of(chain(own_words, expected.later_words)))
+    coding = expected.coding or coding_for(vocabulary_of(chain(own_words, expected.later_words)))
     check_takes_sentences(coding, expected, source)
     vocabulary = coding.fields[0].classes
     # A word is looked up by its own spelling first, and then whatever its letter case.
@@ -89,21 +89,21 @@ def read_sentences(text: str, expected: Expected, source: str, first_line: int =
     lengths = [len(words) for _, words in sentences]
     resets = np.zeros(len(units), dtype=bool)
     resets[np.cumsum([0, *lengths[:-1]])] = True
-    return text_patterns(np.array(units), resets, coding, source)
+    return sentence_patterns(np.array(units), resets, coding, source)
 
 
-def coding_for(vocabulary: tuple[str, ...]) -> Plan:
+def coding_for(vocabulary: tuple[str, ...]) -> Coding:
     """Return the coding that gives each word an input and an output, and END an output too."""
     fields = (
         Field(INPUTS, place=1, words=True, classes=vocabulary),
         Field(TARGETS, place=2, words=True, classes=(*vocabulary, END)),
     )
-    return Plan(fields, is_text=True)
+    return Coding(fields, is_sentences=True)
 
 
-def check_takes_sentences(coding: Plan, expected: Expected, source: str) -> None:
+def check_takes_sentences(coding: Coding, expected: Expected, source: str) -> None:
     """Check that a coding is for sentences, and that the net has a unit for each of its words."""
-    if not coding.is_text:
+    if not coding.is_sentences:
         raise PdpsimError(
             "this net was not trained on sentences. Give it patterns like its own.", source
         )
@@ -117,7 +117,7 @@ def check_takes_sentences(coding: Plan, expected: Expected, source: str) -> None
             raise PdpsimError(message, source)
 
 
-def text_patterns(words: Ints, resets: Any, coding: Plan, source: str) -> Patterns:
+def sentence_patterns(words: Ints, resets: Any, coding: Coding, source: str) -> Patterns:
     """Return the patterns of some sentences, given the unit of each word in turn.
 
     Each word's target is the next word, or END at the end of its sentence.
@@ -129,7 +129,7 @@ def text_patterns(words: Ints, resets: Any, coding: Plan, source: str) -> Patter
     inputs: Any = OneHot(words, len(vocabulary))
     targets: Any = OneHot(following, len(vocabulary) + 1)
     names = np.array(vocabulary, dtype=object)[words].tolist()
-    return Patterns(inputs, targets, resets, np.ones(len(words)), names, source, plan=coding)
+    return Patterns(inputs, targets, resets, np.ones(len(words)), names, source, coding=coding)
 
 
 def as_lines(patterns: Patterns) -> str:

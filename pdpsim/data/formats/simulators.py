@@ -7,7 +7,7 @@ import numpy as np
 
 from pdpsim.base import limits
 from pdpsim.base.errors import PdpsimError, counted, quoted
-from pdpsim.data.plan import IGNORE, INPUTS, NAME, TARGETS, Expected
+from pdpsim.data.coding import IGNORE, INPUTS, NAME, TARGETS, Expected
 from pdpsim.data.tables.cells import IGNORED
 from pdpsim.data.tables.lines import SPACE
 from pdpsim.data.tables.table import Column, Table, text_column
@@ -75,7 +75,7 @@ def counted_table(
     """
     width = sum(sizes)
     needed = count * width
-    limits.check(needed, limits.PATTERN_CELLS, "values", source, "Split the file.")
+    limits.check(needed, limits.PATTERN_VALUES, "values", source, "Split the file.")
     first_line = text.count("\n", 0, start) + 1
     running_total = np.cumsum([len(line.split()) for line in text[start:].split("\n")])  # by line
     total = running_total[-1]
@@ -157,7 +157,7 @@ def mesh_sizes(events: list[MeshEvent], source: str) -> tuple[int, int]:
     _, _, first_inputs, _ = events[0]
     inputs = len(first_inputs)
     outputs = next((len(targets) for _, _, _, targets in events if targets), 0)
-    limits.check(len(events) * (inputs + outputs), limits.PATTERN_CELLS, "values", source)
+    limits.check(len(events) * (inputs + outputs), limits.PATTERN_VALUES, "values", source)
     for line, _, given, targets in events:
         if len(given) != inputs or not given or len(targets) not in (0, outputs):
             sizes = f"{counted(inputs, 'input')} and {counted(outputs, 'target')}"

@@ -14,14 +14,14 @@ from pdpsim.base.archives import damage_explained, opened
 from pdpsim.base.errors import PdpsimError
 from pdpsim.base.files import explained, plain_spaces
 from pdpsim.base.notation import exact_text
+from pdpsim.data.coding import Expected
 from pdpsim.data.formats.sheet_xml import ods_extent, uncalculated_cells, xlsx_extent
 from pdpsim.data.patterns import Patterns
-from pdpsim.data.plan import Expected
 from pdpsim.data.tables.cells import UNCALCULATED, is_value
 from pdpsim.data.tables.lines import SEQUENCE_MARK, is_comment, trimmed
 from pdpsim.data.tables.rows import make_table
 from pdpsim.data.tables.table import Row, Table
-from pdpsim.data.tables.values import read_patterns
+from pdpsim.data.tables.to_patterns import read_patterns
 
 Grid = list[list[Any]]  # a sheet's values, by row and then column, from A1
 LEAST_SHARE = 0.1  # A sheet with less than this share of the longest one's rows may be a summary.

@@ -4,7 +4,7 @@ from collections import Counter
 
 import numpy as np
 
-from pdpsim.data.plan import INPUTS, TARGETS, Expected, Field, Side, size_of
+from pdpsim.data.coding import INPUTS, TARGETS, Expected, Field, Side, size_of
 from pdpsim.data.tables.cells import IGNORED, SHEET_ERROR, class_key, folded, value_of
 from pdpsim.data.tables.headings import CLASS_HEADINGS
 from pdpsim.data.tables.stated import CLASSES, stated_columns
@@ -89,7 +89,7 @@ def as_in_training(columns: list[Column], expected: Expected, role: str) -> list
 
     Return None if they are not, as when the later file has a value for each unit.
     """
-    known = expected.plan.having(role) if expected.plan else []
+    known = expected.coding.having(role) if expected.coding else []
     if len(known) != len(columns) or not any(field.classes for field in known):
         return None
     pairs = list(zip(known, columns, strict=True))
@@ -116,7 +116,7 @@ def input_fields(
         if column.holds_words or column in stated_classes or (column.nominal and side.is_auto)
     }
     # A later file cannot bring classes of its own.
-    allows_classes = not expected.plan and (roles_are_stated or stated_classes or side.is_auto)
+    allows_classes = not expected.coding and (roles_are_stated or stated_classes or side.is_auto)
     if not columns or (categorical and not allows_classes):
         return None
     fields = []

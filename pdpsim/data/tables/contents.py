@@ -10,7 +10,7 @@ import numpy as np
 from pdpsim.base.array_types import Floats
 from pdpsim.base.errors import PdpsimError, counted, listed, quoted
 from pdpsim.base.notation import doubtful_mark
-from pdpsim.data.plan import FREQUENCY, INPUTS, TARGETS, Expected, Field, Plan, size_of
+from pdpsim.data.coding import FREQUENCY, INPUTS, TARGETS, Coding, Expected, Field, size_of
 from pdpsim.data.tables.cells import (
     DASH_AND_DOT,
     IGNORED,
@@ -37,7 +37,7 @@ ROWS_AT_ONCE = 4096  # so that a wide table's columns are copied within the proc
 class CellReader:
     """Reads a table's cells as the values of units, by a coding, and refuses faulty cells."""
 
-    def __init__(self, table: Table, coding: Plan, expected: Expected) -> None:
+    def __init__(self, table: Table, coding: Coding, expected: Expected) -> None:
         self.table = table
         self.coding = coding
         self.expected = expected
@@ -137,7 +137,7 @@ class CellReader:
         for column in self.numeric_columns(role):
             if column.numbers is None and "+" in column.distinct_texts:
                 return True
-        if self.expected.plan and self.expected.plan.measured:
+        if self.expected.coding and self.expected.coding.measured:
             return False
         return not any(map(self.holds_measurements, self.numeric_columns(INPUTS, role)))
 
@@ -158,14 +158,14 @@ class CellReader:
         if explanation := self.explain_cell(field, column, row):
             found, remedy = explanation
         elif self.is_name_in_place_of_value(column, text):
-            return PdpsimError(self.short_row_message(text), table.at(row))
+            return PdpsimError(self.short_row_message(text), table.where(row))
         else:
             found = f"{quoted(text)}, not a number"
             remedy = f"Give it a number{or_ignore(field)}"
             if row == 0 and table.separator not in ("", SPACE) and not table.has_header:
                 remedy += ". If this row is a header, write `columns: {header: true}` in the spec"
         message = f"column {column.place} is {found}{table.cell_hint(row, column)}. {remedy}."
-        return PdpsimError(message, table.at(row))
+        return PdpsimError(message, table.where(row))
 
     def explain_cell(self, field: Field, column: Column, row: int) -> tuple[str, str] | None:
         """Return what a faulty cell is, and the remedy; or None if it is merely not a number."""

@@ -8,12 +8,12 @@ import re
 import numpy as np
 
 from pdpsim.base.errors import PdpsimError, listed, quoted
-from pdpsim.data.plan import FREQUENCY, INPUTS, NAME, TARGETS, Expected, Field
+from pdpsim.data.coding import FREQUENCY, INPUTS, NAME, TARGETS, Expected, Field
 from pdpsim.data.tables.cells import folded
 from pdpsim.data.tables.classes import whole_numbers
 from pdpsim.data.tables.headings import NAME_HEADINGS, NUMBERING_HEADING, without_measure
 from pdpsim.data.tables.table import Column, Roles, Table
-from pdpsim.spec.writing import flow
+from pdpsim.spec.to_yaml import flow
 
 FEW_VALUES = 10  # So few different whole numbers may be classes.
 MANY_WORDS = 20  # More different words than this, if they hardly recur, are not classes.
@@ -57,7 +57,7 @@ def check_no_doubt(
         else:
             doubt = recurring_names_doubt(table, roles, expected)
     if doubt:
-        raise PdpsimError(doubt, table.at())
+        raise PdpsimError(doubt, table.where())
 
 
 def heading_order_doubt(fields: list[Field], expected: Expected) -> str | None:
@@ -190,7 +190,7 @@ def recurring_names_doubt(table: Table, roles: Roles, expected: Expected) -> str
 
     The words are then more likely to be an input.
     """
-    if not roles[NAME] or roles[TARGETS] or not expected.outputs.layers or expected.plan:
+    if not roles[NAME] or roles[TARGETS] or not expected.outputs.layers or expected.coding:
         return None
     column = roles[NAME][0]
     is_surely_names = column.role or expected.columns.name or column.key == "name"

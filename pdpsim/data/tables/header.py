@@ -5,7 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from pdpsim.base.errors import PdpsimError
-from pdpsim.data.plan import INPUTS, Expected
+from pdpsim.data.coding import INPUTS, Expected
 from pdpsim.data.tables.cells import folded, is_word, value_of
 from pdpsim.data.tables.headings import expected_headings, is_role_heading
 from pdpsim.data.tables.shape import Shape
@@ -21,7 +21,7 @@ def find_header(
 ) -> tuple[int, list[str]]:
     """Return the index of the header's row, and its headings; or NO_HEADER and an empty list."""
     # What the spec's `columns` says is about the training file. A later one may have a header.
-    if expected.columns.header is False and not expected.plan:
+    if expected.columns.header is False and not expected.coding:
         return NO_HEADER, []
     candidates = header_candidates(rows, shape, expected, source)
     if not candidates:
@@ -70,8 +70,8 @@ def header_merit(cells: list[str], index: int, shape: Shape, wanted: set[str]) -
 def is_header(row: Row, shape: Shape, expected: Expected, source: str) -> bool:
     """True if a first row that could be a pattern is the header."""
     stated = expected.columns.header
-    if expected.plan:
-        headings = {field.heading for field in expected.plan.having(INPUTS)}
+    if expected.coding:
+        headings = {field.heading for field in expected.coding.having(INPUTS)}
         if headings and "" not in headings and headings <= set(row.cells):
             return True
         if stated is not None:  # That is about the training file, and this one may lack the header.

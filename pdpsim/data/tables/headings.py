@@ -2,7 +2,7 @@
 
 import re
 
-from pdpsim.data.plan import Expected
+from pdpsim.data.coding import Expected
 from pdpsim.data.tables.cells import folded
 
 NAME_HEADINGS = ("name", "names", "pattern", "pname", "id")
@@ -21,8 +21,8 @@ def expected_headings(expected: Expected) -> set[str]:
     columns = expected.columns
     names = [*expected.inputs.names, *expected.outputs.names]
     names += [*columns.inputs, *columns.targets, *columns.name, *columns.ignore, *columns.classes]
-    if expected.plan:
-        names += [field.heading for field in expected.plan.fields]
+    if expected.coding:
+        names += [field.heading for field in expected.coding.fields]
     return {folded(name) for name in names if name and not name.isdecimal()}
 
 

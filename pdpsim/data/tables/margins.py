@@ -7,7 +7,7 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from pdpsim.base.errors import PdpsimError
-from pdpsim.data.plan import Expected
+from pdpsim.data.coding import Expected
 from pdpsim.data.tables.header import MOST_TITLE_ROWS, find_header
 from pdpsim.data.tables.lines import SAMPLE_ROWS
 from pdpsim.data.tables.shape import Shape

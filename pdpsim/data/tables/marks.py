@@ -84,7 +84,7 @@ def ambiguous_error(table: Table, column: Column, text: str, mark: str) -> Pdpsi
     number = without_currency(text)
     forms = f"{number.replace(mark, '')} or {number.replace(',', '.')}0"
     message = f"{text} in column {column.place} is ambiguous. Write {forms}."
-    return PdpsimError(message, table.at(row))
+    return PdpsimError(message, table.where(row))
 
 
 def has_comma(column: Column) -> bool:

@@ -3,16 +3,16 @@
 import re
 
 from pdpsim.base.errors import PdpsimError, listed, quoted
-from pdpsim.data.plan import (
+from pdpsim.data.coding import (
     FREQUENCY,
     IGNORE,
     INPUTS,
     NAME,
     SEQUENCE,
     TARGETS,
+    Coding,
     Expected,
     Field,
-    Plan,
 )
 from pdpsim.data.tables.cells import folded
 from pdpsim.data.tables.classes import field_of, moved_to
@@ -32,7 +32,7 @@ UNNAMED_UNIT = re.compile(r"[io]\d+")  # as pdpsim itself heads the columns that
 MOST_LISTED = 6
 
 
-def match_fields(table: Table, coding: Plan, expected: Expected) -> list[Field]:
+def match_fields(table: Table, coding: Coding, expected: Expected) -> list[Field]:
     """Return the fields of the training file's coding, at the places that they have in this table.
 
     A table that matches neither by its headings nor by its order is read afresh.
@@ -50,7 +50,7 @@ def match_fields(table: Table, coding: Plan, expected: Expected) -> list[Field]:
     return find_fields(table, expected)
 
 
-def by_heading(table: Table, coding: Plan, expected: Expected) -> list[Field] | None:
+def by_heading(table: Table, coding: Coding, expected: Expected) -> list[Field] | None:
     """Return a field for each column, matched by its heading; or None if headings cannot do it."""
     found = columns_with_same_headings(table, coding)
     if absent := [field.heading for field in coding.having(INPUTS) if field not in found]:
@@ -68,7 +68,7 @@ def by_heading(table: Table, coding: Plan, expected: Expected) -> list[Field] | 
     return fields
 
 
-def columns_with_same_headings(table: Table, coding: Plan) -> dict[Field, Column]:
+def columns_with_same_headings(table: Table, coding: Coding) -> dict[Field, Column]:
     """Return the table's column for each field whose heading it has.
 
     Exact spellings are matched before others, and inputs before other fields. Two fields share a
@@ -93,7 +93,7 @@ def unmatched_columns(table: Table, found: dict[Field, Column]) -> list[Column]:
 
 
 def renamed_targets(
-    table: Table, coding: Plan, found: dict[Field, Column], expected: Expected
+    table: Table, coding: Coding, found: dict[Field, Column], expected: Expected
 ) -> dict[Field, Column] | None:
     """Return columns for the target fields that no heading has matched.
 
@@ -154,7 +154,9 @@ def role_by_heading(column: Column) -> str:
     return ""
 
 
-def check_other_headings(table: Table, coding: Plan, expected: Expected, absent: list[str]) -> None:
+def check_other_headings(
+    table: Table, coding: Coding, expected: Expected, absent: list[str]
+) -> None:
     """Refuse a table that lacks the `absent` input headings, unless its columns can go in order.
 
     They can if either file's headings mean nothing, or if the spec says which are the inputs.
@@ -177,11 +179,11 @@ def lacking_columns_error(table: Table, absent: list[str]) -> PdpsimError:
     return PdpsimError(
         f"the training file has {wanted}, but this one has only {present}. Head the columns alike,"
         " or delete this header to have them taken in order.",
-        table.at(),
+        table.where(),
     )
 
 
-def by_order(table: Table, coding: Plan) -> list[Field] | None:
+def by_order(table: Table, coding: Coding) -> list[Field] | None:
     """Return a field for each column, matched by its place; or None if the places cannot do it.
 
     The table may be laid out as the training file is. Or else it may lack the targets, the columns
@@ -198,11 +200,11 @@ def by_order(table: Table, coding: Plan) -> list[Field] | None:
     if len(matches) > 1:
         readings = listed((f"({', '.join(labels)})" for labels in matches), "or")
         message = f"its columns may be those that the training file has as {readings}."
-        raise PdpsimError(f"{message} Give this file a header, or every column.", table.at())
+        raise PdpsimError(f"{message} Give this file a header, or every column.", table.where())
     return next(iter(matches.values()), None)
 
 
-def shorter_layouts(whole: list[Field], coding: Plan) -> list[list[Field]]:
+def shorter_layouts(whole: list[Field], coding: Coding) -> list[list[Field]]:
     """Return the training file's layout without its targets, its other columns, and both."""
     input_places = {field.place for field in coding.having(INPUTS)}
 
@@ -215,7 +217,7 @@ def shorter_layouts(whole: list[Field], coding: Plan) -> list[list[Field]]:
 
 
 def fields_in_layout(
-    table: Table, coding: Plan, layout: list[Field], is_whole: bool
+    table: Table, coding: Coding, layout: list[Field], is_whole: bool
 ) -> list[Field] | None:
     """Return a field for each column, if the columns are those of `layout`; or else None.
 

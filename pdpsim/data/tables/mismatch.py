@@ -5,7 +5,7 @@ that it looks for is absent.
 """
 
 from pdpsim.base.errors import counted, listed, quoted
-from pdpsim.data.plan import INPUTS, TARGETS, Expected
+from pdpsim.data.coding import INPUTS, TARGETS, Expected
 from pdpsim.data.tables.classes import classes_of, whole_numbers
 from pdpsim.data.tables.doubts import columns_line, spec_name, words_advice
 from pdpsim.data.tables.table import Column, Roles
@@ -37,7 +37,7 @@ def mismatch_message(roles: Roles, columns: list[Column], expected: Expected) ->
 
 def other_columns_complaint(expected: Expected) -> str | None:
     """Complain of a later file if the training file's inputs have classes, which it must match."""
-    trained = expected.plan.having(INPUTS, TARGETS) if expected.plan else []
+    trained = expected.coding.having(INPUTS, TARGETS) if expected.coding else []
     if not any(field.classes for field in trained if field.role == INPUTS):
         return None
     names = listed((field.label for field in trained), most=MOST_LISTED)

@@ -6,7 +6,7 @@ import numpy as np
 
 from pdpsim.base.array_types import Flags
 from pdpsim.base.errors import counted, listed, quoted
-from pdpsim.data.plan import FREQUENCY, IGNORE, INPUTS, NAME, SEQUENCE, TARGETS, Field, Plan
+from pdpsim.data.coding import FREQUENCY, IGNORE, INPUTS, NAME, SEQUENCE, TARGETS, Coding, Field
 from pdpsim.data.tables.headings import INDEX_HEADINGS, NAME_HEADINGS
 from pdpsim.data.tables.table import Row, Table
 
@@ -25,13 +25,13 @@ def describe_columns(fields: list[Field]) -> str:
     return f"{noun} {listed(names, most=MOST_LISTED)}"
 
 
-def describe_targets(coding: Plan) -> str:
+def describe_targets(coding: Coding) -> str:
     """Return words for the target columns, or "" if there are none."""
     targets = coding.having(TARGETS)
     return describe_columns(targets) if targets else ""
 
 
-def coding_notes(coding: Plan, table: Table) -> list[str]:
+def coding_notes(coding: Coding, table: Table) -> list[str]:
     """Return a note for each choice in a coding that the sizes of the layers do not show."""
     notes = []
     for field in coding.having(FREQUENCY):
@@ -53,7 +53,7 @@ def is_obvious_name(field: Field, table: Table) -> bool:
     return has_name_heading or bool(column.role) or (field.words and not field.heading)
 
 
-def class_notes(coding: Plan) -> list[str]:
+def class_notes(coding: Coding) -> list[str]:
     """Return notes on how columns of words or classes became units."""
 
     def with_unit_per_class(role: str) -> list[Field]:

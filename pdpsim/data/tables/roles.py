@@ -10,7 +10,7 @@ from itertools import combinations
 from typing import NamedTuple
 
 from pdpsim.base.errors import PdpsimError
-from pdpsim.data.plan import (
+from pdpsim.data.coding import (
     FREQUENCY,
     IGNORE,
     INPUTS,
@@ -41,7 +41,7 @@ from pdpsim.data.tables.table import Column, Roles, Table
 DISTINCT_SHARE = 0.9  # A column of words names the patterns if more than this share of them differ.
 
 
-class Reading(NamedTuple):
+class RoleChoice(NamedTuple):
     """One way to give a table's columns their roles."""
 
     inputs: list[Column]
@@ -72,7 +72,7 @@ def find_fields(table: Table, expected: Expected) -> list[Field]:
         check_no_doubt(table, fields, expected, inputs_are_stated=bool(roles[INPUTS]))
         return fields
     usable = free_columns(table.columns, roles, but_for=(INPUTS, TARGETS))
-    raise PdpsimError(mismatch_message(roles, usable, expected), table.at())
+    raise PdpsimError(mismatch_message(roles, usable, expected), table.where())
 
 
 def free_columns(
@@ -140,7 +140,7 @@ def columns_named_as_units(columns: list[Column], side: Side) -> list[Column]:
     return []
 
 
-def readings(table: Table, roles: Roles, expected: Expected) -> Iterator[Reading]:
+def readings(table: Table, roles: Roles, expected: Expected) -> Iterator[RoleChoice]:
     """Yield the ways to give roles to the columns that have none yet, the likeliest first."""
     free = free_columns(table.columns, roles)
     certain = {role: roles[role] for role in ROLES if role not in (INPUTS, TARGETS)}
@@ -156,7 +156,7 @@ def readings(table: Table, roles: Roles, expected: Expected) -> Iterator[Reading
                 other_roles = others
                 to_share = rest
             for inputs, targets in splits(table, to_share, roles, expected):
-                yield Reading(inputs, targets, other_roles)
+                yield RoleChoice(inputs, targets, other_roles)
 
 
 def optional_roles(free: list[Column], roles: Roles) -> Iterator[Roles]:

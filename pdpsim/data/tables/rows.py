@@ -8,7 +8,7 @@ import numpy as np
 
 from pdpsim.base import limits
 from pdpsim.base.errors import PdpsimError, counted, quoted
-from pdpsim.data.plan import TARGETS, Expected
+from pdpsim.data.coding import TARGETS, Expected
 from pdpsim.data.tables.cells import is_value, is_word
 from pdpsim.data.tables.lines import SPACE
 from pdpsim.data.tables.margins import Margins, find_margins, no_patterns_error
@@ -39,7 +39,7 @@ def make_table(rows: list[Row], separator: str, expected: Expected, source: str)
     body = list(map(without_bars, body))
     width = usual_width((row.cells for row in body), expected.size) if spaced else margins.width
     check_widths(body, width, spaced, expected, source)
-    limits.check(len(body) * width, limits.PATTERN_CELLS, "values", source, "Split the file.")
+    limits.check(len(body) * width, limits.PATTERN_VALUES, "values", source, "Split the file.")
     resets = np.array([row.reset for row in body])
     resets[0] |= rows[0].reset  # A sequence mark above the header is for the first pattern.
     lines = [row.line for row in body]

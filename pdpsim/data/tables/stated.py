@@ -4,7 +4,7 @@ import re
 
 from pdpsim.base.errors import PdpsimError, counted, quoted, unknown
 from pdpsim.base.notation import MINUS_SIGNS
-from pdpsim.data.plan import FREQUENCY, IGNORE, INPUTS, NAME, SEQUENCE, TARGETS, Expected
+from pdpsim.data.coding import FREQUENCY, IGNORE, INPUTS, NAME, SEQUENCE, TARGETS, Expected
 from pdpsim.data.tables.cells import folded
 from pdpsim.data.tables.table import Column, Table
 
@@ -37,7 +37,7 @@ def referred_to(table: Table, expected: Expected, key: str) -> list[Column]:
             try:
                 found += columns_called(table, name.strip())
             except PdpsimError as error:
-                if expected.plan and key != INPUTS:  # A later file needs only the inputs.
+                if expected.coding and key != INPUTS:  # A later file needs only the inputs.
                     continue
                 raise PdpsimError(f"{key}: {error.message}", expected.columns.where) from None
     return list(dict.fromkeys(found))

@@ -45,7 +45,7 @@ def count_above_summaries(table: Table, cells_of: Callable[[int], list[str]]) ->
                 raise PdpsimError(
                     f"{quoted(name)} may be a summary of the rows above, or a pattern. Delete the"
                     " row, or give it another name.",
-                    table.at(row),
+                    table.where(row),
                 )
     return count
 

@@ -146,7 +146,7 @@ class Table:
         """The columns, by their places in the file."""
         return {column.place: column for column in self.columns}
 
-    def at(self, row: int = 0) -> str:
+    def where(self, row: int = 0) -> str:
         """Return the location of a row, such as `iris.csv:7`, for a message."""
         if self.lines is None:
             return self.source

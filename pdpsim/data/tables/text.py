@@ -12,7 +12,7 @@ from typing import Any
 import numpy as np
 
 from pdpsim.base import limits
-from pdpsim.data.plan import Expected
+from pdpsim.data.coding import Expected
 from pdpsim.data.tables.cells import PLAIN_NUMBER, folded, is_value
 from pdpsim.data.tables.headings import expected_headings
 from pdpsim.data.tables.lines import (
@@ -138,9 +138,9 @@ def check_size(text: str, lines: list[str], expected: Expected, source: str) -> 
         limits.check(max(map(len, lines)), limits.LINE_LENGTH, "characters in one line", source)
     # Every value takes two characters or more, and a wrapped pattern takes several lines.
     most_cells = min(len(lines) * (expected.size or len(text)), len(text) // 2)
-    if most_cells > limits.PATTERN_CELLS:
+    if most_cells > limits.PATTERN_VALUES:
         width = max(map(rough_width, lines[:LINES_TO_ESTIMATE_WIDTH]))
-        limits.check(width * len(lines), limits.PATTERN_CELLS, "values", source, "Split the file.")
+        limits.check(width * len(lines), limits.PATTERN_VALUES, "values", source, "Split the file.")
 
 
 def rough_width(line: str) -> int:
@@ -185,7 +185,7 @@ def even_table(rows: Lines, expected: Expected, source: str) -> Table | None:
     width = margins.width
     if len(columns) < width or not all(column.is_empty for column in columns[width:]):
         return None
-    limits.check(len(texts) * width, limits.PATTERN_CELLS, "values", source, "Split it.")
+    limits.check(len(texts) * width, limits.PATTERN_VALUES, "values", source, "Split it.")
     resets = rows.resets[body]
     resets[0] |= rows.resets[0]  # A sequence mark above the header is for the first pattern.
     table = Table(

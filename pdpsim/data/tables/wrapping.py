@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from itertools import pairwise
 
 from pdpsim.base.errors import PdpsimError
-from pdpsim.data.plan import Expected
+from pdpsim.data.coding import Expected
 from pdpsim.data.tables.cells import is_value, is_word
 from pdpsim.data.tables.lines import BAR
 from pdpsim.data.tables.table import Row

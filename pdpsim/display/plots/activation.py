@@ -9,8 +9,8 @@ import numpy as np
 from pdpsim.base.errors import find_name
 from pdpsim.display.page import Page, Paragraph
 from pdpsim.display.plots.charts import Chart, Curve, chart_text, draw_chart
+from pdpsim.display.plots.figures import new_figure
 from pdpsim.display.plots.kind import NAMES, Kind
-from pdpsim.display.plots.places import new_figure
 from pdpsim.display.plots.style import add_legend
 from pdpsim.engine import ACTIVATIONS
 from pdpsim.spec import values

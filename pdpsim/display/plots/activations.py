@@ -10,9 +10,9 @@ from pdpsim.base.array_types import Floats
 from pdpsim.base.errors import find_name
 from pdpsim.display.glances import image_lines, shares, strip
 from pdpsim.display.page import QUIET, STRONG, Page, Paragraph, Verbatim
+from pdpsim.display.plots.figures import new_figure
 from pdpsim.display.plots.images import draw_images, images_height
 from pdpsim.display.plots.kind import Kind
-from pdpsim.display.plots.places import new_figure
 from pdpsim.display.plots.style import label, name_ticks
 from pdpsim.engine import CONTEXT, OUTPUT
 from pdpsim.spec.schema import LayerSpec, by_layer
@@ -60,7 +60,7 @@ def sheets_of(
     tested = tested.part(list(range(min(count, most))))
 
     sheets = [sheet_of(tested, each.name, each, tested.activations[each.name]) for each in chosen]
-    if tested.has_targets and not tested.patterns.is_text:
+    if tested.has_targets and not tested.patterns.is_sentences:
         outputs = model.spec.side(OUTPUT)
         targets = by_layer(outputs, tested.net_targets)
         for output in outputs:

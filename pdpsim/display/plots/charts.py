@@ -9,7 +9,7 @@ import numpy as np
 from pdpsim.base.array_types import Floats
 from pdpsim.display.page import QUIET, STRONG, Page, Paragraph
 from pdpsim.display.plots.characters import columns_within, framed
-from pdpsim.display.plots.places import new_figure
+from pdpsim.display.plots.figures import new_figure
 from pdpsim.display.plots.style import DARK_GREY, add_legend, colour, label, use_whole_ticks
 
 if TYPE_CHECKING:

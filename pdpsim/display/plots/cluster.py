@@ -10,8 +10,8 @@ from pdpsim.base.array_types import Ints
 from pdpsim.base.notation import visible
 from pdpsim.display.page import STRONG, Page, Paragraph, Verbatim
 from pdpsim.display.plots.characters import WIDEST
+from pdpsim.display.plots.figures import new_figure
 from pdpsim.display.plots.kind import Kind
-from pdpsim.display.plots.places import new_figure
 from pdpsim.display.plots.style import colour, label
 
 if TYPE_CHECKING:

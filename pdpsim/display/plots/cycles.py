@@ -9,8 +9,8 @@ from pdpsim.api.run import Run
 from pdpsim.base.errors import PdpsimError
 from pdpsim.display.page import Page
 from pdpsim.display.plots.charts import TOO_LARGE, Chart, Curve, chart_text, draw_chart, thinned
+from pdpsim.display.plots.figures import new_figure
 from pdpsim.display.plots.kind import Kind
-from pdpsim.display.plots.places import new_figure
 from pdpsim.display.plots.style import add_legend, label, use_whole_ticks
 from pdpsim.engine import HIDDEN, OUTPUT
 
@@ -37,7 +37,7 @@ def cycle_charts(
     if not only and inputs is None and run.model.patterns:
         only = [run.model.patterns.name(0)]
     result = run.settle(inputs=inputs, only=only, **(cascade or {}))
-    if len(result.patterns) > 1 and not run.model.coding.is_text:
+    if len(result.patterns) > 1 and not run.model.coding.is_sentences:
         raise PdpsimError("`plot cycles` draws one pattern. Give one --only, or one --input.")
     model = result.model
     course = result.patterns[-1]  # a sentence has one for each word, and the last is drawn

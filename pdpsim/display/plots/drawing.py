@@ -30,8 +30,8 @@ from pdpsim.display.plots import (
     sweep,
     weights,
 )
+from pdpsim.display.plots.figures import CAPTION_INCHES, Place, drawing_in, new_figure
 from pdpsim.display.plots.kind import NAMES, ONE_RUN, RUNS, Kind
-from pdpsim.display.plots.places import CAPTION_INCHES, Place, drawing_in, new_figure
 from pdpsim.display.plots.style import label, rendered, styled
 from pdpsim.spec import values
 

@@ -9,8 +9,8 @@ from pdpsim.base.array_types import Floats
 from pdpsim.base.errors import PdpsimError, find_name
 from pdpsim.display.page import QUIET, STRONG, Page, Paragraph
 from pdpsim.display.plots.characters import blank_grid, framed, grid_columns, mark_point
+from pdpsim.display.plots.figures import new_figure
 from pdpsim.display.plots.kind import Kind
-from pdpsim.display.plots.places import new_figure
 from pdpsim.display.plots.style import add_legend, colour, label, marker
 from pdpsim.display.scores import amount, confusion_page, headline, r_squared
 from pdpsim.engine import OUTPUT
@@ -51,7 +51,7 @@ def fit_of(run: Run, unit: str | None = None) -> Panels:
     are of that unit, or of the first with graded targets.
     """
     model = run.model
-    if model.need_patterns(with_targets=True).is_text:
+    if model.need_patterns(with_targets=True).is_sentences:
         raise PdpsimError(
             "a word has no one right successor. `test` gives its surprisal.", model.name
         )

@@ -7,6 +7,7 @@ import numpy as np
 from pdpsim.api.run import Run
 from pdpsim.base.array_types import Floats
 from pdpsim.display.page import QUIET, Page, Paragraph
+from pdpsim.display.plots.figures import new_figure
 from pdpsim.display.plots.kind import Kind
 from pdpsim.display.plots.network_layout import (
     Link,
@@ -16,7 +17,6 @@ from pdpsim.display.plots.network_layout import (
     strongest_links,
     unit_positions,
 )
-from pdpsim.display.plots.places import new_figure
 from pdpsim.display.plots.style import DARK_GREY, NEGATIVE, POSITIVE, label
 from pdpsim.display.plots.weights import hinton_text, with_finite_weights
 from pdpsim.display.scaling import scaling_page

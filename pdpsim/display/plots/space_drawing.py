@@ -15,7 +15,7 @@ from pdpsim.display.plots.characters import (
     mark_point,
     shaded_grid,
 )
-from pdpsim.display.plots.places import new_figure
+from pdpsim.display.plots.figures import new_figure
 from pdpsim.display.plots.spaces import Line, Space
 from pdpsim.display.plots.style import add_legend, colour, label, marker
 

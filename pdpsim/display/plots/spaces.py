@@ -8,7 +8,7 @@ import numpy as np
 from pdpsim.analysis.representations import Components, Representations
 from pdpsim.api.run import Run
 from pdpsim.base.array_types import Floats
-from pdpsim.data.plan import TARGETS
+from pdpsim.data.coding import TARGETS
 from pdpsim.data.scaling import Scale
 from pdpsim.engine import HIDDEN, INPUT, OUTPUT
 from pdpsim.model.overflow import check_activations
@@ -69,7 +69,7 @@ def classes_of(tested: TestResult) -> list[str]:
     """Return each pattern's class, from its targets; or "" for each, if there are not a few."""
     targets = tested.targets
     no_classes = [""] * len(targets)
-    if tested.patterns.is_text:
+    if tested.patterns.is_sentences:
         return no_classes
     if is_one_of_n(targets) and targets.shape[1] <= MOST_CLASSES:
         names = tested.model.units_having(OUTPUT)
@@ -78,7 +78,7 @@ def classes_of(tested: TestResult) -> list[str]:
     target_fields = tested.model.coding.having(TARGETS)
     has_two_classes_in_one_unit = any(field.shared for field in target_fields)
     if has_two_classes_in_one_unit and tested.confusion:
-        return [tested.confusion.classes[k] for k in tested.scorer.true_classes[tested.places]]
+        return [tested.confusion.classes[k] for k in tested.scorer.true_classes[tested.scorer_rows]]
     if targets.shape[1] <= MOST_TARGETS_IN_A_LABEL and tested.patterns.has_targets:
         labels = [targets_label(row) for row in targets.tolist()]
         if len(set(labels)) <= MOST_CLASSES:

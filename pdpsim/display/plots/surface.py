@@ -11,8 +11,8 @@ from pdpsim.base.errors import PdpsimError, listed
 from pdpsim.display.page import QUIET, STRONG, Page, Paragraph
 from pdpsim.display.plots.characters import SHADES, framed, grid_columns, mark_point, shaded_grid
 from pdpsim.display.plots.charts import Chart, Curve, chart_text, draw_chart
+from pdpsim.display.plots.figures import new_figure
 from pdpsim.display.plots.kind import Kind
-from pdpsim.display.plots.places import new_figure
 from pdpsim.display.plots.style import add_legend, colour, label
 
 if TYPE_CHECKING:

@@ -9,13 +9,13 @@ from pdpsim.base.array_types import Floats
 from pdpsim.base.errors import listed
 from pdpsim.base.files import PathLike
 from pdpsim.display.page import QUIET, Column, Page, Paragraph, Table, text_column
+from pdpsim.display.plots.figures import new_figure
 from pdpsim.display.plots.kind import SWEEP, Kind
-from pdpsim.display.plots.places import new_figure
 from pdpsim.display.plots.style import add_legend, colour, label, marker
 from pdpsim.display.sweep import short_key, whole
-from pdpsim.spec.writing import setting_text
-from pdpsim.sweeps.results import Sweep
+from pdpsim.spec.to_yaml import setting_text
 from pdpsim.sweeps.runs_file import read_summary
+from pdpsim.sweeps.sweep import Sweep
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure

@@ -7,9 +7,9 @@ import numpy as np
 from pdpsim.api.run import Run
 from pdpsim.base.array_types import Floats
 from pdpsim.display.page import QUIET, Column, Page, Paragraph, Table, text_column
+from pdpsim.display.plots.figures import new_figure
 from pdpsim.display.plots.images import draw_images, images_height
 from pdpsim.display.plots.kind import Kind
-from pdpsim.display.plots.places import new_figure
 from pdpsim.display.plots.style import NEGATIVE, POSITIVE, label, name_ticks
 from pdpsim.display.scaling import scaling_sentence
 from pdpsim.display.weights import MOST_SHOWN_WEIGHTS, as_shown, blocks_into, weights_page

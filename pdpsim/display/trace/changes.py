@@ -18,7 +18,7 @@ from pdpsim.display.trace.conventions import has_products, is_plain
 from pdpsim.display.weights import as_shown, blocks_into
 from pdpsim.engine import OPTIMIZERS
 from pdpsim.model.model import Model
-from pdpsim.training.trace import Step
+from pdpsim.training.trace import TracedStep
 
 DIGITS = 6
 MOST_SHOWN_WEIGHTS = 100
@@ -35,14 +35,14 @@ def numbers(heading: str, values: Any, kind: str = "number", digits: int = DIGIT
     )
 
 
-def update_values(model: Model, step: Step) -> dict[str, Any]:
+def update_values(model: Model, step: TracedStep) -> dict[str, Any]:
     """By weight: what stands between delta * sender and the change, where that is not plain."""
     if is_plain(model) or not step.updated:
         return {}
     return {"G": step.gradient} | {k: v for k, v in step.memory.items() if k != "change" and v.ndim}
 
 
-def weight_values(model: Model, step: Step) -> tuple[list[str], dict[str, Any]]:
+def weight_values(model: Model, step: TracedStep) -> tuple[list[str], dict[str, Any]]:
     """The names of the weights that have a delta, and by heading, a figure for each of them."""
     names, places, signs, products = list[str](), list[Any](), list[Any](), list[Any]()
     winners = [name for name, layer in model.spec.layers.items() if layer.kind.wins]
@@ -70,7 +70,7 @@ def weight_values(model: Model, step: Step) -> tuple[list[str], dict[str, Any]]:
     }
 
 
-def changes_page(model: Model, step: Step) -> Page:
+def changes_page(model: Model, step: TracedStep) -> Page:
     names, values = weight_values(model, step)
     has_momentum = model.training.momentum and OPTIMIZERS[model.training.optimizer].adds_momentum
     left_out = ["momentum"] * (not has_momentum) if step.updated else ["momentum", "change", "new"]
@@ -85,7 +85,7 @@ def changes_page(model: Model, step: Step) -> Page:
     return [*([table("Gradient", own)] if own else []), table(title, rest)]
 
 
-def update_page(model: Model, step: Step, most_shown_units: int) -> Page:
+def update_page(model: Model, step: TracedStep, most_shown_units: int) -> Page:
     is_large = len(step.after) > MOST_SHOWN_WEIGHTS
     has_table = not is_large and (step.updated or has_products(model))
     page = changes_page(model, step) if has_table else []

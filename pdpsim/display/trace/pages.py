@@ -7,7 +7,7 @@ from typing import Any
 from pdpsim.display.page import Page
 from pdpsim.display.trace.changes import MOST_SHOWN_WEIGHTS, weight_values
 from pdpsim.display.trace.conventions import is_plain
-from pdpsim.display.trace.passes import UNIT_FIELDS, passes, unit_table
+from pdpsim.display.trace.single_steps import UNIT_FIELDS, passes, unit_table
 from pdpsim.display.trace.trials import trial_page
 from pdpsim.engine import HIDDEN, OUTPUT, RULES
 from pdpsim.training.trace import Trace

@@ -9,7 +9,7 @@ from pdpsim.display.page import STRONG, Column, Page, Paragraph, Table, matrix_c
 from pdpsim.display.trace.changes import update_page
 from pdpsim.engine import INPUT, OUTPUT, RULES
 from pdpsim.model.model import Model
-from pdpsim.training.trace import Step
+from pdpsim.training.trace import TracedStep
 
 DIGITS = 4
 MOST_SHOWN_UNITS = 8
@@ -22,7 +22,7 @@ class Moment(NamedTuple):
     values: dict[str, dict[str, Floats]]  # by field, and then by layer
 
 
-def trial_page(model: Model, steps: list[Step], first: int) -> Page:
+def trial_page(model: Model, steps: list[TracedStep], first: int) -> Page:
     moments = [
         Moment(number, step.pattern, cycle, values)
         for number, step in enumerate(steps, first)
@@ -54,10 +54,10 @@ def unit_columns(
 
 
 def forward_table(model: Model, moments: list[Moment]) -> Table:
-    columns, is_text = times(model, moments), model.need_patterns().is_text
+    columns, is_sentences = times(model, moments), model.need_patterns().is_sentences
     fixed = len(columns)
     for name, layer in model.spec.layers.items():
-        if not (is_text and layer.role == INPUT):
+        if not (is_sentences and layer.role == INPUT):
             columns += unit_columns(model, moments, "activations", name, name)
     for layer in model.spec.side(OUTPUT):
         columns += unit_columns(model, moments, "targets", layer.name, "target")

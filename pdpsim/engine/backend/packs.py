@@ -78,12 +78,12 @@ def set_unit(packs: Packs, index: int, value: Pack) -> None:
         packs[index] = value
 
 
-def cell(packs: Packs, index: int, lane: int) -> float:
+def lane_value(packs: Packs, index: int, lane: int) -> float:
     """Return one unit's value in one lane."""
     return float(unit(packs, index))
 
 
-def set_cell(packs: Packs, index: int, lane: int, value: float) -> None:
+def set_lane_value(packs: Packs, index: int, lane: int, value: float) -> None:
     """Set one unit's value in one lane."""
     set_unit(packs, index, value)
 

@@ -31,7 +31,7 @@ ARRAY_STRIDES = 2
 ROWS_DISTANCE = 1
 
 
-class Words(types.Type):
+class MachineWords(types.Type):
     """numba's type for the address of a record. `kind` is the record's Python type."""
 
     def __init__(self, kind: Any, counts: tuple[tuple[type, int], ...] = ()) -> None:
@@ -42,16 +42,16 @@ class Words(types.Type):
         super().__init__(f"{name}{[count for _, count in counts] or ''}")
 
 
-class Rows(Words):
+class Rows(MachineWords):
     """numba's type for the address of a tuple of records, such as a plan's layers."""
 
     @property
-    def row(self) -> Words:
+    def row(self) -> MachineWords:
         """The type of one row."""
-        return Words(get_args(self.kind)[0])
+        return MachineWords(get_args(self.kind)[0])
 
 
-class Table(Words):
+class Table(MachineWords):
     """numba's type for the address of the words that describe an array."""
 
     @property
@@ -72,8 +72,8 @@ class StateType(types.Type):
             counts = ((Layer, len(plan.layers)), (Connection, len(plan.connections)))
         # `scratch` is `memory` itself, or a copy of it on the stack, for the scratch pieces.
         self.parts: dict[str, Any] = {
-            "plan": Words(Plan, counts),
-            "work": Words(Work),
+            "plan": MachineWords(Plan, counts),
+            "work": MachineWords(Work),
             "memory": Packs(variant.bits, variant.lanes, variant.width),
             "scratch": Packs(variant.bits, variant.lanes, variant.width),
             "patterns": Packs(variant.bits, 1, variant.width),
@@ -81,7 +81,7 @@ class StateType(types.Type):
         super().__init__(f"State{variant.name}")
 
 
-@register_model(Words)
+@register_model(MachineWords)
 @register_model(Rows)
 @register_model(Table)
 class WordsModel(models.PrimitiveModel):
@@ -124,19 +124,19 @@ def first_row(builder: Any, rows: Any) -> Any:
 class Fields(AttributeTemplate):
     """The rule by which numba finds the type of `record.name`."""
 
-    key = Words
+    key = MachineWords
 
-    def generic_resolve(self, record: Words, name: str) -> Any:
+    def generic_resolve(self, record: MachineWords, name: str) -> Any:
         kind = fields_of(record.kind)[name][1]
         if is_rows(kind):
             return Rows(kind, record.counts)
         if kind in SCALARS:
             return SCALARS[kind]
-        return Words(kind) if is_record(kind) else Table(kind)
+        return MachineWords(kind) if is_record(kind) else Table(kind)
 
 
-@lower_getattr_generic(Words)
-def field(context: Any, builder: Any, record: Words, address: Any, name: str) -> Any:
+@lower_getattr_generic(MachineWords)
+def field(context: Any, builder: Any, record: MachineWords, address: Any, name: str) -> Any:
     """Emit `record.name`: the value of a number, or the address of anything else."""
     first, kind = fields_of(record.kind)[name]
     if kind not in SCALARS:

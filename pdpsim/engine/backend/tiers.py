@@ -52,11 +52,11 @@ calls: Counter[Plan] = Counter()
 
 
 def choose_kernel(
-    plan: Plan, presentations: float, runs: int, like_jobs: int
+    plan: Plan, presentations: float, runs: int, similar_jobs: int
 ) -> tuple[Kernel, float]:
     """Return the kernel that will finish a job first, and its seconds for one presentation.
 
-    The job has so many `runs`, each with so many `presentations` of a pattern. `like_jobs` is the
+    The job has so many `runs`, each with so many `presentations` of patterns. `similar_jobs` is the
     number of jobs that could share one general kernel, and so share the cost of setting it up.
     """
     variants = {
@@ -72,7 +72,7 @@ def choose_kernel(
         tier = "tailored"
     if not tier:
         work = expected_presentations(plan, presentations * runs)
-        seconds = job_seconds(work, pace, variants, like_jobs)
+        seconds = job_seconds(work, pace, variants, similar_jobs)
         tier = min(seconds, key=seconds.__getitem__)
         # Time that the general kernel would have saved goes on its tally.
         if tier == "tailored" and not cache.has(variants["tailored"]):
@@ -92,17 +92,17 @@ def expected_presentations(plan: Plan, asked_for: float) -> float:
 
 
 def job_seconds(
-    presentations: float, pace: dict[str, float], variants: dict[str, Variant], like_jobs: int
+    presentations: float, pace: dict[str, float], variants: dict[str, Variant], similar_jobs: int
 ) -> dict[str, float]:
     """Return the time for a whole job in each tier. `pace` has the time for one presentation.
 
     Looking in the cache takes time too, so a job too small to gain has only `interpreted`.
     """
     seconds = {"interpreted": presentations * pace["interpreted"]}
-    looking = LOOKING_SECONDS if loaded else LLVM_SECONDS / like_jobs
+    looking = LOOKING_SECONDS if loaded else LLVM_SECONDS / similar_jobs
     if seconds["interpreted"] > looking:
         for tier, variant in variants.items():
-            sharers = like_jobs if tier == "compiled" else 1
+            sharers = similar_jobs if tier == "compiled" else 1
             seconds[tier] = setup_seconds(variant) / sharers + presentations * pace[tier]
     return seconds
 
@@ -153,7 +153,7 @@ def variant_for(plan: Plan, runs: int, tailored: bool) -> Variant:
 def presentation_seconds(plan: Plan, tier: str) -> float:
     """Estimate the time to present one pattern to one run, through all its cycles."""
     cycle_seconds = step_seconds(plan, tier)
-    if plan.at_random:
+    if plan.in_random_order:
         update_seconds = 25e-6 if tier == "interpreted" else 40e-9  # to update one unit
         cycle_seconds += plan.settling.updates * update_seconds
     return plan.settling.cycles * cycle_seconds

@@ -276,15 +276,15 @@ def where(call: Call) -> Any:
     return call.builder.select(call.values[0], call.pack(1, call.result), call.pack(2, call.result))
 
 
-@twin(packs.cell, lambda *kinds: types.float64)
-def cell(call: Call) -> Any:
+@twin(packs.lane_value, lambda *kinds: types.float64)
+def lane_value(call: Call) -> Any:
     """Emit a read of one unit in one lane, as a float64."""
     value = call.builder.load(call.address(lane=call.integer(2)))
     return value if call.types[0].bits == 64 else call.builder.fpext(value, ir.DoubleType())
 
 
-@twin(packs.set_cell, nothing)
-def set_cell(call: Call) -> None:
+@twin(packs.set_lane_value, nothing)
+def set_lane_value(call: Call) -> None:
     """Emit a write to one unit in one lane."""
     value = call.pack(3, Pack(call.types[0].bits, 1, 1))
     call.builder.store(value, call.address(lane=call.integer(2)))

@@ -3,16 +3,16 @@
 from pdpsim.engine.backend.packs import (
     Pack,
     Packs,
-    cell,
     in_lane,
+    lane_value,
     like,
     pick,
-    set_cell,
+    set_lane_value,
     set_unit,
     unit,
     where,
 )
-from pdpsim.engine.equations.activations import FUNCTIONS, tie_margin
+from pdpsim.engine.equations.activation_functions import FUNCTIONS, tie_margin
 from pdpsim.engine.equations.randomness import branch, uniform
 from pdpsim.engine.loops.order import layer_key
 from pdpsim.engine.loops.softmax import normalise
@@ -67,7 +67,7 @@ def fire_at_random(layer: Layer, state: State, step: Step, pattern: int, act: Pa
         if state.plan.settles:
             key = branch(key, step.cycle + 1)
         for j in range(layer.size):
-            set_cell(act, j, lane, 1.0 if uniform(key, j) < cell(act, j, lane) else 0.0)
+            set_lane_value(act, j, lane, 1.0 if uniform(key, j) < lane_value(act, j, lane) else 0.0)
 
 
 def choose_winner(layer: Layer, act: Packs) -> None:

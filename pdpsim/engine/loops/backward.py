@@ -14,7 +14,7 @@ from pdpsim.engine.backend.packs import (
     view,
     where,
 )
-from pdpsim.engine.equations.activations import SLOPES
+from pdpsim.engine.equations.activation_functions import SLOPES
 from pdpsim.engine.equations.rules import OUTPUT_DELTAS, hidden_delta, within_radii
 from pdpsim.engine.loops.forward import sent_row
 from pdpsim.engine.loops.products import pass_error_back

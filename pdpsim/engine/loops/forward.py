@@ -17,11 +17,11 @@ def forward(state: State, step: Step) -> None:
     if state.plan.settles and step.cycle <= 0:  # a pattern's first cycle, or priming
         each(state.plan.layers, clear_steady_net, state, step)
         each(state.plan.connections, add_steady_input, state, step)
-    if not state.plan.at_random or sums_afresh(step):
+    if not state.plan.in_random_order or sums_afresh(step):
         if state.plan.has_external:
             each(state.plan.layers, update_if_unfed, state, step)
         each(state.plan.connections, feed_forward, state, step)
-    if state.plan.at_random:
+    if state.plan.in_random_order:
         take_turns(state, step)
     if state.plan.competes:
         compete(state, step)
@@ -83,7 +83,7 @@ def begin_sums(layer: Layer, state: State, step: Step) -> None:
 
 def update_units(layer: Layer, state: State, step: Step) -> None:
     """Give a layer its activations, now that its net input has been summed."""
-    if state.plan.at_random:  # turns.py updates the units, one at a time
+    if state.plan.in_random_order:  # turns.py updates the units, one at a time
         return
     for pattern in range(step.rows):
         if state.plan.settles:

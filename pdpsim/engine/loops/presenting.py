@@ -2,7 +2,15 @@
 
 from math import nan
 
-from pdpsim.engine.backend.packs import Packs, cell, each, in_lane, set_cell, set_unit, view
+from pdpsim.engine.backend.packs import (
+    Packs,
+    each,
+    in_lane,
+    lane_value,
+    set_lane_value,
+    set_unit,
+    view,
+)
 from pdpsim.engine.equations.randomness import branch, gaussian, uniform
 from pdpsim.engine.loops.order import layer_key, pattern_at
 from pdpsim.engine.loops.units import copy, copy_rows, fill, units_of
@@ -35,7 +43,7 @@ def present(state: State, step: Step) -> None:
             for row in range(step.rows):
                 pattern = pattern_at(state, True, lane, step.position + row)
                 frequency = state.work.schedule.frequencies[pattern]
-                set_cell(state.frequency, step.row + row, lane, frequency)
+                set_lane_value(state.frequency, step.row + row, lane, frequency)
 
 
 def load_layer(layer: Layer, state: State, step: Step) -> None:
@@ -92,11 +100,11 @@ def load_pattern(
         pattern = pattern_at(state, step.learns, lane, step.position + row)
         given = view(state.patterns, pattern * state.plan.columns + column)
         if layer.is_one_hot:  # the pattern holds only the number of the unit that is on
-            set_cell(units, int(cell(given, 0, 0)), lane, 1.0)
+            set_lane_value(units, int(lane_value(given, 0, 0)), lane, 1.0)
             continue
         for j in range(0, layer.padded, state.width):
             if lanes_differ:
-                set_cell(units, j, lane, cell(given, j, 0))
+                set_lane_value(units, j, lane, lane_value(given, j, 0))
             else:
                 units[j] = given[j]
 
@@ -114,12 +122,12 @@ def distort(layer: Layer, state: State, step: Step, values: Packs) -> None:
                 key = branch(key, DISTORTING)
             units = units_of(values, layer, step.row + row)
             for j in range(layer.size):
-                value = cell(units, j, lane)
+                value = lane_value(units, j, lane)
                 if state.plan.uses.flip and uniform(branch(key, DISTORTING), j) < flip_chance:
                     value = -value
                 if state.plan.uses.noise:
                     value += deviation * gaussian(branch(key, j))
-                set_cell(units, j, lane, value)
+                set_lane_value(units, j, lane, value)
 
 
 def load_context(layer: Layer, state: State, step: Step) -> None:
@@ -129,7 +137,7 @@ def load_context(layer: Layer, state: State, step: Step) -> None:
     for lane in range(state.lanes):
         if state.work.schedule.resets[pattern_at(state, step.learns, lane, step.position)]:
             for j in range(layer.size):
-                set_cell(units, j, lane, layer.start_act)
+                set_lane_value(units, j, lane, layer.start_act)
 
 
 def advance_context(layer: Layer, state: State, row: int) -> None:

@@ -1,6 +1,6 @@
 """Copying values out of memory, for a test, a trace or the history of a run."""
 
-from pdpsim.engine.backend.packs import Pack, cell, in_lane
+from pdpsim.engine.backend.packs import Pack, in_lane, lane_value
 from pdpsim.engine.loops.order import pattern_at
 from pdpsim.engine.planning.plan import Step
 from pdpsim.engine.planning.state import State
@@ -22,7 +22,9 @@ def record(state: State, step: Step) -> None:
             log.presented[run, slot] = pattern_at(state, step.learns, lane, position)
             for k in range(len(log.watched)):
                 place = log.watched[k, 0] + (step.row + row) * log.watched[k, 1]
-                log.recording[run, slot * log.cycles + cycle, k] = cell(state.memory, place, lane)
+                log.recording[run, slot * log.cycles + cycle, k] = lane_value(
+                    state.memory, place, lane
+                )
 
 
 def ends_recording(state: State, step: Step) -> bool:
@@ -55,4 +57,4 @@ def take_snapshot(state: State, elapsed: int) -> None:
     if epoch % snapshots.every == 0:
         number = (elapsed - 1) // snapshots.every
         for k in range(len(snapshots.places)):
-            snapshots.taken[number, k] = cell(state.memory, snapshots.places[k], 0)
+            snapshots.taken[number, k] = lane_value(state.memory, snapshots.places[k], 0)

@@ -5,11 +5,11 @@ from math import inf
 from pdpsim.engine.backend.packs import (
     Pack,
     any_lane,
-    cell,
     in_lane,
     is_set,
+    lane_value,
     like,
-    set_cell,
+    set_lane_value,
     total,
     where,
     with_lane,
@@ -162,7 +162,7 @@ def fill_lanes(state: State, next_run: int, elapsed: int) -> tuple[int, int]:
                 # A run that overflowed has left NaN in the padding, which no value below replaces.
                 fill(state.memory, state.plan.lasting_size, state, 0.0)
             for k in range(len(queue.places)):
-                set_cell(state.memory, queue.places[k], lane, queue.values[next_run, k])
+                set_lane_value(state.memory, queue.places[k], lane, queue.values[next_run, k])
             queue.in_lane[lane] = next_run
             queue.lags[lane] = queue.epochs[next_run] - elapsed
             next_run += 1
@@ -192,7 +192,7 @@ def release_lanes(state: State, elapsed: int, epoch_status: Pack, test_status: P
         else:
             status = LIMIT if by_test == RUNNING else int(by_test)
         for k in range(len(queue.places)):
-            queue.values[run, k] = cell(state.memory, queue.places[k], lane)
+            queue.values[run, k] = lane_value(state.memory, queue.places[k], lane)
         queue.epochs[run] = epoch
         queue.statuses[run] = status
         queue.in_lane[lane] = -1

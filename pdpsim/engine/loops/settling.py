@@ -1,7 +1,7 @@
 """A cycle of settling: how units start, how they move, and whether they are still moving."""
 
 from pdpsim.engine.backend.packs import Pack, each, like, pick, set_unit, total, unit, view, where
-from pdpsim.engine.equations.activations import DRIVES
+from pdpsim.engine.equations.activation_functions import DRIVES
 from pdpsim.engine.equations.dynamics import driven
 from pdpsim.engine.equations.elementary import clip
 from pdpsim.engine.loops.activating import activate

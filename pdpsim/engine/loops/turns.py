@@ -11,10 +11,10 @@ of `state.held`, so that one pass through the equations serves all the lanes.
 from pdpsim.engine.backend.packs import (
     Pack,
     any_lane,
-    cell,
     each,
+    lane_value,
     like,
-    set_cell,
+    set_lane_value,
     set_unit,
     unit,
     view,
@@ -57,8 +57,8 @@ def take_turns(state: State, step: Step) -> None:
         for lane in range(state.lanes):
             # One draw serves twice: its whole part picks the unit, and the rest may fire it.
             draw = uniform(keys[lane], turn) * settling.units
-            set_cell(state.held, DRAWN, lane, float(int(draw)))
-            set_cell(state.held, CHANCE, lane, draw - int(draw))
+            set_lane_value(state.held, DRAWN, lane, float(int(draw)))
+            set_lane_value(state.held, CHANCE, lane, draw - int(draw))
         gather_drawn(state, step.row)
         each(state.plan.layers, update_drawn, state)
         put_back_drawn(state, step.row)
@@ -82,7 +82,7 @@ def begin_turns(layer: Layer, state: State, step: Step) -> None:
 def place_of_drawn(state: State, row: int, lane: int) -> int:
     """Return the index, in a piece such as `act`, of the unit that this lane has drawn."""
     places = state.work.schedule.unit_places
-    drawn = int(cell(state.held, DRAWN, lane))
+    drawn = int(lane_value(state.held, DRAWN, lane))
     return int(places[drawn, 0] + row * places[drawn, 1])
 
 
@@ -90,12 +90,12 @@ def gather_drawn(state: State, row: int) -> None:
     """Copy the values of each lane's drawn unit into their slots."""
     for lane in range(state.lanes):
         k = place_of_drawn(state, row, lane)
-        set_cell(state.held, ACT, lane, cell(state.act, k, lane))
-        set_cell(state.held, INTERNAL, lane, cell(state.internal, k, lane))
+        set_lane_value(state.held, ACT, lane, lane_value(state.act, k, lane))
+        set_lane_value(state.held, INTERNAL, lane, lane_value(state.internal, k, lane))
         if state.plan.has_dynamics:
-            set_cell(state.held, INHIBITION, lane, cell(state.inhibition, k, lane))
+            set_lane_value(state.held, INHIBITION, lane, lane_value(state.inhibition, k, lane))
         if state.plan.has_external:
-            set_cell(state.held, EXTERNAL, lane, cell(state.external, k, lane))
+            set_lane_value(state.held, EXTERNAL, lane, lane_value(state.external, k, lane))
 
 
 def update_drawn(layer: Layer, state: State) -> None:
@@ -135,20 +135,20 @@ def put_back_drawn(state: State, row: int) -> None:
     """Give each lane's drawn unit its new activation, and pass any change on to its receivers."""
     if state.plan.keeps_turns:
         for lane in range(state.lanes):
-            net = cell(state.held, NEW_NET, lane)
-            set_cell(state.net, place_of_drawn(state, row, lane), lane, net)
+            net = lane_value(state.held, NEW_NET, lane)
+            set_lane_value(state.net, place_of_drawn(state, row, lane), lane, net)
     if not any_lane(unit(state.held, NEW_ACT) != unit(state.held, ACT)):
         return
     for lane in range(state.lanes):
-        old, new = cell(state.held, ACT, lane), cell(state.held, NEW_ACT, lane)
+        old, new = lane_value(state.held, ACT, lane), lane_value(state.held, NEW_ACT, lane)
         if new != old:
-            set_cell(state.act, place_of_drawn(state, row, lane), lane, new)
+            set_lane_value(state.act, place_of_drawn(state, row, lane), lane, new)
             each(state.plan.connections, send_change, state, row, lane, old, new)
 
 
 def send_change(c: Connection, state: State, row: int, lane: int, old: float, new: float) -> None:
     """Add weight * (new - old) to the receivers' sums, if the drawn unit is one of the senders."""
-    i = int(cell(state.held, DRAWN, lane)) - c.sender.ordinal
+    i = int(lane_value(state.held, DRAWN, lane)) - c.sender.ordinal
     if not (is_computed(c.sender) and 0 <= i < c.sender.size):
         return
     weights = view(state.weights, c.start + i * c.receiver.padded)
@@ -159,11 +159,18 @@ def send_change(c: Connection, state: State, row: int, lane: int, old: float, ne
         change = max(new, 0.0) - max(old, 0.0)
         inhibition = units_of(state.inhibition, c.receiver, row)
         for j in range(c.receiver.size):
-            sums = inhibition if cell(weights, j, lane) < 0.0 else internal
-            set_cell(sums, j, lane, cell(sums, j, lane) + cell(weights, j, lane) * change)
+            sums = inhibition if lane_value(weights, j, lane) < 0.0 else internal
+            set_lane_value(
+                sums, j, lane, lane_value(sums, j, lane) + lane_value(weights, j, lane) * change
+            )
     elif state.width > 1:  # a wide net has one lane, and goes a pack of receivers at a time
         for j in range(0, c.receiver.padded, state.width):
             internal[j] += weights[j] * change
     else:
         for j in range(c.receiver.size):
-            set_cell(internal, j, lane, cell(internal, j, lane) + cell(weights, j, lane) * change)
+            set_lane_value(
+                internal,
+                j,
+                lane,
+                lane_value(internal, j, lane) + lane_value(weights, j, lane) * change,
+            )

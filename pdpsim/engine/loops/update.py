@@ -10,11 +10,11 @@ from pdpsim.engine.backend.packs import (
     Pack,
     Packs,
     any_lane,
-    cell,
     each,
+    lane_value,
     like,
     pick,
-    set_cell,
+    set_lane_value,
     set_unit,
     sqrt,
     total,
@@ -142,12 +142,12 @@ def correlate_gradients(state: State) -> None:
     for lane in range(state.lanes):
         product = new_square = old_square = 0.0
         for k in range(state.plan.weight_count):
-            new = cell(state.gradient, k, lane)
-            old = cell(state.previous_gradient, k, lane)
+            new = lane_value(state.gradient, k, lane)
+            old = lane_value(state.previous_gradient, k, lane)
             product += new * old
             new_square += new * new
             old_square += old * old
-            set_cell(state.previous_gradient, k, lane, new)
+            set_lane_value(state.previous_gradient, k, lane, new)
         lengths = math.sqrt(new_square) * math.sqrt(old_square)
         cosine = product / lengths if lengths > 0.0 else 0.0
         state.gcor = with_lane(state.gcor, lane, cosine)

@@ -12,9 +12,8 @@ from pdpsim.engine.planning.plan import (
     ORDERS,
     OUTPUT,
     Connection,
-    Layer,
     Plan,
-    Settling,
+    SettlingPlan,
 )
 from pdpsim.engine.planning.problem import Problem
 from pdpsim.engine.planning.state import OFF_VALUES, Piece, Uses, pieces_of
@@ -84,7 +83,7 @@ def make_plan(problem: Problem) -> Plan:
         fused=fused,
         direct=not (fused or gathers),
         gathers=gathers,
-        random=draws_while_training(problem, uses, layers),
+        random=problem.draws_random_numbers,
         weighted=problem.examples.frequencies is not None and settings["order"] != "sampled",
         constrained=is_constrained(connections),
         tied=tied,
@@ -92,11 +91,13 @@ def make_plan(problem: Problem) -> Plan:
         has_context=problem.has_context,
         competes=rule.competes,
         settles=problem.settling is not None,
-        at_random=problem.at_random,
+        in_random_order=problem.in_random_order,
         has_dynamics=problem.has_dynamics,
         has_external=any(layer.external for layer in layers),
         associates=problem.associates,
-        keeps_sums=problem.associates or problem.at_random or problem.wanted_cycles is not None,
+        keeps_sums=problem.associates
+        or problem.in_random_order
+        or problem.wanted_cycles is not None,
         keeps_turns=problem.wanted_cycles is not None or problem.traces,
         halves=problem.associates and tied,
         settling=settling_of(problem),
@@ -116,7 +117,7 @@ def make_plan(problem: Problem) -> Plan:
 
 def width_for(problem: Problem) -> int:
     """Return the number of units in a pack: WIDTH for a net with many weights, and otherwise 1."""
-    most = MOST_NARROW_WEIGHTS_AT_RANDOM if problem.at_random else MOST_NARROW_WEIGHTS
+    most = MOST_NARROW_WEIGHTS_AT_RANDOM if problem.in_random_order else MOST_NARROW_WEIGHTS
     return WIDTH if len(problem.wiring.free) > most else 1
 
 
@@ -147,7 +148,7 @@ def can_go_side_by_side(problem: Problem) -> bool:
     if problem.has_context or problem.carries_units:  # each pattern depends on the one before
         return False
     # These work on one pattern: the first draws single units, and the second skips silent senders.
-    return not (problem.at_random or problem.has_dynamics)
+    return not (problem.in_random_order or problem.has_dynamics)
 
 
 def block_for(problem: Problem, frames: int) -> int:
@@ -209,13 +210,6 @@ def can_fuse(problem: Problem, uses: Uses, connections: tuple[Connection, ...]) 
     return optimizer.can_fuse and not (is_constrained(connections) or uses.weight_decay)
 
 
-def draws_while_training(problem: Problem, uses: Uses, layers: tuple[Layer, ...]) -> bool:
-    """True if training draws random numbers, for the order, the inputs or the units."""
-    if problem.settings["order"] != "sequential" or uses.noise or uses.flip:
-        return True
-    return problem.at_random or any(layer.fires for layer in layers)
-
-
 def runs_stay_in_step(problem: Problem) -> bool:
     """True if all runs begin their trials and batches at the same positions in an epoch."""
     by_sequence = problem.settings["update"] == "sequence"
@@ -232,13 +226,13 @@ def ignores_targets(problem: Problem, width: int) -> bool:
     return width > 1 or any(np.isnan(stored(each.targets)).any() for each in problem.sets)
 
 
-def settling_of(problem: Problem) -> Settling:
+def settling_of(problem: Problem) -> SettlingPlan:
     """Return the plan's record of how the net settles."""
     given = problem.settling
     if not given:
-        return Settling()
+        return SettlingPlan()
     computed = sum(units.size for units in problem.wiring.layers if units.role in (HIDDEN, OUTPUT))
-    return Settling(
+    return SettlingPlan(
         cycles=given["cycles"],
         scored_cycles=given["scored_cycles"],
         dt=given["dt"],

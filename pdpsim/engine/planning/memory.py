@@ -209,7 +209,7 @@ def fresh_starts(problem: Problem) -> Flags:
 def places_of_drawable_units(plan: Plan) -> Ints:
     """Return the schedule's `unit_places`, which is empty unless units settle in random order."""
     places = []
-    if plan.at_random:
+    if plan.in_random_order:
         for layer in plan.layers:
             if layer.role in (HIDDEN, OUTPUT):
                 places += [(layer.start + j, layer.padded) for j in range(layer.size)]

@@ -88,7 +88,7 @@ class Connection(NamedTuple):
     sparse: bool  # most senders are silent: see loops/sparse.py
 
 
-class Settling(NamedTuple):
+class SettlingPlan(NamedTuple):
     """How a net settles. The defaults stand for a net that does not."""
 
     cycles: int = 1  # for each pattern
@@ -135,14 +135,14 @@ class Plan(NamedTuple):
     has_context: bool
     competes: bool  # the rule is competitive learning
     settles: bool
-    at_random: bool  # units are updated one at a time, in random order
+    in_random_order: bool  # units are updated one at a time, in random order
     has_dynamics: bool  # some layer is dynamic
     has_external: bool  # some layer takes external input
     associates: bool  # each external layer's target is its own input
     keeps_sums: bool  # the net input as it was summed is kept too, in `internal`
     keeps_turns: bool  # each unit's activation before its update is kept, and its net input then
     halves: bool  # a symmetric weight takes the mean of its two gradients
-    settling: Settling
+    settling: SettlingPlan
     unrolled: bool  # a trial of learning keeps every step, and error goes back through them all
     by_sequence: bool  # a batch ends where its sequence does
     in_step: bool  # all runs begin their trials and batches together, so they can share lanes

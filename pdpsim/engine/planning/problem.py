@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from pdpsim.base.array_types import Flags, Floats, Ints
-from pdpsim.engine.equations.activations import ACTIVATIONS
+from pdpsim.engine.equations.activation_functions import ACTIVATIONS
 from pdpsim.engine.equations.rules import RULES
 from pdpsim.engine.planning.plan import CONTEXT, OUTPUT
 
@@ -69,6 +69,8 @@ class Problem:
     wiring: Wiring
     settings: Mapping[str, Any]  # by training key
     examples: Examples
+    associates: bool  # it is an auto-associator, whose targets are its own inputs
+    draws_random_numbers: bool  # for the order of the patterns, for noise, or for the units
     held_out: Examples | None = None
     tolerance_scale: Floats | None = None  # by output unit: the tolerance is multiplied by it
     settling: Mapping[str, Any] | None = None  # the spec's settling keys, and `temperatures`
@@ -125,13 +127,7 @@ class Problem:
         return any(units.role == OUTPUT for units in self.wiring.layers)
 
     @property
-    def associates(self) -> bool:
-        """True for an auto-associator: a net with no outputs, whose targets are its own inputs."""
-        rule = RULES[self.settings["rule"]]
-        return not (self.has_output or rule.backpropagates)
-
-    @property
-    def at_random(self) -> bool:
+    def in_random_order(self) -> bool:
         """True if the net settles by updating single units, in random order."""
         return self.settling is not None and self.settling["order"] == "random"
 
@@ -151,7 +147,7 @@ class Problem:
         """True if error goes back through the steps of a trial, so that all must be kept."""
         if self.settings["through_time"]:
             return True
-        if not self.settling or self.at_random or self.has_dynamics:
+        if not self.settling or self.in_random_order or self.has_dynamics:
             return False
         return self.has_output and RULES[self.settings["rule"]].backpropagates
 

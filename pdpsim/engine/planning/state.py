@@ -151,7 +151,7 @@ class State:
     inhibition: Packs = piece(ROW_UNIT, SCRATCH, traced=True, needed=lambda plan: plan.has_dynamics)
     clock: Pack = piece(RUN, SCRATCH, needed=lambda plan: plan.settles)  # cycles since the start
     # In random order, this holds the unit that each lane has drawn, and that unit's values.
-    held: Packs = piece(TURN_SLOT, SCRATCH, needed=lambda plan: plan.at_random)
+    held: Packs = piece(TURN_SLOT, SCRATCH, needed=lambda plan: plan.in_random_order)
     # In competitive learning, this is the sum of the activations that are sent to a layer.
     input_sum: Packs = piece(ROW_UNIT, SCRATCH, needed=lambda plan: plan.competes)
     pss: Packs = piece(

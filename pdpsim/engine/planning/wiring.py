@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from pdpsim.base.one_hot import OneHot
-from pdpsim.engine.equations.activations import ACTIVATIONS
+from pdpsim.engine.equations.activation_functions import ACTIVATIONS
 from pdpsim.engine.equations.rules import RULES
 from pdpsim.engine.planning.plan import (
     CONTEXT,

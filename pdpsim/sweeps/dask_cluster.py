@@ -21,7 +21,7 @@ from weakref import WeakKeyDictionary
 import pdpsim
 from pdpsim.base.errors import PdpsimError, listed, notice, warn
 from pdpsim.engine import is_patched, package_digest
-from pdpsim.sweeps.results import Sweep
+from pdpsim.sweeps.sweep import Sweep
 from pdpsim.sweeps.tasks import Group, Task
 from pdpsim.sweeps.workers import Workers
 from pdpsim.sweeps.working import Finished, run_task
@@ -50,7 +50,7 @@ def checked_run(python, version, digest, group, task):
     if theirs != version:
         return "pdpsim " + theirs
     try:
-        module = import_module("pdpsim.sweeps.cluster")
+        module = import_module("pdpsim.sweeps.dask_cluster")
     except ImportError as error:
         return "a pdpsim that lacks %s" % error.name
     if module.source_digest() is None:
@@ -89,7 +89,7 @@ def checked_call(group: Any = b"", task: bytes = b"") -> tuple[Any, ...]:
 
 
 @dataclass(frozen=True)
-class Link:
+class WorkerLink:
     """To a scheduler. Whatever goes wrong there becomes one error."""
 
     address: str
@@ -150,7 +150,7 @@ class RollCall:
 class Awaited:
     """A task on the cluster, as `Workers` expects a future to be."""
 
-    link: Link
+    link: WorkerLink
     roll_call: RollCall
     future: Any
 
@@ -169,7 +169,7 @@ class Awaited:
 
 @contextmanager
 def cluster(address: str, sweep: Sweep) -> Iterator[Workers]:
-    link = Link(address, sweep)
+    link = WorkerLink(address, sweep)
     if source_digest() is None:
         raise link.error(
             "pdpsim was changed after this Python imported it, so no worker can have the same"
@@ -207,7 +207,7 @@ def wait_for_a_worker(client: Any) -> None:
         client.wait_for_workers(1)
 
 
-def compare_versions(link: Link, versions: dict[str, Any]) -> None:
+def compare_versions(link: WorkerLink, versions: dict[str, Any]) -> None:
     """Refuse a worker with another Python. Another Dask or NumPy often works, so only warn."""
     workers = [each["packages"] for each in versions["workers"].values()]
     for packages in workers:
@@ -225,7 +225,7 @@ def compare_versions(link: Link, versions: dict[str, Any]) -> None:
 
 
 @contextmanager
-def connected(link: Link) -> Iterator[Any]:
+def connected(link: WorkerLink) -> Iterator[Any]:
     try:
         from distributed import Client
         from distributed.versions import VersionMismatchWarning

@@ -16,7 +16,7 @@ from pdpsim.engine import CONTEXT, HIDDEN, INPUT, OUTPUT
 from pdpsim.importers.graph import Link, Project, Unit, delay_links
 from pdpsim.importers.pdp_net import BIAS, Net
 from pdpsim.importers.pdp_script import follow
-from pdpsim.importers.pdp_session import NO_PATTERNS, OTHER_NETWORK, Session
+from pdpsim.importers.pdp_session import NO_PATTERNS, OTHER_NETWORK, ScriptState
 
 # These are the variables that only one of the two programs has.
 BP_ONLY = {"momentum", "tmax", "mu", "crate", "ncycles", "follow", "cascade"}
@@ -34,7 +34,7 @@ DEFAULT_LRATES = {"bp": 0.5, "pa": 2.0}
 DEFAULT_WRANGE = 1  # the width of the range that random weights are drawn from
 
 
-def layered_project(session: Session, path: Path, program: str | None) -> Project:
+def layered_project(session: ScriptState, path: Path, program: str | None) -> Project:
     """Return the project of a bp or pa session. With no `program`, the files must show which."""
     program = program or which_program(path, session)
     settings = DEFAULTS | {"lrate": DEFAULT_LRATES[program]} | session.settings
@@ -51,7 +51,7 @@ def layered_project(session: Session, path: Path, program: str | None) -> Projec
     )
 
 
-def cascade_content(session: Session, settings: dict[str, float]) -> dict[str, Any]:
+def cascade_content(session: ScriptState, settings: dict[str, float]) -> dict[str, Any]:
     """Return the spec's `settling` section if bp is in cascade mode, and otherwise no section."""
     if not settings.get("cascade"):
         return {}
@@ -64,7 +64,7 @@ def cascade_content(session: Session, settings: dict[str, float]) -> dict[str, A
     return {"settling": {"cycles": cycles, "order": "layers", "dt": dt, "primed": True}}
 
 
-def which_program(path: Path, session: Session) -> str:
+def which_program(path: Path, session: ScriptState) -> str:
     """Return "bp" or "pa", by the first clue in the files that tells the two apart."""
     net = session.need_net()
     scripted = session_of_script(path, session)
@@ -82,7 +82,7 @@ def which_program(path: Path, session: Session) -> str:
     raise PdpsimError(f"{message} Say which with --program bp or --program pa.", path)
 
 
-def session_of_script(path: Path, session: Session) -> Session:
+def session_of_script(path: Path, session: ScriptState) -> ScriptState:
     """Return the session of the script beside a .net file, as far as it can be followed.
 
     If `path` is no .net file, or has no script beside it, return the session that is given.
@@ -92,13 +92,13 @@ def session_of_script(path: Path, session: Session) -> Session:
     script = find_file(path.with_suffix(".str"))
     if script is None:
         return session
-    scripted = Session(path.parent)
+    scripted = ScriptState(path.parent)
     with suppress(PdpsimError):
         follow(script, scripted)
     return scripted
 
 
-def program_by_inputs(session: Session, net: Net) -> str | None:
+def program_by_inputs(session: ScriptState, net: Net) -> str | None:
     """Return the program that the patterns' negative inputs suit, or None if there are none.
 
     To bp, a negative input is the number of a unit to copy, which would not be an input unit.
@@ -126,7 +126,7 @@ def program_by_template(path: Path) -> str | None:
     return None
 
 
-def make_units(session: Session, program: str, settings: dict[str, float]) -> dict[int, Unit]:
+def make_units(session: ScriptState, program: str, settings: dict[str, float]) -> dict[int, Unit]:
     """Return the net's units by number, each with its links and its bias."""
     net = session.need_net()
     if program == "pa" and net.has_hidden_units:
@@ -156,7 +156,7 @@ def pa_output_keys(settings: dict[str, float]) -> dict[str, Any]:
     return {"activation": "stochastic", "temperature": settings["temp"]}
 
 
-def add_links(units: dict[int, Unit], session: Session, program: str, lrate: float) -> None:
+def add_links(units: dict[int, Unit], session: ScriptState, program: str, lrate: float) -> None:
     """Give the units their links and biases, but for those that can have no effect."""
     net = session.need_net()
     first_of_tie: dict[str, Link] = {}
@@ -179,7 +179,7 @@ def add_links(units: dict[int, Unit], session: Session, program: str, lrate: flo
 
 
 def make_link(
-    session: Session, program: str, slot: tuple[int, int], letter: str, lrate: float
+    session: ScriptState, program: str, slot: tuple[int, int], letter: str, lrate: float
 ) -> Link:
     """Return the link in a (receiver, sender) slot, from its letter and what the script set."""
     constraint = session.need_net().constraint_of(letter)
@@ -209,7 +209,7 @@ def make_link(
 
 
 def convert_patterns(
-    session: Session, program: str, units: dict[int, Unit], mu: float, path: Path
+    session: ScriptState, program: str, units: dict[int, Unit], mu: float, path: Path
 ) -> Patterns | None:
     """Return the session's patterns as pdpsim has them, or None if it has none.
 
@@ -262,7 +262,7 @@ def make_context(
     return resets
 
 
-def delay_backward_links(session: Session, program: str, units: dict[int, Unit]) -> None:
+def delay_backward_links(session: ScriptState, program: str, units: dict[int, Unit]) -> None:
     """Send each link from the same or a later unit through a context unit. pa may have none."""
     links = [(receiver, sender) for receiver, unit in units.items() for sender in unit.links]
     if program == "pa" and any(units[sender].role != INPUT for _, sender in links):
@@ -293,7 +293,7 @@ def learning_rule(program: str, settings: dict[str, float]) -> str:
     return "delta"
 
 
-def make_training(session: Session, program: str, settings: dict[str, float]) -> dict[str, Any]:
+def make_training(session: ScriptState, program: str, settings: dict[str, float]) -> dict[str, Any]:
     """Return the spec's `training` section."""
     wrange = DEFAULT_WRANGE if session.drawn_wrange is None else session.drawn_wrange
     training: dict[str, Any] = {

@@ -51,7 +51,7 @@ def read_spec(document: Document) -> Spec:
         settling=settling,
         training=training,
         columns=Columns(**given_columns, where=document.where("columns")),
-        said=frozenset([*given_training, *layer_keys]),
+        given_keys=frozenset([*given_training, *layer_keys]),
     )
     check_size(spec, document)
     check_keys_agree(spec, document)

@@ -5,18 +5,18 @@ import numpy as np
 from pdpsim.base import limits
 from pdpsim.base.array_types import Flags, Floats
 from pdpsim.base.errors import PdpsimError, counted
-from pdpsim.data.patterns import Patterns, make_patterns, no_targets
-from pdpsim.data.plan import (
+from pdpsim.data.coding import (
     FREQUENCY,
     IGNORE,
     INPUTS,
     NAME,
     SEQUENCE,
     TARGETS,
+    Coding,
     Expected,
-    Plan,
     size_of,
 )
+from pdpsim.data.patterns import Patterns, make_patterns, no_targets
 from pdpsim.data.tables.contents import MISSING, CellReader
 from pdpsim.data.tables.lines import SPACE
 from pdpsim.data.tables.matching import match_fields
@@ -27,20 +27,20 @@ from pdpsim.data.tables.table import Column, Table
 
 def read_patterns(table: Table, expected: Expected) -> Patterns:
     """Return a table's patterns, by the training file's coding if there is one, or by a new one."""
-    if expected.plan:
-        fields = match_fields(table, expected.plan, expected)
+    if expected.coding:
+        fields = match_fields(table, expected.coding, expected)
     else:
         fields = find_fields(table, expected)
     # In a text file a line of words may be only a title, so it names no unit unless that is wanted.
     wants_names = expected.is_auto or bool(expected.columns.inputs or expected.columns.targets)
-    coding = Plan(tuple(fields), named=wants_names or table.separator != SPACE)
+    coding = Coding(tuple(fields), named=wants_names or table.separator != SPACE)
     return patterns_by(table, coding, expected)
 
 
-def patterns_by(table: Table, coding: Plan, expected: Expected) -> Patterns:
+def patterns_by(table: Table, coding: Coding, expected: Expected) -> Patterns:
     """Return the patterns that a coding makes of a table. Inputs still to be filled in are NaN."""
     size = len(table) * size_of(coding.having(INPUTS, TARGETS))
-    limits.check(size, limits.PATTERN_CELLS, "values", table.source, "Use fewer rows or classes.")
+    limits.check(size, limits.PATTERN_VALUES, "values", table.source, "Use fewer rows or classes.")
     reader = CellReader(table, coding, expected)
     inputs = reader.matrix(INPUTS)
     targets = reader.matrix(TARGETS)
@@ -67,7 +67,7 @@ def patterns_by(table: Table, coding: Plan, expected: Expected) -> Patterns:
         given_names=column_at[name_fields[0].place].cells if name_fields else (),
         source=table.source,
         notes=tuple(notes),
-        plan=coding,
+        coding=coding,
         target_columns=describe_targets(coding),
         unused={field.label: column_at[field.place].values for field in unused_fields},
     )
@@ -84,7 +84,7 @@ def rows_to_drop(
         dropped |= lacks_input
     if dropped.all():
         remedy = "List the emptiest columns under `ignore` in `columns`."
-        raise PdpsimError(f"every row has a missing value. {remedy}", table.at())
+        raise PdpsimError(f"every row has a missing value. {remedy}", table.where())
     return dropped
 
 
@@ -98,7 +98,7 @@ def gap_notes(table: Table, lacks_input: Flags, dropped: Flags) -> list[str]:
     return notes
 
 
-def sequence_starts(table: Table, coding: Plan) -> Flags:
+def sequence_starts(table: Table, coding: Coding) -> Flags:
     """Return, for each row, whether a mark (---) or a sequence column begins a sequence there."""
     resets = table.resets
     for field in coding.having(SEQUENCE):

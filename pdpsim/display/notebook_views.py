@@ -20,9 +20,9 @@ from pdpsim.display.testing import test_page, test_rows
 from pdpsim.display.trace.cycle import cycle_page
 from pdpsim.display.trace.pages import trace_page
 from pdpsim.display.training import history_rows, progress_page
-from pdpsim.sweeps.results import Sweep
+from pdpsim.sweeps.sweep import Sweep
 from pdpsim.testing.results import TestResult
-from pdpsim.testing.settle import Settled
+from pdpsim.testing.settle import SettleResult
 from pdpsim.testing.trace_cycle import Cycle
 from pdpsim.training.trace import Trace
 
@@ -42,7 +42,7 @@ def run_page(run: Run) -> Page:
 PAGES: dict[type, Any] = {
     Run: run_page,
     TestResult: test_page,
-    Settled: settled_page,
+    SettleResult: settled_page,
     Trace: trace_page,
     Cycle: cycle_page,
     Description: description_page,
@@ -50,7 +50,7 @@ PAGES: dict[type, Any] = {
     Similarity: analysis.similarity_page,
     Components: analysis.pca_page,
 }
-ROWS: dict[type, Any] = {Run: history_rows, TestResult: test_rows, Settled: settled_rows}
+ROWS: dict[type, Any] = {Run: history_rows, TestResult: test_rows, SettleResult: settled_rows}
 
 
 def summary(result: Any) -> str:

@@ -17,7 +17,7 @@ from pdpsim.display.trace.changes import DIGITS, numbers, update_page
 from pdpsim.display.weights import as_shown, blocks_into
 from pdpsim.engine import CONTEXT, HIDDEN, INPUT, OUTPUT
 from pdpsim.model.model import Model
-from pdpsim.training.trace import Step
+from pdpsim.training.trace import TracedStep
 
 MOST_SHOWN_UNITS = 40
 UNIT_FIELDS = {
@@ -30,7 +30,7 @@ UNIT_FIELDS = {
 }
 
 
-def unit_table(model: Model, steps: list[Step], layer: str, row: int) -> Table:
+def unit_table(model: Model, steps: list[TracedStep], layer: str, row: int) -> Table:
     """One output unit, a row per presentation, below a row with its start weights."""
 
     def columns(
@@ -72,7 +72,7 @@ def unit_table(model: Model, steps: list[Step], layer: str, row: int) -> Table:
     return Table(f"Output unit {model.unit_names[layer][row]}", table, fixed=2)
 
 
-def passes(model: Model, step: Step, number: int) -> Page:
+def passes(model: Model, step: TracedStep, number: int) -> Page:
     page: Page = [
         Paragraph(""),
         Paragraph(f"Step {number}: epoch {step.epoch}, pattern {step.pattern}", STRONG),
@@ -90,7 +90,7 @@ def passes(model: Model, step: Step, number: int) -> Page:
 
 
 def units_table(
-    model: Model, step: Step, title: str, layers: list[str], fields: tuple[str, ...]
+    model: Model, step: TracedStep, title: str, layers: list[str], fields: tuple[str, ...]
 ) -> Table:
     units = [
         (name, k)

@@ -37,7 +37,7 @@ class Field(NamedTuple):
         return self.heading or str(self.place)
 
 
-class Plan(NamedTuple):
+class Coding(NamedTuple):
     """A coding: the record of how a table's columns become units.
 
     The training file fixes it, and every later file is read by it.
@@ -46,7 +46,7 @@ class Plan(NamedTuple):
     fields: tuple[Field, ...] = ()  # inputs and targets in the order of their units
     named: bool = False  # the headings name the units
     measured: bool = False  # the inputs are measurements, so - and . mark missing values
-    is_text: bool = False  # for sentences: one input and one target, with the words as classes
+    is_sentences: bool = False  # for sentences: one input and one target, with the words as classes
 
     def having(self, *roles: str) -> list[Field]:
         """Return the fields that have any of these roles."""
@@ -110,7 +110,7 @@ class Expected(NamedTuple):
     inputs: Side
     outputs: Side
     columns: Columns = Columns()  # what the spec says about a table's columns
-    plan: Plan | None = None  # the training file's coding; None in reading the training file
+    coding: Coding | None = None  # the training file's coding; None in reading the training file
     has_memory: bool = False  # the net keeps a state, so it must be told where a sequence begins
     softmax: bool = False  # the outputs compete, so even two classes take two units
     has_context: bool = False  # the net has a context layer
@@ -119,7 +119,7 @@ class Expected(NamedTuple):
     @property
     def by_unit(self) -> "Expected":
         """What is expected of arrays that have a value for each unit, and so need no coding."""
-        return self._replace(columns=Columns(), plan=None)
+        return self._replace(columns=Columns(), coding=None)
 
     @property
     def is_auto(self) -> bool:
