@@ -3,11 +3,14 @@
 A short cut that is wrongly left out changes no result, so only the plan can show it.
 """
 
+from dataclasses import replace
+
 import numpy as np
 import pytest
 from helpers import AS_GIVEN, net, random_patterns
 
 import pdpsim
+from pdpsim.base.one_hot import OneHot
 from pdpsim.engine.planning.layout import make_plan
 from pdpsim.engine.planning.memory import Places
 from pdpsim.engine.planning.state import PACK, PACK_OF_PACKS
@@ -81,3 +84,12 @@ def test_no_two_values_share_a_place_in_memory(hidden):
     used = np.concatenate([places.of(name, list(plan.layers)) for name in needed])
     assert len(set(used)) == len(used)
     assert used.min() == 0 and used.max() < plan.size
+
+
+@pytest.mark.parametrize(("units", "sparse"), [(6, False), (7, True), (100, True)])
+def test_one_hot_inputs_are_sparse_if_one_unit_is_a_small_share_of_the_layer(units, sparse):
+    model = pdpsim.load(net(units, 50, patterns=random_patterns(4, units, 50), **AS_GIVEN)).model
+    problem = model.problem(model.patterns)
+    examples = replace(problem.examples, inputs=OneHot(np.arange(4), units))
+    plan = make_plan(replace(problem, examples=examples))
+    assert any(c.sparse for c in plan.connections) == sparse
