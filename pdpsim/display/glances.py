@@ -1,4 +1,4 @@
-"""Activations at a glance: as bars, as a strip of shades, or by the names of those that are on."""
+"""Showing activations at a glance: as bars, as a strip of shades, or by naming the units on."""
 
 import numpy as np
 
@@ -9,54 +9,84 @@ from pdpsim.model.model import Model
 from pdpsim.spec.schema import LayerSpec
 
 MOST_NUMBERED_UNITS = 16  # a wider layer, whose units have no names, is drawn as a strip
-BAR = 8
-SHADES = "·░░█"
+BAR_WIDTH = 8
+SHADES = "·░░█"  # one for each quarter of a unit's range
+IMAGE_GAP = 2  # spaces between two images
 
 
 def is_strip(model: Model, layer: LayerSpec) -> bool:
-    names = model.unit_names[layer.name]
-    is_numbered = layer.size > MOST_NUMBERED_UNITS and names[-1].endswith(str(layer.size))
-    return is_numbered or layer.shape is not None
+    """True if a layer is shown as shades, not by name: it is an image, or is wide and unnamed."""
+    if layer.shape is not None:
+        return True
+    is_numbered = model.unit_names[layer.name][-1].endswith(str(layer.size))
+    return is_numbered and layer.size > MOST_NUMBERED_UNITS
 
 
 def shares(layer: LayerSpec, acts: Floats) -> Floats:
-    """Of the way through its range, or through that of the values if it has none."""
+    """Return how far each activation is through the layer's range, from 0 to 1.
+
+    Where the range has no bound, the activations supply one, which takes in at least 0 to 1.
+    """
     finite = acts[np.isfinite(acts)]
-    low, high = np.clip(layer.bounds, finite.min(initial=0.0), finite.max(initial=1.0))
-    low, high = np.where(np.isfinite(layer.bounds), layer.bounds, (low, high))
+    seen_bounds = np.clip(layer.bounds, finite.min(initial=0.0), finite.max(initial=1.0))
+    low, high = np.where(np.isfinite(layer.bounds), layer.bounds, seen_bounds)
     return np.nan_to_num((acts - low) / (high - low)).clip(0, 1)
 
 
 def strip(layer: LayerSpec, acts: Floats) -> str:
+    """Draw a layer's activations as a string, with one shaded character for each unit."""
     levels = (shares(layer, acts) * len(SHADES)).astype(int).clip(max=len(SHADES) - 1)
     return "".join(SHADES[level] for level in levels.tolist())
 
 
-def bars(layer: LayerSpec, acts: Floats, width: int = BAR) -> list[str]:
-    """They begin at rest, so that a unit which is at or below it has none."""
-    both = shares(layer, np.append(acts, layer.resting_act if layer.kind.dynamics else -np.inf))
-    lengths = (both[:-1] - both[-1]) / max(1 - both[-1], 1e-9) * width
+def bars(layer: LayerSpec, acts: Floats, width: int = BAR_WIDTH) -> list[str]:
+    """Draw each activation as a bar, which is `width` long at the top of the layer's range.
+
+    Bars begin at the resting activation, so a unit that is at or below rest has none. If the
+    units have no resting activation, bars begin at the bottom of the range.
+    """
+    rest = layer.resting_act if layer.kind.dynamics else -np.inf
+    # Rest is measured along with the activations, since they may all bear on the range.
+    all_shares = shares(layer, np.append(acts, rest))
+    act_shares = all_shares[:-1]
+    rest_share = all_shares[-1]
+    room_above_rest = max(1 - rest_share, 1e-9)  # never 0, as it is a divisor
+    lengths = (act_shares - rest_share) / room_above_rest * width
     return [drawable("█" * round(length)) for length in lengths.tolist()]
 
 
 def units_on(model: Model, acts: dict[str, Floats]) -> str:
+    """Name the hidden and output units that are on. A layer that `is_strip` is drawn instead."""
     parts = []
     for layer in model.spec.having(HIDDEN, OUTPUT):
-        on = np.array(model.unit_names[layer.name])[layer.is_on(acts[layer.name])]
-        parts += [drawable(strip(layer, acts[layer.name]))] if is_strip(model, layer) else list(on)
+        if is_strip(model, layer):
+            parts.append(drawable(strip(layer, acts[layer.name])))
+        else:
+            names = np.array(model.unit_names[layer.name])
+            parts.extend(names[layer.is_on(acts[layer.name])])
     return " ".join(parts) or "no unit is on"
 
 
-def image_lines(names: list[str], rows: list[str], columns: int, width: int) -> list[str]:
-    """Side by side, each below its name. A cell is two characters wide, to be about square."""
-    cell = 2 if 2 * columns < width else 1
-    room, lines = cell * columns + 2, list[str]()
-    across = max(1, width // room)
-    for first in range(0, len(rows), across):
-        lines += [""] * bool(first) + [
-            "".join(f"{n[: room - 1]:{room}}" for n in names[first : first + across])
-        ]
-        for start in range(0, len(rows[0]), columns):
-            parts = (row[start : start + columns] for row in rows[first : first + across])
-            lines.append("  ".join("".join(c * cell for c in part) for part in parts))
+def image_lines(names: list[str], strips: list[str], columns: int, width: int) -> list[str]:
+    """Fold each strip into an image of `columns` units across, and put it below its name.
+
+    The images go side by side, as many as `width` allows, and the others go below them.
+    """
+    # A unit is drawn two characters wide if there is room, to be about square.
+    unit_width = 2 if 2 * columns < width else 1
+    image_width = unit_width * columns + IMAGE_GAP
+    across = max(1, width // image_width)
+
+    def widened(shades: str) -> str:
+        return "".join(shade * unit_width for shade in shades)
+
+    lines = []
+    for first in range(0, len(strips), across):
+        abreast = slice(first, first + across)
+        if first > 0:
+            lines.append("")
+        lines.append("".join(name[: image_width - 1].ljust(image_width) for name in names[abreast]))
+        for start in range(0, len(strips[0]), columns):
+            parts = [widened(shades[start : start + columns]) for shades in strips[abreast]]
+            lines.append((" " * IMAGE_GAP).join(parts))
     return lines

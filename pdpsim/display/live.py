@@ -1,4 +1,4 @@
-"""What is shown while work goes on: a progress bar, or the live screen of `train --watch`."""
+"""What is shown while work goes on: a progress bar, or the live screen of `--watch`."""
 
 import math
 import sys
@@ -17,120 +17,181 @@ if TYPE_CHECKING:
     from pdpsim.testing.settle import SettleResult
 
 PATIENCE_SECONDS = 0.6  # a job that ends sooner shows no bar
+BAR_WIDTH = 25
 FRAMES_PER_SECOND = 10
 USUAL_WATCH_SECONDS = 60
+SLOWEST_PACE = 2.0  # epochs a second
+
+# What the parts of the live screen take up, in characters.
+NAME_WIDTH = 10
+NAME_COLUMN_WIDTH = 12
+UNIT_COLUMN_WIDTH = 7
+AREA_PER_WEIGHT = 12
+LINES_BESIDE_PATTERNS = 12  # allowed for headings, and the axis of the chart
 
 
 @contextmanager
 def progress_bar() -> Iterator[Callable[[int, int, str], None]]:
-    """Gives a function of (done, total, note). The bar is on stderr, and only on a terminal."""
-    began, shown = time.monotonic(), list[Any]()
+    """Give a function of (done, total, note) that moves a progress bar.
+
+    The bar is on stderr, and only on a terminal. It appears once the work has lasted a moment.
+    """
+    began = time.monotonic()
+    bar: Any = None
+    task: Any = None
+
+    def update(done: int, total: int, note: str) -> None:
+        nonlocal bar, task
+        if bar is None:
+            if not sys.stderr.isatty() or time.monotonic() <= began + PATIENCE_SECONDS:
+                return
+            bar = stack.enter_context(new_bar())
+            task = bar.add_task(note)
+        bar.update(task, completed=done, total=total, description=note)
+
     with ExitStack() as stack:
-
-        def update(done: int, total: int, note: str) -> None:
-            if not shown and sys.stderr.isatty() and time.monotonic() > began + PATIENCE_SECONDS:
-                from rich.progress import BarColumn, Progress, TextColumn, TimeRemainingColumn
-
-                columns = BarColumn(25), TextColumn("{task.description}"), TimeRemainingColumn()
-                bar = Progress(
-                    *columns, console=console(stderr=True), transient=True, redirect_stdout=False
-                )
-                shown.extend([stack.enter_context(bar), bar.add_task(note)])
-            if shown:
-                shown[0].update(shown[1], completed=done, total=total, description=note)
-
         yield update
+
+
+def new_bar() -> Any:
+    """Return a rich progress bar, with a note and the time left, that vanishes when it ends."""
+    from rich.progress import BarColumn, Progress, TextColumn, TimeRemainingColumn
+
+    columns = BarColumn(BAR_WIDTH), TextColumn("{task.description}"), TimeRemainingColumn()
+    return Progress(*columns, console=console(stderr=True), transient=True, redirect_stdout=False)
 
 
 @contextmanager
 def training_bar(start: Run) -> Iterator[Callable[[Run], None]]:
+    """Give a function that shows on a progress bar how far a run has come since `start`."""
+
     def watch(run: Run) -> None:
-        note = f"epoch {run.epochs:,}, tss {tss_text(run.tss[-1] if run.epochs else None)}"
+        note = f"epoch {run.epochs:,}, tss {latest_tss_text(run)}"
         update(run.epochs - start.epochs, epoch_limit(start.phases_ahead), note)
 
     with progress_bar() as update:
         yield watch
 
 
+def latest_tss_text(run: Run) -> str:
+    return tss_text(run.tss[-1] if run.epochs else None)
+
+
 def usual_pace(run: Run) -> float:
-    """Epochs a second: slow enough for a class to follow, and done within a minute or so."""
-    return (
-        2.0
-        if run.model.training.rule in ("hebb", "perceptron")
-        else max(2.0, run.model.training.epochs / USUAL_WATCH_SECONDS)
-    )
+    """Return the epochs a second at which training is watched, unless a pace is given.
+
+    That is slow enough for a class to follow, and done within a minute or so.
+    """
+    training = run.model.training
+    if training.rule in ("hebb", "perceptron"):
+        return SLOWEST_PACE
+    return max(SLOWEST_PACE, training.epochs / USUAL_WATCH_SECONDS)
 
 
 def frame(run: Run, width: int, height: int) -> tuple[Page, Page, Page]:
-    """The top lines, and below them two halves: tss and activations, and the weights."""
-    from pdpsim.display.plots.charts import chart_text
-    from pdpsim.display.plots.error import error_chart
-    from pdpsim.display.testing import layer_columns
+    """Return the three parts of the live screen, whose halves are each `width` wide.
+
+    They are the top lines; the left half, with tss and activations; and the right, with weights.
+    """
     from pdpsim.display.training import held_out_series
     from pdpsim.display.weights import weights_page
+
+    status = f"epoch {run.epochs:,}   tss {latest_tss_text(run)}"
+    for name, values in held_out_series(run).items():
+        status += f"   {name} {tss_text(values[-1])}"
+    top: Page = [title(run.model), settings_line(run.model), Paragraph(status, STRONG)]
+    left: Page = [*tss_chart(run, width, height), activations_table(run, width, height)]
+    most_weights = width * height // AREA_PER_WEIGHT
+    right = weights_page(run.model, run.progress.weights, most=most_weights)
+    return top, left, right
+
+
+def tss_chart(run: Run, width: int, height: int) -> Page:
+    """Draw the training patterns' tss by epoch, in a sixth of the screen's height."""
+    from pdpsim.display.plots.charts import chart_text
+    from pdpsim.display.plots.error import error_chart
+
+    if not run.epochs or run.status == "diverged":
+        return []
+    chart = error_chart([run])
+    training_only = chart._replace(curves=chart.curves[:1])
+    _title, *drawing = chart_text(training_only, width, max(3, height // 6))
+    return drawing
+
+
+def activations_table(run: Run, width: int, height: int) -> Table:
+    """Return a table of hidden and output activations, for the patterns and units that have room.
+
+    If there are too many units, the outputs get at least half of the columns.
+    """
+    from pdpsim.display.testing import layer_columns
     from pdpsim.engine import HIDDEN, OUTPUT
 
-    now = f"epoch {run.epochs:,}   tss {tss_text(run.tss[-1] if run.epochs else None)}"
-    now += "".join(
-        f"   {title} {tss_text(values[-1])}" for title, values in held_out_series(run).items()
-    )
-    top: Page = [title(run.model), settings_line(run.model), Paragraph(now, STRONG)]
-    left: Page = []
-    if run.epochs and run.status != "diverged":
-        curves = error_chart([run])
-        left += chart_text(curves._replace(curves=curves.curves[:1]), width, max(3, height // 6))[
-            1:
-        ]
-    tested = run.test()
-    shown = tested.part(list(range(min(len(tested.patterns), max(4, height * 2 // 3 - 12)))))
-    hidden, outputs = (layer_columns(shown, (role,), math.inf) for role in (HIDDEN, OUTPUT))
-    room = max(2, (width - 12) // 7)
-    outputs = outputs[: max(room // 2, room - len(hidden))]
-    names = text_column("pattern", (name[:10] for name in shown.names))
-    left.append(Table("", [names, *hidden[: room - len(outputs)], *outputs]))
-    return top, left, weights_page(run.model, run.progress.weights, most=width * height // 12)
+    most_rows = max(4, height * 2 // 3 - LINES_BESIDE_PATTERNS)
+    most_columns = max(2, (width - NAME_COLUMN_WIDTH) // UNIT_COLUMN_WIDTH)
+    result = run.test()
+    shown = result.part(list(range(min(len(result.patterns), most_rows))))
+    hidden = layer_columns(shown, (HIDDEN,), math.inf)
+    outputs = layer_columns(shown, (OUTPUT,), math.inf)
+    outputs = outputs[: max(most_columns // 2, most_columns - len(hidden))]
+    hidden = hidden[: most_columns - len(outputs)]
+    names = text_column("pattern", (name[:NAME_WIDTH] for name in shown.names))
+    return Table("", [names, *hidden, *outputs])
 
 
 @contextmanager
 def live_screen(pace: float) -> Iterator[Callable[[Run], None]]:
-    """Redraws the net after each chunk of epochs, and holds training to `pace` epochs a second."""
+    """Give a function that redraws a run, and then waits, to keep to `pace` epochs a second.
+
+    Training calls that function after each chunk of epochs.
+    """
     from rich.console import Group
     from rich.live import Live
     from rich.table import Table as Grid
     from rich.text import Text
 
-    screen, last = console(stderr=True), list[tuple[int, float]]()
+    screen = console(stderr=True)
+    previous: tuple[int, float] | None = None  # the last frame's epoch, and the time that it ended
 
     def watch(run: Run) -> None:
-        top, left, right = frame(run, screen.width // 2 - 1, screen.height)
+        nonlocal previous
+        half_width = screen.width // 2 - 1
+        top, left, right = frame(run, half_width, screen.height)
         halves = Grid.grid(padding=(0, 2))
-        halves.add_row(drawn(left, screen.width // 2 - 1), drawn(right, screen.width // 2 - 1))
-        live.update(Group(drawn(top, screen.width), Text(), halves), refresh=True)
-        epoch, then = last[-1] if last else (run.epochs - 1, time.monotonic())
-        time.sleep(max(0.0, then + (run.epochs - epoch) / pace - time.monotonic()))
-        last[:] = [(run.epochs, time.monotonic())]
+        halves.add_row(renderable(left, half_width), renderable(right, half_width))
+        live.update(Group(renderable(top, screen.width), Text(), halves), refresh=True)
+
+        previous_epoch, previous_time = previous or (run.epochs - 1, time.monotonic())
+        due = previous_time + (run.epochs - previous_epoch) / pace
+        time.sleep(max(0.0, due - time.monotonic()))
+        previous = (run.epochs, time.monotonic())
 
     with Live(console=screen, transient=True, auto_refresh=False, vertical_overflow="crop") as live:
         yield watch
 
 
 def watch_settling(settled: "SettleResult", pace: float) -> None:
-    """Plays each pattern's cycles, at `pace` of them a second."""
+    """Play each pattern's cycles on the terminal, at `pace` cycles a second."""
     from rich.live import Live
 
     from pdpsim.display.settling import live_frame
 
-    screen, every = console(stderr=True), max(1, round(pace / FRAMES_PER_SECOND))
+    screen = console(stderr=True)
+    cycles_per_frame = max(1, round(pace / FRAMES_PER_SECOND))
     with Live(console=screen, transient=True, auto_refresh=False, vertical_overflow="crop") as live:
-        for course in settled.patterns if screen.is_terminal else ():
-            count = course.cycle_count
-            for cycle in range((count - 1) % every, count, every):
+        if not screen.is_terminal:
+            return
+        for course in settled.patterns:
+            # The first frame is chosen so that the last one shows the last cycle.
+            first = (course.cycle_count - 1) % cycles_per_frame
+            for cycle in range(first, course.cycle_count, cycles_per_frame):
                 page = live_frame(settled.model, course, cycle, screen.width)
-                live.update(drawn(page, screen.width), refresh=True)
-                time.sleep(every / pace)
+                live.update(renderable(page, screen.width), refresh=True)
+                time.sleep(cycles_per_frame / pace)
 
 
-def drawn(page: Page, width: int) -> Any:
+def renderable(page: Page, width: int) -> Any:
+    """Return a page as an object that rich can draw on a live screen."""
     from rich.console import Group
     from rich.text import Text
 

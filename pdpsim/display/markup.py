@@ -1,4 +1,4 @@
-"""A page as HTML. Users' text is never read as markup."""
+"""Writing a page as HTML. Users' text is never read as markup."""
 
 import html
 from itertools import groupby
@@ -6,34 +6,50 @@ from itertools import groupby
 from pdpsim.base.notation import visible
 from pdpsim.display.page import Column, Page, Paragraph, Table, Verbatim
 
+SIGN_CLASSES = {1: "positive", -1: "negative"}
+
 
 def escaped(text: str) -> str:
+    """Return text that is safe to put in HTML, with any control characters made visible."""
     return html.escape(visible(text))
 
 
-def table_html(table: Table) -> str:
-    def cell(column: Column, text: str) -> str:
-        kind = {1: "positive", -1: "negative", 0: column.kind}[column.sign_of(text)]
-        return f'<td class="{kind}">{escaped(text)}</td>'
+def page_html(page: Page) -> str:
+    return "\n".join(part_html(part) for part in page)
 
+
+def part_html(part: Paragraph | Verbatim | Table) -> str:
+    if isinstance(part, Table):
+        return table_html(part)
+    if isinstance(part, Verbatim):
+        return "<pre>" + "\n".join(map(escaped, part.lines)) + "</pre>"
+    return f'<p class="{part.tone}">{escaped(part.hanging + part.text)}</p>'
+
+
+def table_html(table: Table) -> str:
+    """Return a table as HTML, in a box that scrolls sideways if the table is wide."""
     columns = table.columns
-    groups = [(name, len(list(members))) for name, members in groupby(c.group for c in columns)]
-    above = "".join(f'<th colspan="{count}">{escaped(name)}</th>' for name, count in groups)
-    headings = "".join(f'<th class="{c.kind}">{escaped(c.heading)}</th>' for c in columns)
-    head = f"<tr>{above}</tr>" * any(name for name, _ in groups) + f"<tr>{headings}</tr>"
     rows = zip(*(column.cells for column in columns), strict=True)
-    body = "\n".join(f"<tr>{''.join(map(cell, columns, row))}</tr>" for row in rows)
+    body = "\n".join(f"<tr>{''.join(map(cell_html, columns, row))}</tr>" for row in rows)
     caption = f"<caption>{escaped(table.title)}</caption>" if table.title else ""
-    content = f"{caption}<thead>{head}</thead><tbody>{body}</tbody>"
+    content = f"{caption}<thead>{head_html(columns)}</thead><tbody>{body}</tbody>"
     return f'<div class="scroll"><table>{content}</table></div>'
 
 
-def page_html(page: Page) -> str:
-    def part_html(part: Paragraph | Verbatim | Table) -> str:
-        if isinstance(part, Table):
-            return table_html(part)
-        if isinstance(part, Verbatim):
-            return "<pre>" + "\n".join(map(escaped, part.lines)) + "</pre>"
-        return f'<p class="{part.tone}">{escaped(part.hanging + part.text)}</p>'
+def head_html(columns: list[Column]) -> str:
+    """Return the row of the columns' headings, below a row of their groups if they have any."""
+    headings = "".join(
+        f'<th class="{column.kind}">{escaped(column.heading)}</th>' for column in columns
+    )
+    if not any(column.group for column in columns):
+        return f"<tr>{headings}</tr>"
+    groups = ""
+    for group, members in groupby(column.group for column in columns):
+        groups += f'<th colspan="{len(list(members))}">{escaped(group)}</th>'
+    return f"<tr>{groups}</tr><tr>{headings}</tr>"
 
-    return "\n".join(map(part_html, page))
+
+def cell_html(column: Column, cell: str) -> str:
+    """Return a cell as HTML. Its class is its sign, or else its column's kind."""
+    css_class = SIGN_CLASSES.get(column.sign_of(cell), column.kind)
+    return f'<td class="{css_class}">{escaped(cell)}</td>'
