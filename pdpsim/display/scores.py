@@ -1,4 +1,4 @@
-"""How well a net does, in words and tables: percent correct, confusions, RMSE and R squared."""
+"""Saying how well a net does: percent correct, confusions, RMSE and R squared."""
 
 import math
 from collections.abc import Iterator
@@ -22,18 +22,25 @@ from pdpsim.testing.scores import Confusion
 MOST_SHOWN_CLASSES = 26
 MOST_SHOWN_FITS = 16
 MOST_NAMED_CONFUSIONS = 5
+LEAST_PATTERNS_PER_CLASS = 3  # on average, for confusions to be worth a table
 GROUP_FIGURES = ("tss", "percent_correct", "cross_entropy", "rmse", "r2")
 
 
 def amount(value: float | None) -> str:
-    """Four digits, whatever the units of the file."""
-    if value is None or not math.isfinite(value):
-        return "-" if value is None or math.isnan(value) else "overflow"
+    """Write a value in the file's units, whatever their size, to four significant digits.
+
+    One that has from five to twelve digits before the point is written out whole.
+    """
+    if value is None or math.isnan(value):
+        return "-"
+    if math.isinf(value):
+        return "overflow"
     return f"{value:,.0f}" if 1e4 <= abs(value) < 1e12 else f"{value:.4g}"
 
 
 def r_squared(value: float | None) -> str:
-    return fixed_point([np.nan if value is None else value], 3, "-")[0]
+    """Write R squared to three decimal places, or a dash if there is none."""
+    return "-" if value is None else fixed_point([value], 3, missing="-")[0]
 
 
 def surprisal_text(result: TestResult) -> str:
@@ -41,58 +48,79 @@ def surprisal_text(result: TestResult) -> str:
 
 
 def headline(result: TestResult) -> str:
-    """The one figure to judge by; empty if there is none."""
+    """Return the one figure to judge a test by, such as "95.0% correct"; empty if there is none."""
     if result.patterns.is_sentences:
         return surprisal_text(result)
     if result.percent_correct is not None:
         return f"{result.percent_correct:.1f}% correct"
     if result.r2 is None:
         return f"RMSE {amount(result.rmse)}" if result.fits else ""
-    # One RMSE for several outputs may mix their units.
-    rmse = f" (RMSE {amount(result.rmse)})" * (len(result.fits) == 1)
-    return f"R squared {r_squared(result.r2)}{rmse}"
+    text = f"R squared {r_squared(result.r2)}"
+    # One RMSE for several outputs might mix their units.
+    if len(result.fits) == 1:
+        text += f" (RMSE {amount(result.rmse)})"
+    return text
 
 
 def score(result: TestResult) -> str:
+    """Return all of a test's overall scores in one line, beginning with tss."""
     parts = [f"tss {tss_text(result.tss)}"]
     if result.percent_correct is not None:
         parts.append(f"{result.percent_correct:.1f}% correct")
-    if len(result.repeats) > 1:
-        spreads = result.repeats.std(axis=0, ddof=1)
-        parts = [f"{part} (sd {spread:.3g})" for part, spread in zip(parts, spreads, strict=False)]
+    is_repeated = len(result.repeats) > 1
+    if is_repeated:
+        sds = result.repeats.std(axis=0, ddof=1)  # of tss, and of percent correct
+        parts = [f"{part} (sd {sd:.3g})" for part, sd in zip(parts, sds, strict=False)]
     if result.cross_entropy is not None:
         parts.append(f"cross-entropy {tss_text(result.cross_entropy)}")
-    parts += [surprisal_text(result)] if result.patterns.is_sentences else []
-    parts += [f"RMSE {amount(result.rmse)}"] if result.fits else []
-    parts += [f"R squared {r_squared(result.r2)}"] if result.r2 is not None else []
-    mean_of = f"Mean of {len(result.repeats):,} repeats: " if len(result.repeats) > 1 else ""
-    return mean_of + ", ".join(parts)
+    if result.patterns.is_sentences:
+        parts.append(surprisal_text(result))
+    if result.fits:
+        parts.append(f"RMSE {amount(result.rmse)}")
+    if result.r2 is not None:
+        parts.append(f"R squared {r_squared(result.r2)}")
+    line = ", ".join(parts)
+    return f"Mean of {len(result.repeats):,} repeats: {line}" if is_repeated else line
 
 
 def confusion_page(confusion: Confusion, title: str) -> Page:
+    """Return a confusion matrix, with a row for each true class and a column for each answer.
+
+    If there are too many classes for a table, a sentence names the commonest confusions.
+    """
     classes, counts = confusion
-    digits = int(counts.dtype == float)
+    digits = 1 if counts.dtype == float else 0  # a mean over repeats need not be whole
     if len(classes) > MOST_SHOWN_CLASSES:
-        wrong = counts * (1 - np.eye(len(classes)))
-        order = np.argsort(-wrong, axis=None, kind="stable")[:MOST_NAMED_CONFUSIONS]
-        pairs = [
-            f"{classes[true]} for {classes[given]} ({wrong[true, given]:.{digits}f})"
-            for true, given in zip(*np.unravel_index(order, wrong.shape), strict=True)
-            if wrong[true, given]
-        ]
-        return [Paragraph(f"It most often takes {', '.join(pairs)}.")] if pairs else []
-    columns = [
-        Column(name, [f"{count:.{digits}f}" if count else "." for count in given], "taken for")
-        for name, given in zip(classes, counts.T.tolist(), strict=True)
-    ]
-    return [Table(title, [text_column("true class", classes), *columns])]
+        return commonest_confusions(confusion, digits)
+    columns = [text_column("true class", classes)]
+    for answer, answer_counts in zip(classes, counts.T.tolist(), strict=True):
+        cells = [f"{count:.{digits}f}" if count else "." for count in answer_counts]
+        columns.append(Column(answer, cells, "taken for"))
+    return [Table(title, columns)]
 
 
-def details_page(result: TestResult, of: str = "") -> Page:
-    """Where there is more to say than one figure: classes with several patterns, several fits."""
-    confusion, fits = result.confusion, result.fits
-    if confusion and len(result.before_averaging.patterns) >= 3 * len(confusion.classes):
-        return confusion_page(confusion, f"Confusions{of}")
+def commonest_confusions(confusion: Confusion, digits: int) -> Page:
+    """Return a sentence on which classes are most often taken for which; empty if none is."""
+    classes, counts = confusion
+    mistakes = counts * (1 - np.eye(len(classes)))
+    commonest = np.argsort(-mistakes, axis=None, kind="stable")[:MOST_NAMED_CONFUSIONS]
+    phrases = []
+    for true, answer in zip(*np.unravel_index(commonest, mistakes.shape), strict=True):
+        if count := mistakes[true, answer]:
+            phrases.append(f"{classes[true]} for {classes[answer]} ({count:.{digits}f})")
+    return [Paragraph(f"It most often takes {', '.join(phrases)}.")] if phrases else []
+
+
+def details_page(result: TestResult, title_suffix: str = "") -> Page:
+    """Return the confusions between classes, or the fit of each of several graded outputs.
+
+    The page is empty if there is no more to say than the overall score.
+    """
+    confusion = result.confusion
+    pattern_count = len(result.before_averaging.patterns)
+    if confusion and pattern_count >= LEAST_PATTERNS_PER_CLASS * len(confusion.classes):
+        return confusion_page(confusion, f"Confusions{title_suffix}")
+    fits = result.fits
     if not 1 < len(fits) <= MOST_SHOWN_FITS:
         return []
     columns = [
@@ -100,51 +128,78 @@ def details_page(result: TestResult, of: str = "") -> Page:
         Column("RMSE", [amount(fit.rmse) for fit in fits]),
         Column("R squared", [r_squared(fit.r2) for fit in fits]),
     ]
-    return [Table(f"Fit of each output{of}", columns)]
+    return [Table(f"Fit of each output{title_suffix}", columns)]
 
 
 def group_rows(groups: dict[str, TestResult]) -> list[dict[str, Any]]:
-    return [{"value": value, "count": len(g.patterns)} | g.totals() for value, g in groups.items()]
+    """Return the JSON of `test --by`: each group's value, count of patterns, and scores."""
+    return [
+        {"value": value, "count": len(group.patterns)} | group.totals()
+        for value, group in groups.items()
+    ]
 
 
 def group_table_rows(column: str, groups: dict[str, TestResult]) -> Iterator[list[Any]]:
+    """Yield the CSV of `test --by`: a row for each group, with the scores that any group has."""
     rows = group_rows(groups)
     keys = [key for key in GROUP_FIGURES if any(key in row for row in rows)]
     yield [column, "count", *keys]
-    yield from ([row["value"], row["count"], *map(row.get, keys)] for row in rows)
+    for row in rows:
+        yield [row["value"], row["count"], *(row.get(key) for key in keys)]
 
 
 def groups_page(result: TestResult, column: str, groups: dict[str, TestResult]) -> Page:
-    each = list(groups.values())
+    """Return the table of `test --by`: the scores of the patterns with each value in a column."""
+    parts = list(groups.values())
     columns = [
-        text_column(column, groups),
-        Column("patterns", [f"{len(group.patterns):,}" for group in each]),
-        Column("mean pss", [tss_text(group.tss / len(group.patterns)) for group in each]),
+        text_column(column, groups.keys()),
+        Column("patterns", [f"{len(part.patterns):,}" for part in parts]),
+        Column("mean pss", [tss_text(part.tss / len(part.patterns)) for part in parts]),
     ]
     if result.percent_correct is not None:
-        percents = [np.nan if g.percent_correct is None else g.percent_correct for g in each]
-        columns.append(Column("% correct", fixed_point(percents, 1, "-")))
+        percents = [
+            np.nan if part.percent_correct is None else part.percent_correct for part in parts
+        ]
+        columns.append(Column("% correct", fixed_point(percents, 1, missing="-")))
     if result.settled_at is not None:
-        times, shares = (
-            np.array([g.scores[k].mean() for g in each]) for k in ("settling_time", "settled")
-        )
-        cycles = times / np.where(shares > 0, shares, np.nan)
-        columns.append(Column("settled at", fixed_point(cycles, 1, "not yet")))
-        columns += [Column("% settled", fixed_point(100 * shares, 1))] * bool(shares.min() < 1)
+        columns += group_settling_columns(parts)
     if result.fits:
-        columns.append(Column("RMSE", [amount(group.rmse) for group in each]))
-        columns.append(Column("R squared", [r_squared(group.r2) for group in each]))
-    page: Page = [Table(f"Test on {tested_on(result)}, by {column}", columns)]
-    return [*page, Paragraph(f"In all: {score(result)}", QUIET)]
+        columns.append(Column("RMSE", [amount(part.rmse) for part in parts]))
+        columns.append(Column("R squared", [r_squared(part.r2) for part in parts]))
+    return [
+        Table(f"Test on {tested_on(result)}, by {column}", columns),
+        Paragraph(f"In all: {score(result)}", QUIET),
+    ]
+
+
+def group_settling_columns(groups: list[TestResult]) -> list[Column]:
+    """Return a column of the mean cycle at which each group's patterns settled, if they did.
+
+    If some did not, a second column has the percentage that did.
+    """
+    times = np.array([group.scores["settling_time"].mean() for group in groups])
+    shares = np.array([group.scores["settled"].mean() for group in groups])
+    # A pattern that did not settle has a time of 0, so this gives the mean of the others.
+    cycles = times / np.where(shares > 0, shares, np.nan)
+    columns = [Column("settled at", fixed_point(cycles, 1, missing="not yet"))]
+    if shares.min() < 1:
+        columns.append(Column("% settled", fixed_point(100 * shares, 1)))
+    return columns
 
 
 def tested_on(result: TestResult) -> str:
-    data, whole = result.model.data, result.scorer.patterns
-    parts = {"training": data.patterns, "held-out": data.held_out} if data.is_split else {}
-    return "".join(f"the {n} patterns of " for n, p in parts.items() if p is whole) + whole.source
+    """Name the source of the tested patterns, and which part of it they are if it was split."""
+    data = result.model.data
+    tested = result.scorer.patterns
+    if data.is_split and tested is data.patterns:
+        return f"the training patterns of {tested.source}"
+    if data.is_split and tested is data.held_out:
+        return f"the held-out patterns of {tested.source}"
+    return tested.source
 
 
 def held_out_lines(result: TestResult) -> Page:
-    named = {f"Test set {name}": part for name, part in result.by_set().items()}
-    parts = named or {"Held-out patterns": result}
-    return [Paragraph(f"{title}: {score(part)}") for title, part in parts.items()]
+    """Return a line of scores for the held-out patterns, or one for each named set of them."""
+    if sets := result.by_set():
+        return [Paragraph(f"Test set {name}: {score(part)}") for name, part in sets.items()]
+    return [Paragraph(f"Held-out patterns: {score(result)}")]

@@ -12,49 +12,64 @@ USUAL_SHOWN_WORDS = 20
 
 
 def first_sentences(result: SentencesResult) -> SentencesResult:
+    """Return the part of a test that has its first few sentences.
+
+    It ends with a sentence, if one ends between half and twice the usual count of words.
+    """
     starts = np.flatnonzero(result.patterns.resets[: 2 * USUAL_SHOWN_WORDS])
-    later = starts[starts >= USUAL_SHOWN_WORDS // 2]
-    return result.part(
-        np.arange(min(len(result.patterns), later[0] if len(later) else USUAL_SHOWN_WORDS))
-    )
+    late_starts = starts[starts >= USUAL_SHOWN_WORDS // 2]
+    count = late_starts[0] if len(late_starts) else USUAL_SHOWN_WORDS
+    return result.part(np.arange(min(len(result.patterns), count)))
 
 
 def words_table(result: SentencesResult, title: str) -> Table:
-    likeliest = (row for piece in result.pieces() for row in piece.likeliest)
-    expected = [[f"{word} {share:.2f}" for word, share in row] for row in likeliest]
+    """Return a table with a row for each word: the next word, its surprisal, and the likeliest."""
     columns = [text_column("word", result.names)]
-    columns += [] if result.unaveraged else [text_column("next", result.next_words)]
+    # A row that is a mean over all the uses of a word has no one next word.
+    if not result.unaveraged:
+        columns.append(text_column("next", result.next_words))
     columns.append(Column("surprisal", fixed_point(result.surprisal, 2)))
-    columns += [
-        text_column("", cells, "likeliest next words") for cells in zip(*expected, strict=True)
-    ]
+    guesses_by_row = []
+    for piece in result.pieces():
+        for likeliest in piece.likeliest:
+            guesses_by_row.append([f"{word} {probability:.2f}" for word, probability in likeliest])
+    for guesses_of_one_rank in zip(*guesses_by_row, strict=True):
+        columns.append(text_column("", guesses_of_one_rank, "likeliest next words"))
     return Table(title, columns)
 
 
 def words_page(result: SentencesResult, title: str, everything: bool) -> Page:
-    is_whole = everything or len(result.patterns) <= MOST_SHOWN_WORDS
-    page: Page = [
-        words_table(result if is_whole else first_sentences(result), title),
-        Paragraph(score(result)),
-    ]
+    """Return the page of a test on sentences. A long one is cut short, unless `everything`."""
+    shown = result
     note = "Surprisal is that of the next word, in bits."
-    note += (
-        ""
-        if is_whole
-        else f" These are the first of {len(result.patterns):,} rows: --all shows them."
-    )
-    return [*page, Paragraph(note, QUIET)]
+    if len(result.patterns) > MOST_SHOWN_WORDS and not everything:
+        shown = first_sentences(result)
+        note += f" These are the first of {len(result.patterns):,} rows: --all shows them."
+    return [words_table(shown, title), Paragraph(score(result)), Paragraph(note, QUIET)]
 
 
 def words_rows(result: SentencesResult) -> Rows:
-    ranks = range(1, 1 + min(LIKELIEST, result.targets.shape[1]))
-    guesses = [f"{what}{rank}" for rank in ranks for what in ("likeliest", "probability")]
-    yield ["sentence", "name", "next", *result.row_figures(), *guesses]
-    sentences = iter(np.cumsum(result.scorer.patterns.resets)[result.scorer_rows].tolist())
+    """Yield a CSV row for each word, with its scores, and the likeliest next words.
+
+    A row that is a mean over all the uses of a word has no sentence's number and no next word.
+    """
+    header = ["sentence", "name", "next", *result.row_figures()]
+    vocabulary_size = result.targets.shape[1]
+    for rank in range(1, 1 + min(LIKELIEST, vocabulary_size)):
+        header += [f"likeliest{rank}", f"probability{rank}"]
+    yield header
+
+    sentence_numbers = iter(np.cumsum(result.scorer.patterns.resets)[result.scorer_rows].tolist())
     for piece in result.pieces():
-        figures = zip(*(values.tolist() for values in piece.row_figures().values()), strict=True)
-        for word, after, scores, best in zip(
-            piece.names, piece.next_words, figures, piece.likeliest, strict=True
+        score_columns = [values.tolist() for values in piece.row_figures().values()]
+        score_rows = zip(*score_columns, strict=True)
+        for word, next_word, scores, likeliest in zip(
+            piece.names, piece.next_words, score_rows, piece.likeliest, strict=True
         ):
-            place = ["", word, ""] if result.unaveraged else [next(sentences), word, after]
-            yield [*place, *scores, *(part for pair in best for part in pair)]
+            if result.unaveraged:
+                row = ["", word, "", *scores]
+            else:
+                row = [next(sentence_numbers), word, next_word, *scores]
+            for guess, probability in likeliest:
+                row += [guess, probability]
+            yield row

@@ -11,58 +11,97 @@ from pdpsim.testing.testing import can_be_scored
 
 
 def verdict(run: Run, diagnose: bool = True) -> Page:
+    """Say how a run ended, and give its diagnosis if that is asked for or the run diverged."""
     if not run.model.has_error(run.model.need_patterns()):
         return [Paragraph("These patterns have no targets, so there is nothing to judge it by.")]
     findings = run.diagnosis if diagnose or run.status == "diverged" else []
+    # If contradictory patterns are all that is wrong, tss is about as low as it can go.
     is_at_floor = [finding.code for finding in findings] == ["contradictory-patterns"]
-    lines = fit_lines(run, is_at_floor) or [criterion_line(run)]
-    if run.epochs == run.progress.since > 0:
-        lines.append(Paragraph("Its training so far was on other patterns."))
+    page = outcome_lines(run, is_at_floor)
+    if run.epochs > 0 and run.epochs == run.progress.since:
+        page.append(Paragraph("Its training so far was on other patterns."))
     if best := run.progress.best:
-        least = "held-out tss was least" + f" since epoch {best.since:,}" * bool(best.since)
-        lines.append(Paragraph(f"The weights are those of epoch {best.epoch:,}, where {least}."))
-    return [*lines, *(Paragraph(f"{finding.message} [{finding.code}]") for finding in findings)]
+        since = f" since epoch {best.since:,}" if best.since else ""
+        reason = f"where held-out tss was least{since}"
+        page.append(Paragraph(f"The weights are those of epoch {best.epoch:,}, {reason}."))
+    page += [Paragraph(f"{finding.message} [{finding.code}]") for finding in findings]
+    return page
 
 
-def fit_lines(run: Run, is_at_floor: bool) -> list[Paragraph]:
-    """Where meeting the criterion is not the point, or is out of reach, the score comes first."""
+def outcome_lines(run: Run, is_at_floor: bool) -> Page:
+    """Say how a run stands against its criterion.
+
+    Where meeting the criterion is not the point, or is out of reach, the score comes first.
+    """
     model = run.model
     if run.status not in ("solved", "limit") or not can_be_scored(model):
-        return []
-    # What comes next in a sequence can seldom be foretold exactly.
-    predicts = model.spec.having(CONTEXT) and run.status == "limit" and model.training.ecrit
-    is_large = len(model.need_patterns()) >= LEAST_TABLE_PATTERNS
-    recalls = model.spec.associates and not model.training.ecrit
-    if not (model.is_judged_by_fit or is_at_floor or recalls or (predicts and is_large)):
-        return []
-    if not (own := headline(run.test())):
-        return []
-    held_out = model.held_out
-    other = headline(run.test(held_out=True)) if held_out and not held_out.sets else ""
-    scores = f"{own} on the training patterns" + f", and {other} on the held-out ones" * bool(other)
-    lead = Paragraph(f"After {counted(run.epochs, 'epoch')}: {scores}.", STRONG)
-    tss, training = f"Final tss is {tss_text(run.final_tss)}", model.training
-    if run.status == "solved" or not (is_at_floor or recalls or model.is_judged_by_fit):
-        return [lead, criterion_line(run)]
+        return [criterion_line(run)]
+    is_judged_by_recall = model.spec.associates and not model.training.ecrit
+    is_excused = model.is_judged_by_fit or is_judged_by_recall or is_at_floor
+    if not is_excused and not is_unsolved_prediction(run):
+        return [criterion_line(run)]
+    scores = scores_text(run)
+    if not scores:
+        return [criterion_line(run)]
+
+    scores_line = Paragraph(f"After {counted(run.epochs, 'epoch')}: {scores}.", STRONG)
+    if is_excused and run.status == "limit":
+        return [scores_line, excused_line(run, is_at_floor)]
+    return [scores_line, criterion_line(run)]
+
+
+def is_unsolved_prediction(run: Run) -> bool:
+    """True if a net with context has not reached its ecrit on a large set of patterns.
+
+    That is to be expected, since what comes next in a sequence can seldom be foretold exactly.
+    """
+    model = run.model
+    if not model.spec.having(CONTEXT) or run.status != "limit" or not model.training.ecrit:
+        return False
+    return len(model.need_patterns()) >= LEAST_TABLE_PATTERNS
+
+
+def scores_text(run: Run) -> str:
+    """Give the chief score on the training patterns, and on any held-out ones; empty if none.
+
+    Named test sets are left out, since each has a line of its own further down the page.
+    """
+    training_score = headline(run.test())
+    if not training_score:
+        return ""
+    text = f"{training_score} on the training patterns"
+    held_out = run.model.held_out
+    if held_out and not held_out.sets:
+        held_out_score = headline(run.test(held_out=True))
+        if held_out_score:
+            text += f", and {held_out_score} on the held-out ones"
+    return text
+
+
+def excused_line(run: Run, is_at_floor: bool) -> Paragraph:
+    """Give the final tss of a run that is not solved, and say why that is no failure."""
+    training = run.model.training
+    tss = f"Final tss is {tss_text(run.final_tss)}"
     if training.tolerance is None and not training.ecrit:
-        return [lead, Paragraph(f"{tss}.")]
+        return Paragraph(f"{tss}.")
     if is_at_floor:
-        return [
-            lead,
-            Paragraph(f"{tss}, near the least possible: {criterion(training)} cannot be met."),
-        ]
-    reason = "on measurements, it is the score that counts"
-    reason = "the next word is seldom certain" if model.need_patterns().is_sentences else reason
-    return [lead, Paragraph(f"{tss}, and {criterion(training)} need not be met: {reason}.")]
+        return Paragraph(f"{tss}, near the least possible: {criterion(training)} cannot be met.")
+    if run.model.need_patterns().is_sentences:
+        reason = "the next word is seldom certain"
+    else:
+        reason = "on measurements, it is the score that counts"
+    return Paragraph(f"{tss}, and {criterion(training)} need not be met: {reason}.")
 
 
 def criterion_line(run: Run) -> Paragraph:
+    """Say whether a run was solved, diverged or stopped short, and give its final tss."""
     training = run.model.training
-    after, tss = f"after {counted(run.epochs, 'epoch')}", f"final tss {tss_text(run.final_tss)}"
+    after = f"after {counted(run.epochs, 'epoch')}"
+    tss = f"final tss {tss_text(run.final_tss)}"
     if run.status == "solved":
-        below = "below" if training.tolerance is None else "with every output within"
+        relation = "below" if training.tolerance is None else "with every output within"
         when = f"in epoch {run.epochs:,}" if run.epochs else "with no training"
-        return Paragraph(f"Solved {when}: {tss}, {below} {criterion(training)}.", GOOD)
+        return Paragraph(f"Solved {when}: {tss}, {relation} {criterion(training)}.", GOOD)
     if run.status == "diverged":
         return Paragraph(f"Diverged in epoch {run.epochs:,}.", BAD)
     if run.status != "limit":
@@ -73,5 +112,5 @@ def criterion_line(run: Run) -> Paragraph:
         )
     if training.tolerance is None and training.ecrit == 0:
         return Paragraph(f"Finished {after}: {tss}. With ecrit 0, no run counts as solved.")
-    short = "not below" if training.tolerance is None else "with some outputs outside"
-    return Paragraph(f"Not solved {after}: {tss}, {short} {criterion(training)}.", BAD)
+    relation = "not below" if training.tolerance is None else "with some outputs outside"
+    return Paragraph(f"Not solved {after}: {tss}, {relation} {criterion(training)}.", BAD)
