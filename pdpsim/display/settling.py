@@ -1,10 +1,14 @@
-"""What `settle` prints: activations by cycle, or the shares of end states."""
+"""What `settle` prints: activations by cycle, or the shares of end states.
+
+Arrays count cycles from 0. Where a function takes `first`, that is the number to print for the
+first of them: it is 1, unless the shell is going on from earlier cycles.
+"""
 
 from collections.abc import Iterator
 
 import numpy as np
 
-from pdpsim.base.array_types import Ints
+from pdpsim.base.array_types import Floats, Ints
 from pdpsim.base.errors import counted
 from pdpsim.display.formats import Rows
 from pdpsim.display.glances import bars, image_lines, is_strip, strip, units_on
@@ -27,176 +31,243 @@ from pdpsim.testing.settle import Course, Ends, SettleResult
 
 MOST_WHOLE_UNITS = 20  # in a larger net, only the units that become active have a row
 MOST_ACTIVE_UNITS = 30
-MOST_COURSES, MOST_SUMMARIES, MOST_STATES = 6, 50, 10
+ACTIVE_RISE = 0.1  # a unit is active if it rises this far above both rest and 0
+MOST_COURSES = 6  # more patterns than this get only a line each
+MOST_SHOWN_PATTERNS = 50
+MOST_SHOWN_STATES = 10
 USUAL_CYCLES = 5
-ACTIVE = 0.1  # above both rest and 0
-STRIP = 64
+
+# Widths, in characters.
+STRIP_WIDTH = 64
+IMAGES_WIDTH = 80
+LIVE_LAYER_WIDTH = 10
+LIVE_NAME_WIDTH = 9
+LIVE_BAR_WIDTH = 5
+
+Unit = tuple[LayerSpec, int]  # a layer, and an index within it
 
 
 def settled_page(settled: SettleResult, every: int | None = None, everything: bool = False) -> Page:
-    model, patterns = settled.model, settled.patterns
-    seed = [f"seed {model.training.seed}"] * settled.is_random
-    words = [*settling_in_words(model).values(), *settled.conditions, *seed]
-    page: Page = [Paragraph(f"Settling with {', '.join(words)}", QUIET)]
-    shown = patterns if everything else patterns[:MOST_SUMMARIES]
+    """Return the page of `settle`: each pattern's time course, or its end states over repeats."""
+    model = settled.model
+    conditions = [*settling_in_words(model).values(), *settled.conditions]
+    if settled.is_random:
+        conditions.append(f"seed {model.training.seed}")
+    page: Page = [Paragraph(f"Settling with {', '.join(conditions)}", QUIET)]
+
+    shown = settled.patterns if everything else settled.patterns[:MOST_SHOWN_PATTERNS]
     if settled.repeats:
-        page += [part for each in shown for part in ends_page(settled, each, everything)]
-    elif len(patterns) <= MOST_COURSES or everything:
-        page += [part for each in shown for part in course_page(model, each, every, everything)]
+        for ends in shown:
+            page += ends_page(settled, ends, everything)
+    elif len(settled.patterns) <= MOST_COURSES or everything:
+        for course in shown:
+            page += course_page(model, course, every, everything)
     else:
-        page += [Paragraph(""), *(summary(model, course) for course in shown)]
+        page += [Paragraph(""), *(course_summary(model, course) for course in shown)]
         page.append(Paragraph("--only PATTERN or --all shows them cycle by cycle.", QUIET))
-    if len(shown) < len(patterns):
-        page.append(Paragraph(f"--all shows the other {len(patterns) - len(shown):,}.", QUIET))
-    return page + [Paragraph(f"{each.message} [{each.code}]") for each in settled.diagnosis]
+    if left_out := len(settled.patterns) - len(shown):
+        page.append(Paragraph(f"--all shows the other {left_out:,}.", QUIET))
+    page += [Paragraph(f"{finding.message} [{finding.code}]") for finding in settled.diagnosis]
+    return page
 
 
-def outcome(course: Course, first: int = 1) -> str:
-    last = first - 1 + course.cycle_count
+def outcome_text(course: Course, first: int = 1) -> str:
+    """Say at which cycle the net settled, or that it was still moving in the last."""
     if course.settled_at is None:
+        last = first - 1 + course.cycle_count
         return f"still moving in cycle {last:,}"
     return f"settled at cycle {course.settled_at:,}"
 
 
-def summary(model: Model, course: Course) -> Paragraph:
-    ends = {name: cycles[-1] for name, cycles in course.activations.items()}
-    goodness = "" if course.goodness is None else f", goodness {course.goodness[-1]:z.3f}"
-    return Paragraph(f"{course.name} ({outcome(course)}{goodness}): {units_on(model, ends)}")
-
-
-def shown_cycles(count: int, every: int | None) -> Ints:
-    """From 0: the first, the last, and round numbers between."""
-    steps = (m * 10**power for power in range(7) for m in (1, 2, 5))
-    every = every or next(step for step in steps if count / step <= USUAL_CYCLES + 1)
-    return np.array(sorted({0, *range(every - 1, count, every), count - 1}))
-
-
-def active_units(course: Course, layers: list[LayerSpec], most: int) -> list[tuple[LayerSpec, int]]:
-    """In the net's order."""
-    units = [(layer, k) for layer in layers for k in range(layer.size)]
-    if len(units) <= MOST_WHOLE_UNITS:
-        return units
-    rises = np.hstack(
-        [
-            np.nan_to_num(course.activations[u.name]).max(axis=0) - max(0, u.resting_act)
-            for u in layers
-        ]
-    )
-    chosen = np.argsort(-rises, kind="stable")[:most]
-    return [units[k] for k in sorted(chosen) if rises[k] > ACTIVE]
+def course_summary(model: Model, course: Course) -> Paragraph:
+    """Return one line on a pattern: whether the net settled, and which units ended up on."""
+    last_acts = {layer: acts[-1] for layer, acts in course.activations.items()}
+    outcome = outcome_text(course)
+    if course.goodness is not None:
+        outcome += f", goodness {course.goodness[-1]:z.3f}"
+    return Paragraph(f"{course.name} ({outcome}): {units_on(model, last_acts)}")
 
 
 def course_page(
     model: Model, course: Course, every: int | None = None, everything: bool = False, first: int = 1
 ) -> Page:
-    layers = model.spec.having(HIDDEN, OUTPUT)
-    strips = [layer for layer in layers if is_strip(model, layer) and not everything]
-    layers = [layer for layer in layers if layer not in strips]
+    """Return one pattern's time course: strips for wide layers, and a table for the others.
+
+    If `everything` is true, every unit has a row in the table, and there are no strips.
+    """
     cycles = shown_cycles(course.cycle_count, every)
-    units = [(layer, k) for layer in layers for k in range(layer.size)]
-    shown = units if everything else active_units(course, layers, MOST_ACTIVE_UNITS)
-    page: Page = [Paragraph(""), Paragraph(f"{course.name}: {outcome(course, first)}", STRONG)]
-    page += [Verbatim(list(strip_lines(layer, course, cycles, first))) for layer in strips]
-    page += (
-        [course_table(model, course, shown, cycles, first)]
-        if shown or course.goodness is not None
-        else []
-    )
+    outcome = f"{course.name}: {outcome_text(course, first)}"
+    page: Page = [Paragraph(""), Paragraph(outcome, STRONG)]
+    table_layers = []
+    for layer in model.spec.having(HIDDEN, OUTPUT):
+        if is_strip(model, layer) and not everything:
+            page.append(Verbatim(list(strip_lines(layer, course, cycles, first))))
+        else:
+            table_layers.append(layer)
+
+    units = [(layer, k) for layer in table_layers for k in range(layer.size)]
+    if everything or len(units) <= MOST_WHOLE_UNITS:
+        shown = units
+    else:
+        shown = [units[index] for index in most_active(course, table_layers)]
+    if shown or course.goodness is not None:
+        page.append(course_table(model, course, shown, cycles, first))
     if len(shown) < len(units):
         others = counted(len(units) - len(shown), "less active unit")
         page.append(Paragraph(f"Left out: {others}, which --all shows.", QUIET))
     return page
 
 
+def shown_cycles(count: int, every: int | None) -> Ints:
+    """Return the indices of the cycles to show: the first, the last, and multiples of `every`.
+
+    By default `every` is the least round number that gives only a few.
+    """
+    if not every:
+        round_numbers = (digit * 10**power for power in range(7) for digit in (1, 2, 5))
+        every = next(step for step in round_numbers if count / step <= USUAL_CYCLES + 1)
+    return np.array(sorted({0, *range(every - 1, count, every), count - 1}))
+
+
+def most_active(course: Course, layers: list[LayerSpec]) -> list[int]:
+    """Return the indices, in order, of the units that become most active in these layers.
+
+    An index counts through the units of all the layers, one layer after another.
+    """
+    rises_by_layer = []
+    for layer in layers:
+        peaks = np.nan_to_num(course.activations[layer.name]).max(axis=0)
+        rises_by_layer.append(peaks - max(0, layer.resting_act))
+    rises = np.hstack(rises_by_layer)
+    highest = np.argsort(-rises, kind="stable")[:MOST_ACTIVE_UNITS]
+    return [index for index in sorted(highest) if rises[index] > ACTIVE_RISE]
+
+
 def strip_lines(layer: LayerSpec, course: Course, cycles: Ints, first: int) -> Iterator[str]:
-    yield f"{'' if layer.shape else 'cycle  '}{layer.name}{', by cycle' if layer.shape else ''}"
-    rows = {"input": course.external[layer.name]} if layer.external else {}
-    rows |= {str(cycle + first): course.activations[layer.name][cycle] for cycle in cycles.tolist()}
+    """Draw a layer at each of these cycles, after any external input: as images, or as strips."""
+    strips = {}
+    if layer.external:
+        strips["input"] = strip(layer, course.external[layer.name])
+    for cycle in cycles.tolist():
+        strips[str(cycle + first)] = strip(layer, course.activations[layer.name][cycle])
+
     if layer.shape:
-        yield from image_lines(
-            list(rows), [strip(layer, acts) for acts in rows.values()], layer.shape[1], 80
-        )
-    for label, acts in () if layer.shape else rows.items():
-        text = strip(layer, acts)
-        for start in range(0, len(text), STRIP):
-            yield f"{'' if start else label:>5}  {text[start : start + STRIP]}"
+        yield f"{layer.name}, by cycle"
+        yield from image_lines(list(strips), list(strips.values()), layer.shape[1], IMAGES_WIDTH)
+        return
+    yield f"cycle  {layer.name}"
+    for label, shades in strips.items():
+        for start in range(0, len(shades), STRIP_WIDTH):
+            margin = label if start == 0 else ""
+            yield f"{margin:>5}  {shades[start : start + STRIP_WIDTH]}"
 
 
 def course_table(
-    model: Model, course: Course, units: list[tuple[LayerSpec, int]], cycles: Ints, first: int
+    model: Model, course: Course, units: list[Unit], cycles: Ints, first: int
 ) -> Table:
-    rows = [course.activations[layer.name][cycles, k] for layer, k in units]
-    begins = [not row or layer is not units[row - 1][0] for row, (layer, _) in enumerate(units)]
-    pools = [layer.name * begun for (layer, _), begun in zip(units, begins, strict=True)]
-    names = [model.unit_names[layer.name][k] for layer, k in units]
-    ends = {
-        u.name: bars(u, course.activations[u.name][-1]) for u in model.spec.having(HIDDEN, OUTPUT)
+    """Return a table with a row for each unit, and a column for each of these cycles.
+
+    A row ends with a bar for the unit's last activation. Any goodness has the bottom row.
+    """
+    last_bars = {
+        layer.name: bars(layer, course.activations[layer.name][-1])
+        for layer in model.spec.having(HIDDEN, OUTPUT)
     }
-    drawn = [ends[layer.name][k] for layer, k in units]
+    layer_cells = []
+    previous_layer = None
+    for layer, _ in units:
+        layer_cells.append("" if layer is previous_layer else layer.name)
+        previous_layer = layer
+    unit_cells = [model.unit_names[layer.name][k] for layer, k in units]
+    rows = [course.activations[layer.name][cycles, k] for layer, k in units]
+    bar_cells = [last_bars[layer.name][k] for layer, k in units]
     if course.goodness is not None:
-        rows, pools = [*rows, course.goodness[cycles]], [*pools, "goodness"]
-        names, drawn = [*names, ""], [*drawn, ""]
-    numbers = [
-        Column(str(cycle + first), fixed_point(values, 2), "cycle", "signed")
-        for cycle, values in zip(cycles.tolist(), np.transpose(rows), strict=True)
-    ]
-    leading = [text_column("layer", pools), text_column("unit", names)]
-    return Table("", [*leading, *numbers, text_column("", drawn, "cycle")], fixed=2)
+        layer_cells.append("goodness")
+        unit_cells.append("")
+        rows.append(course.goodness[cycles])
+        bar_cells.append("")
+
+    columns = [text_column("layer", layer_cells), text_column("unit", unit_cells)]
+    for cycle, values in zip(cycles.tolist(), np.transpose(rows), strict=True):
+        columns.append(Column(str(cycle + first), fixed_point(values, 2), "cycle", "signed"))
+    columns.append(text_column("", bar_cells, "cycle"))
+    return Table("", columns, fixed=2)
 
 
 def ends_page(settled: SettleResult, ends: Ends, everything: bool) -> Page:
-    states = ends.states if everything else ends.states[:MOST_STATES]
-    found = f"{counted(len(ends.states), 'end state')} in {counted(settled.repeats or 0, 'repeat')}"
+    """List the states in which one pattern's repeats ended, each with its share and goodness."""
+    states = ends.states if everything else ends.states[:MOST_SHOWN_STATES]
     has_goodness = states[0].goodness is not None
-    page: Page = [Paragraph(""), Paragraph(f"{ends.name}: {found}", STRONG)]
-    page.append(Paragraph("units that are on", QUIET, f" share{'  goodness' * has_goodness}  "))
+    state_count = counted(len(ends.states), "end state")
+    repeat_count = counted(settled.repeats or 0, "repeat")
+    headings = " share  goodness  " if has_goodness else " share  "
+    page: Page = [
+        Paragraph(""),
+        Paragraph(f"{ends.name}: {state_count} in {repeat_count}", STRONG),
+        Paragraph("units that are on", QUIET, hanging=headings),
+    ]
     for state in states:
         goodness = f"{fixed_point([state.goodness], 3)[0]:>10}" if has_goodness else ""
         figures = f"{100 * state.share:5.1f}%{goodness}  "
         page.append(Paragraph(units_on(settled.model, state.activations), hanging=figures))
     if others := ends.states[len(states) :]:
-        share = 100 * sum(state.share for state in others)
-        page.append(
-            Paragraph(f"{share:5.1f}% end in {len(others):,} others, which --all shows.", QUIET)
-        )
+        percent = 100 * sum(state.share for state in others)
+        notice = f"{percent:5.1f}% end in {len(others):,} others, which --all shows."
+        page.append(Paragraph(notice, QUIET))
     return page
 
 
 def settled_rows(settled: SettleResult) -> Rows:
+    """Return the CSV of `settle`: a row for each cycle, or with repeats, for each end state."""
+    return end_state_rows(settled) if settled.repeats else cycle_rows(settled)
+
+
+def cycle_rows(settled: SettleResult) -> Rows:
+    """Yield a CSV row for each cycle of each pattern, with the activation of every unit."""
     model = settled.model
-    layers = model.spec.having(HIDDEN, OUTPUT) if settled.repeats else model.spec.layers.values()
-    units = [f"{u.name}.{unit}" for u in layers for unit in model.unit_names[u.name]]
-    yield ["name", "share" if settled.repeats else "cycle", *units, "goodness"]
-    for each in settled.patterns:
-        for state in each.states if settled.repeats else ():
+    yield ["name", "cycle", *unit_headings(model, list(model.spec.layers.values())), "goodness"]
+    for course in settled.patterns:
+        acts_by_cycle = np.hstack(list(course.activations.values())).tolist()
+        for cycle, acts in enumerate(acts_by_cycle):
+            goodness = None if course.goodness is None else float(course.goodness[cycle])
+            yield [course.name, cycle + 1, *acts, goodness]
+
+
+def end_state_rows(settled: SettleResult) -> Rows:
+    """Yield a CSV row for each end state of each pattern, with its hidden and output units."""
+    model = settled.model
+    yield ["name", "share", *unit_headings(model, model.spec.having(HIDDEN, OUTPUT)), "goodness"]
+    for ends in settled.patterns:
+        for state in ends.states:
             acts = np.hstack(list(state.activations.values())).tolist()
-            yield [each.name, state.share, *acts, state.goodness]
-        for cycle, acts in enumerate(
-            () if settled.repeats else np.hstack(list(each.activations.values())).tolist()
-        ):
-            yield [
-                each.name,
-                cycle + 1,
-                *acts,
-                None if each.goodness is None else float(each.goodness[cycle]),
-            ]
+            yield [ends.name, state.share, *acts, state.goodness]
+
+
+def unit_headings(model: Model, layers: list[LayerSpec]) -> list[str]:
+    return [f"{layer.name}.{unit}" for layer in layers for unit in model.unit_names[layer.name]]
 
 
 def live_frame(model: Model, course: Course, cycle: int, width: int) -> Page:
-    """Every unit as a bar, with the layers one below another."""
-    goodness = "" if course.goodness is None else f"   goodness {course.goodness[cycle]:z.3f}"
+    """Draw one cycle for `settle --watch`, with the layers one below another."""
     lines = []
     for layer in model.spec.having(HIDDEN, OUTPUT):
-        acts = course.activations[layer.name][cycle]
-        pairs = zip(model.unit_names[layer.name], bars(layer, acts, 5), strict=True)
-        cells = (
-            list(strip(layer, acts))
-            if is_strip(model, layer)
-            else [f"{n[:9]:>9} {b:6}" for n, b in pairs]
-        )
-        across = max(1, (width - 11) // len(cells[0]))
-        for start in range(0, len(cells), across):
-            lines.append(
-                f"{'' if start else layer.name[:10]:10} " + "".join(cells[start : start + across])
-            )
-    return [Paragraph(f"{course.name}: cycle {cycle + 1:,}{goodness}", STRONG), Verbatim(lines)]
+        units = drawn_units(model, layer, course.activations[layer.name][cycle])
+        across = max(1, (width - LIVE_LAYER_WIDTH - 1) // len(units[0]))
+        for start in range(0, len(units), across):
+            margin = layer.name[:LIVE_LAYER_WIDTH] if start == 0 else ""
+            lines.append(f"{margin:{LIVE_LAYER_WIDTH}} " + "".join(units[start : start + across]))
+    title = f"{course.name}: cycle {cycle + 1:,}"
+    if course.goodness is not None:
+        title += f"   goodness {course.goodness[cycle]:z.3f}"
+    return [Paragraph(title, STRONG), Verbatim(lines)]
+
+
+def drawn_units(model: Model, layer: LayerSpec, acts: Floats) -> list[str]:
+    """Draw each unit of a layer to one width: as its name and a bar, or as a shade in a strip."""
+    if is_strip(model, layer):
+        return list(strip(layer, acts))
+    names = [name[:LIVE_NAME_WIDTH] for name in model.unit_names[layer.name]]
+    return [
+        f"{name:>{LIVE_NAME_WIDTH}} {bar:{LIVE_BAR_WIDTH}} "
+        for name, bar in zip(names, bars(layer, acts, LIVE_BAR_WIDTH), strict=True)
+    ]

@@ -18,150 +18,210 @@ from pdpsim.display.page import (
 )
 from pdpsim.model.criterion import may_stop_early
 from pdpsim.spec.to_yaml import setting_text
-from pdpsim.sweeps.grid import HELD_OUT_FIELDS
+from pdpsim.sweeps.grid import HELD_OUT_FIELDS, Grid
 from pdpsim.sweeps.sweep import Sweep
 
+# Some figures are kept for each phase or test set, under such keys as `epochs.first` and
+# `test_tss.AB`. These are the heading above each family of them, and the format of their cells.
 NAMED_FIGURES = {
     "epochs": ("median epochs", "{:.0f}"),
     "test_tss": ("median tss", "{:.4f}"),
     "test_percent_correct": ("median correct", "{:.1f}%"),
 }
 
-
-def short_key(key: str) -> str:
-    return key.removeprefix("layers.").removeprefix("connections.").removeprefix("phases.")
-
-
-def whole(value: float | None) -> str:
-    return "-" if value is None else f"{value:.0f}"
-
-
-def summary_table(summary: list[dict[str, Any]], by_fit: bool) -> Table:
-    """Runs that are judged by their fit are seldom solved, so then nothing is said of that."""
-
-    def column(heading: str, group: str, text: Any) -> Column:
-        return Column(heading, [text(row) for row in summary], group)
-
-    def between(key: str, scale: int) -> Any:
-        return lambda row: (
-            "-" if None in row[key] else "-".join(whole(scale * end) for end in row[key])
-        )
-
-    keys = list(summary[0]["settings"])
-    columns = [
-        text_column(short_key(key), (setting_text(row["settings"][key]) for row in summary))
-        for key in keys
-    ]
-    columns += [
-        column("runs", "", lambda row: str(row["runs"])),
-        column("n", "solved", lambda row: str(row["solved"])),
-        column("95% CI", "solved", lambda row: between("solved_interval", 100)(row) + "%"),
-        column("div.", "", lambda row: str(row["diverged"])),
-        column("median", "epochs if solved", lambda row: whole(row["median_epochs"])),
-        column("Q1-Q3", "epochs if solved", between("quartile_epochs", 1)),
-        column("tss", "median", lambda row: tss_text(row["median_final_tss"])),
-    ]
-    if by_fit and not any(row["solved"] for row in summary):
-        columns = [each for each in columns if "solved" not in each.group]
-    shown = ("median_epochs", "median_final_tss")
-    others = [key[7:] for key in summary[0] if key.startswith("median_") and key not in shown]
-    for key in (key for key in others if key not in HELD_OUT_FIELDS):
-        field, _, name = key.partition(".")
-        group, form = (
-            NAMED_FIGURES.get(field, ("median", "{:.4g}")) if name else ("median", "{:.4g}")
-        )
-        columns += median_column(summary, key, key if group == "median" else name, group, form)
-    if any(key.startswith("test_tss.") for key in others):
-        return Table("", columns, fixed=len(keys))
-    if "median_test_tss" in summary[0]:
-        columns.append(
-            column("tss", "held-out median", lambda row: tss_text(row["median_test_tss"]))
-        )
-    for key, name, form in (("percent_correct", "correct", "{:.1f}%"), ("rmse", "RMSE", "{:.5g}")):
-        columns += median_column(summary, f"test_{key}", name, "held-out median", form)
-    return Table("", columns, fixed=len(keys))
-
-
-def median_column(
-    summary: list[dict[str, Any]], key: str, heading: str, group: str, form: str
-) -> list[Column]:
-    """One; or none, if no row has that figure."""
-    figures = [row.get(f"median_{key}") for row in summary]
-    cells = ["-" if figure is None else form.format(figure) for figure in figures]
-    return [] if set(figures) == {None} else [Column(heading, cells, group)]
+Summary = list[dict[str, Any]]  # a row of figures for each combination of settings
 
 
 def sweep_page(sweep: Sweep) -> Page:
-    grid, summary = sweep.grid, sweep.summary
-    limits = sorted({row["epoch_limit"] for row in summary})
-    seeds = f"{counted(len(grid.seeds), 'seed')}" + f" ({grid.seeds[0]} to {grid.seeds[-1]})" * (
-        len(grid.seeds) > 1
-    )
-    is_by_fit = all(cell.model.is_judged_by_fit for cell in grid.cells)
-    is_aimless = all(
-        (last.model.spec.is_unsupervised or last.name) and not may_stop_early(last.model)
-        for last in (cell.phases[-1] for cell in grid.cells)
-    )
-    after = f", going on from epoch {grid.run.epochs:,}" if grid.run.epochs else ""
-    unit = "epoch" if limits == [1] else "epochs"
-    page = heading(*(cell.model for cell in grid.cells), without=("seed", *grid.keys))
-    if phases := grid.phase_names:
-        page.append(
-            Paragraph(
-                f"Phases: {', '.join(phases)}. Above is the first; results are the last's.",
-                QUIET,
-            )
-        )
-    page.append(
-        Paragraph(
-            f"{seeds}, with a limit of {listed((f'{n:,}' for n in limits), 'or')} {unit}{after}",
-            QUIET,
-        )
-    )
-    page.append(summary_table(summary, is_aimless or is_by_fit))
-    if len({cell.model.scaling.targets.spreads.tobytes() for cell in grid.cells}) > 1:
-        page.append(
-            Paragraph(
-                "The targets are not scaled alike, so tss is in other units in some rows.", QUIET
-            )
-        )
+    """Return the page of a sweep: what was run, the table of medians, and any notices."""
+    grid = sweep.grid
+    summary = sweep.summary
+    models = [combination.model for combination in grid.cells]
+    aims_to_solve = is_meant_to_be_solved(grid)
+
+    page = heading(*models, without=("seed", *grid.keys))
+    if grid.phase_names:
+        phases = ", ".join(grid.phase_names)
+        notice = f"Phases: {phases}. Above is the first; results are the last's."
+        page.append(Paragraph(notice, QUIET))
+    page.append(Paragraph(seeds_and_limits_text(grid, summary), QUIET))
+    page.append(summary_table(summary, aims_to_solve))
+
+    if len({model.scaling.targets.spreads.tobytes() for model in models}) > 1:
+        notice = "The targets are not scaled alike, so tss is in other units in some rows."
+        page.append(Paragraph(notice, QUIET))
     if sweep.done < sweep.outcomes.size:
-        page.append(
-            Paragraph(f"Interrupted after {sweep.done:,} of {sweep.outcomes.size:,} runs.", BAD)
-        )
-    if notice := sameness_notice(sweep):
+        notice = f"Interrupted after {sweep.done:,} of {sweep.outcomes.size:,} runs."
         page.append(Paragraph(notice, BAD))
-    if not (is_aimless or is_by_fit) and (replay := sweep.replay()):
-        page += [
-            Paragraph("To replay a run that was not solved:"),
-            Verbatim([f"  {replay}"]),
-        ]
+    if sameness := sameness_notice(sweep):
+        page.append(Paragraph(sameness, BAD))
+    if aims_to_solve and (command := sweep.replay()):
+        page += [Paragraph("To replay a run that was not solved:"), Verbatim([f"  {command}"])]
     return page
 
 
+def is_meant_to_be_solved(grid: Grid) -> bool:
+    """True if meeting the criterion is the point of a sweep's runs.
+
+    It is not if they are all judged by their fit. Nor is it if they all run to a set length, in
+    an unsupervised net or in a last phase.
+    """
+    if all(combination.model.is_judged_by_fit for combination in grid.cells):
+        return False
+    for combination in grid.cells:
+        last_phase = combination.phases[-1]
+        is_plain_training = not last_phase.name and not last_phase.model.spec.is_unsupervised
+        if is_plain_training or may_stop_early(last_phase.model):
+            return True
+    return False
+
+
+def seeds_and_limits_text(grid: Grid, summary: Summary) -> str:
+    """Say which seeds were run, and for how many epochs at most."""
+    text = counted(len(grid.seeds), "seed")
+    if len(grid.seeds) > 1:
+        text += f" ({grid.seeds[0]} to {grid.seeds[-1]})"
+    limits = sorted({row["epoch_limit"] for row in summary})
+    numbers = listed((f"{limit:,}" for limit in limits), "or")
+    noun = "epoch" if limits == [1] else "epochs"
+    text += f", with a limit of {numbers} {noun}"
+    if grid.run.epochs:
+        text += f", going on from epoch {grid.run.epochs:,}"
+    return text
+
+
 def sameness_notice(sweep: Sweep) -> str | None:
-    alike = sum(not cell.is_random for cell in sweep.grid.cells)
-    if not alike or len(sweep.grid.seeds) == 1:
+    """Return a warning if some combinations give the same run for every seed; or else None."""
+    grid = sweep.grid
+    not_random = [combination for combination in grid.cells if not combination.is_random]
+    if not not_random or len(grid.seeds) == 1:
         return None
-    where = "" if alike == len(sweep.grid.cells) else f" in {alike} of these rows"
-    remedy = " To draw new weights, add --restart." * bool(sweep.grid.run.epochs)
+    where = "" if len(not_random) == len(grid.cells) else f" in {len(not_random)} of these rows"
+    remedy = " To draw new weights, add --restart." if grid.run.epochs else ""
     return (
         f"Nothing is random{where} (start weights, order, noise), so the seeds cannot differ: each"
         f" gives the same run.{remedy}"
     )
 
 
+def short_key(key: str) -> str:
+    """Shorten a key for a heading, as `layers.hidden.size` to `hidden.size`."""
+    return key.removeprefix("layers.").removeprefix("connections.").removeprefix("phases.")
+
+
+def whole(value: float | None) -> str:
+    """Write a value as a whole number, or as a dash if it is None."""
+    return "-" if value is None else f"{value:.0f}"
+
+
+def interval_text(ends: list[Any], scale: int = 1) -> str:
+    """Write an interval as two whole numbers, such as "12-30", or as a dash if an end is None."""
+    if None in ends:
+        return "-"
+    low, high = ends
+    return f"{whole(scale * low)}-{whole(scale * high)}"
+
+
+def summary_table(summary: Summary, aims_to_solve: bool) -> Table:
+    """Return the table of a sweep: the settings that were varied, and then the results.
+
+    If the runs were not meant to be solved, and none was, the columns about that are left out.
+    """
+    keys = list(summary[0]["settings"])
+    columns = [
+        text_column(short_key(key), (setting_text(row["settings"][key]) for row in summary))
+        for key in keys
+    ]
+    runs = Column("runs", [str(row["runs"]) for row in summary])
+    diverged = Column("div.", [str(row["diverged"]) for row in summary])
+    if aims_to_solve or any(row["solved"] for row in summary):
+        columns += [runs, *solved_columns(summary), diverged, *epochs_columns(summary)]
+    else:
+        columns += [runs, diverged]
+    columns.append(Column("tss", [tss_text(row["median_final_tss"]) for row in summary], "median"))
+    columns += further_columns(summary)
+    # Named test sets have their own columns, which take the place of those for all the sets.
+    if not any(key.startswith("median_test_tss.") for key in summary[0]):
+        columns += held_out_columns(summary)
+    return Table("", columns, fixed=len(keys))
+
+
+def solved_columns(summary: Summary) -> list[Column]:
+    """Return columns of how many runs were solved, and the confidence interval of their share."""
+    intervals = [interval_text(row["solved_interval"], scale=100) + "%" for row in summary]
+    return [
+        Column("n", [str(row["solved"]) for row in summary], "solved"),
+        Column("95% CI", intervals, "solved"),
+    ]
+
+
+def epochs_columns(summary: Summary) -> list[Column]:
+    """Return columns of the median and the quartiles of the epochs that the solved runs took."""
+    group = "epochs if solved"
+    return [
+        Column("median", [whole(row["median_epochs"]) for row in summary], group),
+        Column("Q1-Q3", [interval_text(row["quartile_epochs"]) for row in summary], group),
+    ]
+
+
+def further_columns(summary: Summary) -> list[Column]:
+    """Return a column for each figure of a phase, of a named test set, or of a user's measure."""
+    figures = [key.removeprefix("median_") for key in summary[0] if key.startswith("median_")]
+    columns = []
+    for figure in figures:
+        if figure in ("epochs", "final_tss", *HELD_OUT_FIELDS):
+            continue
+        family, _, name = figure.partition(".")
+        if name and family in NAMED_FIGURES:
+            group, form = NAMED_FIGURES[family]
+            columns += median_column(summary, figure, name, group, form)
+        else:
+            columns += median_column(summary, figure, figure, "median", "{:.4g}")
+    return columns
+
+
+def held_out_columns(summary: Summary) -> list[Column]:
+    """Return columns of whichever scores the held-out patterns have."""
+    group = "held-out median"
+    columns = []
+    if "median_test_tss" in summary[0]:
+        columns.append(Column("tss", [tss_text(row["median_test_tss"]) for row in summary], group))
+    columns += median_column(summary, "test_percent_correct", "correct", group, "{:.1f}%")
+    columns += median_column(summary, "test_rmse", "RMSE", group, "{:.5g}")
+    return columns
+
+
+def median_column(
+    summary: Summary, figure: str, heading: str, group: str, form: str
+) -> list[Column]:
+    """Return a list of one column, with a figure's medians; or of none, if no row has it."""
+    medians = [row.get(f"median_{figure}") for row in summary]
+    if all(median is None for median in medians):
+        return []
+    cells = ["-" if median is None else form.format(median) for median in medians]
+    return [Column(heading, cells, group)]
+
+
 def curve_rows(sweep: Sweep) -> Iterator[tuple[Any, ...]]:
-    every, has_phases = sweep.all_curves, bool(sweep.grid.phase_fields)
-    names = [f"mean_{name}" for name in (every[0].series if every else ["tss"])]
-    names += [f"patterns_in_{name}" for name in (every[0].sizes if every else ())]
-    yield *sweep.grid.keys, *["phase"] * has_phases, "epoch", *names
-    for curves in every:
+    """Yield the CSV of `--curves`: a row for each epoch of each combination, with its mean tss."""
+    all_curves = sweep.all_curves
+    has_phases = bool(sweep.grid.phase_fields)
+    header = list(sweep.grid.keys)
+    if has_phases:
+        header.append("phase")
+    header.append("epoch")
+    if all_curves:
+        header += [f"mean_{name}" for name in all_curves[0].series]
+        header += [f"patterns_in_{name}" for name in all_curves[0].sizes]
+    else:
+        header.append("mean_tss")
+    yield tuple(header)
+
+    for curves in all_curves:
         settings = [setting_text(value) for value in curves.settings.values()]
-        columns = [
-            each.tolist()
-            for each in (curves.epochs, *curves.series.values(), *curves.sizes.values())
-        ]
-        yield from (
-            (*settings, *row) for row in zip(*[curves.phases] * has_phases, *columns, strict=True)
-        )
+        arrays = (curves.epochs, *curves.series.values(), *curves.sizes.values())
+        columns = [array.tolist() for array in arrays]
+        if has_phases:
+            columns.insert(0, curves.phases)
+        for row in zip(*columns, strict=True):
+            yield (*settings, *row)
