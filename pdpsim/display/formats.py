@@ -1,4 +1,4 @@
-"""Results as CSV and JSON, at full precision, a piece at a time.
+"""Writing results as CSV and JSON, at full precision, a piece at a time.
 
 orjson writes numbers ten times as fast as Python does, and null for those that are not finite.
 """
@@ -16,48 +16,74 @@ ROWS_AT_ONCE = 2000
 
 
 class NamedRows(NamedTuple):
-    """Many rows at once: in each, a name and then numbers."""
+    """A block of CSV rows, each of which is a name and then numbers. It is quick to write."""
 
     names: Iterable[object]
-    values: Floats
+    values: Floats  # (row, column)
 
 
+# The contents of a CSV file: the header, and then single rows or blocks of them.
 Rows = Iterable[Sequence[Any] | NamedRows]
 
 
 def json_text(value: Any) -> str:
+    """Return a value, which may hold NumPy arrays, as compact JSON."""
     import orjson
 
     try:
         text = orjson.dumps(value, default=np.ndarray.tolist, option=orjson.OPT_SERIALIZE_NUMPY)
-    except orjson.JSONEncodeError:  # converting is slow, so it waits until something needs it
+    except orjson.JSONEncodeError:
+        # Converting is slow, so it is done only for a value that orjson refuses.
         text = orjson.dumps(jsonable(value))
     return text.decode()
 
 
 def csv_pieces(rows: Rows) -> Iterator[str]:
-    """The first row is the header."""
+    """Yield the text of a CSV file, a row or a block at a time. The first row is the header."""
     for row in rows:
-        if not isinstance(row, NamedRows):
+        if isinstance(row, NamedRows):
+            yield csv_block(row)
+        else:
             yield csv_line(row)
-            continue
-        numbers = json_text(np.ascontiguousarray(row.values))[2:-2].replace("null", "").split("],[")
-        names = (name if isinstance(name, int) else csv_line([name])[:-1] for name in row.names)
-        yield "".join(f"{name},{line}\n" for name, line in zip(names, numbers, strict=True))
+
+
+def csv_block(rows: NamedRows) -> str:
+    """Return a block of rows as lines of CSV. A number that is not finite leaves its cell empty."""
+    # A matrix in JSON, "[[1.0,null],[3.0,4.0]]", is CSV but for its brackets and its nulls.
+    matrix = json_text(np.ascontiguousarray(rows.values))
+    lines = matrix.removeprefix("[[").removesuffix("]]").replace("null", "").split("],[")
+    # A name may need quoting, unless it is a number such as an epoch.
+    names = (
+        name if isinstance(name, int) else csv_line([name]).removesuffix("\n")
+        for name in rows.names
+    )
+    return "".join(f"{name},{line}\n" for name, line in zip(names, lines, strict=True))
 
 
 def json_pieces(content: dict[str, Any]) -> Iterator[str]:
-    """A value that is an iterator of lists becomes one list, and is never all in memory."""
+    """Yield the text of a JSON object, a piece at a time.
+
+    A value that is an iterator of lists is written as one list, and is never all in memory.
+    """
     for index, (key, value) in enumerate(content.items()):
-        yield f"{',' if index else '{'}{json_text(key)}:"
+        opening = "{" if index == 0 else ","
+        yield f"{opening}{json_text(key)}:"
         if isinstance(value, Iterator):
-            yield "["
-            yield from ("," * bool(k) + json_text(piece)[1:-1] for k, piece in enumerate(value))
-            yield "]"
+            yield from joined_list_pieces(value)
         else:
             yield json_text(value)
     yield "}\n"
 
 
-def pieces(count: int) -> Iterator[slice]:
+def joined_list_pieces(lists: Iterator[list[Any]]) -> Iterator[str]:
+    """Yield the text of one JSON list that has the items of all these lists."""
+    yield "["
+    for index, items in enumerate(lists):
+        without_brackets = json_text(items)[1:-1]
+        yield without_brackets if index == 0 else "," + without_brackets
+    yield "]"
+
+
+def row_slices(count: int) -> Iterator[slice]:
+    """Cut `count` rows into slices that are small enough to write at once."""
     return (slice(first, first + ROWS_AT_ONCE) for first in range(0, count, ROWS_AT_ONCE))
