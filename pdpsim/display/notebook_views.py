@@ -1,4 +1,4 @@
-"""Each kind of result in a few words, and as a notebook shows it."""
+"""How results show themselves in Python: as a short repr, as HTML, and as rows for a DataFrame."""
 
 from collections.abc import Iterator
 from typing import Any
@@ -31,14 +31,19 @@ STYLE = """
 .pdpsim th[colspan] {text-align: center} .pdpsim caption {caption-side: top; text-align: left}
 .pdpsim .strong, .pdpsim .good, .pdpsim .bad, .pdpsim caption {font-weight: bold}
 """
-MOST_CHARACTERS = 300_000
+MOST_HTML_CHARACTERS = 300_000
 
 
 def run_page(run: Run) -> Page:
-    is_trained = run.status != "untrained" and run.model.patterns
-    return [*heading(run.model), *(progress_page(run, 0, None) if is_trained else state(run)[1:])]
+    """Return a run's heading, and its progress and verdict if it has been trained."""
+    page = heading(run.model)
+    if run.status != "untrained" and run.model.patterns:
+        return page + progress_page(run, after=0, every=None)
+    _title, *below_title = state(run)
+    return page + below_title
 
 
+# For each kind of result, the function that makes its page, and the one that makes its rows.
 PAGES: dict[type, Any] = {
     Run: run_page,
     TestResult: test_page,
@@ -53,35 +58,60 @@ PAGES: dict[type, Any] = {
 ROWS: dict[type, Any] = {Run: history_rows, TestResult: test_rows, SettleResult: settled_rows}
 
 
+def function_for(result: Any, functions: dict[type, Any]) -> Any:
+    """Return the function for a result's class or its nearest base class; None if there is none."""
+    for kind in type(result).__mro__:
+        if kind in functions:
+            return functions[kind]
+    return None
+
+
 def summary(result: Any) -> str:
-    parts = [result.model.name] if hasattr(result, "model") else []
-    parts += [f"{len(result):,} from {result.source}"] if hasattr(result, "source") else []
-    parts += [f"layer {result.layer}"] if hasattr(result, "layer") else []
-    for name in ("patterns", "steps", "updates", "names"):
-        if hasattr(result, name) and not hasattr(result, "source"):
-            noun = "pattern" if name == "names" and hasattr(result, "layer") else name[:-1]
-            parts.append(counted(len(getattr(result, name)), noun))
-            break
+    """Describe any kind of result in a few words, from whichever attributes it has."""
+    parts = []
+    if hasattr(result, "model"):
+        parts.append(result.model.name)
+    if hasattr(result, "source"):
+        parts.append(f"{len(result):,} from {result.source}")
+    if hasattr(result, "layer"):
+        parts.append(f"layer {result.layer}")
+    if not hasattr(result, "source") and (size := size_text(result)):
+        parts.append(size)
     if isinstance(result, TestResult) and result.model.has_error(result.patterns):
         parts.append(score(result))
     return ", ".join(parts)
 
 
+def size_text(result: Any) -> str:
+    """Count a result's patterns, steps, updates or names, as in "4 steps"; empty if it has none."""
+    nouns = {
+        "patterns": "pattern",
+        "steps": "step",
+        "updates": "update",
+        # In the analysis of a layer, the names are those of patterns.
+        "names": "pattern" if hasattr(result, "layer") else "name",
+    }
+    for attribute, noun in nouns.items():
+        if hasattr(result, attribute):
+            return counted(len(getattr(result, attribute)), noun)
+    return ""
+
+
 def result_html(result: Any) -> str:
-    """One that has no table, or too long a one, gives its repr."""
-    make = next((PAGES[kind] for kind in type(result).__mro__ if kind in PAGES), None)
-    html = page_html(make(result)) if make else ""
-    html = html if 0 < len(html) <= MOST_CHARACTERS else page_html([Paragraph(repr(result))])
+    """Return a result's page as HTML; or its repr, if it has no page or too long a one."""
+    make_page = function_for(result, PAGES)
+    html = page_html(make_page(result)) if make_page else ""
+    if not html or len(html) > MOST_HTML_CHARACTERS:
+        html = page_html([Paragraph(repr(result))])
     return f'<div class="pdpsim"><style>{STYLE}</style>{html}</div>'
 
 
 def result_rows(result: Any) -> Iterator[Any]:
-    """The header, and then each row."""
-    make = next(ROWS[kind] for kind in type(result).__mro__ if kind in ROWS)
-    for row in make(result):
+    """Yield the header of a result's CSV, and then its rows one by one."""
+    make_rows = function_for(result, ROWS)
+    for row in make_rows(result):
         if isinstance(row, NamedRows):
-            yield from (
-                [name, *values] for name, values in zip(row[0], row[1].tolist(), strict=True)
-            )
+            for name, values in zip(row.names, row.values.tolist(), strict=True):
+                yield [name, *values]
         else:
             yield row

@@ -1,4 +1,4 @@
-"""One HTML page about a run, which needs nothing else: no network, no script, no other file."""
+"""The report: one HTML page about a run, which needs no network, no script and no other file."""
 
 import base64
 from dataclasses import replace
@@ -29,8 +29,11 @@ from pdpsim.engine import HIDDEN, OUTPUT
 from pdpsim.model.curriculum import Curriculum
 from pdpsim.spec.to_yaml import as_yaml
 
-MOST_SPEC_LINES, LONGEST_SPEC_LINE = 200, 200
-MOST_CLUSTERED = 120
+MOST_SPEC_LINES = 200
+LAST_SPEC_LINES = 30  # kept from the end of a longer spec
+LONGEST_SPEC_LINE = 200
+MOST_CLUSTERED_PATTERNS = 120
+PIXELS_PER_INCH = 96  # as CSS defines a pixel
 CAPTIONS = {
     "activations": "Each layer's activations, by pattern.",
     "cycles": "The first pattern, cycle by cycle.",
@@ -44,18 +47,62 @@ CAPTIONS = {
 }
 
 
+def report(source: Source, out: PathLike) -> None:
+    """Write a run's spec, command, verdict, tables and figures as one HTML page."""
+    run = load_trained(source)
+    check_output(Path(out), REPORT, run.paths)
+    model = run.model
+    if run.status == "untrained" and model.can_learn and model.has_error(model.need_patterns()):
+        # Training for no epochs gives a net that was set by hand its verdict too. Its later
+        # phases have no part in that.
+        run = replace(run, curriculum=Curriculum()).train(epochs=0)
+    write_text(Path(out), report_html(run))
+
+
+def report_html(run: Run) -> str:
+    """Return the whole report. A section that has nothing in it is left out."""
+    model = run.model
+    tests = tests_page(run)
+    sections = {
+        "Verdict": page_html(verdict(run)) if model.can_learn else "",
+        "To reproduce it": page_html(reproduction_page(run)),
+        "Training": training_html(run),
+        "Outputs": page_html(tests) + output_figures_html(run),
+        "Weights": weights_html(run),
+        "Inside": inside_html(run),
+        "Spec, with every default filled in": page_html(spec_page(run)),
+    }
+    body = "\n".join(
+        f"<h2>{topic}</h2>\n{content}" for topic, content in sections.items() if content
+    )
+    name = escaped(title(model).text)
+    _title, *below_title = heading(model)
+    style = Path(__file__).with_name("report.css").read_text(encoding="utf-8")
+    return f"""<!DOCTYPE html>
+<html lang="en"><head><meta charset="utf-8"><meta name="viewport" content="width=device-width">
+<title>{name}</title><style>{style}</style></head>
+<body><h1>{name}</h1>
+{page_html(below_title)}
+{body}
+<footer>Made by pdpsim {__version__}</footer></body></html>
+"""
+
+
 def figure_html(kind: str, run: Run, **options: Any) -> str:
+    """Return a figure as an embedded PNG with its caption; empty if it does not suit this run."""
     try:
         figure = plot(kind, run, **options)
-    except PdpsimError:  # this figure does not apply to this run
+    except PdpsimError:
         return ""
     data = base64.b64encode(rendered(figure, "png")).decode()
-    width, caption = round(96 * figure.get_figwidth()), escaped(CAPTIONS[kind])
+    width = round(PIXELS_PER_INCH * figure.get_figwidth())
+    caption = escaped(CAPTIONS[kind])
     image = f'<img alt="{caption}" width="{width}" src="data:image/png;base64,{data}">'
     return f"<figure>{image}<figcaption>{caption}</figcaption></figure>"
 
 
-def reproduction(run: Run) -> Page:
+def reproduction_page(run: Run) -> Page:
+    """Return the commands that make this run again, or a notice that there are none."""
     if commands := replay.commands(run):
         return [Verbatim(commands)]
     return [
@@ -63,79 +110,76 @@ def reproduction(run: Run) -> Page:
     ]
 
 
-def spec_listing(run: Run) -> Page:
+def training_html(run: Run) -> str:
+    """Return the learning curve, with tables of the phases and of tss by epoch."""
+    html = figure_html("error", run)
+    if run.epochs:
+        html += page_html([*phases_page(run), tss_table(run, after=0, every=None)])
+    return html
+
+
+def tests_page(run: Run) -> Page:
+    """Return a test of the training patterns, any settling of the first, and held-out scores."""
+    model = run.model
+    page = test_page(run.test()) if model.patterns else []
+    if model.spec.settling and not (model.can_learn and model.need_patterns().is_sentences):
+        first = model.patterns.names[:1] if model.patterns else []
+        page += settled_page(run.settle(only=first))
+    if model.held_out:
+        held_out = run.test(held_out=True)
+        page += details_page(held_out, ", on the held-out patterns")
+        page += held_out_lines(held_out)
+    return page
+
+
+def output_figures_html(run: Run) -> str:
+    """Return figures of what tables show badly: a wide output, a fit to measurements, settling."""
+    model = run.model
+    html = ""
+    if len(model.units_having(OUTPUT)) > MOST_SHOWN_UNITS and not model.coding.is_sentences:
+        html += figure_html("activations", run)
+    if model.is_of_measurements:
+        html += figure_html("fit", run)
+    if model.spec.settling:
+        html += figure_html("cycles", run)
+    return html
+
+
+def weights_html(run: Run) -> str:
+    tables = page_html(weights_page(run.model, run.progress.weights))
+    return tables + figure_html("network", run) + figure_html("weights", run)
+
+
+def inside_html(run: Run) -> str:
+    """Return the figures of how the net represents its patterns."""
+    model = run.model
+    if model.patterns and model.patterns.is_sentences:
+        return figure_html("cluster", run, average=True)
+    html = ""
+    if has_boundary(run):
+        html += figure_html("boundary", run)
+    if model.spec.having(HIDDEN):
+        html += figure_html("hidden", run)
+        if not model.patterns or len(model.patterns) <= MOST_CLUSTERED_PATTERNS:
+            html += figure_html("cluster", run)
+    return html
+
+
+def spec_page(run: Run) -> Page:
+    """Return the run's spec as YAML, with the phases that have begun, abridged if it is long."""
     content = listed_content(run.model)
     begun = {phase.name for phase in run.progress.phases}
     if phases := [phase for phase in run.curriculum.phases if phase.name in begun]:
         content["phases"] = phases_content(phases)
-    lines = as_yaml(content).splitlines()
+    return [Verbatim(abridged(as_yaml(content).splitlines()))]
+
+
+def abridged(lines: list[str]) -> list[str]:
+    """Leave out the middle of a long spec, and the end of each long line."""
     if len(lines) > MOST_SPEC_LINES:
-        lines = [*lines[: MOST_SPEC_LINES - 30], "# ... rows of weights left out ...", *lines[-30:]]
+        start = lines[: MOST_SPEC_LINES - LAST_SPEC_LINES]
+        lines = [*start, "# ... rows of weights left out ...", *lines[-LAST_SPEC_LINES:]]
     return [
-        Verbatim(
-            [
-                line if len(line) < LONGEST_SPEC_LINE else line[:LONGEST_SPEC_LINE] + " ..."
-                for line in lines
-            ]
-        )
+        line if len(line) < LONGEST_SPEC_LINE else line[:LONGEST_SPEC_LINE] + " ..."
+        for line in lines
     ]
-
-
-def report_html(run: Run) -> str:
-    model = run.model
-    tested = test_page(run.test()) if model.patterns else []
-    if model.spec.settling and not (model.can_learn and model.need_patterns().is_sentences):
-        first = model.patterns.names[:1] if model.patterns else []
-        tested += settled_page(run.settle(only=first))
-    if model.held_out:
-        held_out = run.test(held_out=True)
-        tested += details_page(held_out, ", on the held-out patterns")
-        tested += held_out_lines(held_out)
-    inside = ["boundary"] * has_boundary(run)
-    if model.spec.having(HIDDEN):
-        inside += ["hidden"] + ["cluster"] * (len(model.patterns or ()) <= MOST_CLUSTERED)
-    is_wide = len(model.units_having(OUTPUT)) > MOST_SHOWN_UNITS and not model.coding.is_sentences
-    sections = {
-        "Verdict": page_html(verdict(run)) if model.can_learn else "",
-        "To reproduce it": page_html(reproduction(run)),
-        "Training": figure_html("error", run)
-        + page_html([*phases_page(run), tss_table(run, 0, None)] if run.epochs else []),
-        "Outputs": page_html(tested)
-        + (figure_html("activations", run) if is_wide else "")
-        + (figure_html("fit", run) if model.is_of_measurements else "")
-        + (figure_html("cycles", run) if model.spec.settling else ""),
-        "Weights": page_html(weights_page(model, run.progress.weights))
-        + figure_html("network", run)
-        + figure_html("weights", run),
-        "Inside": figure_html("cluster", run, average=True)
-        if model.patterns and model.patterns.is_sentences
-        else "".join(figure_html(kind, run) for kind in inside),
-        "Spec, with every default filled in": page_html(spec_listing(run)),
-    }
-    name = escaped(title(model).text)
-    style = Path(__file__).with_name("report.css").read_text(encoding="utf-8")
-    body = "\n".join(
-        f"<h2>{topic}</h2>\n{content}" for topic, content in sections.items() if content
-    )
-    return f"""<!DOCTYPE html>
-<html lang="en"><head><meta charset="utf-8"><meta name="viewport" content="width=device-width">
-<title>{name}</title><style>{style}</style></head>
-<body><h1>{name}</h1>
-{page_html(heading(model)[1:])}
-{body}
-<footer>Made by pdpsim {__version__}</footer></body></html>
-"""
-
-
-def report(source: Source, out: PathLike) -> None:
-    """Write a run's spec, command, verdict, tables and figures as one HTML page."""
-    run = load_trained(source)
-    check_output(Path(out), REPORT, run.paths)
-    if (
-        run.status == "untrained"
-        and run.model.can_learn
-        and run.model.has_error(run.model.need_patterns())
-    ):
-        # A net set by hand gets its verdict too. Its later phases have no part in that.
-        run = replace(run, curriculum=Curriculum()).train(epochs=0)
-    write_text(Path(out), report_html(run))
