@@ -1,4 +1,4 @@
-"""The equations that a trace follows, in words."""
+"""The equations that a trace follows, in words. Most functions here return a list of sentences."""
 
 from pdpsim.base.errors import listed
 from pdpsim.display.page import Paragraph
@@ -8,8 +8,7 @@ from pdpsim.model.frequencies import delta_factors
 from pdpsim.model.model import Model
 from pdpsim.spec.schema import LayerSpec, Settling
 
-ASSOCIATION = "The target is the external input, and error = target - internal."
-TURNS = {
+UNIT_ORDERS = {
     "together": "Each unit reads the activations of the cycle before.",
     "layers": "Each layer in turn reads the newest activations.",
     "random": "Units are drawn one at a time, and each reads the newest activations.",
@@ -17,141 +16,240 @@ TURNS = {
 
 
 def conventions(model: Model) -> Paragraph:
-    t, layers = model.training, model.spec.having(HIDDEN, OUTPUT)
-    kinds = {layer.activation for layer in layers}
-    by_threshold = any(layer.threshold is not None for layer in layers)
-    has_bias = any(layer.has_bias for layer in layers)
-    offset = " - threshold" if by_threshold else " + bias" if has_bias else ""
-    lines = [scaling_sentence(model), "All values below are the net's."] * model.scaling.is_used
-    lines += (
-        settling_conventions(model)
-        if model.spec.settling
-        else [f"net = sum(weight * sender){offset}."]
-    )
-    if model.spec.competes:
-        lines.append("The unit with the greatest net input wins.")
-        return Paragraph(" ".join(lines + update_conventions(model)))
-    if "threshold" in kinds:
-        lines.append(
-            "A threshold unit fires when net"
-            f" {'>=' if any(u.fires_at_tie for u in layers) else '>'} 0."
-        )
-    if any(layer.temperature != 1 for layer in layers):
-        lines.append("A unit's activation function is given net / temperature.")
-    lines.append(ASSOCIATION if model.spec.associates else "error = target - act.")
-    is_hebbian = model.spec.associates and not RULES[t.rule].corrects_errors
-    lines += ["In learning, a sender gives its external input."] * is_hebbian
-    if t.zero_error_radius:
-        lines.append(f"It is 0 if it is smaller than {t.zero_error_radius:g}.")
-    if t.target_radius:
-        lines.append(f"It is moved {t.target_radius:g} towards 0.")
-    if RULES[t.rule].backpropagates:
-        lines.append(
-            "A hidden unit's error is sum(delta * weight), with the weights before the change."
-        )
-        lines.append("delta = error * slope.")
-        lines += time_conventions(model)
-        lines += ["With cross-entropy, an output's slope is 1."] * (t.loss == "cross-entropy")
-        lines += ["A softmax unit's delta depends on its whole layer."] * ("softmax" in kinds)
+    """Return the paragraph above a trace, which gives every equation from net input to change."""
+    sentences = []
+    if model.scaling.is_used:
+        sentences += [scaling_sentence(model), "All values below are the net's."]
+    if model.spec.settling:
+        sentences += settling_conventions(model)
     else:
-        lines.append(f"delta = {'error' if RULES[t.rule].corrects_errors else 'target'}.")
-    if delta_factors(t, model.patterns) is not None:
-        lines.append(
+        sentences += net_input_conventions(model)
+    if model.spec.competes:
+        sentences.append("The unit with the greatest net input wins.")
+        sentences += update_conventions(model)
+    else:
+        sentences += activation_conventions(model)
+        sentences += error_conventions(model)
+        sentences += delta_conventions(model)
+        sentences += update_conventions(model)
+        sentences += bias_conventions(model)
+    return Paragraph(" ".join(sentences))
+
+
+def has_thresholds(model: Model) -> bool:
+    return any(layer.threshold is not None for layer in model.spec.having(HIDDEN, OUTPUT))
+
+
+def has_biases(model: Model) -> bool:
+    return any(layer.has_bias for layer in model.spec.having(HIDDEN, OUTPUT))
+
+
+def net_input_conventions(model: Model) -> list[str]:
+    """Give the equation of net input, in a net that does not settle."""
+    if has_thresholds(model):
+        return ["net = sum(weight * sender) - threshold."]
+    if has_biases(model):
+        return ["net = sum(weight * sender) + bias."]
+    return ["net = sum(weight * sender)."]
+
+
+def activation_conventions(model: Model) -> list[str]:
+    """Say when threshold units fire, and what a temperature does, if the net has those."""
+    layers = model.spec.having(HIDDEN, OUTPUT)
+    sentences = []
+    if any(layer.activation == "threshold" for layer in layers):
+        comparison = ">=" if any(layer.fires_at_tie for layer in layers) else ">"
+        sentences.append(f"A threshold unit fires when net {comparison} 0.")
+    if any(layer.temperature != 1 for layer in layers):
+        sentences.append("A unit's activation function is given net / temperature.")
+    return sentences
+
+
+def error_conventions(model: Model) -> list[str]:
+    """Say how an output unit's error is found."""
+    training = model.training
+    if model.spec.associates:
+        sentences = ["The target is the external input, and error = target - internal."]
+        if not RULES[training.rule].corrects_errors:
+            sentences.append("In learning, a sender gives its external input.")
+    else:
+        sentences = ["error = target - act."]
+    if training.zero_error_radius:
+        sentences.append(f"It is 0 if it is smaller than {training.zero_error_radius:g}.")
+    if training.target_radius:
+        sentences.append(f"It is moved {training.target_radius:g} towards 0.")
+    return sentences
+
+
+def delta_conventions(model: Model) -> list[str]:
+    """Say how the learning rule finds each unit's delta."""
+    rule = RULES[model.training.rule]
+    if rule.backpropagates:
+        sentences = backprop_conventions(model)
+    elif rule.corrects_errors:
+        sentences = ["delta = error."]
+    else:
+        sentences = ["delta = target."]
+    if delta_factors(model.training, model.patterns) is not None:
+        sentences.append(
             "An output's delta is then multiplied by its pattern's frequency / the mean frequency."
         )
-    lines += update_conventions(model)
-    if has_bias:
-        lines.append(f"The sender of a {'threshold is -1' if by_threshold else 'bias is 1'}.")
-    return Paragraph(" ".join(lines))
+    return sentences
 
 
-def has_products(model: Model) -> bool:
-    """Is a presentation's gradient one delta * sender?"""
-    return not (model.spec.learns_in_time or model.spec.competes)
-
-
-def is_plain(model: Model) -> bool:
-    """Does each change follow from delta * sender and momentum alone, as in the textbook?"""
-    t = model.training
-    return t.optimizer == "momentum" and t.max_gradient is None and has_products(model)
-
-
-def update_conventions(model: Model) -> list[str]:
-    t = model.training
-    gradient = "delta * sender" if t.update in ("pattern", 1) else "sum(delta * sender)"
-    if not has_products(model):
-        gradient = (
-            "input / sum(input) - weight, for the winner"
-            if model.spec.competes
-            else "delta * sender"
-        )
-        steps = "step" if RULES[t.rule].backpropagates else "pattern"
-        gradient += f", summed over every {steps} since the last update"
-    if is_plain(model):
-        gradient = f"({gradient} - {t.weight_decay:g} * weight)" if t.weight_decay else gradient
-        momentum = f" + {t.momentum:g} * previous change" if t.momentum else ""
-        return [f"change = {model.lrate:g} * {gradient}{momentum}."]
-    bound = f", divided by max(1, its length / {t.max_gradient:g})" if t.max_gradient else ""
-    numbers = {
-        key: f"{value:g}" for key, value in model.settings.items() if isinstance(value, float)
-    }
-    decay = [f"Decay adds -{t.weight_decay:g} * weight to the gradient."] * bool(t.weight_decay)
-    return [f"G = {gradient}{bound}.", OPTIMIZERS[t.optimizer].formula.format(**numbers), *decay]
-
-
-def settling_conventions(model: Model) -> list[str]:
-    settling = model.spec.settling
-    assert settling
-    adds = any(layer.external == "add" for layer in model.spec.layers.values())
-    by_text: dict[str, list[str]] = {}
-    for layer in model.spec.having(HIDDEN, OUTPUT):
-        by_text.setdefault(unit_conventions(layer, settling, adds), []).append(layer.name)
-    lines = [f"In {listed(names)}: " * (len(by_text) > 1) + text for text, names in by_text.items()]
-    lines.append(TURNS[settling.order])
-    lines += ["The temperature follows `anneal`."] * bool(settling.anneal)
-    return lines + ["A pass with every input 0 comes first, and is not shown."] * settling.primed
-
-
-def unit_conventions(layer: LayerSpec, settling: Settling, adds: bool) -> str:
-    positive, negative, estr = settling.strengths(layer)
-    bias, added = (
-        " + bias" * layer.has_bias,
-        f" + {estr:g} * external" * (adds and layer.external in (None, "add")),
-    )
-    lines = [f"internal = sum(weight * sender){bias}.", f"net = {positive:g} * internal{added}."]
-    if layer.splits:
-        lines = [
-            "positive and negative are sum(weight * sender) over weights of that sign, and"
-            " senders above 0.",
-            f"net = {positive:g} * positive + {negative:g} * negative{added}.",
-        ]
-    if dynamics := layer.kind.dynamics:
-        parts = "excitation and inhibition are its terms above and below 0."
-        lines += [parts] * ("excitation" in dynamics.formula)
-        leak = f"{layer.leak_in_use:g} * (act - rest)"
-        change = f"{dynamics.formula} - {leak}"
-        change = change if settling.dt == 1 else f"{settling.dt:g} * ({change})"
-        bounds = "min {:g}, max {:g}".format(*layer.bounds)
-        lines.append(f"act moves by {change}, with {bounds} and rest {layer.resting_act:g}.")
-    elif settling.dt == 1:
-        lines.append(f"act = {layer.activation}(net).")
-    elif settling.integrate == "act":
-        lines.append(f"act moves {settling.dt:g} of the way to {layer.activation}(net).")
-    else:
-        lines.append(
-            f"net goes only {settling.dt:g} of the way there, and act = {layer.activation}(net)."
-        )
-    lines += ["External input other than 0 holds a unit there."] * (layer.external == "clamp")
-    return " ".join(lines)
+def backprop_conventions(model: Model) -> list[str]:
+    """Say how backpropagation finds the deltas of output and hidden units."""
+    sentences = [
+        "A hidden unit's error is sum(delta * weight), with the weights before the change.",
+        "delta = error * slope.",
+        *time_conventions(model),
+    ]
+    if model.training.loss == "cross-entropy":
+        sentences.append("With cross-entropy, an output's slope is 1.")
+    if any(layer.activation == "softmax" for layer in model.spec.having(HIDDEN, OUTPUT)):
+        sentences.append("A softmax unit's delta depends on its whole layer.")
+    return sentences
 
 
 def time_conventions(model: Model) -> list[str]:
-    if not (settling := model.spec.settling):
-        back = "A context unit's error goes to the unit that it copied, a step before."
-        return [back] * model.training.through_time
+    """Say how error goes back through cycles or steps, if it does."""
+    settling = model.spec.settling
+    if not settling:
+        if model.training.through_time:
+            return ["A context unit's error goes to the unit that it copied, a step before."]
+        return []
     last = f"last {settling.scored_cycles} cycles" if settling.scored_cycles > 1 else "last cycle"
-    lines = [f"Only the {last} of a pattern can miss a target; error goes back from there."]
+    sentences = [f"Only the {last} of a pattern can miss a target; error goes back from there."]
     if settling.dt != 1:
-        what = "unit's error" if settling.integrate == "act" else "delta"
-        lines.append(f"A cycle keeps {settling.dt:g} of a {what}, and hands the rest back.")
-    return lines
+        quantity = "unit's error" if settling.integrate == "act" else "delta"
+        sentences.append(f"A cycle keeps {settling.dt:g} of a {quantity}, and hands the rest back.")
+    return sentences
+
+
+def gradient_is_one_product(model: Model) -> bool:
+    """True if a weight's gradient for one presentation is a single delta * sender."""
+    return not (model.spec.learns_in_time or model.spec.competes)
+
+
+def has_textbook_update(model: Model) -> bool:
+    """True if each change follows from delta * sender and momentum alone, as in the textbook."""
+    training = model.training
+    return (
+        training.optimizer == "momentum"
+        and training.max_gradient is None
+        and gradient_is_one_product(model)
+    )
+
+
+def gradient_formula(model: Model) -> str:
+    """Return the formula for the gradient that one update uses."""
+    training = model.training
+    if gradient_is_one_product(model):
+        return "delta * sender" if training.update in ("pattern", 1) else "sum(delta * sender)"
+    if model.spec.competes:
+        term = "input / sum(input) - weight, for the winner"
+    else:
+        term = "delta * sender"
+    period = "step" if RULES[training.rule].backpropagates else "pattern"
+    return f"{term}, summed over every {period} since the last update"
+
+
+def update_conventions(model: Model) -> list[str]:
+    """Say how the gradient becomes a weight's change: in one equation, or by way of G."""
+    training = model.training
+    gradient = gradient_formula(model)
+    if has_textbook_update(model):
+        if training.weight_decay:
+            gradient = f"({gradient} - {training.weight_decay:g} * weight)"
+        momentum = f" + {training.momentum:g} * previous change" if training.momentum else ""
+        return [f"change = {model.lrate:g} * {gradient}{momentum}."]
+
+    if training.max_gradient:
+        gradient += f", divided by max(1, its length / {training.max_gradient:g})"
+    numbers = {
+        key: f"{value:g}" for key, value in model.settings.items() if isinstance(value, float)
+    }
+    sentences = [f"G = {gradient}.", OPTIMIZERS[training.optimizer].formula.format(**numbers)]
+    if training.weight_decay:
+        sentences.append(f"Decay adds -{training.weight_decay:g} * weight to the gradient.")
+    return sentences
+
+
+def bias_conventions(model: Model) -> list[str]:
+    """Say what takes the place of the sender when a bias or a threshold learns."""
+    if not has_biases(model):
+        return []
+    if has_thresholds(model):
+        return ["The sender of a threshold is -1."]
+    return ["The sender of a bias is 1."]
+
+
+def settling_conventions(model: Model) -> list[str]:
+    """Give the equations of one cycle of settling. Layers that have the same ones share them."""
+    settling = model.spec.settling
+    assert settling
+    adds_external = any(layer.external == "add" for layer in model.spec.layers.values())
+    layers_by_equations: dict[str, list[str]] = {}
+    for layer in model.spec.having(HIDDEN, OUTPUT):
+        equations = [
+            *settling_net_conventions(layer, settling, adds_external),
+            *settling_act_conventions(layer, settling),
+        ]
+        layers_by_equations.setdefault(" ".join(equations), []).append(layer.name)
+
+    if len(layers_by_equations) == 1:
+        sentences = list(layers_by_equations)
+    else:
+        sentences = [f"In {listed(names)}: {text}" for text, names in layers_by_equations.items()]
+    sentences.append(UNIT_ORDERS[settling.order])
+    if settling.anneal:
+        sentences.append("The temperature follows `anneal`.")
+    if settling.primed:
+        sentences.append("A pass with every input 0 comes first, and is not shown.")
+    return sentences
+
+
+def settling_net_conventions(
+    layer: LayerSpec, settling: Settling, adds_external: bool
+) -> list[str]:
+    """Give the equations of a settling layer's net input.
+
+    `adds_external` is true if any layer of the net has external input added to its net input.
+    """
+    positive, negative, estr = settling.strengths(layer)
+    external = ""
+    if adds_external and layer.external in (None, "add"):
+        external = f" + {estr:g} * external"
+    if layer.splits:
+        return [
+            "positive and negative are sum(weight * sender) over weights of that sign, and"
+            " senders above 0.",
+            f"net = {positive:g} * positive + {negative:g} * negative{external}.",
+        ]
+    bias = " + bias" if layer.has_bias else ""
+    return [f"internal = sum(weight * sender){bias}.", f"net = {positive:g} * internal{external}."]
+
+
+def settling_act_conventions(layer: LayerSpec, settling: Settling) -> list[str]:
+    """Say how a settling layer's activations follow from its net input."""
+    sentences = []
+    function = f"{layer.activation}(net)"
+    if dynamics := layer.kind.dynamics:
+        if "excitation" in dynamics.formula:
+            sentences.append("excitation and inhibition are its terms above and below 0.")
+        change = f"{dynamics.formula} - {layer.leak_in_use:g} * (act - rest)"
+        if settling.dt != 1:
+            change = f"{settling.dt:g} * ({change})"
+        low, high = layer.bounds
+        sentences.append(
+            f"act moves by {change}, with min {low:g}, max {high:g} and rest {layer.resting_act:g}."
+        )
+    elif settling.dt == 1:
+        sentences.append(f"act = {function}.")
+    elif settling.integrate == "act":
+        sentences.append(f"act moves {settling.dt:g} of the way to {function}.")
+    else:
+        sentences.append(f"net goes only {settling.dt:g} of the way there, and act = {function}.")
+    if layer.external == "clamp":
+        sentences.append("External input other than 0 holds a unit there.")
+    return sentences
