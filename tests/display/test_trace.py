@@ -1,7 +1,10 @@
 import pytest
-from helpers import assert_same_bits, featured_nets, strict_json
+from helpers import XOR, assert_same_bits, featured_nets, net, strict_json
 
 import pdpsim
+from pdpsim.display.trace.conventions import conventions
+from pdpsim.display.trace.cycle import cycle_page
+from pdpsim.testing.trace_cycle import Cycle, Update
 
 NETS = featured_nets(4)
 
@@ -41,3 +44,34 @@ def test_a_trace_is_what_training_does(cli, name):
     assert_same_bits(run.train(), pdpsim.train(NETS[name]))  # and it changed nothing
     run.save("a.npz")
     assert "nan" not in cli("trace a.npz").stdout
+
+
+def test_a_threshold_learns_as_a_weight_from_a_sender_of_minus_one(cli):
+    # net = 2 * 0.5 - 0.25, so the error is 0.25, and each change is 0.5 * 0.25 * sender.
+    output = {"activation": "linear", "threshold": 0.25}
+    spec = net(1, 1, patterns=([[2]], [[1]]), output=output, rule="delta", lrate=0.5, momentum=0)
+    spec["connections"] = [{"from": "input", "to": "output", "weights": [[0.5]]}]
+    pdpsim.load(spec).save("a.npz")
+    rows = [line.split(",") for line in cli("trace a.npz --format csv").stdout.splitlines()[1:]]
+    values = {(quantity, of): float(value) for *_, quantity, of, value in rows}
+    quantities = ("gradient", "change", "weight")
+    assert [values[each, "i1->o1"] for each in quantities] == [0.5, 0.25, 0.75]
+    assert [values[each, "threshold->o1"] for each in quantities] == [-0.25, -0.125, 0.125]
+
+
+def test_the_equations_above_a_trace_follow_the_settings():
+    options = {"lrate": 0.25, "momentum": 0.5, "weight_decay": 0.01, "target_radius": 0.1}
+    model = pdpsim.load(net(2, 1, patterns=XOR, rule="delta", update="epoch", **options)).model
+    assert conventions(model).text == (
+        "net = sum(weight * sender) + bias. error = target - act. It is moved 0.1 towards 0."
+        " delta = error. change = 0.25 * (sum(delta * sender) - 0.01 * weight) + 0.5 * previous"
+        " change. The sender of a bias is 1."
+    )
+
+
+def test_a_long_cycle_merges_like_units_and_keeps_those_that_moved_most():
+    moves = [0.9, 0.9, *(k / 100 for k in range(1, 32))]
+    updates = [Update("a", f"u{k}", 0, 0, None, None, 0, move) for k, move in enumerate(moves)]
+    *_, table, notice = cycle_page(Cycle(pdpsim.load("animals").model, "probe", 1, updates))
+    assert table.columns[0].cells == ["u0 and 1 more", *(f"u{k}" for k in range(4, 33))]
+    assert notice.text.startswith("These moved most, of 33 updates")
