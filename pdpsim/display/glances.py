@@ -22,7 +22,7 @@ def is_strip(model: Model, layer: LayerSpec) -> bool:
     return is_numbered and layer.size > MOST_NUMBERED_UNITS
 
 
-def shares(layer: LayerSpec, acts: Floats) -> Floats:
+def shares_of_range(layer: LayerSpec, acts: Floats) -> Floats:
     """Return how far each activation is through the layer's range, from 0 to 1.
 
     Where the range has no bound, the activations supply one, which takes in at least 0 to 1.
@@ -35,7 +35,7 @@ def shares(layer: LayerSpec, acts: Floats) -> Floats:
 
 def strip(layer: LayerSpec, acts: Floats) -> str:
     """Draw a layer's activations as a string, with one shaded character for each unit."""
-    levels = (shares(layer, acts) * len(SHADES)).astype(int).clip(max=len(SHADES) - 1)
+    levels = (shares_of_range(layer, acts) * len(SHADES)).astype(int).clip(max=len(SHADES) - 1)
     return "".join(SHADES[level] for level in levels.tolist())
 
 
@@ -47,7 +47,7 @@ def bars(layer: LayerSpec, acts: Floats, width: int = BAR_WIDTH) -> list[str]:
     """
     rest = layer.resting_act if layer.kind.dynamics else -np.inf
     # Rest is measured along with the activations, since they may all bear on the range.
-    all_shares = shares(layer, np.append(acts, rest))
+    all_shares = shares_of_range(layer, np.append(acts, rest))
     act_shares = all_shares[:-1]
     rest_share = all_shares[-1]
     room_above_rest = max(1 - rest_share, 1e-9)  # never 0, as it is a divisor

@@ -64,7 +64,7 @@ def settings_in_words(model: Model) -> dict[str, str]:
     if outputs := unusual_outputs_text(model):
         phrases["outputs"] = outputs
     criterion_key = "ecrit" if training.tolerance is None else "tolerance"
-    phrases[criterion_key] = criterion(training)
+    phrases[criterion_key] = criterion_text(training)
     phrases["seed"] = f"seed {training.seed}"
     return phrases
 
@@ -112,7 +112,7 @@ def frequencies_text(training: Training) -> str:
     return "drawn by frequency" if training.order == "sampled" else "weighted by frequency"
 
 
-def criterion(training: Training) -> str:
+def criterion_text(training: Training) -> str:
     """Name the criterion by which a run is solved, such as "ecrit 0.04" or "tolerance 0.1"."""
     if training.tolerance is None:
         return f"ecrit {training.ecrit:g}"
@@ -185,7 +185,7 @@ def what_is_held_out(model: Model) -> str:
     return f"{count} from {held_out.source}"
 
 
-def state(run: Run) -> Page:
+def weights_heading(run: Run) -> Page:
     """Return the title, and a line that says how far the weights have been trained.
 
     This is the top of the page for commands that look at a net as it stands.
@@ -215,9 +215,9 @@ def status_suffix(run: Run) -> str:
     if run.status in ("solved", "diverged"):
         return f", {run.status}"
     model = run.model
-    was_to_be_solved = (
-        model.training.ecrit != 0 and not model.is_judged_by_fit and model.has_error(model.patterns)
-    )
+    has_criterion = model.training.ecrit != 0 or model.training.tolerance is not None
+    is_judged_by_it = not model.is_judged_by_fit and model.has_error(model.patterns)
+    was_to_be_solved = has_criterion and is_judged_by_it
     return ", not solved" if run.status == "limit" and was_to_be_solved else ""
 
 

@@ -10,10 +10,10 @@ from pdpsim.base.errors import counted
 from pdpsim.display import analysis
 from pdpsim.display.description import description_page
 from pdpsim.display.formats import NamedRows
-from pdpsim.display.heading import heading, state
+from pdpsim.display.heading import heading, weights_heading
 from pdpsim.display.markup import page_html
 from pdpsim.display.page import Page, Paragraph
-from pdpsim.display.scores import score
+from pdpsim.display.scores import scores_line
 from pdpsim.display.settling import settled_page, settled_rows
 from pdpsim.display.sweep import sweep_page
 from pdpsim.display.testing import test_page, test_rows
@@ -39,7 +39,7 @@ def run_page(run: Run) -> Page:
     page = heading(run.model)
     if run.status != "untrained" and run.model.patterns:
         return page + progress_page(run, after=0, every=None)
-    _title, *below_title = state(run)
+    _title, *below_title = weights_heading(run)
     return page + below_title
 
 
@@ -78,7 +78,7 @@ def summary(result: Any) -> str:
     if not hasattr(result, "source") and (size := size_text(result)):
         parts.append(size)
     if isinstance(result, TestResult) and result.model.has_error(result.patterns):
-        parts.append(score(result))
+        parts.append(scores_line(result))
     return ", ".join(parts)
 
 

@@ -26,7 +26,7 @@ LEAST_PATTERNS_PER_CLASS = 3  # on average, for confusions to be worth a table
 GROUP_FIGURES = ("tss", "percent_correct", "cross_entropy", "rmse", "r2")
 
 
-def amount(value: float | None) -> str:
+def amount_text(value: float | None) -> str:
     """Write a value in the file's units, whatever their size, to four significant digits.
 
     One that has from five to twelve digits before the point is written out whole.
@@ -38,7 +38,7 @@ def amount(value: float | None) -> str:
     return f"{value:,.0f}" if 1e4 <= abs(value) < 1e12 else f"{value:.4g}"
 
 
-def r_squared(value: float | None) -> str:
+def r_squared_text(value: float | None) -> str:
     """Write R squared to three decimal places, or a dash if there is none."""
     return "-" if value is None else fixed_point([value], 3, missing="-")[0]
 
@@ -54,15 +54,15 @@ def headline(result: TestResult) -> str:
     if result.percent_correct is not None:
         return f"{result.percent_correct:.1f}% correct"
     if result.r2 is None:
-        return f"RMSE {amount(result.rmse)}" if result.fits else ""
-    text = f"R squared {r_squared(result.r2)}"
+        return f"RMSE {amount_text(result.rmse)}" if result.fits else ""
+    text = f"R squared {r_squared_text(result.r2)}"
     # One RMSE for several outputs might mix their units.
     if len(result.fits) == 1:
-        text += f" (RMSE {amount(result.rmse)})"
+        text += f" (RMSE {amount_text(result.rmse)})"
     return text
 
 
-def score(result: TestResult) -> str:
+def scores_line(result: TestResult) -> str:
     """Return all of a test's overall scores in one line, beginning with tss."""
     parts = [f"tss {tss_text(result.tss)}"]
     if result.percent_correct is not None:
@@ -76,9 +76,9 @@ def score(result: TestResult) -> str:
     if result.patterns.is_sentences:
         parts.append(surprisal_text(result))
     if result.fits:
-        parts.append(f"RMSE {amount(result.rmse)}")
+        parts.append(f"RMSE {amount_text(result.rmse)}")
     if result.r2 is not None:
-        parts.append(f"R squared {r_squared(result.r2)}")
+        parts.append(f"R squared {r_squared_text(result.r2)}")
     line = ", ".join(parts)
     return f"Mean of {len(result.repeats):,} repeats: {line}" if is_repeated else line
 
@@ -125,8 +125,8 @@ def details_page(result: TestResult, title_suffix: str = "") -> Page:
         return []
     columns = [
         text_column("output", (fit.unit for fit in fits)),
-        Column("RMSE", [amount(fit.rmse) for fit in fits]),
-        Column("R squared", [r_squared(fit.r2) for fit in fits]),
+        Column("RMSE", [amount_text(fit.rmse) for fit in fits]),
+        Column("R squared", [r_squared_text(fit.r2) for fit in fits]),
     ]
     return [Table(f"Fit of each output{title_suffix}", columns)]
 
@@ -164,11 +164,11 @@ def groups_page(result: TestResult, column: str, groups: dict[str, TestResult]) 
     if result.settled_at is not None:
         columns += group_settling_columns(parts)
     if result.fits:
-        columns.append(Column("RMSE", [amount(part.rmse) for part in parts]))
-        columns.append(Column("R squared", [r_squared(part.r2) for part in parts]))
+        columns.append(Column("RMSE", [amount_text(part.rmse) for part in parts]))
+        columns.append(Column("R squared", [r_squared_text(part.r2) for part in parts]))
     return [
         Table(f"Test on {tested_on(result)}, by {column}", columns),
-        Paragraph(f"In all: {score(result)}", QUIET),
+        Paragraph(f"In all: {scores_line(result)}", QUIET),
     ]
 
 
@@ -201,5 +201,5 @@ def tested_on(result: TestResult) -> str:
 def held_out_lines(result: TestResult) -> Page:
     """Return a line of scores for the held-out patterns, or one for each named set of them."""
     if sets := result.by_set():
-        return [Paragraph(f"Test set {name}: {score(part)}") for name, part in sets.items()]
-    return [Paragraph(f"Held-out patterns: {score(result)}")]
+        return [Paragraph(f"Test set {name}: {scores_line(part)}") for name, part in sets.items()]
+    return [Paragraph(f"Held-out patterns: {scores_line(result)}")]

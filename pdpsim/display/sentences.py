@@ -4,7 +4,7 @@ import numpy as np
 
 from pdpsim.display.formats import Rows
 from pdpsim.display.page import QUIET, Column, Page, Paragraph, Table, fixed_point, text_column
-from pdpsim.display.scores import score
+from pdpsim.display.scores import scores_line
 from pdpsim.testing.sentences import LIKELIEST, SentencesResult
 
 MOST_SHOWN_WORDS = 200
@@ -45,7 +45,7 @@ def words_page(result: SentencesResult, title: str, everything: bool) -> Page:
     if len(result.patterns) > MOST_SHOWN_WORDS and not everything:
         shown = first_sentences(result)
         note += f" These are the first of {len(result.patterns):,} rows: --all shows them."
-    return [words_table(shown, title), Paragraph(score(result)), Paragraph(note, QUIET)]
+    return [words_table(shown, title), Paragraph(scores_line(result)), Paragraph(note, QUIET)]
 
 
 def words_rows(result: SentencesResult) -> Rows:

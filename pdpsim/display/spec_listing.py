@@ -5,9 +5,9 @@ from typing import Any
 
 from pdpsim.model.curriculum import Phase
 from pdpsim.model.model import Model
-from pdpsim.spec.overrides import OPTION_KEYS, PATTERN_KEYS, full_key
+from pdpsim.spec.overrides import PATTERN_KEYS, full_key
 from pdpsim.spec.to_yaml import spec_content
-from pdpsim.storage.export import net_keys
+from pdpsim.storage.export import net_keys, phase_item
 
 
 def listed_content(model: Model) -> dict[str, Any]:
@@ -40,17 +40,6 @@ def varied_keys(settings_by_phase: list[dict[str, Any]]) -> list[str]:
     keys = dict.fromkeys(key for settings in settings_by_phase for key in settings)
     first, *later = settings_by_phase
     return [key for key in keys if any(settings.get(key) != first.get(key) for settings in later)]
-
-
-def phase_item(phase: Phase, settings: dict[str, Any]) -> dict[str, Any]:
-    """Return a phase as a spec has it. Settings that are not options go under `set`."""
-    item: dict[str, Any] = {"name": phase.name}
-    item |= {key: value for key, value in settings.items() if key in OPTION_KEYS}
-    if others := {key: value for key, value in settings.items() if key not in OPTION_KEYS}:
-        item["set"] = others
-    if phase.lesions:
-        item["lesion"] = list(phase.lesions)
-    return item
 
 
 def settings_by_key(content: dict[str, Any]) -> dict[str, Any]:

@@ -109,7 +109,7 @@ def short_key(key: str) -> str:
     return key.removeprefix("layers.").removeprefix("connections.").removeprefix("phases.")
 
 
-def whole(value: float | None) -> str:
+def whole_number_text(value: float | None) -> str:
     """Write a value as a whole number, or as a dash if it is None."""
     return "-" if value is None else f"{value:.0f}"
 
@@ -119,7 +119,7 @@ def interval_text(ends: list[Any], scale: int = 1) -> str:
     if None in ends:
         return "-"
     low, high = ends
-    return f"{whole(scale * low)}-{whole(scale * high)}"
+    return f"{whole_number_text(scale * low)}-{whole_number_text(scale * high)}"
 
 
 def summary_table(summary: Summary, aims_to_solve: bool) -> Table:
@@ -159,7 +159,7 @@ def epochs_columns(summary: Summary) -> list[Column]:
     """Return columns of the median and the quartiles of the epochs that the solved runs took."""
     group = "epochs if solved"
     return [
-        Column("median", [whole(row["median_epochs"]) for row in summary], group),
+        Column("median", [whole_number_text(row["median_epochs"]) for row in summary], group),
         Column("Q1-Q3", [interval_text(row["quartile_epochs"]) for row in summary], group),
     ]
 

@@ -16,7 +16,7 @@ from pdpsim.display.page import (
     matrix_columns,
     text_column,
 )
-from pdpsim.display.scores import details_page, held_out_lines, score, tested_on
+from pdpsim.display.scores import details_page, held_out_lines, scores_line, tested_on
 from pdpsim.display.sentences import words_page, words_rows
 from pdpsim.engine import CONTEXT, HIDDEN, INPUT, OUTPUT
 from pdpsim.model.model import Model
@@ -72,7 +72,7 @@ def score_lines(result: TestResult) -> Page:
     model = result.model
     page: Page = []
     if model.has_error(result.patterns):
-        page.append(Paragraph(score(result)))
+        page.append(Paragraph(scores_line(result)))
         if result.patterns.sets:
             page += held_out_lines(result)
         if model.spec.associates:

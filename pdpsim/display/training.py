@@ -8,7 +8,7 @@ from pdpsim.display.formats import NamedRows, Rows, row_slices
 from pdpsim.display.heading import heading
 from pdpsim.display.outputs import never_winners_notice, outputs_page
 from pdpsim.display.page import Column, Page, Paragraph, Table, fixed_point, text_column, tss_text
-from pdpsim.display.scores import details_page, held_out_lines, score
+from pdpsim.display.scores import details_page, held_out_lines, scores_line
 from pdpsim.display.sentences import first_sentences, words_table
 from pdpsim.display.testing import layer_columns, worst_patterns
 from pdpsim.display.verdict import verdict
@@ -180,7 +180,7 @@ def final_test_page(run: Run) -> Page:
         else:
             page += details_page(result)
     if has_many_patterns or model.held_out:
-        page.append(Paragraph(f"Training patterns: {score(result)}"))
+        page.append(Paragraph(f"Training patterns: {scores_line(result)}"))
     if model.held_out:
         page += held_out_lines(run.test(held_out=True))
     return page

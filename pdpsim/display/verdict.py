@@ -2,7 +2,7 @@
 
 from pdpsim.api.run import Run
 from pdpsim.base.errors import counted
-from pdpsim.display.heading import criterion
+from pdpsim.display.heading import criterion_text
 from pdpsim.display.page import BAD, GOOD, STRONG, Page, Paragraph, tss_text
 from pdpsim.display.scores import headline
 from pdpsim.engine import CONTEXT
@@ -85,12 +85,14 @@ def excused_line(run: Run, is_at_floor: bool) -> Paragraph:
     if training.tolerance is None and not training.ecrit:
         return Paragraph(f"{tss}.")
     if is_at_floor:
-        return Paragraph(f"{tss}, near the least possible: {criterion(training)} cannot be met.")
+        return Paragraph(
+            f"{tss}, near the least possible: {criterion_text(training)} cannot be met."
+        )
     if run.model.need_patterns().is_sentences:
         reason = "the next word is seldom certain"
     else:
         reason = "on measurements, it is the score that counts"
-    return Paragraph(f"{tss}, and {criterion(training)} need not be met: {reason}.")
+    return Paragraph(f"{tss}, and {criterion_text(training)} need not be met: {reason}.")
 
 
 def criterion_line(run: Run) -> Paragraph:
@@ -101,7 +103,7 @@ def criterion_line(run: Run) -> Paragraph:
     if run.status == "solved":
         relation = "below" if training.tolerance is None else "with every output within"
         when = f"in epoch {run.epochs:,}" if run.epochs else "with no training"
-        return Paragraph(f"Solved {when}: {tss}, {relation} {criterion(training)}.", GOOD)
+        return Paragraph(f"Solved {when}: {tss}, {relation} {criterion_text(training)}.", GOOD)
     if run.status == "diverged":
         return Paragraph(f"Diverged in epoch {run.epochs:,}.", BAD)
     if run.status != "limit":
@@ -113,4 +115,4 @@ def criterion_line(run: Run) -> Paragraph:
     if training.tolerance is None and training.ecrit == 0:
         return Paragraph(f"Finished {after}: {tss}. With ecrit 0, no run counts as solved.")
     relation = "not below" if training.tolerance is None else "with some outputs outside"
-    return Paragraph(f"Not solved {after}: {tss}, {relation} {criterion(training)}.", BAD)
+    return Paragraph(f"Not solved {after}: {tss}, {relation} {criterion_text(training)}.", BAD)

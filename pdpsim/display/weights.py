@@ -26,7 +26,7 @@ WEIGHTS_PER_SCALED_UNIT = 25  # a page that may list more weights may list more 
 ABSENT = "."  # the cell of two units that are not linked
 
 
-def as_shown(model: Model, block: WeightBlock) -> tuple[list[str], int]:
+def senders_and_sign(model: Model, block: WeightBlock) -> tuple[list[str], int]:
     """Return a block's column names, and the sign by which to multiply its values to show them.
 
     The sign is -1 for a layer that has thresholds, since the net keeps those as minus a bias.
@@ -65,7 +65,7 @@ def weight_table(model: Model, vector: Floats, layer: str) -> Table:
     digits = needed_digits(np.concatenate([vector[block.span] for block in blocks]), most=3)
     columns = [text_column("to", model.unit_names[layer])]
     for block in blocks:
-        senders, sign = as_shown(model, block)
+        senders, sign = senders_and_sign(model, block)
         group = block_heading(model, block)
         weights_by_sender = block.of(vector).T
         exists_by_sender = block.of(model.network.exists).T

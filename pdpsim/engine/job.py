@@ -145,7 +145,7 @@ class Job:
         self.places = Places(self.plan)
         self.patterns = pattern_table(presented, self.plan)
         self.schedule = new_schedule(presented, self.places, self.patterns, origins)
-        self.kernel: Kernel | None = None  # until `expect` chooses one
+        self.kernel: Kernel | None = None  # until `choose_tier` chooses one
         self.epoch_seconds = self.count * presentation_seconds(self.plan, "compiled")  # a guess
         self.spans, self.run_places = lay_out_run(problem, self.places)
 
@@ -169,14 +169,14 @@ class Job:
         runs.set(slice(None), self.problem.settings)
         return runs
 
-    def expect(self, epochs: float, runs: int = 1, similar_jobs: int = 1) -> None:
+    def choose_tier(self, epochs: float, runs: int = 1, similar_jobs: int = 1) -> None:
         """Choose the quickest tier for about this much work, and compile if that is worth it."""
         self.kernel, seconds = choose_kernel(self.plan, epochs * self.count, runs, similar_jobs)
         self.epoch_seconds = seconds * self.count
 
-    def expect_tests(self, runs: int) -> None:
+    def choose_tier_for_tests(self, runs: int) -> None:
         """Choose the quickest tier for testing so many runs in all, even if a few at a time."""
-        self.expect(TEST_EPOCHS, runs)
+        self.choose_tier(TEST_EPOCHS, runs)
 
     def note_epochs(self, epochs: float) -> None:
         """Count work that has been done towards compiling for the next job like this one."""
@@ -190,7 +190,7 @@ class Job:
         stop: Flags | None = None,
         snapshots: int = 0,
     ) -> dict[int, Floats]:
-        """Train each run up to its last epoch, in place. `expect` must have been called.
+        """Train each run up to its last epoch, in place. `choose_tier` must have been called.
 
         `history` is filled as (run, epoch, series). With `pausing`, the runs will go on afterwards.
         Another thread may set `stop`; without that, Ctrl-C is listened for.
@@ -200,13 +200,13 @@ class Job:
         if history is not None:
             log = log._replace(history=history, epochs=history.shape[1])
         if not snapshots:
-            self.call(runs, log, pausing, stop)
+            self.run_kernel(runs, log, pausing, stop)
             return {}
         first_epoch = (int(runs.epochs[0]) // snapshots + 1) * snapshots
         epochs = range(first_epoch, int(runs.last_epochs[0]) + 1, snapshots)
         taken = np.empty((len(epochs), len(self.places.weights)))
         log = log._replace(snapshots=Snapshots(snapshots, self.places.of("weights"), taken))
-        self.call(runs, log, pausing, stop)
+        self.run_kernel(runs, log, pausing, stop)
         reached = range(first_epoch, runs.epochs[0] + 1, snapshots)  # the run may have ended early
         return dict(zip(reached, taken, strict=False))
 
@@ -320,9 +320,9 @@ class Job:
         Return the log, and for each member of `watched` an array of (run, slot, cycle, value).
         """
         log = self.new_log(runs, np.concatenate([NOTHING_WATCHED, *watched]), slots)
-        self.expect(epochs, len(runs))
+        self.choose_tier(epochs, len(runs))
         pausing = self.plan.traces  # a traced run has not ended, so it must not be given a status
-        self.call(runs, log, pausing, None)
+        self.run_kernel(runs, log, pausing, None)
         self.note_epochs(epochs * len(runs))
         recording = log.recording.reshape(*log.presented.shape, log.cycles, len(log.watched))
         ends = np.cumsum([len(each) for each in watched], dtype=int)
@@ -345,7 +345,7 @@ class Job:
             snapshots=NO_SNAPSHOTS,
         )
 
-    def call(self, runs: Runs, log: Log, pausing: bool, stop: Flags | None) -> None:
+    def run_kernel(self, runs: Runs, log: Log, pausing: bool, stop: Flags | None) -> None:
         """Call the kernel on these runs, in new memory. `train` explains `pausing` and `stop`."""
         kernel = self.kernel
         assert kernel

@@ -92,7 +92,7 @@ class Group:
         jobs, epochs = self.new_jobs(), self.usual_epochs
         for job in jobs:
             alike = (n for other, n in zip(jobs, epochs, strict=True) if other.plan == job.plan)
-            job.expect(sum(alike), self.runs, self.groups)
+            job.choose_tier(sum(alike), self.runs, self.groups)
         return jobs
 
     @cached_property

@@ -166,7 +166,7 @@ def repeated_passes(
     if lesion.is_random:  # each repeat then has weights of its own
         values_per_repeat += len(weights)
     batch_size = max(1, BATCH_VALUES // values_per_repeat)
-    job.expect_tests(repeats)
+    job.choose_tier_for_tests(repeats)
     for first in range(0, repeats, batch_size):
         batch = np.arange(first, min(first + batch_size, repeats))
         yield lesioned_pass(conditions, job, weights, layers, batch)

@@ -41,7 +41,7 @@ class Chunks:
         expected = phase.epoch_limit - done
         if may_stop_early(phase.model):
             expected = min(expected, max(3 * done, USUAL_EPOCHS))
-        job.expect(expected + 0.5)  # the test at the end costs about half an epoch
+        job.choose_tier(expected + 0.5)  # the test at the end costs about half an epoch
         self.tier_chosen_at = time.monotonic()
 
     def note_snapshots(self, epochs: list[int], goes_on: bool) -> None:

@@ -189,7 +189,7 @@ def new_runs(work, seed, run_seeds):
 def trained(work, seed, run_seeds=(1,)):
     runs = new_runs(work, seed, run_seeds)
     runs.last_epochs[:] = EPOCHS
-    work.expect(EPOCHS, len(runs))
+    work.choose_tier(EPOCHS, len(runs))
     work.train(runs)
     return runs
 

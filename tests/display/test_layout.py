@@ -19,7 +19,7 @@ from pdpsim.display.page import (
     text_column,
     tss_text,
 )
-from pdpsim.display.scores import amount
+from pdpsim.display.scores import amount_text
 from pdpsim.display.terminal import drawable, page_lines
 
 
@@ -38,7 +38,9 @@ def test_a_tss_that_is_not_zero_is_never_written_as_zero():
 
 
 def test_an_amount_has_four_digits_unless_it_is_long_and_whole():
-    texts = [amount(value) for value in (0.0123456, 9999.0, 1e4, -12345.6, 1e12, np.inf, np.nan)]
+    texts = [
+        amount_text(value) for value in (0.0123456, 9999.0, 1e4, -12345.6, 1e12, np.inf, np.nan)
+    ]
     assert texts == ["0.01235", "9999", "10,000", "-12,346", "1e+12", "overflow", "-"]
 
 

@@ -9,7 +9,7 @@ from jupyter_client.manager import start_new_kernel
 from matplotlib.figure import Figure
 
 import pdpsim
-from pdpsim.display.glances import shares
+from pdpsim.display.glances import shares_of_range
 from pdpsim.display.plots.drawing import KINDS
 
 
@@ -133,7 +133,7 @@ def test_only_takes_one_name_as_it_takes_a_list():
 def test_a_unit_is_shaded_by_its_place_in_its_own_range():
     spec = net(1, 1, output={"activation": "threshold", "range": [-5, 5]}, rule="perceptron")
     layer = pdpsim.load(spec).model.spec.layers["output"]
-    assert shares(layer, np.array([-5.0, 0, 1])).tolist() == [0, 0.5, 0.6]
+    assert shares_of_range(layer, np.array([-5.0, 0, 1])).tolist() == [0, 0.5, 0.6]
 
 
 def test_activations_are_drawn_on_a_terminal_narrower_than_the_names(cli, monkeypatch):

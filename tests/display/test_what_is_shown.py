@@ -7,7 +7,7 @@ from helpers import AS_GIVEN, EGGS, XOR, auto, measurements, net
 import pdpsim
 from pdpsim.display import testing
 from pdpsim.display.glances import bars
-from pdpsim.display.heading import settings_line, state
+from pdpsim.display.heading import settings_line, weights_heading
 from pdpsim.display.page import Paragraph, Table
 from pdpsim.display.scores import confusion_page
 from pdpsim.display.settling import course_page, shown_cycles
@@ -64,7 +64,7 @@ def test_the_settings_line_of_several_models_has_what_they_share():
     ],
 )
 def test_weights_are_called_not_solved_only_if_they_could_have_been(options, line):
-    assert texts(state(pdpsim.train("xor", **options)))[1] == line
+    assert texts(weights_heading(pdpsim.train("xor", **options)))[1] == line
 
 
 @pytest.mark.parametrize(
@@ -186,3 +186,8 @@ def test_a_sweeps_table_counts_the_solved_runs_of_each_combination():
         "Q1-Q3": ["-", "1-1"],
         "tss": ["1.0000", "1.0000"],
     }
+
+
+def test_a_run_that_missed_its_tolerance_is_not_solved_whatever_its_ecrit(cli):
+    cli("train xor --ecrit 0 --tolerance .01 --epochs 2 --save t.npz")
+    assert "after 2 epochs, not solved" in cli("weights t.npz").output

@@ -111,7 +111,7 @@ def job_of(hidden):
 
 def test_the_first_shapes_are_tailored_and_then_one_kernel_serves_the_rest(choices):
     for hidden in (11, 12, 13, 14, 15):
-        job_of(hidden).expect(epochs=20_000)
+        job_of(hidden).choose_tier(epochs=20_000)
     assert choices == ["tailored"] * 3 + ["compiled"] * 2
 
 
@@ -119,12 +119,12 @@ def test_time_lost_to_interpreting_counts_towards_compiling(choices, monkeypatch
     job, seconds = job_of(16), itertools.count(step=0.5)
     monkeypatch.setattr(tiers, "time", SimpleNamespace(perf_counter=lambda: next(seconds)))
     for _ in range(6):
-        job.expect(epochs=500)
+        job.choose_tier(epochs=500)
         assert not choices
         job.train(job.new_runs(1))
     with monkeypatch.context() as read_only:
         read_only.setattr(os, "access", lambda *_: False)
-        job.expect(epochs=500)
+        job.choose_tier(epochs=500)
     assert not choices
-    job.expect(epochs=500)
+    job.choose_tier(epochs=500)
     assert choices == ["compiled"]

@@ -61,13 +61,13 @@ every_net = pytest.mark.parametrize("name", NETS)
 @pytest.fixture
 def presented(monkeypatch):
     """The number of patterns that each call of the engine presents."""
-    counts, call = [], Job.call
+    counts, call = [], Job.run_kernel
 
     def counted(job, *arguments):
         counts.append(job.count)
         call(job, *arguments)
 
-    monkeypatch.setattr(Job, "call", counted)
+    monkeypatch.setattr(Job, "run_kernel", counted)
     return counts
 
 
@@ -118,13 +118,17 @@ def test_a_traced_cycle_of_a_late_pattern_leads_to_its_activations(name, cycle):
 
 
 def test_a_trace_in_random_order_keeps_a_few_values_for_each_update(monkeypatch):
-    run, logs, call = pdpsim.load(pool("dma", size=30, order="random", cycles=500)), [], Job.call
+    run, logs, call = (
+        pdpsim.load(pool("dma", size=30, order="random", cycles=500)),
+        [],
+        Job.run_kernel,
+    )
 
     def noted(job, runs, log, *others):
         logs.append(log)
         call(job, runs, log, *others)
 
-    monkeypatch.setattr(Job, "call", noted)
+    monkeypatch.setattr(Job, "run_kernel", noted)
     updates = run.trace_cycle(1).updates
     assert len(updates) == 30 and [log.recording.size for log in logs] == [30 * 8]
     acts, given = np.zeros(30), run.model.patterns.inputs[0]

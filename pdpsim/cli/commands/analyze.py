@@ -18,7 +18,7 @@ from pdpsim.cli.options import (
     warn_of_unused,
 )
 from pdpsim.display import analysis
-from pdpsim.display.heading import state
+from pdpsim.display.heading import weights_heading
 from pdpsim.display.page import Page, Paragraph
 from pdpsim.display.plots.cluster import tree_text
 from pdpsim.display.plots.space_drawing import space_text
@@ -59,12 +59,12 @@ def command(
 
     run = open_trained(model, options, form, insist=True, rehearse=rehearse)
     found, width = run.representations(layer, average, options["held_out"]), console().width
-    top: Page = [*state(run), Paragraph("")]
+    top: Page = [*weights_heading(run), Paragraph("")]
     if kind == "similarity":
         alike = found.similarity(options["measure"])
         emit(
             form,
-            lambda: state(run) + analysis.similarity_page(alike),
+            lambda: weights_heading(run) + analysis.similarity_page(alike),
             lambda: analysis.similarity_rows(alike),
             alike.to_dict,
         )

@@ -23,7 +23,7 @@ from pdpsim.cli.options import (
     warn_of_unused,
 )
 from pdpsim.cli.testing_options import input_option, only_option
-from pdpsim.display.heading import state
+from pdpsim.display.heading import weights_heading
 from pdpsim.display.page import Page, Paragraph
 from pdpsim.display.plots.drawing import (
     KINDS,
@@ -113,6 +113,6 @@ def command(kind: str, models: tuple[str, ...], out: Path | None, **options: Any
     page: Page = []
     for each in [[run] for run in snapshots_of(kind, sources, several)] if several else [sources]:
         is_one_run = KINDS[kind].is_of_runs and len(each) == 1
-        page += [*state(each[0])[bool(page) :], Paragraph("")] if is_one_run else []
+        page += [*weights_heading(each[0])[bool(page) :], Paragraph("")] if is_one_run else []
         page += plot_in_text(kind, each, console().width, **own)
     show(page)

@@ -17,7 +17,7 @@ from pdpsim.cli.options import (
     warn_of_unused,
 )
 from pdpsim.cli.testing_options import OWN_KEYS, test_arguments, test_options
-from pdpsim.display.heading import state
+from pdpsim.display.heading import weights_heading
 from pdpsim.display.live import FRAMES_PER_SECOND, watch_settling
 from pdpsim.display.settling import settled_page, settled_rows
 from pdpsim.spec.values import between
@@ -57,7 +57,7 @@ def command(model: str, form: str, every: int | None, everything: bool, **option
         watch_settling(settled, pace or FRAMES_PER_SECOND)
     emit(
         form,
-        lambda: state(run) + settled_page(settled, every, everything),
+        lambda: weights_heading(run) + settled_page(settled, every, everything),
         lambda: settled_rows(settled),
         settled.to_dict,
     )

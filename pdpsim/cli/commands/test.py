@@ -16,7 +16,7 @@ from pdpsim.cli.options import (
     trained_options,
 )
 from pdpsim.cli.testing_options import OWN_KEYS, test_arguments, test_options
-from pdpsim.display.heading import state
+from pdpsim.display.heading import weights_heading
 from pdpsim.display.scores import group_rows, group_table_rows, groups_page
 from pdpsim.display.testing import test_page, test_rows
 from pdpsim.testing.results import TestResult
@@ -61,7 +61,7 @@ def command(model: str, form: str, everything: bool, measures: bool, **options: 
     if column:
         emit(
             form,
-            lambda: state(run) + groups_page(result, column, groups),
+            lambda: weights_heading(run) + groups_page(result, column, groups),
             lambda: group_table_rows(column, groups),
             lambda: result.totals() | {"by": column, "groups": group_rows(groups)},
         )
@@ -69,7 +69,7 @@ def command(model: str, form: str, everything: bool, measures: bool, **options: 
     result = result.averaged() if options["average"] else result
     emit(
         form,
-        lambda: state(run) + test_page(result, everything, measures),
+        lambda: weights_heading(run) + test_page(result, everything, measures),
         lambda: test_rows(result),
         lambda: result.totals() | {"patterns": result.row_pieces()},
     )

@@ -15,7 +15,7 @@ from pdpsim.cli.options import (
     spec_options,
     trained_options,
 )
-from pdpsim.display.heading import state, title
+from pdpsim.display.heading import title, weights_heading
 from pdpsim.display.page import Page, Paragraph
 from pdpsim.display.scaling import scaling_sentence
 from pdpsim.display.weights import MOST_SHOWN_WEIGHTS, weight_rows, weights_page
@@ -47,7 +47,8 @@ def command(model: str, add: tuple[str, ...], everything: bool, form: str, **opt
 
     def page() -> Page:
         parts = [
-            [*state(run), *weights_page(run.model, run.progress.weights, most)] for run in runs
+            [*weights_heading(run), *weights_page(run.model, run.progress.weights, most)]
+            for run in runs
         ]
         if add:
             superposed = title(total.model)._replace(text="Superposed: the sum of the above")

@@ -8,7 +8,7 @@ import numpy as np
 from pdpsim.api.run import Run
 from pdpsim.base.array_types import Floats
 from pdpsim.base.errors import find_name
-from pdpsim.display.glances import image_lines, shares, strip
+from pdpsim.display.glances import image_lines, shares_of_range, strip
 from pdpsim.display.page import QUIET, STRONG, Page, Paragraph, Verbatim
 from pdpsim.display.plots.figures import new_figure
 from pdpsim.display.plots.images import draw_images, images_height
@@ -110,7 +110,9 @@ def as_figure(sheets: list[Sheet]) -> Any:
     has_images = any(sheet.layer.shape for sheet in sheets)
     figure, panels = stacked_panels(sheets) if has_images else panels_in_a_row(sheets)
     for index, (axes, sheet) in enumerate(zip(panels, sheets, strict=True)):
-        levels = np.where(np.isnan(sheet.values), np.nan, shares(sheet.layer, sheet.values))
+        levels = np.where(
+            np.isnan(sheet.values), np.nan, shares_of_range(sheet.layer, sheet.values)
+        )
         if sheet.layer.shape:
             images = levels.reshape(-1, *sheet.layer.shape)
             draw_images(axes, sheet.patterns, images, "Greys", (0, 1))

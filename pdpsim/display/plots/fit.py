@@ -12,7 +12,7 @@ from pdpsim.display.plots.characters import blank_grid, framed, grid_columns, ma
 from pdpsim.display.plots.figures import new_figure
 from pdpsim.display.plots.kind import Kind
 from pdpsim.display.plots.style import add_legend, colour, label, marker
-from pdpsim.display.scores import amount, confusion_page, headline, r_squared
+from pdpsim.display.scores import amount_text, confusion_page, headline, r_squared_text
 from pdpsim.engine import OUTPUT
 from pdpsim.model.overflow import check_activations
 from pdpsim.testing.results import TestResult
@@ -82,7 +82,9 @@ def fit_of(run: Run, unit: str | None = None) -> Panels:
 def fit_text(tested: TestResult, unit: str) -> str:
     """Return a unit's R squared and RMSE to follow a title, or "" if its targets are not graded."""
     fits = (fit for fit in tested.fits if fit.unit == unit)
-    return "".join(f": R squared {r_squared(fit.r2)}, RMSE {amount(fit.rmse)}" for fit in fits)
+    return "".join(
+        f": R squared {r_squared_text(fit.r2)}, RMSE {amount_text(fit.rmse)}" for fit in fits
+    )
 
 
 def targets_and_outputs(tested: TestResult, column: int) -> Floats:

@@ -20,7 +20,7 @@ from pdpsim.display.plots.network_layout import (
 from pdpsim.display.plots.style import DARK_GREY, NEGATIVE, POSITIVE, label
 from pdpsim.display.plots.weights import hinton_text, with_finite_weights
 from pdpsim.display.scaling import scaling_page
-from pdpsim.display.weights import as_shown, blocks_into
+from pdpsim.display.weights import blocks_into, senders_and_sign
 from pdpsim.engine import CONTEXT, HIDDEN, OUTPUT
 from pdpsim.spec.schema import LayerSpec
 
@@ -59,7 +59,7 @@ def net_input_text(run: Run, layer: str, row: int) -> str:
     """Return the net input of one of a layer's units as a sum, such as "2 i1 - 0.5 i2 + 1"."""
     terms = []
     for block in blocks_into(run.model, layer):
-        senders, _ = as_shown(run.model, block)
+        senders, _ = senders_and_sign(run.model, block)
         weights = block.of(run.progress.weights)[row]
         links_exist = block.of(run.model.network.exists)[row]
         for sender, weight, exists in zip(senders, weights, links_exist, strict=True):

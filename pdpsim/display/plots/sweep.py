@@ -12,7 +12,7 @@ from pdpsim.display.page import QUIET, Column, Page, Paragraph, Table, text_colu
 from pdpsim.display.plots.figures import new_figure
 from pdpsim.display.plots.kind import SWEEP, Kind
 from pdpsim.display.plots.style import add_legend, colour, label, marker
-from pdpsim.display.sweep import short_key, whole
+from pdpsim.display.sweep import short_key, whole_number_text
 from pdpsim.spec.to_yaml import setting_text
 from pdpsim.sweeps.runs_file import read_summary
 from pdpsim.sweeps.sweep import Sweep
@@ -96,7 +96,7 @@ def series_columns(outcomes: Outcomes, series: Series, most_epochs: float) -> li
         text_column(outcomes.x_label, (outcomes.ticks[index] for index in series)),
         Column("solved", [f"{share:.0%}" for share in shares]),
         text_column("", (bar(share, 1).ljust(BAR_LENGTH, ".") for share in shares)),
-        Column("median epochs", [whole(median) for median in epochs]),
+        Column("median epochs", [whole_number_text(median) for median in epochs]),
         text_column("", (bar(median or 0, most_epochs or 1) for median in epochs)),
     ]
     for key, title in held_out_titles(outcomes).items():

@@ -12,7 +12,7 @@ from pdpsim.display.plots.images import draw_images, images_height
 from pdpsim.display.plots.kind import Kind
 from pdpsim.display.plots.style import NEGATIVE, POSITIVE, label, name_ticks
 from pdpsim.display.scaling import scaling_sentence
-from pdpsim.display.weights import MOST_SHOWN_WEIGHTS, as_shown, blocks_into, weights_page
+from pdpsim.display.weights import MOST_SHOWN_WEIGHTS, blocks_into, senders_and_sign, weights_page
 from pdpsim.engine import HIDDEN, OUTPUT
 from pdpsim.model.network import WeightBlock
 from pdpsim.model.overflow import check_finite
@@ -57,7 +57,7 @@ def hinton_text(run: Run, width: int) -> Page:
     for layer in model.spec.having(HIDDEN, OUTPUT):
         columns = [text_column("to", model.unit_names[layer.name])]
         for block in blocks_into(model, layer.name):
-            senders, sign = as_shown(model, block)
+            senders, sign = senders_and_sign(model, block)
             steps = (sign * block.of(weights) / step).round().astype(int)
             group = f"from {block.sender}" if block.sender else ""
             for sender, counts in zip(senders, steps.T, strict=True):
@@ -78,7 +78,7 @@ def panel_for(run: Run, layer: str) -> Panel:
     matrices = []
     senders = []
     for block in blocks_into(run.model, layer):
-        names, sign = as_shown(run.model, block)
+        names, sign = senders_and_sign(run.model, block)
         matrices.append(sign * block.of(run.progress.weights))
         senders += names
     return Panel(layer, np.hstack(matrices), senders)

@@ -16,7 +16,7 @@ from pdpsim.display.page import (
     text_column,
 )
 from pdpsim.display.trace.conventions import gradient_is_one_product, has_textbook_update
-from pdpsim.display.weights import as_shown, blocks_into
+from pdpsim.display.weights import blocks_into, senders_and_sign
 from pdpsim.engine import OPTIMIZERS
 from pdpsim.model.model import Model
 from pdpsim.model.network import WeightBlock
@@ -143,7 +143,7 @@ def listed_weights(
     places = []
     signs = []
     for block in blocks:
-        senders, sign = as_shown(model, block)
+        senders, sign = senders_and_sign(model, block)
         receivers = model.unit_names[block.receiver]
         rows, columns = np.nonzero(block.of(model.network.exists))
         for row, column in zip(rows, columns, strict=True):

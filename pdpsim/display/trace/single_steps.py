@@ -15,12 +15,13 @@ from pdpsim.display.page import (
     text_column,
 )
 from pdpsim.display.trace.changes import DIGITS, number_column, update_page
-from pdpsim.display.weights import as_shown, blocks_into
+from pdpsim.display.weights import blocks_into, senders_and_sign
 from pdpsim.engine import CONTEXT, HIDDEN, INPUT, OUTPUT
 from pdpsim.model.model import Model
+from pdpsim.training.trace import TracedStep
 
 MOST_SHOWN_UNITS = 40  # of one layer
-# The fields of a Step that have a value for each unit, and the heading of each.
+# The fields of a TracedStep that have a value for each unit, and the heading of each.
 UNIT_FIELDS = {
     "net": "net",
     "activations": "act",
@@ -33,7 +34,7 @@ UNIT_FIELDS = {
 TEXTBOOK_FIELDS = {"net": "net", "activations": "act", "targets": "tgt", "errors": "err"}
 
 
-def output_unit_table(model: Model, steps: list[Step], layer: str, unit: int) -> Table:
+def output_unit_table(model: Model, steps: list[TracedStep], layer: str, unit: int) -> Table:
     """Return the textbook's table for one output unit: its start weights, then a row per step."""
     columns = [
         Column("epoch", ["", *(str(step.epoch) for step in steps)]),
@@ -50,13 +51,13 @@ def output_unit_table(model: Model, steps: list[Step], layer: str, unit: int) ->
     return Table(f"Output unit {model.unit_names[layer][unit]}", columns, fixed=2)
 
 
-def weight_columns(model: Model, steps: list[Step], layer: str, unit: int) -> list[Column]:
+def weight_columns(model: Model, steps: list[TracedStep], layer: str, unit: int) -> list[Column]:
     """Return columns for the weights into one unit: their changes, and then their new values."""
     blocks = blocks_into(model, layer)
     names = []
     signs = []
     for block in blocks:
-        senders, sign = as_shown(model, block)
+        senders, sign = senders_and_sign(model, block)
         names += ["thr" if sender == "threshold" else sender for sender in senders]
         signs += [sign] * len(senders)
 
@@ -81,12 +82,12 @@ def step_columns(
     return [column._replace(cells=["", *column.cells]) for column in columns]
 
 
-def step_page(model: Model, step: Step, number: int) -> Page:
+def step_page(model: Model, step: TracedStep, number: int) -> Page:
     """Return tables of one step's forward pass, its backward pass, and its weight changes."""
     layers = [layer.name for layer in model.spec.having(INPUT, CONTEXT, HIDDEN, OUTPUT)]
     page: Page = [
         Paragraph(""),
-        Paragraph(f"Step {number}: epoch {step.epoch}, pattern {step.pattern}", STRONG),
+        Paragraph(f"TracedStep {number}: epoch {step.epoch}, pattern {step.pattern}", STRONG),
         pass_table(model, step, "Forward pass", layers, ("net", "activations", "targets")),
     ]
     if not model.spec.competes:
@@ -97,7 +98,7 @@ def step_page(model: Model, step: Step, number: int) -> Page:
 
 
 def pass_table(
-    model: Model, step: Step, title: str, layers: list[str], fields: tuple[str, ...]
+    model: Model, step: TracedStep, title: str, layers: list[str], fields: tuple[str, ...]
 ) -> Table:
     """Return a table with a row for each unit of these layers, and a column for each field.
 

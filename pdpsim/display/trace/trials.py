@@ -9,6 +9,7 @@ from pdpsim.display.page import STRONG, Column, Page, Paragraph, Table, matrix_c
 from pdpsim.display.trace.changes import update_page
 from pdpsim.engine import INPUT, OUTPUT, RULES
 from pdpsim.model.model import Model
+from pdpsim.training.trace import TracedStep
 
 DIGITS = 4
 MOST_SHOWN_UNITS = 8  # of one layer
@@ -23,7 +24,7 @@ class Moment(NamedTuple):
     values: dict[str, dict[str, Floats]]  # by field, and then by layer
 
 
-def values_by_cycle(step: Step) -> list[dict[str, dict[str, Floats]]]:
+def values_by_cycle(step: TracedStep) -> list[dict[str, dict[str, Floats]]]:
     """Return the units' values in each cycle of a step, by field and then by layer.
 
     In a net that does not settle, the step's own fields count as its one cycle.
@@ -31,14 +32,14 @@ def values_by_cycle(step: Step) -> list[dict[str, dict[str, Floats]]]:
     return step.cycles or [vars(step)]
 
 
-def trial_page(model: Model, steps: list[Step], first: int) -> Page:
+def trial_page(model: Model, steps: list[TracedStep], first: int) -> Page:
     """Return one trial's tables, forward and back, with its steps numbered from `first`."""
     moments = []
     for number, step in enumerate(steps, first):
         for cycle, values in enumerate(values_by_cycle(step), 1):
             moments.append(Moment(number, step.pattern, cycle, values))
     last = first + len(steps) - 1
-    span = f"Steps {first} to {last}" if last > first else f"Step {first}"
+    span = f"Steps {first} to {last}" if last > first else f"TracedStep {first}"
     page: Page = [
         Paragraph(""),
         Paragraph(f"{span}: epoch {steps[0].epoch}", STRONG),
