@@ -1,3 +1,5 @@
+"""`pdpsim shell`: read the shell's commands from a prompt, a file or a pipe, and run them."""
+
 import re
 import shlex
 import sys
@@ -13,15 +15,17 @@ from pdpsim.base.errors import PdpsimError
 from pdpsim.base.files import decode, read_text
 from pdpsim.cli.base import Command, errors_as_messages
 from pdpsim.cli.options import MORE_OPTIONS, SPEC_OPTIONS, open_model, spec_options, warn_of_unused
-from pdpsim.cli.shell.actions import ACTIONS, Quit, meant
+from pdpsim.cli.shell.actions import ACTIONS, Quit, full_command_name
 from pdpsim.cli.shell.session import Session
 from pdpsim.cli.streams import can_prompt
 from pdpsim.display.heading import heading
 from pdpsim.display.page import STRONG, Paragraph
 from pdpsim.display.terminal import show
 
+# A line that is pasted from a word processor may have curly quotes.
 STRAIGHT_QUOTES = str.maketrans("“”„", '"""')
-COMMENT = re.compile(r"""("[^"]*"|'[^']*')|(?<!\S)#.*""")  # or else quoted text, to be kept
+# This matches a comment, or else quoted text as group 1, so that a # in quotes is kept.
+COMMENT = re.compile(r"""("[^"]*"|'[^']*')|(?<!\S)#.*""")
 
 
 @click.command("shell", cls=Command, epilog=MORE_OPTIONS)
@@ -44,25 +48,26 @@ def command(model: str | None, script: Path | None, **options: Any) -> None:
     """
     session = Session()
     if model:
-        session.hold(open_model(model, options))
+        session.set_run(open_model(model, options))
         show(heading(session.run.model))
     else:
         warn_of_unused(SPEC_OPTIONS, "no MODEL is given")
     with suppress(Quit):
         if script or not can_prompt():
-            follow(session, script)
+            run_script(session, script)
         else:
-            converse(session)
+            run_prompt(session)
 
 
-def converse(session: Session) -> None:
+def run_prompt(session: Session) -> None:
+    """Run the commands that are typed at the prompt. An error is shown, and the shell goes on."""
     from pdpsim.cli.shell.prompt import typed_lines
 
     show([Paragraph("Type `help` for the commands, and `quit` to leave.")])
     for line in typed_lines(session):
         try:
             with suppress(click.exceptions.Exit), errors_as_messages():
-                obey(session, line)
+                run_line(session, line)
         except Quit:
             return
         except Exception:  # the net outlives any mistake, even one of pdpsim's own
@@ -70,27 +75,32 @@ def converse(session: Session) -> None:
 
 
 def script_lines(script: Path | None) -> Iterator[str]:
+    """Yield the lines of a script, or those of stdin if there is no script."""
     if script:
         yield from read_text(script).split("\n")
         return
     for data in sys.stdin.buffer:  # a line at a time, so that another program can hold a dialogue
-        data += sys.stdin.buffer.read() if b"\0" in data else b""  # UTF-16 cannot be cut by line
+        if b"\0" in data:  # this is UTF-16, whose bytes cannot be cut into lines
+            data += sys.stdin.buffer.read()
         yield from decode(data, "stdin").removesuffix("\n").split("\n")
 
 
-def follow(session: Session, script: Path | None) -> None:
+def run_script(session: Session, script: Path | None) -> None:
+    """Echo and run each line of a script or of stdin. An error stops it, and names the line."""
     for number, line in enumerate(script_lines(script), 1):
         try:
             if words_of(line):
                 show([Paragraph(""), Paragraph(f"pdp> {line.strip()}", STRONG)])
-                obey(session, line)
+                run_line(session, line)
                 sys.stdout.flush()
         except PdpsimError as error:
             raise PdpsimError(error.message, f"{script or 'stdin'}:{number}") from None
 
 
 def words_of(line: str) -> list[str]:
-    lexer = shlex.shlex(COMMENT.sub(r"\1", line.translate(STRAIGHT_QUOTES)), posix=True)
+    """Split a line into words, leaving out any comment. Text in quotes is one word."""
+    without_comment = COMMENT.sub(r"\1", line.translate(STRAIGHT_QUOTES))
+    lexer = shlex.shlex(without_comment, posix=True)
     lexer.whitespace_split = True
     lexer.escape = lexer.commenters = ""  # a backslash or a # may be part of a path
     try:
@@ -99,12 +109,15 @@ def words_of(line: str) -> list[str]:
         raise PdpsimError("a quote is not closed. Close it.") from None
 
 
-def obey(session: Session, line: str) -> None:
-    if not (words := words_of(line)):
+def run_line(session: Session, line: str) -> None:
+    """Run the command on one line, if the line has one."""
+    words = words_of(line)
+    if not words:
         return
+    name = full_command_name(words[0])
     try:
-        ACTIONS[meant(words[0])].action(session, words[1:])
+        ACTIONS[name].action(session, words[1:])
     except click.ClickException as error:
-        raise PdpsimError(f"{error.format_message()} See `help {meant(words[0])}`.") from None
-    except click.exceptions.Exit:  # after --help
+        raise PdpsimError(f"{error.format_message()} See `help {name}`.") from None
+    except click.exceptions.Exit:  # click raises this after --help
         pass

@@ -2,7 +2,6 @@
 
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
-from functools import partial
 from pathlib import Path
 
 from platformdirs import user_state_dir
@@ -15,49 +14,58 @@ from pdpsim.base import bundled
 from pdpsim.base.errors import PdpsimError
 from pdpsim.cli.base import COMMANDS
 from pdpsim.cli.commands import find_command
-from pdpsim.cli.shell.actions import ACTIONS, meant
+from pdpsim.cli.shell.actions import ACTIONS, full_command_name
 from pdpsim.cli.shell.session import Session
 from pdpsim.model.names import weight_name
 from pdpsim.spec.schema import TRAINING_KEYS
 
-MOST_OFFERED = 200
+MOST_OFFERED = 200  # how many names of weights or of patterns Tab may offer
 
 
 class Completions(Completer):
+    """What Tab offers at the prompt: commands, options, files, settings, weights and patterns."""
+
     def __init__(self, session: Session) -> None:
         self.session = session
 
     def get_completions(
         self, document: Document, complete_event: CompleteEvent
     ) -> Iterable[Completion]:
-        *before, word = document.text_before_cursor.lstrip().split(" ")
+        """Yield each way to finish the word that is being typed."""
+        *earlier_words, word = document.text_before_cursor.lstrip().split(" ")
         with suppress(PdpsimError):
-            name = meant(before[0]) if before else "help"
+            # The first word of a line has the same choices as the word after `help`.
+            name = full_command_name(earlier_words[0]) if earlier_words else "help"
             if name in ("load", "patterns", "save"):
                 yield from PathCompleter().get_completions(Document(word), complete_event)
-            yield from (
-                Completion(each, -len(word))
-                for each in self.choices(name, word)
-                if each.startswith(word)
-            )
+            for choice in self.choices(name, word):
+                if choice.startswith(word):
+                    yield Completion(choice, start_position=-len(word))
 
     def choices(self, name: str, word: str) -> Iterable[str]:
-        if name in ("help", "load"):
-            return ACTIONS if name == "help" else bundled.networks()
-        if name in COMMANDS and (word.startswith("-") or name in ("plot", "analyze")):
+        """Return what may follow the command `name`: its options, if `word` begins with -."""
+        if name == "help":
+            return ACTIONS
+        if name == "load":
+            return bundled.networks()
+        if name in COMMANDS and word.startswith("-"):
             parameters = find_command(name).params
-            options = [option for parameter in parameters for option in parameter.opts]
-            return options if word.startswith("-") else getattr(parameters[0].type, "choices", ())
+            return [option for parameter in parameters for option in parameter.opts]
+        if name in ("plot", "analyze"):
+            kind_argument = find_command(name).params[0]
+            return getattr(kind_argument.type, "choices", ())
         model = self.session.run.model
         if name in ("set", "show"):
-            weights = map(
-                partial(weight_name, model), range(min(MOST_OFFERED, len(model.network.start)))
-            )
-            return [*TRAINING_KEYS, *weights]
-        return model.need_patterns().names[:MOST_OFFERED] if name == "test" else ()
+            count = min(MOST_OFFERED, len(model.network.start))
+            weight_names = [weight_name(model, index) for index in range(count)]
+            return [*TRAINING_KEYS, *weight_names]
+        if name == "test":
+            return model.need_patterns().names[:MOST_OFFERED]
+        return ()
 
 
 def history() -> History:
+    """Return the history of typed lines, which is kept in a file if one can be written."""
     with suppress(OSError):
         path = Path(user_state_dir("pdpsim", ensure_exists=True)) / "history"
         path.open("a").close()
@@ -66,6 +74,7 @@ def history() -> History:
 
 
 def typed_lines(session: Session) -> Iterator[str]:
+    """Yield each line that is typed at the prompt. Ctrl-C drops a line, and Ctrl-D ends them."""
     prompt: PromptSession[str] = PromptSession(
         "pdp> ", history=history(), completer=Completions(session), complete_while_typing=False
     )

@@ -17,30 +17,45 @@ from pdpsim.training.trace import TracedStep
 
 @dataclass
 class Session:
-    settled: Run | None = None  # at the end of its last whole epoch
-    steps: int = 0  # presentations since then
-    stepped: Run | None = None  # with the weights after those
+    """The shell's state: its run, the steps taken in this epoch, and the cycles run so far."""
+
+    at_epoch_end: Run | None = None  # the run at the end of its last whole epoch
+    steps: int = 0  # how many patterns `step` has presented since then
+    after_steps: Run | None = None  # the run with the weights that those steps left
     cue: Floats | None = None  # the input that `cycle` gives
     cue_name: str = NO_INPUT
-    cues: list[Floats] = field(default_factory=list)  # by cycle, since the units were at rest
+    cues: list[Floats] = field(default_factory=list)  # the input in each cycle since rest
 
     @property
     def start(self) -> Run:
-        """Training goes on from here. It repeats the steps taken, and with the same results."""
-        if self.settled is None:
+        """The run that training goes on from. It repeats the steps taken, with the same results."""
+        if self.at_epoch_end is None:
             raise PdpsimError("no network is loaded. Try `load xor`.")
-        return self.settled
+        return self.at_epoch_end
 
     @property
     def run(self) -> Run:
-        return self.stepped or self.start
+        """The run as it stands, after any steps that have been taken in this epoch."""
+        return self.after_steps or self.start
 
-    def hold(self, run: Run) -> None:
-        self.settled, self.steps, self.stepped = run, 0, None
+    def set_run(self, run: Run) -> None:
+        """Make this the shell's run, at the start of an epoch and with its units at rest."""
+        self.at_epoch_end = run
+        self.steps = 0
+        self.after_steps = None
+        self.cues = []
+
+    def clear_input(self) -> None:
+        """Take away the input, and put the units back at rest."""
+        self.cue = None
+        self.cue_name = NO_INPUT
         self.cues = []
 
     def cycle(self, count: int | None) -> tuple[Model, Course]:
-        """All the cycles so far are run again, with the same results, and then these."""
+        """Run `count` more cycles. Return the model that ran, and the time course of those cycles.
+
+        No activations are kept, so the earlier cycles are run again first, with the same results.
+        """
         run = self.run.changed(cascade_settings_for(self.run.model))
         model = run.model
         assert model.spec.settling
@@ -55,21 +70,25 @@ class Session:
         return model, course._replace(activations=acts, goodness=goodness)
 
     def step(self) -> TracedStep:
-        """Present one pattern."""
+        """Present the next pattern of the epoch, and return the arithmetic of that step."""
         start = self.start
         trace = start.trace(self.steps + 1)
-        if len(trace.steps) == len(start.model.need_patterns()):
-            self.hold(after_one_epoch(start))
+        last_step = trace.steps[-1]
+        ends_epoch = len(trace.steps) == len(start.model.need_patterns())
+        if ends_epoch:
+            self.set_run(after_one_epoch(start))
         else:
-            moved, last = start.with_vector(trace.steps[-1].after), trace.steps[-1]
-            state = moved.progress.state | last.memory
-            self.stepped = replace(moved, progress=replace(moved.progress, state=state))
+            run = start.with_vector(last_step.after)
+            state = run.progress.state | last_step.memory
+            self.after_steps = replace(run, progress=replace(run.progress, state=state))
             self.steps += 1
-        return trace.steps[-1]
+        return last_step
 
 
 def after_one_epoch(start: Run) -> Run:
-    if start.phases_ahead[0].name:  # `epochs` would give every phase one
+    """Return the run after one more epoch of training, with its `epochs` setting as it was."""
+    is_in_phases = bool(start.phases_ahead[0].name)
+    if is_in_phases:  # `epochs=1` would train every phase for one epoch
         runs = train_in_phases(start.with_holdout_taken(), most_at_once=1)
         return next((run for run in runs if run.epochs > start.epochs), start)
     return start.train(epochs=1).changed(epochs=start.model.training.epochs)
