@@ -1,4 +1,4 @@
-"""What every command builds on: their table, exit statuses, options' sections and errors."""
+"""What all commands share: their list, exit statuses, error messages and option parsing."""
 
 import sys
 from collections.abc import Iterator
@@ -11,8 +11,12 @@ from pdpsim.base.errors import PdpsimError, warn
 from pdpsim.base.notation import visible
 from pdpsim.cli.streams import discard
 
-NOT_SOLVED, BAD_INPUT, INTERRUPTED = 1, 2, 130
+# These are the exit statuses.
+NOT_SOLVED = 1
+BAD_INPUT = 2
+INTERRUPTED = 130
 
+# `pdpsim --help` lists the commands under these headings, each with its summary.
 GROUPS = {
     "Run a net": {
         "train": "Train a net, and print tss by epoch, a verdict and the weights.",
@@ -36,13 +40,17 @@ GROUPS = {
     },
 }
 COMMANDS = {name: about for group in GROUPS.values() for name, about in group.items()}
-OWN, SHARED, TRAINING, SETTLING = SECTIONS = (
-    *("Options", "Shared options"),
-    *("Training settings", "Settling settings"),
-)
+
+# A command's `--help` lists its options under these headings.
+OWN = "Options"
+SHARED = "Shared options"
+TRAINING = "Training settings"
+SETTLING = "Settling settings"
+SECTIONS = (OWN, SHARED, TRAINING, SETTLING)
 
 
-def tell(message: str) -> None:
+def print_message(message: str) -> None:
+    """Print a message on stderr, with any control characters made visible."""
     try:
         click.echo(visible(message), err=True)
     except OSError:  # no one is listening, which is no reason to stop
@@ -51,49 +59,57 @@ def tell(message: str) -> None:
 
 @contextmanager
 def errors_as_messages() -> Iterator[None]:
-    """The one place where an error becomes a message and an exit status."""
+    """Turn an error or a Ctrl-C into a message and an exit status. No other place does so."""
     try:
         yield
-    except (PdpsimError, MemoryError) as error:
-        message = (
-            error.message if isinstance(error, PdpsimError) else "out of memory. Try a smaller job."
-        )
-        tell(f"Error: {message}")
+    except PdpsimError as error:
+        print_message(f"Error: {error.message}")
+        raise click.exceptions.Exit(BAD_INPUT) from None
+    except MemoryError:
+        print_message("Error: out of memory. Try a smaller job.")
         raise click.exceptions.Exit(BAD_INPUT) from None
     except KeyboardInterrupt:
-        tell("Interrupted.")
+        print_message("Interrupted.")
         raise click.exceptions.Exit(INTERRUPTED) from None
 
 
 class SharedOption(click.Option):
-    """One that many commands take. `--help` lists it after a command's own."""
+    """An option that many commands take. `--help` lists it after a command's own options."""
 
     def __init__(
         self, *arguments: Any, section: str = SHARED, is_switch: bool = False, **options: Any
     ) -> None:
         super().__init__(*arguments, **options)
-        self.section, self.is_switch = section, is_switch  # a switch may stand alone, for `true`
+        self.section = section  # its heading in `--help`
+        self.is_switch = is_switch  # a switch takes true or false, and means true if it is alone
 
 
 class Command(click.Command):
+    """A subcommand of `pdpsim`, which has sections in its help and catches slips in its options."""
+
     def format_options(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
+        """Write the options' part of `--help`, with each option under its section's heading."""
         sections: dict[str, list[tuple[str, str]]] = {name: [] for name in SECTIONS}
         for option in self.get_params(ctx):
             if isinstance(option, click.Option) and (record := option.get_help_record(ctx)):
-                usual = OWN if option in self.params else SHARED  # only --help is not among them
-                sections[getattr(option, "section", usual)].append(record)
+                sections[self.section_of(option)].append(record)
         for name, records in sections.items():
             if records:
                 with formatter.section(name):
                     formatter.write_dl(records)
 
+    def section_of(self, option: click.Option) -> str:
+        """Return the heading under which `--help` lists an option."""
+        if isinstance(option, SharedOption):
+            return option.section
+        return OWN if option in self.params else SHARED  # only --help is not among the params
+
     def parse_args(self, ctx: click.Context, args: list[str]) -> list[str]:
-        args = args if ctx.resilient_parsing else self.spelt_out(ctx, args)
-        given = self.make_parser(ctx).parse_args(list(args))[2]
-        for option in dict.fromkeys(given):
-            takes_one = isinstance(option, click.Option) and not (option.multiple or option.is_flag)
-            if takes_one and given.count(option) > 1 and not ctx.resilient_parsing:
-                warn(f"{option.opts[0]} is given more than once. Only the last is used.")
+        """Parse the arguments as click does, but allow bare switches and explain common slips."""
+        is_completing = ctx.resilient_parsing  # the user has pressed Tab, so nothing is reported
+        if not is_completing:
+            args = self.with_switch_values(ctx, args)
+            self.warn_of_repeats(ctx, args)
         try:
             return super().parse_args(ctx, args)
         except click.UsageError as error:
@@ -101,19 +117,34 @@ class Command(click.Command):
                 raise
             ctx.fail(f'{error.message}. Put double quotes around a value with spaces, as in "1 0".')
 
-    def spelt_out(self, ctx: click.Context, args: list[str]) -> list[str]:
-        """With a value for each switch. No option may take the next option for its value."""
+    def warn_of_repeats(self, ctx: click.Context, args: list[str]) -> None:
+        """Warn of each option that takes one value but is given more than once."""
+        _values, _leftovers, given = self.make_parser(ctx).parse_args(list(args))
+        for option in dict.fromkeys(given):
+            takes_one = isinstance(option, click.Option) and not (option.multiple or option.is_flag)
+            if takes_one and given.count(option) > 1:
+                warn(f"{option.opts[0]} is given more than once. Only the last is used.")
+
+    def with_switch_values(self, ctx: click.Context, args: list[str]) -> list[str]:
+        """Return the arguments with a bare switch `--x` as `--x true`, and `--no-x` as `--x false`.
+
+        An option that lacks its value is refused, as click would take the next option for it.
+        """
         from pdpsim.spec.values import NO, YES  # not for `pdpsim --help`: it imports NumPy
 
+        truth_values = (*YES, *NO, "1", "0")
         options = {name: each for each in self.params for name in each.opts if name[0] == "-"}
         words = []
-        for word, following in zip(args, [*args[1:], ""], strict=False):
-            option, negated = options.get(word), options.get(word.replace("--no-", "--", 1))
-            if getattr(option, "is_switch", False):
-                words += [word] if following.lower() in (*YES, *NO, "1", "0") else [word, "true"]
-            elif negated and getattr(negated, "is_switch", False):
+        for word, next_word in zip(args, [*args[1:], ""], strict=False):
+            option = options.get(word)
+            negated = options.get(word.replace("--no-", "--", 1))
+            if isinstance(option, SharedOption) and option.is_switch:
+                words.append(word)
+                if next_word.lower() not in truth_values:
+                    words.append("true")
+            elif isinstance(negated, SharedOption) and negated.is_switch:
                 words += [negated.opts[0], "false"]
-            elif isinstance(option, click.Option) and not option.is_flag and following in options:
+            elif isinstance(option, click.Option) and not option.is_flag and next_word in options:
                 ctx.fail(f"{word} needs a value. {option.help}")
             else:
                 words.append(word)

@@ -9,27 +9,33 @@ import click
 
 from pdpsim import __version__
 from pdpsim.base.errors import PdpsimError, unknown
-from pdpsim.cli.base import COMMANDS, GROUPS, errors_as_messages, tell
+from pdpsim.cli.base import COMMANDS, GROUPS, errors_as_messages, print_message
 from pdpsim.cli.commands import find_command
-from pdpsim.cli.streams import discard, is_closed_pipe, prepare_streams, while_read
+from pdpsim.cli.streams import discard, ignoring_closed_pipe, is_closed_pipe, prepare_streams
 
 
 class Commands(click.Group):
+    """The group of pdpsim's subcommands, each of which is imported only when it is called."""
+
     def list_commands(self, ctx: click.Context) -> list[str]:
         return list(COMMANDS)
 
     def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
+        """Return the subcommand of this name, or fail with a hint at what was meant."""
         if cmd_name in COMMANDS:
             return find_command(cmd_name)
-        if ctx.resilient_parsing:
+        if ctx.resilient_parsing:  # the user has pressed Tab, so nothing is reported
             return None
         from pdpsim.cli.shell.actions import ACTIONS
 
-        is_of_shell = cmd_name in ACTIONS and cmd_name != "help"
-        hint = f"`{cmd_name}` is typed in the shell. Start that with `pdpsim shell MODEL`."
-        return ctx.fail(hint if is_of_shell else unknown("command", cmd_name, COMMANDS))
+        if cmd_name in ACTIONS and cmd_name != "help":
+            message = f"`{cmd_name}` is typed in the shell. Start that with `pdpsim shell MODEL`."
+        else:
+            message = unknown("command", cmd_name, COMMANDS)
+        return ctx.fail(message)
 
     def format_commands(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
+        """Write the list of commands in `pdpsim --help`, in groups whose columns line up."""
         width = max(map(len, COMMANDS))
         for title, group in GROUPS.items():
             with formatter.section(title):
@@ -40,20 +46,20 @@ class Commands(click.Group):
         return super().main(*arguments, **options)
 
     def invoke(self, ctx: click.Context) -> Any:
+        """Run the subcommand, and turn its errors into messages. A closed pipe is no error."""
         with errors_as_messages():
             try:
                 try:
                     return super().invoke(ctx)
-                finally:
-                    with while_read(sys.stdout):
+                finally:  # a write that fails must do so here, where it can be reported
+                    with ignoring_closed_pipe(sys.stdout):
                         sys.stdout.flush()
             except OSError as error:
                 discard(sys.stdout)
                 if is_closed_pipe(error):
                     raise click.exceptions.Exit(0) from None
-                raise PdpsimError(
-                    f"{error.strerror or error}.", error.filename or "output"
-                ) from None
+                reason = error.strerror or error
+                raise PdpsimError(f"{reason}.", error.filename or "output") from None
 
 
 @click.group(cls=Commands, context_settings={"help_option_names": ["-h", "--help"]})
@@ -66,15 +72,21 @@ def main() -> None:
       pdpsim train xor.yaml
       pdpsim train --help
     """
-    import logging
-
     atexit.register(gc.freeze)  # else Python searches all of numba's objects for garbage first
+    send_notices_to_stderr()
+
+
+def send_notices_to_stderr() -> None:
+    """Have pdpsim's logger print its notices and warnings on stderr, and nowhere else."""
+    import logging
 
     class Notices(logging.Handler):
         def emit(self, record: logging.LogRecord) -> None:
             prefix = "Warning: " if record.levelno >= logging.WARNING else ""
-            tell(prefix + vars(record)["with_options"])
+            # This form of the message names options, where the usual one names Python's keywords.
+            print_message(prefix + vars(record)["with_options"])
 
     logger = logging.getLogger("pdpsim")
-    logger.handlers, logger.propagate = [Notices()], False
+    logger.handlers = [Notices()]
+    logger.propagate = False
     logger.setLevel(logging.INFO)

@@ -1,4 +1,4 @@
-"""Options that several commands share, and what is done with them."""
+"""The options that commands share, and the opening, training and printing that they ask for."""
 
 import io
 import sys
@@ -16,7 +16,7 @@ from pdpsim.api.loading import load
 from pdpsim.api.run import Run
 from pdpsim.base.errors import PdpsimError, notice, quiet, quoted, warn, warn_unused
 from pdpsim.cli.base import SETTLING, TRAINING, SharedOption
-from pdpsim.cli.streams import while_read
+from pdpsim.cli.streams import ignoring_closed_pipe
 from pdpsim.display.formats import Rows, csv_pieces, json_pieces
 from pdpsim.display.heading import untrained_notice
 from pdpsim.display.live import training_bar
@@ -27,25 +27,28 @@ from pdpsim.spec import values
 from pdpsim.spec.overrides import OPTION_KEYS, from_text, full_key, option_for
 from pdpsim.spec.schema import LEARNING_KEYS, SETTLING_KEYS, TRAINING_KEYS
 
-IN_MEMORY = "(the net in memory)"  # the MODEL that the shell gives; the run is the context's object
+# The shell gives this as a command's MODEL, and passes its run as the click context's object.
+IN_MEMORY = "(the net in memory)"
 MORE_OPTIONS = "Every training and settling key is an option here too: see `pdpsim train --help`."
-REHEARSAL_SECONDS = 1.0
-SPEC_OPTIONS = (*OPTION_KEYS, "set")
+REHEARSAL_SECONDS = 1.0  # training that lasts longer is worth a rehearsal: see `open_trained`
+SPEC_OPTIONS = (*OPTION_KEYS, "set")  # the names of the options that override a spec
 
 Decorator = Callable[[Any], Any]
 
 
 class Value(click.ParamType):  # type: ignore[type-arg]
-    """An option that is read as a spec's values are: 0,5 and 1e3 included."""
+    """The type of an option that is read as a spec's values are, 0,5 and 1e3 included."""
 
     def __init__(self, name: str, read: values.Reader) -> None:
-        self.name, self.read = name, read
+        self.name = name  # `--help` shows it, in capitals, in place of the value
+        self.read = read
 
     def convert(self, value: Any, param: click.Parameter | None, ctx: click.Context | None) -> Any:
         return values.checked(param.opts[0] if param else self.name, self.read, value)
 
 
-COUNT, EPOCH = Value("n", values.whole(1)), Value("epoch", values.whole(0))
+COUNT = Value("n", values.whole(1))
+EPOCH = Value("epoch", values.whole(0))
 AMOUNT = Value("x", values.between(0))
 
 
@@ -53,6 +56,8 @@ shared_option = partial(click.option, cls=SharedOption)
 
 
 def stacked(*decorators: Decorator) -> Decorator:
+    """Return one decorator that acts as these would if they were written one above another."""
+
     def decorate(function: Any) -> Any:
         for decorator in reversed(decorators):
             function = decorator(function)
@@ -62,20 +67,25 @@ def stacked(*decorators: Decorator) -> Decorator:
 
 
 def spec_options(listed_in_help: bool = False, without: Collection[str] = ()) -> Decorator:
-    """They reach the command as keyword arguments, for `overrides_from`."""
+    """Return a decorator that gives a command the options that override a spec.
+
+    They are --patterns, --test-patterns, --set, and one for each training and settling key that is
+    not in `without`. They reach the command as keyword arguments, which `overrides_from` reads.
+    """
+    key_options = [
+        shared_option(
+            option_for(key),
+            section=SETTLING if key in SETTLING_KEYS else TRAINING,
+            is_switch=field.type is bool,
+            metavar="[true|false]" if field.type is bool else "X",
+            help=field.metadata["about"],
+            hidden=not listed_in_help,
+        )
+        for key, field in (TRAINING_KEYS | SETTLING_KEYS).items()
+        if key not in without
+    ]
     return stacked(
-        *(
-            shared_option(
-                option_for(key),
-                section=SETTLING if key in SETTLING_KEYS else TRAINING,
-                is_switch=field.type is bool,
-                metavar="[true|false]" if field.type is bool else "X",
-                help=field.metadata["about"],
-                hidden=not listed_in_help,
-            )
-            for key, field in (TRAINING_KEYS | SETTLING_KEYS).items()
-            if key not in without
-        ),
+        *key_options,
         shared_option(
             "--patterns", metavar="FILE", help="Use these patterns in place of the spec's."
         ),
@@ -92,6 +102,7 @@ def spec_options(listed_in_help: bool = False, without: Collection[str] = ()) ->
 
 
 def format_option(*more: str) -> Decorator:
+    """Return the --format option, which offers table, csv, json and any `more` formats."""
     choices = click.Choice(["table", "csv", "json", *more], case_sensitive=False)
     return shared_option(
         "--format", "form", type=choices, default="table", help="How to print the results."
@@ -116,47 +127,73 @@ layer_options = stacked(
 )
 
 
-def assignment(text: str, option: str, example: str) -> tuple[str, str]:
+def split_assignment(text: str, option: str, example: str) -> tuple[str, str]:
+    """Split KEY=VALUE into the key's full name and the value's text.
+
+    `option` and `example` are for the error message.
+    """
     key, equals, value = text.partition("=")
     if not (key.strip() and equals):
         raise PdpsimError(f"{quoted(text)} is not KEY=VALUE. Write it like {example}.", option)
     return full_key(key), value.strip()
 
 
+def split_set_option(text: str) -> tuple[str, str]:
+    """Return the key and the value's text that one --set option gives."""
+    return split_assignment(text, "--set", "layers.hidden.size=4")
+
+
 def overrides_from(options: dict[str, Any]) -> dict[str, Any]:
-    pairs = [assignment(text, "--set", "layers.hidden.size=4") for text in options["set"]]
-    pairs += [(k, options[k]) for k in OPTION_KEYS if options.get(k) is not None]
+    """Return the spec keys that the options set, with their values.
+
+    If a key is given twice, its own option wins over --set, and a later --set over an earlier one.
+    """
+    pairs = [split_set_option(text) for text in options["set"]]
+    pairs += [(key, options[key]) for key in OPTION_KEYS if options.get(key) is not None]
+    last_given = dict(pairs)
     for key, times in Counter(key for key, _ in pairs).items():
         if times > 1:
-            warn(f"{key} is given more than once. Only {dict(pairs)[key]} is used.")
+            warn(f"{key} is given more than once. Only {last_given[key]} is used.")
     return {key: from_text(key, text) for key, text in pairs}
 
 
 def open_model(
     model: str, options: dict[str, Any], form: str = "table", unused: Collection[str] = ()
 ) -> Run:
-    """The `unused` keys could only change training that this command is not going to do."""
+    """Load a command's MODEL as a run, with the overrides that the options give.
+
+    `form` is the format of the output. Any `unused` keys are dropped with a warning, as they could
+    only change training that this command is not going to do.
+    """
     overrides = overrides_from(options)
     for key in [key for key in overrides if key in unused]:
         warn_unused(option_for(key), "there is no --train")
         del overrides[key]
     source = click.get_current_context().obj if model == IN_MEMORY else model
     run = load(source, set=overrides, restart=options.get("restart", False))
-    if run.model.document.bundled and form != "table" and model != IN_MEMORY:  # a table says so
+    # A table needs no such notice, as its heading says that the example is bundled.
+    if run.model.document.bundled and form != "table" and model != IN_MEMORY:
         notice(f"Using the bundled example {run.model.name}.")
     return run
 
 
 def set_aside_for_cascade(model: str, options: dict[str, Any]) -> dict[str, Any]:
-    """For a net with no settling block, removes the settling options and returns them."""
+    """Remove the settling keys from `options` and return them, if the net has no settling block.
+
+    Such a net settles in cascade, and the keys are for that alone. For any other net, `options` is
+    left as it is, and the result is empty.
+    """
     with quiet():  # the command reads them again, and warns then
-        given = {k: value for k, value in overrides_from(options).items() if k in SETTLING_KEYS}
-    others = [text for text in options["set"] if assignment(text, "--set", "")[0] not in given]
-    without = options | dict.fromkeys(given) | {"set": others}
+        overrides = overrides_from(options)
+    settling = {key: value for key, value in overrides.items() if key in SETTLING_KEYS}
+    if not settling:
+        return {}
+    other_sets = [text for text in options["set"] if split_set_option(text)[0] not in settling]
+    without_settling = options | dict.fromkeys(settling) | {"set": other_sets}
     with suppress(PdpsimError), quiet():  # a net with loops may need these options to be read
-        if given and not open_model(model, without).model.spec.settling:
-            options |= without
-            return given
+        if not open_model(model, without_settling).model.spec.settling:
+            options.update(without_settling)
+            return settling
     return {}
 
 
@@ -164,30 +201,33 @@ def open_trained(
     model: str,
     options: dict[str, Any],
     form: str = "table",
-    insist: bool = False,
+    refuse_untrained: bool = False,
     rehearse: Callable[[Run], object] | None = None,
-    **keeping: Any,
+    **recording: Any,
 ) -> Run:
-    """Obeys --train and --at. With `insist`, random start weights are refused.
+    """Load a command's MODEL, train it if --train is given, and go to any snapshot that --at names.
 
     If training turns out long, `rehearse` is given the run so far. It should raise whatever the
     command would raise at the end, so that a limit or a mistyped name costs no waiting.
+    `recording` tells `train_first` what to record. `refuse_untrained` refuses random start weights.
     """
-    unused = () if options["train"] or form == "yaml" else LEARNING_KEYS
-    run, at = open_model(model, options, form, unused), options["at"]
+    uses_learning_keys = options["train"] or form == "yaml"  # an exported spec includes them
+    run = open_model(model, options, form, unused=() if uses_learning_keys else LEARNING_KEYS)
+    at = options["at"]
     if options["train"]:
-        run = trained(run, at, rehearse, **keeping)
+        run = train_first(run, at, rehearse, **recording)
     if at is not None:
         return run.at(at)
-    if insist and model != IN_MEMORY:
+    if refuse_untrained and model != IN_MEMORY:
         run.check_trained()
-    unexpected = not run.is_set_by_hand or (form == "figure" and run.model.training.epochs > 0)
-    if run.status == "untrained" and unexpected and form != "table":
-        notice(untrained_notice(run))
+    if run.status == "untrained" and form != "table":  # a table says so in its heading
+        is_figure_of_learner = form == "figure" and run.model.training.epochs > 0
+        if not run.is_set_by_hand or is_figure_of_learner:
+            notice(untrained_notice(run))
     return run
 
 
-def trained(
+def train_first(
     start: Run,
     at: int | None,
     rehearse: Callable[[Run], object] | None,
@@ -195,23 +235,29 @@ def trained(
     points: int = 0,
     gcor: bool = False,
 ) -> Run:
-    """With `points`, it trains once to find the length, then again with so many snapshots."""
-    last = start.epochs + epoch_limit(start.phases_ahead)
-    due = time.monotonic() + REHEARSAL_SECONDS
-    if at is not None and at > last:
-        raise PdpsimError(f"training ends by epoch {last:,}. Give more --epochs.", "--at")
+    """Train a run for --train, with a progress bar, and call `rehearse` once if that takes long.
+
+    A snapshot is kept every `snapshots` epochs, or else every `at`. If `points` is given, the net
+    is trained once to find how long that takes, and again to keep about so many snapshots.
+    """
+    last_epoch = start.epochs + epoch_limit(start.phases_ahead)
+    rehearsal_time = time.monotonic() + REHEARSAL_SECONDS
+    if at is not None and at > last_epoch:
+        raise PdpsimError(f"training ends by epoch {last_epoch:,}. Give more --epochs.", "--at")
 
     def watch(run: Run) -> None:
         nonlocal rehearse
         show_progress(run)
-        if rehearse and run.status == "interrupted" and time.monotonic() > due:
+        is_unfinished = run.status == "interrupted"
+        if rehearse and is_unfinished and time.monotonic() > rehearsal_time:
             with quiet():
                 rehearse(run)
             rehearse = None
 
     with training_bar(start) as show_progress:
         if points:
-            snapshots = 1 + (start.train(watch=watch).epochs - start.epochs) // points
+            epochs_needed = start.train(watch=watch).epochs - start.epochs
+            snapshots = 1 + epochs_needed // points
         return start.train(snapshots=snapshots or at or 0, gcor=gcor, watch=watch)
 
 
@@ -225,20 +271,26 @@ def warn_of_unused(keys: Collection[str], reason: str) -> None:
 
 
 def print_data(pieces: Iterable[str]) -> None:
-    """In UTF-8, whatever a terminal would show."""
+    """Write text to stdout. A file or a pipe gets UTF-8, whatever a terminal would show."""
     if isinstance(sys.stdout, io.TextIOWrapper) and not sys.stdout.isatty():
         sys.stdout.reconfigure(encoding="utf-8", errors="backslashreplace")
     sys.stdout.writelines(pieces)
 
 
-def emit(
+def print_result(
     form: str,
     page: Callable[[], Page],
     rows: Callable[[], Rows],
     content: Callable[[], dict[str, Any]],
 ) -> None:
-    with while_read(sys.stdout):
+    """Print a result as --format asks: its `page` as a table, `rows` as CSV, or `content` as JSON.
+
+    Each is given as a function, so that only the one that is printed is worked out.
+    """
+    with ignoring_closed_pipe(sys.stdout):
         if form == "table":
             show(page())
+        elif form == "csv":
+            print_data(csv_pieces(rows()))
         else:
-            print_data(csv_pieces(rows()) if form == "csv" else json_pieces(content()))
+            print_data(json_pieces(content()))

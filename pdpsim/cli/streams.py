@@ -10,7 +10,11 @@ from typing import IO, Any
 
 
 def prepare_streams() -> None:
-    """A closed one, as after `>&-`, becomes the null device. Output escapes what it cannot show."""
+    """Make the standard streams safe to use.
+
+    A closed stream, as after `>&-`, becomes the null device. Output escapes any character that its
+    encoding lacks.
+    """
     for name, mode in (("stdin", "r"), ("stdout", "w"), ("stderr", "w")):
         if getattr(sys, name) is None:
             setattr(sys, name, open(os.devnull, mode, encoding="utf-8"))  # noqa: SIM115, PTH123
@@ -20,14 +24,17 @@ def prepare_streams() -> None:
 
 
 def is_closed_pipe(error: OSError) -> bool:
-    """Windows reports one as EINVAL."""
+    """True if an error comes of writing to a pipe with no reader. Windows reports it as EINVAL."""
     on_windows = os.name == "nt" and error.errno == errno.EINVAL and not error.filename
     return isinstance(error, BrokenPipeError) or on_windows
 
 
 @contextmanager
-def while_read(stream: IO[str]) -> Iterator[None]:
-    """Once `| head` has seen all that it wants, the command goes on to its end and its status."""
+def ignoring_closed_pipe(stream: IO[str]) -> Iterator[None]:
+    """Drop the rest of a block's output if the stream's reader goes away.
+
+    Once `| head` has seen all that it wants, the command still goes on to its end and its status.
+    """
     try:
         yield
     except OSError as error:
@@ -37,16 +44,17 @@ def while_read(stream: IO[str]) -> Iterator[None]:
 
 
 def discard(stream: IO[str]) -> None:
-    """Point it at the null device, or Python tries the failed write again as it exits."""
+    """Point a stream at the null device, or Python would retry a failed write as it exits."""
     os.dup2(os.open(os.devnull, os.O_WRONLY), stream.fileno())
 
 
 def can_prompt() -> bool:
-    """On Windows even NUL passes `isatty`, and a prompt needs the console at both ends."""
+    """True if the user is at a terminal. On Windows a prompt needs the console at both ends."""
+    if os.name == "nt":
+        return is_windows_console(sys.stdin) and is_windows_console(sys.stdout)
+    return sys.stdin.isatty()
 
-    def is_console(stream: Any) -> bool:
-        return stream.isatty() and not isinstance(getattr(stream.buffer, "raw", None), io.FileIO)
 
-    return (
-        is_console(sys.stdin) and is_console(sys.stdout) if os.name == "nt" else sys.stdin.isatty()
-    )
+def is_windows_console(stream: Any) -> bool:
+    """True if a stream is Windows's console. NUL passes `isatty` too, but it is a plain file."""
+    return stream.isatty() and not isinstance(getattr(stream.buffer, "raw", None), io.FileIO)

@@ -1,4 +1,4 @@
-"""The options that choose patterns for a net, and the conditions that it meets them in."""
+"""The options of `test` and `settle` that choose patterns, distort them, or lesion the net."""
 
 from typing import Any
 
@@ -7,7 +7,8 @@ import click
 from pdpsim.cli.options import AMOUNT, Value, held_out_option, stacked
 from pdpsim.spec.values import chance
 
-OWN_KEYS = ("noise", "flip")  # here they are of the test, and not of training
+# The options of these names distort the test's inputs, so they cannot also set the training keys.
+DISTORTION_KEYS = ("noise", "flip")
 
 only_option = click.option(
     "--only", multiple=True, metavar="PATTERN", help="Show just this pattern; may be repeated."
@@ -53,10 +54,13 @@ test_options = stacked(
 
 
 def test_arguments(options: dict[str, Any]) -> dict[str, Any]:
-    """For `Run.test` or `Run.settle`."""
-    given = {key: options[key] for key in ("only", "held_out", "lesion", "blank")}
-    return (
-        given
-        | {key: options[f"test_{key}"] for key in OWN_KEYS}
-        | {"inputs": options["inputs"] or None}
-    )
+    """Return the keyword arguments for `Run.test` or `Run.settle` that the options ask for."""
+    return {
+        "only": options["only"],
+        "held_out": options["held_out"],
+        "lesion": options["lesion"],
+        "blank": options["blank"],
+        "noise": options["test_noise"],
+        "flip": options["test_flip"],
+        "inputs": options["inputs"] or None,
+    }

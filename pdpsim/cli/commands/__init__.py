@@ -10,7 +10,9 @@ from pdpsim.cli.base import COMMANDS
 
 
 def find_command(name: str) -> click.Command:
-    module = f"pdpsim.cli.commands.{name}{'_' * (name == 'import')}"
+    """Return the click command of this name, importing its module if need be."""
+    file_name = "import_" if name == "import" else name  # `import` is a keyword
+    module = f"pdpsim.cli.commands.{file_name}"
     if module not in sys.modules:
         # Imports make many objects and no garbage, so collecting among them only slows the start.
         gc.disable()

@@ -1,3 +1,5 @@
+"""`pdpsim analyze`: the similarities, clusters or principal components of a layer's activations."""
+
 from typing import Any
 
 import click
@@ -8,23 +10,23 @@ from pdpsim.cli.base import Command
 from pdpsim.cli.options import (
     COUNT,
     MORE_OPTIONS,
-    emit,
     format_option,
     held_out_option,
     layer_options,
     open_trained,
+    print_result,
     spec_options,
     trained_options,
     warn_of_unused,
 )
 from pdpsim.display import analysis
-from pdpsim.display.heading import weights_heading
 from pdpsim.display.page import Page, Paragraph
 from pdpsim.display.plots.cluster import tree_text
 from pdpsim.display.plots.space_drawing import space_text
 from pdpsim.display.plots.spaces import space_of_components
 from pdpsim.display.terminal import console
 
+# Each kind of analysis has one option that the others do not use.
 OWN_OPTIONS = {"similarity": "measure", "cluster": "linkage", "pca": "components"}
 
 
@@ -53,34 +55,36 @@ def command(
     """
     warn_of_unused(set(OWN_OPTIONS.values()) - {OWN_OPTIONS[kind]}, f"it is not for {kind}")
 
-    def rehearse(run: Run) -> object:
-        found = run.representations(layer, average, options["held_out"])
-        return found if kind == "pca" else found.comparable()
+    def rehearse(run: Run) -> None:
+        representations = run.representations(layer, average, options["held_out"])
+        if kind != "pca":
+            representations.comparable()  # this refuses too many patterns to compare in pairs
 
-    run = open_trained(model, options, form, insist=True, rehearse=rehearse)
-    found, width = run.representations(layer, average, options["held_out"]), console().width
-    top: Page = [*weights_heading(run), Paragraph("")]
+    run = open_trained(model, options, form, refuse_untrained=True, rehearse=rehearse)
+    representations = run.representations(layer, average, options["held_out"])
+    width = console().width
+    top: Page = [*state(run), Paragraph("")]
     if kind == "similarity":
-        alike = found.similarity(options["measure"])
-        emit(
+        similarity = representations.similarity(options["measure"])
+        print_result(
             form,
-            lambda: weights_heading(run) + analysis.similarity_page(alike),
-            lambda: analysis.similarity_rows(alike),
-            alike.to_dict,
+            page=lambda: state(run) + analysis.similarity_page(similarity),
+            rows=lambda: analysis.similarity_rows(similarity),
+            content=similarity.to_dict,
         )
     elif kind == "cluster":
-        tree = found.cluster(options["linkage"])
-        emit(
+        tree = representations.cluster(options["linkage"])
+        print_result(
             form,
-            lambda: top + tree_text(tree, width),
-            lambda: analysis.cluster_rows(tree),
-            tree.to_dict,
+            page=lambda: top + tree_text(tree, width),
+            rows=lambda: analysis.cluster_rows(tree),
+            content=tree.to_dict,
         )
     else:
-        axes = found.pca(options["components"])
-        emit(
+        pca = representations.pca(options["components"])
+        print_result(
             form,
-            lambda: [*top, *space_text(space_of_components(axes), width), *analysis.pca_page(axes)],
-            lambda: analysis.pca_rows(axes),
-            axes.to_dict,
+            page=lambda: top + space_text(space_of_components(pca), width) + analysis.pca_page(pca),
+            rows=lambda: analysis.pca_rows(pca),
+            content=pca.to_dict,
         )

@@ -1,9 +1,11 @@
+"""`pdpsim describe`: a net's layers and settings, and facts about its patterns."""
+
 from typing import Any
 
 import click
 
 from pdpsim.cli.base import Command
-from pdpsim.cli.options import MORE_OPTIONS, emit, format_option, open_model, spec_options
+from pdpsim.cli.options import MORE_OPTIONS, format_option, open_model, print_result, spec_options
 from pdpsim.display.description import description_page, description_rows
 
 
@@ -21,5 +23,10 @@ def command(model: str, form: str, **options: Any) -> None:
     Example:
       pdpsim describe and
     """
-    found = open_model(model, options, form).describe()
-    emit(form, lambda: description_page(found), lambda: description_rows(found), found.to_dict)
+    description = open_model(model, options, form).describe()
+    print_result(
+        form,
+        page=lambda: description_page(description),
+        rows=lambda: description_rows(description),
+        content=description.to_dict,
+    )

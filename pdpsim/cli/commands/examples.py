@@ -1,3 +1,5 @@
+"""`pdpsim examples`: list the bundled networks, or copy their files into a folder."""
+
 from pathlib import Path
 
 import click
@@ -6,7 +8,7 @@ from pdpsim.base import bundled
 from pdpsim.base.errors import notice
 from pdpsim.base.safe_writing import write_new_files
 from pdpsim.cli.base import Command
-from pdpsim.cli.options import emit, format_option
+from pdpsim.cli.options import format_option, print_result
 from pdpsim.display.page import QUIET, STRONG, Page, Paragraph, Verbatim
 from pdpsim.spec.parsing import read_document
 
@@ -30,31 +32,41 @@ def command(folder: Path | None, force: bool, form: str) -> None:
       pdpsim examples --copy labs
     """
     if folder:
-        texts = bundled.copies(folder)
-        new = {path: text for path, text in texts.items() if force or not path.exists()}
-        write_new_files(new, force)
-        kept = f"; {len(texts) - len(new)} were there already, and are kept" * (new != texts)
-        notice(f"Copied {len(new)} files to {folder if folder.name else 'this folder'}{kept}.")
+        copy_examples(folder, force)
         return
-    found = {
+    descriptions = {
         name: read_document(path, name).content["description"]
         for name, path in bundled.networks().items()
     }
-    width = max(map(len, found))
-    page: Page = []
-    for topic, names in bundled.TOPICS.items():
-        lines = [f"  {name:{width}}  {found[name]}" for name in names.split()]
-        page += [Paragraph(topic, STRONG), Verbatim(lines)]
-    page.append(
-        Paragraph("Run one from any folder: pdpsim train xor, or pdpsim settle necker", QUIET)
-    )
     listing = [
         {"name": name, "description": description, "topic": bundled.TOPIC_OF[name]}
-        for name, description in found.items()
+        for name, description in descriptions.items()
     ]
-    emit(
+    print_result(
         form,
-        lambda: page,
-        lambda: [("name", "description"), *found.items()],
-        lambda: {"examples": listing},
+        page=lambda: examples_page(descriptions),
+        rows=lambda: [("name", "description"), *descriptions.items()],
+        content=lambda: {"examples": listing},
     )
+
+
+def copy_examples(folder: Path, force: bool) -> None:
+    """Copy the bundled files into a folder. Only with `force` are existing files replaced."""
+    texts = bundled.copies(folder)
+    to_write = {path: text for path, text in texts.items() if force or not path.exists()}
+    write_new_files(to_write, force)
+    message = f"Copied {len(to_write)} files to {folder if folder.name else 'this folder'}"
+    if kept := len(texts) - len(to_write):
+        message += f"; {kept} were there already, and are kept"
+    notice(f"{message}.")
+
+
+def examples_page(descriptions: dict[str, str]) -> Page:
+    """Return a page that lists each example's name and description, under its topic."""
+    width = max(map(len, descriptions))
+    page: Page = []
+    for topic, names in bundled.TOPICS.items():
+        lines = [f"  {name:{width}}  {descriptions[name]}" for name in names.split()]
+        page += [Paragraph(topic, STRONG), Verbatim(lines)]
+    hint = "Run one from any folder: pdpsim train xor, or pdpsim settle necker"
+    return [*page, Paragraph(hint, QUIET)]

@@ -1,3 +1,5 @@
+"""`pdpsim generate`: print or write a standard set of patterns, or the spec of a memory."""
+
 from pathlib import Path
 from typing import Any
 
@@ -7,8 +9,17 @@ from pdpsim.base.errors import PdpsimError, notice
 from pdpsim.base.notation import typed_word
 from pdpsim.base.safe_writing import write_new_files
 from pdpsim.cli.base import Command
-from pdpsim.cli.options import COUNT, EPOCH, Value, emit, format_option, print_data, warn_of_unused
+from pdpsim.cli.options import (
+    COUNT,
+    EPOCH,
+    Value,
+    format_option,
+    print_data,
+    print_result,
+    warn_of_unused,
+)
 from pdpsim.data.generators import KINDS, generate
+from pdpsim.data.patterns import Patterns
 from pdpsim.data.writing import as_rows, as_text
 from pdpsim.display.formats import csv_pieces
 from pdpsim.display.heading import what_was_read
@@ -50,39 +61,59 @@ def command(kind: str, out: Path | None, force: bool, form: str, **options: Any)
       pdpsim generate parity --size 3
       pdpsim generate orthogonal --size 8 --count 4 --out pairs.pat
     """
-    patterns = generate(kind, **{key: value for key, value in options.items() if value is not None})
-    warn_of_unused(["form"] * bool(out), "the file's name gives its format")
-    warn_of_unused(["force"] * (not out), "there is no --out")
+    given = {key: value for key, value in options.items() if value is not None}
+    generated = generate(kind, **given)
+    if out:
+        warn_of_unused(["form"], "the file's name gives its format")
+    else:
+        warn_of_unused(["force"], "there is no --out")
     comment = f"{kind}: {KINDS[kind].__doc__}"
     if kind == "memory":
-        write_spec(patterns, out, force, form)
-        return
-    if out:
-        if out.suffix.lower() not in (".pat", ".txt", ".csv", ""):
-            raise PdpsimError("the name must end in .pat or .csv.", out)
-        as_csv = out.suffix.lower() == ".csv"
-        write_new_files(
-            {out: "".join(csv_pieces(as_rows(patterns))) if as_csv else as_text(patterns, comment)},
-            force,
-        )
-        notice(f"Wrote {out}: {what_was_read(patterns)}.")
-    elif form == "table":
-        click.echo(as_text(patterns, comment), nl=False)
+        output_memory(generated, out, force, form)
+    elif out:
+        write_patterns(generated, comment, out, force)
     else:
-        content = {"names": patterns.names, "inputs": patterns.inputs, "targets": patterns.targets}
-        emit(form, list, lambda: as_rows(patterns), lambda: content)
+        print_patterns(generated, comment, form)
 
 
-def write_spec(content: dict[str, Any], out: Path | None, force: bool, form: str) -> None:
-    warn_of_unused(["bipolar"] + ["form"] * (form == "csv" and not out), "a memory is a spec")
-    text = as_yaml(
-        content, ("An interactive-activation memory. A name with _ before it is a hidden unit.",)
-    )
-    if not out:
-        emit("json", list, list, lambda: content) if form == "json" else print_data([text])
-        return
-    if out.suffix.lower() not in (".yaml", ".yml"):
-        raise PdpsimError("a memory is a spec, so the name must end in .yaml.", out)
+def write_patterns(patterns: Patterns, comment: str, out: Path, force: bool) -> None:
+    """Write patterns to a file: as CSV if it is a .csv, or else as text headed by `comment`."""
+    suffix = out.suffix.lower()
+    if suffix not in (".pat", ".txt", ".csv", ""):
+        raise PdpsimError("the name must end in .pat or .csv.", out)
+    if suffix == ".csv":
+        text = "".join(csv_pieces(as_rows(patterns)))
+    else:
+        text = as_text(patterns, comment)
     write_new_files({out: text}, force)
-    cue = next(iter(content["layers"].values()))["units"][0]
-    notice(f"Wrote {out}. Try: pdpsim settle {typed_word(str(out))} --input {typed_word(cue)}")
+    notice(f"Wrote {out}: {what_was_read(patterns)}.")
+
+
+def print_patterns(patterns: Patterns, comment: str, form: str) -> None:
+    """Print patterns as CSV or JSON or, in place of a table, as the text of a .pat file."""
+    if form == "table":
+        click.echo(as_text(patterns, comment), nl=False)
+        return
+    content = {"names": patterns.names, "inputs": patterns.inputs, "targets": patterns.targets}
+    print_result(form, page=lambda: [], rows=lambda: as_rows(patterns), content=lambda: content)
+
+
+def output_memory(spec: dict[str, Any], out: Path | None, force: bool, form: str) -> None:
+    """Write the spec of a memory to `out`, or print it as YAML or JSON if there is no `out`."""
+    unused = ["bipolar"]
+    if form == "csv" and not out:
+        unused.append("form")
+    warn_of_unused(unused, "a memory is a spec")
+    comment = "An interactive-activation memory. A name with _ before it is a hidden unit."
+    text = as_yaml(spec, (comment,))
+    if out:
+        if out.suffix.lower() not in (".yaml", ".yml"):
+            raise PdpsimError("a memory is a spec, so the name must end in .yaml.", out)
+        write_new_files({out: text}, force)
+        first_layer = next(iter(spec["layers"].values()))
+        cue = first_layer["units"][0]
+        notice(f"Wrote {out}. Try: pdpsim settle {typed_word(str(out))} --input {typed_word(cue)}")
+    elif form == "json":
+        print_result(form, page=lambda: [], rows=lambda: [], content=lambda: spec)
+    else:
+        print_data([text])

@@ -1,3 +1,5 @@
+"""`pdpsim import`: convert another simulator's project to a spec and its patterns."""
+
 from pathlib import Path
 
 import click
@@ -53,4 +55,5 @@ def command(
         file, out, weights=weights, patterns=patterns, program=program, force=force
     )
     learns = "training" in read_document(spec, spec.name).content
-    notice(f"Wrote {spec}. Try: pdpsim {'train' if learns else 'settle'} {typed_word(str(spec))}")
+    next_command = "train" if learns else "settle"
+    notice(f"Wrote {spec}. Try: pdpsim {next_command} {typed_word(str(spec))}")

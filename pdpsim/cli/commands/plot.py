@@ -1,3 +1,5 @@
+"""`pdpsim plot`: a figure of a net or of its training, in the terminal or in a file."""
+
 from math import gcd
 from pathlib import Path
 from typing import Any
@@ -23,7 +25,6 @@ from pdpsim.cli.options import (
     warn_of_unused,
 )
 from pdpsim.cli.testing_options import input_option, only_option
-from pdpsim.display.heading import weights_heading
 from pdpsim.display.page import Page, Paragraph
 from pdpsim.display.plots.drawing import (
     KINDS,
@@ -37,7 +38,7 @@ from pdpsim.display.plots.drawing import (
 from pdpsim.display.terminal import console, show
 from pdpsim.spec.values import epochs
 
-OUTPUT_POINTS = 60
+OUTPUT_POINTS = 60  # about how many snapshots `plot outputs --train` draws its curves through
 LISTING = "\b\nKINDs:\n" + "\n".join(f"  {name:12}{kind.about}" for name, kind in KINDS.items())
 
 
@@ -81,38 +82,86 @@ def command(kind: str, models: tuple[str, ...], out: Path | None, **options: Any
     """
     if out:
         check_figure_path(out, [Path(model) for model in models])
-    options["cascade"] = (
-        set_aside_for_cascade(models[0], options) or None if kind == "cycles" and models else None
-    )
-    own = {
-        key: options[key]
-        for key in dict.fromkeys(key for each in KINDS for key in options_of(each))
-        if options[key] not in (None, ()) and options[key] is not False
-    }
-    sources: list[Any] = [model for model in models if model != IN_MEMORY]
-    several = options["at"] if options["at"] and options["at"][1:] else None
-    if not KINDS[kind].is_of_runs:
-        warn_of_unused((*SPEC_OPTIONS, "train", "at"), f"`plot {kind}` is not of a net")
-        several = None
-    else:
-        options["at"] = None if several or not options["at"] else options["at"][0]
-        keeping = {"snapshots": gcd(*several or [0]), "gcor": kind == "gcor"}
-        keeping["points"] = OUTPUT_POINTS * (kind == "outputs" and not (several or options["at"]))
+    options["cascade"] = None
+    if kind == "cycles" and models:
+        options["cascade"] = set_aside_for_cascade(models[0], options) or None
+    plot_options = plot_options_given(options)
 
-        def rehearse(run: Run) -> object:
-            return kind == "outputs" or content_of(kind, [run], own)
-
+    sources: list[Any]
+    panel_epochs = None
+    if KINDS[kind].is_of_runs:
+        at = options["at"] or []
+        if len(at) > 1:  # each of the epochs gets a panel
+            panel_epochs = at
         form = "figure" if out else "table"
-        sources = [
-            open_trained(model, options, form, True, rehearse, **keeping) for model in models
-        ]
+        sources = open_runs(kind, models, at, options, form)
+    else:
+        warn_of_unused((*SPEC_OPTIONS, "train", "at"), f"`plot {kind}` is not of a net")
+        sources = [model for model in models if model != IN_MEMORY]
+
     if out:
-        plot(kind, *sources, out=out, at=several, **own)
+        plot(kind, *sources, out=out, at=panel_epochs, **plot_options)
         notice(f"Wrote {out}.")
-        return
+    else:
+        show(page_of_plots(kind, sources, panel_epochs, plot_options))
+
+
+def plot_options_given(options: dict[str, Any]) -> dict[str, Any]:
+    """Return the options that were given and that some kind of plot takes, if not this kind."""
+    given = {}
+    for kind in KINDS:
+        for key in options_of(kind):
+            value = options[key]
+            if value not in (None, ()) and value is not False:  # 0 equals False, but is a value
+                given[key] = value
+    return given
+
+
+def open_runs(
+    kind: str, models: tuple[str, ...], at: list[int], options: dict[str, Any], form: str
+) -> list[Run]:
+    """Load the runs to be plotted. Under --train, train them and record what the plot needs.
+
+    If `at` has one epoch, each run is returned as it was then. If it has several, the runs are
+    returned whole, and training keeps a snapshot at each of those epochs.
+    """
+    plot_options = plot_options_given(options)
+    only_epoch = at[0] if len(at) == 1 else None
+    snapshot_interval = gcd(*at) if len(at) > 1 else 0
+    needs_curves = kind == "outputs" and len(at) < 2 and not only_epoch
+
+    def rehearse(run: Run) -> None:
+        if kind != "outputs":
+            content_of(kind, [run], plot_options)
+
+    return [
+        open_trained(
+            model,
+            options | {"at": only_epoch},
+            form,
+            refuse_untrained=True,
+            rehearse=rehearse,
+            snapshots=snapshot_interval,
+            points=OUTPUT_POINTS if needs_curves else 0,
+            gcor=kind == "gcor",
+        )
+        for model in models
+    ]
+
+
+def page_of_plots(
+    kind: str, sources: list[Any], panel_epochs: list[int] | None, plot_options: dict[str, Any]
+) -> Page:
+    """Return the plot as text for the terminal, or one plot for each of `panel_epochs`."""
+    panels = [sources]
+    if panel_epochs:
+        panels = [[run] for run in snapshots_of(kind, sources, panel_epochs)]
     page: Page = []
-    for each in [[run] for run in snapshots_of(kind, sources, several)] if several else [sources]:
-        is_one_run = KINDS[kind].is_of_runs and len(each) == 1
-        page += [*weights_heading(each[0])[bool(page) :], Paragraph("")] if is_one_run else []
-        page += plot_in_text(kind, each, console().width, **own)
-    show(page)
+    for panel_sources in panels:
+        if KINDS[kind].is_of_runs and len(panel_sources) == 1:
+            title, *status = state(panel_sources[0])
+            if not page:  # the net is named only above the first panel
+                page.append(title)
+            page += [*status, Paragraph("")]
+        page += plot_in_text(kind, panel_sources, console().width, **plot_options)
+    return page

@@ -1,3 +1,5 @@
+"""`pdpsim report`: one HTML page about a run."""
+
 from pathlib import Path
 from typing import Any
 
@@ -26,5 +28,6 @@ def command(model: str, out: Path, **options: Any) -> None:
       pdpsim report xor --train --out xor.html
     """
     check_output(out, REPORT, [Path(model)])
-    report(open_trained(model, options, "page", insist=True, rehearse=Run.test), out)
+    run = open_trained(model, options, form="page", refuse_untrained=True, rehearse=Run.test)
+    report(run, out)
     notice(f"Wrote {out}.")

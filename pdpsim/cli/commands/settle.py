@@ -1,3 +1,5 @@
+"""`pdpsim settle`: a net's activations cycle by cycle, or a count of its end states."""
+
 from typing import Any
 
 import click
@@ -8,15 +10,15 @@ from pdpsim.cli.options import (
     COUNT,
     MORE_OPTIONS,
     Value,
-    emit,
     format_option,
     open_trained,
+    print_result,
     set_aside_for_cascade,
     spec_options,
     trained_options,
     warn_of_unused,
 )
-from pdpsim.cli.testing_options import OWN_KEYS, test_arguments, test_options
+from pdpsim.cli.testing_options import DISTORTION_KEYS, test_arguments, test_options
 from pdpsim.display.heading import weights_heading
 from pdpsim.display.live import FRAMES_PER_SECOND, watch_settling
 from pdpsim.display.settling import settled_page, settled_rows
@@ -33,7 +35,7 @@ from pdpsim.spec.values import between
 @click.option("--pace", type=Value("x", between(0.01)), help="Cycles a second, for --watch.")
 @trained_options
 @format_option()
-@spec_options(without=OWN_KEYS)
+@spec_options(without=DISTORTION_KEYS)
 def command(model: str, form: str, every: int | None, everything: bool, **options: Any) -> None:
     """Show a net's activations cycle by cycle, with goodness.
 
@@ -45,21 +47,24 @@ def command(model: str, form: str, every: int | None, everything: bool, **option
       pdpsim settle necker --repeats 1000
       pdpsim settle xor-hand-folded --only p01 --cycles 20
     """
-    repeats, pace = options["repeats"], options["pace"]
-    warn_of_unused(["every"] * (form != "table"), f"--format {form} gives every cycle")
-    warn_of_unused(["every", "watch", "pace"] * bool(repeats), "--repeats shows only end states")
-    cascade, arguments = set_aside_for_cascade(model, options), test_arguments(options)
-    run = open_trained(
-        model, options, form, rehearse=lambda run: run.settle(**arguments, **cascade)
-    )
-    settled = run.settle(repeats=repeats, **arguments, **cascade)
+    repeats = options["repeats"]
+    pace = options["pace"]
+    if form != "table":
+        warn_of_unused(["every"], f"--format {form} gives every cycle")
+    if repeats:
+        warn_of_unused(["every", "watch", "pace"], "--repeats shows only end states")
+    cascade = set_aside_for_cascade(model, options)
+    arguments = test_arguments(options) | cascade
+    run = open_trained(model, options, form, rehearse=lambda run: run.settle(**arguments))
+    result = run.settle(repeats=repeats, **arguments)
     if (options["watch"] or pace) and not repeats:
-        watch_settling(settled, pace or FRAMES_PER_SECOND)
-    emit(
+        watch_settling(result, pace or FRAMES_PER_SECOND)
+    print_result(
         form,
-        lambda: weights_heading(run) + settled_page(settled, every, everything),
-        lambda: settled_rows(settled),
-        settled.to_dict,
+        page=lambda: weights_heading(run) + settled_page(result, every, everything),
+        rows=lambda: settled_rows(result),
+        content=result.to_dict,
     )
-    for finding in settled.diagnosis if form == "csv" else ():
-        notice(finding.message)
+    if form == "csv":  # its rows have no place for the diagnosis
+        for finding in result.diagnosis:
+            notice(finding.message)

@@ -1,23 +1,26 @@
+"""`pdpsim sweep`: train many seeds at each combination of settings, and summarise the runs."""
+
 import sys
 from pathlib import Path
 from typing import Any
 
 import click
 
+from pdpsim.api.run import Run
 from pdpsim.base.errors import PdpsimError, notice
 from pdpsim.base.safe_writing import CURVES, FIGURE, FIGURE_KINDS, check_output, write_text
 from pdpsim.cli.base import INTERRUPTED, Command
 from pdpsim.cli.options import (
     COUNT,
     MORE_OPTIONS,
-    assignment,
     format_option,
     open_model,
     print_data,
     restart_option,
     spec_options,
+    split_assignment,
 )
-from pdpsim.cli.streams import while_read
+from pdpsim.cli.streams import ignoring_closed_pipe
 from pdpsim.display.formats import csv_pieces, json_pieces
 from pdpsim.display.live import progress_bar
 from pdpsim.display.sweep import curve_rows, sameness_notice, sweep_page
@@ -62,46 +65,72 @@ def command(
     Example:
       pdpsim sweep xor --seeds 20 --vary lrate=0.25,0.5 --out runs.csv
     """
-    run, out = open_model(model, options, form), options["out"]
-    varied = dict(assignment(text, "--vary", "lrate=0.1,0.5") for text in vary)
+    run = open_model(model, options, form)
+    out = options["out"]
+    varied = dict(split_assignment(text, "--vary", "lrate=0.1,0.5") for text in vary)
     if len(varied) < len(vary):
         raise PdpsimError("a key is given twice. List all its values at once.", "--vary")
     if options["seed"] is not None:
         raise PdpsimError("a sweep has many seeds. Give them to --seeds.", "--seed")
-    seen: list[Sweep] = []
-    kind = FIGURE if curves and curves.suffix.lower()[1:] in FIGURE_KINDS else CURVES
-
-    def watch(result: Sweep) -> None:
-        if not seen and curves:  # no run has begun, and the inputs are all known
-            check_output(curves, kind, result.grid.paths + [out] * bool(out))
-        if not seen and result.done:
-            notice(f"{out} has {result.done:,} of the {result.outcomes.size:,} runs already.")
-        seen[:] = [result]
-        update(result.done, result.outcomes.size, f"{result.done:,} runs")
-
     if curves:
-        check_output(curves, kind, run.paths + [out] * bool(out))
-    try:
-        with progress_bar() as update:
-            passed = {key: options[key] for key in ("seeds", "jobs", "out", "scheduler")}
-            result = sweep(run, vary=varied, curves=bool(curves), watch=watch, **passed)
-    except (KeyboardInterrupt, PdpsimError) as error:
-        if seen and seen[0].done:
-            with while_read(sys.stdout):
-                print_sweep(seen[0], form)
-        if isinstance(error, PdpsimError):
-            raise
-        notice("Interrupted." + f" The same command goes on from what is in {out}." * bool(out))
-        raise click.exceptions.Exit(INTERRUPTED) from None
+        check_curves_path(curves, run.paths, out)
+
+    result = sweep_in_view(run, varied, curves, form, options)
     try:
         if curves:
-            write_curves(result, curves, as_figure=kind is FIGURE)
-    finally:  # the results are not lost with the file
+            write_curves(result, curves)
+    finally:  # the results are printed even if the file cannot be written
         print_sweep(result, form)
 
 
-def write_curves(result: Sweep, path: Path, as_figure: bool) -> None:
-    if as_figure:
+def sweep_in_view(
+    run: Run, varied: dict[str, str], curves: Path | None, form: str, options: dict[str, Any]
+) -> Sweep:
+    """Run a sweep with a progress bar. If it is stopped or fails, print the runs that are done."""
+    out = options["out"]
+    so_far: Sweep | None = None
+
+    def watch(result: Sweep) -> None:
+        nonlocal so_far
+        if so_far is None:  # no run has begun, and the input files are all known
+            if curves:
+                check_curves_path(curves, result.grid.paths, out)
+            if result.done:
+                notice(f"{out} has {result.done:,} of the {result.outcomes.size:,} runs already.")
+        so_far = result
+        update_bar(result.done, result.outcomes.size, f"{result.done:,} runs")
+
+    arguments = {key: options[key] for key in ("seeds", "jobs", "out", "scheduler")}
+    try:
+        with progress_bar() as update_bar:
+            return sweep(run, vary=varied, curves=bool(curves), watch=watch, **arguments)
+    except (KeyboardInterrupt, PdpsimError) as error:
+        if so_far is not None and so_far.done:
+            with ignoring_closed_pipe(sys.stdout):
+                print_sweep(so_far, form)
+        if isinstance(error, PdpsimError):
+            raise
+        message = "Interrupted."
+        if out:
+            message += f" The same command goes on from what is in {out}."
+        notice(message)
+        raise click.exceptions.Exit(INTERRUPTED) from None
+
+
+def is_figure(path: Path) -> bool:
+    """True if a file's name ends in the suffix of a figure, such as .png."""
+    return path.suffix.lower().removeprefix(".") in FIGURE_KINDS
+
+
+def check_curves_path(curves: Path, input_paths: list[Path], out: Path | None) -> None:
+    """Check that the --curves file can be written, and is neither an input nor the --out file."""
+    protected = [*input_paths, out] if out else input_paths
+    check_output(curves, FIGURE if is_figure(curves) else CURVES, protected)
+
+
+def write_curves(result: Sweep, path: Path) -> None:
+    """Write a sweep's mean tss by epoch, as a figure or as CSV according to the file's name."""
+    if is_figure(path):
         from pdpsim.display.plots.drawing import plot
 
         plot("curves", result, out=path)
@@ -110,6 +139,7 @@ def write_curves(result: Sweep, path: Path, as_figure: bool) -> None:
 
 
 def print_sweep(result: Sweep, form: str) -> None:
+    """Print a sweep: its summary as a table, a row for each run as CSV, or both as JSON."""
     if form == "table":
         show(sweep_page(result))
         return

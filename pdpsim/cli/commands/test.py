@@ -1,3 +1,5 @@
+"""`pdpsim test`: a net's outputs and scores for each pattern, or for each group of patterns."""
+
 from typing import Any
 
 import click
@@ -9,13 +11,13 @@ from pdpsim.cli.options import (
     COUNT,
     MORE_OPTIONS,
     average_option,
-    emit,
     format_option,
     open_trained,
+    print_result,
     spec_options,
     trained_options,
 )
-from pdpsim.cli.testing_options import OWN_KEYS, test_arguments, test_options
+from pdpsim.cli.testing_options import DISTORTION_KEYS, test_arguments, test_options
 from pdpsim.display.heading import weights_heading
 from pdpsim.display.scores import group_rows, group_table_rows, groups_page
 from pdpsim.display.testing import test_page, test_rows
@@ -36,7 +38,7 @@ from pdpsim.testing.results import TestResult
 @average_option
 @trained_options
 @format_option()
-@spec_options(without=OWN_KEYS)
+@spec_options(without=DISTORTION_KEYS)
 def command(model: str, form: str, everything: bool, measures: bool, **options: Any) -> None:
     """Show what a net does with each pattern, with no learning.
 
@@ -52,24 +54,27 @@ def command(model: str, form: str, everything: bool, measures: bool, **options: 
         message = "it gives a row per group, so --average, --all and --measures do not go with it."
         raise PdpsimError(message, "--by")
 
-    def tested(run: Run, repeats: int | None) -> tuple[TestResult, dict[str, TestResult]]:
+    def test_and_group(run: Run, repeats: int | None) -> tuple[TestResult, dict[str, TestResult]]:
+        """Test a run. Return the whole result, and the result for each group that --by makes."""
         result = run.test(repeats=repeats, **test_arguments(options))
-        return result, result.by(column) if column else {}
+        groups = result.by(column) if column else {}
+        return result, groups
 
-    run = open_trained(model, options, form, rehearse=lambda run: tested(run, 1))
-    result, groups = tested(run, options["repeats"])
+    run = open_trained(model, options, form, rehearse=lambda run: test_and_group(run, 1))
+    result, groups = test_and_group(run, options["repeats"])
     if column:
-        emit(
+        print_result(
             form,
-            lambda: weights_heading(run) + groups_page(result, column, groups),
-            lambda: group_table_rows(column, groups),
-            lambda: result.totals() | {"by": column, "groups": group_rows(groups)},
+            page=lambda: weights_heading(run) + groups_page(result, column, groups),
+            rows=lambda: group_table_rows(column, groups),
+            content=lambda: result.totals() | {"by": column, "groups": group_rows(groups)},
         )
         return
-    result = result.averaged() if options["average"] else result
-    emit(
+    if options["average"]:
+        result = result.averaged()
+    print_result(
         form,
-        lambda: weights_heading(run) + test_page(result, everything, measures),
-        lambda: test_rows(result),
-        lambda: result.totals() | {"patterns": result.row_pieces()},
+        page=lambda: weights_heading(run) + test_page(result, everything, measures),
+        rows=lambda: test_rows(result),
+        content=lambda: result.totals() | {"patterns": result.row_pieces()},
     )

@@ -1,3 +1,5 @@
+"""`pdpsim train`: train a net, print how that went, and save the run if asked to."""
+
 from pathlib import Path
 from typing import Any
 
@@ -9,9 +11,9 @@ from pdpsim.cli.base import INTERRUPTED, NOT_SOLVED, Command
 from pdpsim.cli.options import (
     COUNT,
     Value,
-    emit,
     format_option,
     open_model,
+    print_result,
     restart_option,
     spec_options,
     warn_of_unused,
@@ -43,29 +45,36 @@ def command(model: str, form: str, every: int | None, check: bool, **options: An
       pdpsim train xor.yaml
       pdpsim train xor.yaml --lrate 0.25 --set layers.hidden.size=4 --save xor.npz
     """
-    warn_of_unused(["every"] * (form != "table"), f"--format {form} gives every epoch")
-    warn_of_unused(["snapshots"] * (not options["save"]), "there is no --save to keep them")
+    save = options["save"]
+    if form != "table":
+        warn_of_unused(["every"], f"--format {form} gives every epoch")
+    if not save:
+        warn_of_unused(["snapshots"], "there is no --save to keep them")
     start = open_model(model, options, form)
-    run, trouble = train_in_view(start, **options)
-    emit(
+    run, error = train_in_view(start, **options)
+    print_result(
         form,
-        lambda: training_page(run, start.epochs, every),
-        lambda: history_rows(run),
-        run.to_dict,
+        page=lambda: training_page(run, start.epochs, every),
+        rows=lambda: history_rows(run),
+        content=run.to_dict,
     )
     if form == "csv" and run.status == "diverged":
         notice(f"Diverged: {run.diagnosis[0].message}")
-    if isinstance(trouble, PdpsimError):
-        raise trouble
-    if options["save"] and (run.epochs or not trouble) and not is_unsaved(run, options["save"]):
-        notice(f"Saved the run to {options['save']}.")
-    if trouble:
+
+    if isinstance(error, PdpsimError):  # the save failed
+        raise error
+    was_interrupted = error is not None
+    has_nothing_to_save = was_interrupted and not run.epochs
+    if save and not has_nothing_to_save and not is_unsaved(run, save):
+        notice(f"Saved the run to {save}.")
+    if was_interrupted:
         raise click.exceptions.Exit(INTERRUPTED)
     if run.status == "diverged" or (check and run.status != "solved"):
         raise click.exceptions.Exit(NOT_SOLVED)
 
 
 def is_unsaved(run: Run, path: Path) -> bool:
+    """True if a run was not saved at `path`, because it diverged and the run there has not."""
     from pdpsim.storage.npz import holds_undiverged_run
 
     return run.status == "diverged" and holds_undiverged_run(path)
@@ -80,13 +89,27 @@ def train_in_view(
     pace: float | None = None,
     **others: Any,
 ) -> tuple[Run, Interrupted | SaveError | None]:
-    """The run; and any Ctrl-C or failed save, which is to be reported after the results."""
-    watch, pace = watch or pace is not None, pace or usual_pace(start)
-    every = max(1, round(pace / FRAMES_PER_SECOND)) if watch else 0
+    """Train a run with a progress bar or, under --watch or --pace, with a live view of the net.
+
+    Return the run, and the exception of a Ctrl-C or a failed save, or None. The caller reports that
+    after the results. `others` takes the command's other options, which are not needed here.
+    """
+    if watch or pace is not None:
+        pace = pace or usual_pace(start)
+        epochs_per_frame = max(1, round(pace / FRAMES_PER_SECOND))
+        view = live_screen(pace)
+    else:
+        epochs_per_frame = 0  # training chooses when to report
+        view = training_bar(start)
     try:
-        with live_screen(pace) if watch else training_bar(start) as show:
-            return start.train(
-                snapshots=snapshots or 0, gcor=gcor, save=save, watch=show, watch_every=every
-            ), None
-    except (Interrupted, SaveError) as trouble:
-        return trouble.run, trouble
+        with view as show:
+            run = start.train(
+                snapshots=snapshots or 0,
+                gcor=gcor,
+                save=save,
+                watch=show,
+                watch_every=epochs_per_frame,
+            )
+    except (Interrupted, SaveError) as error:
+        return error.run, error
+    return run, None

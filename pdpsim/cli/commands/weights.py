@@ -1,3 +1,5 @@
+"""`pdpsim weights`: print or export a net's weights, or the sum of several nets' weights."""
+
 import math
 from typing import Any
 
@@ -8,14 +10,14 @@ from pdpsim.base.errors import notice
 from pdpsim.cli.base import Command
 from pdpsim.cli.options import (
     MORE_OPTIONS,
-    emit,
     format_option,
     open_trained,
     print_data,
+    print_result,
     spec_options,
     trained_options,
 )
-from pdpsim.display.heading import title, weights_heading
+from pdpsim.display.heading import title
 from pdpsim.display.page import Page, Paragraph
 from pdpsim.display.scaling import scaling_sentence
 from pdpsim.display.weights import MOST_SHOWN_WEIGHTS, weight_rows, weights_page
@@ -43,28 +45,34 @@ def command(model: str, add: tuple[str, ...], everything: bool, form: str, **opt
     total = runs[0]
     for other in runs[1:]:
         total = total.plus(other)
-    most = math.inf if everything else MOST_SHOWN_WEIGHTS
-
-    def page() -> Page:
-        parts = [
-            [*weights_heading(run), *weights_page(run.model, run.progress.weights, most)]
-            for run in runs
-        ]
-        if add:
-            superposed = title(total.model)._replace(text="Superposed: the sum of the above")
-            parts.append([superposed, *weights_page(total.model, total.progress.weights, most)])
-        return [part for each in parts for part in [*each, Paragraph("")]][:-1]
-
     if form == "yaml":
         print_data([total.to_spec()])
-    else:
-        content: dict[str, Any] = {"weights": total.weights, "biases": total.biases}
-        content |= {"scaling": total.scaling} if total.scaling else {}
-        if form == "csv" and total.scaling:
+        return
+
+    content: dict[str, Any] = {"weights": total.weights, "biases": total.biases}
+    if total.scaling:
+        content["scaling"] = total.scaling
+        if form == "csv":
             notice(f"{scaling_sentence(total.model)} --format json has those too.")
-        emit(
-            form,
-            page,
-            lambda: weight_rows(total.model, total.progress.weights),
-            lambda: content,
-        )
+    print_result(
+        form,
+        page=lambda: page_of_runs(runs, total, everything),
+        rows=lambda: weight_rows(total.model, total.progress.weights),
+        content=lambda: content,
+    )
+
+
+def page_of_runs(runs: list[Run], total: Run, everything: bool) -> Page:
+    """Return a page of each run's weights and then, if there are several runs, of their `total`."""
+    most_shown = math.inf if everything else MOST_SHOWN_WEIGHTS
+    page: Page = []
+    for run in runs:
+        if page:
+            page.append(Paragraph(""))
+        page += state(run)
+        page += weights_page(run.model, run.progress.weights, most_shown)
+    if len(runs) > 1:
+        superposed = title(total.model)._replace(text="Superposed: the sum of the above")
+        page += [Paragraph(""), superposed]
+        page += weights_page(total.model, total.progress.weights, most_shown)
+    return page
