@@ -20,6 +20,7 @@ from pdpsim.cli.options import (
     warn_of_unused,
 )
 from pdpsim.display import analysis
+from pdpsim.display.heading import weights_heading
 from pdpsim.display.page import Page, Paragraph
 from pdpsim.display.plots.cluster import tree_text
 from pdpsim.display.plots.space_drawing import space_text
@@ -63,12 +64,12 @@ def command(
     run = open_trained(model, options, form, refuse_untrained=True, rehearse=rehearse)
     representations = run.representations(layer, average, options["held_out"])
     width = console().width
-    top: Page = [*state(run), Paragraph("")]
+    top: Page = [*weights_heading(run), Paragraph("")]
     if kind == "similarity":
         similarity = representations.similarity(options["measure"])
         print_result(
             form,
-            page=lambda: state(run) + analysis.similarity_page(similarity),
+            page=lambda: weights_heading(run) + analysis.similarity_page(similarity),
             rows=lambda: analysis.similarity_rows(similarity),
             content=similarity.to_dict,
         )

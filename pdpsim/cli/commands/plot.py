@@ -25,6 +25,7 @@ from pdpsim.cli.options import (
     warn_of_unused,
 )
 from pdpsim.cli.testing_options import input_option, only_option
+from pdpsim.display.heading import weights_heading
 from pdpsim.display.page import Page, Paragraph
 from pdpsim.display.plots.drawing import (
     KINDS,
@@ -159,7 +160,7 @@ def page_of_plots(
     page: Page = []
     for panel_sources in panels:
         if KINDS[kind].is_of_runs and len(panel_sources) == 1:
-            title, *status = state(panel_sources[0])
+            title, *status = weights_heading(panel_sources[0])
             if not page:  # the net is named only above the first panel
                 page.append(title)
             page += [*status, Paragraph("")]

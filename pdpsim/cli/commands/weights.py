@@ -17,7 +17,7 @@ from pdpsim.cli.options import (
     spec_options,
     trained_options,
 )
-from pdpsim.display.heading import title
+from pdpsim.display.heading import title, weights_heading
 from pdpsim.display.page import Page, Paragraph
 from pdpsim.display.scaling import scaling_sentence
 from pdpsim.display.weights import MOST_SHOWN_WEIGHTS, weight_rows, weights_page
@@ -69,7 +69,7 @@ def page_of_runs(runs: list[Run], total: Run, everything: bool) -> Page:
     for run in runs:
         if page:
             page.append(Paragraph(""))
-        page += state(run)
+        page += weights_heading(run)
         page += weights_page(run.model, run.progress.weights, most_shown)
     if len(runs) > 1:
         superposed = title(total.model)._replace(text="Superposed: the sum of the above")
