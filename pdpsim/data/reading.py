@@ -9,10 +9,9 @@ import numpy as np
 from pdpsim.base.errors import PdpsimError
 from pdpsim.base.files import plain_spaces, read_text
 from pdpsim.data.coding import Expected
-from pdpsim.data.formats import arff, simulators
 from pdpsim.data.formats.arrays import from_arrays, is_pandas, table_of
-from pdpsim.data.formats.exact import is_exact, read_exact
 from pdpsim.data.formats.sentences import check_takes_sentences
+from pdpsim.data.formats.signs import is_exact, simulator_of
 from pdpsim.data.patterns import Patterns
 from pdpsim.data.tables.table import Table
 from pdpsim.data.tables.text import read_table
@@ -73,23 +72,21 @@ def read_any_table(path: Path, expected: Expected) -> Table:
 
 def read_any_text(text: str, expected: Expected, source: str, kind: str) -> Patterns:
     if is_exact(text):
-        return read_exact(text, expected, source)
+        return read_given(text, expected, source)
     return read_patterns(text_table(text, expected, source, kind), expected)
 
 
 def text_table(text: str, expected: Expected, source: str, kind: str) -> Table:
-    """Return the table in a text of any format. `kind` is the suffix of the file's name.
+    """Return the table in a text of any format. `kind` is the suffix of the file's name."""
+    simulator = simulator_of(text, expected)
+    if kind == ".arff" or simulator == "Weka":
+        from pdpsim.data.formats.arff import read_arff
 
-    Other simulators' formats are known by their first lines, as they have no suffix of their own.
-    """
-    if kind == ".arff" or arff.SIGN.match(text):
-        return arff.read_arff(text, source)
-    if simulators.SNNS_SIGN.match(text):
-        return simulators.read_snns(text, source)
-    if simulators.is_fann(text, expected):
-        return simulators.read_fann(text, source)
-    if simulators.is_mesh(text):
-        return simulators.read_mesh(text, source)
+        return read_arff(text, source)
+    if simulator:
+        from pdpsim.data.formats.simulators import READERS
+
+        return READERS[simulator](text, source)
     return read_table(text, expected, source, tabular=kind in (".csv", ".tsv"))
 
 
@@ -103,6 +100,8 @@ def read_given(given: Any, expected: Expected, source: str, first_line: int = 1)
     if isinstance(given, dict):
         return from_arrays(given, expected, source)
     if is_exact(given):
+        from pdpsim.data.formats.exact import read_exact
+
         return read_exact(given, expected, source, first_line)
     if is_pandas(given):
         return read_patterns(table_of({"": given}, source), expected)

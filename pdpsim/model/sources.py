@@ -9,8 +9,8 @@ from pdpsim.base import bundled
 from pdpsim.base.errors import PdpsimError, closest, listed, quoted
 from pdpsim.base.files import PathLike, find_file, is_file, read_text
 from pdpsim.data.coding import INPUTS, TARGETS, Coding, Expected, Side
-from pdpsim.data.formats.exact import is_exact
 from pdpsim.data.formats.sentences import read_sentences
+from pdpsim.data.formats.signs import is_exact
 from pdpsim.data.patterns import Patterns, joined
 from pdpsim.data.reading import WORKBOOKS, read_file, read_given, row_text
 from pdpsim.engine import CONTEXT, INPUT, OUTPUT

@@ -14,7 +14,6 @@ from pdpsim.base import limits
 from pdpsim.base.errors import PdpsimError, counted
 from pdpsim.data.tables.table import Table, text_column
 
-SIGN = re.compile(r"(?:\s|%[^\n]*\n)*+@relation\b", re.IGNORECASE)  # how such a file begins
 # The groups are a name in single quotes, one in double quotes, a bare one, and the type.
 ATTRIBUTE = re.compile(r"""@attribute\s+(?:'(.*?)'|"(.*?)"|([^\s{]+))\s*(.*)""", re.IGNORECASE)
 QUOTE = re.compile("['\"]")

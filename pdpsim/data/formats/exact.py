@@ -24,10 +24,10 @@ from pdpsim.base.one_hot import OneHot, stored
 from pdpsim.data.coding import FREQUENCY, INPUTS, NAME, TARGETS, Coding, Expected, Side
 from pdpsim.data.formats.arrays import ONE_COLUMN, checked_values
 from pdpsim.data.formats.sentences import check_takes_sentences
+from pdpsim.data.formats.signs import EXACT_SIGN
 from pdpsim.data.patterns import Patterns, make_patterns, no_targets
 from pdpsim.data.writing import value_rows
 
-SIGN = "# exact: "
 NEW_SEQUENCE = "---"
 WORD = "word"
 NEXT = "next"
@@ -36,11 +36,6 @@ ESCAPED = "|“„‘"  # the divider, and the quotes that a spec's reader would
 VALUES_AT_ONCE = 50_000
 
 Cells = dict[str, list[str]]  # the cells of each column, by its heading as that is written
-
-
-def is_exact(given: object) -> bool:
-    """True for text that begins as `exact_lines` begins it."""
-    return isinstance(given, str) and given.startswith((f"{SIGN}{NAME} |", f"{SIGN}{WORD} |"))
 
 
 def exact_lines(patterns: Patterns) -> Iterator[str]:
@@ -55,7 +50,7 @@ def exact_lines(patterns: Patterns) -> Iterator[str]:
     tables = number_tables(patterns)
     first, *others = words
     headings = [first, *tables, *others]
-    yield f"{SIGN}{' | '.join(headings)}\n"
+    yield f"{EXACT_SIGN}{' | '.join(headings)}\n"
     for start in range(0, len(patterns), step):
         rows = slice(start, start + step)
         cells = {heading: column[rows] for heading, column in words.items()}
@@ -129,7 +124,7 @@ def read_exact(text: str, expected: Expected, source: str, first_line: int = 1) 
 def cut_at_bars(text: str, source: str, first_line: int) -> tuple[Cells, Flags]:
     """Return the cells of each column, and for each row whether a sequence begins at it."""
     header, *lines = text.split("\n")
-    headings = [heading.strip() for heading in header.removeprefix(SIGN).split("|")]
+    headings = [heading.strip() for heading in header.removeprefix(EXACT_SIGN).split("|")]
     rows: list[list[str]] = []
     starts = set()
     for number, line in enumerate(map(str.strip, lines), first_line + 1):

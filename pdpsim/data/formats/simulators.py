@@ -7,40 +7,17 @@ import numpy as np
 
 from pdpsim.base import limits
 from pdpsim.base.errors import PdpsimError, counted, quoted
-from pdpsim.data.coding import IGNORE, INPUTS, NAME, TARGETS, Expected
+from pdpsim.data.coding import IGNORE, INPUTS, NAME, TARGETS
+from pdpsim.data.formats.signs import FANN_COUNTS, SIGN_LENGTH
 from pdpsim.data.tables.cells import IGNORED
 from pdpsim.data.tables.lines import SPACE
 from pdpsim.data.tables.table import Column, Table, text_column
 
-# The first line of a FANN file counts its patterns, its inputs and its outputs.
-FANN_COUNTS = re.compile(r"\s*+(\d{1,9})[ \t]+(\d{1,9})[ \t]+(\d{1,9})[ \t]*\n", re.ASCII)
-FANN_SAMPLE_LINES = 12  # below the counts, in which the first pattern is looked for
-SNNS_SIGN = re.compile(r"(?:\s|#[^\n]*\n)*+SNNS pattern definition file", re.IGNORECASE)
 SNNS_COUNT = re.compile(r"No\. of ([a-z ]{1,40}?) *: *(\d{1,9})", re.IGNORECASE | re.ASCII)
-MESH_SIGN = re.compile(r"(?:BeginItem|Item \S+[^\n]*)[ \t]*\n(?:[^\n]*\n){0,5}?[ \t]*Input\s", re.I)
 MESH_EVENT = re.compile(r"input\s(.*?)(?:\btarget\b(.*))?", re.IGNORECASE)
-SIGN_LENGTH = 100_000  # A format is recognised within so many characters of the start.
 
 MeshItem = dict[str, str]  # its "name" and its "meta"
 MeshEvent = tuple[int, int, list[str], list[str]]  # its line, item (from 0), inputs and targets
-
-
-def is_fann(text: str, expected: Expected) -> bool:
-    """True if a text has three counts, and then a first pattern of the sizes that they give."""
-    if not (match := FANN_COUNTS.match(text)):
-        return False
-    count, inputs, outputs = map(int, match.groups())
-    if not count:
-        return False
-    lines = text[match.end() :].split("\n", FANN_SAMPLE_LINES)[:FANN_SAMPLE_LINES]
-    widths = [len(line.split()) for line in lines if line.split()][:2]
-    # A plain file may have three numbers in every row, and then its first row looks like counts.
-    if widths == [inputs, outputs] == [3, 3]:
-        return expected.size != 3 and len(text.split()) == 3 + count * (inputs + outputs)
-    if widths == [inputs, outputs]:
-        return True
-    is_on_one_line = widths[:1] == [inputs + outputs]
-    return is_on_one_line and inputs + outputs != 3
 
 
 def read_fann(text: str, source: str) -> Table:
@@ -98,10 +75,6 @@ def value_columns(cells: np.ndarray, inputs: int) -> list[Column]:
         text_column(k + 1, "", column, role=INPUTS if k < inputs else TARGETS, is_numeric=True)
         for k, column in enumerate(cells.T)
     ]
-
-
-def is_mesh(text: str) -> bool:
-    return bool(MESH_SIGN.search(text, 0, SIGN_LENGTH))
 
 
 def read_mesh(text: str, source: str) -> Table:
@@ -183,3 +156,6 @@ def words_of(text: str, where: str) -> list[str]:
         return shlex.split(re.sub("[“”]", '"', text).replace("'", "’"))
     except ValueError:
         raise PdpsimError("a quote is not closed. Close it.", where) from None
+
+
+READERS = {"FANN": read_fann, "SNNS": read_snns, "Mesh": read_mesh}

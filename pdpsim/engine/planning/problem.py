@@ -36,7 +36,7 @@ class Units(NamedTuple):
     estr: float = 1.0  # the strength of external input
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False, repr=False)
 class Wiring:
     """A net's layers and connections, and the constraints on each weight.
 
@@ -52,7 +52,7 @@ class Wiring:
     mirror: Ints  # the same link in the other direction, if it is symmetric; or itself
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False, repr=False)
 class Examples:
     """A set of patterns, as numbers."""
 
@@ -62,7 +62,7 @@ class Examples:
     frequencies: Floats | None  # by pattern; None if all count alike
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False, repr=False)
 class Problem:
     """A net, its settings and its patterns, and what is wanted of the job that runs them."""
 
