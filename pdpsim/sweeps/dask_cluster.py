@@ -26,7 +26,8 @@ from pdpsim.sweeps.tasks import Group, Task
 from pdpsim.sweeps.workers import Workers
 from pdpsim.sweeps.working import Finished, run_task
 
-PATIENCE_SECONDS = 10
+PATIENCE_SECONDS = 10  # for a scheduler to answer, or for its first worker to join
+LEAST_WORKER_COUNT = 8  # work is divided for at least so many, because more workers may join
 ROLL_CALL_SECONDS = 2  # between counts of the workers, while a result is awaited
 PYTHON = f"{sys.version_info.major}.{sys.version_info.minor}"
 NO_WORKERS = (
@@ -34,7 +35,8 @@ NO_WORKERS = (
     " Ctrl-C, and look at the workers' logs."
 )
 
-# Gives a task's result, or else says in words what the worker has.
+# This function returns a task's result as bytes, or else a str that says what the worker has in
+# place of our Python or our pdpsim. Given no task, it only checks the worker.
 CHECKED_RUN = """
 def checked_run(python, version, digest, group, task):
     import sys
@@ -62,27 +64,35 @@ def checked_run(python, version, digest, group, task):
 
 
 class ClusterError(PdpsimError):
-    """`sweep` has the runs that were finished."""
+    """A cluster failed, or cannot be used. `sweep` has the runs that were finished."""
 
     sweep: Sweep
 
 
 def source_digest() -> str | None:
-    """Tells apart two checkouts with one version number. It is None if no digest would be true."""
+    """Return a digest of pdpsim's source, to tell apart two checkouts with one version number.
+
+    It is None if pdpsim was changed after it was imported, so that no digest would be true.
+    """
     return None if is_patched() else package_digest()
 
 
 @lru_cache(maxsize=4)  # so that a worker prepares each group once
-def opened(group: bytes) -> Group:
+def unpickled_group(group: bytes) -> Group:
     return pickle.loads(group)
 
 
 def run_pickled(group: bytes, task: bytes) -> bytes:
-    return pickle.dumps(run_task(opened(group), pickle.loads(task)))
+    """Run a pickled task on a worker, and return its pickled result."""
+    return pickle.dumps(run_task(unpickled_group(group), pickle.loads(task)))
 
 
 def checked_call(group: Any = b"", task: bytes = b"") -> tuple[Any, ...]:
-    """A function and its arguments, by which a worker with any Python calls `checked_run`."""
+    """Return a function and its arguments, by which a worker with any Python calls `checked_run`.
+
+    The function is `eval`, which every Python has. Its expression defines `checked_run` with
+    `exec`, which returns None, and then calls it.
+    """
     arguments = [PYTHON, pdpsim.__version__, source_digest(), group, task]
     names = {"source": CHECKED_RUN, "arguments": arguments}
     return eval, "exec(source) or checked_run(*arguments)", names
@@ -90,7 +100,7 @@ def checked_call(group: Any = b"", task: bytes = b"") -> tuple[Any, ...]:
 
 @dataclass(frozen=True)
 class WorkerLink:
-    """To a scheduler. Whatever goes wrong there becomes one error."""
+    """A sweep's link to a scheduler, which turns whatever goes wrong there into a ClusterError."""
 
     address: str
     sweep: Sweep
@@ -101,31 +111,35 @@ class WorkerLink:
         return error
 
     def mismatch(self, complaint: str) -> ClusterError:
+        """Return the error for a worker that has another Python or another pdpsim."""
         return self.error(
             f"{complaint}. Start the cluster with Python {PYTHON} and this same pdpsim"
             f" ({pdpsim.__version__}) on every worker."
         )
 
     def check(self, answer: bytes | str) -> bytes:
+        """Return a worker's answer from `checked_run`, unless it reports a mismatch."""
         if isinstance(answer, str):
             raise self.mismatch(f"a worker has {answer}")
         return answer
 
     @contextmanager
     def failure_explained(self) -> Iterator[None]:
+        """Turn any failure of Dask's, other than a timeout, into a ClusterError."""
         try:
             yield
         except (PdpsimError, TimeoutError):
             raise
         except Exception as error:  # Dask has many ways to say that its scheduler is gone
-            reason = str(error).strip().partition("\n")[0].rstrip(".") or type(error).__name__
+            first_line = str(error).strip().partition("\n")[0]
+            reason = first_line.rstrip(".") or type(error).__name__
             remedy = "With --out, the same command goes on from here."
             raise self.error(f"the cluster failed ({reason}). {remedy}") from None
 
 
 @dataclass
 class RollCall:
-    """Warns each time that a cluster is left with no workers.
+    """A regular count of a cluster's workers, which warns each time that there are none left.
 
     The sweep goes on waiting, because a batch system's next workers may still be in its queue.
     """
@@ -135,6 +149,7 @@ class RollCall:
     had_workers: bool = True
 
     def take_if_due(self) -> None:
+        """Count the workers, unless that was just done, and say if all have gone or one is back."""
         if time.monotonic() - self.last_time < ROLL_CALL_SECONDS:
             return
         has_workers = bool(self.client.nthreads())
@@ -147,8 +162,8 @@ class RollCall:
 
 
 @dataclass(frozen=True)
-class Awaited:
-    """A task on the cluster, as `Workers` expects a future to be."""
+class ClusterFuture:
+    """A task on the cluster, with the methods that `Workers` expects of a future."""
 
     link: WorkerLink
     roll_call: RollCall
@@ -169,21 +184,22 @@ class Awaited:
 
 @contextmanager
 def cluster(address: str, sweep: Sweep) -> Iterator[Workers]:
+    """Provide the workers of the Dask cluster at this address, once each has been checked."""
     link = WorkerLink(address, sweep)
     if source_digest() is None:
         raise link.error(
             "pdpsim was changed after this Python imported it, so no worker can have the same"
             " code. Start Python again, with the change in pdpsim's files."
         )
-    shipped: WeakKeyDictionary[Group, Any] = WeakKeyDictionary()
+    shipped: WeakKeyDictionary[Group, Any] = WeakKeyDictionary()  # futures of pickled groups
 
-    def submit(group: Group, task: Task) -> Awaited:
+    def submit(group: Group, task: Task) -> ClusterFuture:
         with link.failure_explained():
-            # As a task and not by `scatter`, so that it is made again if its worker dies.
+            # A group is sent as a task and not by `scatter`, so it is remade if its worker dies.
             if group not in shipped:
                 shipped[group] = client.submit(bytes, pickle.dumps(group), pure=False)
             call = checked_call(shipped[group], pickle.dumps(task))
-            return Awaited(link, roll_call, client.submit(*call, key=f"pdpsim-{uuid4().hex}"))
+            return ClusterFuture(link, roll_call, client.submit(*call, key=f"pdpsim-{uuid4().hex}"))
 
     with connected(link) as client:
         roll_call = RollCall(client)
@@ -192,11 +208,12 @@ def cluster(address: str, sweep: Sweep) -> Iterator[Workers]:
             compare_versions(link, client.get_versions())
             for answer in client.run(*checked_call()).values():
                 link.check(answer)
-            count = sum(client.nthreads().values())
-        yield Workers(max(count, 8), submit)  # more workers may join
+            thread_count = sum(client.nthreads().values())
+        yield Workers(max(thread_count, LEAST_WORKER_COUNT), submit)
 
 
 def wait_for_a_worker(client: Any) -> None:
+    """Wait for as long as the cluster has no worker, and warn if none joins soon."""
     if client.nthreads():
         return
     notice("Waiting for the cluster's first worker...")
@@ -217,7 +234,8 @@ def compare_versions(link: WorkerLink, versions: dict[str, Any]) -> None:
     scheduler = versions["scheduler"]["packages"]
     for name, members in (("distributed", [scheduler, *workers]), ("numpy", workers)):
         ours = versions["client"]["packages"][name]
-        if others := {each[name] for each in members if each.get(name)} - {ours}:
+        theirs = {packages[name] for packages in members if packages.get(name)}
+        if others := theirs - {ours}:
             warn(
                 f"The cluster has {name} {listed(sorted(others))}, but this Python has {ours}. If"
                 " the sweep fails or stalls, install the same version on both."
@@ -226,6 +244,7 @@ def compare_versions(link: WorkerLink, versions: dict[str, Any]) -> None:
 
 @contextmanager
 def connected(link: WorkerLink) -> Iterator[Any]:
+    """Provide a Dask client that is connected to the scheduler, with Dask's own logs silenced."""
     try:
         from distributed import Client
         from distributed.versions import VersionMismatchWarning
@@ -233,10 +252,8 @@ def connected(link: WorkerLink) -> Iterator[Any]:
         remedy = 'In the pdpsim checkout, run: pip install ".[cluster]"'
         raise PdpsimError(f"this needs Dask. {remedy}", "--scheduler") from None
     # Dask logs a traceback for each failure, which the one error makes needless.
-    loggers = {
-        log: log.level
-        for log in map(logging.getLogger, ("distributed", "distributed.client", "tornado"))
-    }
+    loggers = [logging.getLogger(name) for name in ("distributed", "distributed.client", "tornado")]
+    old_levels = {log: log.level for log in loggers}
     try:
         for log in loggers:
             log.setLevel(logging.CRITICAL + 1)
@@ -249,5 +266,5 @@ def connected(link: WorkerLink) -> Iterator[Any]:
         with client:
             yield client
     finally:
-        for log, level in loggers.items():
+        for log, level in old_levels.items():
             log.setLevel(level)

@@ -1,4 +1,4 @@
-"""A user's own measure, on each finished run of a sweep."""
+"""Calling a user's own measure on each finished run of a sweep."""
 
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from itertools import repeat
@@ -19,9 +19,11 @@ from pdpsim.training.progress import Progress, start_at
 
 Measure = Callable[[Run], Mapping[str, Any]]
 
+RESERVED_NAMES = ("seed", "settings", "epoch_limit", "experiment")
+
 
 class MeasureError(PdpsimError):
-    """`sweep` has the runs that were finished, and `run` is the one that it failed on."""
+    """A measure failed. `sweep` has the runs that were finished, and `run` is the one at fault."""
 
     sweep: Sweep
     run: Run
@@ -30,84 +32,87 @@ class MeasureError(PdpsimError):
 def measure_each(
     sweep: Sweep, finished: Finished, measure: Measure, names_are_fixed: bool
 ) -> Iterator[int]:
-    """Enters each run's figures, and then yields its row in the task."""
+    """Measure each of a task's runs, enter its figures in the sweep, and yield its row in the task.
+
+    If `names_are_fixed`, as they are by a file's header, only the first run may add columns.
+    """
     task = finished.task
     for row, run in enumerate(whole_runs(sweep, finished)):
-        cell, place = task.cells[row], task.places[row]
+        index = task.combinations[row]
         try:
-            figures = checked(measure(run), sweep, names_are_fixed)
+            figures = checked_figures(measure(run), sweep, names_are_fixed)
         except Exception as fault:
-            said = [
-                f"seed {run.seed}",
-                *(f"{k}={v}" for k, v in sweep.grid.cells[cell].settings.items()),
-            ]
-            reason = fault.complaint if isinstance(fault, PdpsimError) else repr(fault)
-            error = MeasureError(
-                f"the measure failed on the run with {', '.join(said)}: {reason}. The"
-                f" {sweep.done + row:,} finished runs are in this error's `sweep`."
-            )
-            error.sweep, error.run = sweep, run
+            settings = sweep.grid.cells[index].settings
+            error = MeasureError(failure_message(fault, run.seed, settings, sweep.done + row))
+            error.sweep = sweep
+            error.run = run
             raise error from fault
         for name, value in figures.items():
             if name not in sweep.measures:
                 sweep.measures[name] = np.full(sweep.outcomes.shape, np.nan)
-            sweep.measures[name][cell, place] = value
+            sweep.measures[name][index, task.places[row]] = value
         yield row
 
 
-def checked(given: Any, sweep: Sweep, names_are_fixed: bool) -> dict[str, float]:
-    if not isinstance(given, Mapping):
-        raise PdpsimError(f"it must return a dict of numbers, not a {type(given).__name__}")
+def failure_message(fault: Exception, seed: int, settings: dict[str, Any], runs_done: int) -> str:
+    """Return a message that says which run a measure failed on, and why."""
+    details = [f"seed {seed}"] + [f"{key}={value}" for key, value in settings.items()]
+    reason = fault.complaint if isinstance(fault, PdpsimError) else repr(fault)
+    return (
+        f"the measure failed on the run with {', '.join(details)}: {reason}. The"
+        f" {runs_done:,} finished runs are in this error's `sweep`."
+    )
+
+
+def checked_figures(returned: Any, sweep: Sweep, names_are_fixed: bool) -> dict[str, float]:
+    """Return what a measure returned as floats by name, or refuse it. None becomes NaN."""
+    if not isinstance(returned, Mapping):
+        raise PdpsimError(f"it must return a dict of numbers, not a {type(returned).__name__}")
     figures = {}
-    for name, value in given.items():
-        value = (
-            value.item()
-            if isinstance(value, np.ndarray | np.generic) and value.size == 1
-            else value
-        )
+    for key, value in returned.items():
+        if isinstance(value, np.ndarray | np.generic) and value.size == 1:
+            value = value.item()
         if not (value is None or isinstance(value, Real)):
-            raise PdpsimError(
-                f"its {quoted(name)} must be one number, not a {type(value).__name__}"
-            )
-        if (name := str(name)) not in sweep.measures:
-            taken = (
-                "seed",
-                "settings",
-                "epoch_limit",
-                "experiment",
-                *sweep.grid.keys,
-                *sweep.fields,
-            )
-            if name in taken or not name.isprintable():
-                raise PdpsimError(f"{quoted(name)} cannot be the name of its column. Rename it")
-            if names_are_fixed and (sweep.measures or sweep.done):
-                raise PdpsimError(
-                    f"the file has no column {quoted(name)}. Give every run the same names"
-                )
+            raise PdpsimError(f"its {quoted(key)} must be one number, not a {type(value).__name__}")
+        name = str(key)
+        if name not in sweep.measures:
+            check_new_column(name, sweep, names_are_fixed)
         figures[name] = np.nan if value is None else float(value)
     return figures
 
 
+def check_new_column(name: str, sweep: Sweep, names_are_fixed: bool) -> None:
+    """Refuse a name that is taken or cannot be printed, or that comes too late for the file."""
+    taken = (*RESERVED_NAMES, *sweep.grid.keys, *sweep.fields)
+    if name in taken or not name.isprintable():
+        raise PdpsimError(f"{quoted(name)} cannot be the name of its column. Rename it")
+    if names_are_fixed and (sweep.measures or sweep.done):
+        raise PdpsimError(f"the file has no column {quoted(name)}. Give every run the same names")
+
+
 def whole_runs(sweep: Sweep, finished: Finished) -> Iterator[Run]:
-    """A task's runs in order, as `pdpsim.train` would have given them."""
+    """Yield a task's runs in order, as `pdpsim.train` would have given them."""
     task = finished.task
+    # Runs that diverge leave the cohort, so each phase maps a run's row in the task to its own row.
     rows_by_phase = [
-        {place: row for row, place in enumerate(outcome.cohort.first_rows.tolist())}
+        {task_row: row for row, task_row in enumerate(outcome.cohort.first_rows.tolist())}
         for outcome in finished.by_phase
     ]
-    for cell, places in rows_by_combination(task.cells).items():
-        # A copy, so that the networks that it builds go when its runs do.
-        ready, seeds = sweep.grid.cells[cell].run.lightened(), task.seeds[places]
+    for index, task_rows in rows_by_combination(task.combinations).items():
+        # This is a copy, so that the networks that it builds are freed with its runs.
+        ready = sweep.grid.cells[index].run.lightened()
+        seeds = task.seeds[task_rows]
         provenances = ready.provenance.trained_with_seeds(ready.phases_ahead, seeds.tolist())
-        for place, run, provenance in zip(places, starts(ready, seeds), provenances, strict=True):
+        starts = starting_runs(ready, seeds)
+        for task_row, run, provenance in zip(task_rows, starts, provenances, strict=True):
             for outcome, rows in zip(finished.by_phase, rows_by_phase, strict=True):
-                if place in rows:
-                    run = advanced(run, outcome, rows[place], provenance, may_stop=False)
+                if task_row in rows:
+                    run = advanced(run, outcome, rows[task_row], provenance, may_stop=False)
             yield run
 
 
-def starts(ready: Run, seeds: Ints) -> Iterator[Run]:
-    """A cell's run with each seed, before the sweep has trained it."""
+def starting_runs(ready: Run, seeds: Ints) -> Iterator[Run]:
+    """Yield a combination's run with each seed, as it was before the sweep trained it."""
     model = ready.model
     progresses: Iterable[Progress] = repeat(ready.progress)
     if ready.progress.is_as_drawn:

@@ -18,14 +18,15 @@ from pdpsim.engine import RUNNING, one_blas_thread
 from pdpsim.spec import values
 from pdpsim.sweeps import runs_file, workers
 from pdpsim.sweeps.dask_cluster import cluster
-from pdpsim.sweeps.grid import make_grid
+from pdpsim.sweeps.grid import Grid, make_grid
 from pdpsim.sweeps.measuring import Measure, measure_each
-from pdpsim.sweeps.sweep import Sweep
+from pdpsim.sweeps.sweep import Piece, Sweep
 from pdpsim.sweeps.tasks import Group, Task, Wanted, groups_of, tasks_of
 from pdpsim.sweeps.working import Finished
 from pdpsim.training.readiness import warn_of_likely_failure
 
 LEAST_SHARED_SECONDS = 0.02  # a job shorter than this is not worth a second core
+MOST_THREADS = 256
 
 
 def sweep(
@@ -55,75 +56,105 @@ def sweep(
         raise PdpsimError("curves is True or False. They are then in the result's `curves`.")
     grid = make_grid(load(source, restart=restart, set=set, **settings), vary, seeds)
     warn_of_likely_failure(grid.cells[0].model.lightened())
-    lengths = [cell.epoch_limit for cell in grid.cells]
-    if curves or measure:
-        limits.check(
-            max(lengths),
-            limits.CURVE_EPOCHS,
-            "epochs for a curve",
-            "--curves" if curves else "measure=",
-        )
-    if curves:
-        limits.check(
-            len(lengths) * max(lengths), limits.KEPT_VALUES, "epochs in all the curves", "--curves"
-        )
+    check_histories_fit(grid, curves, is_measured=bool(measure))
     if scheduler and jobs is not None:
         warn_unused("--jobs", "the cluster has its own workers")
     jobs = values.checked("jobs", values.whole(1), workers.usable_cores() if jobs is None else jobs)
-    outcomes = np.zeros((len(grid.cells), len(grid.seeds)), dtype=grid.outcome)
-    result, has_sets = Sweep(grid, outcomes), bool(grid.set_names or grid.phase_fields)
-    wanted = Wanted(grid.outcome, grid.set_names, curves, curves and has_sets, measure is not None)
+    outcomes = np.zeros((len(grid.cells), len(grid.seeds)), dtype=grid.outcome_dtype)
+    result = Sweep(grid, outcomes)
+    wanted = Wanted(
+        grid.outcome_dtype,
+        grid.set_names,
+        curves=curves,
+        held_out_curves=curves and bool(grid.set_names or grid.phase_fields),
+        whole_runs=measure is not None,
+    )
     with ExitStack() as stack:
-        file = (
-            stack.enter_context(runs_file.continuing(Path(out), result, bool(measure)))
-            if out
-            else None
-        )
-        # Curves are not kept in the file, so they need every run again.
-        pending = (outcomes["status"] == RUNNING) | curves
-        watch = watch or stack.enter_context(
-            progress_in_notebook(lambda s: (s.done, outcomes.size, "runs"))
-        )
+        file = None
+        if out:
+            file = stack.enter_context(runs_file.continuing(Path(out), result, bool(measure)))
+        pending = outcomes["status"] == RUNNING
+        if curves:  # the file does not keep curves, so they need every run again
+            pending[:] = True
+        if not watch:
+            watch = stack.enter_context(
+                progress_in_notebook(lambda so_far: (so_far.done, outcomes.size, "runs"))
+            )
         watch(result)
-        if measure:  # else its own products would have more threads whenever no task is running
+        if measure:
+            # Otherwise a measure's own products would have more threads when no task is running.
             stack.enter_context(one_blas_thread())
-        pool = stack.enter_context(
-            cluster(scheduler, result) if scheduler else workers.threads(min(jobs, 256))
-        )
-        for finished in pool.results(shares(result, pending, pool.count, wanted, not scheduler)):
-            count = 0 if measure else len(finished.outcomes)
-            try:
-                for _ in measure_each(result, finished, measure, bool(file)) if measure else ():
-                    count += 1
-            finally:
-                news = take(result, finished, count)
-                if file:
-                    file.append(news)
+        if scheduler:
+            pool = stack.enter_context(cluster(scheduler, result))
+        else:
+            pool = stack.enter_context(workers.threads(min(jobs, MOST_THREADS)))
+        tasks = pending_tasks(grid, pending, pool.count, wanted, is_local=not scheduler)
+        for finished in pool.results(tasks):
+            record_task(result, finished, measure, file)
             watch(result)
     return result
 
 
-def shares(
-    result: Sweep, pending: Flags, worker_count: int, wanted: Wanted, local: bool
+def check_histories_fit(grid: Grid, curves: bool, is_measured: bool) -> None:
+    """Refuse epoch limits so high that the histories for curves or a measure could not be kept."""
+    longest = max(combination.epoch_limit for combination in grid.cells)
+    if curves or is_measured:
+        where = "--curves" if curves else "measure="
+        limits.check(longest, limits.CURVE_EPOCHS, "epochs for a curve", where)
+    if curves:
+        total = len(grid.cells) * longest
+        limits.check(total, limits.KEPT_VALUES, "epochs in all the curves", "--curves")
+
+
+def pending_tasks(
+    grid: Grid, pending: Flags, worker_count: int, wanted: Wanted, is_local: bool
 ) -> Iterator[tuple[Group, Task]]:
-    groups = deque(groups_of(result.grid, pending, wanted))
+    """Yield the tasks that make the runs that are `pending`, each after its group.
+
+    `is_local` is true if the workers are threads of this process, and not a cluster's.
+    """
+    groups = deque(groups_of(grid, pending, wanted))
     while groups:
-        group = groups.popleft()  # so that its copy of the patterns goes when its tasks end
-        jobs = group.jobs if local else group.new_jobs()  # compiled here, where Ctrl-C is heard
+        group = groups.popleft()  # so that its copy of the patterns is freed when its tasks end
+        # Local jobs are compiled here in the main thread, where Ctrl-C is heard.
+        jobs = group.jobs if is_local else group.new_jobs()
         for job, epochs in zip(jobs, group.usual_epochs, strict=True):
-            job.note_epochs(epochs * group.runs * local)
-        is_long = group.run_seconds(jobs) * group.runs > LEAST_SHARED_SECONDS
-        is_compiled = any(job.is_compiled for job in jobs)
-        count = worker_count if is_long and (is_compiled or not local) else 1
-        for task in tasks_of(group, jobs, result.grid, pending, count):
+            job.note_epochs(epochs * group.run_count if is_local else 0.0)
+        is_long = group.run_seconds(jobs) * group.run_count > LEAST_SHARED_SECONDS
+        # Interpreted jobs hold the GIL, so threads cannot run them at the same time.
+        can_be_shared = not is_local or any(job.is_compiled for job in jobs)
+        workers_used = worker_count if is_long and can_be_shared else 1
+        for task in tasks_of(group, jobs, grid, pending, workers_used):
             yield group, task
 
 
-def take(result: Sweep, finished: Finished, count: int) -> list[tuple[int, Any]]:
-    """Enter a task's first so many outcomes. Returns those that are new, as cells and places."""
-    cells, places = finished.task.cells[:count], finished.task.places[:count]
-    new = result.outcomes["status"][cells, places] == RUNNING
-    result.outcomes[cells, places] = finished.outcomes[:count]
-    for cell, sums in finished.curve_sums.items() if count == len(finished.outcomes) else ():
-        result.add_curves(cell, sums)
-    return [(int(cell), places[new & (cells == cell)]) for cell in np.unique(cells)]
+def record_task(
+    result: Sweep, finished: Finished, measure: Measure | None, file: runs_file.RunsFile | None
+) -> None:
+    """Measure a task's runs, enter them in the result, and write the new ones to the file.
+
+    If the measure fails or is interrupted, the runs before that one are still recorded.
+    """
+    ready_count = 0
+    try:
+        if measure:
+            for _ in measure_each(result, finished, measure, names_are_fixed=bool(file)):
+                ready_count += 1
+        else:
+            ready_count = len(finished.outcomes)
+    finally:
+        new_runs = enter_runs(result, finished, ready_count)
+        if file:
+            file.append(new_runs)
+
+
+def enter_runs(result: Sweep, finished: Finished, count: int) -> list[Piece]:
+    """Enter a task's first `count` runs in the result, and return those that it did not have."""
+    indexes = finished.task.combinations[:count]
+    places = finished.task.places[:count]
+    is_new = result.outcomes["status"][indexes, places] == RUNNING
+    result.outcomes[indexes, places] = finished.outcomes[:count]
+    if count == len(finished.outcomes):  # the sums are over all of the task's runs
+        for index, sums in finished.curve_sums.items():
+            result.add_curves(index, sums)
+    return [(int(index), places[is_new & (indexes == index)]) for index in np.unique(indexes)]

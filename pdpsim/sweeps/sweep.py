@@ -1,4 +1,4 @@
-"""What a sweep found: a row per run, and a summary per cell."""
+"""What a sweep found: a row for each run, and a summary for each combination of settings."""
 
 import math
 from collections.abc import Iterator
@@ -26,141 +26,141 @@ from pdpsim.engine import (
 from pdpsim.model.model import Model
 from pdpsim.sweeps.grid import Grid
 
-Z_95 = 1.959963984540054
+Z_95 = 1.959963984540054  # 95% of a normal distribution is within so many standard deviations
 ROWS_AT_ONCE = 20_000
+
+# Some runs of one combination: its index in the grid, and their seeds' places in the grid's seeds.
+Piece = tuple[int, NDArray[Any]]
 
 
 class Curves(NamedTuple):
+    """The mean learning curves of one combination. Each array has a value for each epoch."""
+
     settings: dict[str, Any]
     epochs: Ints
-    phases: list[str]  # by epoch
-    series: dict[str, Floats]  # `tss`, and such as `test_tss.AB`
-    sizes: dict[str, Floats]  # how many patterns each is over, where that may differ
+    phases: list[str]  # the name of each epoch's phase
+    series: dict[str, Floats]  # by name: `tss`, and others such as `test_tss.AB`
+    sizes: dict[str, Floats]  # how many patterns each series is over, where that may differ
 
 
 @dataclass(frozen=True, eq=False, repr=False)
 class Sweep(Shown):
+    """The results of training with each seed, at each combination of settings."""
+
     grid: Grid
-    outcomes: NDArray[Any]  # (cell, seed), of grid.outcome; a status of RUNNING means not yet run
+    # A record of `grid.outcome_dtype` by (combination, seed). A status of RUNNING means not run.
+    outcomes: NDArray[Any]
+    # By combination and phase, an (epoch, series) array: the sum over runs that did not diverge.
     curve_sums: dict[int, list[Floats]] = field(default_factory=dict)
-    measures: dict[str, Floats] = field(default_factory=dict)  # by name: (cell, seed)
+    measures: dict[str, Floats] = field(default_factory=dict)  # by name: (combination, seed)
 
     def __repr__(self) -> str:
         return f"<Sweep of {self.grid.model.name}: {self.done:,} runs>"
 
     @property
     def done(self) -> int:
-        return int(np.count_nonzero(self.outcomes["status"]))
+        """The number of runs that have finished."""
+        return int(np.count_nonzero(self.outcomes["status"]))  # RUNNING is 0
 
     @property
     def fields(self) -> tuple[str, ...]:
-        grid = self.grid
+        """The names of the results that each run has, in the order of their columns."""
         return (
             "status",
             "epochs",
             "final_tss",
-            *grid.held_out_fields,
-            *grid.phase_fields,
+            *self.grid.held_out_fields,
+            *self.grid.phase_fields,
             *self.measures,
         )
 
     def column(self, name: str) -> NDArray[Any]:
-        """(cell, seed)"""
+        """Return one field of every run, shaped (combination, seed). It is not a copy."""
         return self.measures[name] if name in self.measures else self.outcomes[name]
 
-    def pieces(self) -> Iterator[tuple[int, NDArray[Any]]]:
-        """A cell and some of its finished seeds' places, a piece at a time."""
+    def pieces(self) -> Iterator[Piece]:
+        """Yield the finished runs in pieces, each a combination's index and some seeds' places."""
         for index, outcomes in enumerate(self.outcomes):
             places = np.flatnonzero(outcomes["status"] != RUNNING)
             for first in range(0, len(places), ROWS_AT_ONCE):
                 yield index, places[first : first + ROWS_AT_ONCE]
 
-    def rows(self, cell: int, places: NDArray[Any]) -> list[dict[str, Any]]:
-        settings = self.grid.cells[cell].settings
-        columns = [jsonable(self.column(name)[cell, places]) for name in self.fields]
-        columns[0] = [STATUSES[status] for status in columns[0]]
+    def rows(self, index: int, places: NDArray[Any]) -> list[dict[str, Any]]:
+        """Return a dict for each run of the combination at `index`, with the seeds at `places`."""
+        settings = self.grid.cells[index].settings
+        seeds = self.grid.seeds[places].tolist()
+        fields = self.fields
+        codes, *others = [jsonable(self.column(name)[index, places]) for name in fields]
+        statuses = [STATUSES[code] for code in codes]
         rows = [
-            {"seed": seed, "settings": settings, **dict(zip(self.fields, values, strict=True))}
-            for seed, *values in zip(self.grid.seeds[places].tolist(), *columns, strict=True)
+            {"seed": seed, "settings": settings, **dict(zip(fields, values, strict=True))}
+            for seed, *values in zip(seeds, statuses, *others, strict=True)
         ]
-        for row in rows if self.grid.set_names else ():
-            row["test_tss"] = {name: row[f"test_tss.{name}"] for name in self.grid.set_names}
+        if self.grid.set_names:
+            for row in rows:
+                row["test_tss"] = {name: row[f"test_tss.{name}"] for name in self.grid.set_names}
         return rows
 
     @property
     def runs(self) -> list[dict[str, Any]]:
-        return [row for piece in self.pieces() for row in self.rows(*piece)]
+        """A dict for each finished run, with its seed, its settings and its results."""
+        return [row for index, places in self.pieces() for row in self.rows(index, places)]
 
     @property
     def summary(self) -> list[dict[str, Any]]:
-        return [
-            {"settings": cell.settings, "epoch_limit": cell.epoch_limit}
-            | summarise({name: self.column(name)[index, is_done] for name in self.fields})
-            for index, cell in enumerate(self.grid.cells)
-            for is_done in [self.outcomes[index]["status"] != RUNNING]
-        ]
+        """A dict for each combination, with its settings and the statistics of its runs."""
+        rows = []
+        for index, combination in enumerate(self.grid.cells):
+            is_done = self.outcomes[index]["status"] != RUNNING
+            columns = {name: self.column(name)[index, is_done] for name in self.fields}
+            row = {"settings": combination.settings, "epoch_limit": combination.epoch_limit}
+            rows.append(row | summarise(columns))
+        return rows
 
     @property
     def curves(self) -> list[Floats]:
-        """By cell, mean tss by epoch over the runs that did not diverge; if they were asked for."""
+        """Each combination's mean tss by epoch, over the runs that did not diverge.
+
+        The list is empty unless curves were asked for.
+        """
         return [curves.series["tss"] for curves in self.all_curves]
 
     @property
     def all_curves(self) -> list[Curves]:
-        """By cell, with those of the test sets. Runs are lined up at the start of each phase."""
-        found = []
-        for index, sums in sorted(self.curve_sums.items()):
-            kept = np.count_nonzero(~np.isin(self.outcomes[index]["status"], (RUNNING, DIVERGED)))
-            means = np.full(
-                (sum(map(len, sums)), FIRST_NAMED_SERIES + len(self.grid.set_names)), np.nan
-            )
-            phases: list[str] = []
-            for phase, own in zip(self.grid.cells[index].phases, sums, strict=False):
-                means[len(phases) :][: len(own), : own.shape[1]] = own / max(1, int(kept))
-                phases += [phase.name] * len(own)
-            names = [f"test_tss.{name}" for name in self.grid.set_names]
-            series = {"tss": means[:, TSS_SERIES]} | dict(
-                zip(names, means.T[FIRST_NAMED_SERIES:], strict=True)
-            )
-            if self.grid.phase_fields and self.grid.held_out_fields and not names:
-                series["test_tss"] = means[:, HELD_OUT_SERIES]
-            epochs = self.grid.run.epochs + 1 + np.arange(len(means))
-            cell, lengths = self.grid.cells[index], [len(own) for own in sums]
-            sizes = {
-                name: np.repeat([size_of(p.model, name) for p in cell.phases[: len(sums)]], lengths)
-                for name in (series if len(series) > 1 or self.grid.phase_fields else ())
-            }
-            found.append(Curves(cell.settings, epochs, phases, series, sizes))
-        return found
+        """Each combination's mean curves, with those of its test sets.
 
-    def add_curves(self, cell: int, sums: list[Floats]) -> None:
-        """The shorter of two sums goes on at its last value, as its runs have all stopped."""
-        known = self.curve_sums.setdefault(cell, [])
-        for phase, own in enumerate(sums):
-            known += [own[:0]] * (phase == len(known))
-            parts = [part for part in (known[phase], own) if len(part)]
-            epochs = np.arange(max(map(len, parts), default=0))
-            lengthened = [part[np.minimum(epochs, len(part) - 1)] for part in parts]
-            known[phase] = np.sum(lengthened, axis=0) if parts else own
+        Runs are lined up at the start of each phase.
+        """
+        return [mean_curves(self, index) for index in sorted(self.curve_sums)]
+
+    def add_curves(self, index: int, sums_by_phase: list[Floats]) -> None:
+        """Add the summed curves of some more runs to those of the combination at `index`."""
+        totals = self.curve_sums.setdefault(index, [])
+        for phase, sums in enumerate(sums_by_phase):
+            if phase == len(totals):
+                totals.append(sums[:0])  # a total with no epochs yet
+            totals[phase] = sum_of_curves(totals[phase], sums)
 
     def to_frame(self) -> Any:
-        """A pandas DataFrame, with a row per run and a column for each setting and figure."""
-        flat = [
-            {"seed": row["seed"]}
-            | {"epoch_limit" if k == "epochs" else k: v for k, v in row["settings"].items()}
-            | {k: row[k] for k in self.fields if not isinstance(row[k], dict)}
-            for row in self.runs
-        ]
-        return data_frame(flat)
+        """Return a pandas DataFrame: a row for each run, a column for each setting and result."""
+        fields = self.fields
+        flat_rows = []
+        for row in self.runs:
+            flat = {"seed": row["seed"]}
+            for key, value in row["settings"].items():
+                flat["epoch_limit" if key == "epochs" else key] = value
+            flat |= {name: row[name] for name in fields if not isinstance(row[name], dict)}
+            flat_rows.append(flat)
+        return data_frame(flat_rows)
 
     def replay(self) -> str | None:
-        """The command that makes again the first run that was not solved."""
+        """Return the command that repeats the first run that was not solved, if there is one."""
         failed = ~np.isin(self.outcomes["status"], (RUNNING, SOLVED))
         if not failed.any():
             return None
-        cell, place = np.unravel_index(failed.argmax(), failed.shape)
+        index, place = np.unravel_index(failed.argmax(), failed.shape)
         with suppress(PdpsimError):  # patterns that were arrays cannot be typed
-            run = self.grid.run.changed(self.grid.cells[cell].settings)
+            run = self.grid.run.changed(self.grid.cells[index].settings)
             return next_command(run, int(self.grid.seeds[place]))
         return None
 
@@ -168,33 +168,99 @@ class Sweep(Shown):
         return {"runs": self.runs, "summary": self.summary}
 
 
-def size_of(model: Model, series: str) -> int:
+def sum_of_curves(first: Floats, second: Floats) -> Floats:
+    """Add two (epoch, series) arrays, either of which may have no epochs.
+
+    The shorter goes on at its last values, because its runs have all stopped.
+    """
+    parts = [part for part in (first, second) if len(part)]
+    if not parts:
+        return second
+    epochs = np.arange(max(map(len, parts)))
+    lengthened = [part[np.minimum(epochs, len(part) - 1)] for part in parts]
+    return np.sum(lengthened, axis=0)
+
+
+def mean_curves(sweep: Sweep, index: int) -> Curves:
+    """Return the mean curves of the combination at `index`, with its phases end to end."""
+    grid = sweep.grid
+    combination = grid.cells[index]
+    sums_by_phase = sweep.curve_sums[index]
+    phases = combination.phases[: len(sums_by_phase)]
+    lengths = [len(sums) for sums in sums_by_phase]
+    is_summed = ~np.isin(sweep.outcomes[index]["status"], (RUNNING, DIVERGED))
+    run_count = max(1, int(np.count_nonzero(is_summed)))
+
+    means = np.full((sum(lengths), FIRST_NAMED_SERIES + len(grid.set_names)), np.nan)
+    phase_by_epoch: list[str] = []
+    for phase, sums in zip(phases, sums_by_phase, strict=False):
+        start = len(phase_by_epoch)
+        length, series_count = sums.shape
+        means[start : start + length, :series_count] = sums / run_count
+        phase_by_epoch += [phase.name] * length
+
+    series = named_series(grid, means)
+    sizes = {}
+    if len(series) > 1 or grid.phase_fields:
+        for name in series:
+            sizes[name] = np.repeat([pattern_count(phase.model, name) for phase in phases], lengths)
+    epochs = grid.run.epochs + 1 + np.arange(len(means))
+    return Curves(combination.settings, epochs, phase_by_epoch, series, sizes)
+
+
+def named_series(grid: Grid, means: Floats) -> dict[str, Floats]:
+    """Return, by name, those columns of an (epoch, series) array that the sweep has recorded."""
+    series = {"tss": means[:, TSS_SERIES]}
+    for column, name in enumerate(grid.set_names, FIRST_NAMED_SERIES):
+        series[f"test_tss.{name}"] = means[:, column]
+    if grid.phase_fields and grid.held_out_fields and not grid.set_names:
+        series["test_tss"] = means[:, HELD_OUT_SERIES]
+    return series
+
+
+def pattern_count(model: Model, series: str) -> int:
+    """Return how many patterns a series such as `tss` or `test_tss.AB` is summed over."""
     patterns = model.patterns if series == "tss" else model.held_out
-    name = series.partition(".")[2]
-    return len(patterns.set_rows.get(name, ()) if patterns and name else patterns or ())
+    if not patterns:
+        return 0
+    set_name = series.partition(".")[2]
+    if set_name:
+        return len(patterns.set_rows.get(set_name, ()))
+    return len(patterns)
 
 
-def summarise(outcomes: dict[str, NDArray[Any]]) -> dict[str, Any]:
-    solved, diverged = outcomes["status"] == SOLVED, outcomes["status"] == DIVERGED
-    epochs = outcomes["epochs"][solved]
-    lower, median, upper = np.percentile(epochs, [25, 50, 75]) if len(epochs) else [None] * 3
-    found = {
-        "runs": len(solved),
-        "solved": int(solved.sum()),
-        "solved_interval": wilson_interval(int(solved.sum()), len(solved)),
-        "diverged": int(diverged.sum()),
+def summarise(columns: dict[str, NDArray[Any]]) -> dict[str, Any]:
+    """Return the statistics of some runs, from their results by field.
+
+    The first two fields are `status` and `epochs`. The median and quartiles of epochs are over the
+    solved runs. The median of each later field is over the runs that did not diverge.
+    """
+    is_solved = columns["status"] == SOLVED
+    has_diverged = columns["status"] == DIVERGED
+    run_count = len(is_solved)
+    solved_count = int(is_solved.sum())
+    lower = median = upper = None
+    if solved_count:
+        lower, median, upper = np.percentile(columns["epochs"][is_solved], [25, 50, 75])
+    summary = {
+        "runs": run_count,
+        "solved": solved_count,
+        "solved_interval": wilson_interval(solved_count, run_count),
+        "diverged": int(has_diverged.sum()),
         "median_epochs": median,
         "quartile_epochs": [lower, upper],
     }
-    for name in list(outcomes)[2:]:
-        kept = outcomes[name][~diverged & ~np.isnan(outcomes[name])]
-        found[f"median_{name}"] = np.median(kept) if len(kept) else None
-    return jsonable(found)
+    for name in list(columns)[2:]:
+        kept = columns[name][~has_diverged & ~np.isnan(columns[name])]
+        summary[f"median_{name}"] = np.median(kept) if len(kept) else None
+    return jsonable(summary)
 
 
 def wilson_interval(successes: int, trials: int) -> list[float]:
-    """The 95% interval for a proportion. Unlike the usual one, it holds near 0 and 1."""
+    """Return the 95% interval for a proportion. Unlike the usual one, it holds near 0 and 1."""
     centre = (successes + Z_95**2 / 2) / (trials + Z_95**2)
     spread = successes * (trials - successes) / max(trials, 1) + Z_95**2 / 4
-    half = Z_95 * math.sqrt(spread) / (trials + Z_95**2)
-    return [centre - half if successes else 0.0, centre + half if successes < trials else 1.0]
+    half_width = Z_95 * math.sqrt(spread) / (trials + Z_95**2)
+    low = centre - half_width if successes else 0.0
+    high = centre + half_width if successes < trials else 1.0
+    return [low, high]

@@ -1,5 +1,9 @@
-"""A share of a sweep's runs, small enough to finish soon and large enough to fill the lanes."""
+"""Dividing a sweep's runs into groups that can train side by side, and each group into tasks.
 
+A task is small enough to finish soon, and large enough to fill the engine's lanes.
+"""
+
+import math
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from functools import cached_property
@@ -13,59 +17,67 @@ from pdpsim.engine import FIRST_NAMED_SERIES, Job, shared_settings
 from pdpsim.model.criterion import may_stop_early
 from pdpsim.model.curriculum import Phase
 from pdpsim.spec.schema import TRAINING_KEYS
-from pdpsim.sweeps.grid import Cell, Grid
+from pdpsim.sweeps.combinations import Combination
+from pdpsim.sweeps.grid import Grid
 from pdpsim.testing.passes import BATCH_VALUES
 from pdpsim.training.jobs import Setup, new_job, setups
 from pdpsim.training.progress import Progress
 
 OWN_KEYS = ("epochs", "init_range")  # runs may differ in these too, and still go side by side
 TASK_SECONDS = 0.4
-LEAST_TASK_RUNS, MOST_TASK_RUNS = 256, 20_000
+LEAST_TASK_RUNS = 256  # if the runs go side by side in lanes
+MOST_TASK_RUNS = 20_000
+MOST_TASK_VALUES = 2 * BATCH_VALUES
+
+# A guess at runs that can stop early: most stop after so many epochs, and one in so many never do.
+USUAL_EPOCHS_TO_STOP = 300
+RUNS_PER_FAILURE = 10
 
 
 @dataclass(frozen=True)
 class Wanted:
-    """What a sweep must keep of each run, besides its row."""
+    """What a sweep must keep of each run."""
 
-    outcome: np.dtype
-    set_names: tuple[str, ...]
+    outcome_dtype: np.dtype  # of the run's row
+    set_names: tuple[str, ...]  # of the named test sets
     curves: bool = False
     held_out_curves: bool = False
-    whole_runs: bool = False
+    whole_runs: bool = False  # for a measure, which is given each one as a Run
 
     @property
     def keeps_history(self) -> bool:
         return self.curves or self.whole_runs
 
     @property
-    def series(self) -> int:
+    def series_count(self) -> int:
+        """The most values that a run's history has for one epoch."""
         return FIRST_NAMED_SERIES + len(self.set_names)
 
 
 class Member(NamedTuple):
-    """All that a worker needs of a cell."""
+    """All that a worker needs to know of one combination of settings."""
 
     phases: list[Phase]
     start: Progress  # without its past, which would otherwise travel to every worker
     draws_weights: bool  # each seed draws its own, in place of those of `start`
 
 
-def member_for(cell: Cell) -> Member:
-    progress = cell.run.progress
+def member_for(combination: Combination) -> Member:
+    progress = combination.run.progress
     empty_history = np.empty((progress.epochs, 0))
     start = replace(
         progress, history=empty_history, snapshots={}, stretches=(), trained_rows=NO_ROWS
     )
-    return Member(cell.phases, start, progress.is_as_drawn)
+    return Member(combination.phases, start, progress.is_as_drawn)
 
 
 @dataclass(frozen=True, eq=False)
 class Group:
-    """Cells whose runs can share lanes."""
+    """Combinations of settings whose runs can train side by side, in the lanes of one job."""
 
-    members: dict[int, Member]  # by their cells' places in the grid
-    runs: int
-    groups: int  # in the whole sweep
+    members: dict[int, Member]  # by each combination's index in the grid
+    run_count: int  # of the runs that are still to be made
+    group_count: int  # in the whole sweep
     wanted: Wanted
 
     @property
@@ -74,7 +86,10 @@ class Group:
 
     @cached_property
     def phases(self) -> list[Phase]:
-        """One cell's, to stand for all. They are copies, so their networks go with the group."""
+        """The first member's phases, which stand for those of all.
+
+        They are copies, so the networks that they build are freed with the group.
+        """
         return [phase.lightened() for phase in self.first.phases]
 
     @cached_property
@@ -83,83 +98,124 @@ class Group:
         return list(setups(self.phases, self.first.start, tests_held_out=tests_held_out))
 
     def new_jobs(self) -> list[Job]:
+        """Return a job for each phase, without compiling anything."""
         pairs = zip(self.phases, self.setups, strict=True)
         return [new_job(phase.model, setup) for phase, setup in pairs]
 
     @cached_property
     def jobs(self) -> list[Job]:
-        """Ready to run: once in each process that runs any of its tasks."""
-        jobs, epochs = self.new_jobs(), self.usual_epochs
+        """A job for each phase, compiled if that pays. Each process that runs tasks makes them."""
+        jobs = self.new_jobs()
+        epochs_by_job = list(zip(jobs, self.usual_epochs, strict=True))
         for job in jobs:
-            alike = (n for other, n in zip(jobs, epochs, strict=True) if other.plan == job.plan)
-            job.choose_tier(sum(alike), self.runs, self.groups)
+            # Phases with the same plan share a kernel, so all their epochs help to pay for it.
+            epochs_with_plan = sum(
+                epochs for other, epochs in epochs_by_job if other.plan == job.plan
+            )
+            job.choose_tier(epochs_with_plan, self.run_count, self.group_count)
         return jobs
 
     @cached_property
     def epoch_limits(self) -> list[int]:
-        each = [[p.epoch_limit for p in member.phases] for member in self.members.values()]
-        return np.max(each, axis=0).tolist()
+        """The highest epoch limit that any member has, in each phase."""
+        by_member = [[phase.epoch_limit for phase in each.phases] for each in self.members.values()]
+        return np.max(by_member, axis=0).tolist()
 
     @property
     def usual_epochs(self) -> list[float]:
-        """A guess: most runs that can stop early do, and a few go on to the limit."""
-        return [
-            1 + (min(limit, 300 + limit / 10) if may_stop_early(phase.model) else limit)
-            for phase, limit in zip(self.phases, self.epoch_limits, strict=True)
-        ]
+        """A guess at the mean number of epochs that a run takes in each phase. It is at least 1."""
+        guesses = []
+        for phase, limit in zip(self.phases, self.epoch_limits, strict=True):
+            epochs: float = limit
+            if may_stop_early(phase.model):
+                epochs = min(limit, USUAL_EPOCHS_TO_STOP + limit / RUNS_PER_FAILURE)
+            guesses.append(1 + epochs)
+        return guesses
 
     def run_seconds(self, jobs: list[Job]) -> float:
-        return sum(job.epoch_seconds * n for job, n in zip(jobs, self.usual_epochs, strict=True))
+        """Return a guess at how long one run takes, with these jobs for its phases."""
+        pairs = zip(jobs, self.usual_epochs, strict=True)
+        return sum(job.epoch_seconds * epochs for job, epochs in pairs)
 
 
 @dataclass(frozen=True, eq=False)
 class Task:
-    cells: Ints
-    places: Ints  # of each run's seed, among the sweep's seeds
+    """Some runs of one group, for a worker to train together. Each array has a value per run."""
+
+    combinations: Ints  # the index of the run's combination in the grid
+    places: Ints  # the place of the run's seed among the grid's seeds
     seeds: Ints
 
 
 def groups_of(grid: Grid, pending: Flags, wanted: Wanted) -> list[Group]:
-    members: dict[str, dict[int, Member]] = {}
-    for index, cell in enumerate(grid.cells):
-        others = [value for key, value in cell.settings.items() if not is_of_training(key)]
-        kind = repr((others, list(map(likeness, cell.phases))))
-        members.setdefault(kind, {})[index] = member_for(cell)
-    groups = [Group(m, int(pending[list(m)].sum()), len(members), wanted) for m in members.values()]
-    return [group for group in groups if group.runs]
+    """Return the groups that have runs still to make, as `pending` marks by (combination, seed)."""
+    members_by_kind: dict[str, dict[int, Member]] = {}
+    for index, combination in enumerate(grid.cells):
+        settings = combination.settings
+        not_of_training = [value for key, value in settings.items() if not is_training_key(key)]
+        kind = repr((not_of_training, [lane_signature(phase) for phase in combination.phases]))
+        members_by_kind.setdefault(kind, {})[index] = member_for(combination)
+    groups = []
+    for members in members_by_kind.values():
+        run_count = int(pending[list(members)].sum())
+        if run_count:
+            groups.append(Group(members, run_count, len(members_by_kind), wanted))
+    return groups
 
 
-def is_of_training(key: str) -> bool:
-    return (key.split(".", 2)[-1] if key.startswith("phases.") else key) in TRAINING_KEYS
+def is_training_key(key: str) -> bool:
+    """True for a key of the training section, such as `lrate` or `phases.second.lrate`."""
+    if key.startswith("phases."):
+        key = key.split(".", 2)[-1]
+    return key in TRAINING_KEYS
 
 
-def likeness(phase: Phase) -> object:
-    """Equal for phases whose runs can share lanes.
+def lane_signature(phase: Phase) -> object:
+    """Return a value that is equal for phases whose runs can train side by side.
 
-    Patterns are compared by identity; but in phases by digest, as each cell reads its own copy.
+    Patterns are compared by identity. In a named phase they are compared by digest, because each
+    combination reads its own copy.
     """
     model = phase.model
-    shared = {k: v for k, v in shared_settings(model.settings).items() if k not in OWN_KEYS}
+    shared = {
+        key: value for key, value in shared_settings(model.settings).items() if key not in OWN_KEYS
+    }
     sets = (model.patterns, model.held_out)
     if not phase.name:
-        return shared, [id(each) for each in sets]
-    return shared, [each and each.digest for each in sets], phase.lesions
+        return shared, [id(patterns) for patterns in sets]
+    return shared, [patterns and patterns.digest for patterns in sets], phase.lesions
 
 
 def tasks_of(
-    group: Group, jobs: list[Job], grid: Grid, pending: Flags, workers: int
+    group: Group, jobs: list[Job], grid: Grid, pending: Flags, worker_count: int
 ) -> Iterator[Task]:
-    model, cells, wanted = group.phases[-1].model, np.array(list(group.members)), group.wanted
-    rows, places = np.nonzero(pending[cells])
-    values = 2 * len(model.network.start)
-    values += model.targets_of(model.held_out).size if model.held_out else 0
-    values += sum(group.epoch_limits) * wanted.keeps_history * wanted.series
-    # In lanes, the last runs of a task leave the others idle: a task holds many, to dilute that.
-    has_lanes = any(job.has_lanes for job in jobs)
-    least = min(LEAST_TASK_RUNS, -(-group.runs // workers)) if has_lanes else 1
-    size = int(np.clip(TASK_SECONDS / group.run_seconds(jobs), least, MOST_TASK_RUNS))
-    size = min(size, max(1, 2 * BATCH_VALUES // values))
-    count = -(-group.runs // size)
-    count = min(group.runs, -(-count // workers) * workers)
-    for part in np.array_split(np.arange(group.runs), count):
-        yield Task(cells[rows[part]], places[part], grid.seeds[places[part]])
+    """Divide a group's pending runs into tasks of about equal size, as many for each worker."""
+    indexes = np.array(list(group.members))
+    members, places = np.nonzero(pending[indexes])
+    task_count = math.ceil(group.run_count / runs_per_task(group, jobs, worker_count))
+    tasks_per_worker = math.ceil(task_count / worker_count)
+    task_count = min(group.run_count, tasks_per_worker * worker_count)
+    for runs in np.array_split(np.arange(group.run_count), task_count):
+        yield Task(indexes[members[runs]], places[runs], grid.seeds[places[runs]])
+
+
+def runs_per_task(group: Group, jobs: list[Job], worker_count: int) -> int:
+    """Return how many runs take about TASK_SECONDS, within the limits on a task's size."""
+    least = 1
+    if any(job.has_lanes for job in jobs):
+        # A task's last runs leave the other lanes idle, which matters less if it has many runs.
+        least = min(LEAST_TASK_RUNS, math.ceil(group.run_count / worker_count))
+    by_time = int(np.clip(TASK_SECONDS / group.run_seconds(jobs), least, MOST_TASK_RUNS))
+    by_memory = max(1, MOST_TASK_VALUES // values_per_run(group))
+    return min(by_time, by_memory)
+
+
+def values_per_run(group: Group) -> int:
+    """Return about how many numbers a task keeps in memory for each of its runs."""
+    model = group.phases[-1].model
+    count = 2 * len(model.network.start)  # a run has its latest weights, and those that it keeps
+    if model.held_out:
+        count += model.targets_of(model.held_out).size
+    if group.wanted.keeps_history:
+        count += sum(group.epoch_limits) * group.wanted.series_count
+    return count

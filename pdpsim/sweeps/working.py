@@ -18,49 +18,63 @@ from pdpsim.training.side_by_side import Outcome, PhaseJob, by_run, train_cohort
 
 @dataclass(frozen=True, eq=False)
 class Finished:
+    """A task and its results."""
+
     task: Task
-    outcomes: NDArray[Any]
-    curve_sums: dict[int, list[Floats]]  # by cell and phase: over the runs that did not diverge
-    by_phase: list[Outcome]  # only if whole runs are wanted
+    outcomes: NDArray[Any]  # a row for each of the task's runs
+    curve_sums: dict[int, list[Floats]]  # by combination and phase, over runs that did not diverge
+    by_phase: list[Outcome]  # empty unless whole runs are wanted
 
 
 def run_task(group: Group, task: Task, stop: Flags | None = None) -> Finished:
-    with one_blas_thread() if any(job.plan.blas for job in group.jobs) else nullcontext():
+    """Train a task's runs. Another thread can end the work early by setting `stop[0]`."""
+    uses_blas = any(job.plan.blas for job in group.jobs)
+    with one_blas_thread() if uses_blas else nullcontext():
         return run_phases(group, task, stop)
 
 
 def run_phases(group: Group, task: Task, stop: Flags | None) -> Finished:
-    wanted, phase_jobs = group.wanted, phase_jobs_of(group, task)
-    rows = np.zeros(len(task.seeds), dtype=wanted.outcome)
-    for name in rows.dtype.names or ():
-        if name.startswith("test_"):
-            rows[name] = np.nan
+    """Train a task's runs through each phase in turn, and gather what the sweep wants of them."""
+    wanted = group.wanted
+    phase_jobs = phase_jobs_of(group, task)
+    rows = blank_rows(len(task.seeds), wanted.outcome_dtype)
     by_phase = []
     start = starting_cohort(group, task)
     for phase_job, outcome in train_cohort(start, phase_jobs, wanted.keeps_history, stop=stop):
         if stop is not None and stop[0]:
             return Finished(task, rows, {}, [])  # the sweep has been given up
-        enter(rows, phase_job, outcome, is_last=phase_job is phase_jobs[-1])
+        enter_phase(rows, phase_job, outcome, is_last=phase_job is phase_jobs[-1])
         by_phase.append(outcome)
     sums = curve_sums(by_phase, rows["status"] != DIVERGED, wanted) if wanted.curves else {}
     return Finished(task, rows, sums, by_phase if wanted.whole_runs else [])
 
 
+def blank_rows(count: int, dtype: np.dtype) -> NDArray[Any]:
+    """Return rows of zeros, but with NaN for the held-out scores, which a run may never get."""
+    rows = np.zeros(count, dtype=dtype)
+    for name in dtype.names or ():
+        if name.startswith("test_"):
+            rows[name] = np.nan
+    return rows
+
+
 def phase_jobs_of(group: Group, task: Task) -> list[PhaseJob]:
-    members = {cell: group.members[cell] for cell in np.unique(task.cells).tolist()}
-    return [
-        PhaseJob(phase, {cell: each.phases[number] for cell, each in members.items()}, setup, job)
-        for number, (phase, setup, job) in enumerate(
-            zip(group.phases, group.setups, group.jobs, strict=True)
-        )
-    ]
+    """Return each phase's job, with that phase as each of the task's combinations has it."""
+    indexes = np.unique(task.combinations).tolist()
+    phase_jobs = []
+    for number, phase in enumerate(group.phases):
+        by_combination = {index: group.members[index].phases[number] for index in indexes}
+        phase_jobs.append(PhaseJob(phase, by_combination, group.setups[number], group.jobs[number]))
+    return phase_jobs
 
 
 def starting_cohort(group: Group, task: Task) -> Cohort:
+    """Return a task's runs before training, each with its own start weights and state."""
     model = group.phases[0].model
-    cohort = replace(cohort_of(group.first.start, model, task.seeds), combinations=task.cells)
-    for cell, rows in rows_by_combination(task.cells).items():
-        member = group.members[cell]
+    cohort = cohort_of(group.first.start, model, task.seeds)
+    cohort = replace(cohort, combinations=task.combinations)
+    for index, rows in rows_by_combination(task.combinations).items():
+        member = group.members[index]
         if member.draws_weights:
             init_range = member.phases[0].model.training.init_range
             drawn = model.network.start_weights(task.seeds[rows], init_range)
@@ -70,35 +84,50 @@ def starting_cohort(group: Group, task: Task) -> Cohort:
     return cohort
 
 
-def enter(rows: NDArray[Any], phase_job: PhaseJob, outcome: Outcome, is_last: bool) -> None:
+def enter_phase(rows: NDArray[Any], phase_job: PhaseJob, outcome: Outcome, is_last: bool) -> None:
     """Write a phase's outcome in the rows, with the held-out scores of the runs that end in it."""
-    cohort, phase = outcome.cohort, phase_job.phase
+    cohort = outcome.cohort
+    phase = phase_job.phase
+    by_combination = phase_job.by_combination
     rows["status"][cohort.first_rows] = outcome.statuses
     rows["epochs"][cohort.first_rows] = cohort.epochs
     rows["final_tss"][cohort.first_rows] = outcome.final_tss
     if phase.name:
-        done = by_run(
-            cohort, {cell: each.epochs_done for cell, each in phase_job.by_combination.items()}
-        )
-        rows[f"epochs.{phase.name}"][cohort.first_rows] = done + outcome.epochs
+        epochs_before = {index: each.epochs_done for index, each in by_combination.items()}
+        epochs_in_phase = by_run(cohort, epochs_before) + outcome.epochs
+        rows[f"epochs.{phase.name}"][cohort.first_rows] = epochs_in_phase
     ending = cohort if is_last else cohort.part(outcome.statuses == DIVERGED)
     if len(ending) and phase.model.held_out:
-        models = {cell: each.model for cell, each in phase_job.by_combination.items()}
+        models = {index: each.model for index, each in by_combination.items()}
         for name, figures in held_out_figures(ending, phase.model, models).items():
             rows[name][ending.first_rows] = figures
 
 
 def curve_sums(by_phase: list[Outcome], is_kept: Flags, wanted: Wanted) -> dict[int, list[Floats]]:
-    """Each phase is as long as its longest run. A run that has stopped keeps its last values."""
+    """Sum the histories of the kept runs, as an (epoch, series) array by combination and phase.
+
+    Each phase is as long as its longest run. A run that has stopped keeps its last values.
+    """
     sums: dict[int, list[Floats]] = {}
     for outcome in by_phase:
-        named = [FIRST_NAMED_SERIES + wanted.set_names.index(name) for name in outcome.set_names]
-        columns = [*range(FIRST_NAMED_SERIES), *named][: outcome.history.shape[2]]
-        for cell, rows in rows_by_combination(outcome.cohort.combinations).items():
-            rows = rows[is_kept[outcome.cohort.first_rows[rows]] & (outcome.epochs[rows] > 0)]
+        columns = series_columns(outcome, wanted)
+        is_summed = is_kept[outcome.cohort.first_rows] & (outcome.epochs > 0)
+        for index, all_rows in rows_by_combination(outcome.cohort.combinations).items():
+            rows = all_rows[is_summed[all_rows]]
             lengths = outcome.epochs[rows]
-            epochs = np.minimum(np.arange(lengths.max(initial=0)), lengths[:, None] - 1)
-            summed = np.full((epochs.shape[1], 1 + max(columns)), np.nan)
+            longest = lengths.max(initial=0)
+            epochs = np.minimum(np.arange(longest), lengths[:, None] - 1)  # (run, epoch)
+            summed = np.full((longest, 1 + max(columns)), np.nan)
             summed[:, columns] = outcome.history[rows[:, None], epochs].sum(axis=0)
-            sums.setdefault(cell, []).append(summed)
+            sums.setdefault(index, []).append(summed)
     return sums
+
+
+def series_columns(outcome: Outcome, wanted: Wanted) -> list[int]:
+    """Return the column in the sweep's curves of each series in a phase's history.
+
+    A phase may have only some of the sweep's test sets, or have them in another order.
+    """
+    columns = list(range(FIRST_NAMED_SERIES))
+    columns += [FIRST_NAMED_SERIES + wanted.set_names.index(name) for name in outcome.set_names]
+    return columns[: outcome.history.shape[2]]

@@ -108,7 +108,7 @@ def test_another_release_of_one_python_is_taken_and_another_numpy_is_a_warning(m
     said, workers = [], {"a": having(1, "2.0.0"), "b": having(2, "2.3.0")}
     monkeypatch.setattr(clusters, "warn", said.append)
     versions = {"client": having(2, "2.3.0"), "scheduler": having(3, None), "workers": workers}
-    clusters.compare_versions(clusters.Link("here", None), versions)
+    clusters.compare_versions(clusters.WorkerLink("here", None), versions)
     assert len(said) == 1 and "has numpy 2.0.0, but this Python has 2.3.0" in said[0]
 
 
@@ -162,14 +162,14 @@ def test_a_worker_with_another_pdpsim_is_named_before_any_work(address, install,
 def test_a_lost_scheduler_gives_one_error_and_the_finished_rows(cli, monkeypatch, caplog):
     monkeypatch.setattr(tasks, "MOST_TASK_RUNS", 256)
     monkeypatch.setattr(clusters, "PATIENCE_SECONDS", 2)
-    found, result = ("--scheduler-file", "scheduler.json"), clusters.Awaited.result
+    found, result = ("--scheduler-file", "scheduler.json"), clusters.ClusterFuture.result
 
     def kill_after_one(task, timeout=None):
         finished = result(task, timeout)
         scheduler.kill()
         return finished
 
-    monkeypatch.setattr(clusters.Awaited, "result", kill_after_one)
+    monkeypatch.setattr(clusters.ClusterFuture, "result", kill_after_one)
     with dask_process("dask_scheduler", "--port", "0", *found) as scheduler, worker(*found):
         with Client(scheduler_file=found[1]) as client:
             address = client.scheduler.address
@@ -191,3 +191,14 @@ def test_phases_with_a_lesion_and_a_measure_give_the_same_rows_on_a_cluster(addr
         found = pdpsim.sweep("catastrophe", scheduler=address, **experiment)
     assert found.runs == pdpsim.sweep("catastrophe", **experiment).runs
     assert len({row["size"] for row in found.runs}) == 300
+
+
+@pytest.mark.parametrize(
+    ("fault", "reason"),
+    [(OSError(" Stream is closed.\nMore."), "Stream is closed"), (OSError(), "OSError")],
+)
+def test_a_failure_is_explained_by_its_first_line_or_else_by_its_type(fault, reason):
+    link = clusters.WorkerLink("here", None)
+    with pytest.raises(clusters.ClusterError) as caught, link.failure_explained():
+        raise fault
+    assert f"the cluster failed ({reason})." in str(caught.value)

@@ -114,7 +114,7 @@ def test_the_experiment_can_live_in_the_spec():
         ({"seeds": 10**12}, "too many seeds"),
     ],
 )
-def test_every_cell_is_checked_before_any_runs(options, message):
+def test_every_combination_is_checked_before_any_runs(options, message):
     assert message in refusal(pdpsim.sweep, "xor", out="runs.csv", **options)
     assert not Path("runs.csv").exists()
 
@@ -170,7 +170,7 @@ def test_a_killed_sweep_goes_on_to_the_same_file(cli):
 
 
 @pytest.mark.parametrize("order", [["rprop", "momentum"], ["momentum", "rprop"]])
-def test_one_cells_optimizer_takes_no_key_from_another(order):
+def test_one_combinations_optimizer_takes_no_key_from_another(order):
     spec = net(2, 2, 1, patterns=XOR, momentum=0.5, update="epoch", epochs=5)
     for row in pdpsim.sweep(spec, seeds=1, vary={"optimizer": order}).runs:
         assert row["final_tss"] == pdpsim.train(spec, **row["settings"]).final_tss
