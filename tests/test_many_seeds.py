@@ -22,7 +22,7 @@ def assert_share(solved, runs, expected, of):
 
 
 def solved_epochs(sweep):
-    return [cell["epochs"][cell["status"] == 1] for cell in sweep.outcomes]
+    return [combination["epochs"][combination["status"] == 1] for combination in sweep.outcomes]
 
 
 def assert_mean(epochs, expected, of):

@@ -36,7 +36,7 @@ def sweep_page(sweep: Sweep) -> Page:
     """Return the page of a sweep: what was run, the table of medians, and any notices."""
     grid = sweep.grid
     summary = sweep.summary
-    models = [combination.model for combination in grid.cells]
+    models = [combination.model for combination in grid.combinations]
     aims_to_solve = is_meant_to_be_solved(grid)
 
     page = heading(*models, without=("seed", *grid.keys))
@@ -66,9 +66,9 @@ def is_meant_to_be_solved(grid: Grid) -> bool:
     It is not if they are all judged by their fit. Nor is it if they all run to a set length, in
     an unsupervised net or in a last phase.
     """
-    if all(combination.model.is_judged_by_fit for combination in grid.cells):
+    if all(combination.model.is_judged_by_fit for combination in grid.combinations):
         return False
-    for combination in grid.cells:
+    for combination in grid.combinations:
         last_phase = combination.phases[-1]
         is_plain_training = not last_phase.name and not last_phase.model.spec.is_unsupervised
         if is_plain_training or may_stop_early(last_phase.model):
@@ -93,10 +93,12 @@ def seeds_and_limits_text(grid: Grid, summary: Summary) -> str:
 def sameness_notice(sweep: Sweep) -> str | None:
     """Return a warning if some combinations give the same run for every seed; or else None."""
     grid = sweep.grid
-    not_random = [combination for combination in grid.cells if not combination.is_random]
+    not_random = [combination for combination in grid.combinations if not combination.is_random]
     if not not_random or len(grid.seeds) == 1:
         return None
-    where = "" if len(not_random) == len(grid.cells) else f" in {len(not_random)} of these rows"
+    where = (
+        "" if len(not_random) == len(grid.combinations) else f" in {len(not_random)} of these rows"
+    )
     remedy = " To draw new weights, add --restart." if grid.run.epochs else ""
     return (
         f"Nothing is random{where} (start weights, order, noise), so the seeds cannot differ: each"

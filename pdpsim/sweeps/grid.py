@@ -37,7 +37,7 @@ class Grid:
 
     run: Run  # each combination is this run with its own settings
     keys: list[str]  # the full keys that are varied
-    cells: list[Combination]
+    combinations: list[Combination]
     seeds: Ints
 
     @property
@@ -47,13 +47,13 @@ class Grid:
     @property
     def paths(self) -> list[Path]:
         """The files that the sweep reads."""
-        return self.run.paths + [path for each in self.cells for path in each.run.paths]
+        return self.run.paths + [path for each in self.combinations for path in each.run.paths]
 
     @cached_property
     def set_names(self) -> tuple[str, ...]:
         """The names of the test sets that any combination has in its last phase."""
         names: list[str] = []
-        for combination in self.cells:
+        for combination in self.combinations:
             *_, last_setup = setups(combination.phases, combination.run.progress)
             names += last_setup.set_names
         return tuple(dict.fromkeys(names))
@@ -73,7 +73,7 @@ class Grid:
 
         RMSE is among them if targets are scaled, as each combination's tss then has its own units.
         """
-        last_models = [combination.phases[-1].model for combination in self.cells]
+        last_models = [combination.phases[-1].model for combination in self.combinations]
         tested_models = [model for model in last_models if model.held_out]
         fields: list[str] = []
         if tested_models:

@@ -42,7 +42,7 @@ def measure_each(
         try:
             figures = checked_figures(measure(run), sweep, names_are_fixed)
         except Exception as fault:
-            settings = sweep.grid.cells[index].settings
+            settings = sweep.grid.combinations[index].settings
             error = MeasureError(failure_message(fault, run.seed, settings, sweep.done + row))
             error.sweep = sweep
             error.run = run
@@ -100,7 +100,7 @@ def whole_runs(sweep: Sweep, finished: Finished) -> Iterator[Run]:
     ]
     for index, task_rows in rows_by_combination(task.combinations).items():
         # This is a copy, so that the networks that it builds are freed with its runs.
-        ready = sweep.grid.cells[index].run.lightened()
+        ready = sweep.grid.combinations[index].run.lightened()
         seeds = task.seeds[task_rows]
         provenances = ready.provenance.trained_with_seeds(ready.phases_ahead, seeds.tolist())
         starts = starting_runs(ready, seeds)

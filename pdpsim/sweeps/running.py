@@ -55,12 +55,12 @@ def sweep(
     if isinstance(curves, str | Path):
         raise PdpsimError("curves is True or False. They are then in the result's `curves`.")
     grid = make_grid(load(source, restart=restart, set=set, **settings), vary, seeds)
-    warn_of_likely_failure(grid.cells[0].model.lightened())
+    warn_of_likely_failure(grid.combinations[0].model.lightened())
     check_histories_fit(grid, curves, is_measured=bool(measure))
     if scheduler and jobs is not None:
         warn_unused("--jobs", "the cluster has its own workers")
     jobs = values.checked("jobs", values.whole(1), workers.usable_cores() if jobs is None else jobs)
-    outcomes = np.zeros((len(grid.cells), len(grid.seeds)), dtype=grid.outcome_dtype)
+    outcomes = np.zeros((len(grid.combinations), len(grid.seeds)), dtype=grid.outcome_dtype)
     result = Sweep(grid, outcomes)
     wanted = Wanted(
         grid.outcome_dtype,
@@ -97,12 +97,12 @@ def sweep(
 
 def check_histories_fit(grid: Grid, curves: bool, is_measured: bool) -> None:
     """Refuse epoch limits so high that the histories for curves or a measure could not be kept."""
-    longest = max(combination.epoch_limit for combination in grid.cells)
+    longest = max(combination.epoch_limit for combination in grid.combinations)
     if curves or is_measured:
         where = "--curves" if curves else "measure="
         limits.check(longest, limits.CURVE_EPOCHS, "epochs for a curve", where)
     if curves:
-        total = len(grid.cells) * longest
+        total = len(grid.combinations) * longest
         limits.check(total, limits.KEPT_VALUES, "epochs in all the curves", "--curves")
 
 

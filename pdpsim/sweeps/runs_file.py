@@ -44,7 +44,7 @@ def header(sweep: Sweep) -> str:
 
 def lines(sweep: Sweep, index: int, places: NDArray[Any]) -> str:
     """Return the file's lines for the combination at `index`, with the seeds at `places`."""
-    combination = sweep.grid.cells[index]
+    combination = sweep.grid.combinations[index]
     settings = [setting_text(combination.settings[key]) for key in setting_keys(sweep)]
     # The empty first cell gives the comma that follows the seed.
     after_seed = csv_line(["", *settings]).rstrip("\n") if settings else ""
@@ -152,7 +152,7 @@ def enter_rows(file: IO[bytes], path: Path, sweep: Sweep) -> int:
     expected_header = header(sweep).encode(errors="replace")
     index_by_fingerprint = {
         fingerprint.encode(): index
-        for index, combination in enumerate(sweep.grid.cells)
+        for index, combination in enumerate(sweep.grid.combinations)
         for fingerprint in combination.accepted_fingerprints
     }
     first_line = file.readline(len(expected_header) + 1)  # there may be a carriage return too

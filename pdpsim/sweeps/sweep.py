@@ -87,7 +87,7 @@ class Sweep(Shown):
 
     def rows(self, index: int, places: NDArray[Any]) -> list[dict[str, Any]]:
         """Return a dict for each run of the combination at `index`, with the seeds at `places`."""
-        settings = self.grid.cells[index].settings
+        settings = self.grid.combinations[index].settings
         seeds = self.grid.seeds[places].tolist()
         fields = self.fields
         codes, *others = [jsonable(self.column(name)[index, places]) for name in fields]
@@ -110,7 +110,7 @@ class Sweep(Shown):
     def summary(self) -> list[dict[str, Any]]:
         """A dict for each combination, with its settings and the statistics of its runs."""
         rows = []
-        for index, combination in enumerate(self.grid.cells):
+        for index, combination in enumerate(self.grid.combinations):
             is_done = self.outcomes[index]["status"] != RUNNING
             columns = {name: self.column(name)[index, is_done] for name in self.fields}
             row = {"settings": combination.settings, "epoch_limit": combination.epoch_limit}
@@ -160,7 +160,7 @@ class Sweep(Shown):
             return None
         index, place = np.unravel_index(failed.argmax(), failed.shape)
         with suppress(PdpsimError):  # patterns that were arrays cannot be typed
-            run = self.grid.run.changed(self.grid.cells[index].settings)
+            run = self.grid.run.changed(self.grid.combinations[index].settings)
             return next_command(run, int(self.grid.seeds[place]))
         return None
 
@@ -184,7 +184,7 @@ def sum_of_curves(first: Floats, second: Floats) -> Floats:
 def mean_curves(sweep: Sweep, index: int) -> Curves:
     """Return the mean curves of the combination at `index`, with its phases end to end."""
     grid = sweep.grid
-    combination = grid.cells[index]
+    combination = grid.combinations[index]
     sums_by_phase = sweep.curve_sums[index]
     phases = combination.phases[: len(sums_by_phase)]
     lengths = [len(sums) for sums in sums_by_phase]

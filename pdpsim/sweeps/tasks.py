@@ -150,7 +150,7 @@ class Task:
 def groups_of(grid: Grid, pending: Flags, wanted: Wanted) -> list[Group]:
     """Return the groups that have runs still to make, as `pending` marks by (combination, seed)."""
     members_by_kind: dict[str, dict[int, Member]] = {}
-    for index, combination in enumerate(grid.cells):
+    for index, combination in enumerate(grid.combinations):
         settings = combination.settings
         not_of_training = [value for key, value in settings.items() if not is_training_key(key)]
         kind = repr((not_of_training, [lane_signature(phase) for phase in combination.phases]))

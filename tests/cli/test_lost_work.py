@@ -256,8 +256,8 @@ def test_a_sweeps_cells_keep_no_nets_and_share_their_patterns():
     vary = {"hidden.size": "2-5", "patterns": ["b.pat"]}
     found = pdpsim.sweep("xor", seeds=2, epochs=1, vary=vary, out="runs.csv")
     sweep_page(found)
-    assert not any("network" in vars(cell.model) for cell in found.grid.cells)
-    assert len({id(cell.model.patterns) for cell in found.grid.cells}) == 1
+    assert not any("network" in vars(cell.model) for cell in found.grid.combinations)
+    assert len({id(cell.model.patterns) for cell in found.grid.combinations}) == 1
 
 
 def test_two_sweeps_cannot_share_one_file():

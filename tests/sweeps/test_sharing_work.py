@@ -12,7 +12,7 @@ from pdpsim.sweeps.tasks import Group, Wanted
 def tasks_for_a_cluster(seeds, vary=None, done=()):
     """The tasks for four workers, when the (combination, place) pairs in `done` are finished."""
     grid = make_grid(pdpsim.load("xor"), vary, seeds)
-    pending = np.ones((len(grid.cells), seeds), dtype=bool)
+    pending = np.ones((len(grid.combinations), seeds), dtype=bool)
     for index, place in done:
         pending[index, place] = False
     wanted = Wanted(grid.outcome_dtype, grid.set_names)
