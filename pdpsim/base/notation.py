@@ -17,7 +17,7 @@ DECIMAL = re.compile(r"[-+]?(\d+[.,]?\d*|[.,]\d+)([eE][-+]?\d+)?", re.ASCII)
 # 1,234.5 and 1.234,5 and 1 234 and 1,234,567: the grouping leaves no doubt.
 GROUPED = re.compile(r"[-+]?[1-9]\d{0,2}([,.' _])\d{3}(\1\d{3})*((?!\1)[.,]\d+)?", re.ASCII)
 THOUSAND_OR_DECIMAL = re.compile(r"[-+]?[1-9]\d{0,2}([.,])\d{3}", re.ASCII)
-CONTROLS = re.compile("[\x00-\x1f\x7f-\x9f\u2028\u2029\u202a-\u202e\u2066-\u2069\ud800-\udfff]")
+CONTROLS = "[\x00-\x1f\x7f-\x9f\u2028\u2029\u202a-\u202e\u2066-\u2069\ud800-\udfff]"
 
 
 @lru_cache(maxsize=1 << 16)
@@ -59,7 +59,9 @@ def exact_text(value: Any) -> str:
 
 def visible(text: str) -> str:
     """Return text with its control characters written out, so that it cannot steer a terminal."""
-    return CONTROLS.sub(lambda match: ascii(match[0])[1:-1], text)
+    if text.isprintable():
+        return text
+    return re.sub(CONTROLS, lambda match: ascii(match[0])[1:-1], text)
 
 
 def typed_word(text: str) -> str:

@@ -21,7 +21,7 @@ BEGINS_SEQUENCE = np.uint64(1)  # the lowest bit of a row's hash
 STREAM_WINDOW = 64  # So many successive rows tell one place in a stream from another.
 
 
-@dataclass(frozen=True, eq=False)
+@dataclass(frozen=True, eq=False, repr=False)
 class TrainedRows:
     """The sets of patterns that a net has been trained on.
 

@@ -44,7 +44,7 @@ class Phase(NamedTuple):
         return self._replace(model=self.model.lightened())
 
 
-@dataclass(frozen=True, eq=False)
+@dataclass(frozen=True, eq=False, repr=False)
 class Curriculum:
     """All of a spec's phases, those that have been run included. Most specs have none."""
 

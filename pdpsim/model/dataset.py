@@ -16,7 +16,7 @@ from pdpsim.model.preprocessing import Preprocessing
 from pdpsim.spec.schema import Spec, Training
 
 
-@dataclass(frozen=True, eq=False)
+@dataclass(frozen=True, eq=False, repr=False)
 class Dataset:
     """The patterns to train on and those that are held out, all in their file's units.
 

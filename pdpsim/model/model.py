@@ -27,7 +27,7 @@ from pdpsim.spec.schema import Spec, Training
 from pdpsim.spec.to_yaml import spec_content
 
 
-@dataclass(frozen=True, eq=False)
+@dataclass(frozen=True, eq=False, repr=False)
 class Model:
     """All that there is to a net, but its weights. `assembled` makes one from a document."""
 

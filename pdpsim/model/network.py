@@ -30,7 +30,7 @@ class WeightBlock(NamedTuple):
         return vector[self.span].reshape(self.shape)
 
 
-@dataclass(frozen=True, eq=False)
+@dataclass(frozen=True, eq=False, repr=False)
 class Network:
     """The layout of a net's weights, and what its spec says of each. It holds no learnt weights."""
 

@@ -21,7 +21,7 @@ BATCH_VALUES = 2_000_000  # how many values are recorded at once, over repeats o
 OVERHEAD_VALUES = 50  # an allowance for what each repeat keeps besides activations and weights
 
 
-@dataclass(frozen=True, eq=False)
+@dataclass(frozen=True, eq=False, repr=False)
 class Conditions:
     """What is done to a net and its inputs, for one test."""
 

@@ -62,7 +62,7 @@ def settling_scores(settled_at: Floats | None) -> Scores:
     return {"settled": settled, "settling_time": np.nan_to_num(settled_at)}
 
 
-@dataclass(frozen=True, eq=False)
+@dataclass(frozen=True, eq=False, repr=False)
 class Scorer:
     """The targets of one set of patterns, and the ways to score a net's outputs against them."""
 

@@ -31,7 +31,7 @@ LIKELIEST = 3  # how many of the likeliest next words are listed
 MOST_LISTED_VALUES = 2_000_000  # in a larger result, rows of data leave out the value of each word
 
 
-@dataclass(frozen=True, eq=False)
+@dataclass(frozen=True, eq=False, repr=False)
 class SentenceTester:
     """A net and its sentences, any part of which can be tested under one set of conditions."""
 

@@ -9,7 +9,7 @@ from pdpsim.model.model import Model
 from pdpsim.training.progress import Best, Progress
 
 
-@dataclass(frozen=True, eq=False)
+@dataclass(frozen=True, eq=False, repr=False)
 class Cohort:
     """The state of some runs of one net. Every array has a row for each run."""
 

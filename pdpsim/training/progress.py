@@ -56,7 +56,7 @@ class Stretch(NamedTuple):
     model: Model | None  # None if the run was saved in a format that did not keep it
 
 
-@dataclass(frozen=True, eq=False)
+@dataclass(frozen=True, eq=False, repr=False)
 class Progress:
     """One run's weights, the rest of its state, and the history of its training."""
 

@@ -25,7 +25,7 @@ MOST_USUAL_STEPS = 16
 UNIT_FIELDS = ("net", "activations", "targets", "errors", "slopes", "deltas")
 
 
-@dataclass(frozen=True, eq=False)
+@dataclass(frozen=True, eq=False, repr=False)
 class TracedStep:
     """The arithmetic of one pattern's presentation in training.
 

@@ -25,7 +25,7 @@ class Row(NamedTuple):
     reset: bool = False  # a sequence begins here
 
 
-@dataclass(frozen=True, eq=False)
+@dataclass(frozen=True, eq=False, repr=False)
 class Column:
     """One column of a table.
 
@@ -121,7 +121,7 @@ def number_column(place: int, heading: str, numbers: Any, **details: Any) -> Col
     return Column(place, heading, make_cells, numbers.astype(float), **details)
 
 
-@dataclass(frozen=True, eq=False)
+@dataclass(frozen=True, eq=False, repr=False)
 class Table:
     """The columns of a file, a sheet or a DataFrame, with a row for each pattern."""
 

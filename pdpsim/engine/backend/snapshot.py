@@ -51,7 +51,8 @@ def take() -> None:
         if path not in stamps:
             stamps[path] = stamp_of(path)
             if path.startswith(ENGINE + os.sep):
-                texts[path] = Path(path).read_bytes()
+                with open(path, "rb") as file:  # noqa: PTH123
+                    texts[path] = file.read()
     if Finder not in sys.meta_path:
         sys.meta_path.insert(0, Finder)
 
