@@ -333,6 +333,8 @@ class Columns:
     classes: tuple[str, ...] = key(v.texts, ())
     header: bool | None = key(v.flag)
     missing: str = key(v.one_of(("error", "drop", "mean")), "error")
+    sheet: str | None = key(v.text)  # of a workbook
+    ahead: int = key(v.whole(0), 0)  # the targets are those of the row so many later
     where: str = field(default="columns", compare=False)
 
 
