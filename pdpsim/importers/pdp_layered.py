@@ -213,7 +213,8 @@ def convert_patterns(
 ) -> Patterns | None:
     """Return the session's patterns as pdpsim has them, or None if it has none.
 
-    For bp, inputs that copy other units become context units in `units`, and leave the patterns.
+    In bp, a negative input names a unit to copy. Such inputs become context units with a decay of
+    `mu`, which changes `units`, and their columns are removed from the patterns.
     """
     if session.patterns is None:
         session.notes.append(NO_PATTERNS)

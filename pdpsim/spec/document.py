@@ -117,7 +117,10 @@ def from_mapping(content: Mapping[str, Any]) -> Document:
 
 
 def copy_of(value: Any, keys: Keys = ()) -> Any:
-    """Copy a spec's sections, with every key in its plain spelling. The values are not copied."""
+    """Copy a spec's nested sections, with every key in its plain spelling.
+
+    The values within them are shared with the original. `keys` is the way to `value`.
+    """
     limits.check(len(keys), limits.SPEC_NESTING, "levels of nesting", Document.name)
     if isinstance(value, Mapping):
         section = {}

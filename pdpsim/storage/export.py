@@ -146,12 +146,12 @@ def phase_items(phases: Sequence[Phase], contents: list[Content]) -> list[Conten
 def phase_item(phase: Phase, changes: Content) -> Content:
     """Return one item of `phases`. A change that has no option of its own goes under `set`."""
     item: Content = {"name": phase.name}
-    if phase.lesions:
-        item["lesion"] = list(phase.lesions)
     item |= {key: value for key, value in changes.items() if key in OPTION_KEYS}
     others = {key: value for key, value in changes.items() if key not in OPTION_KEYS}
     if others:
         item["set"] = others
+    if phase.lesions:
+        item["lesion"] = list(phase.lesions)
     return item
 
 

@@ -209,6 +209,7 @@ def add_by_state(sums: dict[bytes, Floats], is_on: Flags, figures: Floats) -> No
     order = np.lexsort(packed.T)
     differs_from_previous = (np.diff(packed[order], axis=0) != 0).any(axis=1)
     first_of_state = np.flatnonzero(np.append(True, differs_from_previous))
+    # Each row is viewed as one value of bytes, which can be a key of a dict.
     keys = packed.view(f"V{packed.shape[1]}").ravel()[order[first_of_state]].tolist()
     for key, total in zip(keys, np.add.reduceat(figures[order], first_of_state), strict=True):
         sums[key] = sums.get(key, 0.0) + total

@@ -82,10 +82,14 @@ def rows_by_combination(combinations: Ints) -> dict[int, Ints]:
 
 
 def engine_runs(job: Job, cohort: Cohort, models: Mapping[int, Model]) -> Runs:
-    """Return a cohort in the engine's form. `models` has the settings of each combination."""
+    """Copy a cohort, which is some runs that train together, into the engine's arrays.
+
+    Each run has one of a sweep's combinations of settings, and `models` has the model of each.
+    """
     runs = job.new_runs(len(cohort))
     runs.seeds[:] = cohort.seeds
     runs.epochs[:] = cohort.epochs
+    # A cohort's `latest` are the weights to go on from, and its `weights` are the best so far.
     runs.set(slice(None), cohort.state | {"weights": cohort.latest})
     runs.set(slice(None), {"best_weights": cohort.weights, "best_tss": cohort.best_tss})
     for combination, rows in rows_by_combination(cohort.combinations).items():

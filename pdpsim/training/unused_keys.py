@@ -56,12 +56,16 @@ def reasons_of_start(run: RunState) -> dict[str, str]:
     return reasons
 
 
-def warn_of_idle_keys(found: Sequence[dict[Keys, Idle]]) -> None:
-    """Warn of the keys that are idle in every one of several trainings."""
-    for keys, idle in found[0].items():
-        is_always_idle = all(keys in each and each[keys].reason == idle.reason for each in found)
-        if is_always_idle and not all(each[keys].is_default for each in found):
-            warn_of(f"In training, {idle.name}", idle.reason)
+def warn_of_idle_keys(idle_by_training: Sequence[dict[Keys, Idle]]) -> None:
+    """Warn of each key that has no effect in any of several trainings, for the same reason.
+
+    A key that has its default value in all of them needs no warning.
+    """
+    for keys, first in idle_by_training[0].items():
+        in_each = [training.get(keys) for training in idle_by_training]
+        is_always_idle = all(idle and idle.reason == first.reason for idle in in_each)
+        if is_always_idle and not all(idle and idle.is_default for idle in in_each):
+            warn_of(f"In training, {first.name}", first.reason)
 
 
 def warn_of_idle_strengths(model: Model) -> None:
@@ -79,7 +83,7 @@ def warn_of(name: str, reason: str | Alike) -> None:
 
 
 def those_given(reasons: Reasons, model: Model, heeds_spec: bool) -> dict[Keys, Idle]:
-    """Keep the keys that are options; and with `heeds_spec`, those that the user wrote."""
+    """Return those of these keys that the user gave: as options, or with `heeds_spec`, at all."""
     heeds_spec = heeds_spec and is_written_by_user(model)
     given = {}
     for keys, reason in reasons.items():
@@ -111,8 +115,9 @@ def is_default(model: Model, keys: Keys) -> bool:
     name = str(keys[-1])
     value = getattr(section, name)
     default = keys_of(type(section))[name].default
-    if keys == ("training", "order") and value == default:
-        return True  # on a table it is not the default, but it is how a user asks for no shuffling
+    # A table is shuffled by default, but asking for no shuffling should draw no warning.
+    if keys == ("training", "order") and value == "sequential":
+        return True
     if keys[0] == "training":
         default = training_defaults(model).get(name, default)
     if isinstance(value, np.ndarray):  # a flag or a label for each weight

@@ -4,8 +4,8 @@ interpreted   plain Python: slow, but with nothing to load
 compiled      the *general* kernel, which serves all shapes of net
 tailored      a kernel for this shape alone: it is faster, and takes less time to compile too
 
-The general kernel seldom repays one job. So the time that jobs lose for want of it is tallied, in
-the cache, and it is compiled once that is as long as compiling takes.
+Compiling the general kernel is seldom worth while for one job. So the cache adds up the time that
+jobs lose without it, and it is compiled once that total reaches the time that compiling takes.
 """
 
 import os
@@ -138,15 +138,15 @@ def has_lanes(plan: Plan) -> bool:
 
 
 def variant_for(plan: Plan, runs: int, tailored: bool) -> Variant:
-    """Return the variant of kernel for so many runs, with the number of lanes that suits it.
+    """Return the variant of kernel for so many runs: how many it trains at once, each in a lane.
 
-    More lanes hide the cost of loops, and the wait for each result. With fewer, the values stay in
-    the processor's cache.
+    More lanes share the cost of the loops, and keep the processor busy while each step of a tiny
+    net waits for the one before. With fewer, the values stay in the processor's cache.
     """
     if not has_lanes(plan) or runs < LEAST_RUNS_FOR_LANES:
         return Variant(plan, 1, tailored)
-    waits = plan.weight_count <= MOST_WAITING_WEIGHTS and not plan.pairs
-    pack_bits = FEW_LANES_BITS if tailored and not waits else MANY_LANES_BITS
+    steps_wait = plan.weight_count <= MOST_WAITING_WEIGHTS and not plan.pairs
+    pack_bits = FEW_LANES_BITS if tailored and not steps_wait else MANY_LANES_BITS
     return Variant(plan, pack_bits // plan.bits, tailored)
 
 

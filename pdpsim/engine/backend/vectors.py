@@ -138,9 +138,10 @@ class Call:
         return self.builder.load(pointer, align=self.result.bits // 8)
 
     def store(self, shape: Pack) -> None:
-        """Emit `memory[index] = value`, where the value is made a pack of this shape."""
+        """Emit `memory[index] = value`, for a call whose three arguments are those, in order."""
         pointer = self.builder.bitcast(self.address(), shape.llvm().as_pointer())
         store = self.builder.store(self.pack(2, shape), pointer, align=shape.bits // 8)
+        # This tells LLVM that the write cannot change a setting, which it may keep in a register.
         store.set_metadata("noalias", numbers_scope(self.builder.module))
 
 

@@ -99,9 +99,13 @@ def gather_drawn(state: State, row: int) -> None:
 
 
 def update_drawn(layer: Layer, state: State) -> None:
-    """Fill the slots NEW_NET and NEW_ACT, in the lanes that have drawn a unit of this layer."""
+    """Work out the new net input and activation of the drawn unit, if it is in this layer.
+
+    Several runs go side by side, each in a lane with its own drawn unit. The results are left in
+    the slots NEW_NET and NEW_ACT of `state.held`.
+    """
     drawn = unit(state.held, DRAWN)
-    in_layer = (drawn >= layer.ordinal) & (drawn < layer.ordinal + layer.size)
+    in_layer = (drawn >= layer.first_unit) & (drawn < layer.first_unit + layer.size)
     if is_computed(layer) and any_lane(in_layer):
         net, act = new_net_and_act(layer, state)
         set_unit(state.held, NEW_NET, where(in_layer, net, unit(state.held, NEW_NET)))
@@ -148,7 +152,7 @@ def put_back_drawn(state: State, row: int) -> None:
 
 def send_change(c: Connection, state: State, row: int, lane: int, old: float, new: float) -> None:
     """Add weight * (new - old) to the receivers' sums, if the drawn unit is one of the senders."""
-    i = int(lane_value(state.held, DRAWN, lane)) - c.sender.ordinal
+    i = int(lane_value(state.held, DRAWN, lane)) - c.sender.first_unit
     if not (is_computed(c.sender) and 0 <= i < c.sender.size):
         return
     weights = view(state.weights, c.start + i * c.receiver.padded)

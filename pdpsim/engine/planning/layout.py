@@ -147,7 +147,7 @@ def can_go_side_by_side(problem: Problem) -> bool:
     """True if several patterns may go through the net at once."""
     if problem.has_context or problem.carries_units:  # each pattern depends on the one before
         return False
-    # These work on one pattern: the first draws single units, and the second skips silent senders.
+    # Random order draws single units, and dynamics skip silent senders: both for one pattern.
     return not (problem.in_random_order or problem.has_dynamics)
 
 
@@ -198,7 +198,11 @@ def is_constrained(connections: tuple[Connection, ...]) -> bool:
 
 
 def needs_summed_gradient(problem: Problem, uses: Uses, tied: bool) -> bool:
-    """True unless each weight's gradient is one product, delta * sender, that is used as it is."""
+    """True if the gradient must be stored before an update can use it.
+
+    That is so if it is a sum over patterns or steps, if lesions, ties or `max_gradient` alter it,
+    or under the competitive rule.
+    """
     has_many_terms = problem.batch != 1 or bool(problem.settling) or problem.is_unrolled
     is_altered = problem.lesioned or tied or uses.max_gradient
     return has_many_terms or is_altered or RULES[problem.settings["rule"]].competes

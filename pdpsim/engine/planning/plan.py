@@ -40,7 +40,7 @@ class Layer(NamedTuple):
     padded: int  # size, rounded up to whole packs
     place: int  # the index of its first unit, in a piece of state that has one value per unit
     start: int  # the same, in a piece that has a row of units for each pattern in the net
-    ordinal: int  # the number of computed units in the layers before it
+    first_unit: int  # the number of computed units in the layers before it
     column: int  # where its inputs or targets begin, in a pattern
     external: int  # what it does with external input: an index in EXTERNALS
     external_column: int  # where its external input begins, in a pattern

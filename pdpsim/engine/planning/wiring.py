@@ -117,7 +117,7 @@ def place_layers(problem: Problem, width: int, rows: int) -> tuple[Layer, ...]:
             start=rows * places[number],
             # In a pattern, a layer's external input comes before its targets.
             column=column + padded[number] if units.external else column,
-            ordinal=sum(each.size for each in earlier if each.role in (HIDDEN, OUTPUT)),
+            first_unit=sum(each.size for each in earlier if each.role in (HIDDEN, OUTPUT)),
             external=EXTERNALS.index(units.external),
             external_column=column,
             is_scored=is_scored(problem, units),
