@@ -68,6 +68,7 @@ def model_of_new_net(
         data = prepared_for_new_net(as_read, spec, holdout_of(document, spec, old, trained_rows))
     if is_table:
         spec = defaults.with_rate(spec, data)
+    spec = defaults.with_decay(spec, data, is_table, document)
     return Model(document, spec, data, as_read=as_read, read_for=expected)
 
 
@@ -99,6 +100,7 @@ def model_of_trained_net(
     if not is_split and (old is None or "holdout" in keys):
         holdout = holdout_of(document, spec, old, trained_rows)
     data = prepared_for_trained_net(as_read, spec, holdout, preprocessing)
+    spec = defaults.with_decay(spec, data, is_table=False, document=document)
     return Model(document, spec, data, reuse.lrate_still_valid(old, keys))
 
 

@@ -1,6 +1,7 @@
 """A model's patterns, and how they are prepared: split, filled in, and given their scaling."""
 
 from dataclasses import dataclass, field, replace
+from functools import cached_property
 
 import numpy as np
 
@@ -11,6 +12,7 @@ from pdpsim.data.holdout import Holdout, split
 from pdpsim.data.patterns import Patterns
 from pdpsim.data.scaling import Scaling, column_means, scale_for
 from pdpsim.engine import CONTEXT, OUTPUT
+from pdpsim.model.default_decay import Noise, noise_of
 from pdpsim.model.default_lrate import Moments, moments_of
 from pdpsim.model.preprocessing import Preprocessing
 from pdpsim.spec.schema import Spec, Training
@@ -38,6 +40,12 @@ class Dataset:
             scaling = self.preprocessing.scaling
             self.known_moments[is_weighted] = moments_of(self.patterns, scaling, frequencies)
         return self.known_moments[is_weighted]
+
+    @cached_property
+    def noise(self) -> Noise:
+        """The noise in the training patterns, which `weight_decay: auto` goes by."""
+        assert self.patterns
+        return noise_of(self.patterns, self.preprocessing.scaling)
 
 
 def coding_of(patterns: Patterns | None) -> Coding:

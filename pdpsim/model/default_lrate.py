@@ -1,4 +1,4 @@
-"""The learning rate of a spec that gives none: for a lab problem, and for a table.
+"""The learning rate of a spec that gives none: for a textbook problem, and for a table.
 
 Gradient descent overshoots ever more if the rate is above 2 / curvature, where the curvature is
 that of tss along its steepest direction. So most of the work here is to estimate the curvature.
@@ -21,6 +21,7 @@ SENTENCE_LRATE = 0.2  # with no momentum. The next word is never certain, so it 
 FEW_PATTERNS = 10  # as many as an optimizer's own lrate is meant for
 BOUNDED_STEP = 0.1  # the length of a change that is safe, before momentum
 FLATTENING = 16  # of curvature, by a layer whose slope is at most 1/4
+GROWN_CURVATURE = 9  # that a small net comes to, for each pattern, if its targets' squares are 1
 MOST_EIGENVALUE_SIZE = 1000  # beyond this, finding an eigenvalue would be slow
 HUGE = 1e300  # a curvature that is not below this has overflowed, or is about to
 LEAST_LRATE = 1e-300
@@ -109,7 +110,7 @@ def links_input_to_output(spec: Spec) -> bool:
 
 
 def lowest_temperature(spec: Spec) -> float:
-    """Return the lowest temperature of any layer, or 1. A cold unit is steep."""
+    """Return the lowest temperature of any layer, or 1. It gives the steepest slope."""
     return min(1, *(layer.temperature for layer in spec.having(HIDDEN, OUTPUT)))
 
 
@@ -215,8 +216,14 @@ def table_lrate(spec: Spec, moments: Moments) -> float:
     batch = training.batch(moments.patterns, moments.sequences)
     by_epoch = batch == moments.patterns
     gain = output_gain(spec)
-    along = 1 + training.noise**2 + moments.length / batch + moments.eigenvalue * (1 - 1 / batch)
-    curvature = batch * gain * net_curvature(spec, along, moments) / lowest_temperature(spec) ** 2
+    on_main_axis = (
+        1 + training.noise**2 + moments.length / batch + moments.eigenvalue * (1 - 1 / batch)
+    )
+    per_pattern = net_curvature(spec, on_main_axis, moments)
+    if by_epoch and gain == 1 and spec.having(HIDDEN):
+        # A few hidden units need large weights to follow a curve, so tss steepens as they learn.
+        per_pattern = max(per_pattern, GROWN_CURVATURE * moments.target_square)
+    curvature = batch * gain * per_pattern / lowest_temperature(spec) ** 2
     if not curvature < HUGE:
         return LEAST_LRATE
     if by_epoch:
@@ -242,20 +249,20 @@ def output_gain(spec: Spec) -> float:
     return steepest**2
 
 
-def net_curvature(spec: Spec, along: float, moments: Moments) -> float:
+def net_curvature(spec: Spec, on_main_axis: float, moments: Moments) -> float:
     """Estimate the curvature of one pattern's error, through all the layers of a net.
 
-    `along` is the squared length of the inputs along the line that they most lie on.
+    `on_main_axis` is the squared length of the inputs along the line that they most lie on.
     """
     outputs = sum(layer.size for layer in spec.having(OUTPUT))
-    curvature = along if links_input_to_output(spec) else 1.0
+    curvature = on_main_axis if links_input_to_output(spec) else 1.0
     variance = spec.training.init_range**2 / 3  # of a start weight
     for layer in spec.having(HIDDEN):
         slope = layer.kind.steepest
         # The mean square of its activations, and of its weights out once they reach the targets.
         square = variance * (1 + moments.length) / 2 if is_unbounded(layer) else min(slope, 0.5)
         outward = moments.target_square + variance * (layer.size**0.5 + outputs**0.5) ** 2
-        curvature += layer.size * square + along * slope**2 * outward
+        curvature += layer.size * square + on_main_axis * slope**2 * outward
     return curvature
 
 

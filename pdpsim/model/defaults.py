@@ -15,6 +15,7 @@ from pdpsim.data.coding import INPUTS
 from pdpsim.data.patterns import Patterns
 from pdpsim.engine import CONTEXT, INPUT, OPTIMIZERS, OUTPUT, RULES
 from pdpsim.model.dataset import Dataset, is_binary
+from pdpsim.model.default_decay import auto_decay
 from pdpsim.model.default_lrate import table_lrate
 from pdpsim.spec.document import Document
 from pdpsim.spec.from_document import check_size
@@ -152,3 +153,42 @@ def with_rate(spec: Spec, data: Dataset) -> Spec:
     ):
         spec = with_training(spec, update="epoch")
     return with_training(spec, lrate=table_lrate(spec, moments))
+
+
+def with_decay(spec: Spec, data: Dataset, is_table: bool, document: Document) -> Spec:
+    """Return the spec with a number for `weight_decay: auto`, which is the default for a table."""
+    training = spec.training
+    if str(training.weight_decay) == "auto":
+        if obstacle := auto_decay_obstacle(spec, data.patterns):
+            message = f"`weight_decay: auto` goes by the noise in the targets, but {obstacle}."
+            where = document.where("training", "weight_decay")
+            raise PdpsimError(f"{message} Give a number, or remove it.", where)
+    elif not (is_table and decays_by_default(spec, data)):
+        return spec
+    assert data.patterns
+    count = len(data.patterns)
+    updates = count / training.batch(count, data.patterns.sequence_count)
+    return with_training(spec, weight_decay=auto_decay(spec, data.noise, updates))
+
+
+def decays_by_default(spec: Spec, data: Dataset) -> bool:
+    """True if a table's spec leaves the decay to pdpsim, and its aim is to do well on new rows.
+
+    With a criterion of its own, the aim is to fit the training patterns. With `scale: none`, which
+    every imported spec has, it is to train on them just as they are.
+    """
+    training = spec.training
+    if "weight_decay" in spec.given_keys or training.has_own_criterion or training.scale == "none":
+        return False
+    return not auto_decay_obstacle(spec, data.patterns)
+
+
+def auto_decay_obstacle(spec: Spec, patterns: Patterns | None) -> str | None:
+    """Return why no decay can be chosen for this net and these patterns, or None if one can."""
+    if spec.training.rule not in ("delta", "backprop"):
+        return f"the {spec.training.rule} rule does not fit them by gradient descent"
+    if patterns is None or not patterns.has_targets:
+        return "there are none"
+    if spec.has_memory or patterns.is_sentences:
+        return "it is only for patterns that are answered one at a time, in a single pass"
+    return None

@@ -127,8 +127,7 @@ class Model:
     def is_judged_by_fit(self) -> bool:
         """True if the aim is a good fit and not a criterion, as tss stays high on real data."""
         training = self.training
-        has_own_ecrit = training.ecrit not in (0, Training.ecrit)
-        if self.patterns is None or has_own_ecrit or training.tolerance is not None:
+        if self.patterns is None or training.has_own_criterion:
             return False
         if self.patterns.is_sentences:
             return True

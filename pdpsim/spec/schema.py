@@ -212,8 +212,9 @@ class Training:
         v.off_or(v.between(0)), 0.0, "Standard deviation of noise on the inputs."
     )
     flip: float = learning_key(v.off_or(v.chance), 0.0, "Chance that an input is negated.")
+    # `auto` is replaced by a number once the patterns are known.
     weight_decay: float = learning_key(
-        v.off_or(v.between(0)), 0.0, "Pull of each weight towards 0."
+        v.auto_or(v.off_or(v.between(0))), 0.0, "Pull of each weight towards 0, or auto."
     )
     slope_offset: float = learning_key(
         v.off_or(v.between(0)), 0.0, "Added to every slope, in backprop."
@@ -249,6 +250,11 @@ class Training:
     def heeds_frequencies(self) -> bool:
         """True if the patterns' frequencies count. With `sampled`, they do only in that order."""
         return self.use_frequencies in (True, self.order)
+
+    @property
+    def has_own_criterion(self) -> bool:
+        """True if training is to stop at a `tolerance`, or at an `ecrit` that is not the usual."""
+        return self.tolerance is not None or self.ecrit not in (0, Training.ecrit)
 
     def batch(self, patterns: int, sequences: int = 1) -> int:
         """Return how many patterns come between two updates. By sequence, that is a mean."""

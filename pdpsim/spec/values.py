@@ -154,6 +154,11 @@ def off_or(read: Reader) -> Reader:
     return lambda value: None if word(value) in NO else read(value)
 
 
+def auto_or(read: Reader) -> Reader:
+    """Make a reader that takes the word `auto`, and otherwise uses `read`."""
+    return lambda value: "auto" if word(value) == "auto" else read(value)
+
+
 def update(value: Any) -> str | int:
     """Read when the weights change: by pattern, sequence or epoch, or after so many patterns."""
     if isinstance(value, str) and read_number(value) is None:

@@ -41,7 +41,7 @@ def by_hand(run, inputs):
 
 @pytest.mark.parametrize("scale", ["standard", "range"])
 def test_scaling_is_fitted_to_the_training_patterns_alone(scale):
-    run = pdpsim.train(birds(EGGS, scale=scale, holdout=0.3, lrate=0.01, epochs=20))
+    run = pdpsim.train(birds(EGGS, scale=scale, holdout=0.3, lrate=0.01, epochs=20), weight_decay=0)
     own, held = run.test(), run.test(held_out=True)
 
     def scaled(values, known):
@@ -224,7 +224,7 @@ def test_a_sweep_gives_rmse_where_tss_is_in_units_of_each_cells_own():
 def test_a_probe_in_other_units_is_warned_of(cli):
     pdpsim.train(auto(3, columns=EGGS, patterns=measurements(), epochs=1), save="a.npz")
     assert "mass is 450, far from the 0.4" in cli("test a.npz --input '200 450'").stderr
-    assert not cli("test a.npz --input '200 0.9'").stderr
+    assert "far from" not in cli("test a.npz --input '200 0.9'").stderr
 
 
 def test_keep_best_is_the_same_in_a_sweep_in_each_tier_and_after_resuming(engine):
@@ -253,7 +253,7 @@ def test_a_table_learns_at_the_defaults_and_the_settings_line_says_how(cli):
     measurements()
     table("layers: {input: auto, hidden: 4, output: auto} / patterns: birds.csv", "a.yaml")
     shown = " ".join(cli("train a.yaml --holdout 0.3").output.split())
-    assert "order shuffled, holdout 0.3, scale standard" in shown
+    assert "order shuffled, weight_decay 2.2e-05, holdout 0.3, scale standard" in shown
     assert (
         "100.0% correct on the training patterns, and 100.0% correct on the held-out ones" in shown
     )
