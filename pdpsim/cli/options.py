@@ -16,6 +16,7 @@ from pdpsim.api.loading import load
 from pdpsim.api.run import Run
 from pdpsim.base.errors import PdpsimError, notice, quiet, quoted, warn, warn_unused
 from pdpsim.cli.base import SETTLING, TRAINING, SharedOption
+from pdpsim.cli.reading_notes import say_how_read
 from pdpsim.cli.streams import ignoring_closed_pipe
 from pdpsim.display.formats import Rows, csv_pieces, json_pieces
 from pdpsim.display.heading import untrained_notice
@@ -31,7 +32,7 @@ from pdpsim.spec.schema import LEARNING_KEYS, SETTLING_KEYS, TRAINING_KEYS
 IN_MEMORY = "(the net in memory)"
 MORE_OPTIONS = "Every training and settling key is an option here too: see `pdpsim train --help`."
 REHEARSAL_SECONDS = 1.0  # training that lasts longer is worth a rehearsal: see `open_trained`
-SPEC_OPTIONS = (*OPTION_KEYS, "set")  # the names of the options that override a spec
+SPEC_OPTIONS = (*OPTION_KEYS, "target", "set")  # the names of the options that override a spec
 
 Decorator = Callable[[Any], Any]
 
@@ -69,8 +70,8 @@ def stacked(*decorators: Decorator) -> Decorator:
 def spec_options(listed_in_help: bool = False, without: Collection[str] = ()) -> Decorator:
     """Return a decorator that gives a command the options that override a spec.
 
-    They are --patterns, --test-patterns, --set, and one for each training and settling key that is
-    not in `without`. They reach the command as keyword arguments, which `overrides_from` reads.
+    They are --patterns, --test-patterns, --target, --set, and one for each training and settling
+    key that is not in `without`. They reach the command as keywords, which `overrides_from` reads.
     """
     key_options = [
         shared_option(
@@ -91,6 +92,12 @@ def spec_options(listed_in_help: bool = False, without: Collection[str] = ()) ->
         ),
         shared_option(
             "--test-patterns", metavar="FILE", help="Held-out patterns.", hidden=not listed_in_help
+        ),
+        shared_option(
+            "--target",
+            metavar="COLUMN",
+            help="The column of a table to predict.",
+            hidden=not listed_in_help,
         ),
         shared_option(
             "--set",
@@ -149,7 +156,9 @@ def overrides_from(options: dict[str, Any]) -> dict[str, Any]:
     If a key is given twice, its own option wins over --set, and a later --set over an earlier one.
     """
     pairs = [split_set_option(text) for text in options["set"]]
-    pairs += [(key, options[key]) for key in OPTION_KEYS if options.get(key) is not None]
+    for name in (*OPTION_KEYS, "target"):
+        if options.get(name) is not None:
+            pairs.append((full_key(name), options[name]))
     last_given = dict(pairs)
     for key, times in Counter(key for key, _ in pairs).items():
         if times > 1:
@@ -158,8 +167,27 @@ def overrides_from(options: dict[str, Any]) -> dict[str, Any]:
 
 
 def open_model(
-    model: str, options: dict[str, Any], form: str = "table", unused: Collection[str] = ()
+    model: str,
+    options: dict[str, Any],
+    form: str = "table",
+    unused: Collection[str] = (),
+    has_heading: bool = False,
 ) -> Run:
+    """Load a command's MODEL as `load_model` does, and say how its patterns were read.
+
+    If the command's table `has_heading`, that says it for the first phase.
+    """
+    run = load_model(model, options, form, unused)
+    already_said = []
+    if model == IN_MEMORY:
+        already_said = [phase.model for phase in click.get_current_context().obj.phases_ahead]
+    if has_heading and form == "table":
+        already_said.append(run.model)
+    say_how_read([phase.model for phase in run.phases_ahead], already_said)
+    return run
+
+
+def load_model(model: str, options: dict[str, Any], form: str, unused: Collection[str] = ()) -> Run:
     """Load a command's MODEL as a run, with the overrides that the options give.
 
     `form` is the format of the output. Any `unused` keys are dropped with a warning, as they could
@@ -235,10 +263,12 @@ def train_first(
     points: int = 0,
     gcor: bool = False,
 ) -> Run:
-    """Train a run for --train, with a progress bar, and call `rehearse` once if that takes long.
+    """Train a run for --train, with a progress bar.
 
-    A snapshot is kept every `snapshots` epochs, or else every `at`. If `points` is given, the net
-    is trained once to find how long that takes, and again to keep about so many snapshots.
+    If that takes over a second, `rehearse` is called once on the unfinished run, so that the
+    command's errors show early. A snapshot is kept every `snapshots` epochs, or else every `at`.
+    With `points`, the net is trained twice: to count the epochs, and to keep about `points`
+    snapshots.
     """
     last_epoch = start.epochs + epoch_limit(start.phases_ahead)
     rehearsal_time = time.monotonic() + REHEARSAL_SECONDS

@@ -178,7 +178,8 @@ def what_is_held_out(model: Model) -> str:
     held_out = model.held_out
     assert held_out
     if held_out.sets:
-        return listed(f"{each.name} ({each.size:,} from {each.source})" for each in held_out.sets)
+        sets = listed(f"{each.name} ({each.size:,} from {each.source})" for each in held_out.sets)
+        return "; ".join([sets, *held_out.notes])
     if not model.data.is_split:
         return what_was_read(held_out)
     count = counted(len(held_out), "more word" if held_out.is_sentences else "more pattern")

@@ -30,6 +30,7 @@ from pdpsim.spec.training import keys_left_behind
 
 PATTERN_KEYS = ("patterns", "test_patterns")
 OPTION_KEYS = (*TRAINING_KEYS, *SETTLING_KEYS, *PATTERN_KEYS)  # each has an option of its own
+SHORT_KEYS = {"target": "columns.targets"}
 # Giving the first key removes the second, which would otherwise silently win, or clash with it.
 RIVALS = {"ecrit": "tolerance", "bias": "threshold", "threshold": "bias"}
 
@@ -42,7 +43,7 @@ def full_key(key: str) -> str:
     head, _, rest = key.strip().partition(".")
     head = plain_key(head)
     if not rest:
-        return head
+        return SHORT_KEYS.get(head, head)
     if head == "training":
         return plain_key(rest)
     if head != "settling":

@@ -24,7 +24,7 @@ NAMED = {"layers": {"input": ["girth", "height"], "output": 1}}
         ("Trees,Oxford,spring / height,girth,sick / 12,80,1", NAMED, [[80, 12, 1]]),
         ("Year,2024 / height,girth,sick / 12,80,1 / 9,7,0", NAMED, [[80, 12, 1], [7, 9, 0]]),
         ("y,x1,x2 / 1,2,3", net(2, 1), [[2, 3, 1]]),
-        ("a,Label,b / 2,1,3", net(2, 1), [[2, 3, 1]]),
+        ("a,Label,b / 2,p,3.5 / 4,q,5.5", net(2, 2), [[2, 3.5, 1, 0], [4, 5.5, 0, 1]]),
         ("y,x / 1,2", net(1, 1), [[2, 1]]),
         ("y,x,on / 2,3,1", net(2, 1), [[2, 3, 1]]),
         ("a,ID,b,t / 2,7,3,1", net(2, 1), [[2, 3, 1]]),
@@ -115,9 +115,9 @@ GOOD = "a,0,0,0 / b,0,1,1 / c,1,0,1"
         ("height (m),girth (cm),sick / 12,80,1", NAMED, "'height (m)' out of place"),
         ("height,girth,age,sick / 12,80,3,1", NAMED, "the target may be age or sick"),
         (
-            "class,a,label / 1,2,3",
+            "class,a,label / 1,2,3 / 2,2,4",
             auto(),
-            "`columns: {targets: class}` or `columns: {targets: label}`",
+            "`columns: {targets: class}`, `columns: {targets: label}` or",
         ),
         (
             "a,frequency,t / 1,9,1",

@@ -206,4 +206,4 @@ def test_merged_cells_hold_for_each_row_and_a_summary_sheet_is_passed_over():
         )
         frame.set_index(["town", "rooms"]).to_excel(book, sheet_name="Houses")
     expected = [[town == "Ayr", town == "Bath", *rest] for town, *rest in frame.values.tolist()]
-    assert values(pdpsim.load(auto(), patterns="a.xlsx").model.patterns) == expected
+    assert values(pdpsim.load(auto(), patterns="a.xlsx", target="price").model.patterns) == expected

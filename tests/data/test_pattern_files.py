@@ -79,7 +79,7 @@ def test_a_file_as_people_save_it_reads_as_the_clean_one(suffix, separator, layo
         ("FALSE,TRUE,TRUE\n50%,1,FALSE\n", [[0, 1, 1], [0.5, 1, 0]]),
         (",0,1,2\n0,0,1,1\n1,1,1,0\n", [[0, 1, 1], [1, 1, 0]]),
         ('"x" "y" "t"\n"1" 0 1 1\n"2" 1 1 0\n', [[0, 1, 1], [1, 1, 0]]),
-        ('"first\ninput",y,t\n0,1,1\n', [[0, 1, 1]]),
+        ('"first\ninput",b,t\n0,1,1\n', [[0, 1, 1]]),
         ("```text\n０ １ 1\n```\n", [[0, 1, 1]]),
         ("id,a,b,xor\n1,0,0,\n2,0,1,\n", [[0, 0, np.nan], [0, 1, np.nan]]),
         ("x,y,c\n1,2,a\n.5,0,b\n0,1,a\n1,0,b\n", [[1, 2, 0], [0.5, 0, 1], [0, 1, 0], [1, 0, 1]]),

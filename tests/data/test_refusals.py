@@ -31,7 +31,7 @@ def test_a_column_that_the_spec_names_must_be_there_once(text, target, message):
 @pytest.mark.parametrize(
     ("text", "message"),
     [
-        ("a,class,y / 0.5,0,1 / 0.7,1,0", "'class' and 'y' each look like the target"),
+        ("a,class,y / 0.5,0,1 / 0.7,1,0", "not clear which column is the target"),
         ("a,freq,t / 0.5,2,1 / 0.7,3,0", "{frequency: freq}`, or `columns: {inputs: [a, freq]}"),
         (rows("a,note", "0.{k},w{k}"), "the last column, note, holds 22 different words"),
         (rows("a,note,t", "0.{k},w{k},0.5"), "column note holds 22 different words"),

@@ -23,7 +23,7 @@ def command(model: str, form: str, **options: Any) -> None:
     Example:
       pdpsim describe and
     """
-    description = open_model(model, options, form).describe()
+    description = open_model(model, options, form, has_heading=True).describe()
     print_result(
         form,
         page=lambda: description_page(description),

@@ -48,7 +48,7 @@ def command(model: str | None, script: Path | None, **options: Any) -> None:
     """
     session = Session()
     if model:
-        session.set_run(open_model(model, options))
+        session.set_run(open_model(model, options, has_heading=True))
         show(heading(session.run.model))
     else:
         warn_of_unused(SPEC_OPTIONS, "no MODEL is given")

@@ -14,12 +14,13 @@ from pdpsim.cli.options import (
     COUNT,
     MORE_OPTIONS,
     format_option,
-    open_model,
+    load_model,
     print_data,
     restart_option,
     spec_options,
     split_assignment,
 )
+from pdpsim.cli.reading_notes import files_of, reading_of, say_how_read
 from pdpsim.cli.streams import ignoring_closed_pipe
 from pdpsim.display.formats import csv_pieces, json_pieces
 from pdpsim.display.live import progress_bar
@@ -65,7 +66,7 @@ def command(
     Example:
       pdpsim sweep xor --seeds 20 --vary lrate=0.25,0.5 --out runs.csv
     """
-    run = open_model(model, options, form)
+    run = load_model(model, options, form)
     out = options["out"]
     varied = dict(split_assignment(text, "--vary", "lrate=0.1,0.5") for text in vary)
     if len(varied) < len(vary):
@@ -93,6 +94,7 @@ def sweep_in_view(
     def watch(result: Sweep) -> None:
         nonlocal so_far
         if so_far is None:  # no run has begun, and the input files are all known
+            say_how_all_were_read(result, form)
             if curves:
                 check_curves_path(curves, result.grid.paths, out)
             if result.done:
@@ -115,6 +117,15 @@ def sweep_in_view(
             message += f" The same command goes on from what is in {out}."
         notice(message)
         raise click.exceptions.Exit(INTERRUPTED) from None
+
+
+def say_how_all_were_read(result: Sweep, form: str) -> None:
+    """Say how each file of a sweep was read, unless the heading of its table will."""
+    combinations = result.grid.combinations
+    firsts = [each.model for each in combinations]
+    readings = {tuple(map(reading_of, files_of(model))) for model in firsts}
+    in_heading = firsts if form == "table" and len(readings) == 1 else []
+    say_how_read([phase.model for each in combinations for phase in each.phases], in_heading)
 
 
 def is_figure(path: Path) -> bool:

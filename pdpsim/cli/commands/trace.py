@@ -51,7 +51,7 @@ def command(model: str, steps: int | None, form: str, **options: Any) -> None:
     cycle_options = {key: options[key] for key in ("cycle", "inputs", "only")}
     asks_for_cycle = any(cycle_options.values())
     cascade = set_aside_for_cascade(model, options) if asks_for_cycle else {}
-    run = open_model(model, options, form)
+    run = open_model(model, options, form, has_heading=True)
     if options["at"] is not None:
         run = run.at(options["at"])
     if asks_for_cycle or not run.model.can_learn:

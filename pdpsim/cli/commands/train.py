@@ -50,7 +50,7 @@ def command(model: str, form: str, every: int | None, check: bool, **options: An
         warn_of_unused(["every"], f"--format {form} gives every epoch")
     if not save:
         warn_of_unused(["snapshots"], "there is no --save to keep them")
-    start = open_model(model, options, form)
+    start = open_model(model, options, form, has_heading=True)
     run, error = train_in_view(start, **options)
     print_result(
         form,

@@ -12,10 +12,13 @@ from pdpsim.data.coding import FREQUENCY, INPUTS, NAME, TARGETS, Expected, Field
 from pdpsim.data.tables.cells import folded
 from pdpsim.data.tables.classes import whole_numbers
 from pdpsim.data.tables.headings import NAME_HEADINGS, NUMBERING_HEADING, without_measure
+from pdpsim.data.tables.stated import CLASSES, stated_columns
 from pdpsim.data.tables.table import Column, Roles, Table
 from pdpsim.spec.to_yaml import flow
 
 FEW_VALUES = 10  # So few different whole numbers may be classes.
+MOST_NAMED = 5  # A longer run of columns is given as a range.
+DISTINCT_SHARE = 0.9  # If more than this share of a column's words differ, they are names.
 MANY_WORDS = 20  # More different words than this, if they hardly recur, are not classes.
 LEAST_NUMBERED_ROWS = 3
 LEAST_NUMBERED_ROWS_IF_HEADED = 20  # Under a heading such as `age`, a shorter count may be chance.
@@ -33,6 +36,14 @@ def spec_name(column: Column) -> str | int:
     return column.heading if column.heading and not column.heading.isdecimal() else column.place
 
 
+def spec_names(columns: list[Column]) -> object:
+    """Return what a spec would call some columns: one name, a list of them, or a range."""
+    places = [column.place for column in columns]
+    if len(columns) > MOST_NAMED and places[-1] - places[0] + 1 == len(places):
+        return f"{places[0]}-{places[-1]}"
+    return spec_name(columns[0]) if len(columns) == 1 else list(map(spec_name, columns))
+
+
 def check_no_doubt(
     table: Table, fields: list[Field], expected: Expected, inputs_are_stated: bool
 ) -> None:
@@ -43,7 +54,6 @@ def check_no_doubt(
     }
     doubt = (
         heading_order_doubt(fields, expected)
-        or two_targets_doubt(roles[TARGETS], expected)
         or word_column_doubt(table, fields, expected)
         or classes_or_amounts_doubt(table, fields, roles[TARGETS], expected)
     )
@@ -51,7 +61,7 @@ def check_no_doubt(
         if expected.inputs.is_auto:
             doubt = (
                 frequency_doubt(roles, expected)
-                or many_input_words_doubt(table, fields)
+                or many_input_words_doubt(table, fields, expected)
                 or row_number_doubt(table, roles[INPUTS])
             )
         else:
@@ -105,18 +115,6 @@ def out_of_place_message(field: Field, fields: list[Field], units: list[str]) ->
     )
 
 
-def two_targets_doubt(targets: list[Column], expected: Expected) -> str | None:
-    """Object if `auto` outputs would have target columns as unlike as `class` and `y`."""
-    stems = {
-        re.sub(r"[\d ]", "", column.key) for column in targets
-    }  # `out 1` and `out 2` are alike.
-    if len(stems) < 2 or not expected.outputs.is_auto or expected.columns.targets:
-        return None
-    choices = [columns_line(targets=spec_name(column)) for column in targets]
-    headings = listed(quoted(column.heading) for column in targets)
-    return f"{headings} each look like the target. Write {listed(choices, 'or')} in the spec."
-
-
 def word_column_doubt(table: Table, fields: list[Field], expected: Expected) -> str | None:
     """Object to words that are really amounts, such as `12 kg`, or too varied to be the targets.
 
@@ -131,7 +129,9 @@ def word_column_doubt(table: Table, fields: list[Field], expected: Expected) -> 
         column = table.column_at[field.place]
         name = spec_name(column)
         is_too_varied = has_too_many_classes(field, table) and not stated.classes
-        if (is_too_varied or is_guessed_name(field, column, expected)) and holds_amounts(column):
+        if (is_too_varied or is_guessed_name(field, column, expected)) and holds_amounts_with_unit(
+            column
+        ):
             return (
                 f"column {name} holds amounts with a unit, such as {quoted(column.sample[0])}. Move"
                 " the unit to the heading; or if they name the patterns, write"
@@ -156,7 +156,7 @@ def is_guessed_name(field: Field, column: Column, expected: Expected) -> bool:
     return field.role == NAME and has_other_heading and not expected.columns.name
 
 
-def holds_amounts(column: Column) -> bool:
+def holds_amounts_with_unit(column: Column) -> bool:
     """True if a column's cells are all numbers followed by the same unit of measurement."""
     measures = set()
     for cell in column.sample:
@@ -208,19 +208,23 @@ def frequency_doubt(roles: Roles, expected: Expected) -> str | None:
     return (
         f"column {column.heading} may weight the patterns, or be an input. Write"
         f" {columns_line(frequency=spec_name(column))}, or"
-        f" {columns_line(inputs=list(map(spec_name, as_inputs)))}."
+        f" {columns_line(inputs=spec_names(as_inputs))}."
     )
 
 
-def many_input_words_doubt(table: Table, fields: list[Field]) -> str | None:
+def many_input_words_doubt(table: Table, fields: list[Field], expected: Expected) -> str | None:
     """Object to an input column with so many different words that they can hardly be classes."""
     for field in fields:
-        if field.role == INPUTS and has_too_many_classes(field, table):
-            name = spec_name(table.column_at[field.place])
+        nearly_all_differ = len(field.classes) > max(2, DISTINCT_SHARE * len(table))
+        if field.role == INPUTS and (nearly_all_differ or has_too_many_classes(field, table)):
+            column = table.column_at[field.place]
+            if column.nominal or column in stated_columns(table, expected, CLASSES):
+                continue
+            name = spec_name(column)
             return (
                 f"column {name} holds {len(field.classes):,} different words, which would each get"
-                f" a unit. Leave it out with {columns_line(ignore=name)}, or list it under `inputs`"
-                " there."
+                f" a unit. Write {columns_line(name=name)} if they name the patterns,"
+                f" {columns_line(ignore=name)} to leave them out, or {columns_line(classes=name)}."
             )
     return None
 

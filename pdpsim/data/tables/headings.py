@@ -4,6 +4,7 @@ import re
 
 from pdpsim.data.coding import Expected
 from pdpsim.data.tables.cells import folded
+from pdpsim.data.tables.table import Column
 
 NAME_HEADINGS = ("name", "names", "pattern", "pname", "id")
 INDEX_HEADINGS = ("", "unnamed: 0", "index", "#", "rownames")  # only above the first column
@@ -35,3 +36,14 @@ def is_role_heading(heading: str) -> bool:
 def without_measure(heading: str) -> str:
     """Return a heading without the unit of measurement in brackets after it: `x (m)` gives `x`."""
     return re.sub(r" ?[(\[].*", "", heading)
+
+
+def has_target_heading(column: Column, columns: list[Column]) -> bool:
+    """True if a column's heading marks it as a target.
+
+    Where one of `columns` is headed x, y is a coordinate; except if the header is just `y, x`.
+    """
+    if column.key != "y":
+        return bool(TARGET_HEADING.fullmatch(column.key))
+    keys = [without_measure(each.key) for each in columns]
+    return "x" not in keys or keys == ["y", "x"]

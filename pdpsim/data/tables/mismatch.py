@@ -7,7 +7,7 @@ that it looks for is absent.
 from pdpsim.base.errors import counted, listed, quoted
 from pdpsim.data.coding import INPUTS, TARGETS, Expected
 from pdpsim.data.tables.classes import classes_of, whole_numbers
-from pdpsim.data.tables.doubts import columns_line, spec_name, words_advice
+from pdpsim.data.tables.doubts import columns_line, spec_name, spec_names, words_advice
 from pdpsim.data.tables.table import Column, Roles
 
 MOST_LISTED = 6
@@ -23,8 +23,11 @@ def mismatch_message(roles: Roles, columns: list[Column], expected: Expected) ->
         names = free.pop(0)  # These words most likely name the patterns.
         columns = [column for column in columns if column is not names]
     targets = roles[TARGETS] or free[-1:]
-    if len(columns) < 2 or all(column.is_empty for column in targets):
+    if len(columns) < 2 or not targets:
         return "it takes a column of inputs and a column of targets. Add what is missing."
+    if all(column.is_empty for column in targets):
+        ignoring = columns_line(ignore=spec_names(targets))
+        return f"column {spec_name(targets[0])} is empty. Fill it in, or leave it out: {ignoring}."
     return (
         other_columns_complaint(expected)
         or word_input_complaint(free, targets, expected)
@@ -115,7 +118,11 @@ def class_count_complaint(target: Column, expected: Expected) -> str | None:
     classes = classes_of(target)
     names = listed(map(quoted, classes), most=MOST_LISTED)
     if len(classes) < 2:
-        return f"the target column has only one class, {names}. Add another."
+        name = spec_name(target)
+        return (
+            f"the target column {name} has only one class, {names}, so there is nothing to learn."
+            f" Add rows of another; or if it is not the target, write {columns_line(ignore=name)}."
+        )
     return (
         f"the net has {counted(size, 'output')}, but the classes number {len(classes)} ({names})."
         " Give the output layer a unit for each, or write `auto` for its size."

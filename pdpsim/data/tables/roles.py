@@ -23,22 +23,20 @@ from pdpsim.data.coding import (
     Side,
 )
 from pdpsim.data.tables.cells import class_key, folded, is_value
+from pdpsim.data.tables.claims import target_doubt
 from pdpsim.data.tables.classes import field_of, input_fields, target_fields
-from pdpsim.data.tables.doubts import check_no_doubt
+from pdpsim.data.tables.doubts import DISTINCT_SHARE, check_no_doubt
 from pdpsim.data.tables.headings import (
     CLASS_HEADINGS,
     FREQUENCY_HEADINGS,
     INDEX_HEADINGS,
     NAME_HEADINGS,
     SEQUENCE_HEADINGS,
-    TARGET_HEADING,
-    without_measure,
+    has_target_heading,
 )
 from pdpsim.data.tables.mismatch import mismatch_message
 from pdpsim.data.tables.stated import stated_columns
 from pdpsim.data.tables.table import Column, Roles, Table
-
-DISTINCT_SHARE = 0.9  # A column of words names the patterns if more than this share of them differ.
 
 
 class RoleChoice(NamedTuple):
@@ -64,6 +62,11 @@ def find_fields(table: Table, expected: Expected) -> list[Field]:
         targets = target_fields(table, reading.targets, expected)
         if targets is None:
             continue
+        is_chosen_here = targets and not (roles[TARGETS] or roles[INPUTS] or expected.coding)
+        if is_chosen_here and (
+            doubt := target_doubt(table, reading.inputs, reading.targets, expected)
+        ):
+            raise PdpsimError(doubt, table.where())
         fields = inputs + targets
         for role, columns in reading.others.items():
             fields += [field_of(column, role) for column in columns]
@@ -207,17 +210,6 @@ def numbers_are_plainly_names(column: Column) -> bool:
         return False
     rows = len(column.cells)
     return rows > 1 and len(column.distinct_texts) == rows
-
-
-def has_target_heading(column: Column, columns: list[Column]) -> bool:
-    """True if a column's heading marks it as a target.
-
-    Where one of `columns` is headed x, y is a coordinate; except if the header is just `y, x`.
-    """
-    if column.key != "y":
-        return bool(TARGET_HEADING.fullmatch(column.key))
-    keys = [without_measure(each.key) for each in columns]
-    return "x" not in keys or keys == ["y", "x"]
 
 
 def is_class_column(column: Column, expected: Expected) -> bool:
