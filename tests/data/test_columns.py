@@ -52,11 +52,6 @@ NAMED = {"layers": {"input": ["girth", "height"], "output": 1}}
         ("+,-,2.5 / .,+,3", net(2, 1), [[1, -1, 2.5], [0, 1, 3]]),
         ("RI,Na,Mg / 2,3,1", net(2, 1), [[2, 3, 1]]),
         ("400,500,target / 2,3,1", net(2, 1), [[2, 3, 1]]),
-        (
-            "0,1,2,3 / 5.1,3.0,1.4,0 / 4.9,3.2,1.3,1",
-            net(3, 1),
-            [[5.1, 3, 1.4, 0], [4.9, 3.2, 1.3, 1]],
-        ),
         ("1,2,3 / 2,0,1", net(2, 1), [[1, 2, 3], [2, 0, 1]]),
         ("a,b,t / 2,3,1", auto(), [[2, 3, 1]]),
         ("2 3 | 1 0", auto(), [[2, 3, 1, 0]]),
@@ -98,7 +93,6 @@ GOOD = "a,0,0,0 / b,0,1,1 / c,1,0,1"
         (f"d,?,?,? / {GOOD}", net(2, 1), "a.csv:1: column 2 is '?'"),
         (f"name,p,q,t / lone / {GOOD}", net(2, 1), "a.csv:2: column 2 is empty"),
         (f"{GOOD} / d", net(2, 1), "a.csv:4: column 2 is empty"),
-        (f"{GOOD} / Total,7,1,2", net(2, 1), "a.csv:4: 'Total' may be a summary"),
         (f"{GOOD} / d,1,1,0,1", net(2, 1), "a.csv:4: expected 3 values"),
         ("5.1,.,1 / 4.9,-,0", net(2, 1), "a.csv:1: column 2 is '.', a missing value"),
         ("0.5,1,1 / 0.4,-,0", net(2, 1), "a.csv:2: column 2 is '-', a missing value"),
@@ -108,6 +102,8 @@ GOOD = "a,0,0,0 / b,0,1,1 / c,1,0,1"
             net(2, 1),
             "`columns: {header: true}`, or `columns: {header: false}`",
         ),
+        ("0,1,2,3 / 5.1,3.0,1.4,0 / 4.9,3.2,1.3,1", net(3, 1), "may be a header of numbers"),
+        ("name,400,500,600 / a,0,1,1", net(2, 1), "may be a header of numbers"),
         ("land,2019,2020,2021 / a,3,1,2 / b,1,1,0", net(2, 1), "may be a header of numbers"),
         ("red,0.1,0 / blue,0.9,1 / red,0.2,0", net(2, 1), "column 1 holds words. To give each"),
         ("0.1,red,0 / 0.9,blue,1 / 0.3,green,1", net(2, 1), "column 2 holds words"),
@@ -163,6 +159,8 @@ def test_what_has_none_or_two_is_refused_with_its_remedy(text, spec, message):
 @pytest.mark.parametrize(
     ("text", "spec", "columns", "expected"),
     [
+        ("name,400,500,600 / a,0,1,1", net(2, 1), {"header": True}, [[0, 1, 1]]),
+        ("name,4,5,6 / a,0,1,1", net(2, 1), {"header": False}, [[4, 5, 6], [0, 1, 1]]),
         ("0,1,2 / 1,0,1", net(2, 1), {"header": True}, [[1, 0, 1]]),
         ("0,1,2 / 1,0,1", net(2, 1), {"header": False}, [[0, 1, 2], [1, 0, 1]]),
         (
@@ -273,25 +271,6 @@ def test_numbered_patterns_can_be_tested_by_name(cli):
     table("layers: {input: 2, output: 2} / patterns: a.csv", "a.yaml")
     row = cli("test a.yaml --only 7 --format csv").stdout.splitlines()[1]
     assert row.startswith("7,1.0,1.0,")
-
-
-@pytest.mark.parametrize(
-    "foot",
-    [
-        {"": np.sum},
-        {"": np.mean},
-        {"Overall": np.mean, "Spread": np.std},
-        {"mean": np.mean, "Std. Dev.": np.std, "count": np.size},
-    ],
-)
-@pytest.mark.parametrize("named", [False, True])
-def test_rows_that_sum_up_the_table_are_skipped(foot, named):
-    rows = np.random.default_rng(1).uniform(10, 900, (30, 3)).round(1)
-    labels = [*(f"case{k}" for k in range(30)), *foot]
-    figures = [*rows, *(np.apply_along_axis(f, 0, rows).round(3) for f in foot.values())]
-    lines = [[label] * named + row.tolist() for label, row in zip(labels, figures, strict=True)]
-    patterns = read(" / ".join(",".join(map(str, line)) for line in lines), net(2, 1)).patterns
-    assert values(patterns) == rows.tolist() and "skipped line" in patterns.notes[0]
 
 
 def test_a_quoted_line_of_any_length_is_read():

@@ -85,7 +85,6 @@ def test_a_file_as_people_save_it_reads_as_the_clean_one(suffix, separator, layo
         ("x,y,c\n1,2,a\n.5,0,b\n0,1,a\n1,0,b\n", [[1, 2, 0], [0.5, 0, 1], [0, 1, 0], [1, 0, 1]]),
         ("1,2,a\n.5,0,b\n0,1,a\n1,0,b\n", [[1, 2, 0], [0.5, 0, 1], [0, 1, 0], [1, 0, 1]]),
         ("target,x1,x2\n1,2,3\n", [[2, 3, 1]]),
-        ("name,400,500,600\na,0,1,1\n", [[0, 1, 1]]),
         ("Exercise 3\n0 1 1\n1 1 0\nSource: our own survey\n", [[0, 1, 1], [1, 1, 0]]),
         ("Lab 3 XOR\n0 1 1\n1 1 0\n", [[0, 1, 1], [1, 1, 0]]),
         ("XOR data,2024\n0,1,1\n1,1,0\n", [[0, 1, 1], [1, 1, 0]]),

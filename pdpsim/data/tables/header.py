@@ -85,16 +85,19 @@ def is_odd_header(row: Row, shape: Shape, wanted: set[str], source: str) -> bool
     Refuse a row that may as well be either. `wanted` are the headings that are looked for.
     """
     cells = row.cells
-    below = shape.typical_rows
-    if below[0] == cells:
-        below = below[1:]
+    below = shape.rows_other_than(cells)
+    keys = [folded(cell) if is_word(cell) else "" for cell in cells]
+    known = {k for k, key in enumerate(keys) if key in wanted or is_role_heading(key)}
     if not shape.value_count:
-        return is_header_above_words(cells, below)
+        return not shape.shared_words(cells) if below else bool(known)
     if shape.spaced:
         return False
-    if has_known_heading(cells, below, shape, wanted) or is_pandas_header(cells, below):
+    if known - shape.word_columns:
+        return True  # A heading stands above numbers, as in `400,500,target`.
+    if is_pandas_header(cells, below):
         return True
-    if may_be_header_of_numbers(cells, below):
+    has_heading = any(len(cells[k]) > 1 for k in known - shape.shared_words(cells))
+    if may_be_header_of_numbers(cells, below, has_heading):
         raise PdpsimError(
             "this row may be a header of numbers, or a pattern. Say which in the spec:"
             " `columns: {header: true}`, or `columns: {header: false}`.",
@@ -103,54 +106,24 @@ def is_odd_header(row: Row, shape: Shape, wanted: set[str], source: str) -> bool
     return False
 
 
-def is_header_above_words(cells: list[str], below: list[list[str]]) -> bool:
-    """True if the first row of a table of words is its header: none of its words recurs below."""
-    if not below:
-        return any(is_role_heading(folded(cell)) for cell in cells)
-    return not any(is_word(cell) and is_in_column(cell, k, below) for k, cell in enumerate(cells))
-
-
-def has_known_heading(
-    cells: list[str], below: list[list[str]], shape: Shape, wanted: set[str]
-) -> bool:
-    """True if a row of mostly numbers has a word that must be a heading, as `target` or `name`."""
-    for k, cell in enumerate(cells):
-        if not is_word(cell) or not (folded(cell) in wanted or is_role_heading(folded(cell))):
-            continue
-        if k not in shape.word_columns:
-            return True  # It stands above numbers, as in `400,500,target`.
-        # Above words it could be one of them, so more evidence is needed, as in `name,400,500`.
-        if len(cell) > 1 and not is_in_column(cell, k, below) and is_rising(values_in(cells)):
-            return True
-    return False
-
-
 def is_pandas_header(cells: list[str], below: list[list[str]]) -> bool:
-    """True if a row is the `0,1,2` that pandas writes above columns that have no names."""
+    """True if a row is the `,0,1,2` that pandas writes, above rows that all have names."""
     numbers = values_in(cells)
-    if len(numbers) < 2 or not below or not counts_from_zero(numbers):
-        return False
-    first_column = [other[0] for other in below]
-    if not cells[0] and all(first_column):
-        return True  # It is `,0,1,2`, above an index.
-    # Or it is `0,1,2,3`, and every row below begins with a number that has a decimal point.
-    return len(numbers) > 3 and all("." in cell for cell in first_column)
+    is_only_unnamed_row = not cells[0] and bool(below) and all(other[0] for other in below)
+    return len(numbers) > 1 and counts_from_zero(numbers) and is_only_unnamed_row
 
 
-def may_be_header_of_numbers(cells: list[str], below: list[list[str]]) -> bool:
-    """True if a row is like `0,1,2`, or like `1990,2000,2010` where no row below it is so."""
+def may_be_header_of_numbers(cells: list[str], below: list[list[str]], has_heading: bool) -> bool:
+    """True if a row is like `name,400,500` or `0,1,2`, or alone is like `1990,2000,2010`."""
     numbers = values_in(cells)
-    if len(numbers) < 3 or not below or not is_rising(numbers):
+    if has_heading and len(numbers) > 1 and numbers == sorted(set(numbers)):
+        return True
+    if len(numbers) < 3 or not below:
         return False
     if counts_from_zero(numbers) and not any(map(is_word, cells)):
         return True
-    are_like_years = min(numbers) >= LEAST_YEAR and is_evenly_spaced(numbers)
-    return are_like_years and not any(is_evenly_spaced(values_in(other)) for other in below)
-
-
-def is_in_column(cell: str, k: int, rows: list[list[str]]) -> bool:
-    """True if any of the rows has this cell at index `k`."""
-    return any(k < len(cells) and cells[k] == cell for cells in rows)
+    are_like_years = min(numbers) >= LEAST_YEAR and rises_evenly(numbers)
+    return are_like_years and not any(rises_evenly(values_in(other)) for other in below)
 
 
 def values_in(cells: list[str]) -> list[float]:
@@ -158,14 +131,10 @@ def values_in(cells: list[str]) -> list[float]:
     return [value for value in map(value_of, cells) if value is not None]
 
 
-def is_rising(numbers: list[float]) -> bool:
-    """True if there are two numbers or more, and each is greater than the one before."""
-    return len(numbers) > 1 and bool((np.diff(numbers) > 0).all())
-
-
 def counts_from_zero(numbers: list[float]) -> bool:
     return numbers == list(range(len(numbers)))
 
 
-def is_evenly_spaced(numbers: list[float]) -> bool:
-    return len(set(np.diff(numbers))) == 1
+def rises_evenly(numbers: list[float]) -> bool:
+    steps = set(np.diff(numbers))
+    return len(steps) == 1 and bool(min(steps) > 0)

@@ -8,6 +8,7 @@ from typing import NamedTuple
 
 from pdpsim.base.errors import PdpsimError
 from pdpsim.data.coding import Expected
+from pdpsim.data.tables.cells import is_gap, is_value
 from pdpsim.data.tables.header import MOST_TITLE_ROWS, find_header
 from pdpsim.data.tables.lines import SAMPLE_ROWS
 from pdpsim.data.tables.shape import Shape
@@ -53,17 +54,22 @@ def is_title(cells: list[str], shape: Shape, below_header: bool) -> bool:
     """True if a row above the patterns is to be skipped.
 
     Below the header, only a row of units of measurement is, such as `cm, kg`. A name alone there is
-    a pattern that is cut short.
+    a pattern that is cut short, and a row with a number or another pattern's word is a faulty one.
     """
     if shape.could_be_pattern(cells):
         return False
     if not below_header:
         return True
-    return any(cell and k not in shape.word_columns for k, cell in enumerate(cells))
+    if any(is_value(cell) and not is_gap(cell) for cell in cells):
+        return False
+    has_units = any(cell and k not in shape.word_columns for k, cell in enumerate(cells))
+    return has_units and not shape.shared_words(cells)
 
 
 def is_footnote(cells: list[str], shape: Shape) -> bool:
     """True if a row below the patterns is prose, such as `Source: our survey`."""
+    if not shape.spaced and len(cells) > 1 and shape.shared_words(cells):
+        return False  # It has another pattern's word.
     has_colon = ":" in cells[0]
     is_in_word_columns = all(k in shape.word_columns for k in range(len(cells)))
     if len(cells) > 1 and is_in_word_columns and not has_colon:

@@ -9,7 +9,7 @@ import numpy as np
 
 from pdpsim.base.errors import PdpsimError
 from pdpsim.base.notation import GROUPED, doubtful_mark
-from pdpsim.data.tables.cells import value_of, without_currency
+from pdpsim.data.tables.cells import is_value, without_currency
 from pdpsim.data.tables.table import Column, Table
 
 DECIMAL_MARK = re.compile(r"([.,])\d+(e.*|%)?$", re.IGNORECASE)
@@ -28,11 +28,11 @@ def number_marks(table: Table, columns: list[Column]) -> tuple[str, bool]:
     if not has_commas and (not has_semicolons or any(map(has_decimal_points, columns))):
         return "", False
     cells = [
-        (column, text) for column in columns for text in column.distinct_texts if value_of(text)
+        (column, text) for column in columns for text in column.distinct_texts if is_value(text)
     ]
     texts = [text for _, text in cells]
     doubtful = [doubtful_mark(without_currency(text)) for text in texts]
-    thousands, decimal = likely_marks(texts, doubtful, has_commas and has_semicolons)
+    thousands, decimal = likely_marks(texts, doubtful, table.separator)
     for (column, text), mark in zip(cells, doubtful, strict=True):
         if mark and mark not in decimal | thousands:
             raise ambiguous_error(table, column, text, mark)
@@ -41,16 +41,20 @@ def number_marks(table: Table, columns: list[Column]) -> tuple[str, bool]:
 
 
 def likely_marks(
-    texts: list[str], doubtful: list[str | None], expects_decimal_commas: bool
+    texts: list[str], doubtful: list[str | None], separator: str
 ) -> tuple[set[str], set[str]]:
     """Return the marks that are taken to set off thousands, and those taken to mark decimals.
 
     Once one mark is known to be decimal, the other sets off thousands if many numbers have it.
     """
     thousands, decimal = certain_marks(texts, doubtful)
-    if not decimal and expects_decimal_commas:
+    if not decimal and separator == ";" and "," in "".join(texts):
         decimal = {","}
+    if not decimal and separator == "," and "." in doubtful:
+        decimal = {"."}
     decimal -= thousands
+    if decimal == {"."} and separator == ",":
+        thousands.add(",")  # The comma of "1,290" is no slip, or the cell would not be quoted.
     if decimal:
         others = {",", "."} - decimal
         thousands |= {mark for mark in others if doubtful.count(mark) >= LEAST_GROUPED_CELLS}

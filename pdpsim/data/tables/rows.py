@@ -14,7 +14,7 @@ from pdpsim.data.tables.lines import SPACE
 from pdpsim.data.tables.margins import Margins, find_margins, no_patterns_error
 from pdpsim.data.tables.notes import skipped_note
 from pdpsim.data.tables.shape import usual_width
-from pdpsim.data.tables.summaries import count_above_summaries
+from pdpsim.data.tables.summaries import TOTALS, count_above_summaries, name_of
 from pdpsim.data.tables.table import Column, Row, Table, text_column
 from pdpsim.data.tables.wrapping import (
     targets_after_bar,
@@ -98,6 +98,8 @@ def finish_table(
         notes.append("header")
     if skipped := sorted(margins.skipped + summaries):
         notes.append(skipped_note(skipped))
+    if name_of(cells_of(count - 1)) in TOTALS:
+        notes.append(f"line {table.lines[count - 1]} is read as a pattern, not as a total")
     columns = table.columns
     if summaries:
         columns = [cut_short(column, count) for column in columns]

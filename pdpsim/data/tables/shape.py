@@ -39,15 +39,40 @@ class Shape:
         if not self.value_count:  # In a table of words, only a row's width can tell.
             is_half_full = self.width > 2 and 2 * len(cells) >= self.width
             return len(cells) >= self.width or is_half_full
-        judged = [cell for k, cell in enumerate(cells) if cell and k not in self.word_columns]
+        if 2 * len(self.shared_words(cells)) > self.width:
+            return True  # It is a row such as `low,more,yes`, among others such as `low,2,yes`.
+        judged = [cell for k, cell in enumerate(cells) if cell and self.is_judged(k)]
         values = sum(map(is_value, judged))
         if not values:
             return bool(judged) and all(map(is_gap, judged))
+        word_cells = list(filter(is_word, judged))
+        if not self.spaced and len(cells) == self.width:
+            return len(word_cells) < WORDS_PER_VALUE * values
         # A single letter may be a slip, such as O for 0, so it does not count as a word.
-        words = sum(len(word) > 1 for cell in judged if is_word(cell) for word in cell.split())
-        if self.spaced:
-            return words < values or (words == values and len(cells) >= self.width)
-        return words <= values or (len(cells) == self.width and words < WORDS_PER_VALUE * values)
+        words = sum(len(word) > 1 for cell in word_cells for word in cell.split())
+        if self.spaced and len(cells) < self.width:
+            return words < values
+        return words <= values
+
+    def is_judged(self, k: int) -> bool:
+        """True if a word at index `k` tells against a pattern. A remark at its end does not."""
+        return k not in self.word_columns and (self.spaced or k < self.width)
+
+    def rows_other_than(self, cells: list[str]) -> list[list[str]]:
+        """Return the typical rows, less the first that has these cells."""
+        others = list(self.typical_rows)
+        if cells in others:
+            others.remove(cells)
+        return others
+
+    def shared_words(self, cells: list[str]) -> set[int]:
+        """Return the indexes of a row's words that another typical row has in the same place."""
+        others = self.rows_other_than(cells)
+        return {
+            k
+            for k, cell in enumerate(cells)
+            if is_word(cell) and any(other[k : k + 1] == [cell] for other in others)
+        }
 
     def has_most_values(self, cells: list[str]) -> bool:
         """True if a row has more than half as many values as a typical pattern has."""
@@ -59,7 +84,7 @@ class Shape:
             return ["", *cells]  # R writes no heading above the names.
         headed = len([k for k in self.used_columns if k < len(cells) and cells[k]])
         lacks_at_most_one = headed >= len(self.used_columns) - 1
-        if self.spaced or headed < 2:
+        if self.spaced or sum(map(bool, cells)) < 2:
             is_long_enough = lacks_at_most_one and len(cells) == self.width
         else:
             is_long_enough = lacks_at_most_one or len(cells) >= self.width

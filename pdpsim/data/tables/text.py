@@ -23,6 +23,7 @@ from pdpsim.data.tables.lines import (
     find_separator,
     join_quoted_breaks,
     split,
+    table_width,
     uncommented,
 )
 from pdpsim.data.tables.margins import find_margins
@@ -37,7 +38,6 @@ from pdpsim.data.tables.wrapping import (
 
 EMPTY_ROW = re.compile(r'\n[ \t\f\v\x1c-\x1f,;"]+(?=\n|\Z)')  # a line of nothing but separators
 EXPONENT = re.compile(r"[eE][-+]?\d{1,2}$")
-LINES_TO_ESTIMATE_WIDTH = 100
 
 
 class Lines(Sequence[Row]):
@@ -89,6 +89,7 @@ class WithoutBars(Sequence[Row]):
 def blank_comments_and_marks(lines: list[str], separator: str) -> list[int]:
     """Remove comments and sequence marks (---) in place. Return the indexes of the marks' lines."""
     sequence_marks = []
+    width = table_width(lines, separator)
     for k, line in enumerate(lines):
         if "#" not in line and "--" not in line and line.isascii():
             continue
@@ -96,7 +97,7 @@ def blank_comments_and_marks(lines: list[str], separator: str) -> list[int]:
             sequence_marks.append(k)
             lines[k] = ""
         else:
-            rest = uncommented(line, separator)
+            rest = uncommented(line, separator, width)
             lines[k] = rest if rest.strip(' \t,;"') else ""
     return sequence_marks
 
@@ -105,11 +106,16 @@ def read_table(
     text: str, expected: Expected, source: str, first_line: int = 1, tabular: bool = False
 ) -> Table:
     """Return the table that a text holds. `tabular` is True for a .csv or .tsv file."""
-    lines = split_lines(text)
-    check_size(text, lines, expected, source)
-    if '"' in text:
-        join_quoted_breaks(lines)
+    lines = text.rstrip("\n").split("\n")
+    check_line_lengths(text, lines, source)
     separator = find_separator(lines, tabular)
+    # Every value takes two characters or more.
+    value_count = min(table_width(lines, separator) * len(lines), len(text) // 2)
+    limits.check(value_count, limits.PATTERN_VALUES, "values", source, "Split the file.")
+    if '"' in text:
+        join_quoted_breaks(lines, separator)
+    if EMPTY_ROW.search(f"\n{text}"):
+        lines = EMPTY_ROW.sub("\n", "\n".join(["", *lines])).split("\n")[1:]
     uncomment_header(lines, separator, expected)
     rows = Lines(text, lines, separator, first_line)
     # NumPy understands a quote only where it begins a cell of a spreadsheet's file.
@@ -121,31 +127,11 @@ def read_table(
     return make_table(list(rows), separator, expected, source)
 
 
-def split_lines(text: str) -> list[str]:
-    """Return a text's lines, up to the last filled one. A line of only separators is made empty."""
-    lines = EMPTY_ROW.sub("\n", text).split("\n")
-    # The pattern begins with a line break, which the first line lacks.
-    lines[0] = EMPTY_ROW.sub("\n", f"\n{lines[0]}")[1:]
-    while lines and not lines[-1]:
-        lines.pop()
-    return lines
-
-
-def check_size(text: str, lines: list[str], expected: Expected, source: str) -> None:
-    """Refuse a text with too long a line or too many values, without reading every line."""
+def check_line_lengths(text: str, lines: list[str], source: str) -> None:
+    """Refuse a text with too long a line, without reading every line."""
     step = limits.LINE_LENGTH // 2  # A line that is too long spans one whole step.
     if any(text.find("\n", end - step, end) < 0 for end in range(step, len(text), step)):
         limits.check(max(map(len, lines)), limits.LINE_LENGTH, "characters in one line", source)
-    # Every value takes two characters or more, and a wrapped pattern takes several lines.
-    most_cells = min(len(lines) * (expected.size or len(text)), len(text) // 2)
-    if most_cells > limits.PATTERN_VALUES:
-        width = max(map(rough_width, lines[:LINES_TO_ESTIMATE_WIDTH]))
-        limits.check(width * len(lines), limits.PATTERN_VALUES, "values", source, "Split the file.")
-
-
-def rough_width(line: str) -> int:
-    """Return about how many cells a line has, whatever its separator is."""
-    return sum(map(line.count, ",;\t")) or len(line.split())
 
 
 def uncomment_header(lines: list[str], separator: str, expected: Expected) -> None:
