@@ -18,11 +18,11 @@ from typing import NamedTuple
 from pdpsim.base.errors import PdpsimError, quoted
 from pdpsim.base.notation import MINUS_SIGNS
 
-NUMBER = r"[-+]?(?:\d+(?:[.,]\d*)?|\.\d+)(?:[eE][-+]?\d+)?"
+NUMBER = r"[-+]?(?:\d+(?:\.\d*)?|\.\d+)(?:[eE][-+]?\d+)?"
 BLANK = re.compile(r"(?:\s+|#[^\n]*)++")  # white space and comments
 VALUE = re.compile(rf"{NUMBER}|-(?![\d.])", re.ASCII)  # A lone - is no value, and is read as NaN.
 VALUES = re.compile(rf"(?:(?:{NUMBER}|-)(?:\s+|(?=[;(){{}}\[\]A-Za-z#])|\Z))++", re.ASCII)
-SPAN = re.compile(r"(\d{1,9})(?:\s*-(\d{1,9}))?(?![\d.,])|\*", re.ASCII)  # 3, 3-5 or *
+SPAN = re.compile(r"(\d{1,9})(?:\s*-\s*(\d{1,9}))?(?![\d.,])|\*", re.ASCII)  # 3, 3-5 or *
 OPTION = re.compile(r"(defI|defT|actI|actT|max|min|grace|proc):", re.IGNORECASE)
 EXAMPLE_DETAIL = re.compile(r"(name|freq|proc):|(\d{1,9})", re.IGNORECASE | re.ASCII)
 SET_LETTER = re.compile(r"([ITBitb]):")
@@ -35,6 +35,7 @@ TARGET_SIDE = "t"
 # `def` is the value of a unit that is not given one, and `act` that of a unit in a sparse list.
 DEFAULT_OPTIONS = {"defi": 0.0, "deft": 0.0, "acti": 1.0, "actt": 1.0}
 TIMING_OPTIONS = {"max", "min", "grace"}
+NO_COMMAS = "LENS has no commas. Put spaces between values, as in `0 1`, and write a half as `0.5`."
 
 Span = tuple[int, int] | None  # the first and the last of some units or events; None is all
 
@@ -82,6 +83,8 @@ class Parser:
     def unexpected(self, wanted: str) -> PdpsimError:
         """Return the error for finding something other than what is wanted."""
         ahead = self.text[self.position : self.position + 30].split()
+        if ahead and "," in ahead[0]:
+            return self.error(NO_COMMAS)
         found = quoted(ahead[0]) if ahead else "the end"
         return self.error(f"expected {wanted}, but found {found}. Mend the example.")
 
@@ -107,8 +110,7 @@ class Parser:
 
     def numbers_in(self, text: str) -> list[float]:
         """Return the values in a piece of text, with NaN for a lone -."""
-        words = text.replace(",", ".").split()
-        values = [math.nan if word == "-" else float(word) for word in words]
+        values = [math.nan if word == "-" else float(word) for word in text.split()]
         if math.inf in values or -math.inf in values:
             raise self.error("a number is too large. Mend it.")
         return values
@@ -293,6 +295,8 @@ class Parser:
     def read_prefix(self) -> tuple[str, float | None]:
         """Read the brackets before a range. Return the group and the number in them, if any."""
         words = self.read_string().split()
+        if any("," in word for word in words):
+            raise self.error(NO_COMMAS)
         group = " ".join(word for word in words if not VALUE.fullmatch(word)).strip('{}"')
         numbers = [word for word in words if VALUE.fullmatch(word)]
         return group, self.numbers_in(numbers[0])[0] if numbers else None

@@ -12,7 +12,11 @@ SIGN_LENGTH = 100_000  # A format is recognised within so many characters of the
 EXACT_SIGN = "# exact: "
 ARFF_SIGN = r"(?i)(?:\s|%[^\n]*\n)*+@relation\b"
 SNNS_SIGN = r"(?i)(?:\s|#[^\n]*\n)*+SNNS pattern definition file"
-MESH_SIGN = r"(?i)(?:BeginItem|Item \S+[^\n]*)[ \t]*\n(?:[^\n]*\n){0,5}?[ \t]*Input\s"
+MESH_COMMENTS = r"(?:[ \t]*[%#][^\n]*\n)*+"
+MESH_SIGN = (
+    r"(?i)(?:BeginItem[ \t]*(?:%[^\n]*)?|Item \S[^\n]*)\n"
+    rf"(?:{MESH_COMMENTS}[^\n]*\n){{0,5}}?{MESH_COMMENTS}[ \t]*Input\s"
+)
 # The first line of a FANN file counts its patterns, its inputs and its outputs.
 FANN_COUNTS = re.compile(r"\s*+(\d{1,9})[ \t]+(\d{1,9})[ \t]+(\d{1,9})[ \t]*\n", re.ASCII)
 FANN_SAMPLE_LINES = 12  # below the counts, in which the first pattern is looked for
@@ -39,7 +43,7 @@ def simulator_of(text: str, expected: Expected) -> str | None:
 
 
 def is_fann(text: str, expected: Expected) -> bool:
-    """True if a text has three counts, and then a first pattern of the sizes that they give."""
+    """True if a text has three counts, and then the values or a first pattern that they promise."""
     if not (match := FANN_COUNTS.match(text)):
         return False
     count, inputs, outputs = map(int, match.groups())
@@ -48,9 +52,12 @@ def is_fann(text: str, expected: Expected) -> bool:
     lines = text[match.end() :].split("\n", FANN_SAMPLE_LINES)[:FANN_SAMPLE_LINES]
     widths = [len(line.split()) for line in lines if line.split()][:2]
     # A plain file may have three numbers in every row, and then its first row looks like counts.
-    if widths == [inputs, outputs] == [3, 3]:
-        return expected.size != 3 and len(text.split()) == 3 + count * (inputs + outputs)
-    if widths == [inputs, outputs]:
+    may_be_plain = set(widths) == {3}
+    if not may_be_plain and (widths == [inputs, outputs] or widths[:1] == [inputs + outputs]):
         return True
-    is_on_one_line = widths[:1] == [inputs + outputs]
-    return is_on_one_line and inputs + outputs != 3
+    if expected.size == 3 and (expected.inputs.size, expected.outputs.size) != (inputs, outputs):
+        return False
+    promised = 3 + count * (inputs + outputs)
+    if not inputs or promised > len(text):
+        return False
+    return len(text.split(maxsplit=promised)) == promised

@@ -15,6 +15,7 @@ from pdpsim.data.tables.table import Column, Table, text_column
 
 SNNS_COUNT = re.compile(r"No\. of ([a-z ]{1,40}?) *: *(\d{1,9})", re.IGNORECASE | re.ASCII)
 MESH_EVENT = re.compile(r"input\s(.*?)(?:\btarget\b(.*))?", re.IGNORECASE)
+MESH_COMMENT = re.compile(r'("[^"]*")|(?<!\S)%.*')  # Quoted text is matched so that it can be kept.
 
 MeshItem = dict[str, str]  # its "name" and its "meta"
 MeshEvent = tuple[int, int, list[str], list[str]]  # its line, item (from 0), inputs and targets
@@ -103,7 +104,7 @@ def parse_mesh(text: str, source: str) -> tuple[list[MeshItem], list[MeshEvent]]
     items: list[MeshItem] = []
     events: list[MeshEvent] = []
     for number, line in enumerate(text.split("\n"), 1):
-        keyword, _, rest = " ".join(line.split()).partition(" ")
+        keyword, _, rest = " ".join(MESH_COMMENT.sub(r"\1", line).split()).partition(" ")
         keyword = keyword.lower()
         where = f"{source}:{number}"
         if keyword in ("beginitem", "item"):
@@ -116,7 +117,7 @@ def parse_mesh(text: str, source: str) -> tuple[list[MeshItem], list[MeshEvent]]
             events.append((number, len(items) - 1, event[1].split(), (event[2] or "").split()))
         elif keyword not in ("", "enditem", "name", "dimensions") and keyword[0] != "#":
             message = f"expected a line such as `Input 0 1 Target 1`, but found {quoted(line)}."
-            raise PdpsimError(f"{message} Mend it, or begin it with #.", where)
+            raise PdpsimError(f"{message} Mend it, or begin it with %.", where)
     if not events:
         raise PdpsimError("there are no patterns here. Add `Input` lines.", f"{source}:1")
     return items, events

@@ -28,10 +28,15 @@ def classes_of(column: Column, count: int = 0) -> tuple[str, ...]:
 
     Labels that differ only in case or spacing are one class, under its commonest spelling. They are
     kept apart if that gives the `count` classes that are wanted. With no `count`, they are kept
-    apart if all labels are short, as `Aa` and `aa` are, and each recurs.
+    apart if all labels are short, as `Aa` and `aa` are, and each recurs. Labels that the file
+    declares are always kept apart, and are classes even if no row has them, unless `count` says no.
     """
     rows_with = label_counts(column)
-    if count:
+    if column.declared:
+        keep_apart = True
+        if len(rows_with) != count or not count:
+            rows_with.update(column.declared)
+    elif count:
         keep_apart = len(rows_with) == count
     else:
         keep_apart = all(
@@ -163,8 +168,10 @@ def lone_target_fields(table: Table, column: Column, expected: Expected) -> list
 
 def holds_classes(table: Table, column: Column, expected: Expected) -> bool:
     """True if the only target column holds classes, each to get an output, and not amounts."""
-    if is_categorical(table, column, expected) or column.is_numeric:
-        return not column.is_numeric
+    if is_categorical(table, column, expected):
+        return True
+    if column.is_numeric:
+        return False
     side = expected.outputs
     numbers = whole_numbers(column)
     is_declared = column.nominal or column.key in CLASS_HEADINGS
@@ -172,7 +179,7 @@ def holds_classes(table: Table, column: Column, expected: Expected) -> bool:
         name_units = {str(number) for number in numbers} <= set(side.names)
         return is_declared or (bool(numbers) and (name_units or len(numbers) == side.size))
     if set(numbers) <= {-1, 0, 1} and len(numbers) < 3:  # One unit can take these as they are.
-        return bool(numbers) and expected.softmax
+        return expected.softmax if numbers else bool(column.declared)
     return is_declared or expected.softmax or look_like_codes(numbers, len(table))
 
 

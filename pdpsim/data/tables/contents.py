@@ -19,6 +19,7 @@ from pdpsim.data.tables.cells import (
     class_key,
     is_gap,
     is_word,
+    label_of,
     normalized,
     value_of,
     without_currency,
@@ -113,14 +114,15 @@ class CellReader:
         """
         labels, codes = column.labels
         # Spelling matters only where the coding has classes that differ in nothing else.
-        is_exact = len(set(map(class_key, field.classes))) < len(field.classes)
-        key_of = str if is_exact else class_key
+        loose_key = class_key if field.words else code_key
+        is_exact = len(set(map(loose_key, field.classes))) < len(field.classes)
+        key_of = str if is_exact else loose_key
         unit_of = {key_of(name): unit for unit, name in enumerate(field.classes)}
         by_label = np.zeros((len(labels), len(unit_of)))
         for k, label in enumerate(labels):
             if label is None:
                 by_label[k] = MISSING
-            elif label == IGNORED:
+            elif label == IGNORED and label not in column.declared:
                 by_label[k] = np.nan
             elif (unit := unit_of.get(key_of(label))) is None:
                 by_label[k] = FAULTY
@@ -214,6 +216,11 @@ class CellReader:
         return (
             f"expected {wanted}, but found {size - 1} after the name {quoted(name)}. Mend the row."
         )
+
+
+def code_key(label: str) -> str:
+    """Return the spelling by which codes for one class, such as `01`, `1` and `TRUE`, are one."""
+    return class_key(label_of(label, among_words=False) or label)
 
 
 def or_ignore(field: Field) -> str:

@@ -175,7 +175,7 @@ def classes_or_amounts_doubt(
     if not expected.outputs.is_auto or len(targets) != 1 or has_classes:
         return None
     numbers = whole_numbers(targets[0])
-    if not 2 < len(numbers) <= min(FEW_VALUES, len(table) // 2):
+    if targets[0].is_numeric or not 2 < len(numbers) <= min(FEW_VALUES, len(table) // 2):
         return None
     name = spec_name(targets[0])
     return (
@@ -201,7 +201,7 @@ def recurring_names_doubt(table: Table, roles: Roles, expected: Expected) -> str
 
 def frequency_doubt(roles: Roles, expected: Expected) -> str | None:
     """Object to a column headed `frequency` that the spec does not list, as it may be an input."""
-    if not roles[FREQUENCY] or expected.columns.frequency:
+    if not roles[FREQUENCY] or expected.columns.frequency or roles[FREQUENCY][0].role:
         return None
     column = roles[FREQUENCY][0]
     as_inputs = sorted([*roles[INPUTS], column], key=lambda each: each.place)

@@ -149,7 +149,7 @@ def role_by_heading(column: Column) -> str:
         return NAME
     if column.key in SEQUENCE_HEADINGS:
         return SEQUENCE
-    if column.key in FREQUENCY_HEADINGS:
+    if column.key in FREQUENCY_HEADINGS or column.role == FREQUENCY:
         return FREQUENCY
     return ""
 

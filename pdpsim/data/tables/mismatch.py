@@ -98,7 +98,7 @@ def classes_complaint(
 def misplaced_classes_complaint(free: list[Column], expected: Expected) -> str | None:
     """Complain if a column other than the last has a whole number for each of the net's outputs."""
     size = expected.outputs.size
-    if size < 2 or free[-1].holds_words:
+    if size < 2 or free[-1].holds_words or free[-1].is_numeric:
         return None
     for column in free:
         if len(whole_numbers(column)) == size:
@@ -115,6 +115,9 @@ def class_count_complaint(target: Column, expected: Expected) -> str | None:
     size = expected.outputs.size
     if not (target.holds_words or (size > 1 and whole_numbers(target))):
         return None
+    if target.is_numeric:
+        remedy = f"For a unit per value, write {columns_line(classes=spec_name(target))}."
+        return f"the net has {size} outputs, but the file declares one number. {remedy}"
     classes = classes_of(target)
     names = listed(map(quoted, classes), most=MOST_LISTED)
     if len(classes) < 2:

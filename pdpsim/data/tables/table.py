@@ -11,7 +11,7 @@ import numpy as np
 
 from pdpsim.base.array_types import Flags, Floats, Ints
 from pdpsim.base.notation import exact_text, shortest
-from pdpsim.data.tables.cells import IGNORED, folded, is_gap, is_value, label_of
+from pdpsim.data.tables.cells import IGNORED, folded, is_gap, is_value, label_of, value_of
 
 SAMPLE_CELLS = 200  # The first so many cells show what a column holds, however many follow.
 LEAST_ROWS_TO_JUDGE = 5  # A shorter column is never called mostly empty.
@@ -40,6 +40,9 @@ class Column:
     role: str = ""  # what the column is for, if the file itself says so
     nominal: bool = False  # the file itself says that the column's numbers stand for classes
     is_numeric: bool = False  # the file itself says that the column holds only a unit's values
+    declared: tuple[
+        str, ...
+    ] = ()  # the labels that the file itself allows, in their exact spelling
 
     @cached_property
     def cells(self) -> Sequence[str]:
@@ -69,6 +72,8 @@ class Column:
         """
         if self.numbers is None:
             texts, codes = self.levels
+            if declared := set(self.declared):
+                return [text if text in declared else None for text in texts], codes
             return [label_of(text, self.holds_words) for text in texts], codes
         distinct, codes = np.unique(self.numbers, return_inverse=True)
         return [shortest(value) for value in distinct.tolist()], codes
@@ -90,6 +95,9 @@ class Column:
         """True if most cells are words. One mistyped number does not make a column of words."""
         if self.numbers is not None or self.is_numeric:
             return False
+        if self.declared:  # They are words, unless each stands for a number of its own.
+            numbers = {value_of(label) for label in self.declared if label != IGNORED} - {None}
+            return not self.nominal or len(numbers) < len(self.declared)
         return 2 * sum(map(is_value, self.sample)) < len(self.sample)
 
     @property
