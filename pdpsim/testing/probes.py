@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 
 from pdpsim.base.array_types import Floats
-from pdpsim.base.errors import PdpsimError, find_name, listed, warn_unused
+from pdpsim.base.errors import PdpsimError, counted, find_name, listed, warn_unused
 from pdpsim.data.coding import INPUTS, Coding, Field
 from pdpsim.data.formats.arrays import from_arrays, is_pandas
 from pdpsim.data.formats.sentences import read_sentences
@@ -21,6 +21,9 @@ from pdpsim.data.tables.to_patterns import patterns_by
 from pdpsim.engine import INPUT
 from pdpsim.model.dataset import filled
 from pdpsim.model.model import Model
+
+# A file may write one number as `100 110` or `100,110,117`. Typed, these are two and three.
+SEVERAL_NUMBERS = re.compile(r"\d[,;]?\s+[-+.]?\d|\d,[-+\d]+,[-+\d]+$")
 
 
 def chosen_patterns(model: Model, inputs: Any, held_out: bool | str) -> Patterns:
@@ -81,7 +84,7 @@ def typed_row(model: Model, text: str) -> Floats:
     text = text.strip("[] ")
     splits = [split_at(text, separator) for separator in (SPACE, ";", ",")]
     for fields in (file_fields, unit_fields):
-        cells = next((cells for cells in splits if len(cells) == len(fields)), [])
+        cells = next((cells for cells in splits if is_cell_for_each(fields, cells)), [])
         if cells and are_cells_for(fields, cells, units):
             return row_from_cells(model, fields, cells)
     words = re.findall(r"[^\s,;]+", text)
@@ -89,9 +92,21 @@ def typed_row(model: Model, text: str) -> Floats:
         return row_from_names(model, words)
     has_headings = file_fields and file_fields[0].heading
     wanted = [field.heading for field in file_fields] if has_headings else units
-    count = len(splits[0]) if " " in text else len(words)
-    message = f"the net has {len(wanted)} inputs, not {count}."
-    raise PdpsimError(f"{message} Give {listed(wanted, most=6)}, in order.", "--input")
+    # Beside spaces, a comma is a decimal comma, unless the count would then be right.
+    count = len(splits[0]) if " " in text and len(splits[0]) != len(wanted) else len(words)
+    message = f"the net has {counted(len(wanted), 'input')}, not {count}."
+    remedy = f"Give {listed(wanted, most=6)}{', in order' if len(wanted) > 1 else ''}."
+    if model.expected.has_context and count > len(wanted):
+        remedy += " For a sequence, give --input once for each step."
+    raise PdpsimError(f"{message} {remedy}", "--input")
+
+
+def is_cell_for_each(fields: list[Field], cells: list[str]) -> bool:
+    """True if there is a cell for each field, and none of them is several numbers run together."""
+    if len(cells) != len(fields):
+        return False
+    pairs = zip(fields, cells, strict=True)
+    return not any(SEVERAL_NUMBERS.search(cell) for field, cell in pairs if not field.words)
 
 
 def split_at(text: str, separator: str) -> list[str]:
