@@ -104,6 +104,13 @@ class Side(NamedTuple):
         return units > self.size if self.is_auto else units == self.size
 
 
+class HeldOutSet(NamedTuple):
+    """What a reader of workbooks must know of a held-out set, to find its sheet."""
+
+    name: str  # "" if it is the only one, and has none
+    training_notes: tuple[str, ...]  # those of the training patterns, if this is their file too
+
+
 class Expected(NamedTuple):
     """All that a reader of patterns is told about the net that they are for."""
 
@@ -115,6 +122,7 @@ class Expected(NamedTuple):
     softmax: bool = False  # the outputs compete, so even two classes take two units
     has_context: bool = False  # the net has a context layer
     later_words: tuple[str, ...] = ()  # the words of later phases' sentences, which need units too
+    held_out: HeldOutSet | None = None  # in reading a spec's `test_patterns`
 
     @property
     def by_unit(self) -> "Expected":

@@ -192,7 +192,7 @@ def joined(sets: Mapping[str, Patterns], has_context: bool) -> Patterns:
         frequencies=np.concatenate([part.frequencies for part in parts]),
         given_names=[name for part in parts for name in part.names],
         source=listed(dict.fromkeys(part.source for part in parts)),
-        notes=tuple(dict.fromkeys(f"{p.source}: {note}" for p in parts for note in p.notes)),
+        notes=tuple(f"{name}: {note}" for name, part in sets.items() for note in part.notes),
         coding=parts[0].coding,
         unused=unused,
         sets=tuple(

@@ -58,7 +58,7 @@ def model_of_new_net(
     patterns = kept.patterns or open_patterns(document, "patterns", expected)
     spec = defaults.with_sizes(spec, patterns, document)
     as_training_file = expected_by(spec, coding_of(patterns))
-    held_out = kept.held_out or open_patterns(document, "test_patterns", as_training_file)
+    held_out = kept.held_out or open_patterns(document, "test_patterns", as_training_file, patterns)
     spec, as_read = with_one_held_out_set(document, spec, Dataset(patterns, held_out), keys)
 
     is_table = defaults.follows_data(spec, patterns)
@@ -88,7 +88,8 @@ def model_of_trained_net(
     spec = defaults.with_sizes(spec, patterns, document)
     held_out = kept.held_out
     if "test_patterns" in keys or not held_out:
-        held_out = open_patterns(document, "test_patterns", expected_by(spec, preprocessing.coding))
+        as_training_file = expected_by(spec, preprocessing.coding)
+        held_out = open_patterns(document, "test_patterns", as_training_file, patterns)
     is_split = kept.is_split and patterns is kept.patterns and held_out is kept.held_out
     as_read = Dataset(patterns, held_out, is_split)
     spec, as_read = with_one_held_out_set(document, spec, as_read, keys, goes_on=old is not None)

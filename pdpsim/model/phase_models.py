@@ -66,6 +66,8 @@ def first_model(
 
 def later_model(before: Model, spec: PhaseSpec, trained_rows: TrainedRows) -> Model:
     """Return a later phase's model: that of the phase before, as a trained net, with changes."""
+    if "columns.sheet" in spec.changes and "patterns" not in spec.changes:
+        raise PdpsimError("another sheet needs its workbook. Give this phase `patterns` too.")
     before = filled_in(before)
     document = overridden(before.document, spec.changes, spec.origins)
     model = assembled(document, spec.changes, before, trained_rows)

@@ -6,9 +6,9 @@ from pathlib import Path
 from typing import Any
 
 from pdpsim.base import bundled
-from pdpsim.base.errors import PdpsimError, closest, listed, quoted
+from pdpsim.base.errors import PdpsimError, closest, listed, quoted, warn_unused
 from pdpsim.base.files import PathLike, find_file, is_file, read_text
-from pdpsim.data.coding import INPUTS, TARGETS, Coding, Expected, Side
+from pdpsim.data.coding import INPUTS, TARGETS, Coding, Expected, HeldOutSet, Side
 from pdpsim.data.formats.sentences import read_sentences
 from pdpsim.data.formats.signs import is_exact
 from pdpsim.data.patterns import Patterns, joined
@@ -77,14 +77,23 @@ def side_of(layers: list[LayerSpec], names_in_file: tuple[str, ...]) -> Side:
     return side
 
 
-def open_patterns(document: Document, key: str, expected: Expected) -> Patterns | None:
-    """Read what a spec gives as its `patterns` or its `test_patterns`. Named sets are joined."""
+def open_patterns(
+    document: Document, key: str, expected: Expected, training: Patterns | None = None
+) -> Patterns | None:
+    """Read what a spec gives as its `patterns` or its `test_patterns`. Named sets are joined.
+
+    `training` are the training patterns, whose workbook may have the held-out ones too.
+    """
     given = document.content.get(key)
     if is_nothing(given):
         return None
     if not (key == "test_patterns" and is_named_sets(given)):
-        return open_set(document, (key,), expected)
-    sets = {name: open_set(document, (key, name), expected) for name in document.content[key]}
+        patterns = open_set(document, (key,), expected, training)
+        if expected.columns.sheet and not expected.coding and not is_exact(given):
+            warn_if_no_workbook(document, patterns)
+        return patterns
+    names = document.content[key]
+    sets = {name: open_set(document, (key, name), expected, training) for name in names}
     for name, patterns in sets.items():
         if expected.outputs.layers and not patterns.has_targets:
             message = f"the test set {quoted(name)} has no targets, so it has no tss. Add them."
@@ -92,7 +101,18 @@ def open_patterns(document: Document, key: str, expected: Expected) -> Patterns 
     return joined(sets, expected.has_context)
 
 
-def open_set(document: Document, keys: Keys, expected: Expected) -> Patterns:
+def warn_if_no_workbook(document: Document, patterns: Patterns) -> None:
+    """Warn that `columns.sheet` is idle, unless the training patterns are in a workbook."""
+    if patterns.path and patterns.path.suffix.lower() in WORKBOOKS:
+        return
+    origin = document.origin("columns", "sheet")
+    key = origin.where if origin.is_option else f"columns.sheet ({origin.where})"
+    warn_unused(key, "the patterns are not in a workbook")
+
+
+def open_set(
+    document: Document, keys: Keys, expected: Expected, training: Patterns | None
+) -> Patterns:
     """Read one set of patterns, which a spec gives as a file, rows, arrays or sentences."""
     given = document.value_at(keys)
     origin = document.origin(*keys)
@@ -106,8 +126,20 @@ def open_set(document: Document, keys: Keys, expected: Expected) -> Patterns:
             return open_sentences(document, key, given, origin, expected)
         if not is_rows(given):
             name = os.fspath(given)
-            return read_file(find_patterns(name, document, origin), expected, name)
+            path = find_patterns(name, document, origin)
+            if keys[0] == "test_patterns":
+                set_name = key if len(keys) > 1 else ""
+                notes = training.notes if training and is_file_of(training, path) else ()
+                expected = expected._replace(held_out=HeldOutSet(set_name, notes))
+            return read_file(path, expected, name)
     return read_given(given, expected, *place_of_rows(document, key, origin))
+
+
+def is_file_of(patterns: Patterns, path: Path) -> bool:
+    """True if the patterns were read from this file. A saved run knows only its file's name."""
+    if patterns.path:
+        return patterns.path.resolve() == path.resolve()
+    return Path(patterns.source).name == path.name
 
 
 def is_rows(given: Any) -> bool:

@@ -197,13 +197,10 @@ def test_a_script_for_ia_is_refused_by_name(name, text):
     assert "is for `ia`" in refusal(pdpsim.import_project, table(text, name))
 
 
-def test_merged_cells_hold_for_each_row_and_a_summary_sheet_is_passed_over():
+def test_merged_cells_hold_for_each_row():
     rows = {"town": ["Ayr", "Bath"] * 30, "rooms": range(60), "price": np.arange(60) * 1.5}
     frame = pd.DataFrame(rows).sort_values("town")
     with pd.ExcelWriter("a.xlsx") as book:
-        pd.DataFrame({"low": [1, 2], "high": [3, 9]}).to_excel(
-            book, sheet_name="Summary", index=False
-        )
         frame.set_index(["town", "rooms"]).to_excel(book, sheet_name="Houses")
     expected = [[town == "Ayr", town == "Bath", *rest] for town, *rest in frame.values.tolist()]
     assert values(pdpsim.load(auto(), patterns="a.xlsx", target="price").model.patterns) == expected

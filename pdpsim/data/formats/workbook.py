@@ -1,5 +1,6 @@
 """Patterns from a workbook: .xlsx, .xls or .ods."""
 
+import json
 import re
 from contextlib import suppress
 from dataclasses import replace
@@ -11,7 +12,7 @@ from python_calamine import CalamineWorkbook, CellError, SheetVisibleEnum
 
 from pdpsim.base import limits
 from pdpsim.base.archives import damage_explained, opened
-from pdpsim.base.errors import PdpsimError
+from pdpsim.base.errors import PdpsimError, listed, quoted, unknown
 from pdpsim.base.files import explained, plain_spaces
 from pdpsim.base.notation import exact_text
 from pdpsim.data.coding import Expected
@@ -24,38 +25,95 @@ from pdpsim.data.tables.table import Row, Table
 from pdpsim.data.tables.to_patterns import read_patterns
 
 Grid = list[list[Any]]  # a sheet's values, by row and then column, from A1
-LEAST_SHARE = 0.1  # A sheet with less than this share of the longest one's rows may be a summary.
+Sheets = dict[str, list[Row]]  # the rows of each sheet, by its name, in the workbook's order
 
 
 def read_workbook(path: Path, expected: Expected, source: str) -> Patterns:
-    """Return the patterns of the first visible sheet whose rows suit the net."""
-    every_sheet = {name: rows_of(grid) for name, grid in read_grids(path, source).items()}
-    sheets = {name: rows for name, rows in every_sheet.items() if rows}
-    error = PdpsimError("the workbook is empty. Add patterns.", source)
-    for name in likeliest_first(sheets, expected):
-        try:
-            patterns = read_patterns(sheet_table(sheets[name], expected, source), expected)
-        except PdpsimError as sheet_error:
-            error = sheet_error
-            if is_data(sheets[name]):
-                break  # This sheet is the data, and is faulty. Another must not stand in for it.
-        else:
-            notes = (f"sheet {name}",) if len(sheets) > 1 else ()
-            return replace(patterns, notes=notes + patterns.notes)
-    raise error
+    """Return the patterns of the sheet that is named, or else of the only one that fits the net."""
+    sheets = {name: rows_of(grid) for name, grid in read_grids(path, source).items()}
+    filled = {name: rows for name, rows in sheets.items() if rows}
+    if not filled:
+        raise PdpsimError("the workbook is empty. Add patterns.", source)
+    candidates = candidate_sheets(sheets, expected, source)
+    if len(filled) == 1 and candidates == filled:
+        (rows,) = filled.values()
+        return read_patterns(sheet_table(rows, expected, source), expected)
+    name, patterns = only_fitting_sheet(candidates, expected, source)
+    return replace(patterns, notes=(sheet_note(name), *patterns.notes))
 
 
-def likeliest_first(sheets: dict[str, list[Row]], expected: Expected) -> list[str]:
-    """Return the sheets' names in the workbook's order, but with sheets of notes last.
+def sheet_note(name: str) -> str:
+    return f"sheet {name}"
 
-    Under `auto` sizes even a short summary might suit the net, so short sheets then go last too.
+
+def candidate_sheets(sheets: Sheets, expected: Expected, source: str) -> Sheets:
+    """Return the sheets that may be meant: the one that the spec names, or else all that have rows.
+
+    Only the training file must have the sheet that `columns` names.
     """
-    least_rows = 0.0
-    if expected.is_auto:
-        least_rows = max(map(len, sheets.values()), default=0) * LEAST_SHARE
-    return sorted(
-        sheets, key=lambda name: not is_data(sheets[name]) or len(sheets[name]) < least_rows
-    )
+    names = list(sheets)
+    filled = {name: rows for name, rows in sheets.items() if rows}
+    held_out = expected.held_out
+    if held_out and (name := sheet_called(held_out.name, names)):
+        return {name: sheets[name]}
+    stated = expected.columns.sheet
+    if not stated:
+        return filled
+    name = sheet_called(stated, names)
+    if name is None and expected.coding:
+        return filled
+    if name is None:
+        message = f"in {source}, {unknown('sheet', stated, names)}"
+        raise PdpsimError(message, expected.columns.where)
+    if held_out and sheet_note(name) in held_out.training_notes:  # It was trained on.
+        return {other: rows for other, rows in filled.items() if other != name} or filled
+    return {name: sheets[name]}
+
+
+def sheet_called(wanted: str, names: list[str]) -> str | None:
+    """Return the sheet with this name, in any letter case, or else with this number from 1."""
+    by_number = {str(number): name for number, name in enumerate(names, 1)}
+    by_name = {name.strip().casefold(): name for name in names}
+    return (by_number | by_name).get(wanted.casefold())
+
+
+def only_fitting_sheet(sheets: Sheets, expected: Expected, source: str) -> tuple[str, Patterns]:
+    """Return the name and the patterns of the one sheet that fits the net. If several may, ask."""
+    fitting = {}
+    errors = {}
+    for name, rows in sheets.items():
+        try:
+            fitting[name] = read_patterns(sheet_table(rows, expected, source), expected)
+        except PdpsimError as error:
+            errors[name] = error
+    # A sheet may be the data, and have a faulty cell. Another must not then stand in for it.
+    faulty = [name for name in errors if is_data(sheets[name])]
+    if fitting and not expected.is_auto:
+        widths = {width_of(sheets[name]) for name in fitting}
+        faulty = [name for name in faulty if width_of(sheets[name]) in widths]
+    rivals = [name for name in sheets if name in fitting or name in faulty]
+    if len(rivals) > 1:
+        raise PdpsimError(sheet_question(rivals, expected), source)
+    name = rivals[0] if rivals else max(sheets, key=lambda each: len(sheets[each]))
+    if name in errors:
+        raise PdpsimError(f"in sheet {quoted(name)}, {errors[name].complaint}", errors[name].where)
+    return name, fitting[name]
+
+
+def sheet_question(names: list[str], expected: Expected) -> str:
+    """Return the message that asks which of these sheets is meant, with the line that says so."""
+    message = f"the patterns may be in sheet {listed(map(quoted, names), 'or')}."
+    example = names[0] if names[0].isidentifier() else json.dumps(names[0], ensure_ascii=False)
+    if expected.held_out:
+        line = f"`test_patterns: {{{example}: FILE}}`"
+        return f"{message} Name the held-out set for its sheet, as in {line}."
+    if expected.coding:
+        return f"{message} Say which, as in `--set columns.sheet={example}`."
+    return f"{message} Say which, as in `columns: {{sheet: {example}}}`."
+
+
+def width_of(rows: list[Row]) -> int:
+    return max(len(row.cells) for row in rows)
 
 
 def longest_sheet(path: Path, expected: Expected, source: str) -> Table:
