@@ -107,6 +107,10 @@ def own_table(path):
         run.test(path).to_dict()
 
 
+def drawings(path):
+    pdpsim.load(net({"shape": [2, 3]}, 2), patterns=path).test()
+
+
 def sentences(path):
     layers = {"input": "auto", "context": {"copy": "hidden"}, "hidden": 2, "output": "auto"}
     run = pdpsim.load({"layers": layers, "patterns": {"sentences": str(path)}})
@@ -156,6 +160,12 @@ READERS = {
         b'Item "b" 1 "y"\nInput 0 0 Target 0\n',
         own_table,
     ),
+    "emergent.tsv": (
+        b"_H:\t$Name\t%Input[2:0,0]<2:1,2>\t%Input[2:0,1]\t%Output[1:0]<1:1>\n"
+        b'_D:\t"a"\t0\t1\t1\n_D:\tb\t1\t1\t0\n',
+        own_table,
+    ),
+    "drawn.txt": (b"# c\nT | 1 0\n###\n.#.\n\n---\nL\n* . .\n* * *\n0 1\n", drawings),
     "auto.ex": (b"I: 0 1 T: 1; i: 2 t: 0;", own_table),
     "a.npz": (written(lambda file: np.savez(file, inputs=np.eye(2), targets=np.eye(2))), patterns),
     "run.npz": ((FORMAT_1 / "lab.npz").read_bytes(), spec),

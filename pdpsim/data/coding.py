@@ -89,6 +89,8 @@ class Side(NamedTuple):
 
     layers: dict[str, int]  # each layer's size, by its name, in order; 0 is `auto`
     names: tuple[str, ...] = ()  # of all its units, if they have names
+    shape: tuple[int, int] | None = None  # its rows and columns, if it is one layer that has them
+    ends: tuple[float, float] = (0.0, 1.0)  # the values of a drawing's marks, off and on
 
     @property
     def size(self) -> int:

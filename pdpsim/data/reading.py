@@ -1,6 +1,9 @@
 """Patterns from whatever a user has: a file of any kind, rows of text, arrays or a DataFrame."""
 
+from collections.abc import Callable
+from contextlib import suppress
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -73,7 +76,48 @@ def read_any_table(path: Path, expected: Expected) -> Table:
 def read_any_text(text: str, expected: Expected, source: str, kind: str) -> Patterns:
     if is_exact(text):
         return read_given(text, expected, source)
-    return read_patterns(text_table(text, expected, source, kind), expected)
+    return drawn_or_else(lambda: text_table(text, expected, source, kind), text, expected, source)
+
+
+def drawn_or_else(
+    plain_table: Callable[[], Table],
+    text: str,
+    expected: Expected,
+    source: str,
+    first_line: int = 1,
+) -> Patterns:
+    """Return the patterns that a text draws, or else those of its plain table."""
+    if expected.inputs.shape and (
+        drawn := read_drawn(plain_table, text, expected, source, first_line)
+    ):
+        return drawn
+    try:
+        return read_patterns(plain_table(), expected)
+    except PdpsimError:
+        if not expected.inputs.shape:
+            from pdpsim.data.formats.drawings import check_needs_no_shape
+
+            check_needs_no_shape(text, source)
+        raise
+
+
+def read_drawn(
+    plain_table: Callable[[], Table], text: str, expected: Expected, source: str, first_line: int
+) -> Patterns | None:
+    """Return the patterns for a layer with a shape, if the text looks drawn; or else None."""
+    from pdpsim.data.formats.drawings import DrawingReader
+
+    reader = DrawingReader(text, expected, source, first_line)
+    if not reader.looks_drawn() or simulator_of(text, expected):
+        return None
+    try:
+        table = reader.table()
+    except PdpsimError:
+        # Named patterns may wrap in any way, and a comment may hold a picture.
+        with suppress(PdpsimError):
+            return read_patterns(plain_table(), expected)
+        raise
+    return read_patterns(table, expected)
 
 
 def text_table(text: str, expected: Expected, source: str, kind: str) -> Table:
@@ -83,6 +127,10 @@ def text_table(text: str, expected: Expected, source: str, kind: str) -> Table:
         from pdpsim.data.formats.arff import read_arff
 
         return read_arff(text, source)
+    if simulator == "Emergent":
+        from pdpsim.data.formats.emergent import read_emergent
+
+        return read_emergent(text, expected, source)
     if simulator:
         from pdpsim.data.formats.simulators import READERS
 
@@ -131,7 +179,9 @@ def checked_patterns(patterns: Patterns, expected: Expected) -> Patterns:
 
 def read_rows(text: str, expected: Expected, source: str, first_line: int) -> Patterns:
     """Return the patterns in rows of text that are not a file of their own."""
-    return read_patterns(read_table(plain_spaces(text), expected, source, first_line), expected)
+    text = plain_spaces(text)
+    plain_table = partial(read_table, text, expected, source, first_line)
+    return drawn_or_else(plain_table, text, expected, source, first_line)
 
 
 def read_matrix(given: Any, expected: Expected, source: str) -> Patterns:

@@ -1,5 +1,6 @@
 """Finding and opening the spec and the patterns that a user has named."""
 
+import math
 import os
 from dataclasses import replace
 from pathlib import Path
@@ -70,6 +71,10 @@ def expected_by(spec: Spec, coding: Coding | None = None) -> Expected:
 def side_of(layers: list[LayerSpec], names_in_file: tuple[str, ...]) -> Side:
     """Return these layers as one side of a net, with names if the spec or the file has them all."""
     side = Side({layer.name: layer.size for layer in layers})
+    if len(layers) == 1:
+        side = side._replace(shape=layers[0].shape)
+        if all(map(math.isfinite, layers[0].bounds)):
+            side = side._replace(ends=layers[0].bounds)
     names_in_spec = tuple(unit for layer in layers for unit in layer.units)
     for names in (names_in_spec, names_in_file):
         if len(names) == side.size and not side.is_auto:

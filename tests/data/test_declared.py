@@ -134,3 +134,38 @@ def test_mesh_comments_begin_with_a_percent_sign():
     lines += ["Input 0 1 Target 1 % on", "%Input 1 1 Target 0", "EndItem"]
     patterns = load(table(" / ".join(lines), "a.set")).patterns
     assert (values(patterns), patterns.names) == ([[0, 1, 1]], ["a % b"])
+
+
+@pytest.mark.parametrize("spec", [net(2, 2), auto()], ids=["sized", "auto"])
+@pytest.mark.parametrize("separator", ["\t", " ", ","])
+@pytest.mark.parametrize(
+    "headings",
+    [
+        "$Name in0 in1 out0 out1",
+        "$Name %Input[1:0]<1:2> %Input[1:1] %Output[1:0]<1:2> %Output[1:1]",
+        "$Name #Ortho[1:0]<1:2> #Ortho[1:1] |Phono[1:0]<1:2> |Phono[1:1]",
+    ],
+)
+def test_emergent_names_are_never_inputs(headings, separator, spec):
+    text = f'_H: {headings}\n_D: "7" 0 1 1 0\n_D: 7 1 1 0 1\n_D: 9 1 0 1 0\n'
+    path = write("a.dat", text.replace(" ", separator))
+    run = pdpsim.load(spec, patterns=path)
+    for patterns in (run.model.patterns, run.test(path).patterns):
+        assert values(patterns) == [[0, 1, 1, 0], [1, 1, 0, 1], [1, 0, 1, 0]]
+        assert patterns.names == ["7", "7", "9"]
+
+
+def test_emergent_layers_go_to_those_of_the_same_name():
+    text = "_H: $Group %Say[1:0] %Ear[1:0] %Eye[2:0,0]<2:1,2> %Eye[2:0,1] / _D: g 1 0.2 0.3 0.4"
+    links = [{"from": name, "to": "say"} for name in ("eye", "ear")]
+    spec = {"layers": {"eye": 2, "ear": 1, "say": 1}, "connections": links}
+    patterns = load(table(text, "a.dat"), spec).patterns
+    assert (values(patterns), list(patterns.unused)) == ([[0.3, 0.4, 0.2, 1]], ["Group"])
+
+
+@pytest.mark.parametrize(
+    ("row", "message"), [("_D: b 1", "expected 3 values"), ("b 1 0", "expected a row whose first")]
+)
+def test_a_faulty_emergent_row_has_its_line(row, message):
+    path = table(f"_H: $Name in0 out0 / _D: a 0 1 / {row}", "a.dat")
+    assert f"a.dat:3: {message}" in refusal(load, path)

@@ -12,6 +12,7 @@ SIGN_LENGTH = 100_000  # A format is recognised within so many characters of the
 EXACT_SIGN = "# exact: "
 ARFF_SIGN = r"(?i)(?:\s|%[^\n]*\n)*+@relation\b"
 SNNS_SIGN = r"(?i)(?:\s|#[^\n]*\n)*+SNNS pattern definition file"
+EMERGENT_SIGN = r'(?:\s|#[^\n]*\n)*+"?_H:'
 MESH_COMMENTS = r"(?:[ \t]*[%#][^\n]*\n)*+"
 MESH_SIGN = (
     r"(?i)(?:BeginItem[ \t]*(?:%[^\n]*)?|Item \S[^\n]*)\n"
@@ -29,12 +30,14 @@ def is_exact(given: object) -> bool:
 
 
 def simulator_of(text: str, expected: Expected) -> str | None:
-    """Return the program whose format a text is in: Weka, SNNS, FANN or Mesh; or else None."""
+    """Return the program whose format a text is in: such as Weka or FANN; or else None."""
     start = text[:SIGN_LENGTH].lower()
     if "@relation" in start and re.match(ARFF_SIGN, start):
         return "Weka"
     if "snns" in start and re.match(SNNS_SIGN, start):
         return "SNNS"
+    if "_h:" in start and re.match(EMERGENT_SIGN, text):
+        return "Emergent"
     if is_fann(text, expected):
         return "FANN"
     if "item" in start and re.search(MESH_SIGN, start):
