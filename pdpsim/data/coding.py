@@ -15,6 +15,9 @@ FREQUENCY = "frequency"
 IGNORE = "ignore"
 ROLES = (INPUTS, TARGETS, NAME, SEQUENCE, FREQUENCY, IGNORE)
 
+STOPS = "stops"
+SPLITS = ("lines", STOPS)  # where a sentence may end
+
 
 class Field(NamedTuple):
     """One column of a table, and what it is for."""
@@ -47,6 +50,7 @@ class Coding(NamedTuple):
     named: bool = False  # the headings name the units
     measured: bool = False  # the inputs are measurements, so - and . mark missing values
     is_sentences: bool = False  # for sentences: one input and one target, with the words as classes
+    split: str = ""  # for sentences: one of SPLITS, if the spec gave one
 
     def having(self, *roles: str) -> list[Field]:
         """Return the fields that have any of these roles."""

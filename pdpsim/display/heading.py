@@ -158,7 +158,8 @@ def what_was_read(patterns: Patterns) -> str:
     if patterns.is_sentences:
         words = counted(len(patterns), "word")
         sentences = counted(patterns.sequence_count, "sentence")
-        return f"{words} in {sentences} from {patterns.source} (a vocabulary of {input_count:,})"
+        details = "; ".join([f"a vocabulary of {input_count:,}", *patterns.notes])
+        return f"{words} in {sentences} from {patterns.source} ({details})"
 
     count = counted(len(patterns), "pattern")
     if patterns.resets.any():

@@ -91,7 +91,10 @@ def later_words(first: Document, later: Sequence[PhaseSpec]) -> tuple[str, ...]:
     words: list[str] = []
     for spec in with_patterns:
         with suppress(PdpsimError):  # it is raised again in its own phase, and with that name
-            document = overridden(first, {"patterns": spec.changes["patterns"]}, spec.origins)
+            given = spec.changes["patterns"]
+            if gives_sentences(given):  # They are split as the first are, unless they say not.
+                given = first.content["patterns"] | given
+            document = overridden(first, {"patterns": given}, spec.origins)
             words += words_in(document)
     return tuple(word for word in words if word.casefold() not in known)
 

@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from pdpsim.base.errors import PdpsimError
-from pdpsim.data.coding import INPUTS, ROLES, TARGETS, Coding, Field, size_of
+from pdpsim.data.coding import INPUTS, ROLES, SPLITS, TARGETS, Coding, Field, size_of
 from pdpsim.data.scaling import Scale, Scaling
 from pdpsim.engine import INPUT, OUTPUT
 from pdpsim.spec import values
@@ -56,6 +56,8 @@ def preprocessing_content(preprocessing: Preprocessing) -> dict[str, Any]:
     content |= {key: array.tolist() for key, array in arrays.items() if array.size}
     if coding.is_sentences:
         content["sentences"] = True
+    if coding.split:
+        content["split"] = coding.split
     if coding.fields:
         content["columns"] = [field_content(field) for field in coding.fields]
     return content
@@ -118,6 +120,7 @@ def preprocessing_from(content: dict[str, Any]) -> Preprocessing:
         named=values.flag(content["named"]),
         measured=values.flag(content["measured"]),
         is_sentences=values.flag(content.get("sentences", False)),
+        split=values.one_of(SPLITS)(content["split"]) if "split" in content else "",
     )
     inputs = Scale(array("input_centres"), array("input_spreads"))
     targets = Scale(array("target_centres"), array("target_spreads"))

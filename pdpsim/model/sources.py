@@ -9,8 +9,8 @@ from typing import Any
 from pdpsim.base import bundled
 from pdpsim.base.errors import PdpsimError, closest, listed, quoted, warn_unused
 from pdpsim.base.files import PathLike, find_file, is_file, read_text
-from pdpsim.data.coding import INPUTS, TARGETS, Coding, Expected, HeldOutSet, Side
-from pdpsim.data.formats.sentences import read_sentences
+from pdpsim.data.coding import INPUTS, SPLITS, STOPS, TARGETS, Coding, Expected, HeldOutSet, Side
+from pdpsim.data.formats.sentences import END, read_sentences
 from pdpsim.data.formats.signs import is_exact
 from pdpsim.data.patterns import Patterns, joined
 from pdpsim.data.reading import WORKBOOKS, read_file, read_given, row_text
@@ -20,7 +20,7 @@ from pdpsim.spec.overrides import gives_sentences, is_named_sets
 from pdpsim.spec.parsing import read_document
 from pdpsim.spec.schema import LayerSpec, Spec
 from pdpsim.spec.sections import check_keys
-from pdpsim.spec.values import is_list, is_nothing
+from pdpsim.spec.values import checked, is_list, is_nothing, one_of
 
 PATTERN_SUFFIXES = (".pat", ".csv", ".tsv", *WORKBOOKS, ".arff", ".ex", ".gz")
 
@@ -123,9 +123,12 @@ def open_set(
     origin = document.origin(*keys)
     key = str(keys[-1])
     if gives_sentences(given):
-        check_keys(document, keys, given, ["sentences"])
+        check_keys(document, keys, given, ["sentences", "split"])
+        split = ""
+        if "split" in given:
+            split = checked("split", one_of(SPLITS), given["split"], document.where(*keys, "split"))
         origin = document.origin(*keys, "sentences")
-        return open_sentences(document, key, given["sentences"], origin, expected)
+        return open_sentences(document, key, given["sentences"], origin, expected, split)
     if not is_exact(given) and isinstance(given, str | os.PathLike):
         if expected.coding and expected.coding.is_sentences:
             return open_sentences(document, key, given, origin, expected)
@@ -160,16 +163,19 @@ def place_of_rows(document: Document, key: str, origin: Origin) -> tuple[str, in
 
 
 def open_sentences(
-    document: Document, key: str, given: Any, origin: Origin, expected: Expected
+    document: Document, key: str, given: Any, origin: Origin, expected: Expected, split: str = ""
 ) -> Patterns:
     """Read sentences from a file, from lines after a `|`, or from a list."""
     if is_list(given):
-        given = "".join(f"{row_text(sentence)}\n" for sentence in given)
+        # Each item is a sentence, with or without a stop.
+        is_prose = (split or (expected.coding or Coding()).split) == STOPS
+        end = f" {END}\n" if is_prose else "\n"
+        given = "".join(row_text(sentence) + end for sentence in given)
     if is_rows(given):
-        return read_sentences(given, expected, *place_of_rows(document, key, origin))
+        return read_sentences(given, expected, *place_of_rows(document, key, origin), split)
     name = os.fspath(given) if isinstance(given, os.PathLike) else str(given)
     path = find_patterns(name, document, origin)
-    return replace(read_sentences(read_text(path), expected, name), path=path)
+    return replace(read_sentences(read_text(path), expected, name, split=split), path=path)
 
 
 def find_patterns(name: str, document: Document, origin: Origin) -> Path:

@@ -152,7 +152,7 @@ def overridden(
             clear_default_update(section)
         is_file_name = isinstance(value, str | os.PathLike)
         if name in PATTERN_KEYS and is_file_name and gives_sentences(section.get(name)):
-            value = {"sentences": value}  # another file of the same kind
+            value = section[name] | {"sentences": value}  # another file of the same kind
         section[name] = value
         written.add(keys)
         replace_origin(document, keys, origins.get(key) or option_origin(key))

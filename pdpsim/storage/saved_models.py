@@ -159,7 +159,7 @@ def read_sentence_patterns(facts: Facts, given: Arrays, model: Model) -> Pattern
     if next_words.min() < 0 or next_words.max() >= vocabulary_size:
         raise ValueError("its targets do not fit its vocabulary")
     targets: Any = OneHot(next_words, vocabulary_size)
-    return replace(patterns, targets=targets)
+    return replace(patterns, targets=targets, notes=tuple(map(str, facts["notes"])))
 
 
 def check_lengths(count: int, names: list[str], columns: list[Any]) -> None:

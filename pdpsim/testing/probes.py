@@ -59,7 +59,7 @@ def probes(model: Model, inputs: Any) -> Patterns:
 def typed_probes(model: Model, texts: list[str]) -> Patterns:
     """Make a pattern from each text; or for a net that reads sentences, one from each word."""
     if model.coding.is_sentences:
-        return read_sentences("\n".join(texts), model.expected, "typed input", first_line=0)
+        return read_sentences("\n\n".join(texts), model.expected, "typed input", first_line=0)
     rows = np.array([typed_row(model, text) for text in texts])
     names = []
     for number, text in enumerate(texts, 1):

@@ -5,6 +5,7 @@ import pytest
 from helpers import refusal, strict_json, write
 
 import pdpsim
+from pdpsim.data.formats.sentences import as_lines
 
 SPEC = """
 layers:
@@ -64,8 +65,9 @@ def test_words_give_what_rows_of_ones_and_zeros_give():
 
 def test_held_out_text_and_probes_use_the_same_words():
     write("b.txt", "the cat barks\nthe cow purrs\n")
-    message = refusal(load, CLEAN, test_patterns={"sentences": "b.txt"})
-    assert "b.txt:2" in message and "'cow'" in message
+    held_out = load(CLEAN, test_patterns={"sentences": "b.txt"}).model.held_out
+    assert held_out.names == ["the", "cat", "barks", "the", "purrs"]
+    assert held_out.notes == ("passed over 1 word that the net lacks, from line 2: 'cow'",)
     assert "'cow'" in refusal(load(CLEAN).test, inputs=["the cow"])
     write("b.txt", "cat barks\n")
     assert load(CLEAN, test_patterns="b.txt").test(held_out=True).next_words == ["barks", "<end>"]
@@ -102,3 +104,61 @@ def test_a_full_stop_inside_a_word_does_not_lose_its_average():
     assert some.tss == pytest.approx(tested.pss[behind].sum())
     assert some.totals()["surprisal"] == pytest.approx(tested.surprisal[behind].mean())
     assert some.only(["is"]).tss == pytest.approx(tested.only(["is"]).tss)
+
+
+PROSE = "The dog\nbarks. “The cat purrs!” Dr. Dog\n# a comment\nbarks ?\n\nA title\n\nthe cat"
+PROSE_LINES = (
+    "the dog barks <end>\nthe cat purrs <end>\nDr dog barks <end>\nA title <end>\nthe cat <end>\n"
+)
+STOPS = {"sentences": "a.txt", "split": "stops"}
+LATER = "the cat\nbarks. the dog purrs."
+LATER_LINES = "the cat barks <end>\nthe dog purrs <end>\n"
+
+
+@pytest.mark.parametrize("text", [PROSE, "The dog\nbarks.\n", "the dog barks. the cat purrs.\n"])
+def test_the_warning_of_prose_names_a_key_that_ends_it(text, cli):
+    load(text)
+    assert "`{sentences: FILE, split: stops}`" in " ".join(cli("describe a.yaml").stderr.split())
+    for split in ("stops", "lines"):
+        write("b.yaml", SPEC.replace("a.txt", f"a.txt, split: {split}"))
+        assert cli("describe b.yaml").stderr == ""
+
+
+def test_prose_is_split_at_its_stops():
+    assert as_lines(load(PROSE, patterns=STOPS).model.patterns) == PROSE_LINES
+    assert "Did you mean 'stops'" in refusal(load, PROSE, patterns=STOPS | {"split": "stop"})
+
+
+def test_later_text_is_split_as_the_training_text_was():
+    write("b.txt", LATER)
+    run = load(PROSE, patterns=STOPS, test_patterns="b.txt", epochs=1).train()
+    run.save("a.npz")
+    for again in (run, pdpsim.load("a.npz"), pdpsim.load(write("e.yaml", run.to_spec()))):
+        assert as_lines(again.model.patterns) == PROSE_LINES
+        assert as_lines(again.model.held_out) == LATER_LINES
+        assert as_lines(again.test("b.txt").patterns) == LATER_LINES
+        typed = again.test(inputs=["the cat barks", "the dog purrs"])
+        assert as_lines(typed.patterns) == LATER_LINES
+    assert run.test({"sentences": ["the cat", "barks"]}).patterns.sequence_count == 2
+    by_lines = run.test({"sentences": "b.txt", "split": "lines"}).patterns
+    assert as_lines(by_lines) == "the cat <end>\nbarks the dog purrs <end>\n"
+
+
+@pytest.mark.parametrize("later", ["b.txt", {"sentences": "b.txt"}])
+def test_an_option_and_a_phase_keep_the_split(later):
+    write("b.txt", "the owl\nhoots . the dog purrs.")
+    load(PROSE)
+    write("a.yaml", SPEC.replace("a.txt", "a.txt, split: stops"))
+    wanted = "the owl hoots <end>\nthe dog purrs <end>\n"
+    assert as_lines(pdpsim.load("a.yaml", patterns="b.txt").model.patterns) == wanted
+    run = pdpsim.train("a.yaml", phases=[{"epochs": 1}, {"epochs": 1, "patterns": later}])
+    assert as_lines(run.model.patterns) == wanted
+    assert "." not in run.model.unit_names["input"]
+
+
+def test_new_words_are_counted_even_in_a_saved_run(cli):
+    write("b.txt", "the cow barks\nmoo moo\n")
+    load(CLEAN, test_patterns="b.txt", epochs=1).train(save="a.npz")
+    said = " ".join(cli("train a.npz --epochs 1").output.split())
+    assert "passed over 3 words that the net lacks, from line 1: 'cow' and 'moo'" in said
+    assert "unknown word 'moo'" in refusal(load(CLEAN).test, write("c.txt", "moo\n"))
