@@ -155,6 +155,14 @@ def test_emergent_names_are_never_inputs(headings, separator, spec):
         assert patterns.names == ["7", "7", "9"]
 
 
+def test_an_emergent_table_may_have_a_title_but_must_have_its_header():
+    patterns = load(table("XOR / _h: $name in0 out0 / _D: a 0 1", "a.dat")).patterns
+    assert (values(patterns), patterns.notes[1]) == ([[0, 1]], "skipped line 1 ('XOR')")
+    assert "a.dat:1: expected a row whose first cell is `_H:`" in refusal(
+        load, table("_D: a 0 1", "a.dat")
+    )
+
+
 def test_emergent_layers_go_to_those_of_the_same_name():
     text = "_H: $Group %Say[1:0] %Ear[1:0] %Eye[2:0,0]<2:1,2> %Eye[2:0,1] / _D: g 1 0.2 0.3 0.4"
     links = [{"from": name, "to": "say"} for name in ("eye", "ear")]

@@ -152,7 +152,8 @@ def read_data(lines: NumberedLines, attributes: list[Attribute], source: str) ->
         if NEEDS_TOKENS.search(line):
             row, weight = read_row(line, defaults, f"{source}:{number}")
         else:
-            row, weight = line.rstrip(",").split(","), 1.0
+            row = line.rstrip(",").split(",")
+            weight = 1.0
         if len(row) != width:
             wanted = f"expected {counted(width, 'value')}, one for each @attribute"
             remedy = "Mend the row; a missing value is ?."

@@ -139,7 +139,8 @@ class DrawingReader:
         left, *right = map(self.cells_in, DIVIDER.split(text, maxsplit=1))
         if 0 < len(left) < self.columns and re.fullmatch(f"[01]{{{self.columns}}}", left[0]):
             left = [*left[0], *left[1:]]
-        row, beside = left[: self.columns], left[self.columns :]
+        row = left[: self.columns]
+        beside = left[self.columns :]
         if self.is_marked:
             is_too_long = any(map(MARKS.fullmatch, beside[:1])) and not self.expected.outputs.shape
             is_row = all(map(MARKS.fullmatch, row)) and not is_too_long

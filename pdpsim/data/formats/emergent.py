@@ -13,10 +13,12 @@ from pdpsim.base import limits
 from pdpsim.base.errors import PdpsimError, counted
 from pdpsim.data.coding import IGNORE, INPUTS, NAME, TARGETS, Expected
 from pdpsim.data.tables.lines import SPACE
+from pdpsim.data.tables.notes import skipped_note
 from pdpsim.data.tables.table import Row, Table, text_column
 
 HEADER_SIGN = "_H:"
 ROW_SIGN = "_D:"
+SIGN = re.compile(r'"?_[HD]:"? *([\t,;]?)', re.IGNORECASE)  # The group is the separator.
 TEXT_TYPE = "$"
 # The groups are the type, the name, and the place within a layer. The layer's size may follow.
 HEADING = re.compile(r"([$%#|@^&]?)(.*?)(?:\[\d+:([\d,]+)\])?(?:<[\d:,]+>)?")
@@ -36,11 +38,12 @@ class Heading(NamedTuple):
 
 
 def read_emergent(text: str, expected: Expected, source: str) -> Table:
-    """Return the table of a text that begins with `_H:`."""
-    header, *rows = signed_rows(text, source)
-    if not rows:
-        message = f"there are no patterns here. Add rows that begin with {ROW_SIGN}"
-        raise PdpsimError(f"{message}.", f"{source}:{header.line}")
+    """Return the table of a text in Emergent's format."""
+    signed, titles = signed_rows(text, source)
+    if len(signed) < 2:
+        message = f"there are no patterns here. Add rows that begin with `{ROW_SIGN}`."
+        raise PdpsimError(message, f"{source}:1")
+    header, *rows = signed
     limits.check(len(rows) * len(header.cells), limits.PATTERN_VALUES, "values", source)
     for row in rows:
         if len(row.cells) != len(header.cells):
@@ -49,6 +52,8 @@ def read_emergent(text: str, expected: Expected, source: str) -> Table:
             raise PdpsimError(message, f"{source}:{row.line}")
     headings = [read_heading(cell) for cell in header.cells]
     roles = roles_of(headings, expected)
+    if expected.outputs.is_auto:
+        roles = with_last_layer_as_targets(headings, roles)
     columns = []
     for place, k in enumerate(in_order_of_layers(headings, expected), FIRST_PLACE):
         cells = [row.cells[k] for row in rows]
@@ -58,29 +63,33 @@ def read_emergent(text: str, expected: Expected, source: str) -> Table:
         )
     lines = [row.line for row in rows]
     resets = np.zeros(len(rows), dtype=bool)
-    return Table(source, columns, lines, resets, notes=("Emergent",), separator="\t")
+    notes = ("Emergent", skipped_note(titles)) if titles else ("Emergent",)
+    return Table(source, columns, lines, resets, notes=notes, separator="\t")
 
 
-def signed_rows(text: str, source: str) -> list[Row]:
-    """Return the header and the rows, without their signs."""
+def signed_rows(text: str, source: str) -> tuple[list[Row], list[Row]]:
+    """Return the header and the rows, without their signs; and any lines of title above them."""
     rows: list[Row] = []
+    titles = []
     separator = SPACE
-    for number, line in enumerate(text.split("\n"), 1):
-        line = line.strip()
-        if not line.strip(",;") or line.startswith("#"):
+    for number, whole in enumerate(text.split("\n"), 1):
+        line = whole.strip().lstrip(",;")
+        if not line or line.startswith("#"):
             continue
         where = f"{source}:{number}"
         limits.check(len(line), limits.LINE_LENGTH, "characters in one line", where)
         if not rows:
-            after_sign = line.partition(HEADER_SIGN)[2].lstrip('" ')
-            separator = after_sign[0] if after_sign.startswith(("\t", ",", ";")) else SPACE
+            if not (match := SIGN.match(line)):
+                titles.append(Row(number, [line]))
+                continue
+            separator = match[1] or SPACE
         cut = csv.reader([line.rstrip(separator)], delimiter=separator, skipinitialspace=True)
         sign, *cells = (cell.strip() for cell in next(cut))
         wanted = ROW_SIGN if rows else HEADER_SIGN
-        if sign != wanted:
+        if sign.upper() != wanted:
             raise PdpsimError(f"expected a row whose first cell is `{wanted}`. Mend it.", where)
         rows.append(Row(number, cells))
-    return rows
+    return rows, titles
 
 
 def read_heading(cell: str) -> Heading:
@@ -105,11 +114,19 @@ def roles_of(headings: list[Heading], expected: Expected) -> list[str]:
             roles.append(TARGETS if output_layers else IGNORE)
         else:
             roles.append("")
-    if expected.outputs.is_auto and TARGETS not in roles and headings[-1].cell and not roles[-1]:
-        # A layer is one column to Emergent, so the last column is all of its cells.
-        pairs = zip(headings, roles, strict=True)
-        return [TARGETS if each.name == headings[-1].name else role for each, role in pairs]
     return roles
+
+
+def with_last_layer_as_targets(headings: list[Heading], roles: list[str]) -> list[str]:
+    """Return the roles, in which the last layer's cells are the targets if no others are.
+
+    A layer is one column to Emergent, so the table's last column is all of these cells.
+    """
+    last = headings[-1]
+    if TARGETS in roles or roles[-1] or not last.cell:
+        return roles
+    pairs = zip(headings, roles, strict=True)
+    return [TARGETS if heading.name == last.name else role for heading, role in pairs]
 
 
 def in_order_of_layers(headings: list[Heading], expected: Expected) -> list[int]:

@@ -12,7 +12,7 @@ SIGN_LENGTH = 100_000  # A format is recognised within so many characters of the
 EXACT_SIGN = "# exact: "
 ARFF_SIGN = r"(?i)(?:\s|%[^\n]*\n)*+@relation\b"
 SNNS_SIGN = r"(?i)(?:\s|#[^\n]*\n)*+SNNS pattern definition file"
-EMERGENT_SIGN = r'(?:\s|#[^\n]*\n)*+"?_H:'
+EMERGENT_SIGN = r'(?m)^[ \t,;]*"?_[hd]:"?[ \t,;]'
 MESH_COMMENTS = r"(?:[ \t]*[%#][^\n]*\n)*+"
 MESH_SIGN = (
     r"(?i)(?:BeginItem[ \t]*(?:%[^\n]*)?|Item \S[^\n]*)\n"
@@ -36,7 +36,7 @@ def simulator_of(text: str, expected: Expected) -> str | None:
         return "Weka"
     if "snns" in start and re.match(SNNS_SIGN, start):
         return "SNNS"
-    if "_h:" in start and re.match(EMERGENT_SIGN, text):
+    if ("_h:" in start or "_d:" in start) and re.search(EMERGENT_SIGN, start):
         return "Emergent"
     if is_fann(text, expected):
         return "FANN"
