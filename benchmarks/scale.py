@@ -83,6 +83,29 @@ def million_rows(folder: Path) -> None:
         row(name, f"{taken:.2f}", f"{taken / base:.1f}")
 
 
+def million_answers(folder: Path) -> None:
+    """Time `predict` on the files of `million_rows`, beside loading and testing the same file."""
+    heading("`predict` on a million rows", "seconds", "times loading and testing")
+    for name in ("named.pat", "header.csv"):
+        path = folder / name
+        few = folder / f"few-{name}"
+        few.write_text("\n".join(path.read_text().splitlines()[:500]))
+        spec = {"layers": {"input": 4, "hidden": 3, "output": 1}, "patterns": few}
+        run = pdpsim.train(spec, epochs=5, save=folder / "few.npz")
+        base = min(seconds(run.test, path) for _ in range(3))
+        taken = min(seconds(responses_to, run, path) for _ in range(3))
+        row(f"{name}, in Python", f"{taken:.2f}", f"{taken / base:.1f}")
+        commands = (f"test few.npz --patterns {name}", f"predict few.npz {name} --format csv")
+        base, taken = (
+            min(process(pdpsim_words(command), folder)[0] for _ in range(3)) for command in commands
+        )
+        row(f"{name}, with `--format csv`", f"{taken:.2f}", f"{taken / base:.1f}")
+
+
+def responses_to(run: pdpsim.Run, path: Path) -> list[object]:
+    return run.predict(path).responses
+
+
 def vocabulary(folder: Path, size: int, count: int) -> None:
     shares = 1 / np.arange(1, size + 1)  # by Zipf's law
     words = np.random.default_rng(1).choice(size, (count // 10, 10), p=shares / shares.sum())
@@ -97,6 +120,8 @@ def vocabulary(folder: Path, size: int, count: int) -> None:
 def main(rows: list[str]) -> None:
     with tempfile.TemporaryDirectory() as name:
         million_rows(Path(name))
+        print()
+        million_answers(Path(name))
         print()
         heading("one epoch through time, with 32 hidden units", "`train`", "saved run")
         vocabulary(Path(name), 500, 50_000)

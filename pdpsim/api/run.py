@@ -27,7 +27,7 @@ from pdpsim.testing.passes import Conditions, conditions_for, one_or_more
 from pdpsim.testing.probes import chosen_patterns
 from pdpsim.testing.results import TestResult
 from pdpsim.testing.sentences import test_any
-from pdpsim.testing.testing import needs_diagnosis
+from pdpsim.testing.testing import needs_diagnosis, warn_of_dropped_rows
 from pdpsim.training.progress import INTERRUPTED, LIMIT, UNTRAINED, Progress
 from pdpsim.training.provenance import Provenance
 from pdpsim.training.run_state import RunState
@@ -39,6 +39,7 @@ if TYPE_CHECKING:
     from pdpsim.analysis.facts import Description
     from pdpsim.analysis.representations import Representations
     from pdpsim.analysis.surfaces import Surface
+    from pdpsim.testing.predictions import Predictions
     from pdpsim.testing.settle import SettleResult
     from pdpsim.testing.trace_cycle import Cycle
     from pdpsim.training.trace import Trace
@@ -276,6 +277,7 @@ class Run(RunState, Shown):
             # The weights suit the present columns and scaling, so new patterns must not alter them.
             without_phases = Run(filled_in(model) if model.patterns else model, self.progress)
             model = without_phases.changed(patterns=patterns).model
+            warn_of_dropped_rows(model.need_patterns())
         conditions = conditions_for(model, noise, flip, lesion, repeats, blank)
         chosen = chosen_patterns(model, inputs, held_out)
         result = test_any(conditions, self.progress.weights, chosen)
@@ -291,6 +293,16 @@ class Run(RunState, Shown):
         """The plain test on all the held-out patterns."""
         patterns = chosen_patterns(self.model, None, held_out=True)
         return test_any(Conditions(self.model), self.progress.weights, patterns)
+
+    def predict(self, rows: Any) -> "Predictions":
+        """Return the class or the amount that the net gives for each row, in the file's units.
+
+        `rows` is a file's path, a DataFrame or an array, with the training file's input columns.
+        Targets and other columns are passed over. For example, `run.predict("new.csv").responses`.
+        """
+        from pdpsim.testing.predictions import predict
+
+        return predict(self.model, self.progress.weights, rows)
 
     def settle(
         self,

@@ -21,6 +21,7 @@ GROUPS = {
     "Run a net": {
         "train": "Train a net, and print tss by epoch, a verdict and the weights.",
         "test": "Show what a net does with each pattern.",
+        "predict": "Give the class or the amount for each row of a file.",
         "settle": "Show a net's activations cycle by cycle.",
         "sweep": "Train many seeds at many settings.",
         "shell": "Explore a net step by step.",

@@ -18,6 +18,11 @@ ROLES = (INPUTS, TARGETS, NAME, SEQUENCE, FREQUENCY, IGNORE)
 STOPS = "stops"
 SPLITS = ("lines", STOPS)  # where a sentence may end
 
+# What a later file is read for.
+TO_TRAIN = "train"  # Rows with no target are dealt with as in the training file.
+TO_TEST = "test"  # Rows with no target are kept, and not scored.
+TO_ANSWER = "answer"  # Every row is kept, and no targets are read.
+
 
 class Field(NamedTuple):
     """One column of a table, and what it is for."""
@@ -129,6 +134,12 @@ class Expected(NamedTuple):
     has_context: bool = False  # the net has a context layer
     later_words: tuple[str, ...] = ()  # the words of later phases' sentences, which need units too
     held_out: HeldOutSet | None = None  # in reading a spec's `test_patterns`
+    purpose: str = TO_TEST  # of a later file
+
+    @property
+    def needs_targets(self) -> bool:
+        """True if the file is to be trained on, so that a row with no target is of no use."""
+        return self.coding is None or self.purpose == TO_TRAIN
 
     @property
     def by_unit(self) -> "Expected":

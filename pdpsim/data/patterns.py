@@ -42,6 +42,7 @@ class Patterns(Shown):
     target_columns: str = ""  # a table's target columns in words, such as "column species"
     unused: Mapping[str, Any] = field(default_factory=dict)  # a table's other columns, to group by
     numbers: Ints | None = None  # each pattern's number in its file, from 0, if some are left out
+    dropped: int = 0  # how many rows of the file were left out for their missing values
     sets: tuple[NamedSet, ...] = ()  # if several were joined to make this one
 
     def __len__(self) -> int:
@@ -57,7 +58,12 @@ class Patterns(Shown):
 
     @property
     def names(self) -> list[str]:
-        return [self.name(index) for index in range(len(self))]
+        """The name of every pattern, as `name` gives it."""
+        numbers = range(1, len(self) + 1) if self.numbers is None else (self.numbers + 1).tolist()
+        if not len(self.given_names):
+            return [f"p{number}" for number in numbers]
+        pairs = zip(self.given_names, numbers, strict=True)
+        return [given.strip() or f"p{number}" for given, number in pairs]
 
     @property
     def is_sentences(self) -> bool:

@@ -3,6 +3,7 @@
 orjson writes numbers ten times as fast as Python does, and null for those that are not finite.
 """
 
+import re
 from collections.abc import Iterable, Iterator, Sequence
 from typing import Any, NamedTuple
 
@@ -13,6 +14,7 @@ from pdpsim.base.jsonable import jsonable
 from pdpsim.base.notation import csv_line
 
 ROWS_AT_ONCE = 2000
+PLAIN_TEXT = re.compile(r"[\w. ]*")
 
 
 class NamedRows(NamedTuple):
@@ -22,8 +24,17 @@ class NamedRows(NamedTuple):
     values: Floats  # (row, column)
 
 
+class Block(NamedTuple):
+    """A block of CSV rows, given by its columns. It is quick to write.
+
+    A column is an array of floats, or else holds text, with None for an empty cell.
+    """
+
+    columns: list[Any]
+
+
 # The contents of a CSV file: the header, and then single rows or blocks of them.
-Rows = Iterable[Sequence[Any] | NamedRows]
+Rows = Iterable[Sequence[Any] | NamedRows | Block]
 
 
 def json_text(value: Any) -> str:
@@ -43,6 +54,9 @@ def csv_pieces(rows: Rows) -> Iterator[str]:
     for row in rows:
         if isinstance(row, NamedRows):
             yield csv_block(row)
+        elif isinstance(row, Block):
+            lines = map(",".join, zip(*map(csv_cells, row.columns), strict=True))
+            yield "\n".join(lines) + "\n"
         else:
             yield csv_line(row)
 
@@ -58,6 +72,18 @@ def csv_block(rows: NamedRows) -> str:
         for name in rows.names
     )
     return "".join(f"{name},{line}\n" for name, line in zip(names, lines, strict=True))
+
+
+def csv_cells(column: Any) -> list[str]:
+    """Return the cells of one column of a block, as `csv_line` would write them."""
+    if isinstance(column, np.ndarray) and column.dtype.kind == "f":
+        return json_text(np.ascontiguousarray(column))[1:-1].replace("null", "").split(",")
+    texts = [text or "" for text in column]
+    # Most columns have nothing to quote or to guard, and one look at them all shows that.
+    if PLAIN_TEXT.fullmatch("".join(texts)):
+        return texts
+    written = {text: csv_line([text]).removesuffix("\n") for text in set(texts) if text}
+    return [written.get(text, "") for text in texts]
 
 
 def json_pieces(content: dict[str, Any]) -> Iterator[str]:

@@ -13,6 +13,7 @@ from pdpsim.display.formats import NamedRows
 from pdpsim.display.heading import heading, weights_heading
 from pdpsim.display.markup import page_html
 from pdpsim.display.page import Page, Paragraph
+from pdpsim.display.predictions import short_predictions_page
 from pdpsim.display.scores import scores_line
 from pdpsim.display.settling import settled_page, settled_rows
 from pdpsim.display.sweep import sweep_page
@@ -21,6 +22,7 @@ from pdpsim.display.trace.cycle import cycle_page
 from pdpsim.display.trace.pages import trace_page
 from pdpsim.display.training import history_rows, progress_page
 from pdpsim.sweeps.sweep import Sweep
+from pdpsim.testing.predictions import Predictions
 from pdpsim.testing.results import TestResult
 from pdpsim.testing.settle import SettleResult
 from pdpsim.testing.trace_cycle import Cycle
@@ -47,6 +49,7 @@ def run_page(run: Run) -> Page:
 PAGES: dict[type, Any] = {
     Run: run_page,
     TestResult: test_page,
+    Predictions: short_predictions_page,
     SettleResult: settled_page,
     Trace: trace_page,
     Cycle: cycle_page,

@@ -8,6 +8,7 @@ from collections.abc import Iterable
 from dataclasses import replace
 
 from pdpsim.base.errors import PdpsimError
+from pdpsim.data.coding import TO_TEST, TO_TRAIN
 from pdpsim.data.holdout import Holdout
 from pdpsim.data.trained_rows import NO_ROWS, TrainedRows
 from pdpsim.model import defaults, reuse
@@ -84,7 +85,10 @@ def model_of_trained_net(
     kept = old.data if old else Dataset()
     patterns = kept.patterns
     if "patterns" in keys or not patterns:
-        patterns = open_patterns(document, "patterns", expected_by(spec, preprocessing.coding))
+        # An option may give patterns only to have them tested.
+        purpose = TO_TEST if document.origin("patterns").is_option else TO_TRAIN
+        expected = expected_by(spec, preprocessing.coding)._replace(purpose=purpose)
+        patterns = open_patterns(document, "patterns", expected)
     spec = defaults.with_sizes(spec, patterns, document)
     held_out = kept.held_out
     if "test_patterns" in keys or not held_out:

@@ -6,7 +6,7 @@ import numpy as np
 
 from pdpsim.base import limits
 from pdpsim.base.array_types import Floats
-from pdpsim.base.errors import warn
+from pdpsim.base.errors import counted, warn
 from pdpsim.data.patterns import Patterns
 from pdpsim.engine import INPUT, OUTPUT
 from pdpsim.model.criterion import misses_criterion
@@ -123,6 +123,13 @@ def warn_of_far_inputs(model: Model, patterns: Patterns, scaled_inputs: Floats) 
             f" {patterns.inputs[row, unit]:g}, far from the {scale.centres[unit]:.3g} or so of the"
             " training patterns. Check its units."
         )
+
+
+def warn_of_dropped_rows(patterns: Patterns) -> None:
+    """Warn if some rows of a file are not among the patterns that are tested."""
+    if patterns.dropped:
+        rows = counted(patterns.dropped, "row")
+        warn(f"The test leaves out {rows} of {patterns.source}, for missing values.")
 
 
 def warn_of_negative_inputs(patterns: Patterns, inputs: Floats) -> None:

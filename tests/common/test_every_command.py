@@ -37,6 +37,7 @@ FEW_EPOCHS = 3
 MORE_WORDS = {
     "train": f"--epochs {FEW_EPOCHS}",
     "sweep": f"--epochs {FEW_EPOCHS} --seeds 2 --jobs 1",
+    "predict": shlex.quote(str(bundled.PATTERNS / "xor.pat")),
     "report": "--out page.html",
     "import": shlex.quote(str(REFERENCE / "pdp" / "hebb" / "pdp" / "case.str")),
     "generate boolean": "--table 0110",
@@ -210,6 +211,7 @@ def results_of(run):
         lambda: run,
         run.describe,
         run.test,
+        lambda: run.predict(run.model.need_patterns()),
         run.settle,
         run.trace,
         run.trace_cycle,

@@ -13,6 +13,7 @@ TREES = "height,girth,y / 12,80,1 / 9,70,0"
 CLASSES = "0.1,1 / 0.5,2 / 0.9,3"
 HEALTH = "a,state / 1,healthy / 2,sick"
 SITES = "year,site,wing,kind / 2020,marsh,3,coot / 2021,shore,4,teal / 2021,marsh,5,teal"
+KINDS = "a,b,kind / 1,2,p / 3,5,q"
 BY_SITE = auto(columns={"ignore": "year"})
 
 
@@ -40,7 +41,17 @@ every_way = pytest.mark.parametrize("way", [as_held_out, after_saving, after_exp
     [
         (net(2, 1), TREES, "Y,note,GIRTH,height / 1,x,60,7", [[7, 60, 1]]),
         (net(2, 1), TREES, "girth,height / 60,7", [[7, 60, nan]]),
-        (net(2, 1), TREES, "girth,height,sick / 60,7,1", [[7, 60, 1]]),
+        (net(2, 1), TREES, "girth,height,visit / 60,7,1", [[7, 60, nan]]),
+        (net(2, 1), TREES, "girth,height,target / 60,7,1", [[7, 60, 1]]),
+        (
+            auto(),
+            KINDS,
+            "case,a,b,notes / 101,1,2, / 102,3,4,",
+            [[1, 2, nan, nan], [3, 4, nan, nan]],
+        ),
+        (auto(), KINDS, "case,a,b,visit / 101,1,2,1", [[1, 2, nan, nan]]),
+        (auto(), KINDS, "a,b,p,q / 1,2,0,1", [[1, 2, 0, 1]]),
+        (auto(), "1,2,p / 3,5,q", "a,b,kind,notes / 1,2,q,", [[1, 2, 0, 1]]),
         (net(2, 1), TREES, "7,60,1", [[7, 60, 1]]),
         (net(2, 1), TREES, "name,i1,i2,o1 / p,7,60,1", [[7, 60, 1]]),
         (net(2, 1), "y,a,b / 1,2,3", "0,4,5", [[4, 5, 0]]),
@@ -82,6 +93,8 @@ def test_a_later_file_follows_the_plan(way, spec, first, later, expected):
         ),
         (net(2, 1), TREES, "girth,age,y / 60,7,1", "the training file has 'height'"),
         (net(2, 1), TREES, "height,girth,y / 1,.,0", "'.', a missing value"),
+        (auto(), KINDS, "101,1,2 / 102,3,4", "a (numbers), b (numbers) and kind (words)"),
+        (auto(), KINDS, "7,7,1,2,p / 7,7,3,4,q", "it has 5 columns, and these are not"),
         (auto(columns={"ignore": 1}), "9,1,2,0", "1,2,3", "(1, 2, 3) or (2, 3, 4)"),
     ],
 )

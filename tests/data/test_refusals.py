@@ -101,7 +101,7 @@ def test_a_name_does_not_make_up_for_a_missing_value():
             auto(),
             "a,site,t / 0.5,u,0 / 0.7,v,1",
             "0.5,1,0,1,1",
-            "these are not the training file's columns, which are a, site and t.",
+            "these are not the training file's columns, which are a (numbers), site (words) and t",
         ),
         (
             auto(columns={"ignore": "year"}),

@@ -8,9 +8,26 @@ from functools import cache
 import numpy as np
 
 from pdpsim.base.array_types import Floats
-from pdpsim.base.errors import PdpsimError, counted, listed, quoted
+from pdpsim.base.errors import PdpsimError, counted, quoted
 from pdpsim.base.notation import doubtful_mark
-from pdpsim.data.coding import FREQUENCY, INPUTS, TARGETS, Coding, Expected, Field, size_of
+from pdpsim.data.coding import (
+    FREQUENCY,
+    IGNORE,
+    INPUTS,
+    TARGETS,
+    TO_ANSWER,
+    Coding,
+    Expected,
+    Field,
+    size_of,
+)
+from pdpsim.data.remedies import (
+    line_with,
+    new_class_remedy,
+    or_ignore,
+    or_not_amounts,
+    warn_of_new_words,
+)
 from pdpsim.data.tables.cells import (
     DASH_AND_DOT,
     IGNORED,
@@ -24,7 +41,8 @@ from pdpsim.data.tables.cells import (
     value_of,
     without_currency,
 )
-from pdpsim.data.tables.doubts import columns_line, spec_name
+from pdpsim.data.tables.classes import classes_of
+from pdpsim.data.tables.doubts import spec_name
 from pdpsim.data.tables.lines import SPACE
 from pdpsim.data.tables.marks import number_marks
 from pdpsim.data.tables.table import Column, Table
@@ -38,13 +56,17 @@ ROWS_AT_ONCE = 4096  # so that a wide table's columns are copied within the proc
 class CellReader:
     """Reads a table's cells as the values of units, by a coding, and refuses faulty cells."""
 
-    def __init__(self, table: Table, coding: Coding, expected: Expected) -> None:
+    def __init__(self, table: Table, coding: Coding, expected: Expected, has_steps: bool) -> None:
         self.table = table
         self.coding = coding
         self.expected = expected
+        self.is_later = expected.coding is not None
         numeric = self.numeric_columns(INPUTS, TARGETS, FREQUENCY)
         self.thousands_mark, self.has_decimal_commas = number_marks(table, numeric)
         self.has_gaps = False  # in the columns that have been read so far
+        # A step of a sequence may well have no target, and so may a row that is only tested.
+        self.targets_are_optional = has_steps or not expected.needs_targets
+        self.lacks_target = np.zeros(len(table), dtype=bool)  # by row, where that is allowed
         # The answer is kept, since every column may ask, and it takes a look at all the others.
         self.dash_and_dot_are_values = cache(self.judge_dash_and_dot)
 
@@ -79,11 +101,14 @@ class CellReader:
             values = self.read_numbers(field, column)
         first_unit = values[:, 0]  # A sign such as MISSING is in all of a cell's units.
         is_missing = first_unit == MISSING
-        if is_missing.any():
-            self.has_gaps = True
         is_faulty = first_unit == FAULTY
-        if self.expected.columns.missing == "error":
+        if field.role == TARGETS and self.targets_are_optional:
+            values[is_missing] = np.nan
+            self.lacks_target |= is_missing
+        elif self.expected.columns.missing == "error" or (column.is_empty and not self.is_later):
             is_faulty |= is_missing
+        elif is_missing.any():
+            self.has_gaps = True
         if field.role != TARGETS:
             is_faulty |= np.isnan(first_unit)
         if is_faulty.any():
@@ -110,7 +135,8 @@ class CellReader:
     def read_classes(self, field: Field, column: Column) -> Floats:
         """Return 1 for the unit of each cell's class and 0 for the others, shaped (row, unit).
 
-        All of a row is MISSING for a gap, NaN for `*`, and FAULTY for an unknown class.
+        All of a row is MISSING for a gap, NaN for `*`, and FAULTY for an unknown class. But in
+        rows that are only to be answered, an unknown class leaves every unit at 0.
         """
         labels, codes = column.labels
         # Spelling matters only where the coding has classes that differ in nothing else.
@@ -119,15 +145,22 @@ class CellReader:
         key_of = str if is_exact else loose_key
         unit_of = {key_of(name): unit for unit, name in enumerate(field.classes)}
         by_label = np.zeros((len(labels), len(unit_of)))
+        unknown = []
         for k, label in enumerate(labels):
             if label is None:
                 by_label[k] = MISSING
             elif label == IGNORED and label not in column.declared:
                 by_label[k] = np.nan
             elif (unit := unit_of.get(key_of(label))) is None:
-                by_label[k] = FAULTY
+                unknown.append(k)
             else:
                 by_label[k, unit] = 1.0
+        if self.expected.purpose != TO_ANSWER:
+            by_label[unknown] = FAULTY
+        elif unknown:
+            rows = np.flatnonzero(np.isin(codes, unknown))
+            words = [str(labels[k]) for k in unknown]
+            warn_of_new_words(field, words, len(rows), self.table.where(rows[0]))
         # Where two classes share one unit, only the second class's values are kept.
         return by_label[:, -field.size :][codes]
 
@@ -166,6 +199,8 @@ class CellReader:
             remedy = f"Give it a number{or_ignore(field)}"
             if row == 0 and table.separator not in ("", SPACE) and not table.has_header:
                 remedy += ". If this row is a header, write `columns: {header: true}` in the spec"
+            if not self.is_later and (table.separator != SPACE or self.expected.is_auto):
+                remedy += or_not_amounts(field, spec_name(column), self.expected.columns)
         message = f"column {column.place} is {found}{table.cell_hint(row, column)}. {remedy}."
         return PdpsimError(message, table.where(row))
 
@@ -179,8 +214,7 @@ class CellReader:
         if field.classes:
             labels, codes = column.labels
             if labels[codes[row]] not in (None, IGNORED):
-                known = listed(map(quoted, field.classes), most=8)
-                remedy = f"The net has {known}. Respell it{or_ignore(field)}"
+                remedy = new_class_remedy(field, classes_of(column), self.expected)
                 return f"{quoted(text)}, a new class", remedy
         if column.heading and text == column.heading:
             return "its heading again", "Delete the repeated header"
@@ -190,8 +224,9 @@ class CellReader:
 
     def explain_gap(self, field: Field, column: Column, text: str) -> tuple[str, str]:
         """Return words for a cell whose value is missing, and the remedy."""
-        if column.is_mostly_empty and len(self.table.columns) > 2:
-            ignoring = columns_line(ignore=spec_name(column))
+        can_be_left_out = not self.is_later and len(self.table.columns) > 2
+        if can_be_left_out and (column.is_empty or column.is_mostly_empty):
+            ignoring = line_with(self.expected.columns, IGNORE, spec_name(column))
             return "empty, as in most rows", f"Fill the column in, or leave it out with {ignoring}"
         found = f"{quoted(text)}, a missing value" if text else "empty"
         remedy = (
@@ -221,8 +256,3 @@ class CellReader:
 def code_key(label: str) -> str:
     """Return the spelling by which codes for one class, such as `01`, `1` and `TRUE`, are one."""
     return class_key(label_of(label, among_words=False) or label)
-
-
-def or_ignore(field: Field) -> str:
-    """Return the further remedy that a faulty target has, or "" for any other column."""
-    return ", or write * to ignore the target" if field.role == TARGETS else ""

@@ -1,6 +1,7 @@
 """Matching a later file's columns to the training file's coding: by heading, or else in order."""
 
 import re
+from contextlib import suppress
 
 from pdpsim.base.errors import PdpsimError, listed, quoted
 from pdpsim.data.coding import (
@@ -10,10 +11,12 @@ from pdpsim.data.coding import (
     NAME,
     SEQUENCE,
     TARGETS,
+    TO_ANSWER,
     Coding,
     Expected,
     Field,
 )
+from pdpsim.data.remedies import other_columns_error
 from pdpsim.data.tables.cells import folded
 from pdpsim.data.tables.classes import field_of, moved_to
 from pdpsim.data.tables.headings import (
@@ -21,10 +24,12 @@ from pdpsim.data.tables.headings import (
     INDEX_HEADINGS,
     NAME_HEADINGS,
     SEQUENCE_HEADINGS,
+    TARGET_HEADING,
     is_role_heading,
 )
 from pdpsim.data.tables.lines import SPACE
-from pdpsim.data.tables.roles import find_fields
+from pdpsim.data.tables.roles import columns_named_as_units, find_fields
+from pdpsim.data.tables.stated import stated_columns
 from pdpsim.data.tables.table import Column, Table
 from pdpsim.spec.schema import Columns
 
@@ -44,10 +49,16 @@ def match_fields(table: Table, coding: Coding, expected: Expected) -> list[Field
     if any(column.role in (INPUTS, TARGETS) for column in table.columns):
         # This file says for itself what its columns are, so the spec's `columns` does not apply.
         return find_fields(table, expected._replace(columns=Columns()))
+    if not inputs:
+        return find_fields(table, expected)
     has_role_headings = any(is_role_heading(column.key) for column in table.columns)
-    if inputs and not has_role_headings and (fields := by_order(table, coding)):
+    if not has_role_headings and (fields := by_order(table, coding)):
         return fields
-    return find_fields(table, expected)
+    with suppress(PdpsimError):  # Its advice would be for a training file.
+        fields = find_fields(table, expected)
+        if all(could_be(table.column_at[field.place], field, is_whole=True) for field in fields):
+            return fields
+    raise other_columns_error(table.where(), len(table.columns), coding)
 
 
 def by_heading(table: Table, coding: Coding, expected: Expected) -> list[Field] | None:
@@ -56,12 +67,21 @@ def by_heading(table: Table, coding: Coding, expected: Expected) -> list[Field] 
     if absent := [field.heading for field in coding.having(INPUTS) if field not in found]:
         check_other_headings(table, coding, expected, absent)
         return None
-    renamed = renamed_targets(table, coding, found, expected)
-    if renamed is None:
-        return None
-    found |= renamed
+    targets = coding.having(TARGETS)
+    lacking = [field for field in targets if field not in found]
+    rest = unmatched_columns(table, found)
+    stand_ins = marked_targets(table, rest, expected)
+    if lacking and not lacking[0].heading and not stand_ins:  # There was no heading to match.
+        stand_ins = [column for column in rest if not (role_by_heading(column) or column.is_empty)]
+    if len(stand_ins) == len(lacking):
+        found |= dict(zip(lacking, stand_ins, strict=True))
+    elif lacking and expected.purpose != TO_ANSWER:
+        if len(lacking) < len(targets):
+            raise lacking_columns_error(table, [field.heading for field in lacking])
+        if len(stand_ins) == expected.outputs.size:  # It has a column for each class instead.
+            return None
     fields = [moved_to(field, found[field]) for field in coding.fields if field in found]
-    if all(found[field].is_empty for field in coding.having(TARGETS) if field in found):
+    if all(found[field].is_empty for field in targets if field in found):
         fields = [field for field in fields if field.role != TARGETS]
     for column in unmatched_columns(table, found):
         fields.append(field_of(column, role_of_extra_column(table, column, fields)))
@@ -92,45 +112,14 @@ def unmatched_columns(table: Table, found: dict[Field, Column]) -> list[Column]:
     return [column for column in table.columns if column not in found.values()]
 
 
-def renamed_targets(
-    table: Table, coding: Coding, found: dict[Field, Column], expected: Expected
-) -> dict[Field, Column] | None:
-    """Return columns for the target fields that no heading has matched.
-
-    The result is empty if no such field is left, or if the table has no targets. It is None if the
-    table may have a column for each class instead. A table with only some targets is refused.
-    """
-    targets = coding.having(TARGETS)
-    lacking = [field for field in targets if field not in found]
-    if not lacking:
-        return {}
-    rest = unmatched_columns(table, found)
-    stand_ins = likely_targets(rest, lacking)
-    if len(stand_ins) == len(lacking):
-        return dict(zip(lacking, stand_ins, strict=True))
-    if len(lacking) < len(targets):
-        raise lacking_columns_error(table, [field.heading for field in lacking])
-    if len(rest) >= expected.outputs.size > len(targets):
-        return None
-    return {}
-
-
-def likely_targets(columns: list[Column], lacking: list[Field]) -> list[Column]:
-    """Return the columns that are headed as targets, or have the place of a lacking target.
-
-    If there are none, and the training file's target had no heading, all columns with no role are
-    returned.
-    """
-    places = [field.place for field in lacking]
-    without_role = [column for column in columns if not role_by_heading(column)]
-    likely = [
-        column
-        for column in columns
-        if column.place in places or (is_role_heading(column.key) and column in without_role)
-    ]
-    if not likely and not lacking[0].heading:
-        return without_role
-    return likely
+def marked_targets(table: Table, columns: list[Column], expected: Expected) -> list[Column]:
+    """Return the columns that the file, the spec, the units' names or a heading make targets."""
+    stated = stated_columns(table, expected, TARGETS)
+    return (
+        [column for column in columns if column.role == TARGETS or column in stated]
+        or columns_named_as_units(columns, expected.outputs)
+        or [column for column in columns if TARGET_HEADING.fullmatch(column.key)]
+    )
 
 
 def role_of_extra_column(table: Table, column: Column, fields: list[Field]) -> str:
@@ -159,7 +148,7 @@ def check_other_headings(
 ) -> None:
     """Refuse a table that lacks the `absent` input headings, unless its columns can go in order.
 
-    They can if either file's headings mean nothing, or if the spec says which are the inputs.
+    They can if either file's headings mean nothing, or if the spec lists other inputs.
     """
     later = [column.key for column in table.columns if not role_by_heading(column)]
     trained = [folded(field.heading) for field in coding.having(INPUTS)]
@@ -168,7 +157,9 @@ def check_other_headings(
     )
     may_be_title = (table.separator == SPACE or not coding.named) and len(absent) == len(trained)
     names_units = set(map(folded, expected.inputs.names)) <= set(later)
-    if not (is_unnamed or may_be_title or names_units or expected.columns.inputs):
+    stated = set(map(folded, expected.columns.inputs))
+    states_others = stated and stated.isdisjoint(map(folded, absent))
+    if not (is_unnamed or may_be_title or names_units or states_others):
         raise lacking_columns_error(table, absent)
 
 
@@ -222,12 +213,15 @@ def fields_in_layout(
     """Return a field for each column, if the columns are those of `layout`; or else None.
 
     A column of names may come before them. `is_whole` is True if the layout has every column of the
-    training file.
+    training file, and then empty columns may come after them.
     """
     columns = table.columns
-    names = []
+    others = []
+    while is_whole and len(columns) > len(layout) and columns[-1].is_empty:
+        others.append(field_of(columns[-1], IGNORE))
+        columns = columns[:-1]
     if len(columns) == len(layout) + 1 and columns[0].holds_words:
-        names = [field_of(columns[0], NAME)]
+        others.append(field_of(columns[0], NAME))
         columns = columns[1:]
     if len(columns) != len(layout):
         return None
@@ -236,7 +230,7 @@ def fields_in_layout(
         return None
     column_for = {field.place: column for field, column in pairs}
     present = [field for field in coding.fields if field.place in column_for]
-    return [moved_to(field, column_for[field.place]) for field in present] + names
+    return [moved_to(field, column_for[field.place]) for field in present] + others
 
 
 def could_be(column: Column, field: Field, is_whole: bool) -> bool:

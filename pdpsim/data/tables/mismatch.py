@@ -5,7 +5,8 @@ that it looks for is absent.
 """
 
 from pdpsim.base.errors import counted, listed, quoted
-from pdpsim.data.coding import INPUTS, TARGETS, Expected
+from pdpsim.data.coding import IGNORE, INPUTS, TARGETS, Expected
+from pdpsim.data.remedies import line_with
 from pdpsim.data.tables.classes import classes_of, whole_numbers
 from pdpsim.data.tables.doubts import columns_line, spec_name, spec_names, words_advice
 from pdpsim.data.tables.table import Column, Roles
@@ -18,6 +19,11 @@ def mismatch_message(roles: Roles, columns: list[Column], expected: Expected) ->
 
     `roles` are those that are certain, and `columns` are all that could be inputs or targets.
     """
+    if len(columns) > 2 and (empty := [spec_name(each) for each in columns if holds_little(each)]):
+        ignoring = line_with(expected.columns, IGNORE, *empty)
+        return (
+            f"column {empty[-1]} is empty, or nearly. Fill it in, or leave it out with {ignoring}."
+        )
     free = [column for column in columns if column not in roles[INPUTS] + roles[TARGETS]]
     if len(free) > 1 and free[0].holds_words and len(columns) != expected.inputs.size + 1:
         names = free.pop(0)  # These words most likely name the patterns.
@@ -29,8 +35,7 @@ def mismatch_message(roles: Roles, columns: list[Column], expected: Expected) ->
         ignoring = columns_line(ignore=spec_names(targets))
         return f"column {spec_name(targets[0])} is empty. Fill it in, or leave it out: {ignoring}."
     return (
-        other_columns_complaint(expected)
-        or word_input_complaint(free, targets, expected)
+        word_input_complaint(free, targets, expected)
         or unit_count_complaint(roles, expected)
         or unknown_target_complaint(roles, free)
         or classes_complaint(roles, free, len(columns), expected)
@@ -38,13 +43,10 @@ def mismatch_message(roles: Roles, columns: list[Column], expected: Expected) ->
     )
 
 
-def other_columns_complaint(expected: Expected) -> str | None:
-    """Complain of a later file if the training file's inputs have classes, which it must match."""
-    trained = expected.coding.having(INPUTS, TARGETS) if expected.coding else []
-    if not any(field.classes for field in trained if field.role == INPUTS):
-        return None
-    names = listed((field.label for field in trained), most=MOST_LISTED)
-    return f"these are not the training file's columns, which are {names}. Give it the same."
+def holds_little(column: Column) -> bool:
+    """True if a column is empty, but for a few remarks that do not recur."""
+    is_remarks = column.is_mostly_empty and len(set(column.sample)) == len(column.sample)
+    return column.is_empty or (is_remarks and column.holds_words)
 
 
 def word_input_complaint(

@@ -12,6 +12,7 @@ from pdpsim.data.coding import (
     NAME,
     SEQUENCE,
     TARGETS,
+    TO_ANSWER,
     Coding,
     Expected,
     size_of,
@@ -31,6 +32,8 @@ def read_patterns(table: Table, expected: Expected) -> Patterns:
         fields = match_fields(table, expected.coding, expected)
     else:
         fields = find_fields(table, expected)
+    if expected.purpose == TO_ANSWER:
+        fields = [field for field in fields if field.role not in (TARGETS, FREQUENCY)]
     # In a text file a line of words may be only a title, so it names no unit unless that is wanted.
     wants_names = expected.is_auto or bool(expected.columns.inputs or expected.columns.targets)
     coding = Coding(tuple(fields), named=wants_names or table.separator != SPACE)
@@ -41,7 +44,8 @@ def patterns_by(table: Table, coding: Coding, expected: Expected) -> Patterns:
     """Return the patterns that a coding makes of a table. Inputs still to be filled in are NaN."""
     size = len(table) * size_of(coding.having(INPUTS, TARGETS))
     limits.check(size, limits.PATTERN_VALUES, "values", table.source, "Use fewer rows or classes.")
-    reader = CellReader(table, coding, expected)
+    resets = sequence_starts(table, coding)
+    reader = CellReader(table, coding, expected, has_steps=bool(resets.any()))
     inputs = reader.matrix(INPUTS)
     targets = reader.matrix(TARGETS)
     frequencies = reader.matrix(FREQUENCY)
@@ -49,11 +53,13 @@ def patterns_by(table: Table, coding: Coding, expected: Expected) -> Patterns:
     notes = [*table.notes, *coding_notes(coding, table)]
     if reader.has_decimal_commas:
         notes.append("decimal commas")
+    if lacking := int(reader.lacks_target.sum()):
+        notes.append(f"{counted(lacking, 'row')} with a missing target, which is not scored")
     dropped = np.zeros(len(table), dtype=bool)
     if reader.has_gaps:
         lacks_input = (inputs == MISSING).any(axis=1)
         dropped = rows_to_drop(table, lacks_input, targets, frequencies, expected)
-        notes += gap_notes(table, lacks_input, dropped)
+        notes += gap_notes(table, lacks_input, dropped, expected)
         inputs[inputs == MISSING] = np.nan
         frequencies[dropped] = 0.0
     column_at = table.column_at
@@ -62,11 +68,12 @@ def patterns_by(table: Table, coding: Coding, expected: Expected) -> Patterns:
     patterns = make_patterns(
         inputs,
         targets if targets.size else no_targets(len(table), expected),
-        sequence_starts(table, coding),
+        resets,
         frequencies[:, 0] if frequencies.size else None,
         given_names=column_at[name_fields[0].place].cells if name_fields else (),
         source=table.source,
         notes=tuple(notes),
+        dropped=int(dropped.sum()),
         coding=coding,
         target_columns=describe_targets(coding),
         unused={field.label: column_at[field.place].values for field in unused_fields},
@@ -80,20 +87,23 @@ def rows_to_drop(
     """Return, for each row, whether it is left out for a missing value. Refuse to drop them all."""
     # A target or a frequency cannot be made up, so its row goes even where inputs are filled in.
     dropped = (np.hstack([targets, frequencies]) == MISSING).any(axis=1)
-    if expected.columns.missing == "drop":
+    if expected.columns.missing == "drop" and expected.purpose != TO_ANSWER:
         dropped |= lacks_input
     if dropped.all():
-        remedy = "List the emptiest columns under `ignore` in `columns`."
+        remedy = "Fill some in."
+        if not expected.coding:
+            remedy = "List the emptiest columns under `ignore` in `columns`."
         raise PdpsimError(f"every row has a missing value. {remedy}", table.where())
     return dropped
 
 
-def gap_notes(table: Table, lacks_input: Flags, dropped: Flags) -> list[str]:
+def gap_notes(table: Table, lacks_input: Flags, dropped: Flags, expected: Expected) -> list[str]:
     """Return notes on the rows that are dropped, and on those whose inputs are to be filled in."""
     notes = []
     if dropped.any():
         notes.append(dropped_note(table, dropped))
-    if filled := int((lacks_input & ~dropped).sum()):
+    filled = int((lacks_input & ~dropped).sum())
+    if filled and expected.columns.missing == "mean":
         notes.append(f"gaps in {counted(filled, 'row')} filled with the training means")
     return notes
 
