@@ -89,6 +89,10 @@ def model_of_trained_net(
         purpose = TO_TEST if document.origin("patterns").is_option else TO_TRAIN
         expected = expected_by(spec, preprocessing.coding)._replace(purpose=purpose)
         patterns = open_patterns(document, "patterns", expected)
+    elif old and spec.columns.ahead != old.spec.columns.ahead:
+        message = "ahead cannot change, as the net's patterns already have their targets."
+        remedy = "Train the first spec afresh, with this setting."
+        raise PdpsimError(f"{message} {remedy}", document.where("columns", "ahead"))
     spec = defaults.with_sizes(spec, patterns, document)
     held_out = kept.held_out
     if "test_patterns" in keys or not held_out:

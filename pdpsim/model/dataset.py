@@ -84,7 +84,8 @@ def with_holdout(data: Dataset, spec: Spec, holdout: Holdout | None) -> Dataset:
         return data
     if not data.patterns:
         return replace(data, is_split=True)
-    patterns, held_out = split(data.patterns, holdout, bool(spec.having(CONTEXT)))
+    is_in_time_order = bool(spec.having(CONTEXT) or spec.columns.ahead)
+    patterns, held_out = split(data.patterns, holdout, is_in_time_order)
     return Dataset(patterns, held_out, is_split=True)
 
 

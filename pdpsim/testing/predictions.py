@@ -161,25 +161,33 @@ def inputs_in(model: Model, given: Any) -> Any:
     if is_pandas(given):
         is_one_row = given.ndim == 1 and 1 not in widths
         return given.to_frame().T.infer_objects() if is_one_row else None
-    if not isinstance(given, list | tuple | np.ndarray) or not np.iterable(given):
-        return None
-    if isinstance(given, tuple) and is_inputs_and_targets(given):
+    if not is_array_of_cells(given):
         return None
     array = given if isinstance(given, np.ndarray) else np.array(given, dtype=object)
-    if not array.size or all(isinstance(row, str | dict) for row in array):
-        return None
     if array.ndim == 1 and 1 not in widths:  # A flat array is a column only for a single input.
         array = array[None]
-    array = array.reshape(len(array), -1)  # An image becomes one row.
+    array = array.reshape(
+        len(array), array[0].size if array.ndim > 1 else 1
+    )  # An image becomes one row.
     is_ragged = array.dtype == object and any(np.ndim(cell) for cell in array[0])
     return array if array.shape[1] in widths and not is_ragged else None
 
 
+def is_array_of_cells(given: Any) -> bool:
+    """True for an array or a list, unless it is rows of text or the pair (inputs, targets)."""
+    if not isinstance(given, list | tuple | np.ndarray) or not np.iterable(given):
+        return False
+    if isinstance(given, tuple) and is_inputs_and_targets(given):
+        return False
+    return not all(isinstance(row, str | dict) for row in given)
+
+
 def rows_with_nan(values: Floats) -> Flags:
     """Return, for each row, whether any of its values is NaN."""
-    is_nan = np.isnan(values)
-    # NumPy is slow along short rows, and most files have no gaps.
-    return is_nan.any(axis=1) if is_nan.any() else np.zeros(len(values), dtype=bool)
+    has_nan = np.zeros(len(values), dtype=bool)
+    # This is quicker than `any`, which is slow along short rows.
+    has_nan[np.flatnonzero(np.isnan(values)) // values.shape[1]] = True
+    return has_nan
 
 
 def outputs_for(model: Model, weights: Floats, patterns: Patterns) -> Floats:

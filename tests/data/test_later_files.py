@@ -94,6 +94,7 @@ def test_a_later_file_follows_the_plan(way, spec, first, later, expected):
         (net(2, 1), TREES, "girth,age,y / 60,7,1", "the training file has 'height'"),
         (net(2, 1), TREES, "height,girth,y / 1,.,0", "'.', a missing value"),
         (auto(), KINDS, "101,1,2 / 102,3,4", "a (numbers), b (numbers) and kind (words)"),
+        (auto(), "1,2,p / 3,5,q", "case,a,b,notes / 101,1,2, / 102,3,4,", "it has 4 columns"),
         (auto(), KINDS, "7,7,1,2,p / 7,7,3,4,q", "it has 5 columns, and these are not"),
         (auto(columns={"ignore": 1}), "9,1,2,0", "1,2,3", "(1, 2, 3) or (2, 3, 4)"),
     ],

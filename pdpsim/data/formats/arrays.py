@@ -30,8 +30,12 @@ def from_arrays(arrays: dict[str, Any], expected: Expected, source: str) -> Patt
         raise PdpsimError("there is no array `inputs`. Name them `inputs` and `targets`.", source)
     if needs_coding(arrays, expected):
         sides = {role: arrays[role] for role in (INPUTS, TARGETS) if role in arrays}
-        patterns = replace(read_patterns(table_of(sides, source), expected), target_columns="")
-        count = len(arrays[INPUTS])
+        table = table_of(sides, source)
+        count = len(table)
+        if "resets" in arrays:  # No target is taken from across them, under `ahead`.
+            resets = checked_values("resets", arrays["resets"], ONE_COLUMN, count, source)
+            table = replace(table, resets=resets[:, 0] != 0)
+        patterns = replace(read_patterns(table, expected), target_columns="")
     else:
         patterns = from_unit_values(arrays, expected, source)
         count = len(patterns)
@@ -88,6 +92,8 @@ def needs_coding(arrays: dict[str, Any], expected: Expected) -> bool:
     if inputs.ndim not in (1, 2) or (targets.size and inputs.shape[:1] != targets.shape[:1]):
         return False
     if has_words(inputs) or has_words(targets) or expected.columns.missing != "error":
+        return True
+    if expected.columns.ahead and targets.size:
         return True
     is_one_column = targets.ndim in (1, 2) and len(targets) > 0 and targets.size == len(targets)
     return is_one_column and may_take_classes(expected)

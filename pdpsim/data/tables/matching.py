@@ -56,7 +56,9 @@ def match_fields(table: Table, coding: Coding, expected: Expected) -> list[Field
         return fields
     with suppress(PdpsimError):  # Its advice would be for a training file.
         fields = find_fields(table, expected)
-        if all(could_be(table.column_at[field.place], field, is_whole=True) for field in fields):
+        pairs = [(table.column_at[field.place], field) for field in fields]
+        has_empty_target = any(column.is_empty for column, field in pairs if field.role == TARGETS)
+        if not has_empty_target and all(could_be(*pair, is_whole=True) for pair in pairs):
             return fields
     raise other_columns_error(table.where(), len(table.columns), coding)
 

@@ -160,6 +160,9 @@ def readings(table: Table, roles: Roles, expected: Expected) -> Iterator[RoleCho
                 to_share = rest
             for inputs, targets in splits(table, to_share, roles, expected):
                 yield RoleChoice(inputs, targets, other_roles)
+                if expected.columns.ahead and not roles[INPUTS]:  # A series may foretell itself.
+                    both = [column for column in table.columns if column in inputs + targets]
+                    yield RoleChoice(both, targets, other_roles)
 
 
 def optional_roles(free: list[Column], roles: Roles) -> Iterator[Roles]:

@@ -18,6 +18,7 @@ from pdpsim.data.coding import (
     size_of,
 )
 from pdpsim.data.patterns import Patterns, make_patterns, no_targets
+from pdpsim.data.series import ahead_note, targets_ahead, too_short_error
 from pdpsim.data.tables.contents import MISSING, CellReader
 from pdpsim.data.tables.lines import SPACE
 from pdpsim.data.tables.matching import match_fields
@@ -55,6 +56,10 @@ def patterns_by(table: Table, coding: Coding, expected: Expected) -> Patterns:
         notes.append("decimal commas")
     if lacking := int(reader.lacks_target.sum()):
         notes.append(f"{counted(lacking, 'row')} with a missing target, which is not scored")
+    is_at_end = np.zeros(len(table), dtype=bool)
+    if targets.size and (ahead := expected.columns.ahead):
+        targets, is_at_end = targets_ahead(targets, resets, ahead)
+        notes.append(ahead_note(ahead, is_at_end))
     dropped = np.zeros(len(table), dtype=bool)
     if reader.has_gaps:
         lacks_input = (inputs == MISSING).any(axis=1)
@@ -78,7 +83,10 @@ def patterns_by(table: Table, coding: Coding, expected: Expected) -> Patterns:
         target_columns=describe_targets(coding),
         unused={field.label: column_at[field.place].values for field in unused_fields},
     )
-    return patterns.part(np.flatnonzero(~dropped)) if dropped.any() else patterns
+    left_out = dropped | is_at_end if expected.needs_targets else dropped
+    if left_out.all():
+        raise too_short_error(expected.columns.ahead, table.where())
+    return patterns.part(np.flatnonzero(~left_out)) if left_out.any() else patterns
 
 
 def rows_to_drop(

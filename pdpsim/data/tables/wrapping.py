@@ -37,6 +37,8 @@ def pattern_size(rows: Sequence[Row], expected: Expected) -> int:
 
 def unwrapped(rows: Sequence[Row], expected: Expected) -> list[Row]:
     """Return a row for each pattern, by joining a short named row to the unnamed rows below it."""
+    if expected.columns.ahead and all(len(row.cells) == 1 for row in rows):
+        return list(rows)  # A series may have just one column.
     size = pattern_size(rows, expected)
     # A lone cell above a short row suggests that a number on a line of its own is a name.
     numbers_are_names = len(rows) > 1 and len(rows[0].cells) == 1 and 1 < len(rows[1].cells) < size
