@@ -2,6 +2,8 @@
 
 from pdpsim.base.errors import PdpsimError, counted, listed, quoted, warn
 from pdpsim.data.coding import IGNORE, INPUTS, TARGETS, Coding, Expected, Field
+from pdpsim.data.tables.doubts import spec_name
+from pdpsim.data.tables.table import Table
 from pdpsim.spec.schema import Columns
 from pdpsim.spec.to_yaml import flow
 
@@ -30,6 +32,32 @@ def or_not_amounts(field: Field, name: str | int, columns: Columns) -> str:
     return remedy
 
 
+def explain_gap(table: Table, field: Field, text: str, expected: Expected) -> tuple[str, str]:
+    """Return words for a cell whose value is missing, and the remedy."""
+    column = table.column_at[field.place]
+    can_be_left_out = not expected.coding and len(table.columns) > 2
+    if can_be_left_out and (column.is_empty or column.is_mostly_empty):
+        ignoring = line_with(expected.columns, IGNORE, spec_name(column))
+        return "empty, as in most rows", f"Fill the column in, or leave it out with {ignoring}"
+    found = f"{quoted(text)}, a missing value" if text else "empty"
+    remedy = (
+        f"Fill it in{or_ignore(field)}. To leave such rows out, write"
+        " `columns: {missing: drop}` in the spec"
+    )
+    if field.role == INPUTS:
+        remedy += "; `mean` fills them instead"
+    return found, remedy
+
+
+def short_row_message(table: Table, name: str, expected: Expected) -> str:
+    """Return the complaint about a named row that has one value fewer than the unnamed ones."""
+    size = len(table.columns)
+    wanted = counted(size, "value")
+    if size == expected.size:
+        wanted += f" ({expected})"
+    return f"expected {wanted}, but found {size - 1} after the name {quoted(name)}. Mend the row."
+
+
 def new_class_remedy(field: Field, in_file: tuple[str, ...], expected: Expected) -> str:
     """Return the remedies for a class that the net lacks. `in_file` are the column's classes."""
     known = listed(map(quoted, field.classes), most=MOST_LISTED)
@@ -47,20 +75,32 @@ def new_class_remedy(field: Field, in_file: tuple[str, ...], expected: Expected)
     )
 
 
-def other_columns_error(where: str, width: int, coding: Coding) -> PdpsimError:
+def lacking_columns_error(table: Table, absent: list[str]) -> PdpsimError:
+    """Return the error for a later file that lacks some of the training file's headings."""
+    wanted = listed(map(quoted, absent), most=MOST_LISTED)
+    present = listed((quoted(column.heading) for column in table.columns), most=MOST_LISTED)
+    return PdpsimError(
+        f"the training file has {wanted}, but this one has only {present}. Head the columns alike,"
+        " or delete this header to have them taken in order.",
+        table.where(),
+    )
+
+
+def other_columns_error(table: Table, coding: Coding) -> PdpsimError:
     """Return the error for a later file whose columns cannot be matched to the training file's."""
     by_place = {field.place: field for field in coding.fields}
     kinds = [
         f"{field.label} ({'words' if field.words else 'numbers'})"
         for _, field in sorted(by_place.items())
     ]
+    width = counted(len(table.columns), "column")
     remedy = "Delete any others, such as a column of row numbers"
     if all(field.heading for field in coding.having(INPUTS)):
         remedy += "; or give it a header, so that they are passed over"
     return PdpsimError(
-        f"it has {counted(width, 'column')}, and these are not the training file's columns, which"
+        f"it has {width}, and these are not the training file's columns, which"
         f" are {listed(kinds, most=MOST_LISTED)}. Give it the same. {remedy}.",
-        where,
+        table.where(),
     )
 
 

@@ -149,6 +149,8 @@ def rows_to_answer(model: Model, given: Any) -> Patterns:
         name = os.fspath(given)
         path = find_patterns(name, model.document, Origin(OPTION, ""))
         return read_file(path, expected, name)
+    if isinstance(given, np.ndarray) and not given.size:
+        raise PdpsimError("this array is empty. Give it a row for each pattern.", SOURCE)
     inputs = inputs_in(model, given)
     if inputs is not None:
         return from_arrays({INPUTS: inputs}, expected, SOURCE)
@@ -177,7 +179,7 @@ def is_array_of_cells(given: Any) -> bool:
     """True for an array or a list, unless it is rows of text or the pair (inputs, targets)."""
     if not isinstance(given, list | tuple | np.ndarray) or not np.iterable(given):
         return False
-    if isinstance(given, tuple) and is_inputs_and_targets(given):
+    if is_inputs_and_targets(given):
         return False
     return not all(isinstance(row, str | dict) for row in given)
 

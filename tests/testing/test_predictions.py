@@ -135,6 +135,7 @@ def test_rows_may_come_in_any_form():
         rows,
         np.array(rows),
         frame[["mass", "wing"]],
+        [np.array(rows), ["swan", "coot"]],
         (frame, pd.Series(["swan", None], frame.index)),
         "170 0.4\n240 0.5",
         ["170 0.4", "240 0.5"],
@@ -206,5 +207,6 @@ def test_names_and_classes_stay_text_in_csv(cli):
 def test_a_faulty_cell_or_a_lacking_column_is_an_error():
     run = trained(KIND)
     typed = table("wing,mass / 170,0.4 / 17o,0.4 / 180,0.4")
+    assert "this array is empty" in refusal(run.predict, np.empty((3, 0)))
     assert "a.csv:3: column 1 is '17o'" in refusal(run.predict, typed)
     assert "the training file has 'mass'" in refusal(run.predict, table("wing,site / 170,marsh"))

@@ -8,11 +8,10 @@ from functools import cache
 import numpy as np
 
 from pdpsim.base.array_types import Floats
-from pdpsim.base.errors import PdpsimError, counted, quoted
+from pdpsim.base.errors import PdpsimError, quoted
 from pdpsim.base.notation import doubtful_mark
 from pdpsim.data.coding import (
     FREQUENCY,
-    IGNORE,
     INPUTS,
     TARGETS,
     TO_ANSWER,
@@ -22,10 +21,11 @@ from pdpsim.data.coding import (
     size_of,
 )
 from pdpsim.data.remedies import (
-    line_with,
+    explain_gap,
     new_class_remedy,
     or_ignore,
     or_not_amounts,
+    short_row_message,
     warn_of_new_words,
 )
 from pdpsim.data.tables.cells import (
@@ -193,7 +193,7 @@ class CellReader:
         if explanation := self.explain_cell(field, column, row):
             found, remedy = explanation
         elif self.is_name_in_place_of_value(column, text):
-            return PdpsimError(self.short_row_message(text), table.where(row))
+            return PdpsimError(short_row_message(table, text, self.expected), table.where(row))
         else:
             found = f"{quoted(text)}, not a number"
             remedy = f"Give it a number{or_ignore(field)}"
@@ -219,38 +219,13 @@ class CellReader:
         if column.heading and text == column.heading:
             return "its heading again", "Delete the repeated header"
         if is_gap(text):
-            return self.explain_gap(field, column, text)
+            return explain_gap(self.table, field, text, self.expected)
         return None
-
-    def explain_gap(self, field: Field, column: Column, text: str) -> tuple[str, str]:
-        """Return words for a cell whose value is missing, and the remedy."""
-        can_be_left_out = not self.is_later and len(self.table.columns) > 2
-        if can_be_left_out and (column.is_empty or column.is_mostly_empty):
-            ignoring = line_with(self.expected.columns, IGNORE, spec_name(column))
-            return "empty, as in most rows", f"Fill the column in, or leave it out with {ignoring}"
-        found = f"{quoted(text)}, a missing value" if text else "empty"
-        remedy = (
-            f"Fill it in{or_ignore(field)}. To leave such rows out, write"
-            " `columns: {missing: drop}` in the spec"
-        )
-        if field.role == INPUTS:
-            remedy += "; `mean` fills them instead"
-        return found, remedy
 
     def is_name_in_place_of_value(self, column: Column, text: str) -> bool:
         """True if a row of a text file begins with a word, where other rows begin with a value."""
         is_text_file = self.table.separator == SPACE and self.table.lines is not None
         return is_text_file and column.place == 1 and is_word(text)
-
-    def short_row_message(self, name: str) -> str:
-        """Return the complaint about a named row that has one value fewer than the unnamed ones."""
-        size = len(self.table.columns)
-        wanted = counted(size, "value")
-        if size == self.expected.size:
-            wanted += f" ({self.expected})"
-        return (
-            f"expected {wanted}, but found {size - 1} after the name {quoted(name)}. Mend the row."
-        )
 
 
 def code_key(label: str) -> str:

@@ -1,9 +1,8 @@
 """Matching a later file's columns to the training file's coding: by heading, or else in order."""
 
 import re
-from contextlib import suppress
 
-from pdpsim.base.errors import PdpsimError, listed, quoted
+from pdpsim.base.errors import PdpsimError, listed
 from pdpsim.data.coding import (
     FREQUENCY,
     IGNORE,
@@ -16,7 +15,7 @@ from pdpsim.data.coding import (
     Expected,
     Field,
 )
-from pdpsim.data.remedies import other_columns_error
+from pdpsim.data.remedies import lacking_columns_error, other_columns_error
 from pdpsim.data.tables.cells import folded
 from pdpsim.data.tables.classes import field_of, moved_to
 from pdpsim.data.tables.headings import (
@@ -34,7 +33,6 @@ from pdpsim.data.tables.table import Column, Table
 from pdpsim.spec.schema import Columns
 
 UNNAMED_UNIT = re.compile(r"[io]\d+")  # as pdpsim itself heads the columns that it writes
-MOST_LISTED = 6
 
 
 def match_fields(table: Table, coding: Coding, expected: Expected) -> list[Field]:
@@ -54,13 +52,24 @@ def match_fields(table: Table, coding: Coding, expected: Expected) -> list[Field
     has_role_headings = any(is_role_heading(column.key) for column in table.columns)
     if not has_role_headings and (fields := by_order(table, coding)):
         return fields
-    with suppress(PdpsimError):  # Its advice would be for a training file.
+    if fields := read_afresh(table, expected):
+        return fields
+    raise other_columns_error(table, coding)
+
+
+def read_afresh(table: Table, expected: Expected) -> list[Field] | None:
+    """Return fields by the rules for a training file; or None if the columns do not suit them."""
+    try:
         fields = find_fields(table, expected)
-        pairs = [(table.column_at[field.place], field) for field in fields]
-        has_empty_target = any(column.is_empty for column, field in pairs if field.role == TARGETS)
-        if not has_empty_target and all(could_be(*pair, is_whole=True) for pair in pairs):
-            return fields
-    raise other_columns_error(table.where(), len(table.columns), coding)
+    except PdpsimError:  # Its advice would be for a training file.
+        return None
+    for field in fields:
+        column = table.column_at[field.place]
+        if not could_be(column, field, is_whole=True) or (
+            field.role == TARGETS and column.is_empty
+        ):
+            return None
+    return fields
 
 
 def by_heading(table: Table, coding: Coding, expected: Expected) -> list[Field] | None:
@@ -71,10 +80,7 @@ def by_heading(table: Table, coding: Coding, expected: Expected) -> list[Field] 
         return None
     targets = coding.having(TARGETS)
     lacking = [field for field in targets if field not in found]
-    rest = unmatched_columns(table, found)
-    stand_ins = marked_targets(table, rest, expected)
-    if lacking and not lacking[0].heading and not stand_ins:  # There was no heading to match.
-        stand_ins = [column for column in rest if not (role_by_heading(column) or column.is_empty)]
+    stand_ins = marked_targets(table, unmatched_columns(table, found), expected)
     if len(stand_ins) == len(lacking):
         found |= dict(zip(lacking, stand_ins, strict=True))
     elif lacking and expected.purpose != TO_ANSWER:
@@ -83,8 +89,6 @@ def by_heading(table: Table, coding: Coding, expected: Expected) -> list[Field] 
         if len(stand_ins) == expected.outputs.size:  # It has a column for each class instead.
             return None
     fields = [moved_to(field, found[field]) for field in coding.fields if field in found]
-    if all(found[field].is_empty for field in targets if field in found):
-        fields = [field for field in fields if field.role != TARGETS]
     for column in unmatched_columns(table, found):
         fields.append(field_of(column, role_of_extra_column(table, column, fields)))
     return fields
@@ -115,13 +119,19 @@ def unmatched_columns(table: Table, found: dict[Field, Column]) -> list[Column]:
 
 
 def marked_targets(table: Table, columns: list[Column], expected: Expected) -> list[Column]:
-    """Return the columns that the file, the spec, the units' names or a heading make targets."""
+    """Return the columns that the file, the spec, the units' names or a heading make targets.
+
+    If there are none, and the training file's targets had no headings, any with no role will do.
+    """
     stated = stated_columns(table, expected, TARGETS)
-    return (
+    marked = (
         [column for column in columns if column.role == TARGETS or column in stated]
         or columns_named_as_units(columns, expected.outputs)
         or [column for column in columns if TARGET_HEADING.fullmatch(column.key)]
     )
+    if marked or not expected.coding or any(f.heading for f in expected.coding.having(TARGETS)):
+        return marked
+    return [column for column in columns if not (role_by_heading(column) or column.is_empty)]
 
 
 def role_of_extra_column(table: Table, column: Column, fields: list[Field]) -> str:
@@ -163,17 +173,6 @@ def check_other_headings(
     states_others = stated and stated.isdisjoint(map(folded, absent))
     if not (is_unnamed or may_be_title or names_units or states_others):
         raise lacking_columns_error(table, absent)
-
-
-def lacking_columns_error(table: Table, absent: list[str]) -> PdpsimError:
-    """Return the error for a later file that lacks some of the training file's headings."""
-    wanted = listed(map(quoted, absent), most=MOST_LISTED)
-    present = listed((quoted(column.heading) for column in table.columns), most=MOST_LISTED)
-    return PdpsimError(
-        f"the training file has {wanted}, but this one has only {present}. Head the columns alike,"
-        " or delete this header to have them taken in order.",
-        table.where(),
-    )
 
 
 def by_order(table: Table, coding: Coding) -> list[Field] | None:

@@ -3,8 +3,8 @@
 import numpy as np
 
 from pdpsim.base import limits
-from pdpsim.base.array_types import Flags, Floats
-from pdpsim.base.errors import PdpsimError, counted
+from pdpsim.base.array_types import Flags
+from pdpsim.base.errors import counted
 from pdpsim.data.coding import (
     FREQUENCY,
     IGNORE,
@@ -17,12 +17,13 @@ from pdpsim.data.coding import (
     Expected,
     size_of,
 )
+from pdpsim.data.gaps import gap_notes, rows_to_drop
 from pdpsim.data.patterns import Patterns, make_patterns, no_targets
 from pdpsim.data.series import ahead_note, targets_ahead, too_short_error
 from pdpsim.data.tables.contents import MISSING, CellReader
 from pdpsim.data.tables.lines import SPACE
 from pdpsim.data.tables.matching import match_fields
-from pdpsim.data.tables.notes import coding_notes, describe_targets, dropped_note
+from pdpsim.data.tables.notes import coding_notes, describe_targets
 from pdpsim.data.tables.roles import find_fields
 from pdpsim.data.tables.table import Column, Table
 
@@ -87,33 +88,6 @@ def patterns_by(table: Table, coding: Coding, expected: Expected) -> Patterns:
     if left_out.all():
         raise too_short_error(expected.columns.ahead, table.where())
     return patterns.part(np.flatnonzero(~left_out)) if left_out.any() else patterns
-
-
-def rows_to_drop(
-    table: Table, lacks_input: Flags, targets: Floats, frequencies: Floats, expected: Expected
-) -> Flags:
-    """Return, for each row, whether it is left out for a missing value. Refuse to drop them all."""
-    # A target or a frequency cannot be made up, so its row goes even where inputs are filled in.
-    dropped = (np.hstack([targets, frequencies]) == MISSING).any(axis=1)
-    if expected.columns.missing == "drop" and expected.purpose != TO_ANSWER:
-        dropped |= lacks_input
-    if dropped.all():
-        remedy = "Fill some in."
-        if not expected.coding:
-            remedy = "List the emptiest columns under `ignore` in `columns`."
-        raise PdpsimError(f"every row has a missing value. {remedy}", table.where())
-    return dropped
-
-
-def gap_notes(table: Table, lacks_input: Flags, dropped: Flags, expected: Expected) -> list[str]:
-    """Return notes on the rows that are dropped, and on those whose inputs are to be filled in."""
-    notes = []
-    if dropped.any():
-        notes.append(dropped_note(table, dropped))
-    filled = int((lacks_input & ~dropped).sum())
-    if filled and expected.columns.missing == "mean":
-        notes.append(f"gaps in {counted(filled, 'row')} filled with the training means")
-    return notes
 
 
 def sequence_starts(table: Table, coding: Coding) -> Flags:
