@@ -16,6 +16,7 @@ from pdpsim.model.dataset import Dataset, coding_of, prepared_for_new_net, prepa
 from pdpsim.model.model import Model
 from pdpsim.model.preprocessing import Preprocessing, read_preprocessing
 from pdpsim.model.sources import expected_by, open_patterns
+from pdpsim.model.unmarked_outputs import open_training_patterns
 from pdpsim.spec.document import Document
 from pdpsim.spec.from_document import read_spec
 from pdpsim.spec.overrides import full_key
@@ -56,7 +57,7 @@ def model_of_new_net(
     """Read a spec's patterns, and fill in all that depends on them. `keys` were just overridden."""
     expected = expected_by(spec)._replace(later_words=later_words)
     kept = reuse.patterns_already_read(old, document, expected, keys)
-    patterns = kept.patterns or open_patterns(document, "patterns", expected)
+    patterns = kept.patterns or open_training_patterns(document, spec, expected)
     spec = defaults.with_sizes(spec, patterns, document)
     as_training_file = expected_by(spec, coding_of(patterns))
     held_out = kept.held_out or open_patterns(document, "test_patterns", as_training_file, patterns)

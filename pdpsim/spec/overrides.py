@@ -20,6 +20,8 @@ from pdpsim.spec.schema import (
     SETTLING_KEYS,
     TOP_KEYS,
     TRAINING_KEYS,
+    Columns,
+    ConnectionSpec,
     LayerSpec,
     Settling,
     Training,
@@ -226,7 +228,30 @@ def locate(document: Document, key: str) -> Keys:
         return locate_in_layer(document, rest, where)
     if rest and head not in TOP_KEYS:  # tables shorten layers.hidden.size to hidden.size
         return locate_in_layer(document, key, where)
-    raise PdpsimError(unknown("key", key, [*TRAINING_KEYS, *SETTLING_KEYS, *TOP_KEYS]), where)
+    raise PdpsimError(unknown_override_message(document, key), where)
+
+
+def unknown_override_message(document: Document, key: str) -> str:
+    """Return the message for a key that has no place. Give its full key, if it is part of one."""
+    if key in keys_of(Columns):
+        return f"{quoted(key)} is a key of `columns`. Write `columns.{key}`."
+    if key in keys_of(ConnectionSpec):
+        first = read_connections(document, read_layers(document))[0]
+        return f"{quoted(key)} is a key of a connection, as in `connections.{first.name}.{key}`."
+    if key in read_layers(document):
+        return f"{quoted(key)} is a layer. Add one of its keys, as in `{key}.size`."
+    if key in keys_of(LayerSpec):
+        layers = [layer for layer in read_spec(document).layers.values() if layer.can_have(key)]
+        if layers:
+            return (
+                f"{quoted(key)} is a key of a layer. Write `layers.{layers[0].name}.{key}` for one"
+                f" layer, or `layers.*.{key}` for every layer that can have it."
+            )
+        message = f"{quoted(key)} is a key of a layer, but no layer of this net can have it."
+        if key == "decay":
+            message += " For the decay of weights, write `weight_decay`."
+        return message
+    return unknown("key", key, [*TRAINING_KEYS, *SETTLING_KEYS, *TOP_KEYS])
 
 
 def make_section(holder: dict[str, Any], name: str) -> None:

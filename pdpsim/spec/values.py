@@ -304,7 +304,18 @@ def bias(value: Any) -> bool | NDArray[np.float64]:
 def links(value: Any) -> str | NDArray[np.bool_]:
     """Read which links a connection has: a named arrangement, or a flag for each."""
     named = re.sub(r"[_ ]", "-", word(value))
-    return named if named in (ONE_TO_ONE, NO_SELF) else array_of(flag, bool)(value)
+    return named if named in (ONE_TO_ONE, NO_SELF) else array_of(link, bool)(value)
+
+
+def link(value: Any) -> bool:
+    """Read whether one link exists."""
+    try:
+        return flag(value)
+    except ValueError:
+        raise ValueError(
+            f"must be {ONE_TO_ONE}, {NO_SELF}, or a row of 1s and 0s for each receiving unit, such"
+            f" as [[1, 0], [1, 1]]; not {shown(value)}"
+        ) from None
 
 
 def label(value: Any) -> str:
