@@ -8,15 +8,15 @@ from collections.abc import Iterable
 from dataclasses import replace
 
 from pdpsim.base.errors import PdpsimError
-from pdpsim.data.coding import TO_TEST, TO_TRAIN
+from pdpsim.data.coding import TO_TEST, TO_TRAIN, Expected
 from pdpsim.data.holdout import Holdout
+from pdpsim.data.patterns import Patterns
 from pdpsim.data.trained_rows import NO_ROWS, TrainedRows
 from pdpsim.model import defaults, reuse
 from pdpsim.model.dataset import Dataset, coding_of, prepared_for_new_net, prepared_for_trained_net
 from pdpsim.model.model import Model
 from pdpsim.model.preprocessing import Preprocessing, read_preprocessing
 from pdpsim.model.sources import expected_by, open_patterns
-from pdpsim.model.unmarked_outputs import open_training_patterns
 from pdpsim.spec.document import Document
 from pdpsim.spec.from_document import read_spec
 from pdpsim.spec.overrides import full_key
@@ -72,6 +72,17 @@ def model_of_new_net(
         spec = defaults.with_rate(spec, data)
     spec = defaults.with_decay(spec, data, is_table, document)
     return Model(document, spec, data, as_read=as_read, read_for=expected)
+
+
+def open_training_patterns(document: Document, spec: Spec, expected: Expected) -> Patterns | None:
+    """Read a new net's training patterns. If they fit only with one more output, say which."""
+    try:
+        return open_patterns(document, "patterns", expected)
+    except PdpsimError as error:
+        from pdpsim.model.unmarked_outputs import check_outputs_are_marked
+
+        check_outputs_are_marked(document, spec, error)
+        raise
 
 
 def model_of_trained_net(

@@ -96,9 +96,11 @@ def open_patterns(
         patterns = open_set(document, (key,), expected, training)
         if expected.columns.sheet and not expected.coding and not is_exact(given):
             warn_if_no_workbook(document, patterns)
-        return patterns
-    names = document.content[key]
-    sets = {name: open_set(document, (key, name), expected, training) for name in names}
+        return as_stream_if_asked(patterns, expected)
+    sets = {
+        name: as_stream_if_asked(open_set(document, (key, name), expected, training), expected)
+        for name in document.content[key]
+    }
     for name, patterns in sets.items():
         if expected.outputs.layers and not patterns.has_targets:
             message = f"the test set {quoted(name)} has no targets, so it has no tss. Add them."
@@ -113,6 +115,17 @@ def warn_if_no_workbook(document: Document, patterns: Patterns) -> None:
     origin = document.origin("columns", "sheet")
     key = origin.where if origin.is_option else f"columns.sheet ({origin.where})"
     warn_unused(key, "the patterns are not in a workbook")
+
+
+def as_stream_if_asked(patterns: Patterns, expected: Expected) -> Patterns:
+    """Return the patterns as one sequence, if the spec has `columns: {stream: true}`."""
+    if not expected.columns.stream or not patterns.resets.any():
+        return patterns
+    if patterns.is_sentences:
+        message = "each sentence is a sequence, so `stream` cannot be used. Remove it."
+        raise PdpsimError(message, expected.columns.where)
+    notes = (*patterns.notes, "sequences joined into one stream")
+    return replace(patterns, resets=patterns.resets & False, notes=notes)
 
 
 def open_set(

@@ -4,8 +4,6 @@ A layer that sends to another is a hidden one, unless the spec gives it `output:
 """
 
 from pdpsim.base.errors import PdpsimError, listed, quoted
-from pdpsim.data.coding import Expected
-from pdpsim.data.patterns import Patterns
 from pdpsim.engine import HIDDEN, OUTPUT
 from pdpsim.model.sources import expected_by, open_patterns
 from pdpsim.spec.document import Document
@@ -14,21 +12,17 @@ from pdpsim.spec.overrides import overridden
 from pdpsim.spec.schema import Spec
 
 
-def open_training_patterns(document: Document, spec: Spec, expected: Expected) -> Patterns | None:
-    """Read a new net's training patterns. If they fit only with one more output, say which."""
-    try:
-        return open_patterns(document, "patterns", expected)
-    except PdpsimError as error:
-        name = next((each for each in possible_outputs(spec) if fits(document, each)), None)
-        if name is None:
-            raise
-        outputs = listed(quoted(layer.name) for layer in spec.having(OUTPUT))
-        raise PdpsimError(
-            f"layer {quoted(name)} sends to another layer, so it counts as hidden, and only"
-            f" {outputs} gets targets. The patterns fit if {quoted(name)} is an output: give that"
-            f" layer `output: true`. If it is meant to be hidden, see {error.message}",
-            document.where("layers", name),
-        ) from None
+def check_outputs_are_marked(document: Document, spec: Spec, error: PdpsimError) -> None:
+    """Raise a better error than that of reading the patterns, if one more output would mend it."""
+    for name in possible_outputs(spec):
+        if fits(document, name):
+            outputs = listed(quoted(layer.name) for layer in spec.having(OUTPUT))
+            raise PdpsimError(
+                f"layer {quoted(name)} sends to another layer, so it counts as hidden, and the"
+                f" targets are for {outputs}. The patterns fit if {quoted(name)} is an output: give"
+                f" that layer `output: true`. If it is meant to be hidden, see {error.message}",
+                document.where("layers", name),
+            ) from None
 
 
 def possible_outputs(spec: Spec) -> list[str]:

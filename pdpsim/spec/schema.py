@@ -341,6 +341,7 @@ class Columns:
     missing: str = key(v.one_of(("error", "drop", "mean")), "error")
     sheet: str | None = key(v.text)  # of a workbook
     ahead: int = key(v.whole(0), 0)  # the targets are those of the row so many later
+    stream: bool = key(v.flag, False)  # the patterns are one sequence, whatever the file marks
     where: str = field(default="columns", compare=False)
 
 
