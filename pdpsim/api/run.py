@@ -17,6 +17,7 @@ from pdpsim.base.errors import PdpsimError
 from pdpsim.base.files import PathLike
 from pdpsim.base.jsonable import jsonable
 from pdpsim.base.notebook import Shown, frame_of, progress_in_notebook
+from pdpsim.data.patterns import Patterns
 from pdpsim.data.trained_rows import TrainedRows
 from pdpsim.engine import GCOR_SERIES, HELD_OUT_SERIES, TSS_SERIES
 from pdpsim.model.changing import filled_in
@@ -26,8 +27,9 @@ from pdpsim.spec import values
 from pdpsim.testing.passes import Conditions, conditions_for, one_or_more
 from pdpsim.testing.probes import chosen_patterns
 from pdpsim.testing.results import TestResult
+from pdpsim.testing.scores import predicts_table
 from pdpsim.testing.sentences import test_any
-from pdpsim.testing.testing import needs_diagnosis, warn_of_dropped_rows
+from pdpsim.testing.testing import can_be_scored, needs_diagnosis, warn_of_dropped_rows
 from pdpsim.training.progress import INTERRUPTED, LIMIT, UNTRAINED, Progress
 from pdpsim.training.provenance import Provenance
 from pdpsim.training.run_state import RunState
@@ -129,6 +131,20 @@ class Run(RunState, Shown):
         """
         known = self._judged.final_tss
         return self.test().tss if known is None else known
+
+    @property
+    def scores(self) -> dict[str, dict[str, Any]]:
+        """The totals of a test on the "training" patterns of a table, and on any "held_out" ones.
+
+        It is empty for a lab problem, and for a run that has diverged.
+        """
+        model = self.model
+        if self.status == "diverged" or not (predicts_table(model) and can_be_scored(model)):
+            return {}
+        scores = {"training": self.test().totals()}
+        if model.held_out:
+            scores["held_out"] = self.test(held_out=True).totals()
+        return scores
 
     @property
     def weights(self) -> dict[str, Floats]:
@@ -280,19 +296,26 @@ class Run(RunState, Shown):
             warn_of_dropped_rows(model.need_patterns())
         conditions = conditions_for(model, noise, flip, lesion, repeats, blank)
         chosen = chosen_patterns(model, inputs, held_out)
-        result = test_any(conditions, self.progress.weights, chosen)
+        result = self._tested(conditions, chosen)
         return result.only(one_or_more(only)) if only else result
+
+    def _tested(self, conditions: Conditions, patterns: Patterns) -> TestResult:
+        """Test the present weights, and tell the result what they were trained on."""
+        result = test_any(conditions, self.progress.weights, patterns)
+        stretches = self.progress.stretches
+        trained_model = stretches[-1].model if stretches else None
+        return replace(result, trained_model=trained_model or self.model)
 
     @cached_property
     def _clean_pass(self) -> TestResult:
         """The plain test on the training patterns, which verdicts, tables and figures all share."""
-        return test_any(Conditions(self.model), self.progress.weights, self.model.need_patterns())
+        return self._tested(Conditions(self.model), self.model.need_patterns())
 
     @cached_property
     def _held_out_pass(self) -> TestResult:
         """The plain test on all the held-out patterns."""
         patterns = chosen_patterns(self.model, None, held_out=True)
-        return test_any(Conditions(self.model), self.progress.weights, patterns)
+        return self._tested(Conditions(self.model), patterns)
 
     def predict(self, rows: Any) -> "Predictions":
         """Return the class or the amount that the net gives for each row, in the file's units.
@@ -440,6 +463,7 @@ class Run(RunState, Shown):
             "test_tss": self.test_tss,
             "gcor": self.gcor,
             "best_epoch": self.best_epoch,
+            "scores": self.scores or None,
             "scaling": self.scaling or None,
             "phases": self.phases or None,
             "diagnosis": [finding._asdict() for finding in self.diagnosis],

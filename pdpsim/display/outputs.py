@@ -157,8 +157,11 @@ def winner_columns(result: TestResult) -> list[Column]:
     return columns
 
 
-def never_winners_notice(result: TestResult) -> Page:
-    """Name any competitive units that never win, if this is a clean test of the training set."""
+def never_winners_notice(result: TestResult, follows_verdict: bool = False) -> Page:
+    """Name any competitive units that never win, if this is a clean test of the training set.
+
+    The reason is given too, unless a verdict above has given it.
+    """
     model = result.model
     if (
         not model.spec.competes
@@ -169,8 +172,15 @@ def never_winners_notice(result: TestResult) -> Page:
     losers = np.array(model.units_having(OUTPUT))[~result.outputs.any(axis=0)]
     if len(losers) == 0:
         return []
-    reason = "Only a winner learns, so a unit that starts far from every pattern stays there."
-    return [Paragraph(f"Never the winner: {listed(losers)}. {reason}")]
+    from pdpsim.analysis.diagnosis.unsupervised import alike_inputs
+
+    text = f"Never the winner: {listed(losers)}."
+    finding = alike_inputs(result.before_averaging)
+    if finding is None:
+        text += " Only a winner learns, so a unit that starts far from every pattern stays there."
+    elif not follows_verdict:
+        text += f" {finding.message}"
+    return [Paragraph(text)]
 
 
 def reading_lines(result: TestResult, with_pss: bool) -> Page:

@@ -6,6 +6,7 @@ from typing import Any
 
 import numpy as np
 
+from pdpsim.base.errors import listed, quoted
 from pdpsim.display.page import (
     QUIET,
     Column,
@@ -23,6 +24,7 @@ MOST_SHOWN_CLASSES = 26
 MOST_SHOWN_FITS = 16
 MOST_NAMED_CONFUSIONS = 5
 LEAST_PATTERNS_PER_CLASS = 3  # on average, for confusions to be worth a table
+MOST_NAMED_COLUMNS = 6
 GROUP_FIGURES = ("tss", "percent_correct", "cross_entropy", "rmse", "r2")
 
 
@@ -81,6 +83,40 @@ def scores_line(result: TestResult) -> str:
         parts.append(f"R squared {r_squared_text(result.r2)}")
     line = ", ".join(parts)
     return f"Mean of {len(result.repeats):,} repeats: {line}" if is_repeated else line
+
+
+def guessing_page(*results: TestResult) -> Page:
+    """Say which column of a table some tests' scores are for, and what guessing would score.
+
+    The page is empty for a lab problem.
+    """
+    first = results[0]
+    if not first.is_of_table:
+        return []
+    sentences = []
+    if columns := predicted_columns(first):
+        sentences.append(f"The net predicts {columns}.")
+    guesses = [result.guessing for result in results if result.guessing]
+    if guesses:
+        percents = listed(f"{guess.percent_correct:.1f}%" for guess in guesses)
+        answer = guesses[0].answer
+        if answer is None:
+            guess = "the commonest targets"
+        else:
+            guess = f"{quoted(answer)}, the commonest class"
+        sentences.append(f"Guessing gets {percents} correct, by always giving {guess} in training.")
+    elif first.r2 is not None:
+        sentences.append("Guessing the mean gets an R squared of 0.")
+    return [Paragraph(" ".join(sentences))] if sentences else []
+
+
+def predicted_columns(result: TestResult) -> str:
+    """Return words such as "column species"; empty if the patterns were not read from columns."""
+    columns = result.predicts
+    if not columns:
+        return result.as_trained.need_patterns().target_columns
+    noun = "columns" if len(columns) > 1 else "column"
+    return f"{noun} {listed(columns, most=MOST_NAMED_COLUMNS)}"
 
 
 def confusion_page(confusion: Confusion, title: str) -> Page:
@@ -143,9 +179,11 @@ def group_table_rows(column: str, groups: dict[str, TestResult]) -> Iterator[lis
     """Yield the CSV of `test --by`: a row for each group, with the scores that any group has."""
     rows = group_rows(groups)
     keys = [key for key in GROUP_FIGURES if any(key in row for row in rows)]
-    yield [column, "count", *keys]
+    winners = [f"wins.{unit}" for unit in rows[0].get("wins", ())]
+    yield [column, "count", *keys, *winners]
     for row in rows:
-        yield [row["value"], row["count"], *(row.get(key) for key in keys)]
+        wins = row.get("wins", {}).values()
+        yield [row["value"], row["count"], *(row.get(key) for key in keys), *wins]
 
 
 def groups_page(result: TestResult, column: str, groups: dict[str, TestResult]) -> Page:
@@ -161,6 +199,9 @@ def groups_page(result: TestResult, column: str, groups: dict[str, TestResult]) 
             np.nan if part.percent_correct is None else part.percent_correct for part in parts
         ]
         columns.append(Column("% correct", fixed_point(percents, 1, missing="-")))
+    for unit in result.wins:
+        cells = [amount_text(part.wins[unit]) if part.wins[unit] else "." for part in parts]
+        columns.append(Column(unit, cells, "won by"))
     if result.settled_at is not None:
         columns += group_settling_columns(parts)
     if result.fits:
@@ -169,6 +210,7 @@ def groups_page(result: TestResult, column: str, groups: dict[str, TestResult]) 
     return [
         Table(f"Test on {tested_on(result)}, by {column}", columns),
         Paragraph(f"In all: {scores_line(result)}", QUIET),
+        *guessing_page(result),
     ]
 
 
@@ -200,6 +242,13 @@ def tested_on(result: TestResult) -> str:
 
 def held_out_lines(result: TestResult) -> Page:
     """Return a line of scores for the held-out patterns, or one for each named set of them."""
-    if sets := result.by_set():
-        return [Paragraph(f"Test set {name}: {scores_line(part)}") for name, part in sets.items()]
-    return [Paragraph(f"Held-out patterns: {scores_line(result)}")]
+    sets = result.by_set()
+    if not sets:
+        return [Paragraph(f"Held-out patterns: {scores_line(result)}")]
+    page: Page = []
+    for name, part in sets.items():
+        line = f"Test set {name}: {scores_line(part)}"
+        if part.guessing:
+            line += f"; guessing gets {part.guessing.percent_correct:.1f}%"
+        page.append(Paragraph(line))
+    return page

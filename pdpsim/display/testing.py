@@ -16,7 +16,13 @@ from pdpsim.display.page import (
     matrix_columns,
     text_column,
 )
-from pdpsim.display.scores import details_page, held_out_lines, scores_line, tested_on
+from pdpsim.display.scores import (
+    details_page,
+    guessing_page,
+    held_out_lines,
+    scores_line,
+    tested_on,
+)
 from pdpsim.display.sentences import words_page, words_rows
 from pdpsim.engine import CONTEXT, HIDDEN, INPUT, OUTPUT
 from pdpsim.model.model import Model
@@ -73,6 +79,7 @@ def score_lines(result: TestResult) -> Page:
     page: Page = []
     if model.has_error(result.patterns):
         page.append(Paragraph(scores_line(result)))
+        page += guessing_page(result)
         if result.patterns.sets:
             page += held_out_lines(result)
         if model.spec.associates:

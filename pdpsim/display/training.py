@@ -173,7 +173,7 @@ def final_test_page(run: Run) -> Page:
     result = run.test()
     has_many_patterns = len(result.patterns) > MOST_SHOWN_PATTERNS
     page = brief_outputs_page(run, result, only_worst=has_many_patterns)
-    page += never_winners_notice(result)
+    page += never_winners_notice(result, follows_verdict=True)
     if model.is_judged_by_fit and len(run.progress.weights) <= MOST_DETAILED_WEIGHTS:
         if model.held_out:
             page += details_page(run.test(held_out=True), ", on the held-out patterns")

@@ -4,10 +4,17 @@ from pdpsim.api.run import Run
 from pdpsim.base.errors import counted
 from pdpsim.display.heading import criterion_text
 from pdpsim.display.page import BAD, GOOD, STRONG, Page, Paragraph, tss_text
-from pdpsim.display.scores import headline
+from pdpsim.display.scores import guessing_page, headline
 from pdpsim.engine import CONTEXT
 from pdpsim.model.defaults import LEAST_TABLE_PATTERNS
+from pdpsim.testing.results import TestResult
+from pdpsim.testing.scores import predicts_table
 from pdpsim.testing.testing import can_be_scored
+
+FLATTERED = (
+    "As the held-out score chose the epoch, it flatters the net. For a fair score, test on other"
+    " patterns."
+)
 
 
 def verdict(run: Run, diagnose: bool = True) -> Page:
@@ -15,17 +22,24 @@ def verdict(run: Run, diagnose: bool = True) -> Page:
     if not run.model.has_error(run.model.need_patterns()):
         return [Paragraph("These patterns have no targets, so there is nothing to judge it by.")]
     findings = run.diagnosis if diagnose or run.status == "diverged" else []
-    # If contradictory patterns are all that is wrong, tss is about as low as it can go.
-    is_at_floor = [finding.code for finding in findings] == ["contradictory-patterns"]
-    page = outcome_lines(run, is_at_floor)
+    is_only_contradictory = [finding.code for finding in findings] == ["contradictory-patterns"]
+    page = outcome_lines(run, is_at_floor=is_only_contradictory and is_near_least_tss(run))
     if run.epochs > 0 and run.epochs == run.progress.since:
         page.append(Paragraph("Its training so far was on other patterns."))
     if best := run.progress.best:
         since = f" since epoch {best.since:,}" if best.since else ""
         reason = f"where held-out tss was least{since}"
         page.append(Paragraph(f"The weights are those of epoch {best.epoch:,}, {reason}."))
+        page.append(Paragraph(FLATTERED))
     page += [Paragraph(f"{finding.message} [{finding.code}]") for finding in findings]
     return page
+
+
+def is_near_least_tss(run: Run) -> bool:
+    """True if a run's tss is about as low as its patterns allow."""
+    from pdpsim.analysis.diagnosis.findings import is_near_floor
+
+    return is_near_floor(run.model, run.progress, run.test())
 
 
 def outcome_lines(run: Run, is_at_floor: bool) -> Page:
@@ -38,16 +52,17 @@ def outcome_lines(run: Run, is_at_floor: bool) -> Page:
         return [criterion_line(run)]
     is_judged_by_recall = model.spec.associates and not model.training.ecrit
     is_excused = model.is_judged_by_fit or is_judged_by_recall or is_at_floor
-    if not is_excused and not is_unsolved_prediction(run):
+    if not (is_excused or is_unsolved_prediction(run) or predicts_table(model)):
         return [criterion_line(run)]
     scores = scores_text(run)
     if not scores:
         return [criterion_line(run)]
 
-    scores_line = Paragraph(f"After {counted(run.epochs, 'epoch')}: {scores}.", STRONG)
+    page: Page = [Paragraph(f"After {counted(run.epochs, 'epoch')}: {scores}.", STRONG)]
+    page += guessing_page(*chief_tests(run).values())
     if is_excused and run.status == "limit":
-        return [scores_line, excused_line(run, is_at_floor)]
-    return [scores_line, criterion_line(run)]
+        return [*page, excused_line(run, is_at_floor)]
+    return [*page, criterion_line(run)]
 
 
 def is_unsolved_prediction(run: Run) -> bool:
@@ -61,21 +76,24 @@ def is_unsolved_prediction(run: Run) -> bool:
     return len(model.need_patterns()) >= LEAST_TABLE_PATTERNS
 
 
-def scores_text(run: Run) -> str:
-    """Give the chief score on the training patterns, and on any held-out ones; empty if none.
+def chief_tests(run: Run) -> dict[str, TestResult]:
+    """Return the tests of the training and any held-out patterns, under the words for each.
 
     Named test sets are left out, since each has a line of its own further down the page.
     """
-    training_score = headline(run.test())
-    if not training_score:
-        return ""
-    text = f"{training_score} on the training patterns"
+    tests = {"the training patterns": run.test()}
     held_out = run.model.held_out
     if held_out and not held_out.sets:
-        held_out_score = headline(run.test(held_out=True))
-        if held_out_score:
-            text += f", and {held_out_score} on the held-out ones"
-    return text
+        tests["the held-out ones"] = run.test(held_out=True)
+    return tests
+
+
+def scores_text(run: Run) -> str:
+    """Give the chief score on the training patterns, and on any held-out ones; empty if none."""
+    if not headline(run.test()):
+        return ""
+    scores = {words: headline(tested) for words, tested in chief_tests(run).items()}
+    return ", and ".join(f"{score} on {words}" for words, score in scores.items() if score)
 
 
 def excused_line(run: Run, is_at_floor: bool) -> Paragraph:

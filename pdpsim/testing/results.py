@@ -18,7 +18,16 @@ from pdpsim.spec.schema import by_layer
 from pdpsim.testing.grouping import rows_by
 from pdpsim.testing.measures import association, errors_of_mean, percent_correct, sum_over
 from pdpsim.testing.readings import Reading, read_outputs
-from pdpsim.testing.scores import Confusion, Fit, Scorer, Scores
+from pdpsim.testing.scores import (
+    Confusion,
+    Fit,
+    Guessing,
+    Scorer,
+    Scores,
+    commonest_row,
+    predicts_table,
+    target_columns,
+)
 
 ROWS_AT_ONCE = 2000
 MEASURES = ("ndp", "nvl", "vcor")
@@ -54,6 +63,7 @@ class TestResult(Shown):
     unaveraged: "TestResult | None" = None  # if each row is a mean, the result that was averaged
     # For each unaveraged pattern, the place of the row that holds its mean.
     row_of_mean: Ints = field(default_factory=lambda: np.zeros(0, int))
+    trained_model: Model | None = None  # as it was last trained, perhaps on other patterns
 
     @property
     def names(self) -> list[str]:
@@ -138,6 +148,52 @@ class TestResult(Shown):
         return None if correct is None else float(percent_correct(correct[None])[0])
 
     @property
+    def as_trained(self) -> Model:
+        """The model that has the training patterns. `model` lacks them in a test of a new file."""
+        return self.trained_model or self.model
+
+    @cached_property
+    def is_of_table(self) -> bool:
+        """True if the net has learnt a table of cases, and these patterns have targets."""
+        return self.has_targets and predicts_table(self.as_trained)
+
+    @property
+    def predicts(self) -> list[str]:
+        """The columns of a table that the scores are for; empty for a lab problem."""
+        return target_columns(self.model) if self.is_of_table else []
+
+    @cached_property
+    def guess(self) -> Floats | None:
+        """The outputs of a net that always gave the commonest class of its training patterns.
+
+        It is None unless the patterns are a table's, and have classes as their targets.
+        """
+        if not self.is_of_table or self.scorer.is_graded:
+            return None
+        return commonest_row(self.model.targets_of(self.as_trained.need_patterns()))
+
+    @cached_property
+    def correct_by_guessing(self) -> Floats | None:
+        """What `correct` would be, before any averaging, if the net always gave `guess`."""
+        if self.guess is None:
+            return None
+        outputs = np.broadcast_to(self.guess, self.scorer.targets.shape)
+        return self.scorer.correct(outputs)[self.before_averaging.scorer_rows]
+
+    @property
+    def guessing(self) -> Guessing | None:
+        """The `answer` and the `percent_correct` of always giving the commonest training class.
+
+        It is None for a lab problem. It is None for amounts too, as `r2` is already 0 for a guess.
+        """
+        correct = self.correct_by_guessing
+        if self.guess is None or correct is None or self.percent_correct is None:
+            return None
+        classes = self.scorer.classes
+        answer = classes[int(self.scorer.class_of(self.guess))] if classes else None
+        return Guessing(answer, float(percent_correct(correct[None])[0]))
+
+    @property
     def cross_entropy(self) -> float | None:
         """The cross-entropy, summed over the patterns; None unless the net trains on that loss."""
         by_pattern = self.before_averaging.scores.get("cross_entropy")
@@ -169,6 +225,16 @@ class TestResult(Shown):
         """
         by_unit = [fit.r2 for fit in self.fits if not np.isnan(fit.r2)]
         return float(np.mean(by_unit)) if by_unit else None
+
+    @property
+    def wins(self) -> dict[str, float]:
+        """How many of the patterns each output unit wins; empty unless the net is competitive."""
+        if not self.model.spec.competes:
+            return {}
+        counts = self.before_averaging.net_outputs.sum(axis=0)
+        if not (counts % 1).any():  # a mean over repeats need not be whole
+            counts = counts.astype(int)
+        return dict(zip(self.model.units_having(OUTPUT), counts.tolist(), strict=True))
 
     @property
     def is_mean(self) -> bool:
@@ -301,6 +367,12 @@ class TestResult(Shown):
     def totals(self) -> dict[str, Any]:
         """Return the figures that sum up the test, such as "tss", as plain numbers and lists."""
         totals: dict[str, Any] = {"tss": self.tss, "percent_correct": self.percent_correct}
+        if self.predicts:
+            totals["predicts"] = self.predicts
+        if self.guessing:
+            totals["guessing"] = self.guessing._asdict()
+        if self.wins:
+            totals["wins"] = self.wins
         if self.cross_entropy is not None:
             totals["cross_entropy"] = self.cross_entropy
         if self.confusion:

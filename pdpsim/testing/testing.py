@@ -16,7 +16,7 @@ from pdpsim.spec.schema import by_layer
 from pdpsim.testing.measures import errors_of_mean, percent_correct
 from pdpsim.testing.passes import Conditions, Pass, repeated_passes
 from pdpsim.testing.results import TestResult
-from pdpsim.testing.scores import Scorer, Scores, settling_scores
+from pdpsim.testing.scores import Scorer, Scores, predicts_table, settling_scores
 
 FAR_SPREADS = 100  # a scaled input that is more spreads than this from its centre is warned of
 
@@ -50,7 +50,8 @@ def needs_diagnosis(model: Model, status: str) -> bool:
         return True
     if model.need_patterns().is_sentences:
         return False
-    if model.is_judged_by_fit or model.spec.settling:  # it may have overfitted, or not settle
+    # It may have overfitted, do no better than guessing, or not settle.
+    if model.is_judged_by_fit or predicts_table(model) or model.spec.settling:
         return True
     # Being solved means little if the mean of the targets would meet the criterion too.
     targets = model.scaling.targets.to_net(model.targets_of(model.need_patterns()))

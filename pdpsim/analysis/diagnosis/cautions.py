@@ -1,16 +1,24 @@
-"""Diagnoses of a low tss that means less than it seems to. Even a solved run may get one."""
+"""Diagnoses of a score that means less than it seems to. Even a solved run may get one."""
 
 import numpy as np
 
-from pdpsim.analysis.diagnosis.evidence import Evidence
+from pdpsim.analysis.diagnosis.decay import stronger_decay
+from pdpsim.analysis.diagnosis.evidence import NEAR_CHANCE, Evidence
 from pdpsim.analysis.diagnosis.finding import Finding
 from pdpsim.base.array_types import Floats
-from pdpsim.engine import HELD_OUT_SERIES
+from pdpsim.engine import HELD_OUT_SERIES, OPTIMIZERS, TSS_SERIES
+from pdpsim.model.changing import with_settings
 from pdpsim.testing.measures import errors_of_mean
+from pdpsim.testing.results import TestResult
 
 # To count as overfitting, held-out tss must rise from its least by both of these.
 LEAST_OVERFIT = 1.1  # a factor
 LEAST_RISE = 0.01  # a share of the held-out tss of a net at chance
+
+# Training tss has risen if it is above its least by this factor, and by `LEAST_RISE` too.
+LEAST_RELAPSE = 1.25
+LEAST_EPOCHS = 10
+MOST_WAVER = 1.05  # training tss may go up by this factor, from one epoch to another, by chance
 
 
 def held_out_tss(evidence: Evidence) -> Floats:
@@ -26,8 +34,62 @@ def held_out_tss(evidence: Evidence) -> Floats:
     return np.zeros(0)
 
 
+def training_tss(evidence: Evidence) -> Floats:
+    """Return the tss of each epoch since the patterns, the settings or the phase last changed."""
+    progress = evidence.progress
+    changes = [progress.since]
+    changes += [stretch.until for stretch in progress.stretches[:-1]]
+    changes += [phase.until - phase.epochs for phase in progress.phases]
+    return progress.history[max(changes) :, TSS_SERIES]
+
+
+def relapse(evidence: Evidence) -> tuple[float, float] | None:
+    """Return the least training tss and its late mean, if the second is well above the first."""
+    tss = training_tss(evidence)
+    if len(tss) < LEAST_EPOCHS:
+        return None
+    tenth = len(tss) // 10
+    spec = evidence.model.spec
+    # Where patterns are drawn or distorted at random, a few epochs may be low by luck.
+    is_noisy = spec.draws_within_trial or spec.training.order == "sampled"
+    span = tenth if is_noisy else max(1, tenth // 10)
+    sums = np.cumsum(np.append(0, tss))
+    least = float((sums[span:] - sums[:-span]).min() / span)
+    lately = float(tss[-tenth:].mean())
+    return (least, lately) if lately > LEAST_RELAPSE * least else None
+
+
+def rising_tss(evidence: Evidence) -> Finding | None:
+    """Report training tss that has gone up again on a table, which small enough steps never do."""
+    model = evidence.model
+    if evidence.progress.status == "solved" or not evidence.tested.is_of_table:
+        return None
+    if not model.lrate or OPTIMIZERS[model.training.optimizer].lrate_only_starts:
+        return None
+    found = relapse(evidence)
+    if found is None:
+        return None
+    least, lately = found
+    if lately - least < LEAST_RISE * evidence.tss_of_mean:
+        return None
+    lower = float(f"{model.lrate / 3:.2g}")
+    if model.training.weight_decay:  # decay can raise tss too, so the remedy is tried first
+        tss = evidence.trained_afresh(with_settings(model, lrate=lower)).final_tss
+        if tss is None or not LEAST_OVERFIT * tss < lately:
+            return None
+    return Finding(
+        "rising-tss",
+        f"Training tss fell to {least:.4g}, but has lately been about {lately:.4g}: at an lrate of"
+        f" {model.lrate:g}, the changes overshoot. Train afresh with"
+        f" `lrate: {lower:g}`.",
+    )
+
+
 def overfitting(evidence: Evidence) -> Finding | None:
-    """Report held-out tss that fell at first, and has since risen and stayed up."""
+    """Report held-out tss that fell at first, and has since risen and stayed up.
+
+    It is not overfitting if training tss has risen too.
+    """
     model = evidence.model
     progress = evidence.progress
     if progress.best or not (model.is_judged_by_fit and model.held_out):
@@ -43,12 +105,48 @@ def overfitting(evidence: Evidence) -> Finding | None:
     if lately < LEAST_OVERFIT * least or lately - least < LEAST_RISE * at_chance:
         return None
     best_epoch = progress.held_out_since + held_out.argmin() + 1
-    decay = 0.1 * model.training.batch(count) / count  # that is 0.1 over the updates of an epoch
+    tss_then = progress.history[best_epoch - 1, TSS_SERIES]
+    tss_lately = progress.history[-1 - len(held_out) // 10 :, TSS_SERIES].mean()
+    if tss_lately > MOST_WAVER * tss_then:
+        return None
     return Finding(
         "overfitting",
         f"Held-out tss was least in epoch {best_epoch:,} ({least:.4g}), and has since risen to"
         f" {held_out[-1]:.4g}: the net is learning the noise in its training patterns. Train afresh"
-        f" with `keep: best`, or with `weight_decay: {decay:.1g}`, or fewer hidden units.",
+        f" with `keep: best`, or with {stronger_decay(model)}, or fewer hidden units.",
+    )
+
+
+def beats_guessing(tested: TestResult) -> bool:
+    """True unless a test of a table scores no better than guessing, or better only by luck."""
+    if not tested.is_of_table:
+        return True
+    guessed = tested.correct_by_guessing
+    if guessed is None or tested.correct is None:
+        return tested.r2 is None or tested.r2 > 1 - NEAR_CHANCE
+    if tested.percent_correct == 100:
+        return True
+    # If the net were no better, its gains and losses would differ by about the root of their count.
+    gains = np.nan_to_num(tested.correct - guessed)
+    return bool(gains.sum() > np.sqrt(abs(gains).sum()))
+
+
+def like_guessing(evidence: Evidence) -> str | None:
+    """Return a sentence that sets a score beside that of guessing, if it is no better.
+
+    The score is that of the held-out patterns, if there are any.
+    """
+    tested = evidence.held_out or evidence.tested
+    if beats_guessing(tested) or not evidence.was_trained:
+        return None
+    lead = f"On the {'held-out' if evidence.held_out else 'training'} patterns, the net does"
+    guessing = tested.guessing
+    if guessing is None or tested.percent_correct is None:
+        return f"{lead} no better than guessing the mean: R squared is {tested.r2:.3f}."
+    better = "hardly" if tested.percent_correct > guessing.percent_correct else "no"
+    return (
+        f"{lead} {better} better than guessing: {tested.percent_correct:.1f}% correct, against"
+        f" {guessing.percent_correct:.1f}%."
     )
 
 

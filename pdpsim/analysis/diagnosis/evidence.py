@@ -13,9 +13,11 @@ from pdpsim.model.learnable import learning_weights
 from pdpsim.model.model import Model
 from pdpsim.spec.schema import LayerSpec
 from pdpsim.testing.results import TestResult
-from pdpsim.training.progress import Progress
+from pdpsim.training.progress import Progress, start_at
+from pdpsim.training.single_run import trained_further
 
 NEAR_CHANCE = 0.97  # a net is at chance above this share of the tss that the targets' mean leaves
+MOST_WORK_AFRESH = 200_000_000  # weights times presentations, for a copy that is trained afresh
 
 
 class Cause(NamedTuple):
@@ -42,6 +44,7 @@ class Evidence:
     model: Model
     progress: Progress
     tested: TestResult
+    held_out: TestResult | None = None  # a clean test on the held-out patterns of a table
 
     @cached_property
     def inputs(self) -> Floats:
@@ -93,6 +96,26 @@ class Evidence:
         if self.progress.epochs <= self.progress.since:
             return False
         return bool(learning_weights(self.model.spec, self.model.network).any())
+
+    @property
+    def has_criterion(self) -> bool:
+        """True if the run is meant to meet `ecrit` or `tolerance`."""
+        training = self.model.training
+        is_set = training.ecrit > 0 or training.tolerance is not None
+        return is_set and not self.model.is_judged_by_fit
+
+    @property
+    def work_per_epoch(self) -> int:
+        """The cost of training a copy for one epoch, as weights times presentations."""
+        settling = self.model.spec.settling
+        cycles = settling.cycles if settling else 1
+        return len(self.tested.patterns) * len(self.progress.weights) * cycles
+
+    def trained_afresh(self, changed: Model) -> Progress:
+        """Train a changed model from the run's start weights, for as long if that is quick."""
+        progress = self.progress
+        epochs = min(progress.epochs - progress.since, MOST_WORK_AFRESH // self.work_per_epoch)
+        return trained_further(changed, start_at(progress.snapshots[0]), epochs)
 
     def misses_criterion(self, errors: Floats) -> bool:
         """True if a net that made these errors would not count as solved."""

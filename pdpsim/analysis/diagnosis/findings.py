@@ -9,7 +9,7 @@ from typing import TypeVar
 
 import numpy as np
 
-from pdpsim.analysis.diagnosis import cautions, settings, time, training, unlearnable
+from pdpsim.analysis.diagnosis import cautions, settings, time, training, unlearnable, unsupervised
 from pdpsim.analysis.diagnosis.evidence import Cause, Evidence
 from pdpsim.analysis.diagnosis.finding import Finding
 from pdpsim.engine import RULES
@@ -20,30 +20,84 @@ from pdpsim.training.progress import Progress
 NEAR_FLOOR = 0.05  # a net is near the least tss possible if no more than this share lies above it
 GOOD_PERCENT = 95.0
 GOOD_R2 = 0.9
+# These findings are to be expected of inputs that say nothing about the targets.
+EXPLAIN_NO_GUESSING = ("plateau", "contradictory-patterns")
 
 T = TypeVar("T")
 
 
-def diagnose(model: Model, progress: Progress, test: Callable[[], TestResult]) -> list[Finding]:
+def diagnose(model: Model, progress: Progress, test: Callable[..., TestResult]) -> list[Finding]:
     """Return all the findings about a run.
 
-    `test` gives a clean pass through the training patterns. It is not called if the run diverged.
+    `test` is the run's method of that name. It is not called if the run diverged.
     """
     with np.errstate(all="ignore"):
         if progress.status == "diverged":
             return [settings.diverged(model, progress)]
-        evidence = Evidence(model, progress, test())
+        tested = test()
+        held_out = None
+        if model.held_out and (tested.is_of_table or model.is_of_measurements):
+            held_out = test(held_out=True)
+        evidence = Evidence(model, progress, tested, held_out)
         # The other checks need a value for each word in each row, which may not fit in memory.
         if model.need_patterns().is_sentences:
             return without_none(cautions.overfitting(evidence) or training.unlearnt(evidence))
-        if model.spec.is_unsupervised:
-            return time.does_not_settle(evidence) + without_none(training.unassociated(evidence))
-        causes = []
-        if progress.status != "solved" and evidence.misses_criterion(evidence.errors):
-            causes = sorted(causes_of(evidence), key=lambda cause: -cause.explains)
-        warnings = without_none(cautions.overfitting(evidence), cautions.loose_criterion(evidence))
         unrest = time.does_not_settle(evidence)
-    return unrest + [Finding(cause.code, cause.message) for cause in causes] + warnings
+        if model.spec.is_unsupervised:
+            fault = unsupervised.alike_inputs(tested) or unsupervised.not_recalled(evidence)
+            return unrest + without_none(fault or training.unassociated(evidence))
+        findings = causes_in_order(evidence)
+        findings += cautions_beside(evidence, {finding.code for finding in findings})
+        return unrest + with_guessing(evidence, findings)
+
+
+def cautions_beside(evidence: Evidence, codes: set[str]) -> list[Finding]:
+    """Return the cautions about a run, but none that repeats or opposes these findings."""
+    found = []
+    if "unsuited-lrate" not in codes:
+        found.append(cautions.rising_tss(evidence))
+    if "strong-decay" not in codes:
+        found.append(cautions.overfitting(evidence))
+    return without_none(*found, cautions.loose_criterion(evidence))
+
+
+def causes_in_order(evidence: Evidence) -> list[Finding]:
+    """Return the reasons why a run is not solved, with the one that explains most of tss first."""
+    errors = evidence.errors
+    if not evidence.has_criterion:  # the errors within a radius were asked for, and fail nothing
+        errors = errors - unlearnable.errors_within_radius(evidence)
+    if evidence.progress.status == "solved" or not evidence.misses_criterion(errors):
+        return []
+    causes = sorted(causes_of(evidence), key=lambda cause: -cause.explains)
+    if not evidence.has_criterion:
+        causes = [cause for cause in causes if cause.code != "wide-radius"]
+    return [Finding(cause.code, cause.message) for cause in causes]
+
+
+def with_guessing(evidence: Evidence, findings: list[Finding]) -> list[Finding]:
+    """Add a finding if the net does no better than guessing.
+
+    If no other finding explains that, it comes first, and its advice replaces that on a plateau.
+    """
+    fact = cautions.like_guessing(evidence)
+    if fact is None:
+        return findings
+    if any(finding.code not in EXPLAIN_NO_GUESSING for finding in findings):
+        return [*findings, Finding("like-guessing", fact)]
+    advice = (
+        "The inputs may say too little about the target: add columns that bear on it, or more rows."
+    )
+    if any(finding.code == "plateau" for finding in findings):
+        advice += f" Or the net may be stuck. {training.way_off_plateau(evidence.model)}"
+    others = [finding for finding in findings if finding.code != "plateau"]
+    return [Finding("like-guessing", f"{fact} {advice}"), *others]
+
+
+def is_near_floor(model: Model, progress: Progress, tested: TestResult) -> bool:
+    """True if nearly all of a net's tss is more than any training could remove."""
+    with np.errstate(all="ignore"):
+        floors = unlearnable.floors(Evidence(model, progress, tested))
+    return sum(cause.explains for cause in floors) >= (1 - NEAR_FLOOR) * tested.tss
 
 
 def causes_of(evidence: Evidence) -> list[Cause]:
@@ -52,6 +106,8 @@ def causes_of(evidence: Evidence) -> list[Cause]:
     Faults that no training could overcome are looked for first. The training itself is examined
     only if those leave much of tss unexplained.
     """
+    if cause := time.one_step_sequences(evidence):
+        return [cause]
     model = evidence.model
     tss = evidence.tested.tss
     floors = unlearnable.floors(evidence)
@@ -72,6 +128,8 @@ def causes_of(evidence: Evidence) -> list[Cause]:
 
 def does_well(tested: TestResult) -> bool:
     """True if nearly all the patterns are correct; or for graded targets, if the fit is close."""
+    if not cautions.beats_guessing(tested):
+        return False
     percent = tested.percent_correct
     if percent is not None:
         return percent >= GOOD_PERCENT

@@ -30,6 +30,20 @@ MOST_CYCLES = 1000
 MOST_PATTERNS_TRIED = 20
 
 
+def one_step_sequences(evidence: Evidence) -> Cause | None:
+    """Report a net whose context starts afresh for every pattern, and so never holds anything."""
+    patterns = evidence.tested.patterns
+    if not evidence.model.spec.having(CONTEXT) or not 1 < len(patterns) == patterns.sequence_count:
+        return None
+    return Cause(
+        "one-step-sequences",
+        "Every sequence has only one step, so the context starts afresh for each pattern and"
+        " remembers nothing. If the patterns follow one another in time, train afresh with"
+        " `columns: {stream: true}`, which makes them one sequence.",
+        evidence.tested.tss,
+    )
+
+
 def stalls(evidence: Evidence, unexplained: float) -> list[Cause]:
     """Return the first reason found why a net with a memory has stopped learning; or []."""
     if not RULES[evidence.model.training.rule].backpropagates:

@@ -3,7 +3,9 @@
 import numpy as np
 
 from pdpsim.analysis.diagnosis import settings
-from pdpsim.analysis.diagnosis.cautions import held_out_tss, overfitting
+from pdpsim.analysis.diagnosis.cautions import held_out_tss, overfitting, rising_tss
+from pdpsim.analysis.diagnosis.decay import strong_decay
+from pdpsim.analysis.diagnosis.depth import too_deep
 from pdpsim.analysis.diagnosis.evidence import Cause, Evidence
 from pdpsim.analysis.diagnosis.finding import Finding
 from pdpsim.analysis.diagnosis.time import stalls
@@ -41,12 +43,14 @@ def hindrances(evidence: Evidence, unexplained: float) -> list[Cause]:
     is_judged_by_fit = evidence.model.is_judged_by_fit
     tss_trend = trend(evidence, unexplained)
     is_improving = tss_trend.code == "still-improving"
+    if cause := too_deep(evidence, unexplained, has_stalled=tss_trend.code == "plateau"):
+        return [cause]
     if not is_improving and not is_judged_by_fit:
         causes = stalls(evidence, unexplained) + causes
     # More of the same training is no help once the held-out patterns have stopped gaining.
     if is_improving and is_judged_by_fit and held_out_has_stopped_gaining(evidence):
         return causes
-    if overfitting(evidence):
+    if overfitting(evidence) or rising_tss(evidence):
         return causes
     return [*causes, tss_trend]
 
@@ -59,6 +63,7 @@ def specific_causes(evidence: Evidence, unexplained: float) -> list[Cause]:
         settings.unscaled_inputs,
         settings.sorted_patterns,
         settings.unsuited_lrate,
+        strong_decay,
         settings.saturated,
     )
     results = [check(evidence, unexplained) for check in checks]
@@ -83,10 +88,7 @@ def lookahead(
     to look at.
     """
     model = evidence.model
-    work_per_epoch = len(evidence.tested.patterns) * len(evidence.progress.weights)
-    if model.spec.settling:
-        work_per_epoch *= model.spec.settling.cycles
-    epochs = min(most_epochs, budget // work_per_epoch)
+    epochs = min(most_epochs, budget // evidence.work_per_epoch)
     if not epochs or not (may_stop_early(model) or snapshots):
         return None
     return trained_further(model, evidence.progress, epochs, snapshots)

@@ -57,17 +57,25 @@ def unreachable_target(evidence: Evidence) -> Cause | None:
     return Cause("unreachable-target", str(unreachable_message(spec, targets)), (errors**2).sum())
 
 
-def wide_radius(evidence: Evidence) -> Cause | None:
-    """Report a radius around the targets that stops learning before the criterion is met."""
+def widest_radius(evidence: Evidence) -> tuple[str, float]:
+    """Return the key and the value of the wider of the two radii around a target."""
     training = evidence.model.training
     if training.target_radius > training.zero_error_radius:
-        key, radius = "target_radius", training.target_radius
-    else:
-        key, radius = "zero_error_radius", training.zero_error_radius
-    if not radius:
-        return None
-    ignored = np.where(abs(evidence.errors) <= NEAR_RADIUS * radius, evidence.errors, 0.0)
-    if not evidence.misses_criterion(ignored):
+        return "target_radius", training.target_radius
+    return "zero_error_radius", training.zero_error_radius
+
+
+def errors_within_radius(evidence: Evidence) -> Floats:
+    """Return the errors that a radius has told the net to leave, with 0 in place of the others."""
+    _, radius = widest_radius(evidence)
+    return np.where(abs(evidence.errors) <= NEAR_RADIUS * radius, evidence.errors, 0.0)
+
+
+def wide_radius(evidence: Evidence) -> Cause | None:
+    """Report a radius around the targets that stops learning before the criterion is met."""
+    key, radius = widest_radius(evidence)
+    ignored = errors_within_radius(evidence)
+    if not radius or not evidence.misses_criterion(ignored):
         return None
     return Cause(
         "wide-radius",
@@ -100,10 +108,11 @@ def contradictory_patterns(evidence: Evidence) -> Cause | None:
     if frequencies is not None:
         floor = float((errors_of_group_means(targets, group, frequencies[rows]) ** 2).sum())
         about_frequencies = f" The net leans to the more frequent, which leaves {floor:.4g}."
+    about_criterion = ", and the criterion cannot be met" if evidence.has_criterion else ""
     return Cause(
         "contradictory-patterns",
         f"Patterns {first} and {second} have the same {same} but different targets, so tss cannot"
-        f" go below {least:.4g}, and the criterion cannot be met.{about_frequencies} If that is a"
+        f" go below {least:.4g}{about_criterion}.{about_frequencies} If that is a"
         " mistake, mend the patterns, or add an input that tells them apart.",
         floor,
     )
@@ -297,9 +306,14 @@ def overlapping_pairs(evidence: Evidence) -> list[str]:
     """Describe the few pairs of inputs that overlap most, among the patterns with most error."""
     tested = evidence.tested
     rows = np.sort(np.argsort(-tested.pss, kind="stable")[:MOST_PATTERNS_COMPARED])
+    return most_overlapping(evidence, rows, is_right=tested.pss[rows] < LEAST_PSS)
+
+
+def most_overlapping(evidence: Evidence, rows: Ints, is_right: Flags) -> list[str]:
+    """Describe the few pairs of these rows whose inputs overlap most, unless both are right."""
+    tested = evidence.tested
     overlaps = np.triu(cosines(evidence.inputs[rows]), 1)
-    both_are_right = (tested.pss[rows, None] + tested.pss[rows]) < LEAST_PSS
-    overlaps[both_are_right] = 0
+    overlaps[is_right[:, None] & is_right] = 0
     largest = np.argsort(-abs(overlaps), axis=None, kind="stable")[:MOST_PAIRS_NAMED]
     pairs = []
     for first, second in zip(*np.unravel_index(largest, overlaps.shape), strict=True):
@@ -329,6 +343,8 @@ def identical_hidden_units(evidence: Evidence, unexplained: float) -> Cause | No
     """Report hidden units that have the same weights in and out, and so can never differ."""
     model = evidence.model
     weights = evidence.progress.weights
+    if model.training.weight_decay:  # decay draws spare units together, however they began
+        weights = evidence.progress.snapshots[0]
     learning = learning_weights(model.spec, model.network)
     for layer in model.spec.having(HIDDEN):
         incoming = model.network.into(layer.name)

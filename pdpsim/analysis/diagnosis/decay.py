@@ -1,0 +1,65 @@
+"""The diagnosis of a weight decay that is too strong, and the advice on one that is too weak."""
+
+from pdpsim.analysis.diagnosis.evidence import Cause, Evidence
+from pdpsim.model.changing import with_settings
+from pdpsim.model.model import Model
+from pdpsim.testing.passes import Conditions
+from pdpsim.testing.sentences import test_any
+
+# These are decays for a whole epoch: that of one update, times the updates in an epoch.
+USUAL_DECAY = 0.1
+MOST_USEFUL_DECAY = 1.0  # noisy tables gain by as much as this
+
+CLEARLY_LESS = 0.9  # the copy's tss must be below this share of the net's own
+
+
+def updates_in_epoch(model: Model) -> float:
+    patterns = model.need_patterns()
+    return len(patterns) / model.training.batch(len(patterns), patterns.sequence_count)
+
+
+def stronger_decay(model: Model) -> str:
+    """Return the line of a spec that gives a net more decay than it has."""
+    decay = model.training.weight_decay
+    if not decay and model.is_of_measurements:
+        return "`weight_decay: auto`"
+    return f"`weight_decay: {max(3 * decay, USUAL_DECAY / updates_in_epoch(model)):.1g}`"
+
+
+def strong_decay(evidence: Evidence, unexplained: float) -> Cause | None:
+    """Report a decay that the user gave, if a copy that is trained afresh with less does better."""
+    model = evidence.model
+    decay = model.training.weight_decay
+    if not decay or "weight_decay" not in model.spec.given_keys:
+        return None
+    updates = updates_in_epoch(model)
+    # Decay is meant to raise training tss. On a table, only held-out tss shows if it is too much.
+    if model.is_judged_by_fit and not model.held_out and decay * updates <= MOST_USEFUL_DECAY:
+        return None
+    weaker = 0.0
+    if model.is_judged_by_fit:
+        weaker = float(f"{min(decay / 10, USUAL_DECAY / updates):.1g}")
+    tss = tss_if_better(evidence, with_settings(model, weight_decay=weaker))
+    if tss is None:
+        return None
+    return Cause(
+        "strong-decay",
+        f"A weight decay of {decay:g} keeps the weights too small to fit the patterns. Train afresh"
+        f" with `weight_decay: {weaker:g}`, which brings tss down to {tss:.4g}.",
+        unexplained,
+    )
+
+
+def tss_if_better(evidence: Evidence, changed: Model) -> float | None:
+    """Train a changed model from the run's start weights, and return its tss if that is better.
+
+    It must be clearly better on any held-out patterns too.
+    """
+    copy = evidence.trained_afresh(changed)
+    if copy.final_tss is None or not copy.final_tss < CLEARLY_LESS * evidence.tested.tss:
+        return None
+    if evidence.held_out and changed.held_out:
+        held_out = test_any(Conditions(changed), copy.weights, changed.held_out)
+        if not held_out.tss < CLEARLY_LESS * evidence.held_out.tss:
+            return None
+    return copy.final_tss
