@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from typing import Any
 
 from pdpsim.base.errors import counted, listed
-from pdpsim.display.heading import heading
+from pdpsim.display.heading import heading, settings_line, title, what_was_read
 from pdpsim.display.page import (
     BAD,
     QUIET,
@@ -28,6 +28,12 @@ NAMED_FIGURES = {
     "test_tss": ("median tss", "{:.4f}"),
     "test_percent_correct": ("median correct", "{:.1f}%"),
 }
+# The scores of all the folds together, by key: each one's heading, and the format of its cells.
+POOLED_FIGURES = {
+    "pooled_test_tss_per_pattern": ("tss/pattern", "{:.4f}"),
+    "pooled_test_percent_correct": ("correct", "{:.1f}%"),
+    "pooled_test_rmse": ("RMSE", "{:.5g}"),
+}
 
 Summary = list[dict[str, Any]]  # a row of figures for each combination of settings
 
@@ -36,10 +42,10 @@ def sweep_page(sweep: Sweep) -> Page:
     """Return the page of a sweep: what was run, the table of medians, and any notices."""
     grid = sweep.grid
     summary = sweep.summary
-    models = [combination.model for combination in grid.combinations]
+    models = [grid.combinations[indexes.start].model for indexes in grid.summary_rows]
     aims_to_solve = is_meant_to_be_solved(grid)
 
-    page = heading(*models, without=("seed", *grid.keys))
+    page = folds_heading(grid) if grid.folds else heading(*models, without=("seed", *grid.keys))
     if grid.phase_names:
         phases = ", ".join(grid.phase_names)
         notice = f"Phases: {phases}. Above is the first; results are the last's."
@@ -57,6 +63,17 @@ def sweep_page(sweep: Sweep) -> Page:
         page.append(Paragraph(sameness, BAD))
     if aims_to_solve and (command := sweep.replay()):
         page += [Paragraph("To replay a run that was not solved:"), Verbatim([f"  {command}"])]
+    return page
+
+
+def folds_heading(grid: Grid) -> Page:
+    """Return the top of the page for a sweep with folds, which tells of the file as a whole."""
+    models = [combination.model for combination in grid.combinations]
+    page: Page = [title(models[0]), settings_line(*models, without=("seed", *grid.keys))]
+    files = {what_was_read(model.as_read.patterns) for model in models if model.as_read.patterns}
+    if len(files) == 1:
+        page.append(Paragraph(files.pop(), QUIET))
+    page.append(Paragraph(f"held out: each of {grid.folds:,} folds in turn", QUIET))
     return page
 
 
@@ -81,6 +98,8 @@ def seeds_and_limits_text(grid: Grid, summary: Summary) -> str:
     text = counted(len(grid.seeds), "seed")
     if len(grid.seeds) > 1:
         text += f" ({grid.seeds[0]} to {grid.seeds[-1]})"
+    if grid.folds:
+        text += " for each fold"
     limits = sorted({row["epoch_limit"] for row in summary})
     numbers = listed((f"{limit:,}" for limit in limits), "or")
     noun = "epoch" if limits == [1] else "epochs"
@@ -93,12 +112,11 @@ def seeds_and_limits_text(grid: Grid, summary: Summary) -> str:
 def sameness_notice(sweep: Sweep) -> str | None:
     """Return a warning if some combinations give the same run for every seed; or else None."""
     grid = sweep.grid
-    not_random = [combination for combination in grid.combinations if not combination.is_random]
+    by_row = [grid.combinations[indexes.start] for indexes in grid.summary_rows]
+    not_random = [combination for combination in by_row if not combination.is_random]
     if not not_random or len(grid.seeds) == 1:
         return None
-    where = (
-        "" if len(not_random) == len(grid.combinations) else f" in {len(not_random)} of these rows"
-    )
+    where = "" if len(not_random) == len(by_row) else f" in {len(not_random)} of these rows"
     remedy = " To draw new weights, add --restart." if grid.run.epochs else ""
     return (
         f"Nothing is random{where} (start weights, order, noise), so the seeds cannot differ: each"
@@ -143,7 +161,10 @@ def summary_table(summary: Summary, aims_to_solve: bool) -> Table:
     columns.append(Column("tss", [tss_text(row["median_final_tss"]) for row in summary], "median"))
     columns += further_columns(summary)
     # Named test sets have their own columns, which take the place of those for all the sets.
-    if not any(key.startswith("median_test_tss.") for key in summary[0]):
+    has_named_sets = any(key.startswith("median_test_tss.") for key in summary[0])
+    if POOLED_FIGURES.keys() & summary[0].keys():
+        columns += pooled_columns(summary)
+    elif not has_named_sets:
         columns += held_out_columns(summary)
     return Table("", columns, fixed=len(keys))
 
@@ -193,14 +214,27 @@ def held_out_columns(summary: Summary) -> list[Column]:
     return columns
 
 
+def pooled_columns(summary: Summary) -> list[Column]:
+    """Return columns of whichever scores the held-out patterns of all the folds have together."""
+    columns = []
+    for key, (name, form) in POOLED_FIGURES.items():
+        columns += column_if_any(summary, key, name, "held out, all folds", form)
+    return columns
+
+
 def median_column(
     summary: Summary, figure: str, heading: str, group: str, form: str
 ) -> list[Column]:
     """Return a list of one column, with a figure's medians; or of none, if no row has it."""
-    medians = [row.get(f"median_{figure}") for row in summary]
-    if all(median is None for median in medians):
+    return column_if_any(summary, f"median_{figure}", heading, group, form)
+
+
+def column_if_any(summary: Summary, key: str, heading: str, group: str, form: str) -> list[Column]:
+    """Return a list of one column, with a key's values; or of none, if no row has a value."""
+    figures = [row.get(key) for row in summary]
+    if all(figure is None for figure in figures):
         return []
-    cells = ["-" if median is None else form.format(median) for median in medians]
+    cells = ["-" if figure is None else form.format(figure) for figure in figures]
     return [Column(heading, cells, group)]
 
 

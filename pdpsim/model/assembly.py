@@ -60,7 +60,9 @@ def model_of_new_net(
     patterns = kept.patterns or open_training_patterns(document, spec, expected)
     spec = defaults.with_sizes(spec, patterns, document)
     as_training_file = expected_by(spec, coding_of(patterns))
-    held_out = kept.held_out or open_patterns(document, "test_patterns", as_training_file, patterns)
+    held_out = kept.held_out
+    if not held_out and not reuse.holdout_still_wins(old, spec, keys):
+        held_out = open_patterns(document, "test_patterns", as_training_file, patterns)
     spec, as_read = with_one_held_out_set(document, spec, Dataset(patterns, held_out), keys)
 
     is_table = defaults.follows_data(spec, patterns)

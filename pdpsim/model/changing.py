@@ -54,7 +54,7 @@ def filled_in(model: Model) -> Model:
     return replace(model, document=document).with_network_of(model)
 
 
-def holdout_to_take(model: Model) -> dict[str, float]:
+def holdout_to_take(model: Model) -> dict[str, float | str]:
     """Return the override that splits a trained net's new patterns, if its holdout is still due.
 
     New patterns are kept whole for a test, but training holds out its share of them.

@@ -133,7 +133,7 @@ class Model:
             return True
         if self.spec.is_unsupervised:
             return False
-        return training.holdout > 0 or self.scaling.is_used or self.file_has_measurements()
+        return bool(training.holdout) or self.scaling.is_used or self.file_has_measurements()
 
     def file_has_measurements(self) -> bool:
         """True if its training file, with any rows that were held out, is of measurements."""

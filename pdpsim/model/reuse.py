@@ -30,6 +30,13 @@ def patterns_already_read(
     return old.as_read
 
 
+def holdout_still_wins(old: Model | None, spec: Spec, overridden_keys: set[str]) -> bool:
+    """True if a holdout still takes the place of any `test_patterns`, which need not be read."""
+    if old is None or "test_patterns" in overridden_keys:
+        return False
+    return old.data.is_split and bool(spec.training.holdout)
+
+
 def dataset_already_prepared(old: Model | None, as_read: Dataset, spec: Spec) -> Dataset | None:
     """Return the dataset of `old`, if it was prepared from the same patterns in the same way."""
     if old is None or old.read_for is None:

@@ -174,6 +174,35 @@ class ConnectionSpec:
         return [(self.from_, self.to)]
 
 
+class Fold(NamedTuple):
+    """One of the equal parts into which patterns are dealt. A spec's `holdout` has it as text."""
+
+    number: int  # from 1
+    total: int
+
+    def __str__(self) -> str:
+        return f"fold {self.number} of {self.total}"
+
+
+def read_fold(text: str) -> Fold:
+    """Read text such as `fold 2 of 5`."""
+    match text.lower().split():
+        case ["fold", number, "of", total] if number.isdecimal() and total.isdecimal():
+            fold = Fold(int(number), int(total))
+            if fold.total >= 2 and 1 <= fold.number <= fold.total:
+                return fold
+    raise ValueError(
+        f"must name one of two or more folds, such as 'fold 2 of 5', not {v.shown(text)}"
+    )
+
+
+def share_or_fold(value: Any) -> float | str:
+    """Read what is held out: a share of the patterns, or a fold."""
+    if isinstance(value, str) and ("fold" in value.lower() or " of " in value):
+        return str(read_fold(value))
+    return v.share(value)
+
+
 @dataclass(frozen=True)
 class Training:
     """The keys of the training section. Each is an option too.
@@ -240,7 +269,9 @@ class Training:
     )
     precision: str = key(v.one_of(("float64", "float32")), "float64", "float64, float32.")
     scale: str = key(v.scale, "auto", "Scale the inputs: auto, none, standard, range.")
-    holdout: float = key(v.off_or(v.share), 0.0, "Share of the patterns to hold out, such as 0.3.")
+    holdout: float | str = key(
+        v.off_or(share_or_fold), 0.0, "Share of the patterns to hold out: 0.3, or 'fold 2 of 5'."
+    )
     holdout_seed: int = key(v.whole(0), 1, "Fixes which patterns are held out.")
     keep: str = learning_key(
         v.one_of(("last", "best")), "last", "End with the last weights, or the best on held-out."

@@ -15,6 +15,7 @@ import numpy as np
 from pdpsim.base import limits
 from pdpsim.base.array_types import Flags, Floats
 from pdpsim.base.errors import PdpsimError, warn
+from pdpsim.base.notation import typed_word
 from pdpsim.engine import OUTPUT
 from pdpsim.model.changing import holdout_to_take
 from pdpsim.model.curriculum import Phase
@@ -25,7 +26,13 @@ from pdpsim.model.preprocessing import short_preprocessing_content
 from pdpsim.spec.document import Document
 from pdpsim.spec.overrides import OPTION_KEYS, PATTERN_KEYS, full_key
 from pdpsim.spec.parsing import parse_yaml
-from pdpsim.spec.to_yaml import as_yaml, spec_content, value_count, with_numbers_as_text
+from pdpsim.spec.to_yaml import (
+    as_yaml,
+    setting_text,
+    spec_content,
+    value_count,
+    with_numbers_as_text,
+)
 from pdpsim.storage.export_patterns import (
     TooLargeError,
     Writer,
@@ -58,7 +65,7 @@ def spec_with_weights(phases: Sequence[Phase], weights: Floats, intact: Floats |
     if is_parted(model.network, weights, cut).any():
         warn("Some tied or symmetric weights differ, so in the spec they learn separately.")
     if model.patterns and holdout_to_take(model):
-        share = f"{model.training.holdout:g}"
+        share = typed_word(setting_text(model.training.holdout))
         warn(f"The spec holds out none of its new patterns. Train it with --holdout {share}.")
 
     with suppress(TooLargeError):

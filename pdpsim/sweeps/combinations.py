@@ -6,6 +6,7 @@ from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, replace
 from functools import cached_property
+from itertools import product
 from typing import Any
 
 import numpy as np
@@ -17,7 +18,9 @@ from pdpsim.model.curriculum import Phase, epoch_limit, heeds_seed
 from pdpsim.model.defaults import with_training
 from pdpsim.model.model import Model
 from pdpsim.spec.overrides import PATTERN_KEYS
+from pdpsim.spec.schema import Fold
 from pdpsim.spec.to_yaml import plain
+from pdpsim.sweeps.folds import check_phases_keep_the_fold
 from pdpsim.training.carrying import with_best_checked
 from pdpsim.training.cohort import cohort_of
 from pdpsim.training.fingerprint import MENDED, fingerprint
@@ -25,15 +28,30 @@ from pdpsim.training.readiness import check_phases
 from pdpsim.training.unused_keys import idle_keys, warn_of_idle_keys
 
 DATA_KEYS = (*PATTERN_KEYS, "holdout", "holdout_seed", "scale", "columns")  # they shape patterns
+MOST_PATTERN_VALUES = 2 * limits.KEPT_VALUES
 
 
 @dataclass(frozen=True, eq=False)
 class Combination:
-    """One value for each of a sweep's varied keys, and a run that has those settings."""
+    """One value for each of a sweep's varied keys, and a run that has those settings.
+
+    In a sweep with folds, the same settings have a combination for each fold.
+    """
 
     settings: dict[str, Any]
     run: Run  # ready to train; it is lightened, as there may be thousands
     is_random: bool  # different seeds can give different runs
+    fold: Fold | None = None
+
+    @property
+    def overrides(self) -> dict[str, Any]:
+        """All that sets its run apart from the one that the sweep began with."""
+        return self.settings | holdout_for(self.fold)
+
+    @property
+    def fold_cell(self) -> dict[str, int]:
+        """The fold's number under its heading, for a run's row. It is empty with no folds."""
+        return {"fold": self.fold.number} if self.fold else {}
 
     @property
     def model(self) -> Model:
@@ -109,43 +127,75 @@ def with_settled_within_per_cycle(phase: Phase) -> Phase:
     return phase._replace(model=replace(model, spec=spec))
 
 
-def make_combinations(run: Run, all_settings: Iterable[dict[str, Any]]) -> list[Combination]:
+def holdout_for(fold: Fold | None) -> dict[str, str]:
+    """Return the override that holds out a fold, if there is one."""
+    return {"holdout": str(fold)} if fold else {}
+
+
+def make_combinations(
+    run: Run, all_settings: Iterable[dict[str, Any]], fold_count: int, folds_where: str
+) -> list[Combination]:
     """Change a run by each of these settings in turn, and check that each result can be trained.
 
     Combinations that differ in nothing that shapes their patterns share one copy of them.
     """
+    folds: list[Fold | None] = [None]
+    if fold_count:
+        folds = [Fold(number, fold_count) for number in range(1, fold_count + 1)]
     combinations = []
     idle = []
     bases: dict[str, Run] = {}  # by `sharing_key`: a run that has the patterns already
     pattern_sizes: dict[int, int] = {}  # by the id of each set of patterns that is in memory
-    for settings in all_settings:
-        shown = shown_settings(settings)
-        key = sharing_key(settings)
-        with settings_named_in_errors(settings):
-            if key not in bases and not run.progress.is_as_drawn:
-                # A trained run's base takes only the data keys. Otherwise one combination's
-                # settings could alter the weights that the others start from.
-                bases[key] = run.changed(data_settings(settings)).with_holdout_taken()
-            if key in bases:
-                changed = bases[key].changed(other_settings(settings))
-            else:
-                changed = run.changed(settings)
+    for settings, fold in product(all_settings, folds):
+        with settings_named_in_errors(settings), folds_named_in_errors(folds_where):
+            changed = changed_run(run, settings, fold, bases)
             ready = changed.with_holdout_taken()
             check_phases(ready.phases_ahead)
-        bases.setdefault(key, ready.lightened())
+            if fold:
+                check_phases_keep_the_fold(ready.phases_ahead)
+        bases.setdefault(sharing_key(settings | holdout_for(fold)), ready.lightened())
         idle.append(idle_keys(changed))
 
-        for patterns in (ready.model.patterns, ready.model.held_out):
-            if patterns:
-                pattern_sizes[id(patterns)] = patterns.inputs.size + patterns.targets.size
+        sizes = sizes_by_id(ready.model)
+        pattern_sizes |= sizes
         size = sum(pattern_sizes.values())
-        limits.check(size, 2 * limits.KEPT_VALUES, "values in all the patterns", "--vary")
+        limits.check(size, MOST_PATTERN_VALUES, "values in all the patterns", "--vary")
+        if fold:  # each has its own copy of the patterns, so the first shows what all will need
+            size = fold.total * sum(sizes.values())
+            what = "values in the patterns of all the folds"
+            limits.check(size, MOST_PATTERN_VALUES, what, folds_where, "Use fewer folds.")
 
         lightened = ready.lightened()
         is_random = heeds_seed(ready.phases_ahead, run.progress.is_as_drawn)
-        combinations.append(Combination(shown, lightened, is_random))
+        combinations.append(Combination(shown_settings(settings), lightened, is_random, fold))
     warn_of_idle_keys(idle)
     return combinations
+
+
+def sizes_by_id(model: Model) -> dict[int, int]:
+    """Return how many values each of a model's sets of patterns has, by the set's id."""
+    sets = [patterns for patterns in (model.patterns, model.held_out) if patterns]
+    return {id(patterns): patterns.inputs.size + patterns.targets.size for patterns in sets}
+
+
+def changed_run(
+    run: Run, settings: dict[str, Any], fold: Fold | None, bases: dict[str, Run]
+) -> Run:
+    """Return a run with these settings and this fold, from one that has its patterns if any does.
+
+    `bases` has such runs by `sharing_key`, and may gain one.
+    """
+    key = sharing_key(settings | holdout_for(fold))
+    if key not in bases and not run.progress.is_as_drawn:
+        # A trained run's base takes only the data keys. Otherwise one combination's settings could
+        # alter the weights that the others start from.
+        bases[key] = run.changed(data_settings(settings)).with_holdout_taken()
+    if key in bases:
+        return bases[key].changed(other_settings(settings))
+    if fold and fold.number > 1:  # the first fold has read the file
+        first_key = sharing_key(settings | holdout_for(fold._replace(number=1)))
+        return bases[first_key].changed(other_settings(settings) | holdout_for(fold))
+    return run.changed(settings | holdout_for(fold))
 
 
 def shown_settings(settings: dict[str, Any]) -> dict[str, Any]:
@@ -176,6 +226,17 @@ def sharing_key(settings: dict[str, Any]) -> str:
     deciding += [value for key, value in settings.items() if key.endswith("optimizer")]
     # A value may be an array, whose repr leaves parts out, so most are compared by identity.
     return repr([value if isinstance(value, str | float) else id(value) for value in deciding])
+
+
+@contextmanager
+def folds_named_in_errors(folds_where: str) -> Iterator[None]:
+    """Make an error point to where any folds were given, and not to the holdout that they set."""
+    try:
+        yield
+    except PdpsimError as error:
+        if not folds_where or error.where != "--holdout":
+            raise
+        raise PdpsimError(error.complaint, folds_where) from None
 
 
 @contextmanager

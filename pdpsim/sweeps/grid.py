@@ -22,6 +22,13 @@ from pdpsim.spec.overrides import PATTERN_KEYS, full_key, option_for
 from pdpsim.spec.sections import check_keys
 from pdpsim.sweeps.choices import read_choices, read_seeds
 from pdpsim.sweeps.combinations import Combination, make_combinations
+from pdpsim.sweeps.folds import (
+    TESTED,
+    check_is_new,
+    fold_count,
+    gives_held_out,
+    warn_unless_all_are_held_out,
+)
 from pdpsim.training.jobs import setups
 
 DEFAULT_SEED_COUNT = 10
@@ -37,8 +44,24 @@ class Grid:
 
     run: Run  # each combination is this run with its own settings
     keys: list[str]  # the full keys that are varied
-    combinations: list[Combination]
+    combinations: list[Combination]  # the folds of the same settings are neighbours
     seeds: Ints
+    folds: int = 0  # how many; 0 if the sweep has none
+
+    @cached_property
+    def summary_rows(self) -> list[slice]:
+        """The combinations that each row of the summary is over: one, or one for each fold."""
+        step = self.folds or 1
+        return [slice(first, first + step) for first in range(0, len(self.combinations), step)]
+
+    def summary_row_of(self, index: int) -> int:
+        """Return the row of the summary in which the combination at `index` counts."""
+        return index // (self.folds or 1)
+
+    @property
+    def fold_fields(self) -> tuple[str, ...]:
+        """The fields that a run's row has so that its scores can be pooled with other folds'."""
+        return (TESTED,) if self.folds else ()
 
     @property
     def model(self) -> Model:
@@ -85,24 +108,30 @@ class Grid:
     @cached_property
     def outcome_dtype(self) -> Any:
         """The NumPy record type of a run's row: its status, its epochs and its scores."""
-        counts = [(name, "i8") for name in ("epochs", *self.phase_fields)]
+        counts = [(name, "i8") for name in ("epochs", *self.phase_fields, *self.fold_fields)]
         score_names = dict.fromkeys(("final_tss", *HELD_OUT_FIELDS, *self.held_out_fields))
         scores = [(name, "f8") for name in score_names]
         return np.dtype([("status", "i1"), *counts, *scores])
 
 
-def make_grid(run: Run, vary: Mapping[str, Any] | None, seeds: Any) -> Grid:
+def make_grid(run: Run, vary: Mapping[str, Any] | None, seeds: Any, folds: Any = None) -> Grid:
     """Return the grid of a sweep from this run, with every combination checked.
 
-    `vary` and `seeds` add to the spec's own `sweep:` section, and win over it.
+    `vary`, `seeds` and `folds` add to the spec's own `sweep:` section, and win over it.
     """
     document = run.model.document
     if run.curriculum.written and run.progress.is_as_drawn:
         document = run.curriculum.written
     section = document.content.get("sweep") or {}
-    check_keys(document, ("sweep",), section, ("seeds", "vary"))
+    check_keys(document, ("sweep",), section, ("seeds", "vary", "folds"))
 
     varied = varied_keys(document, section.get("vary") or {}, vary or {})
+    varied_by_option = [key for key, (_, origin) in varied.items() if origin.is_option]
+    folds_option = folds
+    folds, folds_where = fold_count(document, folds_option, section.get("folds"), varied_by_option)
+    if folds:
+        check_is_new(run, folds_where)
+        varied = without_held_out_keys(varied, folds_are_option=folds_option is not None)
     check_can_be_varied(varied)
     warn_of_replaced_options(varied, document.options)
     choices = choices_by_key(varied, document)
@@ -116,11 +145,17 @@ def make_grid(run: Run, vary: Mapping[str, Any] | None, seeds: Any) -> Grid:
 
     count = math.prod(map(len, choices.values()))
     limits.check(count, limits.SWEEP_COMBINATIONS, "combinations of settings", "--vary")
+    if folds:
+        count *= folds
+        limits.check(count, limits.SWEEP_COMBINATIONS, "folds, over all the settings", folds_where)
     limits.check(count * len(seeds), limits.SWEEP_RUNS, "runs", seeds_where)
     weight_count = count * len(run.model.network.start)
     limits.check(weight_count, limits.KEPT_VALUES // 4, "weights in all", "--vary")
     settings = (dict(zip(choices, chosen, strict=True)) for chosen in product(*choices.values()))
-    return Grid(run, list(choices), make_combinations(run, settings), seeds)
+    combinations = make_combinations(run, settings, folds, folds_where)
+    if folds:
+        warn_unless_all_are_held_out([each.phases[-1].model for each in combinations[:folds]])
+    return Grid(run, list(choices), combinations, seeds, folds)
 
 
 def varied_keys(document: Document, in_spec: Any, in_options: Mapping[str, Any]) -> Varied:
@@ -138,6 +173,15 @@ def varied_keys(document: Document, in_spec: Any, in_options: Mapping[str, Any])
     for key, given in in_options.items():
         varied[full_key(key)] = given, Origin(OPTION, f"--vary {key}", option_key=full_key(key))
     return varied
+
+
+def without_held_out_keys(varied: Varied, folds_are_option: bool) -> Varied:
+    """Drop the keys such as `holdout` that the spec varies, as `--folds` takes their place."""
+    for key, (_, origin) in varied.items():
+        if gives_held_out(key) and not folds_are_option:
+            message = f"`folds` and `{key}` each give the held-out patterns. Keep one."
+            raise PdpsimError(message, origin.where)
+    return {key: given for key, given in varied.items() if not gives_held_out(key)}
 
 
 def check_can_be_varied(varied: Varied) -> None:

@@ -42,7 +42,8 @@ def measure_each(
         try:
             figures = checked_figures(measure(run), sweep, names_are_fixed)
         except Exception as fault:
-            settings = sweep.grid.combinations[index].settings
+            combination = sweep.grid.combinations[index]
+            settings = combination.fold_cell | combination.settings
             error = MeasureError(failure_message(fault, run.seed, settings, sweep.done + row))
             error.sweep = sweep
             error.run = run
@@ -83,7 +84,9 @@ def checked_figures(returned: Any, sweep: Sweep, names_are_fixed: bool) -> dict[
 
 def check_new_column(name: str, sweep: Sweep, names_are_fixed: bool) -> None:
     """Refuse a name that is taken or cannot be printed, or that comes too late for the file."""
-    taken = (*RESERVED_NAMES, *sweep.grid.keys, *sweep.fields)
+    taken = [*RESERVED_NAMES, *sweep.grid.keys, *sweep.fields]
+    if sweep.grid.folds:
+        taken.append("fold")
     if name in taken or not name.isprintable():
         raise PdpsimError(f"{quoted(name)} cannot be the name of its column. Rename it")
     if names_are_fixed and (sweep.measures or sweep.done):

@@ -34,6 +34,7 @@ def sweep(
     *,
     vary: Mapping[str, Any] | None = None,
     seeds: Any = None,
+    folds: int | None = None,
     jobs: int | None = None,
     out: PathLike | None = None,
     curves: bool = False,
@@ -50,11 +51,12 @@ def sweep(
     ends; if it has some of these runs already, only the rest are made. `jobs` is the number of
     cores to use, and `scheduler` the address of a Dask cluster to use instead. A run that has been
     trained goes on from its weights, unless `restart` is given. `measure` is called here with each
-    finished Run, and the numbers in the dict that it returns become columns.
+    finished Run, and the numbers in the dict that it returns become columns. With `folds=5`, each
+    seed is trained five times, so that every pattern is held out once.
     """
     if isinstance(curves, str | Path):
         raise PdpsimError("curves is True or False. They are then in the result's `curves`.")
-    grid = make_grid(load(source, restart=restart, set=set, **settings), vary, seeds)
+    grid = make_grid(load(source, restart=restart, set=set, **settings), vary, seeds, folds)
     warn_of_likely_failure(grid.combinations[0].model.lightened())
     check_histories_fit(grid, curves, is_measured=bool(measure))
     if scheduler and jobs is not None:
@@ -66,7 +68,7 @@ def sweep(
         grid.outcome_dtype,
         grid.set_names,
         curves=curves,
-        held_out_curves=curves and bool(grid.set_names or grid.phase_fields),
+        held_out_curves=curves and bool(grid.set_names or grid.phase_fields or grid.folds),
         whole_runs=measure is not None,
     )
     with ExitStack() as stack:
@@ -102,7 +104,7 @@ def check_histories_fit(grid: Grid, curves: bool, is_measured: bool) -> None:
         where = "--curves" if curves else "measure="
         limits.check(longest, limits.CURVE_EPOCHS, "epochs for a curve", where)
     if curves:
-        total = len(grid.combinations) * longest
+        total = len(grid.summary_rows) * longest
         limits.check(total, limits.KEPT_VALUES, "epochs in all the curves", "--curves")
 
 

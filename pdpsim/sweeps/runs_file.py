@@ -1,6 +1,6 @@
 """runs.csv: a row for each run, written as results arrive, and read again to go on or to plot.
 
-A row has the seed, the varied settings, the run's results, the epoch limit, and last the
+A row has the seed, any fold, the varied settings, the run's results, the epoch limit, and last the
 fingerprint of its combination of settings, under the heading `experiment`.
 """
 
@@ -24,6 +24,7 @@ from pdpsim.engine import STATUSES
 from pdpsim.spec import values
 from pdpsim.spec.to_yaml import setting_text
 from pdpsim.sweeps.choices import typed_value
+from pdpsim.sweeps.folds import POOLED_FROM
 from pdpsim.sweeps.sweep import Piece, Sweep, summarise
 
 STATUS_CODES = {name: code for code, name in enumerate(STATUSES) if name != "running"}
@@ -37,15 +38,22 @@ def setting_keys(sweep: Sweep) -> list[str]:
     return [key for key in sweep.grid.keys if key != "epochs"]
 
 
+def first_headings(sweep: Sweep) -> list[str]:
+    """Return the headings of the columns that say which run a row is of."""
+    fold = ["fold"] if sweep.grid.folds else []
+    return ["seed", *fold, *setting_keys(sweep)]
+
+
 def header(sweep: Sweep) -> str:
     """Return the file's first line."""
-    return csv_line(["seed", *setting_keys(sweep), *sweep.fields, *LAST_HEADINGS])
+    return csv_line([*first_headings(sweep), *sweep.fields, *LAST_HEADINGS])
 
 
 def lines(sweep: Sweep, index: int, places: NDArray[Any]) -> str:
     """Return the file's lines for the combination at `index`, with the seeds at `places`."""
     combination = sweep.grid.combinations[index]
-    settings = [setting_text(combination.settings[key]) for key in setting_keys(sweep)]
+    settings = [str(number) for number in combination.fold_cell.values()]
+    settings += [setting_text(combination.settings[key]) for key in setting_keys(sweep)]
     # The empty first cell gives the comma that follows the seed.
     after_seed = csv_line(["", *settings]).rstrip("\n") if settings else ""
     ending = f"{combination.epoch_limit},{combination.fingerprint}"
@@ -110,7 +118,7 @@ def add_measure_columns(first_line: bytes, sweep: Sweep, path: Path) -> None:
     headings = next(csv.reader([first_line.decode(errors="replace")]), [])
     if not first_line.endswith(b"\n"):  # the file is empty, or its header was cut short
         return
-    other_headings = ["seed", *setting_keys(sweep), *sweep.fields]
+    other_headings = [*first_headings(sweep), *sweep.fields]
     names = headings[len(other_headings) : -len(LAST_HEADINGS)]
     if not names:
         raise refusal("this file has no columns for a measure", path, 1)
@@ -237,14 +245,16 @@ def read_summary(path: Path) -> list[dict[str, Any]]:
     """Return the summary of a runs.csv, which may have been through a spreadsheet since."""
     headings, rows = headed_rows(path, {"seed", "status", "epochs", "epoch_limit"}, "--out")
     names = [heading.lower() for heading in headings]
-    setting_columns = slice(names.index("seed") + 1, names.index("status"))
+    has_folds = "fold" in names[: names.index("status")]
+    run_columns = slice(names.index("seed"), names.index("fold" if has_folds else "seed") + 1)
+    setting_columns = slice(run_columns.stop, names.index("status"))
     figure_columns = slice(names.index("epochs") + 1, names.index("epoch_limit"))
 
-    # A combination is known by its settings and its epoch limit. Its runs are kept by seed, so
-    # that none counts twice.
-    combinations: dict[tuple[tuple[str, ...], str], dict[str, tuple[Any, ...]]] = {}
-    seed_column, status_column, epochs_column, limit_column = (
-        names.index(name) for name in ("seed", "status", "epochs", "epoch_limit")
+    # A combination is known by its settings and its epoch limit. Its runs are kept by seed and
+    # fold, so that none counts twice.
+    combinations: dict[tuple[tuple[str, ...], str], dict[tuple[str, ...], tuple[Any, ...]]] = {}
+    status_column, epochs_column, limit_column = (
+        names.index(name) for name in ("status", "epochs", "epoch_limit")
     )
     for line_number, cells in rows:
         try:
@@ -252,7 +262,7 @@ def read_summary(path: Path) -> list[dict[str, Any]]:
             epochs = values.whole(0)(cells[epochs_column])
             figures = [read_number(cell) for cell in cells[figure_columns]]
             runs = combinations.setdefault((tuple(cells[setting_columns]), cells[limit_column]), {})
-            runs[cells[seed_column]] = status, epochs, *figures
+            runs[tuple(cells[run_columns])] = status, epochs, *figures
         except (IndexError, KeyError, ValueError):
             message = "this row is damaged. Mend or delete it."
             raise PdpsimError(message, f"{path}:{line_number}") from None
@@ -260,6 +270,9 @@ def read_summary(path: Path) -> list[dict[str, Any]]:
         raise PdpsimError("there are no runs here yet. Run the sweep first.", path)
 
     fields = ["status", "epochs", *headings[figure_columns]]
+    if has_folds and (lacking := [name for name in POOLED_FROM if name not in fields]):
+        message = f"the folds' scores need the column {lacking[0]}. Put it back, or sweep again."
+        raise PdpsimError(message, path)
     is_limit_varied = len({texts for texts, _ in combinations}) < len(combinations)
     summary = []
     for (setting_texts, limit_text), runs in combinations.items():
@@ -268,6 +281,6 @@ def read_summary(path: Path) -> list[dict[str, Any]]:
         if is_limit_varied:
             settings["epochs"] = epoch_limit
         columns = np.array(list(runs.values()), dtype=float).T
-        statistics = summarise(dict(zip(fields, columns, strict=True)))
+        statistics = summarise(dict(zip(fields, columns, strict=True)), has_folds)
         summary.append({"settings": settings, "epoch_limit": epoch_limit} | statistics)
     return summary

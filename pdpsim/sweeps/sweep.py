@@ -24,6 +24,8 @@ from pdpsim.engine import (
     TSS_SERIES,
 )
 from pdpsim.model.model import Model
+from pdpsim.sweeps.combinations import Combination
+from pdpsim.sweeps.folds import TESTED, pooled_scores
 from pdpsim.sweeps.grid import Grid
 
 Z_95 = 1.959963984540054  # 95% of a normal distribution is within so many standard deviations
@@ -50,7 +52,7 @@ class Sweep(Shown):
     grid: Grid
     # A record of `grid.outcome_dtype` by (combination, seed). A status of RUNNING means not run.
     outcomes: NDArray[Any]
-    # By combination and phase, an (epoch, series) array: the sum over runs that did not diverge.
+    # By summary row and phase, an (epoch, series) array: the sum over runs that did not diverge.
     curve_sums: dict[int, list[Floats]] = field(default_factory=dict)
     measures: dict[str, Floats] = field(default_factory=dict)  # by name: (combination, seed)
 
@@ -70,6 +72,7 @@ class Sweep(Shown):
             "epochs",
             "final_tss",
             *self.grid.held_out_fields,
+            *self.grid.fold_fields,
             *self.grid.phase_fields,
             *self.measures,
         )
@@ -87,13 +90,14 @@ class Sweep(Shown):
 
     def rows(self, index: int, places: NDArray[Any]) -> list[dict[str, Any]]:
         """Return a dict for each run of the combination at `index`, with the seeds at `places`."""
-        settings = self.grid.combinations[index].settings
+        combination = self.grid.combinations[index]
+        shared = combination.fold_cell | {"settings": combination.settings}
         seeds = self.grid.seeds[places].tolist()
         fields = self.fields
         codes, *others = [jsonable(self.column(name)[index, places]) for name in fields]
         statuses = [STATUSES[code] for code in codes]
         rows = [
-            {"seed": seed, "settings": settings, **dict(zip(fields, values, strict=True))}
+            {"seed": seed, **shared, **dict(zip(fields, values, strict=True))}
             for seed, *values in zip(seeds, statuses, *others, strict=True)
         ]
         if self.grid.set_names:
@@ -108,13 +112,14 @@ class Sweep(Shown):
 
     @property
     def summary(self) -> list[dict[str, Any]]:
-        """A dict for each combination, with its settings and the statistics of its runs."""
+        """A dict for each combination of settings, with the statistics of its runs in all folds."""
         rows = []
-        for index, combination in enumerate(self.grid.combinations):
-            is_done = self.outcomes[index]["status"] != RUNNING
-            columns = {name: self.column(name)[index, is_done] for name in self.fields}
+        for indexes in self.grid.summary_rows:
+            combination = self.grid.combinations[indexes.start]
+            is_done = self.outcomes[indexes]["status"] != RUNNING
+            columns = {name: self.column(name)[indexes][is_done] for name in self.fields}
             row = {"settings": combination.settings, "epoch_limit": combination.epoch_limit}
-            rows.append(row | summarise(columns))
+            rows.append(row | summarise(columns, has_folds=bool(self.grid.folds)))
         return rows
 
     @property
@@ -131,11 +136,11 @@ class Sweep(Shown):
 
         Runs are lined up at the start of each phase.
         """
-        return [mean_curves(self, index) for index in sorted(self.curve_sums)]
+        return [mean_curves(self, row) for row in sorted(self.curve_sums)]
 
     def add_curves(self, index: int, sums_by_phase: list[Floats]) -> None:
         """Add the summed curves of some more runs to those of the combination at `index`."""
-        totals = self.curve_sums.setdefault(index, [])
+        totals = self.curve_sums.setdefault(self.grid.summary_row_of(index), [])
         for phase, sums in enumerate(sums_by_phase):
             if phase == len(totals):
                 totals.append(sums[:0])  # a total with no epochs yet
@@ -147,6 +152,8 @@ class Sweep(Shown):
         flat_rows = []
         for row in self.runs:
             flat = {"seed": row["seed"]}
+            if self.grid.folds:
+                flat["fold"] = row["fold"]
             for key, value in row["settings"].items():
                 flat["epoch_limit" if key == "epochs" else key] = value
             flat |= {name: row[name] for name in fields if not isinstance(row[name], dict)}
@@ -160,7 +167,7 @@ class Sweep(Shown):
             return None
         index, place = np.unravel_index(failed.argmax(), failed.shape)
         with suppress(PdpsimError):  # patterns that were arrays cannot be typed
-            run = self.grid.run.changed(self.grid.combinations[index].settings)
+            run = self.grid.run.changed(self.grid.combinations[index].overrides)
             return next_command(run, int(self.grid.seeds[place]))
         return None
 
@@ -181,14 +188,15 @@ def sum_of_curves(first: Floats, second: Floats) -> Floats:
     return np.sum(lengthened, axis=0)
 
 
-def mean_curves(sweep: Sweep, index: int) -> Curves:
-    """Return the mean curves of the combination at `index`, with its phases end to end."""
+def mean_curves(sweep: Sweep, summary_row: int) -> Curves:
+    """Return the mean curves of the runs in one row of the summary, with phases end to end."""
     grid = sweep.grid
-    combination = grid.combinations[index]
-    sums_by_phase = sweep.curve_sums[index]
+    indexes = grid.summary_rows[summary_row]
+    combination = grid.combinations[indexes.start]
+    sums_by_phase = sweep.curve_sums[summary_row]
     phases = combination.phases[: len(sums_by_phase)]
     lengths = [len(sums) for sums in sums_by_phase]
-    is_summed = ~np.isin(sweep.outcomes[index]["status"], (RUNNING, DIVERGED))
+    is_summed = ~np.isin(sweep.outcomes[indexes]["status"], (RUNNING, DIVERGED))
     run_count = max(1, int(np.count_nonzero(is_summed)))
 
     means = np.full((sum(lengths), FIRST_NAMED_SERIES + len(grid.set_names)), np.nan)
@@ -203,7 +211,8 @@ def mean_curves(sweep: Sweep, index: int) -> Curves:
     sizes = {}
     if len(series) > 1 or grid.phase_fields:
         for name in series:
-            sizes[name] = np.repeat([pattern_count(phase.model, name) for phase in phases], lengths)
+            counts = pattern_counts(grid.combinations[indexes], name)
+            sizes[name] = np.repeat(counts[: len(lengths)], lengths)
     epochs = grid.run.epochs + 1 + np.arange(len(means))
     return Curves(combination.settings, epochs, phase_by_epoch, series, sizes)
 
@@ -213,9 +222,17 @@ def named_series(grid: Grid, means: Floats) -> dict[str, Floats]:
     series = {"tss": means[:, TSS_SERIES]}
     for column, name in enumerate(grid.set_names, FIRST_NAMED_SERIES):
         series[f"test_tss.{name}"] = means[:, column]
-    if grid.phase_fields and grid.held_out_fields and not grid.set_names:
+    if (grid.phase_fields or grid.folds) and grid.held_out_fields and not grid.set_names:
         series["test_tss"] = means[:, HELD_OUT_SERIES]
     return series
+
+
+def pattern_counts(folds: list[Combination], series: str) -> NDArray[Any]:
+    """Return how many patterns a series is over in each phase. Over several folds, it is a mean."""
+    counts = np.array(
+        [[pattern_count(phase.model, series) for phase in fold.phases] for fold in folds]
+    )
+    return counts.mean(axis=0) if len(folds) > 1 else counts[0]
 
 
 def pattern_count(model: Model, series: str) -> int:
@@ -229,7 +246,7 @@ def pattern_count(model: Model, series: str) -> int:
     return len(patterns)
 
 
-def summarise(columns: dict[str, NDArray[Any]]) -> dict[str, Any]:
+def summarise(columns: dict[str, NDArray[Any]], has_folds: bool) -> dict[str, Any]:
     """Return the statistics of some runs, from their results by field.
 
     The first two fields are `status` and `epochs`. The median and quartiles of epochs are over the
@@ -251,8 +268,12 @@ def summarise(columns: dict[str, NDArray[Any]]) -> dict[str, Any]:
         "quartile_epochs": [lower, upper],
     }
     for name in list(columns)[2:]:
+        if has_folds and name == TESTED:
+            continue
         kept = columns[name][~has_diverged & ~np.isnan(columns[name])]
         summary[f"median_{name}"] = np.median(kept) if len(kept) else None
+    if has_folds:
+        summary |= pooled_scores(columns, ~has_diverged)
     return jsonable(summary)
 
 

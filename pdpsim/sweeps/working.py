@@ -9,6 +9,7 @@ from numpy.typing import NDArray
 
 from pdpsim.base.array_types import Flags, Floats
 from pdpsim.engine import DIVERGED, FIRST_NAMED_SERIES, one_blas_thread
+from pdpsim.sweeps.folds import TESTED, tested_count
 from pdpsim.sweeps.tasks import Group, Task, Wanted
 from pdpsim.testing.held_out import held_out_figures
 from pdpsim.training.cohort import Cohort, cohort_of
@@ -101,6 +102,8 @@ def enter_phase(rows: NDArray[Any], phase_job: PhaseJob, outcome: Outcome, is_la
         models = {index: each.model for index, each in by_combination.items()}
         for name, figures in held_out_figures(ending, phase.model, models).items():
             rows[name][ending.first_rows] = figures
+        if TESTED in (rows.dtype.names or ()):
+            rows[TESTED][ending.first_rows] = tested_count(phase.model)
 
 
 def curve_sums(by_phase: list[Outcome], is_kept: Flags, wanted: Wanted) -> dict[int, list[Floats]]:

@@ -53,7 +53,7 @@ SAMPLES = {
         "target_radius": [0.3],
         "use_frequencies": [False, "sampled"],
         "scale": ["none", "standard", "range"],
-        "holdout": [0.4],
+        "holdout": [0.4, "fold 2 of 3"],
         "holdout_seed": [7],
     },
     "settling": {

@@ -202,3 +202,10 @@ def test_a_failure_is_explained_by_its_first_line_or_else_by_its_type(fault, rea
     with pytest.raises(clusters.ClusterError) as caught, link.failure_explained():
         raise fault
     assert f"the cluster failed ({reason})." in str(caught.value)
+
+
+def test_a_cluster_gives_the_same_folds(address):
+    experiment = {"folds": 4, "seeds": 3, "epochs": 5}
+    with worker(address):
+        found = pdpsim.sweep("xor", scheduler=address, **experiment)
+    assert found.to_dict() == pdpsim.sweep("xor", **experiment).to_dict()

@@ -34,6 +34,7 @@ from pdpsim.sweeps.sweep import Sweep
 @click.command("sweep", cls=Command, epilog=MORE_OPTIONS)
 @click.argument("model")
 @click.option("--seeds", metavar="N", help="Seeds 1 to N, or a range such as 5-20; by default 10.")
+@click.option("--folds", metavar="K", help="Cross-validate: hold out each of K parts in turn.")
 @click.option(
     "--vary",
     multiple=True,
@@ -102,7 +103,7 @@ def sweep_in_view(
         so_far = result
         update_bar(result.done, result.outcomes.size, f"{result.done:,} runs")
 
-    arguments = {key: options[key] for key in ("seeds", "jobs", "out", "scheduler")}
+    arguments = {key: options[key] for key in ("seeds", "folds", "jobs", "out", "scheduler")}
     try:
         with progress_bar() as update_bar:
             return sweep(run, vary=varied, curves=bool(curves), watch=watch, **arguments)

@@ -12,7 +12,7 @@ from pdpsim.display.page import QUIET, Column, Page, Paragraph, Table, text_colu
 from pdpsim.display.plots.figures import new_figure
 from pdpsim.display.plots.kind import SWEEP, Kind
 from pdpsim.display.plots.style import add_legend, colour, label, marker
-from pdpsim.display.sweep import short_key, whole_number_text
+from pdpsim.display.sweep import POOLED_FIGURES, short_key, whole_number_text
 from pdpsim.spec.to_yaml import setting_text
 from pdpsim.sweeps.runs_file import read_summary
 from pdpsim.sweeps.sweep import Sweep
@@ -44,6 +44,15 @@ class Outcomes(NamedTuple):
     def rows(self) -> list[Row]:
         return [row for series in self.series.values() for row in series.values()]
 
+    @property
+    def has_folds(self) -> bool:
+        return bool(POOLED_FIGURES.keys() & self.rows[0].keys())
+
+    @property
+    def held_out_statistic(self) -> str:
+        """What the held-out figure of a row is: a median of runs, or a score over all folds."""
+        return "all folds" if self.has_folds else "median"
+
 
 def outcomes_of(source: Sweep | PathLike) -> Outcomes:
     """Arrange the summary of a sweep, or of its runs.csv, into ticks and series."""
@@ -66,9 +75,15 @@ def held_out_titles(outcomes: Outcomes) -> dict[str, str]:
     """Return a title for each key of the summary that has the median tss of a held-out set.
 
     If the sets have names, there is a key for each. Otherwise there is at most one, for them all.
+    A sweep with folds has the scores of all its folds together instead.
     """
     keys = outcomes.rows[0].keys()
     titles = {}
+    if outcomes.has_folds:
+        for key, (name, _) in POOLED_FIGURES.items():
+            if any(row.get(key) is not None for row in outcomes.rows):
+                titles[key] = "held-out % correct" if name == "correct" else f"held-out {name}"
+        return titles
     for key in keys:
         if key.startswith("median_test_tss."):
             titles[key] = key.removeprefix("median_test_tss.") + " tss"
@@ -101,7 +116,7 @@ def series_columns(outcomes: Outcomes, series: Series, most_epochs: float) -> li
     ]
     for key, title in held_out_titles(outcomes).items():
         cells = ["-" if row[key] is None else f"{row[key]:.4g}" for row in rows]
-        columns.append(Column(title, cells, "median"))
+        columns.append(Column(title, cells, outcomes.held_out_statistic))
     return columns
 
 
@@ -122,7 +137,7 @@ def as_figure(outcomes: Outcomes) -> "Figure":
         style = {"color": colour(index), "marker": marker(index)}
         for axes, (key, title) in zip(held_out_panels, held_out, strict=True):
             axes.plot(x, np.array([row[key] for row in rows], dtype=float), **style)
-            axes.set(title=label(title), ylabel="median")
+            axes.set(title=label(title), ylabel=outcomes.held_out_statistic)
         shares = [[row["solved"] / row["runs"], *row["solved_interval"]] for row in rows]
         epochs = [[row["median_epochs"], *row["quartile_epochs"]] for row in rows]
         draw_ranges(success_axes, x, 100 * np.array(shares), name, style)
