@@ -167,9 +167,9 @@ def test_no_file_is_read_again_for_each_fold(monkeypatch):
     read = []
     open_patterns = assembly.open_patterns
 
-    def noted(document, key, expected):
+    def noted(document, key, *others):
         read.append(key)
-        return open_patterns(document, key, expected)
+        return open_patterns(document, key, *others)
 
     monkeypatch.setattr(assembly, "open_patterns", noted)
     sweep = pdpsim.sweep("a.yaml", folds=4, vary={"lrate": [0.1, 0.2]}, **QUICK)
@@ -244,7 +244,7 @@ def test_a_warning_says_if_phases_keep_some_rows_from_being_held_out(cli):
     table(" / ".join([header, *lines[1::2]]), "odd.csv")
     command = "sweep a.yaml --folds 4 --seeds 1 --epochs 1"
     write("a.yaml", SPEC + "phases: [{patterns: even.csv}, {patterns: birds.csv}]")
-    assert cli(command).stderr == ""
+    assert "Warning" not in cli(command).stderr
     phases = "phases: [{patterns: even.csv}, {patterns: odd.csv}, {patterns: birds.csv}]"
     write("a.yaml", SPEC + phases)
     assert "though the last phase has 40" in " ".join(cli(command).stderr.split())

@@ -49,7 +49,7 @@ def test_each_row_of_new_ponds_gets_a_class_in_every_format(cli):
     }
     printed = cli("predict r.npz new.csv --format csv")
     assert "left out column notes" in printed.stderr
-    frame = pd.read_csv(io.StringIO(printed.stdout), float_precision="round_trip")
+    frame = pd.read_csv(io.StringIO(printed.stdout))
     pd.testing.assert_frame_equal(frame, run.predict("new.csv").to_frame())
     assert list(frame) == ["name", "response", "output.absent", "output.present"]
     assert frame["response"].tolist() == expected

@@ -209,6 +209,9 @@ def trend(evidence: Evidence, unexplained: float) -> Cause:
 
     if is_solved_later:
         reason = f"a flat region. {advice}"
+    elif model.is_judged_by_fit and not evidence.is_at_chance and model.training.weight_decay:
+        reason = "that is usual under weight decay, which keeps the net from fitting noise."
+        reason += f" If the score is too low, the net may be too small. {way_off_plateau(model)}"
     elif model.is_judged_by_fit and not evidence.is_at_chance:
         reason = "the net is too small, or what is left is noise in the data."
         reason += f" {way_off_plateau(model)}"
