@@ -337,7 +337,10 @@ def test_a_rise_that_new_settings_made_is_not_laid_to_the_rate():
 
 
 def test_the_decay_advised_against_overfitting_is_more_than_that_in_use():
-    assert "`weight_decay: auto`" in dict(pdpsim.train(overfitted()).diagnosis)["overfitting"]
+    run = pdpsim.train(overfitted())
+    assert "`weight_decay: auto`" in dict(run.diagnosis)["overfitting"]
+    for mended in (overfitted("auto"), pdpsim.load(run, restart=True, weight_decay="auto")):
+        assert error(pdpsim.train(mended)) < 0.8 * error(run)
     run = pdpsim.train(overfitted(1e-5))
     advised = re.search(r"`weight_decay: (\S+)`", dict(run.diagnosis)["overfitting"])[1]
     assert error(pdpsim.train(overfitted(advised))) < 0.8 * error(run)
@@ -358,6 +361,23 @@ def test_units_that_decay_has_drawn_together_are_not_blamed_on_the_start():
 
 def test_a_decay_that_helps_is_not_blamed():
     assert "strong-decay" not in codes_of(overfitted(0.002))
+
+
+def test_a_chosen_decay_that_hides_a_sharp_curve_is_blamed_before_and_after_saving():
+    inputs = np.random.default_rng(7).normal(size=(80, 5))
+    spec = auto(6, patterns=(inputs, np.sin(3 * inputs[:, 0])), holdout=0.3)
+    run = pdpsim.train(spec, save="a.npz")
+    assert run.diagnosis == pdpsim.load("a.npz").diagnosis
+    mended = pdpsim.train(spec, set=first_remedy(dict(run.diagnosis)["strong-decay"]))
+    assert error(mended) < 0.8 * error(run)
+
+
+def test_the_decay_chosen_for_noise_is_not_blamed_after_saving():
+    draw = np.random.default_rng(0)
+    spec = auto(6, patterns=(draw.normal(size=(80, 5)), draw.normal(size=80)))
+    run = pdpsim.train(spec, save="a.npz")
+    assert run.settings["weight_decay"] > 1 and "strong-decay" not in dict(run.diagnosis)
+    assert run.diagnosis == pdpsim.load("a.npz").diagnosis
 
 
 def test_a_rare_class_that_is_learnt_is_no_guess():

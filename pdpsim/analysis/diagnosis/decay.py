@@ -2,6 +2,8 @@
 
 from pdpsim.analysis.diagnosis.evidence import Cause, Evidence
 from pdpsim.model.changing import with_settings
+from pdpsim.model.default_decay import auto_decay
+from pdpsim.model.defaults import auto_decay_obstacle
 from pdpsim.model.model import Model
 from pdpsim.testing.passes import Conditions
 from pdpsim.testing.sentences import test_any
@@ -11,6 +13,7 @@ USUAL_DECAY = 0.1
 MOST_USEFUL_DECAY = 1.0  # noisy tables gain by as much as this
 
 CLEARLY_LESS = 0.9  # the copy's tss must be below this share of the net's own
+POOR_FIT = 0.5  # a net fits poorly above this share of the tss that the targets' mean leaves
 
 
 def updates_in_epoch(model: Model) -> float:
@@ -26,19 +29,40 @@ def stronger_decay(model: Model) -> str:
     return f"`weight_decay: {max(3 * decay, USUAL_DECAY / updates_in_epoch(model)):.1g}`"
 
 
-def strong_decay(evidence: Evidence, unexplained: float) -> Cause | None:
-    """Report a decay that the user gave, if a copy that is trained afresh with less does better."""
+def has_auto_decay(model: Model) -> bool:
+    """True if a table's decay is the one that `weight_decay: auto` gives for its patterns.
+
+    This goes by the number, since a saved run does not know who chose its settings.
+    """
+    if not model.is_of_measurements or auto_decay_obstacle(model.spec, model.patterns):
+        return False
+    chosen = auto_decay(model.spec, model.data.noise, updates_in_epoch(model))
+    return model.training.weight_decay == chosen
+
+
+def may_be_too_strong(evidence: Evidence) -> bool:
+    """True if there is enough doubt of a net's decay to train a copy with less."""
     model = evidence.model
     decay = model.training.weight_decay
-    if not decay or "weight_decay" not in model.spec.given_keys:
-        return None
-    updates = updates_in_epoch(model)
+    if not decay:
+        return False
+    if not model.is_judged_by_fit:
+        return True
     # Decay is meant to raise training tss. On a table, only held-out tss shows if it is too much.
-    if model.is_judged_by_fit and not model.held_out and decay * updates <= MOST_USEFUL_DECAY:
+    if has_auto_decay(model):  # A sharp curve can be taken for noise, and is then hardly fitted.
+        return bool(model.held_out) and evidence.tested.tss > POOR_FIT * evidence.tss_of_mean
+    return bool(model.held_out) or decay * updates_in_epoch(model) > MOST_USEFUL_DECAY
+
+
+def strong_decay(evidence: Evidence, unexplained: float) -> Cause | None:
+    """Report a net's decay, if a copy that is trained afresh with less does better."""
+    if not may_be_too_strong(evidence):
         return None
+    model = evidence.model
+    decay = model.training.weight_decay
     weaker = 0.0
     if model.is_judged_by_fit:
-        weaker = float(f"{min(decay / 10, USUAL_DECAY / updates):.1g}")
+        weaker = float(f"{min(decay / 10, USUAL_DECAY / updates_in_epoch(model)):.1g}")
     tss = tss_if_better(evidence, with_settings(model, weight_decay=weaker))
     if tss is None:
         return None
