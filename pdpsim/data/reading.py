@@ -163,6 +163,10 @@ def read_given(given: Any, expected: Expected, source: str, first_line: int = 1)
         return from_arrays({"inputs": given[0], "targets": given[1]}, expected, source)
     if isinstance(given, np.ndarray) and given.ndim == 2:
         return read_matrix(given, expected, source)
+    if any(isinstance(row, dict) and "input" not in row for row in given):
+        message = "a row that is a dict needs the key `input`, and may have `name` and `target`."
+        remedy = "To give values by their columns' headings, use a DataFrame or a file."
+        raise PdpsimError(f"{message} {remedy}", source)
     return read_rows("\n".join(map(row_text, given)), expected, source, first_line)
 
 

@@ -19,7 +19,7 @@ from pdpsim.data.reading import is_inputs_and_targets, read_file, read_given
 from pdpsim.engine import INPUT, OUTPUT
 from pdpsim.model.dataset import filled
 from pdpsim.model.model import Model
-from pdpsim.model.sources import find_patterns, is_rows
+from pdpsim.model.sources import as_stream_if_asked, find_patterns, is_rows
 from pdpsim.spec.document import OPTION, Origin
 from pdpsim.testing.passes import Conditions, repeated_passes
 from pdpsim.testing.responses import Readout, readouts_of
@@ -108,7 +108,7 @@ class Predictions(Shown):
 def predict(model: Model, weights: Floats, given: Any) -> Predictions:
     """Answer each row of a file, a DataFrame or an array."""
     check_can_answer(model)
-    patterns = rows_to_answer(model, given)
+    patterns = as_stream_if_asked(rows_to_answer(model, given), model.expected)
     if model.spec.columns.missing == "mean":
         patterns = filled(patterns, model.scaling)
     has_gap = rows_with_nan(patterns.inputs)

@@ -210,3 +210,15 @@ def test_a_faulty_cell_or_a_lacking_column_is_an_error():
     assert "this array is empty" in refusal(run.predict, np.empty((3, 0)))
     assert "a.csv:3: column 1 is '17o'" in refusal(run.predict, typed)
     assert "the training file has 'mass'" in refusal(run.predict, table("wing,site / 170,marsh"))
+
+
+def test_a_net_of_one_stream_carries_its_context_across_a_files_sequences():
+    layers = {"input": 1, "hidden": 3, "context": {"copy": "hidden"}, "output": 1}
+    rows = table("sequence,x,t / a,1,0 / a,0,1 / b,0,0 / b,1,0")
+    spec = {"layers": layers, "patterns": str(rows), "columns": {"stream": True}}
+    run = pdpsim.train(spec, epochs=5)
+    assert_array_equal(run.predict(rows).outputs, run.test().outputs)
+
+
+def test_rows_that_are_dicts_by_heading_are_told_what_to_be():
+    assert "use a DataFrame" in refusal(trained(KIND).predict, [{"wing": 190, "mass": 0.4}])
