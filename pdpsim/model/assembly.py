@@ -13,6 +13,7 @@ from pdpsim.data.holdout import Holdout
 from pdpsim.data.patterns import Patterns
 from pdpsim.data.trained_rows import NO_ROWS, TrainedRows
 from pdpsim.model import defaults, reuse
+from pdpsim.model.changed_columns import check_roles_are_kept, check_rows_are_kept
 from pdpsim.model.dataset import Dataset, coding_of, prepared_for_new_net, prepared_for_trained_net
 from pdpsim.model.model import Model
 from pdpsim.model.preprocessing import Preprocessing, read_preprocessing
@@ -96,6 +97,7 @@ def model_of_trained_net(
     trained_rows: TrainedRows,
 ) -> Model:
     """Give a trained net its patterns: those of `old`, unless `keys` name others."""
+    check_roles_are_kept(document, spec, preprocessing.coding, keys)
     kept = old.data if old else Dataset()
     patterns = kept.patterns
     if "patterns" in keys or not patterns:
@@ -103,10 +105,8 @@ def model_of_trained_net(
         purpose = TO_TEST if document.origin("patterns").is_option else TO_TRAIN
         expected = expected_by(spec, preprocessing.coding)._replace(purpose=purpose)
         patterns = open_patterns(document, "patterns", expected)
-    elif old and spec.columns.ahead != old.spec.columns.ahead:
-        message = "ahead cannot change, as the net's patterns already have their targets."
-        remedy = "Train the first spec afresh, with this setting."
-        raise PdpsimError(f"{message} {remedy}", document.where("columns", "ahead"))
+    elif old:
+        check_rows_are_kept(document, spec, old.spec)
     spec = defaults.with_sizes(spec, patterns, document)
     held_out = kept.held_out
     if "test_patterns" in keys or not held_out:

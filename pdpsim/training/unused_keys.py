@@ -10,13 +10,16 @@ from pdpsim.engine import OPTIMIZERS
 from pdpsim.model.curriculum import heeds_seed
 from pdpsim.model.model import Model
 from pdpsim.spec.document import SPEC, Keys
-from pdpsim.spec.schema import keys_of
+from pdpsim.spec.schema import Columns, keys_of
 from pdpsim.spec.to_yaml import ALWAYS_WRITTEN
 from pdpsim.spec.training import defaults_of
 from pdpsim.training.run_state import RunState
 from pdpsim.training.unused_reasons import Alike, Reasons, reasons_in_settling, reasons_in_training
 
 KEPT = "the net keeps its weights. --restart draws them afresh"
+ALREADY_READ = (
+    "the net has read its patterns already. Train the first spec afresh, with this setting"
+)
 IMPORTED = "Imported from "  # how every importer begins a spec's description
 
 
@@ -38,8 +41,18 @@ def idle_keys(run: RunState) -> dict[Keys, Idle]:
     }
     for key, reason in reasons_of_start(run).items():
         reasons["training", key] = reason
+    if has_read_all_files(run.model):
+        for key in keys_of(Columns):
+            reasons["columns", key] = ALREADY_READ
     # Once a net has been trained, what its spec says has had its effect, or its warning.
     return those_given(reasons, run.model, heeds_spec=run.progress.is_as_drawn)
+
+
+def has_read_all_files(model: Model) -> bool:
+    """True for a trained net that no option has given a file, so that `columns` reads nothing."""
+    document = model.document
+    has_new_file = any(document.origin(key).is_option for key in ("patterns", "test_patterns"))
+    return document.is_filled_in and not has_new_file
 
 
 def reasons_of_start(run: RunState) -> dict[str, str]:

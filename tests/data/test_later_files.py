@@ -3,7 +3,7 @@
 import numpy as np
 import pandas as pd
 import pytest
-from helpers import auto, net, refusal, table, values
+from helpers import auto, net, refusal, table, values, write
 from numpy import nan
 from numpy.testing import assert_array_equal
 
@@ -150,3 +150,31 @@ def test_a_dataframes_faults_have_their_row():
     assert_array_equal(
         values(pdpsim.load(net(1, 1), patterns=pd.DataFrame(np.eye(2))).model.patterns), np.eye(2)
     )
+
+
+@pytest.mark.parametrize(
+    ("options", "message"),
+    [
+        ("--target girth", "targets cannot change, as the net was trained with column girth as an"),
+        ("--target y,Girth --restart", "column Girth as an input"),
+        ("--target girth --patterns a.csv", "column girth as an input"),
+        ("--set columns.ignore=height", "ignore cannot change"),
+        ("--set columns.inputs=height,y", "column y as a target"),
+        ("--set columns.stream=true --restart", "stream cannot change"),
+    ],
+)
+def test_a_trained_nets_columns_cannot_be_put_to_other_uses(cli, options, message):
+    pdpsim.train(auto(patterns=table(TREES)), epochs=1, save="r.npz")
+    assert message in " ".join(cli(f"train r.npz {options}", 2).stderr.split())
+
+
+def test_an_exported_nets_target_cannot_change():
+    exported = write("r.yaml", pdpsim.train(auto(patterns=table(TREES)), epochs=1).to_spec())
+    assert "cannot change" in refusal(pdpsim.load, exported, set={"columns.targets": "girth"})
+
+
+def test_columns_that_no_file_is_read_by_are_warned_of(cli):
+    pdpsim.train(auto(patterns=table(TREES)), epochs=1, save="r.npz")
+    assert "columns.targets has no effect" in cli("train r.npz --target 1").stderr
+    table("height,girth,sick / 12,80,1", "b.csv")
+    assert "no effect" not in cli("train r.npz --target sick --patterns b.csv").stderr
