@@ -9,10 +9,13 @@ from pdpsim.display.heading import what_was_read
 from pdpsim.model.model import Model
 
 
-def say_how_read(models: Iterable[Model], already_said: Iterable[Model] = ()) -> None:
+def say_how_read(
+    models: Iterable[Model], already_said: Iterable[Model] = (), has_folds: bool = False
+) -> None:
     """Give a notice for each file of these models that took any choice to read.
 
     The files of the models in `already_said` are passed over, as a heading has told of them.
+    With folds, the count is that of the first fold, which the notice says.
     """
     said = {reading_of(patterns) for model in already_said for patterns in files_of(model)}
     for model in models:
@@ -20,7 +23,10 @@ def say_how_read(models: Iterable[Model], already_said: Iterable[Model] = ()) ->
             is_bundled = patterns.path and patterns.path.parent == bundled.PATTERNS
             if patterns.notes and not is_bundled and reading_of(patterns) not in said:
                 said.add(reading_of(patterns))
-                notice(f"{what_was_read(patterns)}.")
+                text = f"{what_was_read(patterns)}."
+                if has_folds and model.held_out:
+                    text += f" The first fold holds out {len(model.held_out):,} more."
+                notice(text)
 
 
 def files_of(model: Model) -> list[Patterns]:

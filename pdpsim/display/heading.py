@@ -47,7 +47,22 @@ def settings_line(*models: Model, without: tuple[str, ...] = ()) -> Paragraph:
     for key, phrase in first.items():
         if key not in without and all(other.get(key) == phrase for other in others):
             phrases.append(phrase)
+    if all(model.is_of_measurements and model.can_learn for model in models):
+        phrases += ranges_in_words(models, without)
     return Paragraph(", ".join(phrases), QUIET)
+
+
+def ranges_in_words(models: tuple[Model, ...], without: tuple[str, ...]) -> list[str]:
+    """Return the range of each setting that follows a table's patterns, if the models differ."""
+    settings = {
+        "lrate": [model.lrate for model in models],
+        "weight_decay": [model.training.weight_decay for model in models],
+    }
+    return [
+        f"{key} {min(values):g} to {max(values):g}"
+        for key, values in settings.items()
+        if key not in without and min(values) != max(values)
+    ]
 
 
 def settings_in_words(model: Model) -> dict[str, str]:

@@ -167,9 +167,9 @@ def test_no_file_is_read_again_for_each_fold(monkeypatch):
     read = []
     open_patterns = assembly.open_patterns
 
-    def noted(document, key, expected):
+    def noted(document, key, *others):
         read.append(key)
-        return open_patterns(document, key, expected)
+        return open_patterns(document, key, *others)
 
     monkeypatch.setattr(assembly, "open_patterns", noted)
     sweep = pdpsim.sweep("a.yaml", folds=4, vary={"lrate": [0.1, 0.2]}, **QUICK)
@@ -244,7 +244,20 @@ def test_a_warning_says_if_phases_keep_some_rows_from_being_held_out(cli):
     table(" / ".join([header, *lines[1::2]]), "odd.csv")
     command = "sweep a.yaml --folds 4 --seeds 1 --epochs 1"
     write("a.yaml", SPEC + "phases: [{patterns: even.csv}, {patterns: birds.csv}]")
-    assert cli(command).stderr == ""
+    assert "The folds hold out" not in cli(command).stderr
     phases = "phases: [{patterns: even.csv}, {patterns: odd.csv}, {patterns: birds.csv}]"
     write("a.yaml", SPEC + phases)
     assert "though the last phase has 40" in " ".join(cli(command).stderr.split())
+
+
+def test_the_settings_line_has_the_range_of_the_decays_that_the_folds_chose(cli):
+    runs = [pdpsim.load("a.yaml", holdout=f"fold {number} of 3") for number in (1, 2, 3)]
+    decays = [run.settings["weight_decay"] for run in runs]
+    shown = " ".join(cli("sweep a.yaml --folds 3 --seeds 1 --epochs 1").stdout.split())
+    assert f"weight_decay {min(decays):g} to {max(decays):g}" in shown
+
+
+def test_the_note_beside_json_counts_the_whole_file(cli):
+    printed = cli("sweep a.yaml --folds 4 --seeds 1 --epochs 1 --format json")
+    assert printed.stderr.startswith("30 patterns from birds.csv")
+    assert printed.stderr.endswith("The first fold holds out 10 more.\n")

@@ -126,7 +126,8 @@ def say_how_all_were_read(result: Sweep, form: str) -> None:
     firsts = [each.model for each in combinations]
     readings = {tuple(map(reading_of, files_of(model))) for model in firsts}
     in_heading = firsts if form == "table" and len(readings) == 1 else []
-    say_how_read([phase.model for each in combinations for phase in each.phases], in_heading)
+    models = [phase.model for each in combinations for phase in each.phases]
+    say_how_read(models, in_heading, has_folds=bool(result.grid.folds))
 
 
 def is_figure(path: Path) -> bool:
