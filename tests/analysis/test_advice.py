@@ -380,6 +380,23 @@ def test_the_decay_chosen_for_noise_is_not_blamed_after_saving():
     assert run.diagnosis == pdpsim.load("a.npz").diagnosis
 
 
+def test_inputs_that_predict_the_target_by_a_curve_are_not_blamed():
+    inputs = np.linspace(-3, 3, 120)
+    spec = auto(8, patterns=(inputs, np.cos(2 * inputs)), holdout=0.3, lrate=0.003, update="epoch")
+    message = dict(pdpsim.train(spec).diagnosis)["like-guessing"]
+    assert "The inputs do predict the target" in message
+    assert pdpsim.train(spec, set=first_remedy(message)).test(held_out=True).r2 > 0.95
+
+
+def test_a_forecast_far_better_than_the_training_mean_is_no_guess():
+    levels = np.arange(100) / 2 + np.random.default_rng(0).normal(size=100)
+    series = table(" / ".join(["level", *map(str, levels)]))
+    run = pdpsim.train(auto(3, columns={"ahead": 1}, patterns=series, holdout=0.2, epochs=200))
+    held_out = run.test(held_out=True)
+    assert held_out.r2 < 0 and held_out.rmse < (levels[80:].mean() - levels[:80].mean()) / 3
+    assert "like-guessing" not in dict(run.diagnosis)
+
+
 def test_a_rare_class_that_is_learnt_is_no_guess():
     assert codes_of(noise_only(), patterns="clue.csv") == []
 

@@ -20,6 +20,8 @@ LEAST_RELAPSE = 1.25
 LEAST_EPOCHS = 10
 MOST_WAVER = 1.05  # training tss may go up by this factor, from one epoch to another, by chance
 
+FAR_BETTER = 0.5  # a share of the tss that guessing leaves
+
 
 def held_out_tss(evidence: Evidence) -> Floats:
     """Return the held-out tss of each epoch since the present patterns came into use.
@@ -131,13 +133,27 @@ def beats_guessing(tested: TestResult) -> bool:
     return bool(gains.sum() > np.sqrt(abs(gains).sum()))
 
 
+def beats_training_mean(evidence: Evidence) -> bool:
+    """True if held-out amounts are predicted far better than by the mean of the training targets.
+
+    R squared goes by their own mean, which no guesser would know. At the end of a series with a
+    trend, the two means are far apart.
+    """
+    held_out = evidence.held_out
+    if held_out is None or held_out.guessing is not None:
+        return False
+    has_target = ~np.isnan(evidence.targets)
+    means = np.nansum(evidence.targets, axis=0) / np.maximum(1, has_target.sum(axis=0))
+    return bool(held_out.tss < FAR_BETTER * np.nansum((held_out.net_targets - means) ** 2))
+
+
 def like_guessing(evidence: Evidence) -> str | None:
     """Return a sentence that sets a score beside that of guessing, if it is no better.
 
     The score is that of the held-out patterns, if there are any.
     """
     tested = evidence.held_out or evidence.tested
-    if beats_guessing(tested) or not evidence.was_trained:
+    if not evidence.was_trained or beats_guessing(tested) or beats_training_mean(evidence):
         return None
     lead = f"On the {'held-out' if evidence.held_out else 'training'} patterns, the net does"
     guessing = tested.guessing

@@ -10,9 +10,11 @@ from typing import TypeVar
 import numpy as np
 
 from pdpsim.analysis.diagnosis import cautions, settings, time, training, unlearnable, unsupervised
+from pdpsim.analysis.diagnosis.decay import POOR_FIT
 from pdpsim.analysis.diagnosis.evidence import Cause, Evidence
 from pdpsim.analysis.diagnosis.finding import Finding
-from pdpsim.engine import RULES
+from pdpsim.engine import HIDDEN, RULES
+from pdpsim.model.defaults import auto_decay_obstacle
 from pdpsim.model.model import Model
 from pdpsim.testing.results import TestResult
 from pdpsim.training.progress import Progress
@@ -20,6 +22,7 @@ from pdpsim.training.progress import Progress
 NEAR_FLOOR = 0.05  # a net is near the least tss possible if no more than this share lies above it
 GOOD_PERCENT = 95.0
 GOOD_R2 = 0.9
+LITTLE_NOISE = 0.2  # a share of the targets' variance
 # These findings are to be expected of inputs that say nothing about the targets.
 EXPLAIN_NO_GUESSING = ("plateau", "contradictory-patterns")
 
@@ -84,13 +87,34 @@ def with_guessing(evidence: Evidence, findings: list[Finding]) -> list[Finding]:
         return findings
     if any(finding.code not in EXPLAIN_NO_GUESSING for finding in findings):
         return [*findings, Finding("like-guessing", fact)]
+    is_on_plateau = any(finding.code == "plateau" for finding in findings)
+    advice = advice_on_guessing(evidence, is_on_plateau)
+    others = [finding for finding in findings if finding.code != "plateau"]
+    return [Finding("like-guessing", f"{fact} {advice}"), *others]
+
+
+def advice_on_guessing(evidence: Evidence, is_on_plateau: bool) -> str:
+    """Say whether the inputs or the training may be why a net only guesses, and what to try."""
+    if misses_a_curve(evidence):
+        advice = training.advice_to_train_on(evidence, None)
+        return f"The inputs do predict the target, by a curve that it has yet to find. {advice}"
     advice = (
         "The inputs may say too little about the target: add columns that bear on it, or more rows."
     )
-    if any(finding.code == "plateau" for finding in findings):
+    if is_on_plateau:
         advice += f" Or the net may be stuck. {training.way_off_plateau(evidence.model)}"
-    others = [finding for finding in findings if finding.code != "plateau"]
-    return [Finding("like-guessing", f"{fact} {advice}"), *others]
+    return advice
+
+
+def misses_a_curve(evidence: Evidence) -> bool:
+    """True if a net with hidden units fits its patterns poorly, though they have little noise."""
+    model = evidence.model
+    if not model.spec.having(HIDDEN) or auto_decay_obstacle(model.spec, model.patterns):
+        return False
+    if evidence.tested.tss <= POOR_FIT * evidence.tss_of_mean:
+        return False
+    noise = model.data.noise
+    return noise.curved < LITTLE_NOISE < noise.linear
 
 
 def is_near_floor(model: Model, progress: Progress, tested: TestResult) -> bool:
