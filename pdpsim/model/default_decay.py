@@ -24,6 +24,8 @@ MOST_INPUTS = 200  # of a wider table, only so many random mixtures of the input
 RANDOM_UNITS = 64
 RIDGE_PENALTIES = (0.003, 0.03, 0.3, 3, 30)
 LEAST_NOISE = 1e-9
+POOR_LINE = 0.6  # a line that misses more than this share of the variance fits poorly
+LEFT_BY_CURVE = 0.2  # of what the line misses, the most that is still missed of a clean curve
 
 
 class Noise(NamedTuple):
@@ -33,6 +35,11 @@ class Noise(NamedTuple):
     curved: float  # the share that is missed with random hidden units too; never the greater
     input_length: float  # the typical distance of an input from the mean of them all
     target_spread: float  # the standard deviation of a target
+
+    @property
+    def is_of_curve(self) -> bool:
+        """True if a line misses most of the targets' variance, and hidden units miss little."""
+        return self.linear > POOR_LINE and self.curved < self.linear * LEFT_BY_CURVE
 
 
 def auto_decay(spec: Spec, noise: Noise, updates_per_epoch: float) -> float:

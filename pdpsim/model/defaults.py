@@ -13,7 +13,7 @@ from pdpsim.base.array_types import Floats
 from pdpsim.base.errors import PdpsimError
 from pdpsim.data.coding import INPUTS
 from pdpsim.data.patterns import Patterns
-from pdpsim.engine import CONTEXT, INPUT, OPTIMIZERS, OUTPUT, RULES
+from pdpsim.engine import CONTEXT, HIDDEN, INPUT, OPTIMIZERS, OUTPUT, RULES
 from pdpsim.model.dataset import Dataset, is_binary
 from pdpsim.model.default_decay import auto_decay
 from pdpsim.model.default_lrate import table_lrate
@@ -138,6 +138,7 @@ def with_rate(spec: Spec, data: Dataset) -> Spec:
     """Return a table's spec with a default lrate, and the kind of update that goes with it.
 
     Updates by pattern keep a linear output jittering about the best fit. By epoch it comes to rest.
+    But a clean curve has little noise to jitter on, and by epoch is learnt far too slowly.
     """
     training = spec.training
     if training.lrate is not None or training.rule == "perceptron":
@@ -146,11 +147,8 @@ def with_rate(spec: Spec, data: Dataset) -> Spec:
         return spec
     moments = data.moments(training)
     is_regression = data.preprocessing.scaling.targets.is_used and not spec.having(CONTEXT)
-    if (
-        is_regression
-        and "update" not in spec.given_keys
-        and moments.patterns <= MOST_PATTERNS_BY_EPOCH
-    ):
+    may_go_by_epoch = "update" not in spec.given_keys and moments.patterns <= MOST_PATTERNS_BY_EPOCH
+    if is_regression and may_go_by_epoch and not (spec.having(HIDDEN) and data.noise.is_of_curve):
         spec = with_training(spec, update="epoch")
     return with_training(spec, lrate=table_lrate(spec, moments))
 

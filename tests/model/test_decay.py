@@ -111,6 +111,13 @@ def test_odd_tables_get_a_finite_decay(odd):
     assert 0 <= decay((inputs, targets)) < 30
 
 
+@pytest.mark.parametrize("curve", [lambda x: np.sin(2 * x), lambda x: np.cos(2 * x)])
+def test_a_clean_curve_that_no_line_follows_is_learnt_at_the_defaults(curve):
+    x = np.random.default_rng(5).uniform(-3, 3, (120, 1))
+    run = pdpsim.train(auto(8, patterns=(x, curve(x))), holdout=0.3)
+    assert run.test(held_out=True).r2 > 0.9
+
+
 @pytest.mark.parametrize("hidden", [3, 8])
 def test_training_tss_on_a_sine_never_jumps_up(hidden):
     x = np.linspace(0, 2 * np.pi, 100)[:, None]
