@@ -49,15 +49,6 @@ def explain_gap(table: Table, field: Field, text: str, expected: Expected) -> tu
     return found, remedy
 
 
-def short_row_message(table: Table, name: str, expected: Expected) -> str:
-    """Return the complaint about a named row that has one value fewer than the unnamed ones."""
-    size = len(table.columns)
-    wanted = counted(size, "value")
-    if size == expected.size:
-        wanted += f" ({expected})"
-    return f"expected {wanted}, but found {size - 1} after the name {quoted(name)}. Mend the row."
-
-
 def new_class_remedy(field: Field, in_file: tuple[str, ...], expected: Expected) -> str:
     """Return the remedies for a class that the net lacks. `in_file` are the column's classes."""
     known = listed(map(quoted, field.classes), most=MOST_LISTED)

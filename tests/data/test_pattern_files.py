@@ -109,12 +109,9 @@ def test_each_notation(text, expected):
             "a.txt:3: expected 3 values (2 inputs and 1 target), but found 2",
         ),
         ("a 0 0\nb 0 1 1\nc 1 1 0\n", "a.txt:1: expected 3 values"),
-        ("a 0 0\n0 1 1\n", "a.txt:1: expected 3 values"),
+        ("a 0 0\n0 1 1\n", "If it is the pattern's name, the row lacks a value"),
         ("a 0 O 0\nb 0 1 1\nc 1 1 0\n", "a.txt:1: column 3 is 'O', not a number"),
-        (
-            "O 0 0\n0 1 1\n1 1 0\n",
-            "a.txt:1: expected 3 values (2 inputs and 1 target), but found 2",
-        ),
+        ("O 0 0\n0 1 1\n1 1 0\n", "a.txt:1: column 1 is 'O', not a number"),
         (
             "0 0 0 0\n0 0 1 1\n1 1 0 0\n",
             "a.txt:1: expected 3 values (2 inputs and 1 target), but found 4",

@@ -33,7 +33,7 @@ def test_a_column_that_the_spec_names_must_be_there_once(text, target, message):
     [
         ("a,class,y / 0.5,0,1 / 0.7,1,0", "not clear which column is the target"),
         ("a,freq,t / 0.5,2,1 / 0.7,3,0", "{frequency: freq}`, or `columns: {inputs: [a, freq]}"),
-        (rows("a,note", "0.{k},w{k}"), "the last column, note, holds 22 different words"),
+        (rows("a,note", "0.{k},w{k}"), "column note holds 22 different words"),
         (rows("a,note,t", "0.{k},w{k},0.5"), "column note holds 22 different words"),
     ],
 )
@@ -67,7 +67,7 @@ def test_auto_sizes_do_not_guess_where_a_column_has_two_meanings(text, message):
             "k,a,b / 1,0.1,0.2 / 2,0.3,0.4 / 3,0.5,0.6 / 1,0.7,0.8",
             net(2, 3),
             {},
-            "the last column does not hold 3 classes, but column k could.",
+            "the target may be k. Say which column it is, as in `columns: {targets: k}`.",
         ),
     ],
 )
@@ -90,7 +90,8 @@ def test_a_column_that_is_mostly_empty_may_be_left_out():
 def test_a_name_does_not_make_up_for_a_missing_value():
     message = refused("0 0 0 / 0 1 1 / odd 1 0 / 1 1 0", net(2, 1), "a.pat")
     assert message.startswith(
-        "a.pat:3: expected 3 values (2 inputs and 1 target), but found 2 after the name 'odd'."
+        "a.pat:3: column 1 is 'odd', not a number. Give it a number. If it is the pattern's name,"
+        " the row lacks a value."
     )
 
 

@@ -83,6 +83,23 @@ def test_an_empty_column_is_named(spec, text):
     assert values(patterns)[:2] == [[1, 2, 1, 0], [3, 5, 0, 1]]
 
 
+@pytest.mark.parametrize("columns", [{}, {"targets": "kind"}])
+@pytest.mark.parametrize("text", [KINDS, "who,a,b,kind / u,1,2,p / v,3,6,q / w,2,1,p / x,6,3,q"])
+def test_a_competitive_net_has_no_use_for_a_column_of_classes(text, columns):
+    spec = net(2, 2, rule="competitive", patterns=table(text)) | {"columns": columns}
+    message = refusal(pdpsim.load, spec)
+    assert "this net takes no targets, so it has no use for column kind" in message
+    (line,) = lines_in(message)
+    spec["columns"] = columns | line["columns"]
+    assert values(pdpsim.load(spec).model.patterns) == [[1, 2], [3, 6], [2, 1], [6, 3]]
+
+
+@pytest.mark.parametrize(("inputs", "columns"), [(["a", "b"], {}), ("auto", {"inputs": "1-2"})])
+def test_a_competitive_net_whose_inputs_are_known_passes_over_the_classes(inputs, columns):
+    spec = net(inputs, 2, rule="competitive", patterns=table(KINDS)) | {"columns": columns}
+    assert values(pdpsim.load(spec).model.patterns) == [[1, 2], [3, 6], [2, 1], [6, 3]]
+
+
 @pytest.mark.parametrize("outputs", ["auto", 1])
 @pytest.mark.parametrize("classes", ["pqr", ["3", "4", "5"], ["no", "yes", "so so"]])
 def test_a_class_of_a_later_phase_can_be_given_a_unit(classes, outputs):

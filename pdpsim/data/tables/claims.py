@@ -3,7 +3,7 @@
 import re
 from itertools import takewhile
 
-from pdpsim.base.errors import listed
+from pdpsim.base.errors import PdpsimError, listed
 from pdpsim.data.coding import Expected
 from pdpsim.data.tables.classes import classes_of, input_fields, target_fields, whole_numbers
 from pdpsim.data.tables.doubts import FEW_VALUES, columns_line, spec_names
@@ -11,10 +11,10 @@ from pdpsim.data.tables.headings import has_target_heading
 from pdpsim.data.tables.table import Column, Table
 
 
-def target_doubt(
+def check_no_claim(
     table: Table, inputs: list[Column], targets: list[Column], expected: Expected
-) -> str | None:
-    """Return the question to ask, if other columns than `targets` may as well be the targets."""
+) -> None:
+    """Refuse a table in which other columns than `targets` may as well be the targets."""
     usable = sorted(inputs + targets, key=lambda column: column.place)
     choices = [
         columns_line(targets=spec_names(rival))
@@ -26,10 +26,10 @@ def target_doubt(
         choices.append(columns_line(targets=spec_names(alike + targets)))
     elif alike and expected.inputs.is_auto:
         choices.append(columns_line(targets=spec_names(targets), ignore=spec_names(alike)))
-    if not choices:
-        return None
-    choices.append(columns_line(targets=spec_names(targets)))
-    return f"it is not clear which column is the target. Write {listed(choices, 'or')} in the spec."
+    if choices:
+        lines = listed([*choices, columns_line(targets=spec_names(targets))], "or")
+        message = f"it is not clear which column is the target. Write {lines} in the spec."
+        raise PdpsimError(message, table.where())
 
 
 def rivals(usable: list[Column], targets: list[Column], rows: int) -> list[list[Column]]:

@@ -25,7 +25,6 @@ from pdpsim.data.remedies import (
     new_class_remedy,
     or_ignore,
     or_not_amounts,
-    short_row_message,
     warn_of_new_words,
 )
 from pdpsim.data.tables.cells import (
@@ -35,7 +34,6 @@ from pdpsim.data.tables.cells import (
     UNCALCULATED,
     class_key,
     is_gap,
-    is_word,
     label_of,
     normalized,
     value_of,
@@ -192,11 +190,11 @@ class CellReader:
         text = column.cells[row].strip()
         if explanation := self.explain_cell(field, column, row):
             found, remedy = explanation
-        elif self.is_name_in_place_of_value(column, text):
-            return PdpsimError(short_row_message(table, text, self.expected), table.where(row))
         else:
             found = f"{quoted(text)}, not a number"
             remedy = f"Give it a number{or_ignore(field)}"
+            if table.separator == SPACE and table.lines is not None and column.place == 1:
+                remedy += ". If it is the pattern's name, the row lacks a value"
             if row == 0 and table.separator not in ("", SPACE) and not table.has_header:
                 remedy += ". If this row is a header, write `columns: {header: true}` in the spec"
             if not self.is_later and (table.separator != SPACE or self.expected.is_auto):
@@ -221,11 +219,6 @@ class CellReader:
         if is_gap(text):
             return explain_gap(self.table, field, text, self.expected)
         return None
-
-    def is_name_in_place_of_value(self, column: Column, text: str) -> bool:
-        """True if a row of a text file begins with a word, where other rows begin with a value."""
-        is_text_file = self.table.separator == SPACE and self.table.lines is not None
-        return is_text_file and column.place == 1 and is_word(text)
 
 
 def code_key(label: str) -> str:

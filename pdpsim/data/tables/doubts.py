@@ -11,7 +11,7 @@ from pdpsim.base.errors import PdpsimError, listed, quoted
 from pdpsim.data.coding import FREQUENCY, INPUTS, NAME, TARGETS, Expected, Field
 from pdpsim.data.tables.cells import folded
 from pdpsim.data.tables.classes import whole_numbers
-from pdpsim.data.tables.headings import NAME_HEADINGS, NUMBERING_HEADING, without_measure
+from pdpsim.data.tables.headings import NUMBERING_HEADING, without_measure
 from pdpsim.data.tables.stated import CLASSES, stated_columns
 from pdpsim.data.tables.table import Column, Roles, Table
 from pdpsim.spec.to_yaml import flow
@@ -44,30 +44,56 @@ def spec_names(columns: list[Column]) -> object:
     return spec_name(columns[0]) if len(columns) == 1 else list(map(spec_name, columns))
 
 
-def check_no_doubt(
-    table: Table, fields: list[Field], expected: Expected, inputs_are_stated: bool
-) -> None:
-    """Refuse a table if the user may well have meant other fields than these."""
-    roles = {
-        role: [table.column_at[field.place] for field in fields if field.role == role]
-        for role in (INPUTS, TARGETS, NAME, FREQUENCY)
-    }
-    doubt = (
-        heading_order_doubt(fields, expected)
-        or word_column_doubt(table, fields, expected)
-        or classes_or_amounts_doubt(table, fields, roles[TARGETS], expected)
-    )
-    if not doubt and not inputs_are_stated:
-        if expected.inputs.is_auto:
-            doubt = (
-                frequency_doubt(roles, expected)
-                or many_input_words_doubt(table, fields, expected)
-                or row_number_doubt(table, roles[INPUTS])
-            )
-        else:
-            doubt = recurring_names_doubt(table, roles, expected)
-    if doubt:
+def check_no_doubt(table: Table, fields: list[Field], certain: Roles, expected: Expected) -> None:
+    """Refuse a table if the user may well have meant other fields than these.
+
+    Only the roles that the reader chose are in doubt, and not those that are `certain`.
+    """
+    doubt = heading_order_doubt(fields, expected)
+    certain_places = {column.place for columns in certain.values() for column in columns}
+    for field in fields:
+        if not doubt and field.place not in certain_places:
+            doubt = role_doubt(table, field, fields, certain, expected)
+    if doubt := doubt or classes_or_amounts_doubt(table, fields, expected):
         raise PdpsimError(doubt, table.where())
+
+
+def role_doubt(
+    table: Table, field: Field, fields: list[Field], certain: Roles, expected: Expected
+) -> str | None:
+    """Object to the role that was chosen for one column, if it could as well have another."""
+    column = table.column_at[field.place]
+    name = spec_name(column)
+    if field.role == NAME and field.words and not (expected.inputs.is_auto or certain[INPUTS]):
+        # Words that recur are more likely an input, if as names they leave the file no targets.
+        lacks_targets = expected.outputs.layers and not columns_of(table, fields, TARGETS)
+        if lacks_targets and not expected.coding and len(column.distinct_texts) < len(table):
+            return words_advice(column)
+    if field.words and expected.is_auto:  # Then any column of words would suit the net.
+        return words_doubt(table, field, expected)
+    if not expected.inputs.is_auto or certain[INPUTS]:
+        return None
+    if field.role == FREQUENCY:
+        as_inputs = spec_names(columns_of(table, fields, INPUTS, FREQUENCY))
+        return (
+            f"column {name} may weight the patterns, or be an input. Write"
+            f" {columns_line(frequency=name)}, or {columns_line(inputs=as_inputs)}."
+        )
+    if field.role == INPUTS and column is table.columns[0]:
+        inputs = columns_of(table, fields, INPUTS)
+        if len(inputs) > 1 and may_number_rows(column, len(table)):
+            span = f"{column.place}-{inputs[-1].place}"
+            return (
+                f"column {name} may number the rows, or be an input. Write"
+                f" {columns_line(name=name)}, or {columns_line(inputs=span)}."
+            )
+    return None
+
+
+def columns_of(table: Table, fields: list[Field], *roles: str) -> list[Column]:
+    """Return the columns whose fields have any of these roles, in the file's order."""
+    places = {field.place for field in fields if field.role in roles}
+    return [column for column in table.columns if column.place in places]
 
 
 def heading_order_doubt(fields: list[Field], expected: Expected) -> str | None:
@@ -75,170 +101,73 @@ def heading_order_doubt(fields: list[Field], expected: Expected) -> str | None:
 
     That can happen where a header names only some of the units, or adds `(cm)` to their names.
     """
-    units = unit_names(expected)
-    if not any(units) or any(field.classes for field in fields if field.role == INPUTS):
+    units: list[str] = []  # each unit's folded name, or ""
+    for side in (expected.inputs, expected.outputs):
+        units += map(folded, side.names or [""] * side.size)
+    names = set(filter(None, units))
+    if not names or any(field.classes for field in fields if field.role == INPUTS):
         return None
-    names = {name for name in units if name}
     used = [field for field in fields if field.role in (INPUTS, TARGETS)]
     for field, unit in zip(used, units, strict=False):
+        heading = folded(field.heading)
+        words = [heading] if heading in names else re.findall(r"\w+", heading)
+        mentioned = names & {*words, without_measure(heading)}
         is_stated = getattr(expected.columns, field.role)
-        if field.classes or is_stated:
-            continue
-        mentioned = names_in(folded(field.heading), names)
-        if mentioned and unit not in mentioned:
-            return out_of_place_message(field, fields, units)
+        if mentioned and unit not in mentioned and not (field.classes or is_stated):
+            absent = sorted(names - {folded(each.heading) for each in fields})
+            remedy = f"Add or respell {listed(absent)}" if absent else "Name every unit in the spec"
+            return (
+                f"the header has {quoted(field.heading)} out of place. {remedy}; or list the"
+                " columns in the order of the units, as in `columns: {inputs: [2, 1]}`."
+            )
     return None
 
 
-def unit_names(expected: Expected) -> list[str]:
-    """Return the folded name of each input and then each output, or "" where a unit has none."""
-    names: list[str] = []
-    for side in (expected.inputs, expected.outputs):
-        names += side.names or [""] * side.size
-    return [folded(name) for name in names]
-
-
-def names_in(heading: str, names: set[str]) -> set[str]:
-    """Return those of the names that a heading mentions."""
-    words = [heading] if heading in names else re.findall(r"\w+", heading)
-    return names & {*words, without_measure(heading)}
-
-
-def out_of_place_message(field: Field, fields: list[Field], units: list[str]) -> str:
-    """Return the complaint that a field's heading is not at the place of the unit that it names."""
-    headings = {folded(each.heading) for each in fields}
-    absent = [name for name in units if name and name not in headings]
-    remedy = f"Add or respell {listed(absent)}" if absent else "Name every unit in the spec"
-    return (
-        f"the header has {quoted(field.heading)} out of place. {remedy}; or list the"
-        " columns in the order of the units, as in `columns: {inputs: [2, 1]}`."
-    )
-
-
-def word_column_doubt(table: Table, fields: list[Field], expected: Expected) -> str | None:
-    """Object to words that are really amounts, such as `12 kg`, or too varied to be the targets.
-
-    Under `auto` sizes any column of words would suit the net, as the names or as many classes.
-    """
-    if not expected.is_auto:
+def words_doubt(table: Table, field: Field, expected: Expected) -> str | None:
+    """Object to words that are too varied to be classes, or are really amounts, such as `12 kg`."""
+    column = table.column_at[field.place]
+    if column.nominal or column in stated_columns(table, expected, CLASSES):
         return None
-    stated = expected.columns
-    for field in fields:
-        if not field.words:
-            continue
-        column = table.column_at[field.place]
-        name = spec_name(column)
-        is_too_varied = has_too_many_classes(field, table) and not stated.classes
-        if (is_too_varied or is_guessed_name(field, column, expected)) and holds_amounts_with_unit(
-            column
-        ):
-            return (
-                f"column {name} holds amounts with a unit, such as {quoted(column.sample[0])}. Move"
-                " the unit to the heading; or if they name the patterns, write"
-                f" {columns_line(name=name)}."
-            )
-        if is_too_varied and field.role == TARGETS and not stated.targets:
-            return (
-                f"the last column, {name}, holds {len(field.classes):,} different words, which"
-                f" would each get an output. Leave it out with {columns_line(ignore=name)}, or"
-                f" write {columns_line(targets=name)}."
-            )
+    name = spec_name(column)
+    count = len(field.classes)
+    nearly_all_differ = field.role == INPUTS and count > max(2, DISTINCT_SHARE * len(table))
+    is_too_varied = nearly_all_differ or count > max(MANY_WORDS, len(table) // 2)
+    is_taken_for_names = field.role == NAME and field.heading
+    if (is_too_varied or is_taken_for_names) and holds_amounts_with_unit(column):
+        return (
+            f"column {name} holds amounts with a unit, such as {quoted(column.sample[0])}. Move the"
+            f" unit to the heading; or if they name the patterns, write {columns_line(name=name)}."
+        )
+    if is_too_varied:
+        return (
+            f"column {name} holds {count:,} different words, which would each get a unit. Write"
+            f" {columns_line(name=name)} if they name the patterns, {columns_line(ignore=name)} to"
+            f" leave them out, or {columns_line(classes=name)}."
+        )
     return None
-
-
-def has_too_many_classes(field: Field, table: Table) -> bool:
-    return len(field.classes) > max(MANY_WORDS, len(table) // 2)
-
-
-def is_guessed_name(field: Field, column: Column, expected: Expected) -> bool:
-    """True if a column is taken for the names, though neither its heading nor the spec says so."""
-    has_other_heading = bool(column.heading) and column.key not in NAME_HEADINGS
-    return field.role == NAME and has_other_heading and not expected.columns.name
 
 
 def holds_amounts_with_unit(column: Column) -> bool:
     """True if a column's cells are all numbers followed by the same unit of measurement."""
-    measures = set()
-    for cell in column.sample:
-        match = AMOUNT_WITH_MEASURE.fullmatch(cell)
-        if not match:
-            return False
-        measures.add(match[1])
-    return len(measures) == 1
+    matches = map(AMOUNT_WITH_MEASURE.fullmatch, column.sample)
+    measures = {match[1] if match else None for match in matches}
+    return len(measures) == 1 and None not in measures
 
 
-def classes_or_amounts_doubt(
-    table: Table, fields: list[Field], targets: list[Column], expected: Expected
-) -> str | None:
+def classes_or_amounts_doubt(table: Table, fields: list[Field], expected: Expected) -> str | None:
     """Object if the one target of `auto` outputs is read as amounts, but has few different ones."""
-    has_classes = any(field.classes for field in fields if field.role == TARGETS)
-    if not expected.outputs.is_auto or len(targets) != 1 or has_classes:
+    targets = [field for field in fields if field.role == TARGETS]
+    if not expected.outputs.is_auto or len(targets) != 1 or targets[0].classes:
         return None
-    numbers = whole_numbers(targets[0])
-    if targets[0].is_numeric or not 2 < len(numbers) <= min(FEW_VALUES, len(table) // 2):
+    column = table.column_at[targets[0].place]
+    numbers = whole_numbers(column)
+    if column.is_numeric or not 2 < len(numbers) <= min(FEW_VALUES, len(table) // 2):
         return None
-    name = spec_name(targets[0])
+    name = spec_name(column)
     return (
         f"the target column {name} holds only {listed(numbers)}, which may be classes or amounts."
         f" For a unit per class, write {columns_line(classes=name)}; for one unit that gives the"
         " amount, give the output layer a size of 1."
-    )
-
-
-def recurring_names_doubt(table: Table, roles: Roles, expected: Expected) -> str | None:
-    """Object if a training file is left with no targets, and its supposed names recur.
-
-    The words are then more likely to be an input.
-    """
-    if not roles[NAME] or roles[TARGETS] or not expected.outputs.layers or expected.coding:
-        return None
-    column = roles[NAME][0]
-    is_surely_names = column.role or expected.columns.name or column.key == "name"
-    if is_surely_names or not column.holds_words:
-        return None
-    return words_advice(column) if len(column.distinct_texts) < len(table) else None
-
-
-def frequency_doubt(roles: Roles, expected: Expected) -> str | None:
-    """Object to a column headed `frequency` that the spec does not list, as it may be an input."""
-    if not roles[FREQUENCY] or expected.columns.frequency or roles[FREQUENCY][0].role:
-        return None
-    column = roles[FREQUENCY][0]
-    as_inputs = sorted([*roles[INPUTS], column], key=lambda each: each.place)
-    return (
-        f"column {column.heading} may weight the patterns, or be an input. Write"
-        f" {columns_line(frequency=spec_name(column))}, or"
-        f" {columns_line(inputs=spec_names(as_inputs))}."
-    )
-
-
-def many_input_words_doubt(table: Table, fields: list[Field], expected: Expected) -> str | None:
-    """Object to an input column with so many different words that they can hardly be classes."""
-    for field in fields:
-        nearly_all_differ = len(field.classes) > max(2, DISTINCT_SHARE * len(table))
-        if field.role == INPUTS and (nearly_all_differ or has_too_many_classes(field, table)):
-            column = table.column_at[field.place]
-            if column.nominal or column in stated_columns(table, expected, CLASSES):
-                continue
-            name = spec_name(column)
-            return (
-                f"column {name} holds {len(field.classes):,} different words, which would each get"
-                f" a unit. Write {columns_line(name=name)} if they name the patterns,"
-                f" {columns_line(ignore=name)} to leave them out, or {columns_line(classes=name)}."
-            )
-    return None
-
-
-def row_number_doubt(table: Table, inputs: list[Column]) -> str | None:
-    """Object if the table's first column is taken for an input, but may only number the rows."""
-    first = inputs[0]
-    if first is not table.columns[0] or len(inputs) < 2 or not may_number_rows(first, len(table)):
-        return None
-    name = spec_name(first)
-    span = f"{first.place}-{inputs[-1].place}"
-    return (
-        f"column {name} may number the rows, or be an input. Write {columns_line(name=name)}, or"
-        f" {columns_line(inputs=span)}."
     )
 
 

@@ -27,8 +27,10 @@ def find_header(
     if not candidates:
         return NO_HEADER, []
     wanted = expected_headings(expected)
-    best = max(candidates, key=lambda index: header_merit(rows[index].cells, index, shape, wanted))
-    return best, shape.as_header(rows[best].cells)
+    best = max(
+        candidates, key=lambda index: header_merit(rows[index].unbarred, index, shape, wanted)
+    )
+    return best, shape.as_header(rows[best].unbarred)
 
 
 def header_candidates(
@@ -41,11 +43,11 @@ def header_candidates(
     candidates = []
     for index in range(min(len(rows), MOST_TITLE_ROWS)):
         row = rows[index]
-        if not shape.could_be_pattern(row.cells):
-            if shape.as_header(row.cells):
+        if not shape.could_be_pattern(row.unbarred):
+            if shape.as_header(row.unbarred):
                 candidates.append(index)
-        elif shape.has_most_values(row.cells) or len(row.cells) >= shape.width:
-            may_be_header = not candidates and shape.as_header(row.cells)
+        elif shape.has_most_values(row.unbarred) or len(row.unbarred) >= shape.width:
+            may_be_header = not candidates and shape.as_header(row.unbarred)
             if may_be_header and is_header(row, shape, expected, source):
                 candidates.append(index)
             break
@@ -72,7 +74,7 @@ def is_header(row: Row, shape: Shape, expected: Expected, source: str) -> bool:
     stated = expected.columns.header
     if expected.coding:
         headings = {field.heading for field in expected.coding.having(INPUTS)}
-        if headings and "" not in headings and headings <= set(row.cells):
+        if headings and "" not in headings and headings <= set(row.unbarred):
             return True
         if stated is not None:  # That is about the training file, and this one may lack the header.
             return False
@@ -84,7 +86,7 @@ def is_odd_header(row: Row, shape: Shape, wanted: set[str], source: str) -> bool
 
     Refuse a row that may as well be either. `wanted` are the headings that are looked for.
     """
-    cells = row.cells
+    cells = row.unbarred
     below = shape.rows_other_than(cells)
     keys = [folded(cell) if is_word(cell) else "" for cell in cells]
     known = {k for k, key in enumerate(keys) if key in wanted or is_role_heading(key)}

@@ -1,6 +1,8 @@
 """The headings that say what a column is for, in the spelling that `folded` gives."""
 
 import re
+from collections import defaultdict
+from collections.abc import Sequence
 
 from pdpsim.data.coding import Expected
 from pdpsim.data.tables.cells import folded
@@ -25,6 +27,24 @@ def expected_headings(expected: Expected) -> set[str]:
     if expected.coding:
         names += [field.heading for field in expected.coding.fields]
     return {folded(name) for name in names if name and not name.isdecimal()}
+
+
+def columns_headed(columns: list[Column], names: Sequence[str]) -> dict[int, Column]:
+    """Return the column that each name heads, by the name's index, for those that head one.
+
+    Exact spellings are matched first. Two names share a column only if no other has that heading.
+    """
+    found: dict[int, Column] = {}
+    used = set()
+    for spelling in (str, folded):
+        by_heading = defaultdict(list)
+        for column in columns:
+            by_heading[spelling(column.heading)].append(column)
+        for k, name in enumerate(names):
+            if name and k not in found and (alike := by_heading[spelling(name)]):
+                found[k] = next((column for column in alike if column not in used), alike[0])
+                used.add(found[k])
+    return dict(sorted(found.items()))
 
 
 def is_role_heading(heading: str) -> bool:

@@ -31,15 +31,17 @@ def find_margins(rows: Sequence[Row], spaced: bool, expected: Expected, source: 
     if not count:
         raise no_patterns_error(source)
     sampled = sorted({*range(count)[:SAMPLE_ROWS], *range(count)[-SAMPLE_ROWS:]})
-    shape = Shape([rows[k].cells for k in sampled], spaced, expected.size)
+    shape = Shape([rows[k].unbarred for k in sampled], spaced, expected.size)
     header_index, header = find_header(rows, shape, expected, source)
     first = header_index + 1
-    while first < min(count, MOST_TITLE_ROWS) and is_title(rows[first].cells, shape, bool(header)):
+    while first < min(count, MOST_TITLE_ROWS) and is_title(
+        rows[first].unbarred, shape, bool(header)
+    ):
         first += 1
     if first == count:
         raise no_patterns_error(source)
     end = count
-    while end > first + 1 and is_footnote(rows[end - 1].cells, shape):
+    while end > first + 1 and is_footnote(rows[end - 1].unbarred, shape):
         end -= 1
     skipped = [rows[k] for k in (*range(first), *range(end, count)) if k != header_index]
     return Margins(first, end, max(shape.width, len(header)), header, skipped)

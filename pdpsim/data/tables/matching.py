@@ -1,6 +1,7 @@
 """Matching a later file's columns to the training file's coding: by heading, or else in order."""
 
 import re
+from contextlib import suppress
 
 from pdpsim.base.errors import PdpsimError, listed
 from pdpsim.data.coding import (
@@ -24,6 +25,7 @@ from pdpsim.data.tables.headings import (
     NAME_HEADINGS,
     SEQUENCE_HEADINGS,
     TARGET_HEADING,
+    columns_headed,
     is_role_heading,
 )
 from pdpsim.data.tables.lines import SPACE
@@ -52,35 +54,27 @@ def match_fields(table: Table, coding: Coding, expected: Expected) -> list[Field
     has_role_headings = any(is_role_heading(column.key) for column in table.columns)
     if not has_role_headings and (fields := by_order(table, coding)):
         return fields
-    if fields := read_afresh(table, expected):
-        return fields
-    raise other_columns_error(table, coding)
-
-
-def read_afresh(table: Table, expected: Expected) -> list[Field] | None:
-    """Return fields by the rules for a training file; or None if the columns do not suit them."""
-    try:
+    with suppress(PdpsimError):  # Its advice would be for a training file.
         fields = find_fields(table, expected)
-    except PdpsimError:  # Its advice would be for a training file.
-        return None
-    for field in fields:
-        column = table.column_at[field.place]
-        if not could_be(column, field, is_whole=True) or (
-            field.role == TARGETS and column.is_empty
-        ):
-            return None
-    return fields
+        pairs = [(field, table.column_at[field.place]) for field in fields]
+        has_empty_target = any(field.role == TARGETS and column.is_empty for field, column in pairs)
+        if not has_empty_target and all(could_be(column, field) for field, column in pairs):
+            return fields
+    raise other_columns_error(table, coding)
 
 
 def by_heading(table: Table, coding: Coding, expected: Expected) -> list[Field] | None:
     """Return a field for each column, matched by its heading; or None if headings cannot do it."""
-    found = columns_with_same_headings(table, coding)
+    inputs_first = sorted(coding.fields, key=lambda field: field.role != INPUTS)
+    headed = columns_headed(table.columns, [field.heading for field in inputs_first])
+    found = {inputs_first[k]: column for k, column in headed.items()}
     if absent := [field.heading for field in coding.having(INPUTS) if field not in found]:
         check_other_headings(table, coding, expected, absent)
         return None
     targets = coding.having(TARGETS)
     lacking = [field for field in targets if field not in found]
-    stand_ins = marked_targets(table, unmatched_columns(table, found), expected)
+    unmatched = [column for column in table.columns if column not in found.values()]
+    stand_ins = marked_targets(table, unmatched, expected)
     if len(stand_ins) == len(lacking):
         found |= dict(zip(lacking, stand_ins, strict=True))
     elif lacking and expected.purpose != TO_ANSWER:
@@ -89,33 +83,10 @@ def by_heading(table: Table, coding: Coding, expected: Expected) -> list[Field] 
         if len(stand_ins) == expected.outputs.size:  # It has a column for each class instead.
             return None
     fields = [moved_to(field, found[field]) for field in coding.fields if field in found]
-    for column in unmatched_columns(table, found):
-        fields.append(field_of(column, role_of_extra_column(table, column, fields)))
+    for column in unmatched:
+        if column not in found.values():
+            fields.append(field_of(column, role_of_extra_column(table, column, fields)))
     return fields
-
-
-def columns_with_same_headings(table: Table, coding: Coding) -> dict[Field, Column]:
-    """Return the table's column for each field whose heading it has.
-
-    Exact spellings are matched before others, and inputs before other fields. Two fields share a
-    column only if there is no other with that heading.
-    """
-    inputs_first = sorted(coding.fields, key=lambda field: field.role != INPUTS)
-    found: dict[Field, Column] = {}
-    for spelling in (str, folded):
-        for field in inputs_first:
-            if not field.heading or field in found:
-                continue
-            heading = spelling(field.heading)
-            alike = [column for column in table.columns if spelling(column.heading) == heading]
-            unused = [column for column in alike if column not in found.values()]
-            if alike:
-                found[field] = unused[0] if unused else alike[0]
-    return found
-
-
-def unmatched_columns(table: Table, found: dict[Field, Column]) -> list[Column]:
-    return [column for column in table.columns if column not in found.values()]
 
 
 def marked_targets(table: Table, columns: list[Column], expected: Expected) -> list[Column]:
@@ -234,7 +205,7 @@ def fields_in_layout(
     return [moved_to(field, column_for[field.place]) for field in present] + others
 
 
-def could_be(column: Column, field: Field, is_whole: bool) -> bool:
+def could_be(column: Column, field: Field, is_whole: bool = True) -> bool:
     """True if a column holds what a field of the training file did: words, or else numbers."""
     if not column.sample or (field.role == IGNORE and is_whole):
         return True

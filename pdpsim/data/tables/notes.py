@@ -94,7 +94,7 @@ def skipped_note(rows: list[Row]) -> str:
 
 def beginning_of(row: Row) -> str:
     """Return the text of a row, cut short if it is long."""
-    text = " ".join(filter(None, row.cells))
+    text = " ".join(filter(None, row.unbarred))
     if len(text) <= LONGEST_QUOTE:
         return text
     return text[: LONGEST_QUOTE - len("...")] + "..."

@@ -7,7 +7,6 @@ What the spec or the file's format says comes first, then the units' names, then
 import re
 from collections.abc import Iterator
 from itertools import combinations
-from typing import NamedTuple
 
 from pdpsim.base.errors import PdpsimError
 from pdpsim.data.coding import (
@@ -22,8 +21,8 @@ from pdpsim.data.coding import (
     Field,
     Side,
 )
-from pdpsim.data.tables.cells import class_key, folded, is_value
-from pdpsim.data.tables.claims import target_doubt
+from pdpsim.data.tables.cells import class_key, is_value
+from pdpsim.data.tables.claims import check_no_claim
 from pdpsim.data.tables.classes import field_of, input_fields, target_fields
 from pdpsim.data.tables.doubts import DISTINCT_SHARE, check_no_doubt
 from pdpsim.data.tables.headings import (
@@ -32,19 +31,12 @@ from pdpsim.data.tables.headings import (
     INDEX_HEADINGS,
     NAME_HEADINGS,
     SEQUENCE_HEADINGS,
+    columns_headed,
     has_target_heading,
 )
 from pdpsim.data.tables.mismatch import mismatch_message
 from pdpsim.data.tables.stated import stated_columns
 from pdpsim.data.tables.table import Column, Roles, Table
-
-
-class RoleChoice(NamedTuple):
-    """One way to give a table's columns their roles."""
-
-    inputs: list[Column]
-    targets: list[Column]
-    others: Roles
 
 
 def find_fields(table: Table, expected: Expected) -> list[Field]:
@@ -55,37 +47,31 @@ def find_fields(table: Table, expected: Expected) -> list[Field]:
     roles = certain_roles(table, expected)
     roles_are_stated = bool(roles[INPUTS] or expected.columns.targets)
     # A file with no targets can be tested, but only if no reading gives it some.
-    for reading in sorted(readings(table, roles, expected), key=lambda each: not each.targets):
-        inputs = input_fields(table, reading.inputs, expected, roles_are_stated)
+    for reading in sorted(readings(table, roles, expected), key=lambda each: not each[TARGETS]):
+        inputs = input_fields(table, reading[INPUTS], expected, roles_are_stated)
         if not inputs:
             continue
-        targets = target_fields(table, reading.targets, expected)
+        targets = target_fields(table, reading[TARGETS], expected)
         if targets is None:
             continue
-        is_chosen_here = targets and not (roles[TARGETS] or roles[INPUTS] or expected.coding)
-        if is_chosen_here and (
-            doubt := target_doubt(table, reading.inputs, reading.targets, expected)
-        ):
-            raise PdpsimError(doubt, table.where())
+        if targets and not (roles[TARGETS] or roles[INPUTS] or expected.coding):
+            check_no_claim(table, reading[INPUTS], reading[TARGETS], expected)
         fields = inputs + targets
-        for role, columns in reading.others.items():
-            fields += [field_of(column, role) for column in columns]
+        for role in (NAME, SEQUENCE, FREQUENCY, IGNORE):
+            fields += [field_of(column, role) for column in reading[role]]
         used = {field.place for field in fields}
         fields += [field_of(column, IGNORE) for column in table.columns if column.place not in used]
-        check_no_doubt(table, fields, expected, inputs_are_stated=bool(roles[INPUTS]))
+        check_no_doubt(table, fields, roles, expected)
         return fields
     usable = free_columns(table.columns, roles, but_for=(INPUTS, TARGETS))
-    raise PdpsimError(mismatch_message(roles, usable, expected), table.where())
+    raise PdpsimError(mismatch_message(table, roles, usable, expected), table.where())
 
 
 def free_columns(
     columns: list[Column], roles: Roles, but_for: tuple[str, ...] = ()
 ) -> list[Column]:
     """Return the columns that have no role yet, and those whose role is in `but_for`."""
-    taken: set[Column] = set()
-    for role, columns_of_role in roles.items():
-        if role not in but_for:
-            taken.update(columns_of_role)
+    taken = {column for role in roles if role not in but_for for column in roles[role]}
     return [column for column in columns if column not in taken]
 
 
@@ -132,37 +118,27 @@ def columns_headed_as_names(table: Table, free: list[Column]) -> list[Column]:
 
 def columns_named_as_units(columns: list[Column], side: Side) -> list[Column]:
     """Return, for each unit, the column that is headed by its name; or [] if any unit has none."""
-    if not side.names or not all(side.names):
-        return []
-    for spelling in (str, folded):  # An exact spelling is preferred.
-        # Of two columns with the same heading, the first is kept.
-        by_heading = {spelling(column.heading): column for column in reversed(columns)}
-        found = [by_heading[name] for name in map(spelling, side.names) if name in by_heading]
-        if len(set(found)) == len(side.names):
-            return found
-    return []
+    found = list(columns_headed(columns, side.names).values())
+    return found if len(set(found)) == len(side.names) else []
 
 
-def readings(table: Table, roles: Roles, expected: Expected) -> Iterator[RoleChoice]:
+def readings(table: Table, roles: Roles, expected: Expected) -> Iterator[Roles]:
     """Yield the ways to give roles to the columns that have none yet, the likeliest first."""
     free = free_columns(table.columns, roles)
-    certain = {role: roles[role] for role in ROLES if role not in (INPUTS, TARGETS)}
     for optional in optional_roles(free, roles):
-        others = certain | optional
-        rest = free_columns(free, others)
+        rest = free_columns(free, optional)
         for first_is_names in name_choices(table, rest, roles, expected):
+            others = roles | optional
             if first_is_names:
-                role = IGNORE if others[NAME] else NAME
-                other_roles = others | {role: others[role] + rest[:1]}
-                to_share = rest[1:]
-            else:
-                other_roles = others
-                to_share = rest
-            for inputs, targets in splits(table, to_share, roles, expected):
-                yield RoleChoice(inputs, targets, other_roles)
+                role = IGNORE if roles[NAME] else NAME
+                others[role] = roles[role] + rest[:1]
+            to_share = free_columns(rest, others)
+            for targets in target_choices(table, to_share, roles, expected):
+                inputs = roles[INPUTS] or free_columns(to_share, {TARGETS: targets})
+                yield others | {INPUTS: inputs, TARGETS: targets}
                 if expected.columns.ahead and not roles[INPUTS]:  # A series may foretell itself.
                     both = [column for column in table.columns if column in inputs + targets]
-                    yield RoleChoice(both, targets, other_roles)
+                    yield others | {INPUTS: both, TARGETS: targets}
 
 
 def optional_roles(free: list[Column], roles: Roles) -> Iterator[Roles]:
@@ -197,6 +173,8 @@ def name_choices(table: Table, rest: list[Column], roles: Roles, expected: Expec
     else:
         may_be_target = has_target_heading(first, rest) or is_class_column(first, expected)
         return [False, True] if may_be_target or expected.columns.targets else [True]
+    if roles[INPUTS] and not expected.outputs.layers:  # The column has no other use.
+        return [may_be_names]
     return [False, True] if may_be_names else [False]
 
 
@@ -227,59 +205,31 @@ def is_class_column(column: Column, expected: Expected) -> bool:
     return len(set(map(class_key, column.distinct_texts))) == outputs.size
 
 
-def splits(
+def target_choices(
     table: Table, rest: list[Column], roles: Roles, expected: Expected
-) -> Iterator[tuple[list[Column], list[Column]]]:
-    """Yield ways to share the remaining columns out, as (inputs, targets), the likeliest first."""
+) -> list[list[Column]]:
+    """Return the choices of targets from among the remaining columns, the likeliest first."""
     inputs = roles[INPUTS]
-    if roles[TARGETS]:
-        yield inputs or rest, roles[TARGETS]
-        return
+    outputs = expected.outputs
+    if roles[TARGETS] or (inputs and not outputs.layers):
+        return [roles[TARGETS]]
     usable = inputs + rest
     headed = [column for column in rest if has_target_heading(column, usable)]
-    choices = [headed] if headed else []
-    choices += class_choices(rest, expected)
-    choices += last_column_choices(table, rest, inputs, expected)
-    if not expected.outputs.is_auto and not (inputs and rest):
-        choices.append([])  # The file may have no targets.
-    for targets in choices:
-        taken = set(targets)
-        if taken.issuperset(headed):  # A column that is headed as a target is never an input.
-            yield inputs or [column for column in rest if column not in taken], targets
-
-
-def class_choices(rest: list[Column], expected: Expected) -> list[list[Column]]:
-    """Return choices of target that are one column of classes, wherever in the table it stands."""
-    if expected.outputs.is_auto:
-        return []
-    choices = []
-    if class_columns := [column for column in rest if is_class_column(column, expected)]:
-        choices.append(class_columns[:1])
-    word_columns = [column for column in rest if column.holds_words]
-    if len(word_columns) == 1 and not expected.inputs.is_auto:
-        choices.append(word_columns)
-    return choices
-
-
-def last_column_choices(
-    table: Table, rest: list[Column], inputs: list[Column], expected: Expected
-) -> list[list[Column]]:
-    """Return choices of targets from the end of `rest`: a column for each output, or just one.
-
-    `inputs` are the columns that are certain to be inputs, if any are.
-    """
-    if not rest:
-        return []
-    outputs = expected.outputs
-    usable = {*inputs, *rest}
-    in_file_order = [column for column in table.columns if column in usable]
+    choices = [headed]
+    if not outputs.is_auto:  # One column of classes may stand anywhere.
+        choices.append([column for column in rest if is_class_column(column, expected)][:1])
+        words = [column for column in rest if column.holds_words]
+        if len(words) == 1 and not expected.inputs.is_auto:
+            choices.append(words)
     # Where the inputs are known by the units' names, nothing says which other column is meant.
     order_counts = bool(expected.columns.inputs) or outputs.is_auto
-    counts = [1] if outputs.is_auto else [outputs.size, 1]
-    choices = []
-    for count in counts:
+    in_file_order = sorted(usable, key=lambda column: column.place)
+    for count in [1] if outputs.is_auto else [outputs.size, 1]:
         last = rest[-count:]
-        ends_table = last == in_file_order[-count:]
-        if not inputs or last == rest or (order_counts and ends_table):
+        if not inputs or last == rest or (order_counts and last == in_file_order[-count:]):
             choices.append(last)
-    return choices
+    choices = [targets for targets in choices if targets]
+    if not outputs.is_auto and not (inputs and rest):
+        choices.append([])  # The file may have no targets.
+    # A column that is headed as a target is never an input.
+    return [targets for targets in choices if set(targets).issuperset(headed)]

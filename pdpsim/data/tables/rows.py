@@ -16,12 +16,7 @@ from pdpsim.data.tables.notes import skipped_note
 from pdpsim.data.tables.shape import usual_width
 from pdpsim.data.tables.summaries import TOTALS, count_above_summaries, name_of
 from pdpsim.data.tables.table import Column, Row, Table, text_column
-from pdpsim.data.tables.wrapping import (
-    targets_after_bar,
-    unwrapped,
-    with_empty_names,
-    without_bars,
-)
+from pdpsim.data.tables.wrapping import targets_after_bar, unwrapped, with_empty_names
 
 
 def make_table(rows: list[Row], separator: str, expected: Expected, source: str) -> Table:
@@ -29,14 +24,14 @@ def make_table(rows: list[Row], separator: str, expected: Expected, source: str)
     spaced = separator == SPACE
     if spaced:
         rows = unwrapped(rows, expected)
-    margins = find_margins(list(map(without_bars, rows)), spaced, expected, source)
+    margins = find_margins(rows, spaced, expected, source)
     body = rows[margins.first : margins.end]
     if spaced:
         body = with_empty_names(body, expected)
     # Bars mark the targets only if all the rows that have one agree.
     counts_after_bar = {targets_after_bar(row, expected, source) for row in body} - {None}
     target_count = counts_after_bar.pop() if len(counts_after_bar) == 1 else None
-    body = list(map(without_bars, body))
+    body = [Row(row.line, row.unbarred, row.reset) for row in body]
     width = usual_width((row.cells for row in body), expected.size) if spaced else margins.width
     check_widths(body, width, spaced, expected, source)
     limits.check(len(body) * width, limits.PATTERN_VALUES, "values", source, "Split the file.")

@@ -12,6 +12,7 @@ import numpy as np
 from pdpsim.base.array_types import Flags, Floats, Ints
 from pdpsim.base.notation import exact_text, shortest
 from pdpsim.data.tables.cells import IGNORED, folded, is_gap, is_value, label_of, value_of
+from pdpsim.data.tables.lines import BAR
 
 SAMPLE_CELLS = 200  # The first so many cells show what a column holds, however many follow.
 LEAST_ROWS_TO_JUDGE = 5  # A shorter column is never called mostly empty.
@@ -23,6 +24,13 @@ class Row(NamedTuple):
     line: int  # its number in the file
     cells: list[str]
     reset: bool = False  # a sequence begins here
+
+    @property
+    def unbarred(self) -> list[str]:
+        """The cells, less any bars (|) between them."""
+        if BAR not in self.cells:
+            return self.cells
+        return [cell for cell in self.cells if cell != BAR] or [""]
 
 
 @dataclass(frozen=True, eq=False, repr=False)

@@ -29,12 +29,7 @@ from pdpsim.data.tables.lines import (
 from pdpsim.data.tables.margins import find_margins
 from pdpsim.data.tables.rows import finish_table, make_table
 from pdpsim.data.tables.table import Column, Row, Table, text_column
-from pdpsim.data.tables.wrapping import (
-    targets_after_bar,
-    unwrapped,
-    with_empty_names,
-    without_bars,
-)
+from pdpsim.data.tables.wrapping import targets_after_bar, unwrapped, with_empty_names
 
 EMPTY_ROW = re.compile(r'\n[ \t\f\v\x1c-\x1f,;"]+(?=\n|\Z)')  # a line of nothing but separators
 EXPONENT = re.compile(r"[eE][-+]?\d{1,2}$")
@@ -71,19 +66,6 @@ class Lines(Sequence[Row]):
     def __getitem__(self, k: Any) -> Any:
         cells = split(self.texts[k], self.separator) or [""]
         return Row(int(self.line_numbers[k]), cells, bool(self.resets[k]))
-
-
-class WithoutBars(Sequence[Row]):
-    """A view of some rows in which the bars (|) are left out."""
-
-    def __init__(self, rows: Sequence[Row]) -> None:
-        self.rows = rows
-
-    def __len__(self) -> int:
-        return len(self.rows)
-
-    def __getitem__(self, k: Any) -> Any:
-        return without_bars(self.rows[k])
 
 
 def blank_comments_and_marks(lines: list[str], separator: str) -> list[int]:
@@ -158,31 +140,24 @@ def even_table(rows: Lines, expected: Expected, source: str) -> Table | None:
     top = [rows[k] for k in range(min(len(rows), SAMPLE_ROWS))]
     if spaced and unwrapped(top, expected) != top:
         return None
-    margins = find_margins(WithoutBars(rows), spaced, expected, source)
+    margins = find_margins(rows, spaced, expected, source)
     body = slice(margins.first, margins.end)
     sample = [rows[k] for k in range(margins.first, margins.end)[:SAMPLE_ROWS]]
     if spaced and with_empty_names(sample, expected) != sample:
         return None
-    texts = rows.texts[body]
     try:
-        columns = cut_columns(texts, rows, sample)
+        columns = cut_columns(rows.texts[body], rows, sample)
     except ValueError:
         return None
     width = margins.width
     if len(columns) < width or not all(column.is_empty for column in columns[width:]):
         return None
-    limits.check(len(texts) * width, limits.PATTERN_VALUES, "values", source, "Split it.")
     resets = rows.resets[body]
     resets[0] |= rows.resets[0]  # A sequence mark above the header is for the first pattern.
-    table = Table(
-        source, columns[:width], rows.line_numbers[body], resets, separator=rows.separator
-    )
+    lines = rows.line_numbers[body]
+    table = Table(source, columns[:width], lines, resets, separator=rows.separator)
     target_count = targets_after_bar(rows[margins.first], expected, source) or 0
-
-    def cells_of(row: int) -> list[str]:
-        return without_bars(rows[margins.first + row]).cells
-
-    return finish_table(table, margins, target_count, cells_of)
+    return finish_table(table, margins, target_count, lambda k: rows[margins.first + k].unbarred)
 
 
 def cut_columns(lines: list[str], rows: Lines, sample: list[Row]) -> list[Column]:

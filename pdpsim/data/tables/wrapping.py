@@ -75,12 +75,6 @@ def with_empty_names(body: list[Row], expected: Expected) -> list[Row]:
     return rows
 
 
-def without_bars(row: Row) -> Row:
-    if BAR not in row.cells:
-        return row
-    return row._replace(cells=[cell for cell in row.cells if cell != BAR] or [""])
-
-
 def targets_after_bar(row: Row, expected: Expected, source: str) -> int | None:
     """Return how many cells follow the bar that ends a row's inputs; None if it has no such bar.
 
