@@ -150,3 +150,59 @@ def test_a_dataframes_faults_have_their_row():
     assert_array_equal(
         values(pdpsim.load(net(1, 1), patterns=pd.DataFrame(np.eye(2))).model.patterns), np.eye(2)
     )
+
+
+WORDS = "big,red,no / small,blue,yes / tiny,red,yes / big,blue,no / small,red,no / tiny,blue,no"
+
+
+@pytest.mark.parametrize("header", ["", "size,hue,eat / "])
+@pytest.mark.parametrize(
+    "later",
+    [
+        "big,red / small,blue",
+        "Big,green / small,blue",
+        "big,red,no / small,blue,yes",
+        "ann,big,red,no / bo,small,blue,yes",
+        "big red / small blue",
+    ],
+)
+def test_a_later_file_of_words_keeps_its_first_row(header, later):
+    run = pdpsim.load(auto(), patterns=table(header + WORDS))
+    outputs = run.predict(table(later, "b.csv")).outputs
+    assert len(outputs) == 2
+    assert_array_equal(outputs[1], run.test().outputs[1])
+
+
+def test_a_later_file_of_words_has_a_header_only_if_it_has_the_training_files_headings():
+    run = pdpsim.load(auto(), patterns=table(f"size,hue,eat / {WORDS}"))
+    assert len(run.predict(table("huge,green / small,blue", "b.csv")).outputs) == 2
+    assert len(run.predict(table("Hue,Size / blue,small", "b.csv")).outputs) == 1
+    assert "has 'hue'" in refusal(run.predict, table("size,tint / small,blue", "b.csv"))
+
+
+def test_a_later_first_row_may_have_a_trained_word_where_the_others_have_numbers():
+    spec = auto(columns={"classes": "doors"})
+    run = pdpsim.load(spec, patterns=table("doors,price,t / 2,low,0 / more,high,1 / 4,low,1"))
+    assert len(run.predict(table("more,high / 2,low / 4,low", "b.csv")).outputs) == 3
+
+
+@pytest.mark.parametrize("place", [0, 1, 3])
+@pytest.mark.parametrize("row", ["v,,,not measured", "pond 7,,,", ",,,not measured"])
+def test_a_row_to_answer_with_no_inputs_is_not_taken_for_a_note(row, place):
+    run = pdpsim.load(auto(), patterns=table(KINDS))
+    rows = ["s,1,2,", "t,3,5,", "u,2,2,"]
+    rows.insert(place, row)
+    responses = run.predict(table(" / ".join(["name,a,b,notes", *rows]), "b.csv")).responses
+    assert [response is None for response in responses] == [k == place for k in range(4)]
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "name,a,b / ,cm,kg / s,1,2 / t,3,5 / Source: our survey",
+        "a,b / 1,2 / 3,5 / From our own survey",
+    ],
+)
+def test_a_file_to_answer_may_still_have_units_and_a_footnote(text):
+    run = pdpsim.load(auto(), patterns=table(KINDS))
+    assert len(run.predict(table(text, "b.csv")).responses) == 2

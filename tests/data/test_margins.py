@@ -94,3 +94,28 @@ def test_a_row_with_a_long_remark_is_a_pattern_at_either_end(place):
 def test_a_header_may_be_wider_than_the_one_column_that_is_filled():
     patterns = read("a,t / 1, / 2,", net(1, 1))
     assert (patterns.inputs.tolist(), patterns.notes[0]) == ([[1], [2]], "header")
+
+
+SMOKERS = "smoker,dry,yes / non-smoker,wet,no / smoker,wet,yes / non-smoker,dry,no"
+
+
+@pytest.mark.parametrize("header", ["smoker,cough,ill", "smoker,dry,ill"])
+def test_a_first_row_with_words_of_its_own_and_of_the_patterns_brings_a_question(header):
+    text = f"{header} / {SMOKERS}"
+    message = refusal(read, text, auto())
+    assert "`columns: {header: true}`, or `columns: {header: false}`" in message
+    assert len(read(text, auto(columns={"header": True}))) == 4
+    assert len(read(text, auto(columns={"header": False}))) == 5
+
+
+@pytest.mark.parametrize(("target", "columns"), [("class", {}), ("ill", {"targets": "ill"})])
+def test_a_known_heading_shows_a_header_whose_word_recurs(target, columns):
+    patterns = read(f"smoker,cough,{target} / {SMOKERS}", auto(columns=columns))
+    assert (len(patterns), patterns.notes[0]) == (4, "header")
+
+
+def test_a_first_row_of_words_may_have_a_name_or_a_word_that_recurs_only_far_below():
+    named = [f"{name},{row}" for name, row in zip("abcd", SMOKERS.split(" / "), strict=True)]
+    assert len(read(" / ".join(named), auto())) == 4
+    rare = "smoker,none,no"
+    assert len(read(" / ".join([rare, *[SMOKERS] * 20, rare, *[SMOKERS] * 20]), auto())) == 162

@@ -58,6 +58,7 @@ def test_a_column_with_a_claim_brings_a_question(header, lines, spec, choices):
         ("x1,x2,y1,y2", NUMBERS, net("auto", 2), "x1 x2 > y1 y2"),
         ("x1,x2,y1,y2", NUMBERS, net(3, 1), "x1 x2 y1 > y2"),
         ("x1,x2,y1,y2", NUMBERS, auto(columns={"inputs": "1-3"}), "x1 x2 y1 > y2"),
+        ("site,a,b", ["bog,1.5,ash", "fen,2.5,oak"], net("auto", 2), "site a > b"),
         ("state,a,target", DIAGNOSES, auto(), "state a > target"),
         ("state,a,b", ["ill,1.5,0", "well,2.5,1"], auto(), "state a > b"),
         ("state,a,b", ["ill,1.5,ash", "well,2.5,oak"], auto(), "state a > b"),

@@ -176,11 +176,7 @@ class CellReader:
 
     def holds_measurements(self, column: Column) -> bool:
         """True if a column has values beyond -1 and 1; or fractions, in a spreadsheet."""
-        if column.numbers is None:
-            sizes = np.abs([value_of(text) or 0 for text in column.distinct_texts])
-        else:
-            sizes = np.abs(column.numbers)
-        sizes = np.nan_to_num(sizes)
+        sizes = np.nan_to_num(np.abs(column.amounts))
         # A text file is typed by hand, and may have a 0.5 among its dashes and dots.
         return bool((sizes > 1).any() or (self.table.separator != SPACE and (sizes % 1).any()))
 

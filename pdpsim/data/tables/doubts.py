@@ -13,12 +13,11 @@ from pdpsim.data.tables.cells import folded
 from pdpsim.data.tables.classes import whole_numbers
 from pdpsim.data.tables.headings import NUMBERING_HEADING, without_measure
 from pdpsim.data.tables.stated import CLASSES, stated_columns
-from pdpsim.data.tables.table import Column, Roles, Table
+from pdpsim.data.tables.table import DISTINCT_SHARE, Column, Roles, Table
 from pdpsim.spec.to_yaml import flow
 
 FEW_VALUES = 10  # So few different whole numbers may be classes.
 MOST_NAMED = 5  # A longer run of columns is given as a range.
-DISTINCT_SHARE = 0.9  # If more than this share of a column's words differ, they are names.
 MANY_WORDS = 20  # More different words than this, if they hardly recur, are not classes.
 LEAST_NUMBERED_ROWS = 3
 LEAST_NUMBERED_ROWS_IF_HEADED = 20  # Under a heading such as `age`, a shorter count may be chance.

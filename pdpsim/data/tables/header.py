@@ -6,10 +6,10 @@ import numpy as np
 
 from pdpsim.base.errors import PdpsimError
 from pdpsim.data.coding import INPUTS, Expected
-from pdpsim.data.tables.cells import folded, is_word, value_of
+from pdpsim.data.tables.cells import class_key, folded, is_word, value_of
 from pdpsim.data.tables.headings import expected_headings, is_role_heading
 from pdpsim.data.tables.shape import Shape
-from pdpsim.data.tables.table import Row
+from pdpsim.data.tables.table import DISTINCT_SHARE, Row
 
 MOST_TITLE_ROWS = 1000
 NO_HEADER = -1  # as an index, it is that of the row before the first
@@ -19,39 +19,38 @@ LEAST_YEAR = 100  # Evenly spaced numbers from here up may be headings, such as 
 def find_header(
     rows: Sequence[Row], shape: Shape, expected: Expected, source: str
 ) -> tuple[int, list[str]]:
-    """Return the index of the header's row, and its headings; or NO_HEADER and an empty list."""
+    """Return the index of the header's row, and its headings; or NO_HEADER and an empty list.
+
+    The header is the best of the wide enough rows above the first pattern. If there is none, the
+    first row that looks like a pattern may be the header after all.
+    """
     # What the spec's `columns` says is about the training file. A later one may have a header.
     if expected.columns.header is False and not expected.coding:
         return NO_HEADER, []
-    candidates = header_candidates(rows, shape, expected, source)
-    if not candidates:
-        return NO_HEADER, []
+    merits = {}
     wanted = expected_headings(expected)
-    best = max(
-        candidates, key=lambda index: header_merit(rows[index].unbarred, index, shape, wanted)
-    )
-    return best, shape.as_header(rows[best].unbarred)
-
-
-def header_candidates(
-    rows: Sequence[Row], shape: Shape, expected: Expected, source: str
-) -> list[int]:
-    """Return the indexes of the rows above the first pattern that are wide enough for a header.
-
-    If there is none, the first row that looks like a pattern may be the header after all.
-    """
-    candidates = []
     for index in range(min(len(rows), MOST_TITLE_ROWS)):
-        row = rows[index]
-        if not shape.could_be_pattern(row.unbarred):
-            if shape.as_header(row.unbarred):
-                candidates.append(index)
-        elif shape.has_most_values(row.unbarred) or len(row.unbarred) >= shape.width:
-            may_be_header = not candidates and shape.as_header(row.unbarred)
-            if may_be_header and is_header(row, shape, expected, source):
-                candidates.append(index)
-            break
-    return candidates
+        cells = rows[index].unbarred
+        header = shape.as_header(cells)
+        if not shape.could_be_pattern(cells):
+            if header:
+                merits[index] = header_merit(cells, index, shape, wanted)
+        elif shape.has_most_values(cells) or len(cells) >= shape.width:
+            if merits or not header:
+                break
+            verdict = is_header(rows, index, shape, expected)
+            if verdict is None:
+                raise PdpsimError(
+                    f"this row may be a header of {'numbers' if shape.value_count else 'words'}, or"
+                    " a pattern. Say which in the spec: `columns: {header: true}`, or"
+                    " `columns: {header: false}`.",
+                    f"{source}:{rows[index].line}",
+                )
+            return (index, header) if verdict else (NO_HEADER, [])
+    if not merits:
+        return NO_HEADER, []
+    best = max(merits, key=merits.__getitem__)
+    return best, shape.as_header(rows[best].unbarred)
 
 
 def header_merit(cells: list[str], index: int, shape: Shape, wanted: set[str]) -> tuple[int, ...]:
@@ -69,72 +68,80 @@ def header_merit(cells: list[str], index: int, shape: Shape, wanted: set[str]) -
     return heads_all, known, len(set(keys)), -index
 
 
-def is_header(row: Row, shape: Shape, expected: Expected, source: str) -> bool:
-    """True if a first row that could be a pattern is the header."""
-    stated = expected.columns.header
-    if expected.coding:
-        headings = {field.heading for field in expected.coding.having(INPUTS)}
-        if headings and "" not in headings and headings <= set(row.unbarred):
-            return True
-        if stated is not None:  # That is about the training file, and this one may lack the header.
-            return False
-    return stated or is_odd_header(row, shape, expected_headings(expected), source)
-
-
-def is_odd_header(row: Row, shape: Shape, wanted: set[str], source: str) -> bool:
-    """True if a row that could be a pattern is a header of numbers, or one above a table of words.
-
-    Refuse a row that may as well be either. `wanted` are the headings that are looked for.
-    """
-    cells = row.unbarred
-    below = shape.rows_other_than(cells)
+def is_header(rows: Sequence[Row], index: int, shape: Shape, expected: Expected) -> bool | None:
+    """True if a first row that could be a pattern is the header; None if it may be either."""
+    cells = rows[index].unbarred
+    wanted = expected_headings(expected)
     keys = [folded(cell) if is_word(cell) else "" for cell in cells]
     known = {k for k, key in enumerate(keys) if key in wanted or is_role_heading(key)}
-    if not shape.value_count:
-        return not shape.shared_words(cells) if below else bool(known)
+    if expected.coding:
+        headings = {folded(field.heading) for field in expected.coding.having(INPUTS)}
+        if headings and "" not in headings and headings <= set(map(folded, cells)):
+            return True
+        # `columns.header` is about the training file, and this one may lack the header.
+        if expected.columns.header is not None or any(map(shape.is_trained_word, cells)):
+            return False
+        if all(headings) and not shape.value_count:
+            return bool(known)
+    elif expected.columns.header:
+        return True
+    if shape.value_count:
+        return is_header_of_numbers(cells, known, shape)
+    if not shape.rows_other_than(cells):
+        return bool(known)
+    if not shape.shared_words(cells):
+        return True
+    # It has a pattern's word, but so has a heading `smoker` above smoker and non-smoker.
+    lone = lone_words(rows, index, shape)
+    if not lone:
+        return False
+    return True if lone & known else None
+
+
+def lone_words(rows: Sequence[Row], index: int, shape: Shape) -> set[int]:
+    """Return the indexes of a row's words that no row below has, in columns whose words recur."""
+    cells = rows[index].unbarred
+    lone = set()
+    for k, cell in enumerate(cells):
+        others = [word for word in shape.column(k) if word != cell]
+        if is_word(cell) and len(set(others)) < DISTINCT_SHARE * len(others):
+            lone.add(k)
+    while lone and (index := index + 1) < len(rows):
+        below = rows[index].unbarred
+        lone = {k for k in lone if k >= len(below) or class_key(below[k]) != class_key(cells[k])}
+    return lone
+
+
+def is_header_of_numbers(cells: list[str], known: set[int], shape: Shape) -> bool | None:
+    """Do what `is_header` does, for a row with numbers. `known` are the indexes of known headings.
+
+    A row is in doubt if it is like `name,400,500` or `0,1,2`, or alone is like `1990,2000,2010`.
+    """
     if shape.spaced:
         return False
     if known - shape.word_columns:
         return True  # A heading stands above numbers, as in `400,500,target`.
-    if is_pandas_header(cells, below):
-        return True
+    below = shape.rows_other_than(cells)
+    numbers = values_in(cells)
+    counts_from_zero = len(numbers) > 1 and numbers == list(range(len(numbers)))
+    if counts_from_zero and not cells[0] and below and all(other[0] for other in below):
+        return True  # It is the `,0,1,2` that pandas writes, above rows that all have names.
     has_heading = any(len(cells[k]) > 1 for k in known - shape.shared_words(cells))
-    if may_be_header_of_numbers(cells, below, has_heading):
-        raise PdpsimError(
-            "this row may be a header of numbers, or a pattern. Say which in the spec:"
-            " `columns: {header: true}`, or `columns: {header: false}`.",
-            f"{source}:{row.line}",
-        )
-    return False
-
-
-def is_pandas_header(cells: list[str], below: list[list[str]]) -> bool:
-    """True if a row is the `,0,1,2` that pandas writes, above rows that all have names."""
-    numbers = values_in(cells)
-    is_only_unnamed_row = not cells[0] and bool(below) and all(other[0] for other in below)
-    return len(numbers) > 1 and counts_from_zero(numbers) and is_only_unnamed_row
-
-
-def may_be_header_of_numbers(cells: list[str], below: list[list[str]], has_heading: bool) -> bool:
-    """True if a row is like `name,400,500` or `0,1,2`, or alone is like `1990,2000,2010`."""
-    numbers = values_in(cells)
     if has_heading and len(numbers) > 1 and numbers == sorted(set(numbers)):
-        return True
+        return None
     if len(numbers) < 3 or not below:
         return False
-    if counts_from_zero(numbers) and not any(map(is_word, cells)):
-        return True
+    if counts_from_zero and not any(map(is_word, cells)):
+        return None
     are_like_years = min(numbers) >= LEAST_YEAR and rises_evenly(numbers)
-    return are_like_years and not any(rises_evenly(values_in(other)) for other in below)
+    if are_like_years and not any(rises_evenly(values_in(other)) for other in below):
+        return None
+    return False
 
 
 def values_in(cells: list[str]) -> list[float]:
     """Return the values of those cells that have one."""
     return [value for value in map(value_of, cells) if value is not None]
-
-
-def counts_from_zero(numbers: list[float]) -> bool:
-    return numbers == list(range(len(numbers)))
 
 
 def rises_evenly(numbers: list[float]) -> bool:

@@ -4,14 +4,17 @@ import re
 from collections import defaultdict
 from collections.abc import Sequence
 
-from pdpsim.data.coding import Expected
+from pdpsim.data.coding import FREQUENCY, NAME, SEQUENCE, Expected
 from pdpsim.data.tables.cells import folded
 from pdpsim.data.tables.table import Column
 
 NAME_HEADINGS = ("name", "names", "pattern", "pname", "id")
 INDEX_HEADINGS = ("", "unnamed: 0", "index", "#", "rownames")  # only above the first column
-SEQUENCE_HEADINGS = ("sequence", "seq")
-FREQUENCY_HEADINGS = ("frequency", "freq")
+ROLE_OF_HEADING = {
+    **dict.fromkeys(NAME_HEADINGS, NAME),
+    **dict.fromkeys(("sequence", "seq"), SEQUENCE),
+    **dict.fromkeys(("frequency", "freq"), FREQUENCY),
+}
 TARGET_HEADING = re.compile(r"(target|output|out)s? ?\d*|class|label|y")
 # Numbers under these headings stand for classes, and are not amounts.
 CLASS_HEADINGS = ("class", "label", "category", "species", "digit")
@@ -49,8 +52,7 @@ def columns_headed(columns: list[Column], names: Sequence[str]) -> dict[int, Col
 
 def is_role_heading(heading: str) -> bool:
     """True if a folded heading says what its column is for, as `name` and `target` do."""
-    known = (*NAME_HEADINGS, *SEQUENCE_HEADINGS, *FREQUENCY_HEADINGS, *CLASS_HEADINGS)
-    return heading in known or bool(TARGET_HEADING.fullmatch(heading))
+    return heading in (*ROLE_OF_HEADING, *CLASS_HEADINGS) or bool(TARGET_HEADING.fullmatch(heading))
 
 
 def without_measure(heading: str) -> str:

@@ -7,8 +7,8 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from pdpsim.base.errors import PdpsimError
-from pdpsim.data.coding import Expected
-from pdpsim.data.tables.cells import is_gap, is_value
+from pdpsim.data.coding import TO_ANSWER, Expected
+from pdpsim.data.tables.cells import is_gap, is_value, is_word
 from pdpsim.data.tables.header import MOST_TITLE_ROWS, find_header
 from pdpsim.data.tables.lines import SAMPLE_ROWS
 from pdpsim.data.tables.shape import Shape
@@ -31,7 +31,7 @@ def find_margins(rows: Sequence[Row], spaced: bool, expected: Expected, source: 
     if not count:
         raise no_patterns_error(source)
     sampled = sorted({*range(count)[:SAMPLE_ROWS], *range(count)[-SAMPLE_ROWS:]})
-    shape = Shape([rows[k].unbarred for k in sampled], spaced, expected.size)
+    shape = Shape([rows[k].unbarred for k in sampled], spaced, expected)
     header_index, header = find_header(rows, shape, expected, source)
     first = header_index + 1
     while first < min(count, MOST_TITLE_ROWS) and is_title(
@@ -41,7 +41,7 @@ def find_margins(rows: Sequence[Row], spaced: bool, expected: Expected, source: 
     if first == count:
         raise no_patterns_error(source)
     end = count
-    while end > first + 1 and is_footnote(rows[end - 1].unbarred, shape):
+    while end > first + 1 and is_footnote(rows[end - 1].unbarred, shape, expected):
         end -= 1
     skipped = [rows[k] for k in (*range(first), *range(end, count)) if k != header_index]
     return Margins(first, end, max(shape.width, len(header)), header, skipped)
@@ -64,11 +64,12 @@ def is_title(cells: list[str], shape: Shape, below_header: bool) -> bool:
         return True
     if any(is_value(cell) and not is_gap(cell) for cell in cells):
         return False
-    has_units = any(cell and k not in shape.word_columns for k, cell in enumerate(cells))
+    number_columns = set(shape.used_columns) - shape.word_columns
+    has_units = any(cell and k in number_columns for k, cell in enumerate(cells))
     return has_units and not shape.shared_words(cells)
 
 
-def is_footnote(cells: list[str], shape: Shape) -> bool:
+def is_footnote(cells: list[str], shape: Shape, expected: Expected) -> bool:
     """True if a row below the patterns is prose, such as `Source: our survey`."""
     if not shape.spaced and len(cells) > 1 and shape.shared_words(cells):
         return False  # It has another pattern's word.
@@ -76,6 +77,12 @@ def is_footnote(cells: list[str], shape: Shape) -> bool:
     is_in_word_columns = all(k in shape.word_columns for k in range(len(cells)))
     if len(cells) > 1 and is_in_word_columns and not has_colon:
         return False  # A row with only its first words is a pattern that is cut short.
+    if expected.purpose == TO_ANSWER and not shape.spaced:
+        # A row to answer may lack every input, so it need only begin as the patterns do.
+        start = min(shape.used_columns, default=0)
+        opening = "".join(cells[: start + 1])
+        if ":" not in opening and (start in shape.word_columns or not is_word(opening)):
+            return False
     has_several_words = " " in " ".join(cells).strip()
     is_prose = has_several_words and (len(cells) != shape.width or has_colon)
     return is_prose and not shape.could_be_pattern(cells)

@@ -9,7 +9,6 @@ from pdpsim.data.coding import (
     IGNORE,
     INPUTS,
     NAME,
-    SEQUENCE,
     TARGETS,
     TO_ANSWER,
     Coding,
@@ -20,10 +19,8 @@ from pdpsim.data.remedies import lacking_columns_error, other_columns_error
 from pdpsim.data.tables.cells import folded
 from pdpsim.data.tables.classes import field_of, moved_to
 from pdpsim.data.tables.headings import (
-    FREQUENCY_HEADINGS,
     INDEX_HEADINGS,
-    NAME_HEADINGS,
-    SEQUENCE_HEADINGS,
+    ROLE_OF_HEADING,
     TARGET_HEADING,
     columns_headed,
     is_role_heading,
@@ -117,13 +114,9 @@ def role_of_extra_column(table: Table, column: Column, fields: list[Field]) -> s
 
 def role_by_heading(column: Column) -> str:
     """Return NAME, SEQUENCE or FREQUENCY if the column's heading says so, and otherwise ""."""
-    if column.key in NAME_HEADINGS + INDEX_HEADINGS:
-        return NAME
-    if column.key in SEQUENCE_HEADINGS:
-        return SEQUENCE
-    if column.key in FREQUENCY_HEADINGS or column.role == FREQUENCY:
+    if column.role == FREQUENCY:
         return FREQUENCY
-    return ""
+    return NAME if column.key in INDEX_HEADINGS else ROLE_OF_HEADING.get(column.key, "")
 
 
 def check_other_headings(

@@ -16,19 +16,15 @@ LONGEST_QUOTE = 30  # characters
 
 
 def describe_columns(fields: list[Field]) -> str:
-    """Return words for some columns, such as `column species` or `columns 3-5`."""
+    """Return words for some columns, such as `column species` or `columns 3-5`; "" for none."""
+    if not fields:
+        return ""
     if all(field.heading for field in fields):
         names = [field.heading for field in fields]
     else:
         names = spans([field.place for field in fields])
     noun = "columns" if len(fields) > 1 else "column"
     return f"{noun} {listed(names, most=MOST_LISTED)}"
-
-
-def describe_targets(coding: Coding) -> str:
-    """Return words for the target columns, or "" if there are none."""
-    targets = coding.having(TARGETS)
-    return describe_columns(targets) if targets else ""
 
 
 def coding_notes(coding: Coding, table: Table) -> list[str]:
@@ -43,7 +39,15 @@ def coding_notes(coding: Coding, table: Table) -> list[str]:
             notes.append(f"{describe_columns([field])} names the patterns")
     if ignored := coding.having(IGNORE):
         notes.append(f"left out {describe_columns(ignored)}")
-    return notes + class_notes(coding)
+    apart = [field for field in coding.fields if field.classes and not field.shared]
+    if word_inputs := [field for field in apart if field.role == INPUTS]:
+        notes.append(f"one unit per word in {describe_columns(word_inputs)}")
+    for field in coding.fields:
+        if field.shared:
+            notes.append(f"{field.classes[1]} is 1, {field.classes[0]} is 0")
+    if any(field.role == TARGETS for field in apart):
+        notes.append("one unit per class")
+    return notes
 
 
 def is_obvious_name(field: Field, table: Table) -> bool:
@@ -53,33 +57,14 @@ def is_obvious_name(field: Field, table: Table) -> bool:
     return has_name_heading or bool(column.role) or (field.words and not field.heading)
 
 
-def class_notes(coding: Coding) -> list[str]:
-    """Return notes on how columns of words or classes became units."""
-
-    def with_unit_per_class(role: str) -> list[Field]:
-        return [field for field in coding.having(role) if field.classes and not field.shared]
-
-    notes = []
-    if word_inputs := with_unit_per_class(INPUTS):
-        notes.append(f"one unit per word in {describe_columns(word_inputs)}")
-    for field in coding.fields:
-        if field.shared:
-            notes.append(f"{field.classes[1]} is 1, {field.classes[0]} is 0")
-    if with_unit_per_class(TARGETS):
-        notes.append("one unit per class")
-    return notes
-
-
 def dropped_note(table: Table, dropped: Flags) -> str:
     """Return the note that says which rows were dropped for their missing values."""
     rows = np.flatnonzero(dropped)
-    lines = [str(table.lines[row]) for row in rows[:MOST_LISTED]]
-    if len(rows) > MOST_LISTED:
-        lines.append(f"{len(rows) - MOST_LISTED:,} more")
+    lines = listed((table.lines[row] for row in rows), most=MOST_LISTED + 1)
     noun = "lines" if len(rows) > 1 else "line"
     if table.is_in_memory:
         noun = "index"
-    return f"dropped {counted(len(rows), 'row')} with missing values, at {noun} {listed(lines)}"
+    return f"dropped {counted(len(rows), 'row')} with missing values, at {noun} {lines}"
 
 
 def skipped_note(rows: list[Row]) -> str:

@@ -24,19 +24,18 @@ from pdpsim.data.coding import (
 from pdpsim.data.tables.cells import class_key, is_value
 from pdpsim.data.tables.claims import check_no_claim
 from pdpsim.data.tables.classes import field_of, input_fields, target_fields
-from pdpsim.data.tables.doubts import DISTINCT_SHARE, check_no_doubt
+from pdpsim.data.tables.doubts import check_no_doubt
 from pdpsim.data.tables.headings import (
     CLASS_HEADINGS,
-    FREQUENCY_HEADINGS,
     INDEX_HEADINGS,
     NAME_HEADINGS,
-    SEQUENCE_HEADINGS,
+    ROLE_OF_HEADING,
     columns_headed,
     has_target_heading,
 )
 from pdpsim.data.tables.mismatch import mismatch_message
 from pdpsim.data.tables.stated import stated_columns
-from pdpsim.data.tables.table import Column, Roles, Table
+from pdpsim.data.tables.table import DISTINCT_SHARE, Column, Roles, Table
 
 
 def find_fields(table: Table, expected: Expected) -> list[Field]:
@@ -89,31 +88,18 @@ def certain_roles(table: Table, expected: Expected) -> Roles:
             roles[role] = [column for column in free if column.role == role]
     if not roles[TARGETS]:  # An autoencoder's outputs may be named as its inputs are.
         roles[TARGETS] = columns_named_as_units(roles[INPUTS], expected.outputs)
-    if not expected.outputs.layers and not roles[INPUTS]:
-        roles[IGNORE] += unwanted_targets(free_columns(table.columns, roles))
-    names = columns_headed_as_names(table, free_columns(table.columns, roles))
-    if not roles[NAME]:
-        roles[NAME] = names[:1]
-    roles[IGNORE] += free_columns(names, roles)
-    return roles
-
-
-def unwanted_targets(free: list[Column]) -> list[Column]:
-    """Return the columns headed as classes or targets, which a net with no outputs leaves out."""
-    return [
-        column
-        for column in free
-        if column.key in CLASS_HEADINGS or (has_target_heading(column, free) and column.key != "y")
-    ]
-
-
-def columns_headed_as_names(table: Table, free: list[Column]) -> list[Column]:
-    """Return the free columns with a heading such as `name` or `id`, the likeliest first."""
+    free = free_columns(table.columns, roles)
+    if not expected.outputs.layers and not roles[INPUTS]:  # Classes and targets are left out.
+        marked = [c for c in free if c.key in CLASS_HEADINGS or has_target_heading(c, free)]
+        roles[IGNORE] += [column for column in marked if column.key != "y"]
     names = [column for key in NAME_HEADINGS for column in free if column.key == key]
     first = table.columns[0]
     if table.has_header and first.key in INDEX_HEADINGS and first in free:
         names.append(first)
-    return names
+    if not roles[NAME]:
+        roles[NAME] = names[:1]
+    roles[IGNORE] += free_columns(names, roles)
+    return roles
 
 
 def columns_named_as_units(columns: list[Column], side: Side) -> list[Column]:
@@ -146,14 +132,15 @@ def optional_roles(free: list[Column], roles: Roles) -> Iterator[Roles]:
 
     Such a column is an input after all, if the net needs it for one.
     """
-    headed = {
-        SEQUENCE: [column for column in free if column.key in SEQUENCE_HEADINGS],
-        FREQUENCY: [c for c in free if c.key in FREQUENCY_HEADINGS and not c.holds_words],
-    }
-    possible = [role for role in headed if headed[role] and not roles[role]]
+    headed: Roles = {}
+    for column in free:
+        role = ROLE_OF_HEADING.get(column.key, "")
+        if role == SEQUENCE or (role == FREQUENCY and not column.holds_words):
+            headed.setdefault(role, [column])
+    possible = [role for role in (SEQUENCE, FREQUENCY) if role in headed and not roles[role]]
     for count in (2, 1, 0):
         for kept in combinations(possible, count):
-            yield {role: headed[role][:1] for role in kept}
+            yield {role: headed[role] for role in kept}
 
 
 def name_choices(table: Table, rest: list[Column], roles: Roles, expected: Expected) -> list[bool]:
@@ -217,7 +204,10 @@ def target_choices(
     headed = [column for column in rest if has_target_heading(column, usable)]
     choices = [headed]
     if not outputs.is_auto:  # One column of classes may stand anywhere.
-        choices.append([column for column in rest if is_class_column(column, expected)][:1])
+        classes = [column for column in rest if is_class_column(column, expected)]
+        if classes and classes[-1] is rest[-1] and classes[0].key not in CLASS_HEADINGS:
+            classes = rest[-1:]  # Words in an earlier column have no claim against the last's.
+        choices.append(classes[:1])
         words = [column for column in rest if column.holds_words]
         if len(words) == 1 and not expected.inputs.is_auto:
             choices.append(words)

@@ -3,7 +3,8 @@
 from collections import Counter
 from collections.abc import Iterable
 
-from pdpsim.data.tables.cells import is_gap, is_value, is_word
+from pdpsim.data.coding import INPUTS, Expected
+from pdpsim.data.tables.cells import class_key, is_gap, is_value, is_word
 
 SPARE_ROWS_OF_WORDS = 8  # Rows of only words may outnumber the others by this, and yet be titles.
 WORDS_PER_VALUE = 3  # A spreadsheet's full row with so many words for each value is no pattern.
@@ -12,12 +13,13 @@ WORDS_PER_VALUE = 3  # A spreadsheet's full row with so many words for each valu
 class Shape:
     """What most patterns look like, as a sample of rows from both ends of the file shows them.
 
-    `spaced` is True if white space separates the cells. `size` is the number of values in one of
-    the net's patterns, or 0 if the file is to say.
+    `spaced` is True if white space separates the cells.
     """
 
-    def __init__(self, sample: list[list[str]], spaced: bool, size: int) -> None:
+    def __init__(self, sample: list[list[str]], spaced: bool, expected: Expected) -> None:
         self.spaced = spaced
+        inputs = expected.coding.having(INPUTS) if expected.coding else []
+        self.trained_words = {class_key(word) for field in inputs for word in field.classes}
         counts = [sum(map(is_value, cells)) for cells in sample]
         self.value_count = usual_value_count(counts)  # 0 for a table of words
         self.typical_rows = [
@@ -25,7 +27,7 @@ class Shape:
             for cells, count in zip(sample, counts, strict=True)
             if 2 * count > self.value_count or not self.value_count
         ]
-        self.width = usual_width(self.typical_rows, size)
+        self.width = usual_width(self.typical_rows, expected.size)
         columns = [self.column(k) for k in range(self.width)]
         self.used_columns = [k for k, cells in enumerate(columns) if any(cells)]
         self.word_columns = {k for k, cells in enumerate(columns) if is_mostly_words(cells)}
@@ -42,6 +44,8 @@ class Shape:
         if 2 * len(self.shared_words(cells)) > self.width:
             return True  # It is a row such as `low,more,yes`, among others such as `low,2,yes`.
         judged = [cell for k, cell in enumerate(cells) if cell and self.is_judged(k)]
+        if judged and all(cells) and all(map(self.is_trained_word, judged)):
+            return True
         values = sum(map(is_value, judged))
         if not values:
             return bool(judged) and all(map(is_gap, judged))
@@ -53,6 +57,10 @@ class Shape:
         if self.spaced and len(cells) < self.width:
             return words < values
         return words <= values
+
+    def is_trained_word(self, cell: str) -> bool:
+        """True if a cell of a later file is a word that the training file has as an input."""
+        return is_word(cell) and class_key(cell) in self.trained_words
 
     def is_judged(self, k: int) -> bool:
         """True if a word at index `k` tells against a pattern. A remark at its end does not."""

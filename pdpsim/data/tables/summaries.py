@@ -9,7 +9,7 @@ import numpy as np
 from pdpsim.base.array_types import Floats
 from pdpsim.data.tables.cells import folded, is_gap, value_of
 from pdpsim.data.tables.lines import SPACE
-from pdpsim.data.tables.table import Column, Table
+from pdpsim.data.tables.table import Table
 
 TOTALS = ("total", "totals", "grand total", "summe", "gesamt")
 DEVIATIONS = ("sd", "std", "stdev", "std dev", "standard deviation")
@@ -53,7 +53,7 @@ def are_summaries(rows: list[list[str]], table: Table, count: int) -> bool:
     """True if these named rows sum up the first `count` rows, and are not like any of them."""
     has_new_value = False
     for column in table.columns:
-        above = column_values(column)[:count]
+        above = column.amounts[:count]
         above = above[~np.isnan(above)]
         for cells in rows:
             text = cells[column.place - 1] if column.place <= len(cells) else ""
@@ -63,15 +63,6 @@ def are_summaries(rows: list[list[str]], table: Table, count: int) -> bool:
                 return False
             has_new_value |= value_of(text) not in above
     return has_new_value
-
-
-def column_values(column: Column) -> Floats:
-    """Return the value of each cell of a column, with NaN where a cell holds no number."""
-    if column.numbers is not None:
-        return column.numbers
-    texts, codes = column.levels
-    values = [None if is_gap(text) else value_of(text) for text in texts]
-    return np.array(values, dtype=float)[codes]
 
 
 @np.errstate(all="ignore")

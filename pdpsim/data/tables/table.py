@@ -15,6 +15,7 @@ from pdpsim.data.tables.cells import IGNORED, folded, is_gap, is_value, label_of
 from pdpsim.data.tables.lines import BAR
 
 SAMPLE_CELLS = 200  # The first so many cells show what a column holds, however many follow.
+DISTINCT_SHARE = 0.9  # If more than this share of a column's words differ, they are names.
 LEAST_ROWS_TO_JUDGE = 5  # A shorter column is never called mostly empty.
 
 
@@ -48,9 +49,7 @@ class Column:
     role: str = ""  # what the column is for, if the file itself says so
     nominal: bool = False  # the file itself says that the column's numbers stand for classes
     is_numeric: bool = False  # the file itself says that the column holds only a unit's values
-    declared: tuple[
-        str, ...
-    ] = ()  # the labels that the file itself allows, in their exact spelling
+    declared: tuple[str, ...] = ()  # the labels that the file itself allows, exactly spelled
 
     @cached_property
     def cells(self) -> Sequence[str]:
@@ -85,6 +84,14 @@ class Column:
             return [label_of(text, self.holds_words) for text in texts], codes
         distinct, codes = np.unique(self.numbers, return_inverse=True)
         return [shortest(value) for value in distinct.tolist()], codes
+
+    @property
+    def amounts(self) -> Floats:
+        """The value of each cell, with NaN where a cell holds no number."""
+        if self.numbers is not None:
+            return self.numbers
+        texts, codes = self.levels
+        return np.array([None if is_gap(text) else value_of(text) for text in texts], float)[codes]
 
     @property
     def values(self) -> Any:

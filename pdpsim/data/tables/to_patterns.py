@@ -23,7 +23,7 @@ from pdpsim.data.series import ahead_note, targets_ahead, too_short_error
 from pdpsim.data.tables.contents import MISSING, CellReader
 from pdpsim.data.tables.lines import SPACE
 from pdpsim.data.tables.matching import match_fields
-from pdpsim.data.tables.notes import coding_notes, describe_targets
+from pdpsim.data.tables.notes import coding_notes, describe_columns
 from pdpsim.data.tables.roles import find_fields
 from pdpsim.data.tables.table import Column, Table
 
@@ -81,7 +81,7 @@ def patterns_by(table: Table, coding: Coding, expected: Expected) -> Patterns:
         notes=tuple(notes),
         dropped=int(dropped.sum()),
         coding=coding,
-        target_columns=describe_targets(coding),
+        target_columns=describe_columns(coding.having(TARGETS)),
         unused={field.label: column_at[field.place].values for field in unused_fields},
     )
     left_out = dropped | is_at_end if expected.needs_targets else dropped
