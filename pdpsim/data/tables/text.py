@@ -89,7 +89,7 @@ def read_table(
 ) -> Table:
     """Return the table that a text holds. `tabular` is True for a .csv or .tsv file."""
     lines = text.rstrip("\n").split("\n")
-    limits.check(max(map(len, lines)), limits.LINE_LENGTH, "characters in one line", source)
+    check_line_lengths(text, lines, source)
     separator = find_separator(lines, tabular)
     # Every value takes two characters or more.
     value_count = min(table_width(lines, separator) * len(lines), len(text) // 2)
@@ -107,6 +107,13 @@ def read_table(
         if table is not None:
             return table
     return make_table(list(rows), separator, expected, source)
+
+
+def check_line_lengths(text: str, lines: list[str], source: str) -> None:
+    """Refuse a text with too long a line, without reading every line."""
+    step = limits.LINE_LENGTH // 2  # A line that is too long spans one whole step.
+    if any(text.find("\n", end - step, end) < 0 for end in range(step, len(text), step)):
+        limits.check(max(map(len, lines)), limits.LINE_LENGTH, "characters in one line", source)
 
 
 def uncomment_header(lines: list[str], separator: str, expected: Expected) -> None:
