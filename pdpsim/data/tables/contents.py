@@ -25,7 +25,6 @@ from pdpsim.data.remedies import (
     new_class_remedy,
     or_ignore,
     or_not_amounts,
-    short_row_message,
     warn_of_new_words,
 )
 from pdpsim.data.tables.cells import (
@@ -35,7 +34,6 @@ from pdpsim.data.tables.cells import (
     UNCALCULATED,
     class_key,
     is_gap,
-    is_word,
     label_of,
     normalized,
     value_of,
@@ -178,11 +176,7 @@ class CellReader:
 
     def holds_measurements(self, column: Column) -> bool:
         """True if a column has values beyond -1 and 1; or fractions, in a spreadsheet."""
-        if column.numbers is None:
-            sizes = np.abs([value_of(text) or 0 for text in column.distinct_texts])
-        else:
-            sizes = np.abs(column.numbers)
-        sizes = np.nan_to_num(sizes)
+        sizes = np.nan_to_num(np.abs(column.amounts))
         # A text file is typed by hand, and may have a 0.5 among its dashes and dots.
         return bool((sizes > 1).any() or (self.table.separator != SPACE and (sizes % 1).any()))
 
@@ -192,11 +186,11 @@ class CellReader:
         text = column.cells[row].strip()
         if explanation := self.explain_cell(field, column, row):
             found, remedy = explanation
-        elif self.is_name_in_place_of_value(column, text):
-            return PdpsimError(short_row_message(table, text, self.expected), table.where(row))
         else:
             found = f"{quoted(text)}, not a number"
             remedy = f"Give it a number{or_ignore(field)}"
+            if table.separator == SPACE and table.lines is not None and column.place == 1:
+                remedy += ". If it is the pattern's name, the row lacks a value"
             if row == 0 and table.separator not in ("", SPACE) and not table.has_header:
                 remedy += ". If this row is a header, write `columns: {header: true}` in the spec"
             if not self.is_later and (table.separator != SPACE or self.expected.is_auto):
@@ -221,11 +215,6 @@ class CellReader:
         if is_gap(text):
             return explain_gap(self.table, field, text, self.expected)
         return None
-
-    def is_name_in_place_of_value(self, column: Column, text: str) -> bool:
-        """True if a row of a text file begins with a word, where other rows begin with a value."""
-        is_text_file = self.table.separator == SPACE and self.table.lines is not None
-        return is_text_file and column.place == 1 and is_word(text)
 
 
 def code_key(label: str) -> str:

@@ -1,15 +1,20 @@
 """The headings that say what a column is for, in the spelling that `folded` gives."""
 
 import re
+from collections import defaultdict
+from collections.abc import Sequence
 
-from pdpsim.data.coding import Expected
+from pdpsim.data.coding import FREQUENCY, NAME, SEQUENCE, Expected
 from pdpsim.data.tables.cells import folded
 from pdpsim.data.tables.table import Column
 
 NAME_HEADINGS = ("name", "names", "pattern", "pname", "id")
 INDEX_HEADINGS = ("", "unnamed: 0", "index", "#", "rownames")  # only above the first column
-SEQUENCE_HEADINGS = ("sequence", "seq")
-FREQUENCY_HEADINGS = ("frequency", "freq")
+ROLE_OF_HEADING = {
+    **dict.fromkeys(NAME_HEADINGS, NAME),
+    **dict.fromkeys(("sequence", "seq"), SEQUENCE),
+    **dict.fromkeys(("frequency", "freq"), FREQUENCY),
+}
 TARGET_HEADING = re.compile(r"(target|output|out)s? ?\d*|class|label|y")
 # Numbers under these headings stand for classes, and are not amounts.
 CLASS_HEADINGS = ("class", "label", "category", "species", "digit")
@@ -27,10 +32,27 @@ def expected_headings(expected: Expected) -> set[str]:
     return {folded(name) for name in names if name and not name.isdecimal()}
 
 
+def columns_headed(columns: list[Column], names: Sequence[str]) -> dict[int, Column]:
+    """Return the column that each name heads, by the name's index, for those that head one.
+
+    Exact spellings are matched first. Two names share a column only if no other has that heading.
+    """
+    found: dict[int, Column] = {}
+    used = set()
+    for spelling in (str, folded):
+        by_heading = defaultdict(list)
+        for column in columns:
+            by_heading[spelling(column.heading)].append(column)
+        for k, name in enumerate(names):
+            if name and k not in found and (alike := by_heading[spelling(name)]):
+                found[k] = next((column for column in alike if column not in used), alike[0])
+                used.add(found[k])
+    return dict(sorted(found.items()))
+
+
 def is_role_heading(heading: str) -> bool:
     """True if a folded heading says what its column is for, as `name` and `target` do."""
-    known = (*NAME_HEADINGS, *SEQUENCE_HEADINGS, *FREQUENCY_HEADINGS, *CLASS_HEADINGS)
-    return heading in known or bool(TARGET_HEADING.fullmatch(heading))
+    return heading in (*ROLE_OF_HEADING, *CLASS_HEADINGS) or bool(TARGET_HEADING.fullmatch(heading))
 
 
 def without_measure(heading: str) -> str:
