@@ -92,3 +92,10 @@ def test_what_cannot_be_moved_is_refused():
     assert "Give `ahead` a smaller number" in refusal(pdpsim.load, ahead(40), patterns=series())
     run = pdpsim.train(ahead(1), patterns=series(), epochs=1)
     assert "ahead cannot change" in refusal(run.train, set={"columns.ahead": 2})
+
+
+def test_in_a_stream_a_target_comes_from_across_a_sequence_mark():
+    table("x / 1.5 / --- / 2.5 / --- / 3.5")
+    columns = {"ahead": 1, "stream": True}
+    patterns = pdpsim.load(auto(columns=columns, patterns="a.csv")).model.patterns
+    assert values(patterns)[:2] == [[1.5, 2.5], [2.5, 3.5]]

@@ -59,7 +59,8 @@ def patterns_by(table: Table, coding: Coding, expected: Expected) -> Patterns:
         notes.append(f"{counted(lacking, 'row')} with a missing target, which is not scored")
     is_at_end = np.zeros(len(table), dtype=bool)
     if targets.size and (ahead := expected.columns.ahead):
-        targets, is_at_end = targets_ahead(targets, resets, ahead)
+        starts = np.zeros_like(resets) if expected.columns.stream else resets
+        targets, is_at_end = targets_ahead(targets, starts, ahead)
         notes.append(ahead_note(ahead, is_at_end))
     dropped = np.zeros(len(table), dtype=bool)
     if reader.has_gaps:
