@@ -1,38 +1,39 @@
 # A made-up spelling. Each letter has its own sound, but four words change their vowel.
-name           b d f g a i o k m t  /b/ /d/ /f/ /g/ /a/ /i/ /o/ /k/ /m/ /t/
-regular.bak    1 0 0 0 1 0 0 1 0 0   1   0   0   0   1   0   0   1   0   0
-regular.bam    1 0 0 0 1 0 0 0 1 0   1   0   0   0   1   0   0   0   1   0
-irregular.bat  1 0 0 0 1 0 0 0 0 1   1   0   0   0   0   1   0   0   0   1
-regular.bik    1 0 0 0 0 1 0 1 0 0   1   0   0   0   0   1   0   1   0   0
-regular.bim    1 0 0 0 0 1 0 0 1 0   1   0   0   0   0   1   0   0   1   0
-regular.bit    1 0 0 0 0 1 0 0 0 1   1   0   0   0   0   1   0   0   0   1
-regular.bok    1 0 0 0 0 0 1 1 0 0   1   0   0   0   0   0   1   1   0   0
-regular.bom    1 0 0 0 0 0 1 0 1 0   1   0   0   0   0   0   1   0   1   0
-regular.bot    1 0 0 0 0 0 1 0 0 1   1   0   0   0   0   0   1   0   0   1
-regular.dak    0 1 0 0 1 0 0 1 0 0   0   1   0   0   1   0   0   1   0   0
-regular.dam    0 1 0 0 1 0 0 0 1 0   0   1   0   0   1   0   0   0   1   0
-regular.dat    0 1 0 0 1 0 0 0 0 1   0   1   0   0   1   0   0   0   0   1
-regular.dik    0 1 0 0 0 1 0 1 0 0   0   1   0   0   0   1   0   1   0   0
-irregular.dim  0 1 0 0 0 1 0 0 1 0   0   1   0   0   0   0   1   0   1   0
-regular.dit    0 1 0 0 0 1 0 0 0 1   0   1   0   0   0   1   0   0   0   1
-regular.dok    0 1 0 0 0 0 1 1 0 0   0   1   0   0   0   0   1   1   0   0
-regular.dom    0 1 0 0 0 0 1 0 1 0   0   1   0   0   0   0   1   0   1   0
-regular.dot    0 1 0 0 0 0 1 0 0 1   0   1   0   0   0   0   1   0   0   1
-regular.fak    0 0 1 0 1 0 0 1 0 0   0   0   1   0   1   0   0   1   0   0
-regular.fam    0 0 1 0 1 0 0 0 1 0   0   0   1   0   1   0   0   0   1   0
-regular.fat    0 0 1 0 1 0 0 0 0 1   0   0   1   0   1   0   0   0   0   1
-regular.fik    0 0 1 0 0 1 0 1 0 0   0   0   1   0   0   1   0   1   0   0
-regular.fim    0 0 1 0 0 1 0 0 1 0   0   0   1   0   0   1   0   0   1   0
-regular.fit    0 0 1 0 0 1 0 0 0 1   0   0   1   0   0   1   0   0   0   1
-irregular.fok  0 0 1 0 0 0 1 1 0 0   0   0   1   0   1   0   0   1   0   0
-regular.fom    0 0 1 0 0 0 1 0 1 0   0   0   1   0   0   0   1   0   1   0
-regular.fot    0 0 1 0 0 0 1 0 0 1   0   0   1   0   0   0   1   0   0   1
-regular.gak    0 0 0 1 1 0 0 1 0 0   0   0   0   1   1   0   0   1   0   0
-irregular.gam  0 0 0 1 1 0 0 0 1 0   0   0   0   1   0   0   1   0   1   0
-regular.gat    0 0 0 1 1 0 0 0 0 1   0   0   0   1   1   0   0   0   0   1
-regular.gik    0 0 0 1 0 1 0 1 0 0   0   0   0   1   0   1   0   1   0   0
-regular.gim    0 0 0 1 0 1 0 0 1 0   0   0   0   1   0   1   0   0   1   0
-regular.git    0 0 0 1 0 1 0 0 0 1   0   0   0   1   0   1   0   0   0   1
-regular.gok    0 0 0 1 0 0 1 1 0 0   0   0   0   1   0   0   1   1   0   0
-regular.gom    0 0 0 1 0 0 1 0 1 0   0   0   0   1   0   0   1   0   1   0
-regular.got    0 0 0 1 0 0 1 0 0 1   0   0   0   1   0   0   1   0   0   1
+# Half of the words are met four times as often as the others.
+name           b d f g a i o k m t  /b/ /d/ /f/ /g/ /a/ /i/ /o/ /k/ /m/ /t/  frequency
+regular.bak    1 0 0 0 1 0 0 1 0 0   1   0   0   0   1   0   0   1   0   0   4
+regular.bam    1 0 0 0 1 0 0 0 1 0   1   0   0   0   1   0   0   0   1   0   1
+irregular.bat  1 0 0 0 1 0 0 0 0 1   1   0   0   0   0   1   0   0   0   1   4
+regular.bik    1 0 0 0 0 1 0 1 0 0   1   0   0   0   0   1   0   1   0   0   4
+regular.bim    1 0 0 0 0 1 0 0 1 0   1   0   0   0   0   1   0   0   1   0   1
+regular.bit    1 0 0 0 0 1 0 0 0 1   1   0   0   0   0   1   0   0   0   1   4
+regular.bok    1 0 0 0 0 0 1 1 0 0   1   0   0   0   0   0   1   1   0   0   1
+regular.bom    1 0 0 0 0 0 1 0 1 0   1   0   0   0   0   0   1   0   1   0   4
+regular.bot    1 0 0 0 0 0 1 0 0 1   1   0   0   0   0   0   1   0   0   1   1
+regular.dak    0 1 0 0 1 0 0 1 0 0   0   1   0   0   1   0   0   1   0   0   4
+regular.dam    0 1 0 0 1 0 0 0 1 0   0   1   0   0   1   0   0   0   1   0   1
+regular.dat    0 1 0 0 1 0 0 0 0 1   0   1   0   0   1   0   0   0   0   1   4
+regular.dik    0 1 0 0 0 1 0 1 0 0   0   1   0   0   0   1   0   1   0   0   1
+irregular.dim  0 1 0 0 0 1 0 0 1 0   0   1   0   0   0   0   1   0   1   0   1
+regular.dit    0 1 0 0 0 1 0 0 0 1   0   1   0   0   0   1   0   0   0   1   4
+regular.dok    0 1 0 0 0 0 1 1 0 0   0   1   0   0   0   0   1   1   0   0   1
+regular.dom    0 1 0 0 0 0 1 0 1 0   0   1   0   0   0   0   1   0   1   0   4
+regular.dot    0 1 0 0 0 0 1 0 0 1   0   1   0   0   0   0   1   0   0   1   1
+regular.fak    0 0 1 0 1 0 0 1 0 0   0   0   1   0   1   0   0   1   0   0   4
+regular.fam    0 0 1 0 1 0 0 0 1 0   0   0   1   0   1   0   0   0   1   0   1
+regular.fat    0 0 1 0 1 0 0 0 0 1   0   0   1   0   1   0   0   0   0   1   4
+regular.fik    0 0 1 0 0 1 0 1 0 0   0   0   1   0   0   1   0   1   0   0   1
+regular.fim    0 0 1 0 0 1 0 0 1 0   0   0   1   0   0   1   0   0   1   0   4
+regular.fit    0 0 1 0 0 1 0 0 0 1   0   0   1   0   0   1   0   0   0   1   1
+irregular.fok  0 0 1 0 0 0 1 1 0 0   0   0   1   0   1   0   0   1   0   0   4
+regular.fom    0 0 1 0 0 0 1 0 1 0   0   0   1   0   0   0   1   0   1   0   4
+regular.fot    0 0 1 0 0 0 1 0 0 1   0   0   1   0   0   0   1   0   0   1   1
+regular.gak    0 0 0 1 1 0 0 1 0 0   0   0   0   1   1   0   0   1   0   0   4
+irregular.gam  0 0 0 1 1 0 0 0 1 0   0   0   0   1   0   0   1   0   1   0   1
+regular.gat    0 0 0 1 1 0 0 0 0 1   0   0   0   1   1   0   0   0   0   1   1
+regular.gik    0 0 0 1 0 1 0 1 0 0   0   0   0   1   0   1   0   1   0   0   4
+regular.gim    0 0 0 1 0 1 0 0 1 0   0   0   0   1   0   1   0   0   1   0   1
+regular.git    0 0 0 1 0 1 0 0 0 1   0   0   0   1   0   1   0   0   0   1   4
+regular.gok    0 0 0 1 0 0 1 1 0 0   0   0   0   1   0   0   1   1   0   0   1
+regular.gom    0 0 0 1 0 0 1 0 1 0   0   0   0   1   0   0   1   0   1   0   4
+regular.got    0 0 0 1 0 0 1 0 0 1   0   0   0   1   0   0   1   0   0   1   1

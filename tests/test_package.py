@@ -142,6 +142,7 @@ UNSOLVED_ON_PURPOSE = {"elman-xor", "hebb-interference", "lms", "xor-perceptron"
 UNSOLVED_ON_PURPOSE |= {"elman-sentences", "reber"}  # the next word is never certain
 UNSOLVED_ON_PURPOSE |= {"clusters", "hopfield", "prototypes"}  # these have no tss to aim for
 UNSOLVED_ON_PURPOSE |= {"catastrophe", "past-tense"}  # these are about the way there
+UNSOLVED_ON_PURPOSE |= {"stroop"}  # its weights are set by hand, for their reaction times
 
 
 @pytest.mark.parametrize("name", bundled.networks())

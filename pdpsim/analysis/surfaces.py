@@ -15,7 +15,8 @@ from pdpsim.model.model import Model
 from pdpsim.model.names import find_weight, weight_name
 from pdpsim.model.overflow import check_finite
 from pdpsim.spec import values
-from pdpsim.testing.passes import BATCH_VALUES, one_or_more, test_nets
+from pdpsim.testing.passes import BATCH_VALUES, test_nets
+from pdpsim.testing.procedure import one_or_more
 from pdpsim.training.progress import Progress, fresh_start
 from pdpsim.training.single_run import trained_further
 

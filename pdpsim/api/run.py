@@ -23,24 +23,27 @@ from pdpsim.engine import GCOR_SERIES, HELD_OUT_SERIES, TSS_SERIES
 from pdpsim.model.changing import filled_in
 from pdpsim.model.curriculum import epoch_limit
 from pdpsim.model.editing import check_can_be_added, with_named_weights
+from pdpsim.model.model import Model
 from pdpsim.spec import values
-from pdpsim.testing.passes import Conditions, conditions_for, one_or_more
-from pdpsim.testing.probes import chosen_patterns
+from pdpsim.spec.overrides import full_key
+from pdpsim.spec.schema import SETTLING_KEYS
+from pdpsim.testing.guessing import predicts_table
+from pdpsim.testing.probes import chosen_patterns, patterns_to_settle
+from pdpsim.testing.procedure import Procedure, cascade_settings_for, one_or_more, procedure_for
 from pdpsim.testing.results import TestResult
-from pdpsim.testing.scores import predicts_table
-from pdpsim.testing.sentences import test_any
-from pdpsim.testing.testing import can_be_scored, needs_diagnosis, warn_of_dropped_rows
+from pdpsim.testing.testing import can_be_scored, needs_diagnosis, test_net, warn_of_dropped_rows
 from pdpsim.training.progress import INTERRUPTED, LIMIT, UNTRAINED, Progress
 from pdpsim.training.provenance import Provenance
 from pdpsim.training.run_state import RunState
 from pdpsim.training.single_run import judged
-from pdpsim.training.unused_keys import idle_keys, warn_of_idle_keys
+from pdpsim.training.unused_keys import idle_keys, warn_of_idle_keys, warn_of_idle_strengths
 
 if TYPE_CHECKING:
     from pdpsim.analysis.diagnosis.finding import Finding
     from pdpsim.analysis.facts import Description
     from pdpsim.analysis.representations import Representations
     from pdpsim.analysis.surfaces import Surface
+    from pdpsim.testing.listed_tests import TestResults
     from pdpsim.testing.predictions import Predictions
     from pdpsim.testing.settle import SettleResult
     from pdpsim.testing.trace_cycle import Cycle
@@ -265,6 +268,7 @@ class Run(RunState, Shown):
         repeats: int | None = None,
         flip: float = 0.0,
         blank: str | Sequence[str] = (),
+        **settings: Any,
     ) -> TestResult:
         """Put patterns through the net with no learning, and return its outputs and scores.
 
@@ -273,7 +277,7 @@ class Run(RunState, Shown):
             patterns    other patterns, such as a file's path or (inputs, targets)
             inputs      inputs with no targets, such as "0 1" or [[0, 1], [1, 1]]
             held_out    True for the held-out patterns, or the name of one set of them
-            only        the names of the patterns to keep in the result
+            only        the names of the patterns to keep in the result, such as "dog" or "d*"
 
         These make the test harder, and do not change the run:
 
@@ -283,8 +287,21 @@ class Run(RunState, Shown):
             lesion      units or weights to remove, such as "h1", "i1->h2" or "hidden:25%"
 
         With `noise`, `flip` or the lesion of a random share, the test is run `repeats` times (100
-        unless given), and the results are means.
+        unless given), and the results are means. `settings` are keys such as `reaches=0.6`. A
+        settling key, such as `cycles=100`, puts a net that has no `settling` block in cascade.
         """
+        if settings:
+            settles = not SETTLING_KEYS.keys().isdisjoint(map(full_key, settings))
+            run = self.in_cascade(**settings) if settles else self._for_test(settings)
+            arguments: dict[str, Any] = {
+                "noise": noise,
+                "lesion": lesion,
+                "repeats": repeats,
+                "flip": flip,
+            }
+            return run.test(
+                patterns, inputs=inputs, only=only, held_out=held_out, blank=blank, **arguments
+            )
         has_options = only or noise or lesion or repeats or flip or blank
         if patterns is None and inputs is None and not has_options and isinstance(held_out, bool):
             return self._held_out_pass if held_out else self._clean_pass
@@ -294,28 +311,42 @@ class Run(RunState, Shown):
             without_phases = Run(filled_in(model) if model.patterns else model, self.progress)
             model = without_phases.changed(patterns=patterns).model
             warn_of_dropped_rows(model.need_patterns())
-        conditions = conditions_for(model, noise, flip, lesion, repeats, blank)
-        chosen = chosen_patterns(model, inputs, held_out)
-        result = self._tested(conditions, chosen)
+        damage = {"noise": noise, "flip": flip, "lesion": lesion, "blank": blank}
+        procedure = procedure_for(model, damage | {"repeats": repeats})
+        result = self._tested(procedure, chosen_patterns(model, inputs, held_out))
         return result.only(one_or_more(only)) if only else result
 
-    def _tested(self, conditions: Conditions, patterns: Patterns) -> TestResult:
+    def _tested(self, procedure: Procedure, patterns: Patterns) -> TestResult:
         """Test the present weights, and tell the result what they were trained on."""
-        result = test_any(conditions, self.progress.weights, patterns)
+        return test_net(procedure, self.progress.weights, patterns, self._as_trained)
+
+    @property
+    def _as_trained(self) -> Model:
+        """The model that has the patterns that the net was last trained on."""
         stretches = self.progress.stretches
-        trained_model = stretches[-1].model if stretches else None
-        return replace(result, trained_model=trained_model or self.model)
+        return (stretches[-1].model if stretches else None) or self.model
 
     @cached_property
     def _clean_pass(self) -> TestResult:
         """The plain test on the training patterns, which verdicts, tables and figures all share."""
-        return self._tested(Conditions(self.model), self.model.need_patterns())
+        return self._tested(Procedure(self.model), self.model.need_patterns())
 
     @cached_property
     def _held_out_pass(self) -> TestResult:
         """The plain test on all the held-out patterns."""
         patterns = chosen_patterns(self.model, None, held_out=True)
-        return self._tested(Conditions(self.model), patterns)
+        return self._tested(Procedure(self.model), patterns)
+
+    def tests(self, names: str | Sequence[str] = (), repeats: int | None = None) -> "TestResults":
+        """Run the spec's `tests`, or those that `names` chooses, and return a result for each.
+
+        For example, `run.tests()["mild"].percent_correct`. If the spec has no tests, there is one
+        for the training patterns, and one for each held-out set. `repeats` replaces their own.
+        """
+        from pdpsim.testing.listed_tests import run_tests
+
+        weights = self.progress.weights
+        return run_tests(self.model, weights, self._as_trained, one_or_more(names), repeats)
 
     def predict(self, rows: Any) -> "Predictions":
         """Return the class or the amount that the net gives for each row, in the file's units.
@@ -339,6 +370,8 @@ class Run(RunState, Shown):
         repeats: int | None = None,
         flip: float = 0.0,
         blank: str | Sequence[str] = (),
+        then: Any = (),
+        choice: str | Sequence[str] = (),
         **settings: Any,
     ) -> "SettleResult":
         """Let the net settle on each pattern, and return its activations cycle by cycle.
@@ -347,24 +380,41 @@ class Run(RunState, Shown):
         ended in, and how often. The other named arguments are those of `test`, and `settings` are
         keys such as `cycles=100`. A net whose spec has no `settling` block runs in cascade mode, in
         which activations build up gradually.
+
+        `then={16: "0 0"}` gives another input from cycle 16 on. `choice=["e2", "o2"]` gives each
+        pattern a `forced_choice` between two units.
         """
         from pdpsim.analysis.diagnosis.unrest import unrest
-        from pdpsim.testing.settle import patterns_to_settle, settle_net
+        from pdpsim.testing.settle import settle_net
+        from pdpsim.testing.settle_arguments import later_inputs, units_to_choose
 
         if patterns is not None:
             settings["patterns"] = patterns
-        run = self._settling(settings)
-        conditions = conditions_for(run.model, noise, flip, lesion, repeats, blank)
-        chosen = patterns_to_settle(run.model, inputs, held_out)
-        result = settle_net(conditions, run.progress.weights, chosen, one_or_more(only))
+        if choice and repeats:
+            raise PdpsimError("a choice is given by cycle. Leave out --repeats.", "--choice")
+        run = self.in_cascade(**settings)
+        model = run.model
+        warn_of_idle_strengths(model)
+        damage = {"noise": noise, "flip": flip, "lesion": lesion, "blank": blank}
+        procedure = procedure_for(model, damage | {"repeats": repeats})
+        result = settle_net(
+            replace(procedure, later_inputs=later_inputs(model, then)),
+            run.progress.weights,
+            patterns_to_settle(model, inputs, held_out),
+            one_or_more(only),
+            units_to_choose(model, choice),
+            self._as_trained.patterns,
+        )
         return replace(result, diagnosis=unrest(result))
 
-    def _settling(self, settings: Mapping[str, Any]) -> "Run":
+    def in_cascade(self, **settings: Any) -> "Run":
         """Return the run under these settings, and in cascade mode if it has no settling block."""
-        from pdpsim.testing.settle import cascade_settings_for
+        return self._for_test({**cascade_settings_for(self.model), **settings})
 
+    def _for_test(self, settings: Mapping[str, Any]) -> "Run":
+        """Return the run under these settings. Any phases that it has yet to run are left out."""
         without_phases = self if self.progress.is_as_drawn else Run(self.model, self.progress)
-        return without_phases.changed({**cascade_settings_for(self.model), **settings})
+        return without_phases.changed(settings)
 
     def trace(self, steps: int | None = None) -> "Trace":
         """Return the arithmetic of the next `steps` patterns that training would present.
@@ -387,12 +437,12 @@ class Run(RunState, Shown):
         By default it is the second cycle, for the first pattern. `only` names another pattern, or
         `inputs` gives one. `settings` are as for `settle`.
         """
-        from pdpsim.testing.settle import patterns_to_settle
         from pdpsim.testing.trace_cycle import trace_cycle
 
-        run = self._settling(settings)
+        run = self.in_cascade(**settings)
         if cycle is not None:
             cycle = values.checked("cycle", values.whole(1), cycle)
+        warn_of_idle_strengths(run.model)
         patterns = patterns_to_settle(run.model, inputs, held_out=False)
         return trace_cycle(run.model, run.progress.weights, patterns, only, cycle)
 
@@ -403,18 +453,25 @@ class Run(RunState, Shown):
         return describe(self.model, self.phases_ahead)
 
     def representations(
-        self, layer: str | None = None, average: bool = False, held_out: bool | str = False
+        self,
+        layer: str | None = None,
+        average: bool = False,
+        held_out: bool | str = False,
+        by: str | Sequence[str] = (),
     ) -> "Representations":
         """Return one layer's activations for each pattern, ready to be compared.
 
         The result has the methods `similarity()`, `cluster()` and `pca()`. By default the layer is
         the first hidden one, or else the output. `average=True` gives a single mean for patterns
-        that share a name, as "dog.1" and "dog.2" do. `held_out` is as for `test`.
+        that share a name, as "dog.1" and "dog.2" do, and `by` for those that share these
+        conditions. `held_out` is as for `test`.
         """
         from pdpsim.analysis.representations import representations
 
         tested = self.test(held_out=held_out)
-        return representations(tested.averaged() if average else tested, layer)
+        if average or by:
+            tested = tested.averaged(one_or_more(by))
+        return representations(tested, layer)
 
     def surface(
         self, weights: Sequence[str] = (), points: int | None = None, span: float | None = None

@@ -21,6 +21,11 @@ from pdpsim.training.single_run import train_in_phases
 def check_training(start: RunState, snapshots: int) -> None:
     """Refuse a run that cannot be trained, and warn of anything that may surprise the user."""
     check_phases(start.phases_ahead)
+    last_model = start.phases_ahead[-1].model
+    if last_model.has_experiment:
+        from pdpsim.testing.listed_tests import checked_tests
+
+        checked_tests(last_model)
     warn_of_likely_failure(start.model)
     check_room_for_snapshots(start.phases_ahead, start.progress, snapshots)
     if start.progress.status == "diverged":

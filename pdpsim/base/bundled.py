@@ -16,7 +16,8 @@ TOPICS = {
     "Hidden units, set by hand": "xor-hand-folded xor-hand-skip",
     "Backprop": "backprop-step xor xor-handbook xor-skip parity symmetry encoder-424 encoder-838",
     "Representations and forgetting": "letters semantic forgetting catastrophe past-tense",
-    "Time": "elman-xor cue reber elman-sentences attractor",
+    "Time": "elman-xor cue reber elman-sentences",
+    "Reaction times": "stroop attractor",
 }
 TOPIC_OF = {name: topic for topic, names in TOPICS.items() for name in names.split()}
 

@@ -19,6 +19,7 @@ KEYWORDS = {
     "weight": "weights=",
     "by": "by()",
     "average": "averaged()",
+    "from": "source=",
 }
 
 

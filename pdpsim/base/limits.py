@@ -29,6 +29,7 @@ GROUPS = 2000  # of a test's patterns
 SWEEP_COMBINATIONS = 10_000
 CURVE_EPOCHS = 1_000_000
 SWEEP_RUNS = 10_000_000
+ITEM_ROWS = 100_000_000  # about 10 GB
 KEPT_VALUES = 100_000_000  # snapshots, traces, curves and other results held in memory
 
 

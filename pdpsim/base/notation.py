@@ -85,6 +85,11 @@ def spreadsheet_text(text: str) -> str:
     return f"'{text}" if is_formula else text
 
 
+def without_guard(cell: str) -> str:
+    """Undo `spreadsheet_text`, by taking away the apostrophe before a formula."""
+    return cell[1:] if cell.startswith("'") and spreadsheet_text(cell[1:]) == cell else cell
+
+
 def csv_line(row: Iterable[Any]) -> str:
     """Return a row as a line of CSV. A value that is missing or not finite is left empty."""
 

@@ -35,11 +35,15 @@ def frame_of(result: Shown) -> Any:
 
 
 def data_frame(content: Any, **options: Any) -> Any:
-    """Make a pandas DataFrame, or say how to install pandas."""
+    return pandas_module("to_frame()").DataFrame(content, **options)
+
+
+def pandas_module(user: str) -> Any:
+    """Import pandas for the method that is named, or say how to install it."""
     try:
-        return import_module("pandas").DataFrame(content, **options)
+        return import_module("pandas")
     except ImportError:
-        raise PdpsimError("to_frame() needs pandas. Run: pip install pandas") from None
+        raise PdpsimError(f"{user} needs pandas. Run: pip install pandas") from None
 
 
 @contextmanager

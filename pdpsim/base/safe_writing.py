@@ -35,6 +35,11 @@ REPORT = FileKind("a report", rb"<footer>Made by pdpsim ")
 FIGURE = FileKind("a figure", rb"\A(\x89PNG|%PDF|<\?xml).*Matplotlib v")
 FIGURE_KINDS = ("png", "svg", "pdf")
 CURVES = FileKind("a file of curves", rb"\A[^\n]*\bepoch[,;\t]mean_tss")
+# Its first row and its last have one seed. A sweep's items cost too much to be replaced unasked.
+ITEMS = FileKind(
+    "the items of one run",
+    rb"\Aseed,test,repeat,pattern,[^\n]*\n(\d+),[^\n]*\n((.*\n)?\1,[^\n]*\n)?\Z",
+)
 SPEC = FileKind("a spec", rb"(\A|\n)layers:")
 ANY = FileKind(
     "any file", rb""

@@ -7,6 +7,7 @@ from collections import Counter
 from collections.abc import Callable, Collection, Iterable
 from contextlib import suppress
 from functools import partial
+from pathlib import Path
 from typing import Any
 
 import click
@@ -15,6 +16,7 @@ from click.core import ParameterSource
 from pdpsim.api.loading import load
 from pdpsim.api.run import Run
 from pdpsim.base.errors import PdpsimError, notice, quiet, quoted, warn, warn_unused
+from pdpsim.base.safe_writing import ITEMS, check_output
 from pdpsim.cli.base import SETTLING, TRAINING, SharedOption
 from pdpsim.cli.reading_notes import say_how_read
 from pdpsim.cli.streams import ignoring_closed_pipe
@@ -23,6 +25,7 @@ from pdpsim.display.heading import untrained_notice
 from pdpsim.display.live import training_bar
 from pdpsim.display.page import Page
 from pdpsim.display.terminal import show
+from pdpsim.model.changing import filled_in
 from pdpsim.model.curriculum import epoch_limit
 from pdpsim.spec import values
 from pdpsim.spec.overrides import OPTION_KEYS, from_text, full_key, option_for
@@ -32,7 +35,9 @@ from pdpsim.spec.schema import LEARNING_KEYS, SETTLING_KEYS, TRAINING_KEYS
 IN_MEMORY = "(the net in memory)"
 MORE_OPTIONS = "Every training and settling key is an option here too: see `pdpsim train --help`."
 REHEARSAL_SECONDS = 1.0  # training that lasts longer is worth a rehearsal: see `open_trained`
-SPEC_OPTIONS = (*OPTION_KEYS, "target", "set")  # the names of the options that override a spec
+SPEC_OPTIONS = (*OPTION_KEYS, "target", "reaches", "set")  # the options that override a spec
+# These options give names, which are checked before any training.
+NAMING_OPTIONS = ("only", "inputs", "lesion", "blank", "by", "layer", "then", "choice", "test_name")
 
 Decorator = Callable[[Any], Any]
 
@@ -70,8 +75,8 @@ def stacked(*decorators: Decorator) -> Decorator:
 def spec_options(listed_in_help: bool = False, without: Collection[str] = ()) -> Decorator:
     """Return a decorator that gives a command the options that override a spec.
 
-    They are --patterns, --test-patterns, --target, --set, and one for each training and settling
-    key that is not in `without`. They reach the command as keywords, which `overrides_from` reads.
+    They are --patterns, --test-patterns, --target, --reaches, --set, and one for each training and
+    settling key that is not in `without`. They reach the command as keywords, for `overrides_from`.
     """
     key_options = [
         shared_option(
@@ -100,6 +105,11 @@ def spec_options(listed_in_help: bool = False, without: Collection[str] = ()) ->
             hidden=not listed_in_help,
         ),
         shared_option(
+            "--reaches",
+            metavar="X",
+            help="Time each response: it is given when an output unit reaches X.",
+        ),
+        shared_option(
             "--set",
             multiple=True,
             metavar="KEY=VALUE",
@@ -126,11 +136,18 @@ held_out_option = click.option("--held-out", is_flag=True, help="Take the held-o
 average_option = click.option(
     "--average", is_flag=True, help="Average patterns whose names agree up to a full stop."
 )
+by_option = click.option(
+    "--by", multiple=True, metavar="A,B", help="Group the patterns by these conditions or columns."
+)
+items_option = click.option(
+    "--items", type=Path, metavar="FILE.csv", help="Write a row for each pattern of each test."
+)
 layer_options = stacked(
     click.option(
         "--layer", metavar="NAME", help="The layer to look at; by default the first hidden one."
     ),
     average_option,
+    by_option,
 )
 
 
@@ -156,7 +173,7 @@ def overrides_from(options: dict[str, Any]) -> dict[str, Any]:
     If a key is given twice, its own option wins over --set, and a later --set over an earlier one.
     """
     pairs = [split_set_option(text) for text in options["set"]]
-    for name in (*OPTION_KEYS, "target"):
+    for name in (*OPTION_KEYS, "target", "reaches"):
         if options.get(name) is not None:
             pairs.append((full_key(name), options[name]))
     last_given = dict(pairs)
@@ -235,13 +252,19 @@ def open_trained(
 ) -> Run:
     """Load a command's MODEL, train it if --train is given, and go to any snapshot that --at names.
 
-    If training turns out long, `rehearse` is given the run so far. It should raise whatever the
-    command would raise at the end, so that a limit or a mistyped name costs no waiting.
+    `rehearse` should raise whatever the command would raise at the end, so that a limit or a
+    mistyped name costs no waiting. It is called first if an option gives names, and otherwise only
+    if training turns out long.
     `recording` tells `train_first` what to record. `refuse_untrained` refuses random start weights.
     """
     uses_learning_keys = options["train"] or form == "yaml"  # an exported spec includes them
     run = open_model(model, options, form, unused=() if uses_learning_keys else LEARNING_KEYS)
     at = options["at"]
+    if options.get("items"):
+        check_output(options["items"], ITEMS, run.paths)
+    if options["train"] and rehearse and at is None and any(map(options.get, NAMING_OPTIONS)):
+        rehearse_untrained(run, rehearse)
+        rehearse = None
     if options["train"]:
         run = train_first(run, at, rehearse, **recording)
     if at is not None:
@@ -253,6 +276,13 @@ def open_trained(
         if not run.is_set_by_hand or is_figure_of_learner:
             notice(untrained_notice(run))
     return run
+
+
+def rehearse_untrained(start: Run, rehearse: Callable[[Run], object]) -> None:
+    """Rehearse a command with the present weights, and the model that training will end with."""
+    with quiet():
+        last_model = start.with_holdout_taken().phases_ahead[-1].model
+        rehearse(Run(filled_in(last_model), start.progress))
 
 
 def train_first(

@@ -19,12 +19,12 @@ def say_how_read(
     """
     said = {reading_of(patterns) for model in already_said for patterns in files_of(model)}
     for model in models:
-        for patterns in files_of(model):
+        for patterns in files_of(model) + model.experiment.pattern_sets:
             is_bundled = patterns.path and patterns.path.parent == bundled.PATTERNS
             if patterns.notes and not is_bundled and reading_of(patterns) not in said:
                 said.add(reading_of(patterns))
                 text = f"{what_was_read(patterns)}."
-                if has_folds and model.held_out:
+                if has_folds and model.held_out and patterns is model.patterns:
                     text += f" The first fold holds out {len(model.held_out):,} more."
                 notice(text)
 

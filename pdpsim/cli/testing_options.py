@@ -1,17 +1,30 @@
-"""The options of `test` and `settle` that choose patterns, distort them, or lesion the net."""
+"""The options that `test` and `settle` share: of patterns and damage, groups and items."""
 
-from typing import Any
+from collections.abc import Sequence
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
 
 import click
 
-from pdpsim.cli.options import AMOUNT, Value, held_out_option, stacked
+from pdpsim.api.run import Run
+from pdpsim.base.errors import notice
+from pdpsim.base.safe_writing import replacing
+from pdpsim.cli.options import AMOUNT, Value, held_out_option, print_result, stacked
+from pdpsim.display.heading import weights_heading
 from pdpsim.spec.values import chance
+from pdpsim.testing.results import TestResult
+
+if TYPE_CHECKING:
+    from pdpsim.testing.items import ItemSet
 
 # The options of these names distort the test's inputs, so they cannot also set the training keys.
 DISTORTION_KEYS = ("noise", "flip")
 
 only_option = click.option(
-    "--only", multiple=True, metavar="PATTERN", help="Show just this pattern; may be repeated."
+    "--only",
+    multiple=True,
+    metavar="PATTERN",
+    help='Show just this pattern, or such as "d*"; may be repeated.',
 )
 input_option = click.option(
     "--input",
@@ -42,13 +55,13 @@ test_options = stacked(
         "--blank",
         multiple=True,
         metavar="WHAT",
-        help="Leave these inputs at 0: i1,i2 or input:50%.",
+        help="Leave these inputs at 0: i1,i2 or i1-i8 or input:50%.",
     ),
     click.option(
         "--lesion",
         multiple=True,
         metavar="WHAT",
-        help='Silence h1,h2 or hidden:25%; cut "i1->h1" or "input->hidden:25%".',
+        help='Silence h1,h2 or h1-h8 or hidden:25%; cut "i1->h1" or "input->hidden:25%".',
     ),
 )
 
@@ -64,3 +77,26 @@ def test_arguments(options: dict[str, Any]) -> dict[str, Any]:
         "flip": options["test_flip"],
         "inputs": options["inputs"] or None,
     }
+
+
+def write_items(path: Path, sets: "Sequence[ItemSet]") -> None:
+    """Write the file of `--items`. An older one is replaced only once this one is whole."""
+    from pdpsim.testing.items import items_of_one_net
+
+    with replacing(path) as file:
+        for text in items_of_one_net(sets):
+            file.write(text.encode(errors="replace"))
+    notice(f"Wrote {path}.")
+
+
+def print_groups(run: Run, result: TestResult, by: Sequence[str], form: str) -> None:
+    """Print a row of scores for each group of patterns that `--by` makes."""
+    from pdpsim.display.groups import group_rows, groups_content, groups_of, groups_page
+
+    groups = groups_of(result, by)
+    print_result(
+        form,
+        page=lambda: weights_heading(run) + groups_page(result, groups),
+        rows=lambda: group_rows(groups),
+        content=lambda: groups_content(result, groups),
+    )

@@ -11,18 +11,15 @@ import numpy as np
 from pdpsim.base.array_types import Flags, Floats, Ints
 from pdpsim.base.errors import PdpsimError, notice, quoted
 from pdpsim.base.notation import shortest
-from pdpsim.data.coding import Expected, Side
+from pdpsim.data.conditions import ANY_TABLE
 from pdpsim.data.formats.arrays import is_pandas, table_of
 from pdpsim.data.reading import read_any_table
 from pdpsim.data.tables.cells import class_key, is_gap, is_value, value_of
 from pdpsim.data.tables.table import Column, Table
-from pdpsim.spec.schema import Columns
 
 MOST_NUMBERS = 6  # A column with more different numbers than this is cut into ranges.
 RANGES = ("low", "middle", "high")
 YES_OR_NO = {"yes", "no", "true", "false", "y", "n"}
-# This expects a table of any width, with a header.
-ANY_TABLE = Expected(Side({"": 0}), Side({"": 0}), Columns(header=True))
 
 
 class Pool(NamedTuple):

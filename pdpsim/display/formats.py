@@ -1,20 +1,15 @@
-"""Writing results as CSV and JSON, at full precision, a piece at a time.
+"""Writing results as CSV and JSON, at full precision, a piece at a time."""
 
-orjson writes numbers ten times as fast as Python does, and null for those that are not finite.
-"""
-
-import re
 from collections.abc import Iterable, Iterator, Sequence
 from typing import Any, NamedTuple
 
 import numpy as np
 
 from pdpsim.base.array_types import Floats
-from pdpsim.base.jsonable import jsonable
 from pdpsim.base.notation import csv_line
+from pdpsim.base.quick_text import json_text, number_rows, text_cells
 
 ROWS_AT_ONCE = 2000
-PLAIN_TEXT = re.compile(r"[\w. ]*")
 
 
 class NamedRows(NamedTuple):
@@ -22,6 +17,7 @@ class NamedRows(NamedTuple):
 
     names: Iterable[object]
     values: Floats  # (row, column)
+    after: Sequence[list[Any]] = ()  # any further columns, of text
 
 
 class Block(NamedTuple):
@@ -35,18 +31,6 @@ class Block(NamedTuple):
 
 # The contents of a CSV file: the header, and then single rows or blocks of them.
 Rows = Iterable[Sequence[Any] | NamedRows | Block]
-
-
-def json_text(value: Any) -> str:
-    """Return a value, which may hold NumPy arrays, as compact JSON."""
-    import orjson
-
-    try:
-        text = orjson.dumps(value, default=np.ndarray.tolist, option=orjson.OPT_SERIALIZE_NUMPY)
-    except orjson.JSONEncodeError:
-        # Converting is slow, so it is done only for a value that orjson refuses.
-        text = orjson.dumps(jsonable(value))
-    return text.decode()
 
 
 def csv_pieces(rows: Rows) -> Iterator[str]:
@@ -63,27 +47,15 @@ def csv_pieces(rows: Rows) -> Iterator[str]:
 
 def csv_block(rows: NamedRows) -> str:
     """Return a block of rows as lines of CSV. A number that is not finite leaves its cell empty."""
-    # A matrix in JSON, "[[1.0,null],[3.0,4.0]]", is CSV but for its brackets and its nulls.
-    matrix = json_text(np.ascontiguousarray(rows.values))
-    lines = matrix.removeprefix("[[").removesuffix("]]").replace("null", "").split("],[")
-    # A name may need quoting, unless it is a number such as an epoch.
-    names = (
-        name if isinstance(name, int) else csv_line([name]).removesuffix("\n")
-        for name in rows.names
-    )
-    return "".join(f"{name},{line}\n" for name, line in zip(names, lines, strict=True))
+    columns = [text_cells(list(rows.names)), number_rows(rows.values), *map(text_cells, rows.after)]
+    return "\n".join(map(",".join, zip(*columns, strict=True))) + "\n"
 
 
 def csv_cells(column: Any) -> list[str]:
     """Return the cells of one column of a block, as `csv_line` would write them."""
     if isinstance(column, np.ndarray) and column.dtype.kind == "f":
-        return json_text(np.ascontiguousarray(column))[1:-1].replace("null", "").split(",")
-    texts = [text or "" for text in column]
-    # Most columns have nothing to quote or to guard, and one look at them all shows that.
-    if PLAIN_TEXT.fullmatch("".join(texts)):
-        return texts
-    written = {text: csv_line([text]).removesuffix("\n") for text in set(texts) if text}
-    return [written.get(text, "") for text in texts]
+        return number_rows(column[:, None])
+    return text_cells(list(column))
 
 
 def json_pieces(content: dict[str, Any]) -> Iterator[str]:

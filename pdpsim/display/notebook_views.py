@@ -10,6 +10,7 @@ from pdpsim.base.errors import counted
 from pdpsim.display import analysis
 from pdpsim.display.description import description_page
 from pdpsim.display.formats import NamedRows
+from pdpsim.display.groups import group_rows, groups_of_tests, tests_page
 from pdpsim.display.heading import heading, weights_heading
 from pdpsim.display.markup import page_html
 from pdpsim.display.page import Page, Paragraph
@@ -22,6 +23,7 @@ from pdpsim.display.trace.cycle import cycle_page
 from pdpsim.display.trace.pages import trace_page
 from pdpsim.display.training import history_rows, progress_page
 from pdpsim.sweeps.sweep import Sweep
+from pdpsim.testing.listed_tests import TestResults
 from pdpsim.testing.predictions import Predictions
 from pdpsim.testing.results import TestResult
 from pdpsim.testing.settle import SettleResult
@@ -49,6 +51,7 @@ def run_page(run: Run) -> Page:
 PAGES: dict[type, Any] = {
     Run: run_page,
     TestResult: test_page,
+    TestResults: tests_page,
     Predictions: short_predictions_page,
     SettleResult: settled_page,
     Trace: trace_page,
@@ -58,7 +61,12 @@ PAGES: dict[type, Any] = {
     Similarity: analysis.similarity_page,
     Components: analysis.pca_page,
 }
-ROWS: dict[type, Any] = {Run: history_rows, TestResult: test_rows, SettleResult: settled_rows}
+ROWS: dict[type, Any] = {
+    Run: history_rows,
+    TestResult: test_rows,
+    TestResults: lambda tests: group_rows(groups_of_tests(tests, [])),
+    SettleResult: settled_rows,
+}
 
 
 def function_for(result: Any, functions: dict[type, Any]) -> Any:
@@ -89,6 +97,7 @@ def size_text(result: Any) -> str:
     """Count a result's patterns, steps, updates or names, as in "4 steps"; empty if it has none."""
     nouns = {
         "patterns": "pattern",
+        "results": "test",
         "steps": "step",
         "updates": "update",
         # In the analysis of a layer, the names are those of patterns.
@@ -114,7 +123,9 @@ def result_rows(result: Any) -> Iterator[Any]:
     make_rows = function_for(result, ROWS)
     for row in make_rows(result):
         if isinstance(row, NamedRows):
-            for name, values in zip(row.names, row.values.tolist(), strict=True):
-                yield [name, *values]
+            for name, values, *after in zip(
+                row.names, row.values.tolist(), *row.after, strict=True
+            ):
+                yield [name, *values, *after]
         else:
             yield row

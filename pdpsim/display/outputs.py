@@ -18,6 +18,7 @@ from pdpsim.display.page import (
     matrix_columns,
     text_column,
 )
+from pdpsim.display.scores import response_text
 from pdpsim.display.terminal import drawable
 from pdpsim.engine import OUTPUT
 from pdpsim.testing.measures import is_one_of_n
@@ -41,7 +42,7 @@ def outputs_page(
     columns of any kind, a line for each pattern names the units that are on.
     """
     outputs = output_columns(result, most_units)
-    if outputs or not result.model.spec.side(OUTPUT):
+    if outputs or shows_responses(result) or not result.model.spec.side(OUTPUT):
         return [outputs_table(result, title, outputs, other_columns, outputs_first)]
 
     page: Page = [Paragraph(""), Paragraph(title, STRONG)]
@@ -60,12 +61,33 @@ def outputs_table(
     outputs_first: bool,
 ) -> Table:
     """Put the columns in order. The outputs and the scores stay in one block if they can."""
-    answers = [
-        column._replace(together="outputs and targets")
-        for column in outputs + score_columns(result)
-    ]
-    ordered = answers + other_columns if outputs_first else other_columns + answers
+    if shows_responses(result):  # these say more than the outputs do
+        ordered = response_columns(result) + score_columns(result) + other_columns + outputs
+    else:
+        answers = [
+            column._replace(together="outputs and targets")
+            for column in outputs + response_columns(result) + score_columns(result)
+        ]
+        ordered = answers + other_columns if outputs_first else other_columns + answers
     return Table(title, [text_column("pattern", result.names), *ordered])
+
+
+def shows_responses(result: TestResult) -> bool:
+    """True if the spec says how some layer responds, and each row is of one pattern."""
+    return result.model.spec.has_responses and result.unaveraged is None
+
+
+def response_columns(result: TestResult) -> list[Column]:
+    """Return columns of what the net said, what it should have said, and when it responded."""
+    columns = []
+    if shows_responses(result):
+        heading = "commonest response" if result.is_mean else "response"
+        columns.append(text_column(heading, map(response_text, result.responses)))
+        if result.has_targets:
+            columns.append(text_column("expected", map(response_text, result.expected)))
+    if result.rt is not None:
+        columns.append(Column("rt", fixed_point(result.rt, 1 if result.is_mean else 0, "-")))
+    return columns
 
 
 def score_columns(result: TestResult) -> list[Column]:
@@ -98,13 +120,15 @@ def output_columns(result: TestResult, most_units: float) -> list[Column]:
         return []
     if output_count <= most_units:
         return unit_columns(result)
+    if shows_responses(result):
+        return []
     if model.spec.associates:
         return recall_columns(result)
     # A probe has no targets, so the training patterns tell what kind of output this is.
     if model.patterns and not result.has_targets:
         targets = model.patterns.targets
     else:
-        targets = result.scorer.targets
+        targets = result.scorer.targets.values
     return most_active_columns(result) if is_one_of_n(targets) else []
 
 
@@ -165,7 +189,7 @@ def never_winners_notice(result: TestResult, follows_verdict: bool = False) -> P
     model = result.model
     if (
         not model.spec.competes
-        or result.conditions
+        or result.labels
         or result.before_averaging.patterns is not model.patterns
     ):
         return []

@@ -16,7 +16,7 @@ from pdpsim.display.page import (
 from pdpsim.display.testing import MOST_SHOWN_PATTERNS, MOST_SHOWN_UNITS
 from pdpsim.engine import OUTPUT
 from pdpsim.testing.predictions import Predictions
-from pdpsim.testing.responses import Readout
+from pdpsim.testing.responses import Amount, Readout
 
 
 def predictions_page(result: Predictions, most_rows: int | None = None) -> Page:
@@ -28,7 +28,7 @@ def predictions_page(result: Predictions, most_rows: int | None = None) -> Page:
     units = result.model.units_having(OUTPUT)
     is_wide = len(units) > MOST_SHOWN_UNITS
     for readout in result.readouts:
-        if readout.classes and not is_wide:  # an amount is its own output
+        if not (isinstance(readout, Amount) or is_wide):  # an amount is its own output
             own = outputs[:, readout.units]
             columns += matrix_columns(units[readout.units], own, "output", missing="")
     page: Page = [Table(f"Responses to {what_was_answered(result)}", columns)]
@@ -53,7 +53,7 @@ def what_was_answered(result: Predictions) -> str:
 
 def response_column(readout: Readout, responses: Any) -> Column:
     """Return a column of classes or of amounts, with an empty cell for no response."""
-    if readout.classes:
+    if not isinstance(readout, Amount):
         return Column(readout.name, [each or "" for each in responses], "response", "text")
     return Column(readout.name, measurement_cells(responses, missing=""), "response")
 

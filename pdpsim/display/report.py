@@ -12,6 +12,7 @@ from pdpsim.api.run import Run
 from pdpsim.base.errors import PdpsimError
 from pdpsim.base.files import PathLike
 from pdpsim.base.safe_writing import REPORT, check_output, write_text
+from pdpsim.display.groups import tests_page
 from pdpsim.display.heading import heading, title
 from pdpsim.display.markup import escaped, page_html
 from pdpsim.display.page import Page, Paragraph, Verbatim
@@ -62,7 +63,7 @@ def report(source: Source, out: PathLike) -> None:
 def report_html(run: Run) -> str:
     """Return the whole report. A section that has nothing in it is left out."""
     model = run.model
-    tests = tests_page(run)
+    tests = tested_page(run)
     sections = {
         "Verdict": page_html(verdict(run)) if model.can_learn else "",
         "To reproduce it": page_html(reproduction_page(run)),
@@ -118,7 +119,7 @@ def training_html(run: Run) -> str:
     return html
 
 
-def tests_page(run: Run) -> Page:
+def tested_page(run: Run) -> Page:
     """Return a test of the training patterns, any settling of the first, and held-out scores."""
     model = run.model
     page = test_page(run.test()) if model.patterns else []
@@ -129,6 +130,8 @@ def tests_page(run: Run) -> Page:
         held_out = run.test(held_out=True)
         page += details_page(held_out, ", on the held-out patterns")
         page += held_out_lines(held_out)
+    if model.experiment.tests:
+        page += tests_page(run.tests())
     return page
 
 

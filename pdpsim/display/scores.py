@@ -1,14 +1,10 @@
 """Saying how well a net does: percent correct, confusions, RMSE and R squared."""
 
 import math
-from collections.abc import Iterator
 from typing import Any
-
-import numpy as np
 
 from pdpsim.base.errors import listed, quoted
 from pdpsim.display.page import (
-    QUIET,
     Column,
     Page,
     Paragraph,
@@ -17,15 +13,17 @@ from pdpsim.display.page import (
     text_column,
     tss_text,
 )
+from pdpsim.testing.responses import BETWEEN_READOUTS
 from pdpsim.testing.results import TestResult
 from pdpsim.testing.scores import Confusion
+from pdpsim.testing.tallies import Error
 
 MOST_SHOWN_CLASSES = 26
 MOST_SHOWN_FITS = 16
-MOST_NAMED_CONFUSIONS = 5
+MOST_SHOWN_ERRORS = 5
+LEAST_PATTERNS_TO_TALLY = 20
 LEAST_PATTERNS_PER_CLASS = 3  # on average, for confusions to be worth a table
 MOST_NAMED_COLUMNS = 6
-GROUP_FIGURES = ("tss", "percent_correct", "cross_entropy", "rmse", "r2")
 
 
 def amount_text(value: float | None) -> str:
@@ -49,6 +47,15 @@ def surprisal_text(result: TestResult) -> str:
     return f"mean surprisal {result.before_averaging.scores['surprisal'].mean():.3f} bits"
 
 
+def rt_text(result: TestResult) -> str:
+    """Give a test's mean reaction time, and say how often there was none."""
+    if result.mean_rt is None:
+        return "no response in time"
+    text = f"mean rt {result.mean_rt:.1f}"
+    share = result.before_averaging.scores["responded"].mean()
+    return text if share == 1 else f"{text} ({100 * (1 - share):.3g}% had no response)"
+
+
 def headline(result: TestResult) -> str:
     """Return the one figure to judge a test by, such as "95.0% correct"; empty if there is none."""
     if result.patterns.is_sentences:
@@ -69,10 +76,11 @@ def scores_line(result: TestResult) -> str:
     parts = [f"tss {tss_text(result.tss)}"]
     if result.percent_correct is not None:
         parts.append(f"{result.percent_correct:.1f}% correct")
-    is_repeated = len(result.repeats) > 1
-    if is_repeated:
+    if len(result.repeats) > 1:  # a part of a result has no totals by repeat
         sds = result.repeats.std(axis=0, ddof=1)  # of tss, and of percent correct
         parts = [f"{part} (sd {sd:.3g})" for part, sd in zip(parts, sds, strict=False)]
+    if result.rt is not None:
+        parts.append(rt_text(result))
     if result.cross_entropy is not None:
         parts.append(f"cross-entropy {tss_text(result.cross_entropy)}")
     if result.patterns.is_sentences:
@@ -82,7 +90,8 @@ def scores_line(result: TestResult) -> str:
     if result.r2 is not None:
         parts.append(f"R squared {r_squared_text(result.r2)}")
     line = ", ".join(parts)
-    return f"Mean of {len(result.repeats):,} repeats: {line}" if is_repeated else line
+    repeats = len(result.tester.repeats)
+    return f"Mean of {repeats:,} repeats: {line}" if repeats > 1 else line
 
 
 def guessing_page(*results: TestResult) -> Page:
@@ -120,14 +129,9 @@ def predicted_columns(result: TestResult) -> str:
 
 
 def confusion_page(confusion: Confusion, title: str) -> Page:
-    """Return a confusion matrix, with a row for each true class and a column for each answer.
-
-    If there are too many classes for a table, a sentence names the commonest confusions.
-    """
+    """Return a confusion matrix, with a row for each true class and a column for each answer."""
     classes, counts = confusion
     digits = 1 if counts.dtype == float else 0  # a mean over repeats need not be whole
-    if len(classes) > MOST_SHOWN_CLASSES:
-        return commonest_confusions(confusion, digits)
     columns = [text_column("true class", classes)]
     for answer, answer_counts in zip(classes, counts.T.tolist(), strict=True):
         cells = [f"{count:.{digits}f}" if count else "." for count in answer_counts]
@@ -135,27 +139,68 @@ def confusion_page(confusion: Confusion, title: str) -> Page:
     return [Table(title, columns)]
 
 
-def commonest_confusions(confusion: Confusion, digits: int) -> Page:
-    """Return a sentence on which classes are most often taken for which; empty if none is."""
-    classes, counts = confusion
-    mistakes = counts * (1 - np.eye(len(classes)))
-    commonest = np.argsort(-mistakes, axis=None, kind="stable")[:MOST_NAMED_CONFUSIONS]
-    phrases = []
-    for true, answer in zip(*np.unravel_index(commonest, mistakes.shape), strict=True):
-        if count := mistakes[true, answer]:
-            phrases.append(f"{classes[true]} for {classes[answer]} ({count:.{digits}f})")
-    return [Paragraph(f"It most often takes {', '.join(phrases)}.")] if phrases else []
+def response_text(response: Any) -> str:
+    """Write a response for a table, in which an empty one must be seen to be so."""
+    if response is None:
+        return "-"
+    if isinstance(response, float):
+        return amount_text(response)
+    return BETWEEN_READOUTS.join(part or "(none)" for part in response.split(BETWEEN_READOUTS))
 
 
-def details_page(result: TestResult, title_suffix: str = "") -> Page:
-    """Return the confusions between classes, or the fit of each of several graded outputs.
+def errors_table(errors: list[Error], title: str) -> Table:
+    """Return a table of the commonest wrong responses."""
+    errors = errors[:MOST_SHOWN_ERRORS]
+    given = ["no response" if each.response is None else each.response for each in errors]
+    columns = [
+        text_column("expected", (response_text(error.expected) for error in errors)),
+        text_column("response", map(response_text, given)),
+        Column("times", [f"{error.count:,}" for error in errors]),
+    ]
+    return Table(title, columns)
 
-    The page is empty if there is no more to say than the overall score.
+
+def mistakes_page(result: TestResult, title_suffix: str) -> Page:
+    """Return the confusions between a few classes, or else the commonest errors.
+
+    The page is empty if there are so few patterns that their own table shows as much.
     """
     confusion = result.confusion
     pattern_count = len(result.before_averaging.patterns)
-    if confusion and pattern_count >= LEAST_PATTERNS_PER_CLASS * len(confusion.classes):
-        return confusion_page(confusion, f"Confusions{title_suffix}")
+    if confusion and len(confusion.classes) <= MOST_SHOWN_CLASSES:
+        if pattern_count >= LEAST_PATTERNS_PER_CLASS * len(confusion.classes):
+            return confusion_page(confusion, f"Confusions{title_suffix}")
+        if not result.is_mean:
+            return []
+    if (result.is_mean or pattern_count >= LEAST_PATTERNS_TO_TALLY) and result.errors:
+        return [errors_table(result.errors, f"Commonest errors{title_suffix}")]
+    return []
+
+
+def layers_page(result: TestResult, title_suffix: str) -> Page:
+    """Return the scores of each of several output layers."""
+    layers = result.layers
+    if not (layers and result.has_targets):
+        return []
+    columns = [
+        text_column("layer", (layer["layer"] for layer in layers)),
+        Column("tss", [tss_text(layer["tss"]) for layer in layers]),
+        Column("% correct", fixed_point([each["percent_correct"] for each in layers], 1, "-")),
+    ]
+    return [Table(f"Each output layer{title_suffix}", columns)]
+
+
+def details_page(result: TestResult, title_suffix: str = "") -> Page:
+    """Return what there is to say beyond the overall score: of the mistakes, layers and fits."""
+    return [
+        *mistakes_page(result, title_suffix),
+        *layers_page(result, title_suffix),
+        *fits_page(result, title_suffix),
+    ]
+
+
+def fits_page(result: TestResult, title_suffix: str) -> Page:
+    """Return the fit of each of several graded outputs."""
     fits = result.fits
     if not 1 < len(fits) <= MOST_SHOWN_FITS:
         return []
@@ -165,68 +210,6 @@ def details_page(result: TestResult, title_suffix: str = "") -> Page:
         Column("R squared", [r_squared_text(fit.r2) for fit in fits]),
     ]
     return [Table(f"Fit of each output{title_suffix}", columns)]
-
-
-def group_rows(groups: dict[str, TestResult]) -> list[dict[str, Any]]:
-    """Return the JSON of `test --by`: each group's value, count of patterns, and scores."""
-    return [
-        {"value": value, "count": len(group.patterns)} | group.totals()
-        for value, group in groups.items()
-    ]
-
-
-def group_table_rows(column: str, groups: dict[str, TestResult]) -> Iterator[list[Any]]:
-    """Yield the CSV of `test --by`: a row for each group, with the scores that any group has."""
-    rows = group_rows(groups)
-    keys = [key for key in GROUP_FIGURES if any(key in row for row in rows)]
-    winners = [f"wins.{unit}" for unit in rows[0].get("wins", ())]
-    yield [column, "count", *keys, *winners]
-    for row in rows:
-        wins = row.get("wins", {}).values()
-        yield [row["value"], row["count"], *(row.get(key) for key in keys), *wins]
-
-
-def groups_page(result: TestResult, column: str, groups: dict[str, TestResult]) -> Page:
-    """Return the table of `test --by`: the scores of the patterns with each value in a column."""
-    parts = list(groups.values())
-    columns = [
-        text_column(column, groups.keys()),
-        Column("patterns", [f"{len(part.patterns):,}" for part in parts]),
-        Column("mean pss", [tss_text(part.tss / len(part.patterns)) for part in parts]),
-    ]
-    if result.percent_correct is not None:
-        percents = [
-            np.nan if part.percent_correct is None else part.percent_correct for part in parts
-        ]
-        columns.append(Column("% correct", fixed_point(percents, 1, missing="-")))
-    for unit in result.wins:
-        cells = [amount_text(part.wins[unit]) if part.wins[unit] else "." for part in parts]
-        columns.append(Column(unit, cells, "won by"))
-    if result.settled_at is not None:
-        columns += group_settling_columns(parts)
-    if result.fits:
-        columns.append(Column("RMSE", [amount_text(part.rmse) for part in parts]))
-        columns.append(Column("R squared", [r_squared_text(part.r2) for part in parts]))
-    return [
-        Table(f"Test on {tested_on(result)}, by {column}", columns),
-        Paragraph(f"In all: {scores_line(result)}", QUIET),
-        *guessing_page(result),
-    ]
-
-
-def group_settling_columns(groups: list[TestResult]) -> list[Column]:
-    """Return a column of the mean cycle at which each group's patterns settled, if they did.
-
-    If some did not, a second column has the percentage that did.
-    """
-    times = np.array([group.scores["settling_time"].mean() for group in groups])
-    shares = np.array([group.scores["settled"].mean() for group in groups])
-    # A pattern that did not settle has a time of 0, so this gives the mean of the others.
-    cycles = times / np.where(shares > 0, shares, np.nan)
-    columns = [Column("settled at", fixed_point(cycles, 1, missing="not yet"))]
-    if shares.min() < 1:
-        columns.append(Column("% settled", fixed_point(100 * shares, 1)))
-    return columns
 
 
 def tested_on(result: TestResult) -> str:

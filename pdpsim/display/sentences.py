@@ -2,6 +2,7 @@
 
 import numpy as np
 
+from pdpsim.base.jsonable import jsonable
 from pdpsim.display.formats import Rows
 from pdpsim.display.page import QUIET, Column, Page, Paragraph, Table, fixed_point, text_column
 from pdpsim.display.scores import scores_line
@@ -29,6 +30,8 @@ def words_table(result: SentencesResult, title: str) -> Table:
     if not result.unaveraged:
         columns.append(text_column("next", result.next_words))
     columns.append(Column("surprisal", fixed_point(result.surprisal, 2)))
+    if result.rt is not None:
+        columns.append(Column("rt", fixed_point(result.rt, 1 if result.is_mean else 0, "-")))
     guesses_by_row = []
     for piece in result.pieces():
         for likeliest in piece.likeliest:
@@ -57,7 +60,9 @@ def words_rows(result: SentencesResult) -> Rows:
     vocabulary_size = result.targets.shape[1]
     for rank in range(1, 1 + min(LIKELIEST, vocabulary_size)):
         header += [f"likeliest{rank}", f"probability{rank}"]
-    yield header
+    later_columns = {**result.response_figures(), **result.row_texts()}
+    yield [*header, *later_columns]
+    later_cells = zip(*map(jsonable, later_columns.values()), strict=True)
 
     sentence_numbers = iter(np.cumsum(result.scorer.patterns.resets)[result.scorer_rows].tolist())
     for piece in result.pieces():
@@ -72,4 +77,4 @@ def words_rows(result: SentencesResult) -> Rows:
                 row = [next(sentence_numbers), word, next_word, *scores]
             for guess, probability in likeliest:
                 row += [guess, probability]
-            yield row
+            yield [*row, *next(later_cells)]

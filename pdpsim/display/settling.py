@@ -5,6 +5,7 @@ first of them: it is 1, unless the shell is going on from earlier cycles.
 """
 
 from collections.abc import Iterator
+from typing import Any
 
 import numpy as np
 
@@ -24,6 +25,7 @@ from pdpsim.display.page import (
     fixed_point,
     text_column,
 )
+from pdpsim.display.scores import response_text
 from pdpsim.engine import HIDDEN, OUTPUT
 from pdpsim.model.model import Model
 from pdpsim.spec.schema import LayerSpec
@@ -50,18 +52,19 @@ Unit = tuple[LayerSpec, int]  # a layer, and an index within it
 def settled_page(settled: SettleResult, every: int | None = None, everything: bool = False) -> Page:
     """Return the page of `settle`: each pattern's time course, or its end states over repeats."""
     model = settled.model
-    conditions = [*settling_in_words(model).values(), *settled.conditions]
-    if settled.is_random:
-        conditions.append(f"seed {model.training.seed}")
-    page: Page = [Paragraph(f"Settling with {', '.join(conditions)}", QUIET)]
+    procedure = settled.tester.procedure
+    phrases = [*settling_in_words(model).values(), *procedure.labels]
+    if procedure.is_random:
+        phrases.append(f"seed {model.training.seed}")
+    page: Page = [Paragraph(f"Settling with {', '.join(phrases)}", QUIET)]
 
     shown = settled.patterns if everything else settled.patterns[:MOST_SHOWN_PATTERNS]
     if settled.repeats:
         for ends in shown:
-            page += ends_page(settled, ends, everything)
+            page += ends_page(settled, ends, everything) + answer_page(model, ends)
     elif len(settled.patterns) <= MOST_COURSES or everything:
         for course in shown:
-            page += course_page(model, course, every, everything)
+            page += course_page(model, course, every, everything) + answer_page(model, course)
     else:
         page += [Paragraph(""), *(course_summary(model, course) for course in shown)]
         page.append(Paragraph("--only PATTERN or --all shows them cycle by cycle.", QUIET))
@@ -85,7 +88,38 @@ def course_summary(model: Model, course: Course) -> Paragraph:
     outcome = outcome_text(course)
     if course.goodness is not None:
         outcome += f", goodness {course.goodness[-1]:z.3f}"
+    if model.spec.has_responses:
+        return Paragraph(f"{course.name} ({outcome}): {answer_text(model, course)}")
     return Paragraph(f"{course.name} ({outcome}): {units_on(model, last_acts)}")
+
+
+def answer_text(model: Model, pattern: Course | Ends) -> str:
+    """Say what the net said to a pattern, when, and whether that was right."""
+    is_mean = isinstance(pattern, Ends)
+    parts = ["no response"]
+    if pattern.response is not None:
+        parts = [f"response {response_text(pattern.response)}"]
+    if is_mean:
+        parts = [f"most often {parts[0]}"]
+    if pattern.rt is not None:
+        parts.append(f"mean rt {pattern.rt:.1f}" if is_mean else f"rt {pattern.rt:,}")
+    elif model.spec.has_reaction_times and model.spec.settling:
+        parts[0] += f" in {model.spec.settling.cycles:,} cycles"
+    if pattern.correct is not None and is_mean:
+        parts.append(f"{100 * pattern.correct:.1f}% correct")
+    elif pattern.correct is not None:
+        parts.append("correct" if pattern.correct else f"not {response_text(pattern.expected)}")
+    if isinstance(pattern, Course) and pattern.forced_choice is not None:
+        parts.append(f"forced choice at best {pattern.forced_choice.max():.3f}")
+    return ", ".join(parts)
+
+
+def answer_page(model: Model, pattern: Course | Ends) -> Page:
+    """Return a line on a pattern's response, if the spec says how the net responds."""
+    if not model.spec.has_responses:
+        return []
+    text = answer_text(model, pattern)
+    return [Paragraph(f"{text[0].upper()}{text[1:]}.")]
 
 
 def course_page(
@@ -110,12 +144,18 @@ def course_page(
         shown = units
     else:
         shown = [units[index] for index in most_active(course, table_layers)]
-    if shown or course.goodness is not None:
+    if shown or series_of(course):
         page.append(course_table(model, course, shown, cycles, first))
     if len(shown) < len(units):
         others = counted(len(units) - len(shown), "less active unit")
         page.append(Paragraph(f"Left out: {others}, which --all shows.", QUIET))
     return page
+
+
+def series_of(course: Course) -> dict[str, Floats]:
+    """Return, by name, whichever figures a course has for each cycle besides its activations."""
+    series = {"goodness": course.goodness, "forced choice": course.forced_choice}
+    return {name: values for name, values in series.items() if values is not None}
 
 
 def shown_cycles(count: int, every: int | None) -> Ints:
@@ -167,7 +207,7 @@ def course_table(
 ) -> Table:
     """Return a table with a row for each unit, and a column for each of these cycles.
 
-    A row ends with a bar for the unit's last activation. Any goodness has the bottom row.
+    A row ends with a bar for the unit's last activation. Any other series have the last rows.
     """
     last_bars = {
         layer.name: bars(layer, course.activations[layer.name][-1])
@@ -181,10 +221,10 @@ def course_table(
     unit_cells = [model.unit_names[layer.name][k] for layer, k in units]
     rows = [course.activations[layer.name][cycles, k] for layer, k in units]
     bar_cells = [last_bars[layer.name][k] for layer, k in units]
-    if course.goodness is not None:
-        layer_cells.append("goodness")
+    for name, by_cycle in series_of(course).items():
+        layer_cells.append(name)
         unit_cells.append("")
-        rows.append(course.goodness[cycles])
+        rows.append(by_cycle[cycles])
         bar_cells.append("")
 
     columns = [text_column("layer", layer_cells), text_column("unit", unit_cells)]
@@ -225,22 +265,49 @@ def settled_rows(settled: SettleResult) -> Rows:
 def cycle_rows(settled: SettleResult) -> Rows:
     """Yield a CSV row for each cycle of each pattern, with the activation of every unit."""
     model = settled.model
-    yield ["name", "cycle", *unit_headings(model, list(model.spec.layers.values())), "goodness"]
+    first = settled.patterns[0]
+    with_probabilities = [model.spec.layers[name] for name in first.probabilities]
+    yield [
+        *("name", "cycle", *unit_headings(model, list(model.spec.layers.values())), "goodness"),
+        *(f"probability.{unit}" for unit in unit_headings(model, with_probabilities)),
+        *([] if first.forced_choice is None else ["forced_choice"]),
+        *answer_cells(model, first),
+    ]
     for course in settled.patterns:
-        acts_by_cycle = np.hstack(list(course.activations.values())).tolist()
-        for cycle, acts in enumerate(acts_by_cycle):
-            goodness = None if course.goodness is None else float(course.goodness[cycle])
-            yield [course.name, cycle + 1, *acts, goodness]
+        goodness = (
+            np.full(course.cycle_count, np.nan) if course.goodness is None else course.goodness
+        )
+        arrays = [*course.activations.values(), goodness, *course.probabilities.values()]
+        if course.forced_choice is not None:
+            arrays.append(course.forced_choice)
+        answer = answer_cells(model, course).values()
+        for cycle, figures in enumerate(np.column_stack(arrays).tolist(), 1):
+            yield [course.name, cycle, *figures, *answer]
+
+
+def answer_cells(model: Model, pattern: Course | Ends) -> dict[str, Any]:
+    """Return, by heading, the cells of CSV for a response that the spec has asked for."""
+    headings = ["expected", "response", "correct"] if model.spec.has_responses else []
+    if model.spec.has_reaction_times:
+        headings.append("rt")
+    return {heading: getattr(pattern, heading) for heading in headings}
 
 
 def end_state_rows(settled: SettleResult) -> Rows:
     """Yield a CSV row for each end state of each pattern, with its hidden and output units."""
     model = settled.model
-    yield ["name", "share", *unit_headings(model, model.spec.having(HIDDEN, OUTPUT)), "goodness"]
+    units = unit_headings(model, model.spec.having(HIDDEN, OUTPUT))
+    yield ["name", "share", *units, "goodness", *answer_cells(model, settled.patterns[0])]
     for ends in settled.patterns:
         for state in ends.states:
             acts = np.hstack(list(state.activations.values())).tolist()
-            yield [ends.name, state.share, *acts, state.goodness]
+            yield [
+                ends.name,
+                state.share,
+                *acts,
+                state.goodness,
+                *answer_cells(model, ends).values(),
+            ]
 
 
 def unit_headings(model: Model, layers: list[LayerSpec]) -> list[str]:

@@ -49,9 +49,9 @@ def test_page(result: TestResult, everything: bool = False, measures: bool = Fal
     """
     model = result.model
     title = f"Test on {tested_on(result)}"
-    conditions = f", with {listed(result.conditions)}" if result.conditions else ""
+    damage = f", with {listed(result.labels)}" if result.labels else ""
     if isinstance(result, SentencesResult):
-        return words_page(result, title + conditions, everything)
+        return words_page(result, title + damage, everything)
 
     shown = result
     shows_worst = len(result.patterns) > MOST_SHOWN_PATTERNS and not everything
@@ -59,7 +59,7 @@ def test_page(result: TestResult, everything: bool = False, measures: bool = Fal
         shown, title = worst_patterns(result)
     most_units = np.inf if everything else MOST_SHOWN_UNITS
     others = layer_columns(shown, (INPUT, CONTEXT, HIDDEN), most_units)
-    page = outputs_page(shown, title + conditions, others, most_units, outputs_first=shows_worst)
+    page = outputs_page(shown, title + damage, others, most_units, outputs_first=shows_worst)
 
     is_associator = model.training.rule in ("hebb", "delta") and len(model.units_having(OUTPUT)) > 1
     if measures or (is_associator and result.has_targets):
@@ -172,9 +172,11 @@ def test_rows(result: TestResult) -> Rows:
         if values.ndim == 1:  # the others are the inputs, outputs and targets again
             header.append(name)
             arrays.append(values)
-    yield header
+    texts = result.row_texts()
+    yield [*header, *texts]
 
     all_rows = range(len(result.patterns))
     for rows in row_slices(len(all_rows)):
         names = map(result.patterns.name, all_rows[rows])
-        yield NamedRows(names, np.column_stack([array[rows] for array in arrays]))
+        numbers = np.column_stack([array[rows] for array in arrays])
+        yield NamedRows(names, numbers, [column[rows] for column in texts.values()])

@@ -7,8 +7,8 @@ from pdpsim.display.page import BAD, GOOD, STRONG, Page, Paragraph, tss_text
 from pdpsim.display.scores import guessing_page, headline
 from pdpsim.engine import CONTEXT
 from pdpsim.model.defaults import LEAST_TABLE_PATTERNS
+from pdpsim.testing.guessing import predicts_table
 from pdpsim.testing.results import TestResult
-from pdpsim.testing.scores import predicts_table
 from pdpsim.testing.testing import can_be_scored
 
 FLATTERED = (

@@ -15,6 +15,7 @@ from pdpsim.data.trained_rows import NO_ROWS, TrainedRows
 from pdpsim.model import defaults, reuse
 from pdpsim.model.changed_columns import check_roles_are_kept, check_rows_are_kept
 from pdpsim.model.dataset import Dataset, coding_of, prepared_for_new_net, prepared_for_trained_net
+from pdpsim.model.experiment import SECTIONS, read_experiment
 from pdpsim.model.model import Model
 from pdpsim.model.preprocessing import Preprocessing, read_preprocessing
 from pdpsim.model.sources import expected_by, open_patterns
@@ -43,8 +44,19 @@ def assembled(
         model = model_of_trained_net(document, spec, preprocessing, keys, old, trained_rows)
     else:
         model = model_of_new_net(document, spec, keys, old, trained_rows, later_words)
+    model = with_experiment(model, keys, old)
     _ = model.network  # so that its faults are found now
     return model
+
+
+def with_experiment(model: Model, keys: set[str], old: Model | None) -> Model:
+    """Give a model the tests and the conditions of its spec. `keys` were just overridden."""
+    if model.document.content.keys().isdisjoint(SECTIONS):
+        return model
+    experiment = reuse.experiment_already_read(old, model, keys)
+    if experiment is None:
+        experiment = read_experiment(model.document, model.expected, model.data)
+    return replace(model, experiment=experiment)
 
 
 def model_of_new_net(

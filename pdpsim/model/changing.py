@@ -29,7 +29,9 @@ def changed_model(
     document = overridden(model.document, overrides)
     if document.is_filled_in and keys <= QUICK_KEYS:
         lrate = lrate_still_valid(model, keys)
-        return Model(document, read_spec(document), model.data, lrate).with_network_of(model)
+        spec = read_spec(document)
+        changed = Model(document, spec, model.data, lrate, experiment=model.experiment)
+        return changed.with_network_of(model)
     return assembled(document, keys, model, trained_rows)
 
 
@@ -49,7 +51,7 @@ def filled_in(model: Model) -> Model:
 
     A later change of rule or of patterns then leaves the net and its preprocessing alone.
     """
-    content = copy_of(model.content())
+    content = copy_of(model.content() | model.experiment.content(model.scaling))
     document = replace(model.document, content=content, origins={}, is_filled_in=True)
     return replace(model, document=document).with_network_of(model)
 

@@ -13,7 +13,7 @@ from pdpsim.data.patterns import Patterns
 from pdpsim.data.tables.cells import value_of
 from pdpsim.engine import INPUT, lesion_draws
 from pdpsim.model.model import Model
-from pdpsim.model.names import find_unit, find_weight
+from pdpsim.model.names import find_range, find_unit, find_weight
 
 
 class Site(NamedTuple):
@@ -81,7 +81,7 @@ def cut_off_units(model: Model, layer: str, units: Ints, cut: Flags) -> None:
 
 
 def read_lesions(model: Model, lesions: Sequence[str]) -> Lesion:
-    """Read lesions such as `h1`, `h1,h2`, `i1->h2`, `hidden`, `hidden:25%`, `input->hidden:0.1`."""
+    """Read lesions such as `h1,h2`, `h1-h8`, `i1->h2`, `hidden:25%` or `input->hidden:0.1`."""
     sites = []
     for text in lesions:
         name, colon, amount = text.replace("=", ":").rpartition(":")
@@ -106,10 +106,14 @@ def ends_with_unit(model: Model, text: str) -> bool:
 
 
 def site_of(model: Model, name: str, share: float) -> Site:
-    """Return the site of one unit or weight, or of a share of a layer or a connection."""
+    """Return the site of one unit or weight, or of a share of a range, a layer or a connection."""
     blocks = {block.name: block for block in model.network.blocks}
     groups = [*model.spec.layers, *blocks]
-    if share == 1 and name.casefold() not in map(str.casefold, groups):
+    is_group = name.casefold() in map(str.casefold, groups)
+    if not is_group and (span := find_range(model, name)):
+        layer, units = span
+        return Site(layer, np.array(units), int(share * len(units) + 0.5))
+    if share == 1 and not is_group:
         if "->" in name:
             return Site(None, np.array([find_weight(model, name)]), 1)
         layer, index = find_unit(model, name)

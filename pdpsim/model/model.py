@@ -16,6 +16,7 @@ from pdpsim.engine import INPUT, OUTPUT, Examples, Problem
 from pdpsim.model.dataset import Dataset
 from pdpsim.model.default_lrate import default_lrate
 from pdpsim.model.defaults import are_measurements
+from pdpsim.model.experiment import Experiment
 from pdpsim.model.frequencies import frequencies_in_use
 from pdpsim.model.learnable import learning_weights, settling_obstacles
 from pdpsim.model.network import Network, build_network
@@ -38,6 +39,7 @@ class Model:
     # A new net keeps its patterns as they were read, and what for, so that reuse.py can share them.
     as_read: Dataset = Dataset()
     read_for: Expected | None = None
+    experiment: Experiment = Experiment()
 
     # Its parts
 
@@ -95,7 +97,7 @@ class Model:
         sets = [patterns for patterns in (self.patterns, self.held_out) if patterns]
         paths = [self.document.path, *(patterns.path for patterns in sets)]
         paths += [named.path for patterns in sets for named in patterns.sets]
-        return [path for path in paths if path]
+        return [path for path in paths + self.experiment.paths if path]
 
     def content(self) -> dict[str, Any]:
         """Return its spec with every default written in, and with its preprocessing."""
@@ -118,6 +120,11 @@ class Model:
         if not self.spec.settling:
             return True
         return bool(self.patterns) and not any(settling_obstacles(self.spec))
+
+    @property
+    def has_experiment(self) -> bool:
+        """True if the spec has `tests` or `conditions`, or a layer with a `response`."""
+        return bool(self.experiment.tests or self.experiment.conditions or self.spec.has_responses)
 
     def has_error(self, patterns: Patterns | None) -> bool:
         """True if these patterns have a tss: they have targets, or this net needs none."""

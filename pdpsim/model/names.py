@@ -1,12 +1,16 @@
 """Finding the units and the weights that a user names."""
 
 from collections.abc import Callable
+from string import digits
 
 from pdpsim.base.errors import PdpsimError, quoted, unknown
+from pdpsim.base.notation import MINUS_SIGNS
 from pdpsim.model.model import Model
 
+Unit = tuple[str, int]  # its layer, and its index in that
 
-def find_unit(model: Model, name: str) -> tuple[str, int]:
+
+def find_unit(model: Model, name: str) -> Unit:
     """Return the layer and index of a unit that is given as NAME, LAYER.NAME or LAYER.NUMBER."""
     found = units_called(model, name, str) or units_called(model, name, str.casefold)
     if len(found) == 1:
@@ -21,7 +25,26 @@ def find_unit(model: Model, name: str) -> tuple[str, int]:
     raise PdpsimError(unknown("unit", name, known))
 
 
-def units_called(model: Model, name: str, spelling: Callable[[str], str]) -> list[tuple[str, int]]:
+def find_range(model: Model, text: str) -> tuple[str, range] | None:
+    """Return the layer and the indexes of a range such as `p1-p8`; None if the text is not one."""
+    if "->" in text or units_called(model, text, str.casefold):
+        return None
+    text = text.translate(MINUS_SIGNS)
+    for dash in (place for place, character in enumerate(text) if character == "-"):
+        first, last = text[:dash].strip(), text[dash + 1 :].strip()
+        if not (last and units_called(model, first, str.casefold)):
+            continue
+        if last.isdecimal() and not units_called(model, last, str.casefold):  # as in p1-8
+            last = first.rstrip(digits) + last
+        (layer, start), (other_layer, end) = find_unit(model, first), find_unit(model, last)
+        if layer != other_layer or end < start:
+            remedy = "Begin with the earlier unit, and end in the same layer."
+            raise PdpsimError(f"{quoted(text)} is not a range of units. {remedy}")
+        return layer, range(start, end + 1)
+    return None
+
+
+def units_called(model: Model, name: str, spelling: Callable[[str], str]) -> list[Unit]:
     """Return the layer and index of each unit that has this name, once both are spelt one way."""
     return [
         (layer, index)

@@ -6,6 +6,7 @@ It is by this that the combinations of a sweep read their file once, and share o
 from pdpsim.data.coding import Expected
 from pdpsim.engine import OUTPUT
 from pdpsim.model.dataset import Dataset
+from pdpsim.model.experiment import SECTIONS, Experiment
 from pdpsim.model.model import Model
 from pdpsim.spec.document import Document
 from pdpsim.spec.schema import Spec
@@ -54,6 +55,17 @@ def what_preparing_depends_on(spec: Spec) -> object:
     output_units = [layer.activation for layer in spec.having(OUTPUT)]
     holdout = (training.holdout, training.holdout_seed)
     return holdout, training.scale, spec.columns.missing, output_units
+
+
+def experiment_already_read(
+    old: Model | None, new: Model, overridden_keys: set[str]
+) -> Experiment | None:
+    """Return the tests and conditions of `old`, if reading those of `new` would give them again."""
+    if old is None or any(key.partition(".")[0] in SECTIONS for key in overridden_keys):
+        return None
+    if new.document.is_filled_in or old.expected == new.expected:
+        return old.experiment
+    return None
 
 
 def lrate_still_valid(old: Model | None, overridden_keys: set[str]) -> float | None:

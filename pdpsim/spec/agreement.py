@@ -10,7 +10,7 @@ from math import isinf
 from pdpsim.base.errors import PdpsimError, quoted
 from pdpsim.engine import CONTEXT, HIDDEN, OUTPUT
 from pdpsim.spec.document import Document, Keys
-from pdpsim.spec.schema import LayerSpec, Settling, Spec, Training
+from pdpsim.spec.schema import MOST_ACTIVE, NEAREST, LayerSpec, Settling, Spec, Training
 from pdpsim.spec.settling import SETTLING_EXAMPLE
 
 Faults = Iterator[tuple[Keys, str]]  # the way to each key that is at fault, and the message
@@ -27,7 +27,10 @@ def all_faults(spec: Spec) -> Faults:
     """Yield every clash of keys: those of the layers, of settling, and then of training."""
     for layer in spec.layers.values():
         for key, fault in layer_faults(layer, spec.settling):
-            yield ("layers", layer.name, key), f"layer {quoted(layer.name)} {fault}"
+            yield ("layers", layer.name, *key.split(".")), f"layer {quoted(layer.name)} {fault}"
+        if layer.response.rule == NEAREST and (layer not in spec.side(OUTPUT) or spec.competes):
+            fault = f"layer {quoted(layer.name)} has no targets to be near. Use `most-active`."
+            yield ("layers", layer.name, "response"), fault
     if spec.settling:
         yield from settling_faults(spec, spec.settling)
     if spec.training.through_time:
@@ -40,6 +43,7 @@ def layer_faults(layer: LayerSpec, settling: Settling | None) -> LayerFaults:
     """Yield each key of a layer that does not suit its kind of unit, or its kind of net."""
     if not settling:
         yield from faults_without_settling(layer)
+    yield from response_faults(layer)
     if layer.fires_at_tie and not layer.kind.is_step:
         yield "fires_at_tie", "has `fires_at_tie`, which needs `activation: threshold`."
     if layer.range:
@@ -63,6 +67,21 @@ def faults_without_settling(layer: LayerSpec) -> LayerFaults:
         if getattr(layer, key) is not None:
             fault = f"has `{key}`, which is for a net that settles."
             yield key, f"{fault} Remove it, or add {SETTLING_EXAMPLE}."
+
+
+def response_faults(layer: LayerSpec) -> LayerFaults:
+    """Yield the reasons why a layer cannot respond as its `response` says."""
+    response = layer.response
+    if response.reaches is not None and response.still is not None:
+        yield "response", "has both `reaches` and `still`, which each time its response. Keep one."
+    if response.rule == MOST_ACTIVE and layer.size == 1:
+        yield "response", "has one unit, which is always the most active. Use `units-on`."
+    if response.is_timed and layer.kind.wins:
+        yield "response", "has winner units, which are chosen at once, so it has no reaction time."
+    low, high = layer.bounds
+    if response.reaches is not None and not low < response.reaches <= high:
+        fault = f"has units that run from {low:g} to {high:g}."
+        yield "response.reaches", f"{fault} Give `reaches` a value between them."
 
 
 def range_faults(layer: LayerSpec, settles: bool) -> LayerFaults:

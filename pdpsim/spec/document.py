@@ -101,13 +101,13 @@ def plain_key(key: object, within: Keys = ()) -> str:
 
 
 def is_named_by_user(key: str, within: Keys) -> bool:
-    """True if a key names a layer or a test set, or is a dotted path that may hold such a name."""
-    if within in (("layers",), ("sweep", "vary")):
+    """True if a key names a layer, a test set or a condition, or is a path that may hold a name."""
+    if within in (("layers",), ("conditions",), ("sweep", "vary")):
         return True
-    within_phase = within[2:] if within[:1] == ("phases",) else ()
-    if within_phase == ("set",):
+    within_item = within[2:] if within[:1] in (("phases",), ("tests",)) else ()
+    if within_item == ("set",):
         return True
-    in_test_patterns = within == ("test_patterns",) or within_phase[-1:] == ("test_patterns",)
+    in_test_patterns = within == ("test_patterns",) or within_item[-1:] == ("test_patterns",)
     return in_test_patterns and key.lower() not in SOURCE_KEYS
 
 
@@ -128,6 +128,6 @@ def copy_of(value: Any, keys: Keys = ()) -> Any:
             name = plain_key(key, keys)
             section[name] = copy_of(item, (*keys, name))
         return section
-    if keys in (("connections",), ("phases",)) and isinstance(value, list | tuple):
+    if keys in (("connections",), ("phases",), ("tests",)) and isinstance(value, list | tuple):
         return [copy_of(item, (*keys, index)) for index, item in enumerate(value)]
     return value

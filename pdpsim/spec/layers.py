@@ -10,7 +10,7 @@ from pdpsim.engine import CONTEXT, HIDDEN, INPUT, OUTPUT, RULES
 from pdpsim.spec import values
 from pdpsim.spec.connections import GivenLayers, receivers_in, senders_in
 from pdpsim.spec.document import Document
-from pdpsim.spec.schema import ConnectionSpec, LayerSpec
+from pdpsim.spec.schema import ConnectionSpec, LayerSpec, Response
 from pdpsim.spec.sections import read_section
 
 CONTEXT_KEYS = ("copy", "decay", "start")
@@ -37,6 +37,11 @@ def read_layers(document: Document) -> GivenLayers:
         if "copy" in layer:
             where = document.where("layers", name, "copy")
             layer["copy"] = find_name("layer", layer["copy"], section, where)
+        if "response" in layer:
+            keys = ("layers", name, "response")
+            layer["response"] = Response(
+                **read_section(document, keys, layer["response"], Response)
+            )
         layers[name] = layer
     return layers
 

@@ -11,6 +11,7 @@ from dataclasses import replace
 from typing import Any
 
 from pdpsim.base.errors import PdpsimError, find_name, quoted, unknown
+from pdpsim.engine import OUTPUT
 from pdpsim.spec.connections import read_connections
 from pdpsim.spec.document import OPTION, SOURCE_KEYS, Document, Keys, Origin, copy_of, plain_key
 from pdpsim.spec.from_document import read_spec
@@ -26,15 +27,23 @@ from pdpsim.spec.schema import (
     Settling,
     Training,
     keys_of,
+    response_mapping,
 )
 from pdpsim.spec.to_yaml import setting_text
 from pdpsim.spec.training import keys_left_behind
 
 PATTERN_KEYS = ("patterns", "test_patterns")
 OPTION_KEYS = (*TRAINING_KEYS, *SETTLING_KEYS, *PATTERN_KEYS)  # each has an option of its own
+REACHES = "reaches"  # it stands for that key in the response of every output layer
 SHORT_KEYS = {"target": "columns.targets"}
 # Giving the first key removes the second, which would otherwise silently win, or clash with it.
-RIVALS = {"ecrit": "tolerance", "bias": "threshold", "threshold": "bias"}
+RIVALS = {
+    "ecrit": "tolerance",
+    "bias": "threshold",
+    "threshold": "bias",
+    "reaches": "still",
+    "still": "reaches",
+}
 
 
 # Keys and values, as they are typed
@@ -58,9 +67,16 @@ def full_key(key: str) -> str:
 
 def option_for(key: str) -> str:
     """Return the option that gives a full key: `--init-range`, or `--set layers.hidden.size`."""
-    if key in OPTION_KEYS:
+    if key in OPTION_KEYS or key == REACHES:
         return f"--{key.replace('_', '-')}"
     return f"--set {key}"
+
+
+def short_key(key: str) -> str:
+    """Shorten a key for a heading, as `layers.hidden.size` to `hidden.size`."""
+    for section in ("layers.", "connections.", "phases.", "tests."):
+        key = key.removeprefix(section)
+    return key
 
 
 def option_origin(key: str) -> Origin:
@@ -74,12 +90,20 @@ def as_texts(overrides: Mapping[str, Any]) -> dict[str, str] | None:
         key = full_key(given_key)
         if isinstance(value, os.PathLike):
             value = os.fspath(value)
-        is_file_name = isinstance(value, str) and "\n" not in value
-        is_section = isinstance(value, dict) and key != "anneal"
-        if is_section or (key in PATTERN_KEYS and not is_file_name):
+        is_section = isinstance(value, dict) and key != "anneal" and not key.endswith("response")
+        if is_section or has_own_rows(key, value):
             return None
         texts[key] = setting_text(value)
     return texts
+
+
+def has_own_rows(key: str, value: Any) -> bool:
+    """True if a value gives patterns or conditions themselves, and not the name of their file."""
+    if key == "tests" and isinstance(value, list | tuple):
+        tests = [test for test in value if isinstance(test, dict)]
+        return any(has_own_rows("patterns", test.get("patterns", "")) for test in tests)
+    is_file_name = isinstance(value, str) and "\n" not in value
+    return key.rpartition(".")[2] in (*PATTERN_KEYS, "conditions") and not is_file_name
 
 
 def from_text(key: str, text: str) -> Any:
@@ -113,9 +137,9 @@ def is_named_sets(given: Any) -> bool:
     return isinstance(given, dict) and bool(given) and not given.keys() & SOURCE_KEYS
 
 
-def phase_name(phase: dict[str, Any], index: int) -> str:
-    """Return the name of a spec's phase, which is its number if it has no other."""
-    return str(phase.get("name") or index + 1).strip()
+def item_name(item: dict[str, Any], index: int) -> str:
+    """Return the name of a spec's phase or test, which is its number if it has no other."""
+    return str(item.get("name") or index + 1).strip()
 
 
 def read_optimizer(value: Any) -> str:
@@ -138,27 +162,37 @@ def overridden(
     origins = origins or {}
     document = replace(document, content=copy_of(document.content), origins=dict(document.origins))
     changes = {full_key(key): value for key, value in overrides.items()}
+    reaches = {REACHES: changes.pop(REACHES)} if REACHES in changes else {}
     changes = with_stars_expanded(document, changes)
+    if "through_time" in changes and "update" not in changes and document.is_filled_in:
+        clear_default_update(document.content["training"])
     written: set[Keys] = set()
     # The optimizer comes first, as the keys that it clears away are the document's own.
     for key in sorted(changes, key=lambda key: key != "optimizer"):
-        value = changes[key]
-        keys = locate(document, key)
-        section = document.value_at(keys[:-1])
-        name = str(keys[-1])
-        if key == "optimizer":
-            clear_old_optimizer(section, value, document.is_filled_in)
-        if name in RIVALS and (*keys[:-1], RIVALS[name]) not in written:
-            section.pop(RIVALS[name], None)
-        if key == "through_time" and document.is_filled_in and "update" not in changes:
-            clear_default_update(section)
-        is_file_name = isinstance(value, str | os.PathLike)
-        if name in PATTERN_KEYS and is_file_name and gives_sentences(section.get(name)):
-            value = section[name] | {"sentences": value}  # another file of the same kind
-        section[name] = value
-        written.add(keys)
-        replace_origin(document, keys, origins.get(key) or option_origin(key))
+        write_value(document, key, changes[key], origins.get(key) or option_origin(key), written)
+    # This comes last, as a net with loops has no outputs until it has been given its cycles.
+    for key, value in with_stars_expanded(document, reaches).items():
+        write_value(document, key, value, origins.get(REACHES) or option_origin(REACHES), written)
     return replace(document, content=copy_of(document.content))
+
+
+def write_value(
+    document: Document, key: str, value: Any, origin: Origin, written: set[Keys]
+) -> None:
+    """Write one override in place, and add it to those `written`, which no rival may remove."""
+    keys = locate(document, key)
+    section = document.value_at(keys[:-1])
+    name = str(keys[-1])
+    if key == "optimizer":
+        clear_old_optimizer(section, value, document.is_filled_in)
+    if name in RIVALS and (*keys[:-1], RIVALS[name]) not in written:
+        section.pop(RIVALS[name], None)
+    is_file_name = isinstance(value, str | os.PathLike)
+    if name in PATTERN_KEYS and is_file_name and gives_sentences(section.get(name)):
+        value = section[name] | {"sentences": value}  # another file of the same kind
+    section[name] = value
+    written.add(keys)
+    replace_origin(document, keys, origin)
 
 
 def clear_old_optimizer(training: dict[str, Any], new_optimizer: Any, is_filled_in: bool) -> None:
@@ -170,7 +204,7 @@ def clear_old_optimizer(training: dict[str, Any], new_optimizer: Any, is_filled_
 
 def clear_default_update(training: dict[str, Any]) -> None:
     """Unset a trained net's `update: pattern`, as learning through time has another default."""
-    if training["update"] == "pattern":
+    if training.get("update") == "pattern":
         training["update"] = None
 
 
@@ -183,20 +217,26 @@ def replace_origin(document: Document, keys: Keys, origin: Origin) -> None:
 
 
 def with_stars_expanded(document: Document, changes: dict[str, Any]) -> dict[str, Any]:
+    return {each: value for key, value in changes.items() for each in keys_meant(document, key)}
+
+
+def keys_meant(document: Document, key: str) -> list[str]:
     """Write out a key such as `layers.*.leak`, once for each layer that can have it."""
-    expanded = {}
-    for key, value in changes.items():
-        head, star, name = key.partition("*.")
-        if not (star and head in ("", "layers.")):
-            expanded[key] = value
-            continue
-        name = find_name("key", plain_key(name), keys_of(LayerSpec), option_for(key))
-        layers = [layer for layer in read_spec(document).layers.values() if layer.can_have(name)]
-        if not layers:
-            raise PdpsimError(f"no layer of this net has a {name}.", option_for(key))
-        for layer in layers:
-            expanded[f"layers.{layer.name}.{name}"] = value
-    return expanded
+    head, star, path = ("*.response.reaches" if key == REACHES else key).partition("*.")
+    if not (star and head in ("", "layers.")):
+        return [key]
+    name, dot, inner = path.partition(".")
+    name = find_name("key", plain_key(name), keys_of(LayerSpec), option_for(key))
+    spec = read_spec(document)
+    if name == "response":
+        layers = spec.side(OUTPUT) or spec.responding
+        lack = "this net has no outputs. Say which layer responds, as in layers.NAME.response.rule."
+    else:
+        layers = [layer for layer in spec.layers.values() if layer.can_have(name)]
+        lack = f"no layer of this net has a {name}."
+    if not layers:
+        raise PdpsimError(lack, option_for(key))
+    return [f"layers.{layer.name}.{name}{dot}{inner}" for layer in layers]
 
 
 # Finding the place of a key
@@ -214,7 +254,9 @@ def locate(document: Document, key: str) -> Keys:
     if key in TOP_KEYS:
         return (key,)
     if head == "phases":
-        return locate_in_phase(document, rest, where)
+        return locate_in_item(document, "phase", rest, where)
+    if head == "tests":
+        return locate_in_item(document, "test", rest, where)
     if head == "test_patterns":
         if not is_named_sets(content.get(head)):
             content[head] = {}
@@ -260,20 +302,21 @@ def make_section(holder: dict[str, Any], name: str) -> None:
         holder[name] = {}
 
 
-def locate_in_phase(document: Document, path: str, where: str) -> Keys:
-    """Return the way to a key of one phase, from a path such as `second.lrate`."""
-    phases = document.content.get("phases")
-    if not (isinstance(phases, list) and all(isinstance(phase, dict) for phase in phases)):
+def locate_in_item(document: Document, kind: str, path: str, where: str) -> Keys:
+    """Return the way to a key of one phase or test, from a path such as `second.lrate`."""
+    section = f"{kind}s"
+    items = document.content.get(section)
+    if not (isinstance(items, list) and all(isinstance(item, dict) for item in items)):
         remedy = "To change a trained net, give the key by itself."
-        raise PdpsimError(f"there are no phases to change here. {remedy}", where)
+        raise PdpsimError(f"there are no {section} to change here. {remedy}", where)
     name, _, key = path.partition(".")
-    names = [phase_name(phase, index) for index, phase in enumerate(phases)]
-    index = names.index(find_name("phase", name, names, where))
+    names = [item_name(item, index) for index, item in enumerate(items)]
+    index = names.index(find_name(kind, name, names, where))
     key = full_key(key)
-    if key in (*OPTION_KEYS, "lesion"):
-        return ("phases", index, key)
-    make_section(phases[index], "set")
-    return ("phases", index, "set", key)
+    if key in (*OPTION_KEYS, "lesion", "blank", "repeats"):
+        return (section, index, key)
+    make_section(items[index], "set")
+    return (section, index, "set", key)
 
 
 def locate_in_layer(document: Document, path: str, where: str) -> Keys:
@@ -283,6 +326,12 @@ def locate_in_layer(document: Document, path: str, where: str) -> Keys:
     if path in layers or not name:
         name = path
         key = "size"
+    layer, _, section = name.rpartition(".")
+    if plain_key(section) == "response" and layer and name not in layers:
+        keys = locate_in_layer(document, name, where)
+        holder = document.value_at(keys[:-1])
+        holder["response"] = dict(response_mapping(holder.get("response")))
+        return (*keys, plain_key(key))
     if name.casefold() not in map(str.casefold, layers):
         remedy = "To add a layer, edit the spec; `pdpsim examples --copy DIR` copies the bundled."
         raise PdpsimError(f"{unknown('layer', name, layers)} {remedy}", where)

@@ -6,7 +6,7 @@ from pdpsim.base import limits
 from pdpsim.base.errors import PdpsimError, quoted
 from pdpsim.spec import values
 from pdpsim.spec.document import Document, Keys, Origin
-from pdpsim.spec.overrides import OPTION_KEYS, full_key, phase_name, read_optimizer
+from pdpsim.spec.overrides import OPTION_KEYS, full_key, item_name, read_optimizer
 from pdpsim.spec.schema import LEARNING_KEYS
 from pdpsim.spec.sections import check_keys, read_value
 from pdpsim.spec.training import optimizers_taking
@@ -26,35 +26,44 @@ class PhaseSpec(NamedTuple):
 
 def read_phases(document: Document) -> list[PhaseSpec]:
     """Return a spec's phases, in order. Most specs have none."""
-    section = document.content.get("phases")
-    if values.is_nothing(section):
-        return []
-    where = document.where("phases")
-    if not (isinstance(section, list) and section and all(isinstance(p, dict) for p in section)):
-        example = "`- {name: first, patterns: a.pat, epochs: 100}`"
-        raise PdpsimError(f"phases must be a list, with each item like {example}.", where)
-    limits.check(len(section), limits.PHASES, "phases", where)
     phases: list[PhaseSpec] = []
-    for index, item in enumerate(section):
+    example = "{name: first, patterns: a.pat, epochs: 100}"
+    for index, item in enumerate(listed_items(document, "phase", example)):
         phase = read_phase(document, index, item)
         if phases:
             phase = with_options_restored(document, phase, phases[-1])
-        if "." in phase.name or any(phase.name == earlier.name for earlier in phases):
-            message = f"the phase {quoted(phase.name)} needs a name of its own, with no full stop."
-            raise PdpsimError(message, phase.where)
         phases.append(phase)
     return phases
+
+
+def listed_items(document: Document, kind: str, example: str) -> list[dict[str, Any]]:
+    """Return the items of a spec's `phases` or `tests`, once each is known to have its own name."""
+    key = f"{kind}s"
+    items = document.content.get(key)
+    if values.is_nothing(items):
+        return []
+    where = document.where(key)
+    if not (isinstance(items, list) and items and all(isinstance(item, dict) for item in items)):
+        raise PdpsimError(f"{key} must be a list, with each item like `- {example}`.", where)
+    limits.check(len(items), limits.PHASES, key, where)
+    names = [item_name(item, index) for index, item in enumerate(items)]
+    for index, name in enumerate(names):
+        if "." in name or name in names[:index]:
+            message = f"the {kind} {quoted(name)} needs a name of its own, with no full stop."
+            raise PdpsimError(message, document.where(key, index))
+    return items
 
 
 def read_phase(document: Document, index: int, item: dict[str, Any]) -> PhaseSpec:
     """Read one phase. An option for all phases wins over what the spec says of this one."""
     keys = ("phases", index)
+    check_keys(document, keys, item, PHASE_KEYS)
     options = document.options
     changes = {}
     origins = {}
-    for key, path in keys_changed_by(document, index, item).items():
+    for key, path in keys_changed_by(document, keys, item).items():
         origin = document.origin(*path)
-        if key.partition(".")[0] in ("seed", "phases"):
+        if key.partition(".")[0] in ("seed", "phases", "tests", "conditions"):
             message = f"a phase cannot change {key}. Move it out of the phase."
             raise PdpsimError(message, origin.where)
         if origin.is_option or key not in options:
@@ -63,13 +72,11 @@ def read_phase(document: Document, index: int, item: dict[str, Any]) -> PhaseSpe
     lesions = ()
     if not values.is_nothing(item.get("lesion")):
         lesions = read_value(document, (*keys, "lesion"), values.texts, item["lesion"])
-    return PhaseSpec(phase_name(item, index), changes, origins, lesions, document.where(*keys))
+    return PhaseSpec(item_name(item, index), changes, origins, lesions, document.where(*keys))
 
 
-def keys_changed_by(document: Document, index: int, item: dict[str, Any]) -> dict[str, Keys]:
-    """Return the way to each value that a phase gives, directly or under `set`, by full key."""
-    keys = ("phases", index)
-    check_keys(document, keys, item, PHASE_KEYS)
+def keys_changed_by(document: Document, keys: Keys, item: dict[str, Any]) -> dict[str, Keys]:
+    """Return, by full key, the way to each value of a phase or a test, or under its `set`."""
     under_set = item.get("set") or {}
     check_keys(document, (*keys, "set"), under_set, known=under_set)  # any key, but a mapping
     paths: dict[str, Keys] = {key: (*keys, key) for key in item if key in OPTION_KEYS}

@@ -35,10 +35,15 @@ TOP_KEYS = (
     "settling",
     "training",
     "phases",
+    "conditions",
+    "tests",
     "sweep",
 )
 USUAL_ALPHA = 0.1  # the default of both alpha and gamma
 COLDEST = 1e-20  # stands in for a temperature of 0
+MOST_ACTIVE = "most-active"
+UNITS_ON = "units-on"
+NEAREST = "nearest"
 UNIT_TYPES = [name for name in ACTIVATIONS if name != THRESHOLD_AT_TIE]
 
 start_values = v.array_of(v.start_value)
@@ -54,6 +59,27 @@ def key(read: Callable[[Any], Any], default: Any = None, about: str = "") -> Any
 def learning_key(read: Callable[[Any], Any], default: Any, about: str) -> Any:
     """Declare a training key that affects only further learning, and so no test of a net."""
     return field(default=default, metadata={"read": read, "about": about, "learning": True})
+
+
+@dataclass(frozen=True)
+class Response:
+    """How a layer's activations are read as an answer. Its fields are the keys of a `response`."""
+
+    rule: str | None = key(v.one_of((MOST_ACTIVE, UNITS_ON, NEAREST)))
+    reaches: float | None = key(v.number)
+    still: float | None = key(v.between(0, without=0))
+    rate: float = key(v.between(0, 1, without=0), 1.0)
+    scale: float | None = key(v.off_or(v.number))
+
+    @property
+    def is_timed(self) -> bool:
+        """True if the layer responds in a cycle of its own, which gives a reaction time."""
+        return self.reaches is not None or self.still is not None
+
+
+def response_mapping(value: Any) -> dict[str, Any]:
+    """Write a response in full: a word alone is short for `{rule: WORD}`."""
+    return value if isinstance(value, dict) else {"rule": value}
 
 
 @dataclass(frozen=True, eq=False)
@@ -81,6 +107,7 @@ class LayerSpec:
     copy: str | None = key(v.text)
     decay: float = key(v.number, 0.0)
     start: float = key(v.number, 0.5)
+    response: Response = key(response_mapping, Response())
 
     @property
     def has_bias(self) -> bool:
@@ -137,10 +164,20 @@ class LayerSpec:
         }
         return answers.get(key, is_computed)
 
-    def is_on(self, acts: Floats) -> Flags:
-        """Return which activations are past the middle of the range, or above 0 if it has none."""
+    @property
+    def has_response(self) -> bool:
+        """True if the spec says anything of how this layer responds."""
+        return self.response != Response()
+
+    @property
+    def mid_range(self) -> float:
+        """The middle of its units' range, or 0 if the range has no end."""
         middle = sum(self.bounds) / 2
-        return acts > (middle if np.isfinite(middle) else 0)
+        return middle if np.isfinite(middle) else 0.0
+
+    def is_on(self, acts: Floats) -> Flags:
+        """Return which activations are past the middle of the range."""
+        return acts > self.mid_range
 
 
 def by_layer(layers: list[LayerSpec], values: Floats) -> dict[str, Floats]:
@@ -437,6 +474,23 @@ class Spec:
     def is_unsupervised(self) -> bool:
         """True for auto-associators and competitive nets, which have a tss without targets."""
         return self.associates or self.competes
+
+    @property
+    def responding(self) -> list[LayerSpec]:
+        """The layers that respond: those that give the answers, then any others with `response`."""
+        outputs = self.side(OUTPUT)
+        others = [layer for layer in self.layers.values() if layer not in outputs]
+        return outputs + [layer for layer in others if layer.has_response]
+
+    @property
+    def has_responses(self) -> bool:
+        """True if some layer has a `response`."""
+        return any(layer.has_response for layer in self.layers.values())
+
+    @property
+    def has_reaction_times(self) -> bool:
+        """True if some layer's `response` has `reaches` or `still`."""
+        return any(layer.response.is_timed for layer in self.layers.values())
 
     def side(self, role: int) -> list[LayerSpec]:
         """Return the layers that take the inputs (for INPUT), or give the answers (for OUTPUT).

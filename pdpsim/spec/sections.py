@@ -11,6 +11,7 @@ from pdpsim.spec.schema import (
     Columns,
     ConnectionSpec,
     LayerSpec,
+    Response,
     Settling,
     Training,
     keys_of,
@@ -22,6 +23,7 @@ SECTIONS = {
     "a connection": ConnectionSpec,
     "columns": Columns,
     "settling": Settling,
+    "a layer's `response`": Response,
 }
 # What other simulators call some of the keys.
 OTHER_NAMES = {"learning_rate": "lrate", "lr": "lrate", "nepochs": "epochs", "lgrain": "update"}

@@ -63,6 +63,8 @@ def layer_content(layer: LayerSpec) -> dict[str, Any]:
         content = section_content(layer, ["size"])
     if layer.threshold is not None:
         del content["bias"]
+    if layer.has_response:
+        content["response"] = section_content(layer.response, [])
     return content
 
 

@@ -39,6 +39,7 @@ from pdpsim.storage.export_patterns import (
     as_file_if_large,
     as_rows,
     as_rows_if_small,
+    experiment_content,
     has_same_patterns,
     patterns_content,
 )
@@ -108,6 +109,7 @@ def spec_text(phases: Sequence[Phase], weights: Floats, cut: Flags, write: Write
     write_starts(content, model.network, weights)
     if items:
         content["phases"] = items
+    content |= experiment_content(model, write)
     if not model.data.preprocessing.is_trivial:
         content["plan"] = short_preprocessing_content(model.data.preprocessing)
     if value_count(content) > limits.SPEC_VALUES:

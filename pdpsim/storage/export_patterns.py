@@ -16,6 +16,7 @@ from pdpsim.model.model import Model
 from pdpsim.model.sources import find_patterns
 from pdpsim.spec.document import SPEC, Origin
 from pdpsim.spec.overrides import PATTERN_KEYS
+from pdpsim.spec.to_yaml import plain
 
 SMALL_SHARE = 0.05  # of a spec's bytes: a set within it is written out even when others are not
 
@@ -41,6 +42,19 @@ def patterns_content(model: Model, write: Writer) -> dict[str, Any]:
     # A holdout split both parts from one file. The spec names that, for `holdout` to split again.
     files = [value for value in content.values() if not is_rows(value)]
     return {"patterns": files[0]} if files else {}
+
+
+def experiment_content(model: Model, write: Writer) -> dict[str, Any]:
+    """Return the spec's `conditions` and `tests`, without any test that cannot be written."""
+    content = model.experiment.content(model.scaling)
+    tests = []
+    for test in content.pop("tests", ()):
+        patterns = test.pop("patterns")
+        if isinstance(patterns, Patterns):
+            patterns = write(model, patterns)
+        if patterns:
+            tests.append(plain(test) | {"patterns": patterns})
+    return content | {"tests": tests} if tests else content
 
 
 def written_patterns(model: Model, patterns: Patterns | None, write: Writer) -> Any:

@@ -14,7 +14,8 @@ from pdpsim.data.formats.arrays import from_arrays
 from pdpsim.data.formats.sentences import sentence_patterns
 from pdpsim.data.patterns import NamedSet, Patterns
 from pdpsim.model.assembly import assembled
-from pdpsim.model.changing import check_same_shape
+from pdpsim.model.changing import check_same_shape, filled_in
+from pdpsim.model.experiment import SECTIONS, Experiment, read_experiment
 from pdpsim.model.model import Model
 from pdpsim.spec.document import Document
 
@@ -48,6 +49,13 @@ def models_to_save(models: list[Model]) -> tuple[Facts, Arrays]:
                 arrays |= pattern_arrays(patterns, prefix)
         all_facts.append(facts)
     first, *others = all_facts
+    if experiment := models[0].experiment.content(models[0].scaling):
+        for number, test in enumerate(experiment.get("tests", ())):
+            if isinstance(own := test["patterns"], Patterns):
+                prefix = f"listed{number}_"
+                test["patterns"] = pattern_facts(own) | {"prefix": prefix}
+                arrays |= pattern_arrays(own, prefix)
+        first["experiment"] = experiment
     return first | {"other_models": others}, arrays
 
 
@@ -82,7 +90,23 @@ def read_models(first: Facts, arrays: Arrays, path: Path, name: str) -> list[Mod
         document = Document(content, name, path, is_filled_in=True)
         models.append(read_model(facts, arrays, document, known))
         check_same_shape(models[0], models[-1], "This saved run is damaged.")
-    return models
+    if "experiment" not in first:
+        return models
+    experiment = read_saved_experiment(first["experiment"], arrays, models[0])
+    return [
+        filled_in(replace(model, experiment=experiment).with_network_of(model)) for model in models
+    ]
+
+
+def read_saved_experiment(content: Facts, arrays: Arrays, model: Model) -> Experiment:
+    """Return a saved run's tests and conditions, which all its models share."""
+    if not isinstance(content.get("conditions", {}), dict):
+        raise ValueError("its conditions are not whole")
+    for test in content.get("tests", ()):
+        if isinstance(test["patterns"], dict):
+            test["patterns"] = read_patterns(test["patterns"], arrays, model)
+    document = replace(model.document, content=content)
+    return read_experiment(document, model.expected, model.data)
 
 
 def read_model(
@@ -90,7 +114,7 @@ def read_model(
 ) -> Model:
     """Return one saved model. Patterns are taken from `known` if there, or else added to it."""
     # A saved spec has a coding, but its patterns and its phases are saved apart from it.
-    has_stray_sections = document.content.keys() & {*PREFIXES, "phases"}
+    has_stray_sections = document.content.keys() & {*PREFIXES, *SECTIONS, "phases"}
     if has_stray_sections or "plan" not in document.content:
         raise ValueError("its spec is not whole")
     bare = assembled(document)  # the model without its patterns

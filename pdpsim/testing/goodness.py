@@ -5,16 +5,17 @@ import numpy as np
 from pdpsim.base.array_types import Floats
 from pdpsim.engine import HIDDEN, OUTPUT
 from pdpsim.model.model import Model
-from pdpsim.testing.passes import Conditions, Pass
+from pdpsim.testing.passes import Pass
+from pdpsim.testing.procedure import Procedure
 
 
-def has_goodness(conditions: Conditions, weights: Floats) -> bool:
+def has_goodness(procedure: Procedure, weights: Floats) -> bool:
     """True if the units that settle are joined by the same weights in both directions.
 
     Goodness has no meaning in any other net.
     """
-    model = conditions.model
-    if conditions.lesion.cuts_one_way:
+    model = procedure.model
+    if procedure.lesion.cuts_one_way:
         return False
     settling_layers = [layer.name for layer in model.spec.having(HIDDEN, OUTPUT)]
     matrices = {

@@ -4,6 +4,8 @@ Targets are shaped (pattern, unit), and one that is NaN is ignored. Outputs have
 may have a leading axis of runs or repeats.
 """
 
+from functools import reduce
+
 import numpy as np
 
 from pdpsim.base.array_types import Flags, Floats, Ints
@@ -46,32 +48,20 @@ def is_one_of_n(targets: Floats) -> bool:
     return bool((is_on.sum(axis=1) == 1).all())
 
 
-def correctness(outputs: Floats, targets: Floats, tolerance: float | None) -> Floats:
-    """Return 1 for each pattern that is correct, and 0 for each that is not.
-
-    If there is a tolerance, every output must be within it. Otherwise, if each target has one unit
-    on, that unit must be the most active. For other two-valued targets, every output must be on the
-    right side of the midpoint. The answer is NaN for graded targets with no tolerance, and for a
-    pattern that has no targets.
-    """
+def within_tolerance(outputs: Floats, targets: Floats, tolerance: float) -> Floats:
+    """Return 1 for each pattern whose outputs are all this near, 0 if not; NaN with no targets."""
     is_ignored = np.isnan(targets)
-    levels = two_levels(targets)
-    if tolerance is not None:
-        is_right = abs(targets - outputs) <= tolerance
-    elif levels is None:
-        return np.full(outputs.shape[:-1], np.nan)
-    elif is_one_of_n(targets):
-        should_be_on = targets == levels[1]
-        output_of_target = np.where(should_be_on, outputs, -np.inf).max(axis=-1, keepdims=True)
-        is_right = should_be_on | (outputs < output_of_target)
-    else:
-        middle = sum(levels) / 2
-        is_right = np.where(targets > middle, outputs > middle, outputs < middle)
-    return np.where(is_ignored.all(axis=1), np.nan, (is_right | is_ignored).all(axis=-1))
+    is_right = (abs(targets - outputs) <= tolerance) | is_ignored
+    return np.where(is_ignored.all(axis=1), np.nan, is_right.all(axis=-1))
+
+
+def all_correct(parts: list[Floats]) -> Floats:
+    """Return 1 where every part that can be judged is right, 0 if one is not; NaN if none can."""
+    return reduce(np.fmin, parts)
 
 
 def percent_correct(correct: Floats) -> Floats:
-    """Return each run's percent correct, from its `correctness`, shaped (run, pattern).
+    """Return each run's percent correct, from a 1 or a 0 for each (run, pattern).
 
     Only the patterns that can be judged count. The answer is NaN if there are none.
     """
@@ -81,7 +71,7 @@ def percent_correct(correct: Floats) -> Floats:
     return 100 * (sum_over(correct, is_judged) / is_judged.sum())
 
 
-def sum_over(scores: Floats, patterns: Flags | Ints) -> Floats:
+def sum_over(scores: Floats, patterns: Flags | Ints | slice) -> Floats:
     """Sum some patterns' scores, along the last axis.
 
     The copy gives a run's sum the same order, and so the same bits, alone or among other runs.
@@ -108,3 +98,12 @@ def association(outputs: Floats, targets: Floats) -> dict[str, Floats]:
         product_of_lengths = np.sqrt(output_square * target_square)
         vcor = np.where(product_of_lengths == 0, 0.0, dot / product_of_lengths)
         return {"ndp": dot / count, "nvl": np.sqrt(output_square / count), "vcor": vcor}
+
+
+@np.errstate(invalid="ignore")
+def mean_time(times: Floats, has_time: Floats) -> Floats:
+    """Return the mean of the times that there are, along the last axis; NaN if there are none.
+
+    `times` is 0 where `has_time` is. Both may be means over repeats.
+    """
+    return sum_over(times, slice(None)) / sum_over(has_time, slice(None))

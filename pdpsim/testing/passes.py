@@ -3,111 +3,68 @@
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 
 from pdpsim.base import limits
 from pdpsim.base.array_types import Floats, Ints
-from pdpsim.base.errors import warn_unused
-from pdpsim.data.patterns import Patterns
+from pdpsim.data.patterns import Patterns, make_patterns
 from pdpsim.engine import Job
-from pdpsim.model.lesions import Lesion, read_lesions
 from pdpsim.model.model import Model
-from pdpsim.spec import values
+from pdpsim.testing.procedure import Procedure
 
-USUAL_REPEATS = 100
 BATCH_VALUES = 2_000_000  # how many values are recorded at once, over repeats or over runs
-OVERHEAD_VALUES = 50  # an allowance for what each repeat keeps besides activations and weights
+OVERHEAD_VALUES = 50  # an allowance for what each pass keeps besides activations and weights
 
 
-@dataclass(frozen=True, eq=False, repr=False)
-class Conditions:
-    """What is done to a net and its inputs, for one test."""
+class Nets(NamedTuple):
+    """Some nets that have one model, but their own weights and seeds."""
 
-    model: Model
-    noise: float = 0.0  # the standard deviation of the noise that is added to each input
-    flip: float = 0.0  # the chance that an input is flipped
-    lesions: Sequence[str] = ()  # as the user typed them
-    asked_repeats: int | None = None
-    blanks: Sequence[str] = ()  # the inputs that are left at 0, as the user typed them
+    weights: Floats  # (net, weight)
+    seeds: Ints
 
-    @cached_property
-    def lesion(self) -> Lesion:
-        """All the lesions, read as one."""
-        return read_lesions(self.model, self.lesions)
-
-    @property
-    def is_clean(self) -> bool:
-        """True if there is no noise, flip, lesion or blank."""
-        return not self.labels
-
-    @property
-    def is_disturbed(self) -> bool:
-        """True if there is noise, a flip or a lesion that each repeat draws afresh."""
-        return bool(self.noise or self.flip or self.lesion.is_random)
-
-    @property
-    def is_random(self) -> bool:
-        """True if repeats can differ, because of the conditions or of the way the net settles."""
-        return self.is_disturbed or self.model.spec.settles_at_random
-
-    @cached_property
-    def repeats(self) -> int:
-        """The number of times to test. Repeats that could not differ are dropped with a warning."""
-        if not self.asked_repeats:
-            return USUAL_REPEATS if self.is_disturbed else 1
-        if not self.is_random:
-            warn_unused("--repeats", "only noise or a random lesion makes tests differ")
-            return 1
-        return self.asked_repeats
-
-    @property
-    def labels(self) -> tuple[str, ...]:
-        """A phrase for each condition, such as "noise 0.1" or "lesion h1"."""
-        labels = []
-        if self.noise:
-            labels.append(f"noise {self.noise:g}")
-        if self.flip:
-            labels.append(f"flip {self.flip:g}")
-        labels += [f"lesion {name}" for name in self.lesions]
-        labels += [f"blank {name}" for name in self.blanks]
-        return tuple(labels)
+    def part(self, rows: slice | Ints) -> "Nets":
+        return Nets(self.weights[rows], self.seeds[rows])
 
 
-def one_or_more(names: str | Sequence[str]) -> Sequence[str]:
-    """Return a sequence of names, where a user may have given a single one."""
-    return [names] if isinstance(names, str) else names
+def one_net(model: Model, weights: Floats) -> Nets:
+    return Nets(weights[None], np.array([model.training.seed]))
 
 
-def conditions_for(
-    model: Model, noise: Any, flip: Any, lesions: Any, repeats: Any, blanks: Any
-) -> Conditions:
-    """Check the arguments that a user gave for a test, and return them as its conditions."""
-    noise = values.checked("noise", values.between(0), noise)
-    flip = values.checked("flip", values.between(0, 1), flip)
-    if repeats is not None:
-        repeats = values.checked("repeats", values.whole(1), repeats)
-    return Conditions(model, noise, flip, one_or_more(lesions), repeats, one_or_more(blanks))
+class Batch(NamedTuple):
+    """Some passes through the patterns that are made together. Each array has a value for each."""
+
+    nets: Ints  # the row of its net
+    repeats: Ints  # the number of its repeat, from 0
+
+
+def batches(net_count: int, repeats: range, values_per_pass: int) -> Iterator[Batch]:
+    """Yield each net's repeats in turn, in batches that fit easily in memory."""
+    size = max(1, BATCH_VALUES // values_per_pass)
+    count = net_count * len(repeats)
+    for first in range(0, count, size):
+        nets, places = np.divmod(np.arange(first, min(first + size, count)), len(repeats))
+        yield Batch(nets, places + repeats.start)
 
 
 class Pass(NamedTuple):
     """What the engine recorded in one pass through the patterns, with no learning.
 
-    Each array has a row for each net that was tested. A repeat counts as a net.
+    Each array has a row for each pass of a batch.
     """
 
     tss: Floats
-    # By layer, the activations as (net, pattern, cycle, unit). Often only the last cycle is kept.
+    # By layer, the activations as (pass, pattern, cycle, unit). Often only the last cycle is kept.
     cycles: dict[str, Floats]
     externals: dict[str, Floats]  # in the same form, the external input as it was given
-    settled_at: Floats | None  # (net, pattern); NaN where units were still moving at the end
-    pss: Floats | None  # (net, pattern); given only where it does not follow from the activations
-    weights: Floats  # (net, weight); or a single row, if all the nets have the same weights
+    settled_at: Floats | None  # (pass, pattern); NaN where units were still moving at the end
+    pss: Floats | None  # (pass, pattern); given only where it does not follow from the activations
+    weights: Floats  # (pass, weight); or a single row, if all the passes have the same weights
 
     @property
     def activations(self) -> dict[str, Floats]:
-        """Each layer's activations in the last cycle, shaped (net, pattern, unit)."""
+        """Each layer's activations in the last cycle, shaped (pass, pattern, unit)."""
         return {name: acts[:, :, -1] for name, acts in self.cycles.items()}
 
 
@@ -134,77 +91,142 @@ def test_nets(
     return Pass(runs["final_tss"], acts, externals, recorded.settled_at, recorded.pss, weights)
 
 
-def repeated_passes(
-    conditions: Conditions,
-    weights: Floats,
-    patterns: Patterns,
-    layers: Sequence[str],
-    repeats: int,
-    every_cycle: bool = False,
-    rows: Ints | None = None,
-) -> Iterator[Pass]:
-    """Test one net `repeats` times, and yield the repeats in batches that fit easily in memory.
+@dataclass(frozen=True, eq=False, repr=False)
+class Presentation:
+    """Some nets, and the patterns that are put through them while some layers are recorded.
 
     If `rows` is given, in rising order, only those patterns are recorded, each just as it is in a
     test of them all. The tss then also counts any other patterns that had to be presented.
     """
-    model = conditions.model
-    values_per_pattern = sum(model.spec.layers[name].size for name in layers)
-    cycles = None
-    remedy = "Test fewer patterns at once."
-    if model.spec.settling and every_cycle:
-        cycles = range(model.spec.settling.cycles)
-        values_per_pattern *= len(cycles)
-        remedy = "Choose a few patterns with --only, or give fewer --cycles."
-    lesion = conditions.lesion
-    count = len(patterns if rows is None else rows)
-    limits.check(count * values_per_pattern, limits.KEPT_VALUES, "activations", remedy=remedy)
-    limits.check(repeats, limits.SWEEP_RUNS, "repeats")
-    job = job_for(conditions, weights, patterns, rows, cycles)
-    # Batches go by all the patterns, so that a sum over repeats is rounded alike for any rows.
-    values_per_repeat = len(patterns) * values_per_pattern + OVERHEAD_VALUES
-    if lesion.is_random:  # each repeat then has weights of its own
-        values_per_repeat += len(weights)
-    batch_size = max(1, BATCH_VALUES // values_per_repeat)
-    job.choose_tier_for_tests(repeats)
-    for first in range(0, repeats, batch_size):
-        batch = np.arange(first, min(first + batch_size, repeats))
-        yield lesioned_pass(conditions, job, weights, layers, batch)
+
+    procedure: Procedure
+    nets: Nets
+    patterns: Patterns
+    layers: Sequence[str]
+    every_cycle: bool = False
+    rows: Ints | None = None
+
+    @property
+    def cycles(self) -> int:
+        """How many cycles are recorded of each pattern."""
+        settling = self.procedure.model.spec.settling
+        is_whole_course = self.every_cycle or self.procedure.later_inputs
+        return settling.cycles if settling and is_whole_course else 1
+
+    @property
+    def values_per_pattern(self) -> int:
+        return self.cycles * sum(
+            self.procedure.model.spec.layers[name].size for name in self.layers
+        )
+
+    @property
+    def shares_weights(self) -> bool:
+        """True if every pass has the same weights, so that they can share one copy."""
+        return len(self.nets.seeds) == 1 and not self.procedure.lesion.is_random
+
+    @property
+    def values_per_pass(self) -> int:
+        """About how many values a pass takes.
+
+        It goes by all the patterns, so that a sum over repeats is rounded alike for any rows.
+        """
+        count = len(self.patterns) * self.values_per_pattern + OVERHEAD_VALUES
+        return count if self.shares_weights else count + self.nets.weights.shape[1]
+
+    @cached_property
+    def job(self) -> Job:
+        """The engine's job, which is made only once there is known to be room for its results."""
+        procedure = self.procedure
+        remedy = "Test fewer patterns at once."
+        if self.cycles > 1:
+            remedy = "Choose a few patterns with --only, or give fewer --cycles."
+        count = len(self.patterns if self.rows is None else self.rows) * self.values_per_pattern
+        limits.check(count, limits.KEPT_VALUES, "activations", remedy=remedy)
+
+        model, patterns, rows = procedure.model, self.patterns, self.rows
+        cycles = range(self.cycles) if self.cycles > 1 else None
+        if procedure.later_inputs:
+            model, patterns, rows = cycle_by_cycle(procedure, patterns, rows)
+            cycles = None
+        is_noisy = bool(procedure.noise or procedure.flip)
+        problem = model.problem(patterns, records=True, noisy_tests=is_noisy)
+        problem = replace(problem, wanted=rows, wanted_cycles=cycles)
+        if self.shares_weights:
+            is_cut, _ = procedure.lesion.draw(0)
+            problem = replace(problem, shared_weights=np.where(is_cut, 0.0, self.nets.weights[0]))
+        if is_noisy:
+            settings = {**problem.settings, "noise": procedure.noise, "flip": procedure.flip}
+            problem = replace(problem, settings=settings, draws_random_numbers=True)
+        return Job(problem)
+
+    def run(self, batch: Batch) -> Pass:
+        """Make some passes with any lesion's weights cut, and show its silenced units as 0."""
+        lesion = self.procedure.lesion
+        seeds = self.nets.seeds[batch.nets]
+        if lesion.is_random:
+            draws = list(map(lesion.draw, batch.repeats.tolist(), seeds.tolist()))
+        else:
+            draws = [lesion.draw(0)]
+        weights = self.nets.weights if self.shares_weights else self.nets.weights[batch.nets]
+        if lesion.sites:
+            weights = np.where([is_cut for is_cut, _ in draws], 0.0, weights)
+        tested = test_nets(
+            self.procedure.model, self.job, weights, self.layers, batch.repeats, seeds
+        )
+        for row, (_, silenced) in enumerate(draws):
+            passes = row if lesion.is_random else slice(None)
+            for name in silenced.keys() & tested.cycles.keys():
+                tested.cycles[name][passes][..., silenced[name]] = 0.0
+        return with_cycles_joined(tested, self.cycles) if self.procedure.later_inputs else tested
+
+    def passes(self, repeats: range) -> Iterator[Pass]:
+        """Make every net's repeats, and yield them in batches."""
+        self.job.choose_tier_for_tests(len(self.nets.seeds) * len(repeats))
+        for batch in batches(len(self.nets.seeds), repeats, self.values_per_pass):
+            yield self.run(batch)
 
 
-def job_for(
-    conditions: Conditions,
-    weights: Floats,
-    patterns: Patterns,
-    rows: Ints | None,
-    cycles: range | None,
-) -> Job:
-    """Return the engine's job for a test under these conditions, to record some rows and cycles."""
-    is_noisy = bool(conditions.noise or conditions.flip)
-    problem = conditions.model.problem(patterns, records=True, noisy_tests=is_noisy)
-    problem = replace(problem, wanted=rows, wanted_cycles=cycles)
-    if not conditions.lesion.is_random:  # then all the repeats can share one copy of the weights
-        is_cut, _ = conditions.lesion.draw(0)
-        problem = replace(problem, shared_weights=np.where(is_cut, 0.0, weights))
-    if is_noisy:
-        settings = {**problem.settings, "noise": conditions.noise, "flip": conditions.flip}
-        problem = replace(problem, settings=settings, draws_random_numbers=True)
-    return Job(problem)
+def cycle_by_cycle(
+    procedure: Procedure, patterns: Patterns, rows: Ints | None
+) -> tuple[Model, Patterns, Ints | None]:
+    """Return a model, patterns and rows in which each cycle is a pattern of its own.
+
+    The engine changes its input only between patterns, but units carry on through a sequence.
+    """
+    model = procedure.model
+    assert model.spec.settling
+    cycles = model.spec.settling.cycles
+    remedy = "Give fewer patterns, or fewer --cycles."
+    width = patterns.inputs.shape[1] + patterns.targets.shape[1]
+    count = len(patterns) * cycles * width
+    limits.check(count, limits.PATTERN_VALUES, "values to present", "--then", remedy)
+
+    inputs = np.repeat(patterns.inputs[:, None], cycles, axis=1)
+    for later in procedure.later_inputs:
+        inputs[:, later.cycle - 1 :] = later.values
+    resets = np.zeros((len(patterns), cycles), dtype=bool)
+    resets[:, 0] = patterns.resets if patterns.resets.any() else True
+    steps = make_patterns(
+        np.concatenate(inputs), np.repeat(patterns.targets, cycles, axis=0), resets.ravel()
+    )
+    if rows is not None:
+        rows = (rows[:, None] * cycles + np.arange(cycles)).ravel()
+    settling = replace(model.spec.settling, cycles=1, scored_cycles=1)
+    return replace(model, spec=replace(model.spec, settling=settling)), steps, rows
 
 
-def lesioned_pass(
-    conditions: Conditions, job: Job, weights: Floats, layers: Sequence[str], repeats: Ints
-) -> Pass:
-    """Test a batch of repeats with any lesion's weights cut, and show its silenced units as 0."""
-    lesion = conditions.lesion
-    if lesion.is_random:
-        draws = [lesion.draw(repeat) for repeat in repeats.tolist()]
-    else:
-        draws = [lesion.draw(0)]
-    spared_weights = np.array([np.where(is_cut, 0.0, weights) for is_cut, _ in draws])
-    tested = test_nets(conditions.model, job, spared_weights, layers, repeats)
-    for row, (_, silenced) in enumerate(draws):
-        nets = row if lesion.is_random else slice(None)
-        for name in silenced.keys() & tested.cycles.keys():
-            tested.cycles[name][nets][..., silenced[name]] = 0.0
-    return tested
+def with_cycles_joined(tested: Pass, cycles: int) -> Pass:
+    """Undo `cycle_by_cycle`: make each run of so many patterns into the cycles of one."""
+
+    def joined(values: Floats) -> Floats:
+        return values.reshape(len(values), -1, cycles, *values.shape[3:])
+
+    assert tested.settled_at is not None
+    is_moving = np.isnan(joined(tested.settled_at))
+    last_move = (is_moving * np.arange(1, cycles + 1)).max(axis=-1)
+    return tested._replace(
+        cycles={name: joined(acts) for name, acts in tested.cycles.items()},
+        externals={name: joined(values) for name, values in tested.externals.items()},
+        settled_at=np.where(last_move < cycles, last_move, np.nan),
+        pss=None if tested.pss is None else joined(tested.pss)[..., -1],
+    )

@@ -21,8 +21,12 @@ from pdpsim.model.dataset import filled
 from pdpsim.model.model import Model
 from pdpsim.model.sources import as_stream_if_asked, find_patterns, is_rows
 from pdpsim.spec.document import OPTION, Origin
-from pdpsim.testing.passes import Conditions, repeated_passes
-from pdpsim.testing.responses import Readout, readouts_of
+from pdpsim.testing.passes import one_net
+from pdpsim.testing.procedure import Procedure
+from pdpsim.testing.responses import Amount, Readout
+from pdpsim.testing.scores import Responses, Scorer
+from pdpsim.testing.targets import Targets
+from pdpsim.testing.tester import Tester
 from pdpsim.testing.testing import warn_of_far_inputs
 
 SOURCE = "rows"  # what messages call rows that are in no file
@@ -41,6 +45,8 @@ class Predictions(Shown):
     model: Model
     patterns: Patterns
     outputs: Floats  # (row, output unit); NaN in a row that could not be answered
+    readouts: list[Readout]  # how the outputs were read: one for each part of a response
+    by_readout: list[Any]  # for each of those, an array of every row's response
 
     @property
     def names(self) -> list[str]:
@@ -54,22 +60,12 @@ class Predictions(Shown):
         It is None for a row that could not be answered.
         """
         columns = [
-            responses.tolist() if readout.classes else jsonable(responses)
+            jsonable(responses) if isinstance(readout, Amount) else responses.tolist()
             for readout, responses in zip(self.readouts, self.by_readout, strict=True)
         ]
         if len(columns) == 1:
             return columns[0]
         return [None if None in row else list(row) for row in zip(*columns, strict=True)]
-
-    @cached_property
-    def readouts(self) -> list[Readout]:
-        """How the outputs are read: one readout for each part of a response."""
-        return readouts_of(self.model)
-
-    @cached_property
-    def by_readout(self) -> list[Any]:
-        """An array of every row's response, for each of `readouts`."""
-        return [readout.responses(self.outputs) for readout in self.readouts]
 
     def columns(self) -> list[tuple[str, Any]]:
         """Return the heading and the cells of each column that the CSV has."""
@@ -112,16 +108,34 @@ def predict(model: Model, weights: Floats, given: Any) -> Predictions:
     if model.spec.columns.missing == "mean":
         patterns = filled(patterns, model.scaling)
     has_gap = rows_with_nan(patterns.inputs)
+    rows = np.flatnonzero(~has_gap)
+    # As in a test, a sequence goes on without the rows that have gaps.
+    whole = patterns.part(rows) if has_gap.any() and rows.size else patterns
+    scorer = Scorer(Targets(model, whole), by_column=True)
     outputs = np.full((len(patterns), len(model.units_having(OUTPUT))), np.nan)
-    if not has_gap.any():
-        outputs = outputs_for(model, weights, patterns)
-    elif not has_gap.all():  # As in a test, a sequence goes on without the rows that have gaps.
-        outputs[~has_gap] = outputs_for(model, weights, patterns.part(np.flatnonzero(~has_gap)))
+    is_answered = np.zeros(len(patterns), dtype=bool)
+    by_readout = [no_responses(readout, len(patterns)) for readout in scorer.readouts]
+    if rows.size:
+        outputs[rows], responses = answers_of(scorer, weights)
+        (is_given,) = responses.is_given
+        is_answered[rows] = is_given
+        for readout, (codes,), column in zip(
+            scorer.readouts, responses.codes, by_readout, strict=True
+        ):
+            column[is_answered] = readout.responses(codes[is_given])
+
     remedy = "Fill it in, or write `columns: {missing: mean}` in the spec."
     warn_of_unanswered(patterns, has_gap, f"an input is missing. {remedy}")
     overflows = ~np.isfinite(outputs).all(axis=1) & ~has_gap
     warn_of_unanswered(patterns, overflows, "the outputs overflow. Train with a lower --lrate.")
-    return Predictions(model, patterns, outputs)
+    is_late = ~(is_answered | has_gap | overflows)
+    warn_of_unanswered(patterns, is_late, "the net did not respond in time. Give more --cycles.")
+    return Predictions(model, patterns, outputs, scorer.readouts, by_readout)
+
+
+def no_responses(readout: Readout, count: int) -> Any:
+    """Return a column in which no row has a response: NaN for amounts, and otherwise None."""
+    return np.full(count, np.nan if isinstance(readout, Amount) else None)
 
 
 def check_can_answer(model: Model) -> None:
@@ -192,13 +206,14 @@ def rows_with_nan(values: Floats) -> Flags:
     return has_nan
 
 
-def outputs_for(model: Model, weights: Floats, patterns: Patterns) -> Floats:
-    """Return the outputs that a test of these patterns has, in the file's units."""
+def answers_of(scorer: Scorer, weights: Floats) -> tuple[Floats, Responses]:
+    """Return the outputs, in the file's units, and the responses that a test would have."""
+    model, patterns = scorer.model, scorer.patterns
     layers = [layer.name for layer in model.spec.side(OUTPUT)]
-    (tested,) = repeated_passes(Conditions(model), weights, patterns, layers, repeats=1)
+    (scored,) = Tester(Procedure(model), scorer, one_net(model, weights), range(1)).scored(layers)
     warn_of_far_inputs(model, patterns, model.scaling.inputs.to_net(patterns.inputs))
-    net_outputs = np.hstack([tested.activations[name][0] for name in layers])
-    return model.scaling.targets.to_file(net_outputs)
+    net_outputs = np.hstack([scored.activations[name][0] for name in layers])
+    return model.scaling.targets.to_file(net_outputs), scored.responses
 
 
 def warn_of_unanswered(patterns: Patterns, is_unanswered: Flags, reason: str) -> None:

@@ -13,7 +13,7 @@ from pdpsim.base.errors import PdpsimError, counted, find_name, listed, warn_unu
 from pdpsim.data.coding import INPUTS, Coding, Field
 from pdpsim.data.formats.arrays import from_arrays, is_pandas
 from pdpsim.data.formats.sentences import read_sentences
-from pdpsim.data.patterns import Patterns, no_targets
+from pdpsim.data.patterns import Patterns, make_patterns, no_targets
 from pdpsim.data.tables.cells import is_value, value_of
 from pdpsim.data.tables.lines import SPACE, split
 from pdpsim.data.tables.table import Table, text_column
@@ -21,6 +21,10 @@ from pdpsim.data.tables.to_patterns import patterns_by
 from pdpsim.engine import INPUT
 from pdpsim.model.dataset import filled
 from pdpsim.model.model import Model
+
+NO_INPUT = "no input"
+TYPED = "typed input"
+PROBE_SOURCES = (TYPED, "inputs", NO_INPUT)  # what messages call patterns that are in no set
 
 # A file may write one number as `100 110` or `100,110,117`. Typed, these are two and three.
 SEVERAL_NUMBERS = re.compile(r"\d[,;]?\s+[-+.]?\d|\d,[-+\d]+,[-+\d]+$")
@@ -45,6 +49,15 @@ def chosen_patterns(model: Model, inputs: Any, held_out: bool | str) -> Patterns
     return model.need_patterns()
 
 
+def patterns_to_settle(model: Model, inputs: Any, held_out: bool | str) -> Patterns:
+    """Choose patterns as for a test. If there are none at all, return one whose inputs are 0."""
+    if model.patterns or held_out or inputs is not None:
+        return chosen_patterns(model, inputs, held_out)
+    zeros = np.zeros((1, len(model.units_having(INPUT))))
+    targets = no_targets(1, model.expected)
+    return make_patterns(zeros, targets, given_names=[NO_INPUT], source=NO_INPUT)
+
+
 def probes(model: Model, inputs: Any) -> Patterns:
     """Make patterns from an array, a DataFrame or typed rows, all in the file's units."""
     texts = [inputs] if isinstance(inputs, str) else inputs
@@ -59,7 +72,7 @@ def probes(model: Model, inputs: Any) -> Patterns:
 def typed_probes(model: Model, texts: list[str]) -> Patterns:
     """Make a pattern from each text; or for a net that reads sentences, one from each word."""
     if model.coding.is_sentences:
-        return read_sentences("\n\n".join(texts), model.expected, "typed input", first_line=0)
+        return read_sentences("\n\n".join(texts), model.expected, TYPED, first_line=0)
     rows = np.array([typed_row(model, text) for text in texts])
     names = []
     for number, text in enumerate(texts, 1):
@@ -69,7 +82,7 @@ def typed_probes(model: Model, texts: list[str]) -> Patterns:
     count = len(rows)
     targets = no_targets(count, model.expected)
     resets = np.zeros(count, dtype=bool)
-    return Patterns(rows, targets, resets, np.ones(count), names, "typed input")
+    return Patterns(rows, targets, resets, np.ones(count), names, TYPED)
 
 
 def typed_row(model: Model, text: str) -> Floats:

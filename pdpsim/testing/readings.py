@@ -6,12 +6,10 @@ import numpy as np
 
 from pdpsim.base.array_types import Floats
 from pdpsim.engine import OUTPUT
-from pdpsim.model.model import Model
-from pdpsim.spec.schema import by_layer
 from pdpsim.testing.measures import two_levels
-from pdpsim.testing.scores import Scorer
-
-ROUNDING = 1e-9  # squared distances that differ by less than this count as equal
+from pdpsim.testing.readouts import nearest_target
+from pdpsim.testing.responses import DISTANCE_DIGITS, UnitsOn
+from pdpsim.testing.targets import Targets
 
 
 class Reading(NamedTuple):
@@ -28,26 +26,24 @@ class Reading(NamedTuple):
     nearest: str | None
 
 
-def read_outputs(model: Model, outputs: Floats, targets: Floats, scorer: Scorer) -> list[Reading]:
-    """Return a reading of each pattern's output.
+def read_outputs(outputs: Floats, own_targets: Floats, targets: Targets) -> list[Reading]:
+    """Read each output by two rules at once: `units-on`, and `nearest`.
 
-    A unit is on if it is past the middle of the targets' two values. If the targets are graded, it
-    is on if it is past the middle of its own range, and no unit is missed or extra.
+    `own_targets` has a row for each output, and `targets` are those of the whole test. If they are
+    graded, a unit is on if it is past the middle of its own range, and none is missed or extra.
     """
-    if model.patterns and not scorer.patterns.has_targets:
-        scorer = Scorer(model, model.patterns)  # probes are compared with the training targets
-    if levels := two_levels(scorer.targets):
-        is_on = outputs > sum(levels) / 2
-        should_be_on = targets == levels[1]
-        should_be_off = ~should_be_on & ~np.isnan(targets)
-    else:
-        layers = model.spec.side(OUTPUT)
-        outputs_by_layer = by_layer(layers, outputs)
-        is_on = np.hstack([layer.is_on(outputs_by_layer[layer.name]) for layer in layers])
-        should_be_on = should_be_off = np.zeros(outputs.shape, dtype=bool)
+    model = targets.model
     names = np.array(model.units_having(OUTPUT))
+    layers = model.spec.side(OUTPUT)
+    levels = two_levels(targets.known.values)
+    middles = np.repeat([layer.mid_range for layer in layers], [layer.size for layer in layers])
+    rule = UnitsOn("", slice(None), True, names.tolist(), sum(levels) / 2 if levels else middles)
+    judged = own_targets if levels else np.full_like(outputs, np.nan)
+    (is_on,), _ = rule.read(outputs[None], judged)
+    should_be_on = rule.expected(judged)
+    should_be_off = ~should_be_on & ~np.isnan(judged)
     readings = []
-    for row, nearest in enumerate(nearest_patterns(outputs, targets, scorer)):
+    for row, nearest in enumerate(nearest_others(outputs, own_targets, targets)):
         output, on = outputs[row], is_on[row]
         by_activity = np.flatnonzero(on)[np.argsort(-output[on], kind="stable")]
         active = dict(zip(names[by_activity].tolist(), output[by_activity].tolist(), strict=True))
@@ -57,25 +53,17 @@ def read_outputs(model: Model, outputs: Floats, targets: Floats, scorer: Scorer)
     return readings
 
 
-def nearest_patterns(outputs: Floats, targets: Floats, scorer: Scorer) -> list[str | None]:
-    """Name, for each output, the scorer's pattern whose target is nearest to it.
-
-    The name is None where the output's own target is as near, or the output has overflowed. Only
-    patterns that have a target for every unit are candidates.
-    """
-    candidate_rows = np.flatnonzero(~np.isnan(scorer.targets).any(axis=1))
-    candidates = scorer.targets[candidate_rows]
-    squared_lengths = (candidates**2).sum(axis=1)
-
-    def nearest(output: Floats, target: Floats) -> str | None:
-        if not candidate_rows.size or not np.isfinite(output).all():
-            return None
-        # This is the squared distance, less the output's squared length, which all of them share.
-        best = int((squared_lengths - 2 * candidates @ output).argmin())
-        distance_to_best = ((candidates[best] - output) ** 2).sum()
-        distance_to_own = np.nansum((target - output) ** 2)
-        if distance_to_own <= distance_to_best + ROUNDING and not np.isnan(target).all():
-            return None
-        return scorer.patterns.name(int(candidate_rows[best]))
-
-    return [nearest(output, target) for output, target in zip(outputs, targets, strict=True)]
+@np.errstate(all="ignore")
+def nearest_others(outputs: Floats, own_targets: Floats, targets: Targets) -> list[str | None]:
+    """Name the pattern whose target is nearest to each output, unless its own is as near."""
+    rule = nearest_target("", slice(None), targets)
+    if rule is None:
+        return [None] * len(outputs)
+    (codes,), _ = rule.read(outputs[None], own_targets)
+    errors = (own_targets - outputs) ** 2
+    distances = np.where(np.isnan(own_targets), 0.0, (rule.candidates[codes] - outputs) ** 2)
+    is_nearer = distances.sum(axis=1) < np.nansum(errors, axis=1) - 10.0**-DISTANCE_DIGITS
+    is_named = (is_nearer | np.isnan(own_targets).all(axis=1)) & np.isfinite(outputs).all(axis=1)
+    return [
+        name if named else None for name, named in zip(rule.texts(codes), is_named, strict=True)
+    ]

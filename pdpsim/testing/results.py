@@ -1,9 +1,9 @@
 """The result of a test: each pattern's outputs and scores, and the totals over the patterns."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
@@ -15,19 +15,29 @@ from pdpsim.data.patterns import Patterns
 from pdpsim.engine import INPUT, OUTPUT
 from pdpsim.model.model import Model
 from pdpsim.spec.schema import by_layer
-from pdpsim.testing.grouping import rows_by
-from pdpsim.testing.measures import association, errors_of_mean, percent_correct, sum_over
-from pdpsim.testing.readings import Reading, read_outputs
-from pdpsim.testing.scores import (
-    Confusion,
-    Fit,
+from pdpsim.spec.values import checked, whole
+from pdpsim.testing.grouping import group_name, places_named, rows_by
+from pdpsim.testing.guessing import (
     Guessing,
-    Scorer,
-    Scores,
     commonest_row,
+    correct_if_always,
     predicts_table,
     target_columns,
 )
+from pdpsim.testing.measures import (
+    association,
+    errors_of_mean,
+    mean_time,
+    percent_correct,
+    sum_over,
+)
+from pdpsim.testing.readings import Reading, read_outputs
+from pdpsim.testing.scores import Confusion, Fit, Scorer, Scores
+from pdpsim.testing.tallies import Error, commonest_errors, commonest_responses
+from pdpsim.testing.tester import Scored, Tester
+
+if TYPE_CHECKING:
+    from pdpsim.testing.items import ItemSet
 
 ROWS_AT_ONCE = 2000
 MEASURES = ("ndp", "nvl", "vcor")
@@ -56,14 +66,30 @@ class TestResult(Shown):
     scores: Scores
     tss: float
     repeats: Floats  # (repeat, 2): each one's tss and percent correct
-    # A part of a result keeps the scorer of the whole test, and its own patterns' rows in that.
-    scorer: Scorer  # of all the patterns that were tested
-    scorer_rows: Ints  # the row that each of these patterns has among the scorer's
-    conditions: tuple[str, ...] = ()  # such as "noise 0.1"
+    # A part of a result keeps the tester of the whole, and its own patterns' rows in that.
+    tester: Tester
+    scorer_rows: Ints
+    retest: Callable[[Tester, Model | None], "TestResult"]  # what made it, from its tester
+    only_batch: Scored | None  # each repeat's own scores, if they were few enough to keep
     unaveraged: "TestResult | None" = None  # if each row is a mean, the result that was averaged
     # For each unaveraged pattern, the place of the row that holds its mean.
     row_of_mean: Ints = field(default_factory=lambda: np.zeros(0, int))
     trained_model: Model | None = None  # as it was last trained, perhaps on other patterns
+    name: str = ""  # if it is one of a spec's tests
+
+    @property
+    def scorer(self) -> Scorer:
+        """The scorer of all the patterns that were tested."""
+        return self.tester.scorer
+
+    @property
+    def labels(self) -> tuple[str, ...]:
+        """A phrase for each thing that was done in the test, such as "noise 0.1"."""
+        return self.tester.procedure.labels
+
+    def batches(self) -> Iterator[Scored]:
+        """Yield each repeat's scores, for all the tested patterns. Many repeats are made again."""
+        return iter([self.only_batch]) if self.only_batch else self.tester.scored()
 
     @property
     def names(self) -> list[str]:
@@ -120,6 +146,65 @@ class TestResult(Shown):
         correct = self.scores["correct"]
         return None if np.isnan(correct).all() else correct
 
+    @cached_property
+    def responses(self) -> list[Any]:
+        """What the net said to each pattern: a name, names, or an amount. None if it said nothing.
+
+        Over repeats it is the commonest response, or the mean amount.
+        """
+        if self.unaveraged:
+            raise PdpsimError("a mean over patterns has no response. Leave out --average.")
+        if len(self.tester.repeats) > 1 and self.scorer.gives_amounts:
+            return self.scorer.texts_of_amounts(self.outputs)
+        responses = (scored.responses for scored in self.batches())
+        return commonest_responses(self.scorer, responses, self.scorer_rows)
+
+    @property
+    def expected(self) -> list[Any]:
+        """The response that each pattern's target asks for; None if it has no target."""
+        return self.scorer.expected_texts(self.scorer_rows)
+
+    @cached_property
+    def errors(self) -> list[Error]:
+        """The commonest wrong responses, each with what was `expected`, and its `count`."""
+        if self.percent_correct in (None, 100) or self.scorer.gives_amounts:
+            return []
+        return commonest_errors(self.scorer, self.batches(), self.before_averaging.scorer_rows)
+
+    @property
+    def rt(self) -> Floats | None:
+        """The cycle in which the net responded to each pattern; NaN if it never did.
+
+        A mean counts only the times that it did. It is None unless a layer's `response` is timed.
+        """
+        if "rt" not in self.scores:
+            return None
+        with np.errstate(invalid="ignore"):
+            return self.scores["rt"] / self.scores["responded"]
+
+    @property
+    def mean_rt(self) -> float | None:
+        """The mean of all the reaction times that there are; None if there are none."""
+        scores = self.before_averaging.scores
+        if "rt" not in scores or not scores["responded"].any():
+            return None
+        return float(mean_time(scores["rt"], scores["responded"]))
+
+    @property
+    def layers(self) -> list[dict[str, Any]]:
+        """The "percent_correct" and the "tss" of each "layer", if there are several outputs."""
+        scores = self.before_averaging.scores
+        if "layer_pss" not in scores:
+            return []
+        return [
+            {
+                "layer": layer.name,
+                "percent_correct": percent_correct(scores["layer_correct"][None, :, number])[0],
+                "tss": scores["layer_pss"][:, number].sum(),
+            }
+            for number, layer in enumerate(self.model.spec.side(OUTPUT))
+        ]
+
     @property
     def settled_at(self) -> Floats | None:
         """The cycle after which no unit moved, for each pattern; NaN if some were still moving.
@@ -168,7 +253,7 @@ class TestResult(Shown):
 
         It is None unless the patterns are a table's, and have classes as their targets.
         """
-        if not self.is_of_table or self.scorer.is_graded:
+        if not self.is_of_table or self.scorer.targets.is_graded:
             return None
         return commonest_row(self.model.targets_of(self.as_trained.need_patterns()))
 
@@ -177,8 +262,7 @@ class TestResult(Shown):
         """What `correct` would be, before any averaging, if the net always gave `guess`."""
         if self.guess is None:
             return None
-        outputs = np.broadcast_to(self.guess, self.scorer.targets.shape)
-        return self.scorer.correct(outputs)[self.before_averaging.scorer_rows]
+        return correct_if_always(self.guess, self.scorer, self.before_averaging.scorer_rows)
 
     @property
     def guessing(self) -> Guessing | None:
@@ -189,15 +273,18 @@ class TestResult(Shown):
         correct = self.correct_by_guessing
         if self.guess is None or correct is None or self.percent_correct is None:
             return None
-        classes = self.scorer.classes
-        answer = classes[int(self.scorer.class_of(self.guess))] if classes else None
+        answer = None
+        if readout := self.scorer.class_readout:
+            (answer,) = readout.expected_texts(self.guess[None])
         return Guessing(answer, float(percent_correct(correct[None])[0]))
 
     @property
     def cross_entropy(self) -> float | None:
         """The cross-entropy, summed over the patterns; None unless the net trains on that loss."""
         by_pattern = self.before_averaging.scores.get("cross_entropy")
-        return None if by_pattern is None else float(by_pattern.sum())
+        if by_pattern is None or self.model.training.loss != "cross-entropy":
+            return None
+        return float(by_pattern.sum())
 
     @cached_property
     def confusion(self) -> Confusion | None:
@@ -239,7 +326,7 @@ class TestResult(Shown):
     @property
     def is_mean(self) -> bool:
         """True if each row is a mean, over repeats or over several patterns."""
-        return len(self.repeats) > 1 or self.unaveraged is not None
+        return len(self.tester.repeats) > 1 or self.unaveraged is not None
 
     @cached_property
     def measures(self) -> dict[str, Floats]:
@@ -261,7 +348,7 @@ class TestResult(Shown):
             raise PdpsimError("a test of sentences has no readings. Use `likeliest`.")
         if not self.model.spec.side(OUTPUT):
             raise PdpsimError("this net has no outputs to read. Use `activations`.")
-        return read_outputs(self.model, self.outputs, self.targets, self.scorer)
+        return read_outputs(self.outputs, self.targets, self.scorer.targets)
 
     def part(self, rows: list[int] | Ints) -> "TestResult":
         """Return the result for some of the rows, counted from 0.
@@ -271,9 +358,9 @@ class TestResult(Shown):
         found = replace(
             self,
             patterns=self.patterns.part(rows),
-            activations={name: values[rows] for name, values in self.activations.items()},
+            activations={name: acts[rows] for name, acts in self.activations.items()},
             targets=self.targets[rows],
-            scores={name: values[rows] for name, values in self.scores.items()},
+            scores={name: by_row[rows] for name, by_row in self.scores.items()},
             tss=float(sum_over(self.pss, np.asarray(rows))),
             repeats=self.repeats[:0],
             scorer_rows=self.scorer_rows[rows],
@@ -282,78 +369,127 @@ class TestResult(Shown):
             return found
         # The totals must be of the patterns behind just these means.
         behind = np.flatnonzero(np.isin(self.row_of_mean, found.scorer_rows))
-        whole = self.unaveraged.part(behind)
-        return replace(found, tss=whole.tss, unaveraged=whole, row_of_mean=self.row_of_mean[behind])
+        members = self.unaveraged.part(behind)
+        return replace(
+            found, tss=members.tss, unaveraged=members, row_of_mean=self.row_of_mean[behind]
+        )
 
     def only(self, names: Sequence[str]) -> "TestResult":
-        """Return the result for the patterns with these names."""
-        return self.part([self.patterns.index(name) for name in names])
+        """Return the result for the patterns with these names, which may have wildcards."""
+        return self.part(self.rows_named(names))
+
+    def rows_named(self, names: Sequence[str]) -> Ints:
+        return np.array(places_named("pattern", self.names, names))
+
+    def repeat(self, number: int) -> "TestResult":
+        """Return the result of one repeat alone, counted from 1, for the same patterns."""
+        repeats = self.tester.repeats
+        number = checked("repeat", whole(1), number)
+        if number - 1 not in repeats:
+            raise PdpsimError(f"there is no repeat {number}, as the last is {repeats.stop}.")
+        tester = replace(self.tester, repeats=range(number - 1, number))
+        alone = replace(self.retest(tester, self.trained_model), name=self.name)
+        return alone.part(self.before_averaging.scorer_rows)
 
     def by_set(self) -> "dict[str, TestResult]":
         """Return a result for each named set of held-out patterns; or {} if there are no sets."""
         return {name: self.part(rows) for name, rows in self.patterns.set_rows.items()}
 
-    def by(self, column: str) -> "dict[str, TestResult]":
-        """Group the patterns by a column of their file, and return a result for each value."""
-        groups = rows_by(self.model, self.patterns, column)
-        return {value: self.part(rows) for value, rows in groups.items()}
+    def by(self, *columns: str) -> "dict[Any, TestResult]":
+        """Group the patterns by their conditions, and return a result for each group.
 
-    def averaged(self) -> "TestResult":
-        """Return a result with one row, their mean, for patterns that share a name.
+        A group's key is its value; or for several columns, a tuple of its values.
+        """
+        groups = rows_by(self.model, self.patterns, columns).groups
+        return {key if len(key) > 1 else key[0]: self.part(rows) for key, rows in groups.items()}
+
+    def averaged(self, by: Sequence[str] = ()) -> "TestResult":
+        """Return a result with one row, their mean, for patterns that share a name or conditions.
 
         Only the part of a name before its first full stop counts, so "dog.1" and "dog.2" become
-        "dog". Totals such as `tss` stay as they were.
+        "dog". With `by`, those columns make the groups. Totals such as `tss` stay as they were.
         """
         if self.unaveraged:
             return self
+        if by:
+            by_key = rows_by(self.model, self.patterns, by).groups
+            groups = {group_name(key): rows for key, rows in by_key.items()}
+        else:
+            groups = self.groups_by_name()
+        group_of_row = np.empty_like(self.scorer_rows)
+        for number, rows in enumerate(groups.values()):
+            group_of_row[rows] = number
+        means = self.with_means(groups, group_of_row)
+        return replace(
+            means,
+            tss=self.tss,
+            repeats=self.repeats,
+            unaveraged=self,
+            row_of_mean=means.scorer_rows[group_of_row],
+        )
+
+    def groups_by_name(self) -> dict[str, Ints]:
         groups: dict[str, list[int]] = {}
         for row, name in enumerate(self.names):
             groups.setdefault(name.partition(".")[0], []).append(row)
+        return {name: np.array(rows) for name, rows in groups.items()}
 
-        def means(values: Floats) -> Floats:
-            return np.array([values[rows].mean(axis=0) for rows in groups.values()])
+    def with_means(self, groups: dict[str, Ints], group_of_row: Ints) -> "TestResult":
+        """Return the part that has each group's first pattern, but with the group's means."""
 
-        # Each mean takes the place of the first pattern in its group.
+        def means(by_row: Floats) -> Floats:
+            return np.array([by_row[rows].mean(axis=0) for rows in groups.values()])
+
         firsts = self.part([rows[0] for rows in groups.values()])
-        row_of_mean = np.empty_like(self.scorer_rows)
-        for place, rows in zip(firsts.scorer_rows, groups.values(), strict=True):
-            row_of_mean[rows] = place
         return replace(
-            self,
+            firsts,
             patterns=replace(firsts.patterns, inputs=means(self.inputs), given_names=list(groups)),
-            activations={name: means(values) for name, values in self.activations.items()},
+            activations={name: means(acts) for name, acts in self.activations.items()},
             targets=means(self.targets),
             scores={name: means(self.scores[name]) for name in self.row_scores},
-            scorer_rows=firsts.scorer_rows,
-            unaveraged=self,
-            row_of_mean=row_of_mean,
         )
 
     def columns(self) -> dict[str, Any]:
         """Return, by heading, the arrays that make up a table with a row for each pattern."""
         vectors = {"input": self.inputs, "target": self.targets, "output": self.outputs}
-        return vectors | self.row_figures() | self.measures
+        return vectors | self.row_figures() | self.measures | self.response_figures()
 
     def row_figures(self) -> dict[str, Floats]:
-        """Return, by heading, the scores that a table shows for each pattern."""
-        left_out = {"settling_time"}
-        if not self.is_mean:  # `settled_at` then says all, by being NaN or not
-            left_out.add("settled")
-        figures = {name: self.scores[name] for name in self.row_scores if name not in left_out}
+        """Return, by heading, each pattern's error, and when the net settled."""
+        names = ["pss", "correct", "surprisal", *MEASURES]
+        if self.is_mean:  # otherwise `settled_at` says all, by being NaN or not
+            names.insert(3, "settled")
+        figures = {name: self.scores[name] for name in names if name in self.scores}
         settled_at = self.settled_at
         if settled_at is not None:
             figures["settled_at"] = settled_at
         return figures
 
+    def response_figures(self) -> dict[str, Floats]:
+        """Return, by heading, each pattern's cross-entropy, and any reaction time."""
+        nothing = np.full(len(self.patterns), np.nan)
+        figures = {"cross_entropy": self.scores.get("cross_entropy", nothing)}
+        rt = self.rt
+        if rt is not None:
+            figures["rt"] = rt
+            if self.is_mean:
+                figures["responded"] = self.scores["responded"]
+        return figures
+
+    def row_texts(self) -> dict[str, list[Any]]:
+        """Return, by heading, each pattern's response and the one expected. A mean has neither."""
+        if self.unaveraged or not self.model.spec.responding:
+            return {}
+        return {"expected": self.expected, "response": self.responses}
+
     @property
     def row_scores(self) -> list[str]:
-        """The names of the scores that belong in a pattern's row, and not just in the totals."""
-        names = ("pss", "correct", "surprisal", "settled", "settling_time", *MEASURES)
-        return [name for name in names if name in self.scores]
+        """The names of the scores that have one number for each pattern."""
+        return [name for name, by_row in self.scores.items() if by_row.ndim == 1]
 
     def row_pieces(self) -> Iterator[list[dict[str, Any]]]:
         """Yield a dict of arrays and numbers for each pattern, in lists of a few thousand."""
-        columns = self.columns()
+        columns = self.columns() | self.row_texts()
 
         def row_dict(row: int) -> dict[str, Any]:
             cells = {heading: values[row] for heading, values in columns.items()}
@@ -367,6 +503,11 @@ class TestResult(Shown):
     def totals(self) -> dict[str, Any]:
         """Return the figures that sum up the test, such as "tss", as plain numbers and lists."""
         totals: dict[str, Any] = {"tss": self.tss, "percent_correct": self.percent_correct}
+        if "rt" in self.scores:
+            totals["mean_rt"] = self.mean_rt
+            totals["percent_responded"] = 100 * self.before_averaging.scores["responded"].mean()
+        if self.layers:
+            totals["layers"] = self.layers
         if self.predicts:
             totals["predicts"] = self.predicts
         if self.guessing:
@@ -389,12 +530,34 @@ class TestResult(Shown):
             ]
         return jsonable(totals)
 
+    def summary(self) -> dict[str, Any]:
+        """Return the totals, and the commonest errors if responses can be wrong."""
+        if self.percent_correct is None:
+            return self.totals()
+        return self.totals() | {"errors": jsonable([error._asdict() for error in self.errors])}
+
+    def item_sets(self) -> "list[ItemSet]":
+        """Return what the items are made from: one listed test, or else one for each named set."""
+        from pdpsim.testing.items import ItemSet, rows_by_test
+
+        rows = self.before_averaging.scorer_rows
+        by_test = {self.name: rows}
+        if not self.name:
+            by_test = rows_by_test(self.scorer, self.as_trained, rows)
+        return [ItemSet(test, self.tester, own, self.batches) for test, own in by_test.items()]
+
+    def items(self) -> Any:
+        """Return a pandas DataFrame with a row for each repeat and pattern, as `--items` has it."""
+        from pdpsim.testing.items import items_frame, items_of_one_net
+
+        return items_frame("".join(items_of_one_net(self.item_sets())))
+
     def to_frame(self) -> Any:
         """Return a pandas DataFrame with the columns of `pdpsim test --format csv`."""
         return frame_of(self)
 
     def to_dict(self) -> dict[str, Any]:
         """Return the totals and every pattern's row, as `pdpsim test --format json` has them."""
-        totals = self.totals()
+        totals = self.summary()
         rows = [row for piece in self.row_pieces() for row in piece]
         return totals | {"patterns": jsonable(rows)}

@@ -1,32 +1,32 @@
-"""How well a net does, in the data's own terms: by class, or as a fit to graded targets."""
+"""How well a net does on each pattern: whether its response is right, and its error."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from functools import cached_property
 from typing import Any, NamedTuple
 
 import numpy as np
 
 from pdpsim.base.array_types import Flags, Floats, Ints
-from pdpsim.base.notation import shortest
-from pdpsim.data.coding import TARGETS
 from pdpsim.data.patterns import Patterns
 from pdpsim.engine import OUTPUT
-from pdpsim.model.dataset import is_binary
-from pdpsim.model.defaults import LEAST_TABLE_PATTERNS, are_measurements
 from pdpsim.model.model import Model
 from pdpsim.testing.measures import (
+    all_correct,
     association,
-    correctness,
-    is_one_of_n,
     squared_errors,
     sum_over,
-    two_levels,
+    within_tolerance,
 )
+from pdpsim.testing.readouts import layer_spans, readouts_for
+from pdpsim.testing.responses import NO_TARGET, Amount, Choice, Nearest, Readout, joined
+from pdpsim.testing.targets import Targets
+from pdpsim.testing.timing import Moment
 
 MOST_CLASSES = 1000
 LEAST_PROBABILITY = 1e-300  # so that an output at the very wrong end still has a cross-entropy
 
-Scores = dict[str, Floats]  # by name; each has a row per pattern. `Scorer.scores` lists them
+Scores = dict[str, Floats]  # by name. The methods of `Scorer` that make them say which there are
+Rows = Ints | slice  # of some patterns, among those of a test
 
 
 class Confusion(NamedTuple):
@@ -52,188 +52,220 @@ class Fit(NamedTuple):
     r2: float
 
 
-class Guessing(NamedTuple):
-    """How well one does by always giving the commonest class of the training patterns.
+class Responses(NamedTuple):
+    """What a net said to some patterns. Each array begins with the axes (pass, pattern)."""
 
-    `answer` names that class. It is None if a pattern has several targets that are not one class;
-    the guess is then their commonest combination.
+    codes: list[Any]  # for each readout
+    is_given: Flags  # False where the net never responded, or its activations overflowed
+
+
+def time_scores(times: Floats | None, has_time: str, time: str) -> Scores:
+    """Turn times, some of which may be NaN, into two scores that can be averaged.
+
+    The one that is named `has_time` is 1 or 0, and `time` is 0 where there is none.
     """
-
-    answer: str | None
-    percent_correct: float
-
-
-def predicts_table(model: Model) -> bool:
-    """True if a net learns the targets of a table of cases, and not a lab problem or sentences."""
-    patterns = model.patterns
-    if not patterns or patterns.is_sentences or model.spec.is_unsupervised:
-        return False
-    # It must not matter how rows were held out, as an exported spec lists them as test patterns.
-    rows = len(patterns) + len(model.held_out or ())
-    if model.scaling.is_used or are_measurements(patterns, rows):
-        return True
-    # A table of answers such as yes and no may have no input but 0 and 1.
-    has_headings = any(field.heading for field in model.coding.having(TARGETS))
-    return has_headings and rows >= LEAST_TABLE_PATTERNS and not model.spec.has_memory
-
-
-def target_columns(model: Model) -> list[str]:
-    """Return the heading or the number of each target column, as `columns.targets` would have it.
-
-    The list is empty for plain values, of which a net keeps no record by column.
-    """
-    return [field.label for field in model.coding.having(TARGETS)]
-
-
-def commonest_row(targets: Floats) -> Floats | None:
-    """Return the commonest row of on and off targets, or the earliest of those that tie.
-
-    Rows with a target missing do not count. The answer is None if there are no others, or if the
-    targets are amounts.
-    """
-    whole = targets[~np.isnan(targets).any(axis=1)]
-    if two_levels(whole) is None:
-        return None
-    # Sorting whole rows is slow, so each is first packed into a string of bits.
-    bits = np.ascontiguousarray(np.packbits(whole == whole.max(), axis=1))
-    keys = bits.view(f"S{bits.shape[1]}").ravel()
-    _, firsts, counts = np.unique(keys, return_index=True, return_counts=True)
-    return whole[firsts[counts == counts.max()].min()]
-
-
-def settling_scores(settled_at: Floats | None) -> Scores:
-    """Turn settling times into two scores that can be averaged even if some patterns never settle.
-
-    `settled` is 1 or 0, and `settling_time` is 0 for a pattern that did not settle.
-    """
-    if settled_at is None:
+    if times is None:
         return {}
-    settled = np.where(np.isnan(settled_at), 0.0, 1.0)
-    return {"settled": settled, "settling_time": np.nan_to_num(settled_at)}
+    return {has_time: np.where(np.isnan(times), 0.0, 1.0), time: np.nan_to_num(times)}
+
+
+def side_by_side(arrays: list[Floats]) -> Floats:
+    """Join some layers' values along their last axis. One layer's are not copied."""
+    return arrays[0] if len(arrays) == 1 else np.concatenate(arrays, axis=-1)
 
 
 @dataclass(frozen=True, eq=False, repr=False)
 class Scorer:
-    """The targets of one set of patterns, and the ways to score a net's outputs against them."""
+    """The ways to score a net against the targets of one set of patterns."""
 
-    model: Model
-    patterns: Patterns
-    blank: Flags | None = None  # by input unit: True if the test leaves it at 0
+    targets: Targets
+    needs_cross_entropy: bool = True  # it is slow, and a sweep's held-out scores do without it
+    by_column: bool = False  # units that have no rule respond for each column of their file
 
-    @cached_property
-    def targets(self) -> Floats:
-        """The targets, in the file's units.
+    @property
+    def model(self) -> Model:
+        return self.targets.model
 
-        An auto-associator that is given blanks is scored only on filling those in.
-        """
-        patterns = self.patterns
-        if self.model.spec.associates and self.blank is not None and self.blank.any():
-            patterns = replace(patterns, inputs=np.where(self.blank, patterns.inputs, np.nan))
-        return self.model.targets_of(patterns)
+    @property
+    def patterns(self) -> Patterns:
+        return self.targets.patterns
 
     @cached_property
-    def is_graded(self) -> bool:
-        """True if the targets are amounts, and not just on or off.
-
-        A few amounts may happen to take two values, so scaling and the training patterns count too.
-        """
-        if np.isnan(self.targets).all():
-            return False
-        if self.model.scaling.targets.is_used and len(self.targets) <= 2:
-            return True
-        trained_on = self.model.patterns
-        if trained_on and trained_on is not self.patterns:
-            was_trained_on_amounts = trained_on.has_targets and not two_levels(trained_on.targets)
-            if was_trained_on_amounts:
-                return True
-        return two_levels(self.targets) is None
+    def readouts(self) -> list[Readout]:
+        return readouts_for(self.targets, self.by_column)
 
     @cached_property
-    def graded_units(self) -> Flags:
-        """A flag for each output unit: True if it has targets, and they are amounts.
-
-        A net may have such units beside others that stand for classes.
-        """
-        unit_count = self.targets.shape[1]
-        if not self.is_graded or self.model.spec.associates:
-            return np.zeros(unit_count, dtype=bool)
-        graded = ~is_binary(self.targets) | self.model.scaling.targets.scaled_units(unit_count)
-        if self.model.patterns:
-            graded |= ~is_binary(self.model.patterns.targets)
-        if not graded.any():  # the targets are graded as a whole, though no unit's are by itself
-            graded = np.ones(unit_count, dtype=bool)
-        return graded & ~np.isnan(self.targets).all(axis=0)
-
-    @cached_property
-    def classes(self) -> list[str]:
-        """The names of the classes, if each pattern belongs to just one; else an empty list."""
-        levels = None if self.is_graded else two_levels(self.targets)
-        if levels is None or self.targets.shape[1] > MOST_CLASSES or self.model.spec.associates:
-            return []
-        if self.targets.shape[1] > 1:
-            return self.model.units_having(OUTPUT) if is_one_of_n(self.targets) else []
-        # A single unit stands for two classes, named by the file's words or else by its numbers.
-        fields = self.model.coding.having(TARGETS)
-        if fields and fields[0].shared:
-            return list(fields[0].classes)
-        tmax = self.model.training.tmax
-        levels_in_file = (0.0, 1.0) if levels == (1 - tmax, tmax) else levels
-        return [shortest(level) for level in levels_in_file]
-
-    def class_of(self, values: Floats, losing: Ints | None = None) -> Ints:
-        """Return the number of the class that each row of outputs or targets stands for.
-
-        It is that of the most active unit; or for a single unit, that of the nearer of its two
-        levels. `losing` gives, for each pattern, a class that loses any tie.
-        """
-        if values.shape[-1] == 1:  # the first class wins if the midpoint is above the unit's value
-            middle = sum(two_levels(self.targets) or ()) / 2
-            values = np.concatenate([np.full_like(values, middle), values], axis=-1)
-        is_top = values == np.fmax.reduce(values, axis=-1, keepdims=True)
-        votes = 2 * is_top.astype(np.int8)
-        if losing is not None:  # one vote less loses to another top unit, but beats all the rest
-            votes[..., np.arange(len(losing)), losing] -= 1
-        return votes.argmax(axis=-1)
+    def class_readout(self) -> Choice | None:
+        """The readout that gives each pattern's class, if each belongs to just one."""
+        if len(self.readouts) != 1 or not self.targets.has_any or self.model.spec.associates:
+            return None
+        (readout,) = self.readouts
+        if not isinstance(readout, Choice) or isinstance(readout, Nearest):
+            return None
+        if self.patterns.is_sentences or len(readout.names) > MOST_CLASSES:
+            return None
+        return readout if self.is_judged(readout) else None
 
     @cached_property
     def true_classes(self) -> Ints:
-        """The number of each pattern's class."""
-        return self.class_of(self.targets)
+        """The number of each pattern's class, or NO_TARGET."""
+        assert self.class_readout
+        return self.class_readout.expected(self.targets.values)
 
-    def correct(self, outputs: Floats) -> Floats:
-        """Return 1 or 0 for each pattern, or NaN where "correct" has no meaning."""
-        tolerance = self.model.training.tolerance
-        if tolerance is None and self.is_graded:
-            return np.full(outputs.shape[:-1], np.nan)
-        return correctness(outputs, self.targets, tolerance)
+    @cached_property
+    def has_default_amounts(self) -> bool:
+        """True if the targets of the units that have no rule are amounts."""
+        is_default = np.zeros(self.targets.values.shape[1], dtype=bool)
+        for readout in self.readouts:
+            is_default[readout.units] = readout.is_default
+        return self.targets.is_graded if is_default.all() else self.targets.are_graded(is_default)
+
+    def is_judged(self, readout: Readout) -> bool:
+        """True if a response can be right or wrong. Among amounts, only a given rule's can."""
+        return not (readout.is_default and self.has_default_amounts)
+
+    def targets_for(self, readout: Readout, rows: Rows) -> Floats:
+        """Return some patterns' targets for a readout's units. A hidden unit has NaN."""
+        targets = self.targets.values[rows]
+        units = readout.units
+        if units.start >= targets.shape[1]:
+            return np.full((len(targets), units.stop - units.start), np.nan)
+        return targets if self.patterns.is_sentences else targets[:, units]
 
     @np.errstate(all="ignore")
-    def scores(self, net_outputs: Floats) -> Scores:
-        """Score outputs that are in the net's units, and shaped (repeat, pattern, unit).
+    def response_scores(self, moment: Moment, rows: Rows) -> tuple[Scores, Responses]:
+        """Read what a net said to these patterns, and judge it.
 
-        Each score keeps the first two axes. `pss` and `correct` are always there. Where they apply,
-        so are `ndp`, `nvl` and `vcor`; `squares`, each graded unit's squared error; `given`, a flag
-        for each class that marks the one that the net gave; and `cross_entropy`.
+        There is always `correct`. Where they apply, so are `layer_correct`, for each of several
+        output layers; `given`, a flag for each class that marks the net's; `responded` and `rt`.
         """
+        values = self.in_file_units(moment.values)
+        is_finite: Any = np.isfinite(values).all(axis=-1)
+        is_given = is_finite if moment.rt is None else is_finite & ~np.isnan(moment.rt)
+        tolerance = self.model.training.tolerance
+        codes = []
+        verdicts = []
+        for readout in self.readouts:
+            own, targets = values[..., readout.units], self.targets_for(readout, rows)
+            code, correct = readout.read(own, targets)
+            if readout.is_default and tolerance is not None:
+                correct = within_tolerance(own, targets, tolerance)
+            elif not self.is_judged(readout):
+                correct = np.full_like(correct, np.nan)
+            codes.append(code)
+            verdicts.append(correct)
+        # Multiplying by a flag makes a pattern wrong, but leaves NaN where it cannot be judged.
+        scores = {"correct": all_correct(verdicts) * is_given}
+        if len(self.model.spec.side(OUTPUT)) > 1:
+            scores["layer_correct"] = self.by_layer(verdicts, moment) * is_finite[..., None]
+        if self.class_readout:
+            classes = np.arange(len(self.class_readout.names))
+            scores["given"] = np.where(is_given, codes[0], -1)[..., None] == classes
+        return scores | time_scores(moment.rt, "responded", "rt"), Responses(codes, is_given)
+
+    def in_file_units(self, values: dict[str, Floats]) -> Floats:
+        """Return the values of all the responding layers as one array, with any scaling undone."""
+        outputs = [layer.name for layer in self.model.spec.side(OUTPUT)]
+        parts = [each for name, each in values.items() if name not in outputs]
+        if outputs:
+            net_outputs = side_by_side([values[name] for name in outputs])
+            parts.insert(0, self.model.scaling.targets.to_file(net_outputs))
+        return side_by_side(parts)
+
+    def by_layer(self, verdicts: list[Floats], moment: Moment) -> Floats:
+        """Return whether each output layer is right, as (pass, pattern, layer).
+
+        `verdicts` has that for each readout. A layer that never responded is wrong.
+        """
+        spans = layer_spans(self.model)
+        by_layer = []
+        for layer in self.model.spec.side(OUTPUT):
+            span = spans[layer.name]
+            own = [
+                verdict
+                for readout, verdict in zip(self.readouts, verdicts, strict=True)
+                if readout.units.start < span.stop and span.start < readout.units.stop
+            ]
+            is_late = moment.never_responded.get(layer.name, np.False_)
+            by_layer.append(all_correct(own) * ~is_late)
+        return np.stack(by_layer, axis=-1)
+
+    def response_texts(self, responses: Responses, chosen: Any) -> list[Any]:
+        """Return the responses at an index of (pass, pattern), or None where there was none."""
+        is_given = responses.is_given[chosen]
+        parts = []
+        for readout, codes in zip(self.readouts, responses.codes, strict=True):
+            own = codes[chosen]
+            parts.append(readout.texts(own.reshape(is_given.size, *own.shape[is_given.ndim :])))
+        texts = joined(parts) if parts else [None] * is_given.size
+        for place in np.flatnonzero(~is_given).tolist():
+            texts[place] = None
+        return texts
+
+    @property
+    def gives_amounts(self) -> bool:
+        """True if every part of the response is a number."""
+        return bool(self.readouts) and all(isinstance(each, Amount) for each in self.readouts)
+
+    def texts_of_amounts(self, outputs: Floats) -> list[Any]:
+        """Return the responses of a net that `gives_amounts`, from outputs in the file's units."""
+        return joined(outputs.T.tolist())
+
+    def expected_texts(self, rows: Ints) -> list[Any]:
+        """Return the response that each of these patterns should get; None if it has no target."""
+        parts = [each.expected_texts(self.targets_for(each, rows)) for each in self.readouts]
+        return joined(parts) if parts else [None] * len(rows)
+
+    @np.errstate(all="ignore")
+    def error_scores(self, net_outputs: Floats, rows: Rows) -> Scores:
+        """Score outputs that are in the net's units, and shaped (pass, pattern, unit).
+
+        There is always `pss`. Where they apply, so are `layer_pss`, for each of several output
+        layers; `ndp`, `nvl` and `vcor`; `squares`, each graded unit's squared error; and
+        `cross_entropy`.
+        """
+        spec = self.model.spec
         scale = self.model.scaling.targets
         outputs = scale.to_file(net_outputs)
-        scores = {
-            "pss": squared_errors(net_outputs, scale.to_net(self.targets)),
-            "correct": self.correct(outputs),
-        }
-        if self.model.spec.associates:  # these are its main results, so repeats must average them
-            scores |= association(outputs, self.targets)
-        if self.graded_units.any():
-            scores["squares"] = (self.targets - outputs)[..., self.graded_units] ** 2
-        if self.classes:
-            given = self.class_of(outputs, losing=self.true_classes)
-            scores["given"] = given[..., None] == np.arange(len(self.classes))
-        has_targets = not (self.model.spec.is_unsupervised or np.isnan(self.targets).all())
-        if self.model.training.loss == "cross-entropy" and has_targets:
-            scores["cross_entropy"] = self.cross_entropy(outputs)
+        targets = self.targets.values[rows]
+        net_targets = scale.to_net(targets)
+        scores = {"pss": squared_errors(net_outputs, net_targets)}
+        if len(spec.side(OUTPUT)) > 1 and not spec.is_unsupervised:
+            spans = layer_spans(self.model)
+            by_layer = [
+                squared_errors(net_outputs[..., span], net_targets[:, span])
+                for span in (spans[layer.name] for layer in spec.side(OUTPUT))
+            ]
+            scores["layer_pss"] = np.stack(by_layer, axis=-1)
+        if spec.associates:  # these are its main results, so repeats must average them
+            scores |= association(outputs, targets)
+        if self.targets.graded_units.any():
+            scores["squares"] = (targets - outputs)[..., self.targets.graded_units] ** 2
+        if self.has_cross_entropy:
+            scores["cross_entropy"] = self.cross_entropy(outputs, targets)
         return scores
 
-    def cross_entropy(self, outputs: Floats) -> Floats:
+    @cached_property
+    def has_error(self) -> Any:
+        """A flag for each pattern: True if it has targets, or if this net needs none."""
+        if self.model.spec.is_unsupervised or self.patterns.is_sentences:
+            return np.ones(len(self.patterns), dtype=bool)
+        return ~np.isnan(self.targets.values).all(axis=1)
+
+    @cached_property
+    def has_cross_entropy(self) -> bool:
+        """True if that is the loss, or if outputs and targets all lie from 0 to 1."""
+        model = self.model
+        if not self.needs_cross_entropy or model.spec.is_unsupervised or not self.targets.has_any:
+            return False
+        if model.training.loss == "cross-entropy":
+            return True
+        ends = [end for layer in model.spec.having(OUTPUT) for end in layer.bounds]
+        if not self.patterns.is_sentences:
+            ends += [np.nanmin(self.targets.values), np.nanmax(self.targets.values)]
+        return min(ends) >= 0 and max(ends) <= 1
+
+    def cross_entropy(self, outputs: Floats, targets: Floats) -> Floats:
         """Return each pattern's cross-entropy.
 
         A softmax layer makes one choice among its units. Any other unit makes a choice of its own,
@@ -243,20 +275,19 @@ class Scorer:
         is_softmax = np.repeat(
             [layer.kind.is_normalised for layer in layers], [layer.size for layer in layers]
         )
-        off_counts = np.where(is_softmax, 0.0, 1.0)
-        log_on = np.log(np.maximum(outputs, LEAST_PROBABILITY))
-        log_off = np.log(np.maximum(1 - outputs, LEAST_PROBABILITY))
-        terms = self.targets * log_on + off_counts * (1 - self.targets) * log_off
-        total = np.where(np.isnan(self.targets), 0.0, terms).sum(axis=-1)
-        return -total + 0.0  # adding 0.0 turns -0.0 into 0.0
+        on_shares = np.nan_to_num(targets)
+        off_shares = np.where(is_softmax | np.isnan(targets), 0.0, 1 - targets)
+        terms = on_shares * np.log(np.maximum(outputs, LEAST_PROBABILITY))
+        terms += off_shares * np.log(np.maximum(1 - outputs, LEAST_PROBABILITY))
+        return -terms.sum(axis=-1) + 0.0  # adding 0.0 turns -0.0 into 0.0
 
     # The methods below sum up `scores` that hold only some of the patterns: those in `rows`.
 
     def mean_squares(self, squares: Floats, rows: Ints) -> dict[int, Floats]:
         """Return the mean squared error of each graded unit that has targets in these rows."""
         means = {}
-        for column, unit in enumerate(np.flatnonzero(self.graded_units).tolist()):
-            has_target = ~np.isnan(self.targets[rows, unit])
+        for column, unit in enumerate(np.flatnonzero(self.targets.graded_units).tolist()):
+            has_target = ~np.isnan(self.targets.values[rows, unit])
             if has_target.any():
                 means[unit] = sum_over(squares[..., column], has_target) / has_target.sum()
         return means
@@ -276,18 +307,18 @@ class Scorer:
 
     def confusion(self, scores: Scores, rows: Ints) -> Confusion | None:
         """Return the confusion matrix of these rows; None if the patterns have no classes."""
-        if not self.classes:
+        if not self.class_readout:
             return None
-        has_targets = ~np.isnan(self.targets[rows]).all(axis=1)
+        classes = list(self.class_readout.names)
+        has_targets = self.true_classes[rows] != NO_TARGET
         true_classes = self.true_classes[rows][has_targets]
         given = scores["given"][has_targets]  # (pattern, class): the share of the repeats
         columns = [
-            np.bincount(true_classes, weights=shares, minlength=len(self.classes))
-            for shares in given.T
+            np.bincount(true_classes, weights=shares, minlength=len(classes)) for shares in given.T
         ]
         counts = np.array(columns).T
         has_fractions = (counts % 1).any()
-        return Confusion(self.classes, counts if has_fractions else counts.astype(int))
+        return Confusion(classes, counts if has_fractions else counts.astype(int))
 
     @np.errstate(all="ignore")
     def fits(self, scores: Scores, rows: Ints) -> list[Fit]:
@@ -297,7 +328,7 @@ class Scorer:
         names = self.model.units_having(OUTPUT)
         fits = []
         for unit, mean_square in self.mean_squares(scores["squares"], rows).items():
-            targets = self.targets[rows, unit]
+            targets = self.targets.values[rows, unit]
             targets = targets[~np.isnan(targets)]
             r2 = 1 - mean_square / targets.var() if np.ptp(targets) else np.nan
             fits.append(Fit(names[unit], float(np.sqrt(mean_square)), float(r2)))

@@ -8,86 +8,46 @@ rows that are.
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
+from itertools import islice
 from typing import Any
 
 import numpy as np
 
 from pdpsim.base import limits
 from pdpsim.base.array_types import Floats, Ints
-from pdpsim.base.errors import PdpsimError, find_name
 from pdpsim.base.jsonable import jsonable
 from pdpsim.base.one_hot import stored
-from pdpsim.data.patterns import Patterns
-from pdpsim.engine import INPUT, OUTPUT, stretch_starts
-from pdpsim.model.model import Model
-from pdpsim.testing.passes import Conditions, Pass, repeated_passes
+from pdpsim.engine import INPUT, OUTPUT
+from pdpsim.testing.grouping import places_named
 from pdpsim.testing.results import TestResult
-from pdpsim.testing.scores import LEAST_PROBABILITY, Scorer, settling_scores
-from pdpsim.testing.testing import test_net
+from pdpsim.testing.tester import VALUES_AT_ONCE, Tester
+from pdpsim.testing.word_scores import probabilities
 
-VALUES_AT_ONCE = 5_000_000
 WIDE_ARRAYS = 4  # a piece of a result needs about so many arrays with a value for every word
 LIKELIEST = 3  # how many of the likeliest next words are listed
 MOST_LISTED_VALUES = 2_000_000  # in a larger result, rows of data leave out the value of each word
 
 
-@dataclass(frozen=True, eq=False, repr=False)
-class SentenceTester:
-    """A net and its sentences, any part of which can be tested under one set of conditions."""
+def layer_means(tester: Tester, layer: str, rows: Ints, groups: Ints) -> Floats:
+    """Return a layer's activations as (group, unit): means over a group's rows and the repeats.
 
-    conditions: Conditions
-    weights: Floats
-    patterns: Patterns
-
-    @property
-    def model(self) -> Model:
-        return self.conditions.model
-
-    @property
-    def repeats(self) -> int:
-        return self.conditions.repeats
-
-    @cached_property
-    def starts(self) -> Ints:
-        """The start of each row's stretch: the rows that must be tested together with it."""
-        return stretch_starts(self.model.problem(self.patterns, records=True))
-
-    def parts(self, rows: Ints, layer: str) -> list[Ints]:
-        """Split rows between stretches, into parts with about VALUES_AT_ONCE values of a layer."""
-        first_of_stretch = np.flatnonzero(np.diff(self.starts[rows], prepend=-1))
-        part_of_stretch = first_of_stretch * self.model.spec.layers[layer].size // VALUES_AT_ONCE
-        begins_a_part = np.diff(part_of_stretch) > 0
-        return np.split(rows, first_of_stretch[1:][begins_a_part])
-
-    def passes(self, rows: Ints, layer: str) -> Iterator[tuple[Ints, Pass]]:
-        """Test these rows, given in rising order, a part at a time, and record one layer.
-
-        Yield a part's rows and its pass, for each batch of the repeats of each part.
-        """
-        for part in self.parts(rows, layer):
-            for tested in repeated_passes(
-                self.conditions, self.weights, self.patterns, [layer], self.repeats, rows=part
-            ):
-                yield part, tested
-
-    def means(self, layer: str, rows: Ints, groups: Ints) -> Floats:
-        """Return a layer's activations as (group, unit): means over a group's rows and the repeats.
-
-        `groups` has the number of a group for each of `rows`.
-        """
-        size = self.model.spec.layers[layer].size
-        group_count = int(groups.max()) + 1
-        remedy = "Test fewer sentences."
-        limits.check(group_count * size, limits.KEPT_VALUES, "activations", remedy=remedy)
-        sums = np.zeros((group_count, size))
-        if self.model.spec.layers[layer].role == INPUT:  # just the word's unit is on, in any repeat
-            np.add.at(sums, (groups, stored(self.patterns.inputs)[rows]), self.repeats)
-        else:
-            group_of_row = np.full(len(self.patterns), -1)
-            group_of_row[rows] = groups
-            for part, tested in self.passes(rows, layer):
+    `rows` are in rising order, and `groups` has the number of a group for each.
+    """
+    spec = tester.model.spec.layers[layer]
+    repeats = len(tester.repeats)
+    group_count = int(groups.max()) + 1
+    remedy = "Test fewer sentences."
+    limits.check(group_count * spec.size, limits.KEPT_VALUES, "activations", remedy=remedy)
+    sums = np.zeros((group_count, spec.size))
+    if spec.role == INPUT:  # just the word's unit is on, in any repeat
+        np.add.at(sums, (groups, stored(tester.patterns.inputs)[rows]), repeats)
+    else:
+        group_of_row = np.full(len(tester.patterns), -1)
+        group_of_row[rows] = groups
+        for part in tester.parts(rows, spec.size):
+            for tested in tester.presentation([layer], part).passes(tester.repeats):
                 np.add.at(sums, group_of_row[part], tested.activations[layer].sum(axis=0))
-        return sums / (self.repeats * np.bincount(groups)[:, None])
+    return sums / (repeats * np.bincount(groups)[:, None])
 
 
 class Activations(Mapping[str, Floats]):
@@ -97,7 +57,7 @@ class Activations(Mapping[str, Floats]):
     `groups` has the group of each. Unless the result is averaged, each group is a single row.
     """
 
-    def __init__(self, tester: SentenceTester, rows: Ints, groups: Ints) -> None:
+    def __init__(self, tester: Tester, rows: Ints, groups: Ints) -> None:
         self.tester = tester
         self.rows = rows
         self.groups = groups
@@ -105,7 +65,7 @@ class Activations(Mapping[str, Floats]):
 
     def __getitem__(self, layer: str) -> Floats:
         if layer not in self.worked_out:
-            self.worked_out[layer] = self.tester.means(layer, self.rows, self.groups)
+            self.worked_out[layer] = layer_means(self.tester, layer, self.rows, self.groups)
         return self.worked_out[layer]
 
     def __iter__(self) -> Iterator[str]:
@@ -171,16 +131,6 @@ class SentencesResult(TestResult):
         counts = np.bincount(stored(self.before_averaging.targets))
         return counts[counts > 0] / counts.sum()
 
-    @cached_property
-    def confusion(self) -> None:
-        """None, since sentences have too many words for a confusion matrix."""
-        return None
-
-    @cached_property
-    def fits(self) -> list[Any]:
-        """An empty list, since words are not graded targets."""
-        return []
-
     def part(self, rows: list[int] | Ints) -> "SentencesResult":
         """Return the result for some of the rows, counted from 0. A row is given only once."""
         distinct_rows = np.array(list(dict.fromkeys(np.asarray(rows).tolist())))
@@ -188,36 +138,33 @@ class SentencesResult(TestResult):
         part: Any = TestResult.part(replace(self, activations={}), distinct_rows)
         return replace(part, activations=self.activations.part(distinct_rows))
 
-    def only(self, names: Sequence[str]) -> "SentencesResult":
-        """Return the result for every row that presents one of these words."""
-        known = dict.fromkeys(self.names)
-        words = [find_name("word", name, known, "--only") for name in names]
-        return self.part(np.flatnonzero(np.isin(np.array(self.names, dtype=object), words)))
+    def rows_named(self, names: Sequence[str]) -> Ints:
+        """Return, in order, every row that presents one of these words."""
+        words = np.array(self.names, dtype=object)
+        distinct = list(dict.fromkeys(self.names))
+        chosen = [distinct[place] for place in places_named("word", distinct, names)]
+        return np.flatnonzero(np.isin(words, chosen))
 
-    def by(self, column: str) -> dict[str, TestResult]:
-        """Raise an error, since sentences have no columns to group by. Use `averaged`."""
-        raise PdpsimError("sentences have no columns. --average gives a row for each word.", "--by")
+    def groups_by_name(self) -> dict[str, Ints]:
+        """Return the rows of each word, in the order of the vocabulary."""
+        units = stored(self.inputs)
+        names = self.names
+        order = np.argsort(units, kind="stable")
+        _, firsts = np.unique(units[order], return_index=True)
+        return {names[rows[0]]: rows for rows in np.split(order, firsts[1:])}
 
-    def averaged(self) -> "SentencesResult":
-        """Return a result with one row for each word: the mean over all its occurrences."""
-        if self.unaveraged:
-            return self
-        # There is a group for each word, and `firsts` has the first row of each.
-        _, firsts, groups = np.unique(stored(self.inputs), return_index=True, return_inverse=True)
-        counts = np.bincount(groups)
-        scores = {
-            name: np.bincount(groups, weights=self.scores[name]) / counts
-            for name in self.row_scores
-        }
+    def with_means(self, groups: dict[str, Ints], group_of_row: Ints) -> "SentencesResult":
+        counts = np.bincount(group_of_row)
+        firsts = self.part([rows[0] for rows in groups.values()])
         by_row: Activations = self.activations
         return replace(
-            self.part(firsts),
-            scores=scores,
-            activations=Activations(by_row.tester, by_row.rows, groups[by_row.groups]),
-            tss=self.tss,
-            repeats=self.repeats,
-            unaveraged=self,
-            row_of_mean=self.scorer_rows[firsts][groups],
+            firsts,
+            patterns=replace(firsts.patterns, given_names=list(groups)),
+            scores={
+                name: np.bincount(group_of_row, weights=self.scores[name]) / counts
+                for name in self.row_scores
+            },
+            activations=Activations(by_row.tester, by_row.rows, group_of_row[by_row.groups]),
         )
 
     def pieces(self) -> Iterator["SentencesResult"]:
@@ -234,10 +181,13 @@ class SentencesResult(TestResult):
             for layer in self.model.spec.layers.values()
             if lists_every_word or layer.role not in (INPUT, OUTPUT)
         ]
+        all_texts = {heading: iter(texts) for heading, texts in self.row_texts().items()}
         for piece in self.pieces():
-            columns = word_columns(piece, lists_every_word)
+            count = len(piece.patterns)
+            texts = {heading: list(islice(rest, count)) for heading, rest in all_texts.items()}
+            columns = word_columns(piece, texts, lists_every_word)
             rows = []
-            for row in range(len(piece.patterns)):
+            for row in range(count):
                 cells = {heading: values[row] for heading, values in columns.items()}
                 cells["activations"] = {name: piece.activations[name][row] for name in layers}
                 rows.append(cells)
@@ -250,13 +200,15 @@ class SentencesResult(TestResult):
         return super().totals() | jsonable(of_words)
 
 
-def word_columns(result: SentencesResult, lists_every_word: bool) -> dict[str, Any]:
+def word_columns(
+    result: SentencesResult, texts: dict[str, list[Any]], lists_every_word: bool
+) -> dict[str, Any]:
     """Return, by heading, the columns of a table with a row for each word that was presented."""
     is_averaged = result.unaveraged is not None  # a mean has no one next word, input or target
     columns: dict[str, Any] = {"name": result.names}
     if not is_averaged:
         columns["next"] = result.next_words
-    columns |= result.row_figures()
+    columns |= result.row_figures() | result.response_figures() | texts
     columns["likeliest"] = [
         [{"word": word, "probability": probability} for word, probability in pairs]
         for pairs in result.likeliest
@@ -267,82 +219,3 @@ def word_columns(result: SentencesResult, lists_every_word: bool) -> dict[str, A
             columns["target"] = np.asarray(result.targets)
         columns["output"] = result.outputs
     return columns
-
-
-def probabilities(outputs: Floats) -> Floats:
-    """Return each output's share of their sum, so that any outputs can be read as probabilities."""
-    positive = np.maximum(outputs, LEAST_PROBABILITY)
-    return positive / positive.sum(axis=-1, keepdims=True)
-
-
-@np.errstate(all="ignore")
-def word_scores(model: Model, outputs: Floats, next_words: Ints) -> dict[str, Any]:
-    """Score outputs, shaped (repeat, row, unit), against the unit of each row's next word.
-
-    Each score is shaped (repeat, row). `outputs` is overwritten, to save a copy.
-    """
-    training = model.training
-    rows = np.arange(len(next_words))
-    right_output = outputs[:, rows, next_words]
-    positive = np.maximum(outputs, LEAST_PROBABILITY)
-    surprisal = np.log2(positive.sum(axis=2)) - np.log2(positive[:, rows, next_words])
-    scores: dict[str, Any] = {"surprisal": surprisal}
-
-    outputs[:, rows, next_words] = 0  # this leaves the other words' outputs, whose targets are 0
-    scores["pss"] = np.einsum("nru,nru->nr", outputs, outputs) + (1 - right_output) ** 2
-    if training.loss == "cross-entropy":
-        cross_entropy = -np.log(np.maximum(right_output, LEAST_PROBABILITY))
-        if not model.spec.having(OUTPUT)[0].kind.is_normalised:  # each other unit counts too
-            cross_entropy -= np.log(np.maximum(1 - outputs, LEAST_PROBABILITY)).sum(axis=2)
-        scores["cross_entropy"] = cross_entropy
-
-    if training.tolerance is None:
-        outputs[:, rows, next_words] = -np.inf
-        scores["correct"] = right_output > outputs.max(axis=2)
-    else:
-        largest_error = np.maximum(abs(outputs).max(axis=2), abs(1 - right_output))
-        scores["correct"] = largest_error <= training.tolerance
-    return scores
-
-
-def test_sentences(conditions: Conditions, weights: Floats, patterns: Patterns) -> SentencesResult:
-    """Test a net on sentences, and keep its scores. Its activations are left until asked for."""
-    if conditions.blanks:
-        raise PdpsimError("a word cannot be left blank. Use --lesion on its input.", "--blank")
-    model = conditions.model
-    tester = SentenceTester(conditions, weights, patterns)
-    rows = np.arange(len(patterns))
-    output = model.spec.having(OUTPUT)[0].name
-    score_sums: dict[str, Floats] = {}
-    totals = np.zeros((tester.repeats, 2))  # each repeat's tss and percent correct
-    tests_done = 0
-    for part, tested in tester.passes(rows, output):
-        scores = word_scores(model, tested.activations[output], stored(patterns.targets)[part])
-        scores |= settling_scores(tested.settled_at)
-        for name, values in scores.items():
-            score_sums.setdefault(name, np.zeros(len(rows)))[part] += values.sum(axis=0)
-        tss = tested.tss if conditions.is_clean else scores["pss"].sum(axis=1)
-        percent = 100 * scores["correct"].sum(axis=1) / len(rows)
-        # Each part goes through all the repeats, a batch at a time, before the next part begins.
-        repeat_numbers = (tests_done + np.arange(len(tss))) % tester.repeats
-        totals[repeat_numbers] += np.column_stack([tss, percent])
-        tests_done += len(tss)
-    return SentencesResult(
-        model=model,
-        patterns=patterns,
-        activations=Activations(tester, rows, rows),
-        targets=patterns.targets,
-        scores={name: sums / tester.repeats for name, sums in score_sums.items()},
-        tss=float(totals[:, 0].mean()),
-        repeats=totals,
-        scorer=Scorer(model, patterns),
-        scorer_rows=rows,
-        conditions=conditions.labels,
-    )
-
-
-def test_any(conditions: Conditions, weights: Floats, patterns: Patterns) -> TestResult:
-    """Test a net on patterns of any kind, sentences or not."""
-    if patterns.is_sentences:
-        return test_sentences(conditions, weights, patterns)
-    return test_net(conditions, weights, patterns)

@@ -3,8 +3,9 @@
 Adding 0.0 to a figure, as is done here, turns -0.0 into 0.0.
 """
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
+from functools import cached_property
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -14,18 +15,23 @@ from pdpsim.base.errors import PdpsimError
 from pdpsim.base.jsonable import jsonable
 from pdpsim.base.notebook import Shown, frame_of
 from pdpsim.data.patterns import Patterns, make_patterns, no_targets
-from pdpsim.engine import CONTEXT, HIDDEN, INPUT, OUTPUT
-from pdpsim.model.lesions import blanked_inputs, with_blanks
+from pdpsim.engine import CONTEXT, HIDDEN, OUTPUT
 from pdpsim.model.model import Model
+from pdpsim.model.names import Unit
 from pdpsim.spec.schema import by_layer
 from pdpsim.testing.goodness import goodness_of, has_goodness
-from pdpsim.testing.passes import Conditions, repeated_passes
-from pdpsim.testing.probes import chosen_patterns
-from pdpsim.training.unused_keys import warn_of_idle_strengths
+from pdpsim.testing.grouping import places_named
+from pdpsim.testing.measures import mean_time
+from pdpsim.testing.passes import Pass, one_net
+from pdpsim.testing.procedure import LaterInput, Procedure
+from pdpsim.testing.results import TestResult
+from pdpsim.testing.scores import Responses
+from pdpsim.testing.tallies import commonest_responses
+from pdpsim.testing.tester import Tester, scorer_for
+from pdpsim.testing.testing import result_of, with_repeats_added
+from pdpsim.testing.timing import luce_probabilities
 
-# A net with no settling block settles under these settings, as in the handbook's cascade mode.
-CASCADE = {"cycles": 50, "unit_order": "layers", "dt": 0.05, "primed": True}
-NO_INPUT = "no input"
+ANSWER_FIELDS = ("expected", "response", "correct")
 
 
 class Course(NamedTuple):
@@ -36,6 +42,9 @@ class Course(NamedTuple):
     symmetric. `settled_at` is the cycle after which no unit moved, or None if some were still
     moving in the last cycle. `external` has the external input of each layer that takes any, after
     noise and flips.
+
+    `expected`, `response`, `correct` and `rt` are as in a test. `probabilities` is shaped as
+    `activations` is, for each layer whose response has a `scale`. `forced_choice` is by cycle.
     """
 
     name: str
@@ -43,6 +52,12 @@ class Course(NamedTuple):
     goodness: Floats | None
     settled_at: int | None
     external: dict[str, Floats]
+    expected: Any = None
+    response: Any = None
+    correct: float | None = None
+    rt: int | None = None
+    probabilities: Mapping[str, Floats] = {}
+    forced_choice: Floats | None = None
 
     @property
     def cycle_count(self) -> int:
@@ -63,10 +78,17 @@ class EndState(NamedTuple):
 
 
 class Ends(NamedTuple):
-    """The `states` that one pattern ended in over many repeats, the most frequent first."""
+    """The `states` that one pattern ended in over many repeats, the most frequent first.
+
+    `response` is the commonest, `correct` is the share that were right, and `rt` is a mean.
+    """
 
     name: str
     states: list[EndState]
+    expected: Any = None
+    response: Any = None
+    correct: float | None = None
+    rt: float | None = None
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -78,12 +100,25 @@ class SettleResult(Shown):
     to and fro, or that grow without end.
     """
 
-    model: Model
+    tester: Tester
+    rows: list[int]  # of its patterns, among the tester's
     patterns: list[Any]
-    conditions: tuple[str, ...] = ()  # such as "noise 0.1"
     repeats: int | None = None
-    is_random: bool = False  # another repeat might settle differently
     diagnosis: list[Any] = field(default_factory=list)
+
+    @property
+    def model(self) -> Model:
+        return self.tester.model
+
+    @cached_property
+    def tested(self) -> TestResult:
+        """The same settling as the result of a test, which has scores, groups and items."""
+        result = result_of(self.tester, None)
+        return result if self.rows == result.scorer_rows.tolist() else result.part(self.rows)
+
+    def items(self) -> Any:
+        """Return a pandas DataFrame with a row for each repeat and pattern, as `--items` has it."""
+        return self.tested.items()
 
     def to_frame(self) -> Any:
         """Return a pandas DataFrame with the columns of `pdpsim settle --format csv`."""
@@ -91,111 +126,139 @@ class SettleResult(Shown):
 
     def to_dict(self) -> dict[str, Any]:
         """Return the result as plain numbers and lists, as `pdpsim settle --format json` has it."""
-        rows = [pattern._asdict() for pattern in self.patterns]
-        if self.repeats:
-            for row in rows:
-                row["states"] = [state._asdict() for state in row["states"]]
-        content = {"patterns": rows}
+        content = {"patterns": [self.row_of(pattern) for pattern in self.patterns]}
         if self.diagnosis:
             content["diagnosis"] = [finding._asdict() for finding in self.diagnosis]
         return jsonable(content)
 
-
-def cascade_settings_for(model: Model) -> dict[str, Any]:
-    """Return the settings that make a net settle; or none, if it has a settling block."""
-    if model.spec.competes:
-        raise PdpsimError(
-            "a competitive net does not settle. `test` shows its winners.", model.name
-        )
-    if model.spec.settling:
-        return {}
-    return CASCADE | {"through_time": False}
-
-
-def patterns_to_settle(model: Model, inputs: Any, held_out: bool | str) -> Patterns:
-    """Choose patterns as for a test. If there are none at all, return one whose inputs are 0."""
-    warn_of_idle_strengths(model)
-    if model.patterns or held_out or inputs is not None:
-        return chosen_patterns(model, inputs, held_out)
-    zeros = np.zeros((1, len(model.units_having(INPUT))))
-    return make_patterns(zeros, no_targets(1, model.expected), given_names=[NO_INPUT])
+    def row_of(self, pattern: Any) -> dict[str, Any]:
+        """Return one pattern's fields, without those that this net or this test does not have."""
+        row = pattern._asdict()
+        if self.repeats:
+            row["states"] = [state._asdict() for state in row["states"]]
+        is_lacking = dict.fromkeys(ANSWER_FIELDS, not self.model.spec.responding)
+        is_lacking["rt"] = not self.model.spec.has_reaction_times
+        is_lacking["probabilities"] = not row.get("probabilities")
+        is_lacking["forced_choice"] = row.get("forced_choice") is None
+        return {name: value for name, value in row.items() if not is_lacking.get(name)}
 
 
 def settle_net(
-    conditions: Conditions, weights: Floats, patterns: Patterns, only: Sequence[str] = ()
+    procedure: Procedure,
+    weights: Floats,
+    patterns: Patterns,
+    only: Sequence[str] = (),
+    choice: Sequence[Unit] = (),
+    trained_on: Patterns | None = None,
 ) -> SettleResult:
     """Let a net settle on every pattern, or on those that `only` names, in that order."""
-    model = conditions.model
-    asked = [patterns.index(name) for name in only] or list(range(len(patterns)))
+    asked = places_named("pattern", patterns.names, only) or list(range(len(patterns)))
     # The engine takes each row once, in rising order. The results are then put back as asked.
     rows, places = np.unique(asked, return_inverse=True)
-    patterns = with_blanks(model, patterns, blanked_inputs(model, conditions.blanks))
-    found: list[Any]
-    if conditions.asked_repeats:
-        repeats = conditions.repeats
-        found = ends_of(conditions, weights, patterns, rows)
-    else:
-        repeats = None
-        found = courses_of(conditions, weights, patterns, rows)
-    found = [found[place] for place in places]
-    return SettleResult(model, found, conditions.labels, repeats, conditions.is_random)
+    repeats = procedure.repeats if procedure.asked_repeats else None
+    scorer = scorer_for(procedure, patterns, trained_on)
+    tester = Tester(procedure, scorer, one_net(procedure.model, weights), range(repeats or 1))
+    found: list[Any] = ends_of(tester, rows) if repeats else courses_of(tester, rows, choice)
+    return SettleResult(tester, asked, [found[place] for place in places], repeats)
 
 
-def courses_of(
-    conditions: Conditions, weights: Floats, patterns: Patterns, rows: Ints
-) -> list[Course]:
+def answers_in(tester: Tester, passes: Iterable[Pass], rows: Ints) -> list[dict[str, Any]]:
+    """Return each row's `expected`, `response`, `correct` and `rt`, over all these passes."""
+    sums: dict[str, Any] = {}
+
+    def scored_responses() -> Iterator[Responses]:
+        nonlocal sums
+        for tested in passes:
+            scores, responses = tester.response_scores(tested, rows)
+            sums = with_repeats_added(sums, scores)
+            yield responses
+
+    scorer = tester.scorer
+    responses = commonest_responses(scorer, scored_responses(), np.arange(len(rows)))
+    columns = {
+        "expected": scorer.expected_texts(rows),
+        "response": responses,
+        "correct": jsonable(sums["correct"] / len(tester.repeats)),
+    }
+    if "rt" in sums:
+        columns["rt"] = jsonable(mean_time(sums["rt"][:, None], sums["responded"][:, None]))
+    return [dict(zip(columns, row, strict=True)) for row in zip(*columns.values(), strict=True)]
+
+
+def courses_of(tester: Tester, rows: Ints, choice: Sequence[Unit]) -> list[Course]:
     """Let the net settle once on each of these rows, and return their time courses."""
-    model = conditions.model
+    model = tester.model
     layers = model.spec.layers
-    (tested,) = repeated_passes(
-        conditions, weights, patterns, list(layers), repeats=1, every_cycle=True, rows=rows
-    )
+    presentation = replace(tester.presentation(list(layers), rows), every_cycle=True)
+    (tested,) = presentation.passes(range(1))
     assert tested.settled_at is not None
-    # The pass is of a single net, so the first index of each of its arrays is 0.
-    goodness = goodness_of(model, tested)[0] if has_goodness(conditions, weights) else None
+    # There is a single pass, so the first index of each of its arrays is 0.
+    goodness = None
+    if has_goodness(tester.procedure, tester.nets.weights[0]):
+        goodness = goodness_of(model, tested)[0]
     with_external = [name for name, layer in layers.items() if layer.external]
+    probabilities = {
+        name: luce_probabilities(layer, tested.cycles[name][0])
+        for name, layer in layers.items()
+        if layer.response.scale is not None
+    }
     courses = []
-    for index, row in enumerate(rows.tolist()):
+    for index, answer in enumerate(answers_in(tester, [tested], rows)):
         settled_at = tested.settled_at[0, index]
+        own = {name: by_pattern[index] for name, by_pattern in probabilities.items()}
         course = Course(
-            name=patterns.name(row),
+            name=tester.patterns.name(int(rows[index])),
             activations={name: acts[0, index] + 0.0 for name, acts in tested.cycles.items()},
             goodness=None if goodness is None else goodness[index] + 0.0,
             settled_at=None if np.isnan(settled_at) else int(settled_at),
             external={name: tested.externals[name][0, index, -1] + 0.0 for name in with_external},
+            probabilities=own,
+            forced_choice=forced_choice(own, *choice) if choice else None,
+            **answer,
         )
-        courses.append(course)
+        courses.append(course._replace(rt=course.rt and int(course.rt)))
     return courses
 
 
-def ends_of(conditions: Conditions, weights: Floats, patterns: Patterns, rows: Ints) -> list[Ends]:
+def forced_choice(probabilities: dict[str, Floats], first: Unit, second: Unit) -> Floats:
+    """Return the chance, by cycle, of choosing the first unit, guessing if neither is seen."""
+    of_first, of_second = (probabilities[layer][:, unit] for layer, unit in (first, second))
+    return 0.5 + (of_first - of_second) / 2
+
+
+def ends_of(tester: Tester, rows: Ints) -> list[Ends]:
     """Let the net settle many times on each of these rows, and count the states that it ends in."""
-    model = conditions.model
+    model = tester.model
     layers = model.spec.having(HIDDEN, OUTPUT)
-    repeats = conditions.repeats
-    with_goodness = has_goodness(conditions, weights)
+    with_goodness = has_goodness(tester.procedure, tester.nets.weights[0])
     # Each row has a vector of sums for each state: the count, the goodness, then each activation.
     sums_by_row: list[dict[bytes, Floats]] = [{} for _ in rows]
-    names = list(model.spec.layers)
-    for tested in repeated_passes(conditions, weights, patterns, names, repeats, rows=rows):
-        acts = tested.activations
-        ones = np.ones((len(tested.tss), len(rows)))
-        goodness = goodness_of(model, tested)[..., -1] if with_goodness else ones
-        figures = np.dstack([ones, goodness, *(acts[layer.name] for layer in layers)])
-        is_on = np.dstack([layer.is_on(acts[layer.name]) for layer in layers])
-        for index, sums in enumerate(sums_by_row):
-            add_by_state(sums, is_on[:, index], figures[:, index])
+
+    def counted_passes() -> Iterator[Pass]:
+        presentation = tester.presentation(list(model.spec.layers), rows)
+        presentation = replace(presentation, every_cycle=tester.reads_every_cycle)
+        for tested in presentation.passes(tester.repeats):
+            acts = tested.activations
+            ones = np.ones((len(tested.tss), len(rows)))
+            goodness = goodness_of(model, tested)[..., -1] if with_goodness else ones
+            figures = np.dstack([ones, goodness, *(acts[layer.name] for layer in layers)])
+            is_on = np.dstack([layer.is_on(acts[layer.name]) for layer in layers])
+            for index, sums in enumerate(sums_by_row):
+                add_by_state(sums, is_on[:, index], figures[:, index])
+            yield tested
 
     def end_state(sums: Floats) -> EndState:
         count = sums[0]
         means = sums / count + 0.0
         mean_goodness = float(means[1]) if with_goodness else None
-        return EndState(by_layer(layers, means[2:]), float(count) / repeats, mean_goodness)
+        share = float(count) / len(tester.repeats)
+        return EndState(by_layer(layers, means[2:]), share, mean_goodness)
 
+    answers = answers_in(tester, counted_passes(), rows)
     ends = []
-    for row, sums in zip(rows.tolist(), sums_by_row, strict=True):
+    for row, sums, answer in zip(rows.tolist(), sums_by_row, answers, strict=True):
         states = sorted(map(end_state, sums.values()), key=lambda state: -state.share)
-        ends.append(Ends(patterns.name(row), states))
+        ends.append(Ends(tester.patterns.name(row), states, **answer))
     return ends
 
 
@@ -216,23 +279,13 @@ def add_by_state(sums: dict[bytes, Floats], is_on: Flags, figures: Floats) -> No
 
 
 def settle_on_cues(model: Model, weights: Floats, cues: Floats, name: str) -> Course:
-    """Let a net settle on an input that may change part-way: `cues` has a row for each cycle.
-
-    The cues are given as one sequence of patterns, each of which lasts a single cycle.
-    """
+    """Let a net settle on an input that may change part-way: `cues` has a row for each cycle."""
     assert model.spec.settling
     if model.spec.having(CONTEXT):
         raise PdpsimError("context moves on only between patterns. Use `settle` for this net.")
-    settling = replace(model.spec.settling, cycles=1, scored_cycles=1)
-    one_cycle_model = replace(model, spec=replace(model.spec, settling=settling))
-    resets = np.arange(len(cues)) == 0
-    patterns = make_patterns(cues, no_targets(len(cues), model.expected), resets)
-    steps = settle_net(Conditions(one_cycle_model), weights, patterns).patterns
-    acts = {
-        layer: np.vstack([step.activations[layer] for step in steps]) for layer in model.spec.layers
-    }
-    goodness = None if steps[0].goodness is None else np.hstack([step.goodness for step in steps])
-    moving_cycles = [cycle for cycle, step in enumerate(steps, 1) if step.settled_at is None]
-    last_move = max(moving_cycles, default=0)
-    settled_at = last_move if last_move < len(cues) else None
-    return Course(name, acts, goodness, settled_at, steps[-1].external)
+    settling = replace(model.spec.settling, cycles=len(cues), scored_cycles=1)
+    model = replace(model, spec=replace(model.spec, settling=settling))
+    changes = np.flatnonzero(np.diff(cues, axis=0, prepend=np.nan).any(axis=1)).tolist()
+    inputs = [LaterInput(1 + index, cues[index], name) for index in changes]
+    patterns = make_patterns(cues[:1], no_targets(1, model.expected), given_names=[name])
+    return settle_net(Procedure(model, later_inputs=inputs), weights, patterns).patterns[0]

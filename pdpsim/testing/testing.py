@@ -8,15 +8,17 @@ from pdpsim.base import limits
 from pdpsim.base.array_types import Floats
 from pdpsim.base.errors import counted, warn
 from pdpsim.data.patterns import Patterns
-from pdpsim.engine import INPUT, OUTPUT
+from pdpsim.engine import INPUT
 from pdpsim.model.criterion import misses_criterion
-from pdpsim.model.lesions import blanked_inputs, with_blanks
 from pdpsim.model.model import Model
 from pdpsim.spec.schema import by_layer
+from pdpsim.testing.guessing import predicts_table
 from pdpsim.testing.measures import errors_of_mean, percent_correct
-from pdpsim.testing.passes import Conditions, Pass, repeated_passes
+from pdpsim.testing.passes import one_net
+from pdpsim.testing.procedure import Procedure
 from pdpsim.testing.results import TestResult
-from pdpsim.testing.scores import Scorer, Scores, predicts_table, settling_scores
+from pdpsim.testing.sentences import Activations, SentencesResult
+from pdpsim.testing.tester import Tester, tester_for
 
 FAR_SPREADS = 100  # a scaled input that is more spreads than this from its centre is warned of
 
@@ -58,53 +60,66 @@ def needs_diagnosis(model: Model, status: str) -> bool:
     return not misses_criterion(model, errors_of_mean(targets))
 
 
-def test_net(conditions: Conditions, weights: Floats, intact: Patterns) -> TestResult:
-    """Test a net on patterns that are not sentences. `intact` is before any input is blanked."""
-    model = conditions.model
-    repeats = conditions.repeats
-    blank = blanked_inputs(model, conditions.blanks)
-    patterns = with_blanks(model, intact, blank)
-    scorer = Scorer(model, intact, blank)
-    layers = [name for name, layer in model.spec.layers.items() if layer.role != INPUT]
-    activation_sums: dict[str, Any] = {}
-    score_sums: dict[str, Any] = {}
-    totals_by_batch = []
-    for tested in repeated_passes(conditions, weights, patterns, layers, repeats):
-        scores = scores_of(tested, scorer)
-        activation_sums = with_repeats_added(activation_sums, tested.activations)
-        score_sums = with_repeats_added(score_sums, scores)
-        # In a clean pass, tss is the engine's own, to the last bit.
-        tss = tested.tss if conditions.is_clean else scores["pss"].sum(axis=1)
-        totals_by_batch.append(np.column_stack([tss, percent_correct(scores["correct"])]))
+def test_net(
+    procedure: Procedure, weights: Floats, patterns: Patterns, trained_model: Model | None = None
+) -> TestResult:
+    """Test a net on patterns of any kind. `trained_model` has those that it was trained on."""
+    trained_on = trained_model.patterns if trained_model else None
+    tester = tester_for(procedure, one_net(procedure.model, weights), patterns, trained_on)
+    result = result_of(tester, trained_model)
+    warn_of_odd_inputs(tester)
+    return result
+
+
+def warn_of_odd_inputs(tester: Tester) -> None:
+    model, patterns = tester.model, tester.patterns
+    if patterns.is_sentences:
+        return
     inputs = model.scaling.inputs.to_net(patterns.inputs)
     warn_of_far_inputs(model, patterns, inputs)
     if model.spec.competes:
         warn_of_negative_inputs(patterns, inputs)
-    activations = by_layer(model.spec.side(INPUT), inputs)
-    activations |= {name: sums / repeats for name, sums in activation_sums.items()}
+
+
+def result_of(tester: Tester, trained_model: Model | None) -> TestResult:
+    """Make the tests of one net, and return the means over their repeats."""
+    model = tester.model
+    patterns = tester.patterns
+    rows = np.arange(len(patterns))
+    layers = [name for name, layer in model.spec.layers.items() if layer.role != INPUT]
+    if patterns.is_sentences:
+        layers = []  # their activations are left until they are asked for
+    activation_sums: dict[str, Any] = {}
+    score_sums: dict[str, Any] = {}
+    totals_by_batch = []
+    for scored in tester.scored(layers):
+        activation_sums = with_repeats_added(activation_sums, scored.activations)
+        score_sums = with_repeats_added(score_sums, scored.scores)
+        percents = percent_correct(scored.scores["correct"])
+        totals_by_batch.append(np.column_stack([scored.tss, percents]))
     totals = np.concatenate(totals_by_batch)
-    return TestResult(
+    repeats = len(tester.repeats)
+
+    activations: Any = Activations(tester, rows, rows)
+    if not patterns.is_sentences:
+        means = by_layer(model.spec.side(INPUT), model.scaling.inputs.to_net(patterns.inputs))
+        means |= {name: sums / repeats for name, sums in activation_sums.items()}
+        activations = {name: means[name] for name in model.spec.layers}
+    kind = SentencesResult if patterns.is_sentences else TestResult
+    return kind(
         model=model,
         patterns=patterns,
-        activations={name: activations[name] for name in model.spec.layers},
-        targets=scorer.targets,
+        activations=activations,
+        targets=tester.scorer.targets.values,
         scores={name: sums / repeats for name, sums in score_sums.items()},
         tss=float(totals[:, 0].mean()),
         repeats=totals,
-        scorer=scorer,
-        scorer_rows=np.arange(len(patterns)),
-        conditions=conditions.labels,
+        tester=tester,
+        scorer_rows=rows,
+        retest=result_of,
+        only_batch=scored._replace(activations={}) if len(totals_by_batch) == 1 else None,
+        trained_model=trained_model,
     )
-
-
-def scores_of(tested: Pass, scorer: Scorer) -> Scores:
-    """Return the scores of a pass, each shaped (net, pattern, ...)."""
-    no_units = np.empty((len(tested.tss), len(scorer.patterns), 0))  # a net may have no outputs
-    outputs = [tested.activations[layer.name] for layer in scorer.model.spec.side(OUTPUT)]
-    scores = scorer.scores(np.dstack([no_units, *outputs])) | settling_scores(tested.settled_at)
-    if tested.pss is not None:
-        scores["pss"] = tested.pss
-    return scores
 
 
 @np.errstate(all="ignore")

@@ -9,7 +9,7 @@ from pdpsim.display import testing
 from pdpsim.display.glances import bars
 from pdpsim.display.heading import settings_line, weights_heading
 from pdpsim.display.page import Paragraph, Table
-from pdpsim.display.scores import confusion_page
+from pdpsim.display.scores import confusion_page, details_page
 from pdpsim.display.settling import course_page, shown_cycles
 from pdpsim.display.sweep import sweep_page
 from pdpsim.display.training import shown_epochs, tss_table
@@ -111,11 +111,12 @@ def test_confusions_have_a_row_for_each_true_class():
 
 
 def test_of_many_classes_only_the_commonest_confusions_are_named():
-    counts = 9 * np.eye(27, dtype=int)
-    counts[1, 2] = 3
-    counts[4, 0] = 5
-    page = confusion_page(Confusion([f"c{k}" for k in range(27)], counts), "")
-    assert texts(page) == ["It most often takes c4 for c0 (5), c1 for c2 (3)."]
+    classes = np.arange(81) % 27
+    answers = np.where(classes == 4, 0, np.where(np.arange(81) == 1, 2, classes))
+    spec = net(27, 27, patterns=(np.eye(27)[answers], np.eye(27)[classes]))
+    spec["connections"] = [{"from": "input", "to": "output", "weights": 9 * np.eye(27)}]
+    (errors,) = details_page(pdpsim.load(spec).test())
+    assert [column.cells for column in errors.columns] == [["o5", "o2"], ["o1", "o3"], ["3", "1"]]
 
 
 def test_the_epochs_shown_are_the_first_the_last_and_round_numbers():

@@ -5,8 +5,8 @@ from pdpsim.model.changing import with_settings
 from pdpsim.model.default_decay import auto_decay
 from pdpsim.model.defaults import auto_decay_obstacle
 from pdpsim.model.model import Model
-from pdpsim.testing.passes import Conditions
-from pdpsim.testing.sentences import test_any
+from pdpsim.testing.procedure import Procedure
+from pdpsim.testing.testing import test_net
 
 # These are decays for a whole epoch: that of one update, times the updates in an epoch.
 USUAL_DECAY = 0.1
@@ -83,7 +83,7 @@ def tss_if_better(evidence: Evidence, changed: Model) -> float | None:
     if copy.final_tss is None or not copy.final_tss < CLEARLY_LESS * evidence.tested.tss:
         return None
     if evidence.held_out and changed.held_out:
-        held_out = test_any(Conditions(changed), copy.weights, changed.held_out)
+        held_out = test_net(Procedure(changed), copy.weights, changed.held_out)
         if not held_out.tss < CLEARLY_LESS * evidence.held_out.tss:
             return None
     return copy.final_tss

@@ -15,7 +15,7 @@ from pdpsim.engine import CONTEXT, HIDDEN, INPUT, OUTPUT, RULES
 from pdpsim.model.curriculum import Phase
 from pdpsim.model.model import Model
 from pdpsim.spec.schema import Spec
-from pdpsim.testing.passes import Conditions
+from pdpsim.testing.procedure import Procedure
 from pdpsim.testing.settle import settle_net
 from pdpsim.training.progress import Progress, rewound
 from pdpsim.training.trace import trace_net, values_in_step
@@ -224,4 +224,4 @@ def does_not_settle(evidence: Evidence) -> list[Finding]:
     cycles = max(2 * settling.cycles, min(MOST_CYCLES, round(PATIENCE / settling.dt)))
     longer = replace(model, spec=replace(model.spec, settling=replace(settling, cycles=cycles)))
     patterns = tested.patterns.part(moving)
-    return unrest(settle_net(Conditions(longer), evidence.progress.weights, patterns))
+    return unrest(settle_net(Procedure(longer), evidence.progress.weights, patterns))

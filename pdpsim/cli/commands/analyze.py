@@ -57,12 +57,12 @@ def command(
     warn_of_unused(set(OWN_OPTIONS.values()) - {OWN_OPTIONS[kind]}, f"it is not for {kind}")
 
     def rehearse(run: Run) -> None:
-        representations = run.representations(layer, average, options["held_out"])
+        representations = run.representations(layer, average, options["held_out"], options["by"])
         if kind != "pca":
             representations.comparable()  # this refuses too many patterns to compare in pairs
 
     run = open_trained(model, options, form, refuse_untrained=True, rehearse=rehearse)
-    representations = run.representations(layer, average, options["held_out"])
+    representations = run.representations(layer, average, options["held_out"], options["by"])
     width = console().width
     top: Page = [*weights_heading(run), Paragraph("")]
     if kind == "similarity":

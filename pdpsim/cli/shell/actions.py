@@ -43,8 +43,7 @@ from pdpsim.spec.overrides import from_text, full_key
 from pdpsim.spec.schema import TRAINING_KEYS
 from pdpsim.spec.sections import OTHER_NAMES
 from pdpsim.spec.to_yaml import flow
-from pdpsim.testing.probes import chosen_patterns
-from pdpsim.testing.settle import NO_INPUT
+from pdpsim.testing.probes import NO_INPUT, chosen_patterns
 from pdpsim.training.trace import Trace
 
 Action = Callable[[Session, list[str]], None]

@@ -10,7 +10,9 @@ from pdpsim.base.array_types import Floats
 from pdpsim.base.errors import PdpsimError
 from pdpsim.engine import INPUT
 from pdpsim.model.model import Model
-from pdpsim.testing.settle import NO_INPUT, Course, cascade_settings_for, settle_on_cues
+from pdpsim.testing.probes import NO_INPUT
+from pdpsim.testing.procedure import cascade_settings_for
+from pdpsim.testing.settle import Course, settle_on_cues
 from pdpsim.training.single_run import train_in_phases
 from pdpsim.training.trace import TracedStep
 

@@ -1,5 +1,7 @@
 """`plot boundary`: the output over the plane of two inputs."""
 
+from collections.abc import Sequence
+
 import numpy as np
 
 from pdpsim.api.run import Run
@@ -21,7 +23,7 @@ def has_boundary(run: Run) -> bool:
     return has_plain_inputs and has_two_inputs and bool(spec.having(OUTPUT))
 
 
-def boundary(run: Run, unit: str | None = None) -> Space:
+def boundary(run: Run, unit: str | None = None, by: str | Sequence[str] = ()) -> Space:
     """Return the input space, shaded by one unit's activation: the first output's, by default."""
     model = run.model
     if not has_boundary(run):
@@ -34,7 +36,7 @@ def boundary(run: Run, unit: str | None = None) -> Space:
         layer = model.spec.having(OUTPUT)[0].name
         index = 0
     input_layers = [each.name for each in model.spec.having(INPUT)]
-    space = space_of(run, sampled(run), "Input space", input_layers)
+    space = space_of(run, sampled(run), "Input space", input_layers, by)
     across, up = (np.linspace(low, high, MAP_POINTS) for low, high in space.bounds)
     x, y = np.meshgrid(across, up, indexing="ij")
     tested = run.test(inputs=np.column_stack([x.ravel(), y.ravel()]))

@@ -1,5 +1,6 @@
 """`plot cluster`: a tree that groups the patterns by their activations in a layer."""
 
+from collections.abc import Sequence
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
@@ -25,9 +26,13 @@ MOST_LABELLED_LEAVES = 120
 
 
 def clusters_of(
-    run: Run, layer: str | None = None, average: bool = False, linkage: str = "average"
+    run: Run,
+    layer: str | None = None,
+    average: bool = False,
+    linkage: str = "average",
+    by: str | Sequence[str] = (),
 ) -> Any:
-    return run.representations(layer, average).cluster(linkage)
+    return run.representations(layer, average, by=by).cluster(linkage)
 
 
 def tree_text(clusters: Clusters, width: int) -> Page:

@@ -1,10 +1,12 @@
 """`plot fit`: outputs against targets, or which class is taken for which."""
 
+from collections.abc import Sequence
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
 
 from pdpsim.api.run import Run
+from pdpsim.base import limits
 from pdpsim.base.array_types import Floats
 from pdpsim.base.errors import PdpsimError, find_name
 from pdpsim.display.page import QUIET, STRONG, Page, Paragraph
@@ -12,9 +14,18 @@ from pdpsim.display.plots.characters import blank_grid, framed, grid_columns, ma
 from pdpsim.display.plots.figures import new_figure
 from pdpsim.display.plots.kind import Kind
 from pdpsim.display.plots.style import add_legend, colour, label, marker
-from pdpsim.display.scores import amount_text, confusion_page, headline, r_squared_text
+from pdpsim.display.scores import (
+    MOST_SHOWN_CLASSES,
+    amount_text,
+    confusion_page,
+    errors_table,
+    headline,
+    r_squared_text,
+)
 from pdpsim.engine import OUTPUT
 from pdpsim.model.overflow import check_activations
+from pdpsim.testing.grouping import group_name, rows_by
+from pdpsim.testing.procedure import one_or_more
 from pdpsim.testing.results import TestResult
 from pdpsim.testing.scores import Confusion
 
@@ -26,13 +37,13 @@ MOST_NUMBERED_CLASSES = 15  # with more, the cells of a confusion matrix do not 
 MOST_NAMED_CLASSES = 40
 MOST_UPRIGHT_CHARACTERS = 36  # names that are longer in all are slanted, so as not to overlap
 TEXT_ROWS = 19
-MARKS = "ox"  # for the training patterns, and then the held-out ones
+MARKS = "ox+*#@%&"  # for the training patterns and then the held-out ones, or for each group
 
 
 class Panels(NamedTuple):
     """Either confusion matrices or points, each under the title of its set of patterns."""
 
-    confusions: dict[str, Confusion]
+    confusions: dict[str, TestResult]  # the tests that have them
     points: dict[str, Floats]  # (pattern, 2): target and output, in the file's units
     unit: str = ""  # the output unit that the points are of
 
@@ -44,11 +55,11 @@ class Panels(NamedTuple):
         return all_points.min() - margin, all_points.max() + margin
 
 
-def fit_of(run: Run, unit: str | None = None) -> Panels:
+def fit_of(run: Run, unit: str | None = None, by: str | Sequence[str] = ()) -> Panels:
     """Test the run on its training and held-out patterns, and return what is to be drawn.
 
     Targets that are classes give confusion matrices, unless a unit is named. Otherwise the points
-    are of that unit, or of the first with graded targets.
+    are of that unit, or of the first with graded targets. With `by`, each group is drawn apart.
     """
     model = run.model
     if model.need_patterns(with_targets=True).is_sentences:
@@ -59,16 +70,18 @@ def fit_of(run: Run, unit: str | None = None) -> Panels:
     if model.held_out:
         tests["held out"] = run.test(held_out=True)
     check_activations(model, [tested.outputs for tested in tests.values()])
+    units = model.units_having(OUTPUT)
+    fits = tests["training"].fits
+    if by:
+        tests = by_group(tests, by)
 
     confusions = {}
     for name, tested in tests.items():
         if tested.confusion:
-            confusions[f"{name}: {headline(tested)}"] = tested.confusion
+            confusions[f"{name}: {headline(tested)}"] = tested
     if unit is None and len(confusions) == len(tests):
         return Panels(confusions, {})
 
-    units = model.units_having(OUTPUT)
-    fits = tests["training"].fits
     default = fits[0].unit if fits else units[0]
     unit = find_name("output unit", unit or default, units, "--unit")
     points = {}
@@ -77,6 +90,16 @@ def fit_of(run: Run, unit: str | None = None) -> Panels:
     if not any(map(len, points.values())):
         raise PdpsimError(f"{unit} has no targets. Name another with --unit.", model.name)
     return Panels({}, points, unit)
+
+
+def by_group(tests: dict[str, TestResult], by: str | Sequence[str]) -> dict[str, TestResult]:
+    """Split each test into its groups, under titles that name both."""
+    parts: dict[str, TestResult] = {}
+    for name, tested in tests.items():
+        groups = rows_by(tested.model, tested.patterns, one_or_more(by)).groups
+        parts |= {group_name((name, *key)): tested.part(rows) for key, rows in groups.items()}
+    limits.check(len(parts), len(MARKS), "groups to tell apart", "--by", "Name fewer columns.")
+    return parts
 
 
 def fit_text(tested: TestResult, unit: str) -> str:
@@ -99,8 +122,12 @@ def as_text(content: Panels, width: int) -> Page:
     """Draw the confusion matrices as tables, or else the points in characters."""
     if content.confusions:
         page: Page = []
-        for title, confusion in content.confusions.items():
-            page += confusion_page(confusion, title)
+        for title, tested in content.confusions.items():
+            assert tested.confusion
+            if len(tested.confusion.classes) <= MOST_SHOWN_CLASSES:
+                page += confusion_page(tested.confusion, title)
+            else:
+                page.append(errors_table(tested.errors, f"{title}. Commonest errors"))
         return page
     columns = grid_columns(width)
     grid = blank_grid(columns, TEXT_ROWS)
@@ -122,7 +149,8 @@ def as_text(content: Panels, width: int) -> Page:
 
 def as_figure(content: Panels) -> "Figure":
     if content.confusions:
-        return confusions_figure(content.confusions)
+        confusions: Any = {title: each.confusion for title, each in content.confusions.items()}
+        return confusions_figure(confusions)
     return points_figure(content)
 
 
@@ -136,7 +164,7 @@ def points_figure(content: Panels) -> "Figure":
         targets, outputs = points.T
         area = 24 if len(points) < 300 else 9
         style = {"color": colour(index), "marker": marker(index), "linewidths": 0, "alpha": 0.7}
-        axes.scatter(targets, outputs, area, label=name, **style)
+        axes.scatter(targets, outputs, area, label=label(name, 80), **style)
     unit = label(content.unit)
     axes.set(xlim=bounds, ylim=bounds, aspect="equal", title=f"Fit of {unit}")
     axes.set(xlabel=f"target ({unit})", ylabel=f"output ({unit})")

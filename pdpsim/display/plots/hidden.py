@@ -1,5 +1,7 @@
 """`plot hidden`: input space beside hidden space."""
 
+from collections.abc import Sequence
+
 from pdpsim.api.run import Run
 from pdpsim.base.errors import PdpsimError, find_name
 from pdpsim.display.plots.kind import Kind
@@ -8,7 +10,7 @@ from pdpsim.display.plots.spaces import Space, sampled, space_of
 from pdpsim.engine import HIDDEN, INPUT
 
 
-def hidden(run: Run, layer: str | None = None) -> list[Space]:
+def hidden(run: Run, layer: str | None = None, by: str | Sequence[str] = ()) -> list[Space]:
     """Return the patterns in input space, and then in a layer: the first hidden one, by default."""
     spec = run.model.spec
     if not spec.having(INPUT) or spec.side(INPUT) != spec.having(INPUT):
@@ -21,8 +23,8 @@ def hidden(run: Run, layer: str | None = None) -> list[Space]:
     tested = sampled(run)
     input_layers = [each.name for each in spec.having(INPUT)]
     return [
-        space_of(run, tested, "Input space", input_layers),
-        space_of(run, tested, f"The same patterns in layer {layer}", [layer]),
+        space_of(run, tested, "Input space", input_layers, by),
+        space_of(run, tested, f"The same patterns in layer {layer}", [layer], by),
     ]
 
 

@@ -7,12 +7,16 @@ import numpy as np
 
 from pdpsim.analysis.representations import Components, Representations
 from pdpsim.api.run import Run
+from pdpsim.base import limits
 from pdpsim.base.array_types import Floats
+from pdpsim.base.errors import PdpsimError
 from pdpsim.data.coding import TARGETS
 from pdpsim.data.scaling import Scale
 from pdpsim.engine import HIDDEN, INPUT, OUTPUT
 from pdpsim.model.overflow import check_activations
+from pdpsim.testing.grouping import group_name, rows_by
 from pdpsim.testing.measures import is_one_of_n
+from pdpsim.testing.procedure import one_or_more
 from pdpsim.testing.results import TestResult
 
 MOST_POINTS = 3000
@@ -65,8 +69,26 @@ class Space(NamedTuple):
         return min(0, low), max(1, high)
 
 
-def classes_of(tested: TestResult) -> list[str]:
-    """Return each pattern's class, from its targets; or "" for each, if there are not a few."""
+def groups_of(tested: TestResult, by: str | Sequence[str]) -> list[str]:
+    """Return the name of each pattern's group. A mean is in the group of its patterns."""
+    whole = tested.before_averaging
+    groups = rows_by(whole.model, whole.patterns, one_or_more(by)).groups
+    limits.check(len(groups), MOST_CLASSES, "groups to tell apart", "--by", "Name fewer columns.")
+    names = np.empty(len(whole.patterns), dtype=object)
+    for key, rows in groups.items():
+        names[rows] = group_name(key)
+    if not tested.unaveraged:
+        return names.tolist()
+    by_mean = dict(zip(tested.row_of_mean.tolist(), names, strict=True))
+    if any(by_mean[row] != name for row, name in zip(tested.row_of_mean, names, strict=True)):
+        raise PdpsimError("--average would mix these groups. Leave out one of the two.", "--by")
+    return [by_mean[row] for row in tested.scorer_rows.tolist()]
+
+
+def classes_of(tested: TestResult, by: str | Sequence[str] = ()) -> list[str]:
+    """Return each pattern's group, or else its class; or "" for each, if there are not a few."""
+    if by:
+        return groups_of(tested, by)
     targets = tested.targets
     no_classes = [""] * len(targets)
     if tested.patterns.is_sentences:
@@ -136,14 +158,16 @@ def lines_over(run: Run, senders: list[str]) -> list[Line]:
     return lines if len(lines) <= MOST_LINES else []
 
 
-def space_of(run: Run, tested: TestResult, title: str, layers: list[str]) -> Space:
+def space_of(
+    run: Run, tested: TestResult, title: str, layers: list[str], by: str | Sequence[str] = ()
+) -> Space:
     """Return the tested patterns as points, placed by their activations in these layers.
 
     One or two units are the axes themselves. More are shown by two principal components.
     """
     units = [unit for layer in layers for unit in run.model.unit_names[layer]]
     points = np.hstack([tested.activations[layer] for layer in layers])
-    classes = classes_of(tested)
+    classes = classes_of(tested, by)
     if len(units) > 2:
         components = Representations("", tested.names, points).pca(2)
         return space_of_components(components, classes)._replace(title=title)

@@ -1,0 +1,76 @@
+"""When a net responds, and how likely each response is, from its activations cycle by cycle.
+
+Activations are shaped (..., cycle, unit), and the first cycle is cycle 1.
+"""
+
+from collections.abc import Mapping, Sequence
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from pdpsim.base.array_types import Flags, Floats
+from pdpsim.spec.schema import LayerSpec
+
+
+class Moment(NamedTuple):
+    """The moment at which each pattern's response is read. Arrays begin with (pass, pattern)."""
+
+    values: dict[str, Floats]  # by layer, what is read of each unit then
+    rt: Floats | None  # the cycle; NaN if some layer never responded; None if no layer is timed
+    never_responded: dict[str, Flags]  # for each timed layer
+
+
+def running_means(layer: LayerSpec, acts: Floats) -> Floats:
+    """Return a layer's activations as its response reads them: through a mean from rest."""
+    rate = layer.response.rate
+    if rate == 1:
+        return acts
+    means = np.empty_like(acts)
+    mean = np.full_like(acts[..., 0, :], layer.resting_act)
+    for cycle in range(acts.shape[-2]):
+        mean += rate * (acts[..., cycle, :] - mean)
+        means[..., cycle, :] = mean
+    return means
+
+
+def is_ready(layer: LayerSpec, means: Floats) -> Any:
+    """Flag each cycle in which a timed layer meets its criterion, as (..., cycle)."""
+    response = layer.response
+    if response.reaches is not None:
+        return (means >= response.reaches).any(axis=-1)
+    assert response.still is not None
+    changes = np.diff(means, axis=-2, prepend=layer.resting_act)
+    return abs(changes).mean(axis=-1) < response.still
+
+
+def moment_of_response(
+    layers: Sequence[LayerSpec], cycles: Mapping[str, Floats], has_every_cycle: bool
+) -> Moment:
+    """Find the cycle in which the last timed layer responds, and read every layer in it.
+
+    If no layer is timed, or one never responds, they are read in the last cycle.
+    """
+    means = {layer.name: cycles[layer.name] for layer in layers}
+    if has_every_cycle:
+        means = {layer.name: running_means(layer, means[layer.name]) for layer in layers}
+    timed = [layer for layer in layers if layer.response.is_timed]
+    if not timed:
+        return Moment({name: values[..., -1, :] for name, values in means.items()}, None, {})
+    ready = {layer.name: is_ready(layer, means[layer.name]) for layer in timed}
+    never_responded = {name: ~flags.any(axis=-1) for name, flags in ready.items()}
+    is_late = np.any(list(never_responded.values()), axis=0)
+    cycle = np.max([flags.argmax(axis=-1) for flags in ready.values()], axis=0)
+    index = np.where(is_late, -1, cycle)[..., None, None]
+    values = {
+        name: np.take_along_axis(each, index, axis=-2)[..., 0, :] for name, each in means.items()
+    }
+    return Moment(values, np.where(is_late, np.nan, cycle + 1), never_responded)
+
+
+@np.errstate(all="ignore")
+def luce_probabilities(layer: LayerSpec, acts: Floats) -> Floats:
+    """Return each unit's probability in each cycle: its share of exp(scale * running mean)."""
+    assert layer.response.scale is not None
+    powers = layer.response.scale * running_means(layer, acts)
+    strengths = np.exp(powers - powers.max(axis=-1, keepdims=True))  # so that none overflows
+    return strengths / strengths.sum(axis=-1, keepdims=True)
