@@ -11,12 +11,12 @@ from typing import TYPE_CHECKING, Any
 from pdpsim.base import notebook as _notebook
 
 if TYPE_CHECKING:
+    from pdpsim.api.generating import generate as generate
     from pdpsim.api.loading import load as load
     from pdpsim.api.loading import train as train
     from pdpsim.api.run import Interrupted as Interrupted
     from pdpsim.api.run import Run as Run
     from pdpsim.base.errors import PdpsimError as PdpsimError
-    from pdpsim.data.generators import generate as generate
     from pdpsim.display.plots.drawing import plot as plot
     from pdpsim.display.report import report as report
     from pdpsim.importers.project import import_project as import_project
@@ -31,7 +31,7 @@ _HOMES = {
     "PdpsimError": "base.errors",
     "Run": "api.run",
     "Sweep": "sweeps.sweep",
-    "generate": "data.generators",
+    "generate": "api.generating",
     "import_project": "importers.project",
     "load": "api.loading",
     "plot": "display.plots.drawing",

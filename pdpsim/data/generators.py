@@ -3,20 +3,17 @@
 The docstring of each function in MAKERS is shown to users, as the description of its kind of set.
 """
 
-import inspect
 from collections.abc import Callable
-from dataclasses import replace
 from typing import Any
 
 import numpy as np
 
 from pdpsim.base import limits
 from pdpsim.base.array_types import Floats
-from pdpsim.base.errors import PdpsimError, find_name, listed
+from pdpsim.base.errors import PdpsimError
 from pdpsim.data.memory_spec import memory
 from pdpsim.data.patterns import Patterns, make_patterns
 from pdpsim.engine import branch, uniform
-from pdpsim.spec import values
 
 MOST_BITS = 60  # A larger truth table is refused as one of this size, so that no count overflows.
 
@@ -169,35 +166,3 @@ MAKERS: tuple[Callable[..., Any], ...] = (
     *(and_, or_, nand, nor, xor, xnor, majority, boolean, parity),
     *(symmetry, addition, encoder, orthogonal, random, prototypes, xor_stream, memory),
 )
-KINDS = {maker.__name__.rstrip("_").replace("_", "-"): maker for maker in MAKERS}
-OPTION_READERS = {
-    "size": values.whole(1),
-    "count": values.whole(1),
-    "outputs": values.whole(1),
-    "instances": values.whole(1),
-    "density": values.between(0, 1),
-    "flip": values.between(0, 1),
-    "seed": values.whole(0),
-}
-
-
-def generate(kind: str, *, bipolar: bool = False, **options: Any) -> Any:
-    """Return a standard set of patterns, as in `generate("parity", size=4)`.
-
-    `bipolar` writes -1 in place of 0. The kind "memory" returns a spec, and not patterns.
-    """
-    kind = find_name("kind", kind, KINDS)
-    accepted = inspect.signature(KINDS[kind]).parameters
-    for name, value in options.items():
-        if name not in accepted:
-            raise PdpsimError(f"{kind} has no {name}. It takes {listed(accepted)}.")
-        if read := OPTION_READERS.get(name):
-            options[name] = values.checked(name, read, value)
-    if kind == "memory":
-        return memory(**options)
-    patterns = replace(KINDS[kind](**options), source=kind)
-    if bipolar:
-        inputs = np.where(patterns.inputs == 0, -1.0, patterns.inputs)
-        targets = np.where(patterns.targets == 0, -1.0, patterns.targets)
-        return replace(patterns, inputs=inputs, targets=targets)
-    return patterns

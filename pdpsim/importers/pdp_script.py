@@ -5,11 +5,11 @@ Nothing in the script is executed. Its commands only change a ScriptState.
 
 from pathlib import Path
 
+from pdpsim.api.generating import generate
 from pdpsim.base import limits
 from pdpsim.base.errors import PdpsimError, quoted
 from pdpsim.base.files import find_file
 from pdpsim.base.notation import read_number
-from pdpsim.data.generators import generate
 from pdpsim.importers.pdp_net import (
     BIAS,
     SIGMA,

@@ -5,8 +5,10 @@ from typing import Any
 
 import click
 
-from pdpsim.base.errors import PdpsimError, notice
-from pdpsim.base.notation import typed_word
+from pdpsim.api.generating import KINDS, generate
+from pdpsim.api.loading import train
+from pdpsim.base.errors import PdpsimError, counted, notice
+from pdpsim.base.notation import typed_word, visible
 from pdpsim.base.safe_writing import write_new_files
 from pdpsim.cli.base import Command
 from pdpsim.cli.options import (
@@ -18,7 +20,7 @@ from pdpsim.cli.options import (
     print_result,
     warn_of_unused,
 )
-from pdpsim.data.generators import KINDS, generate
+from pdpsim.data.formats.sentences import END, as_lines
 from pdpsim.data.patterns import Patterns
 from pdpsim.data.writing import as_rows, as_text
 from pdpsim.display.formats import csv_pieces
@@ -36,7 +38,7 @@ LISTING = "\b\nKINDs:\n" + "\n".join(
 @click.option(
     "--size", "--bits", type=COUNT, help="Inputs; for addition, the digits of each number."
 )
-@click.option("--count", type=COUNT, help="For the random kinds: how many.")
+@click.option("--count", type=COUNT, help="For the random kinds and sentences: how many.")
 @click.option(
     "--outputs", type=COUNT, help="orthogonal, random: targets; by default as many as inputs."
 )
@@ -49,19 +51,28 @@ LISTING = "\b\nKINDs:\n" + "\n".join(
 @click.option("--flip", type=Value("p", between(0, 1)), help="prototypes: the chance of a change.")
 @click.option("--table", metavar="X", help="boolean: the targets, such as 0110. memory: a file.")
 @click.option("--seed", type=EPOCH, metavar="N", help="For the random kinds; by default 1.")
+@click.option("--from", "source", metavar="RUN", help="sentences: the saved run that makes them.")
+@click.option("--train", "trains", is_flag=True, help="sentences: train the spec of --from first.")
 @click.option("--bipolar", is_flag=True, help="Write -1 in place of 0.")
-@click.option("--out", type=Path, metavar="FILE", help="Write a .pat, .csv or .yaml file.")
+@click.option("--out", type=Path, metavar="FILE", help="Write a .pat, .csv, .txt or .yaml file.")
 @click.option("--force", is_flag=True, help="Replace that file if it exists.")
 @format_option()
-def command(kind: str, out: Path | None, force: bool, form: str, **options: Any) -> None:
-    """Write a standard set of patterns, or the spec of a memory.
+def command(
+    kind: str, out: Path | None, force: bool, form: str, trains: bool, **options: Any
+) -> None:
+    """Write a standard set of patterns, the spec of a memory, or a net's own sentences.
 
     \b
     Examples:
       pdpsim generate parity --size 3
       pdpsim generate orthogonal --size 8 --count 4 --out pairs.pat
+      pdpsim generate sentences --from reber --train --count 5
     """
     given = {key: value for key, value in options.items() if value is not None}
+    if trains and "source" in given:
+        given["source"] = train(given["source"])
+    else:
+        warn_of_unused(["trains"], "there is no --from")
     generated = generate(kind, **given)
     if out:
         warn_of_unused(["form"], "the file's name gives its format")
@@ -70,6 +81,8 @@ def command(kind: str, out: Path | None, force: bool, form: str, **options: Any)
     comment = f"{kind}: {KINDS[kind].__doc__}"
     if kind == "memory":
         output_memory(generated, out, force, form)
+    elif kind == "sentences":
+        output_sentences(generated, out, force, form)
     elif out:
         write_patterns(generated, comment, out, force)
     else:
@@ -96,6 +109,22 @@ def print_patterns(patterns: Patterns, comment: str, form: str) -> None:
         return
     content = {"names": patterns.names, "inputs": patterns.inputs, "targets": patterns.targets}
     print_result(form, page=lambda: [], rows=lambda: as_rows(patterns), content=lambda: content)
+
+
+def output_sentences(patterns: Patterns, out: Path | None, force: bool, form: str) -> None:
+    """Write some sentences to `out`, or print them, with one on each line or row."""
+    warn_of_unused(["bipolar"], "sentences are words")
+    sentences = [line.removesuffix(f" {END}") for line in as_lines(patterns).splitlines()]
+    if out:
+        if out.suffix.lower() not in (".txt", ""):
+            raise PdpsimError("sentences are plain text, so the name must end in .txt.", out)
+        write_new_files({out: "".join(f"{sentence}\n" for sentence in sentences)}, force)
+        notice(f"Wrote {out}: {counted(len(sentences), 'sentence')}.")
+    elif form == "table":
+        print_data(f"{visible(sentence)}\n" for sentence in sentences)
+    else:
+        rows = [["sentence"], *([sentence] for sentence in sentences)]
+        print_result(form, page=list, rows=lambda: rows, content=lambda: {"sentences": sentences})
 
 
 def output_memory(spec: dict[str, Any], out: Path | None, force: bool, form: str) -> None:
