@@ -33,6 +33,7 @@ from pdpsim.engine.planning.plan import (
     HELD_OUT_SERIES,
     HIDDEN,
     INPUT,
+    LIMIT,
     ORDERS,
     OUTPUT,
     ROLES,

@@ -54,8 +54,8 @@ def one_thread() -> Iterator[None]:
     """
     from threadpoolctl import threadpool_limits
 
-    routines()  # only a library that is loaded can be limited
     with limiting:
+        routines()  # only a library that is loaded can be limited, and only one thread may load it
         limit = limits[0] if limits else threadpool_limits(1, user_api="blas")
         limits.append(limit)
     try:
