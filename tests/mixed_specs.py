@@ -65,6 +65,7 @@ class Mixer:
         self.spec["training"]["epochs"] = self.draw.randint(2, 5)
         if count := self.draw.choice([0, 2, 2, 3]):
             self.spec["phases"] = [self.phase(k) for k in range(count)]
+        self.add_experiment()
 
     def chance(self, share):
         return self.draw.random() < share
@@ -184,3 +185,29 @@ class Mixer:
         if number and self.chance(0.04):
             phase["lrate"] = 1e9
         return phase
+
+    def add_experiment(self):
+        """Adds responses, tests and conditions, each to about half of the specs."""
+        draw, spec, family = self.draw, self.spec, self.family
+        last = list(spec["layers"])[-1]
+        if self.chance(0.5):
+            rules = ["most-active"] + ([] if family == "sentences" else ["units-on", "nearest"])
+            times = [{}, {"reaches": 0.4}, {"still": 0.05, "rate": 0.5}]
+            layer = spec["layers"][last]
+            layer = layer if isinstance(layer, dict) else {"size": layer}
+            response = {"rule": draw.choice(rules), **draw.choice(times)}
+            spec["layers"][last] = layer | {"response": response}
+        if self.chance(0.5):
+            names = [*WORDS, "bird", *(f"p{number}" for number in range(1, 60))]
+            spec["conditions"] = {"name": names, "kind": draw.choices(["a", "b"], k=len(names))}
+        if self.chance(0.6):
+            first = "pool" if family == "associator" else "input"
+            others = [
+                {"lesion": f"{first}:50%", "repeats": 2},
+                {"noise": 0.2, "repeats": 2},
+                {"patterns": self.file([self.item() for _ in range(3)])},
+                {"cycles": 3},
+                {"set": {f"{last}.bias": 0.25}},
+                {"blank": f"{first}:40%"},
+            ]
+            spec["tests"] = [{"name": "intact"}, *draw.sample(others, 2)]

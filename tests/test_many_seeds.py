@@ -145,13 +145,15 @@ def test_the_reber_grammar_is_learnt():
     assert known >= 16
 
 
-def test_irregular_words_settle_later():
-    later = 0
-    for seed in range(1, 21):
-        tested = pdpsim.train("attractor", seed=seed).test().averaged()
-        cycles = dict(zip(tested.names, tested.settled_at, strict=True))
-        later += cycles["irregular"] > cycles["regular"] + 1
-    assert later >= 17
+def test_rare_words_and_irregular_words_are_read_more_slowly():
+    (summary,) = pdpsim.sweep("attractor", seeds=20, by="frequency,regularity").summary
+    times = {tuple(each["value"]): each["mean_rt"] for each in summary["tests"][0]["groups"]}
+    for frequency in ("high", "low"):
+        assert times[frequency, "irregular"] > times[frequency, "regular"] + 1
+    for regularity in ("regular", "irregular"):
+        assert times["low", regularity] > times["high", regularity] + 1
+    scores = [test["percent_correct"] for test in summary["tests"]]
+    assert scores == sorted(scores, reverse=True) and scores[0] == 100
 
 
 def test_words_that_are_used_alike_are_coded_alike():

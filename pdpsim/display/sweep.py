@@ -13,9 +13,9 @@ from pdpsim.display.page import (
     Paragraph,
     Table,
     Verbatim,
-    text_column,
     tss_text,
 )
+from pdpsim.display.sweep_tests import setting_columns, tests_summary_page
 from pdpsim.model.criterion import may_stop_early
 from pdpsim.spec.to_yaml import setting_text
 from pdpsim.sweeps.grid import HELD_OUT_FIELDS, Grid
@@ -51,7 +51,10 @@ def sweep_page(sweep: Sweep) -> Page:
         notice = f"Phases: {phases}. Above is the first; results are the last's."
         page.append(Paragraph(notice, QUIET))
     page.append(Paragraph(seeds_and_limits_text(grid, summary), QUIET))
-    page.append(summary_table(summary, aims_to_solve))
+    if not is_only_tested(grid):
+        page.append(summary_table(summary, aims_to_solve))
+    if grid.design:
+        page += tests_summary_page(grid.design, summary)
 
     if len({model.scaling.targets.spreads.tobytes() for model in models}) > 1:
         notice = "The targets are not scaled alike, so tss is in other units in some rows."
@@ -77,12 +80,19 @@ def folds_heading(grid: Grid) -> Page:
     return page
 
 
+def is_only_tested(grid: Grid) -> bool:
+    """True if the nets are given tests, and no epochs."""
+    return grid.design is not None and not any(each.epoch_limit for each in grid.combinations)
+
+
 def is_meant_to_be_solved(grid: Grid) -> bool:
     """True if meeting the criterion is the point of a sweep's runs.
 
     It is not if they are all judged by their fit. Nor is it if they all run to a set length, in
     an unsupervised net or in a last phase.
     """
+    if is_only_tested(grid):
+        return False
     if all(combination.model.is_judged_by_fit for combination in grid.combinations):
         return False
     for combination in grid.combinations:
@@ -100,6 +110,8 @@ def seeds_and_limits_text(grid: Grid, summary: Summary) -> str:
         text += f" ({grid.seeds[0]} to {grid.seeds[-1]})"
     if grid.folds:
         text += " for each fold"
+    if is_only_tested(grid):
+        return f"{text}, with no training"
     limits = sorted({row["epoch_limit"] for row in summary})
     numbers = listed((f"{limit:,}" for limit in limits), "or")
     noun = "epoch" if limits == [1] else "epochs"
@@ -114,7 +126,7 @@ def sameness_notice(sweep: Sweep) -> str | None:
     grid = sweep.grid
     by_row = [grid.combinations[indexes.start] for indexes in grid.summary_rows]
     not_random = [combination for combination in by_row if not combination.is_random]
-    if not not_random or len(grid.seeds) == 1:
+    if not not_random or len(grid.seeds) == 1 or (grid.design and grid.design.is_random):
         return None
     where = "" if len(not_random) == len(by_row) else f" in {len(not_random)} of these rows"
     remedy = " To draw new weights, add --restart." if grid.run.epochs else ""
@@ -122,11 +134,6 @@ def sameness_notice(sweep: Sweep) -> str | None:
         f"Nothing is random{where} (start weights, order, noise), so the seeds cannot differ: each"
         f" gives the same run.{remedy}"
     )
-
-
-def short_key(key: str) -> str:
-    """Shorten a key for a heading, as `layers.hidden.size` to `hidden.size`."""
-    return key.removeprefix("layers.").removeprefix("connections.").removeprefix("phases.")
 
 
 def whole_number_text(value: float | None) -> str:
@@ -148,10 +155,7 @@ def summary_table(summary: Summary, aims_to_solve: bool) -> Table:
     If the runs were not meant to be solved, and none was, the columns about that are left out.
     """
     keys = list(summary[0]["settings"])
-    columns = [
-        text_column(short_key(key), (setting_text(row["settings"][key]) for row in summary))
-        for key in keys
-    ]
+    columns = setting_columns([row["settings"] for row in summary])
     runs = Column("runs", [str(row["runs"]) for row in summary])
     diverged = Column("div.", [str(row["diverged"]) for row in summary])
     if aims_to_solve or any(row["solved"] for row in summary):

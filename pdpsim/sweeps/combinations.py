@@ -2,7 +2,7 @@
 
 import hashlib
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, replace
 from functools import cached_property
@@ -72,7 +72,9 @@ class Combination:
         Two kinds of experiment that pdpsim 0.2.0 got wrong are marked, to set its rows apart.
         """
         last = self.phases[-1].model
-        settles_on_sentences = last.spec.settles_at_random and last.need_patterns().is_sentences
+        if last.experiment.tests:  # their scores are in a run's row
+            return self.start_label, last.experiment.digest_of_tests(last.scaling)
+        settles_on_sentences = last.spec.settles_at_random and last.coding.is_sentences
         if settles_on_sentences and last.held_out:
             return self.start_label, MENDED
         if self.run.progress.best and self.phases[0].lesions:
@@ -132,8 +134,18 @@ def holdout_for(fold: Fold | None) -> dict[str, str]:
     return {"holdout": str(fold)} if fold else {}
 
 
+def has_only_tests(phases: Sequence[Phase]) -> bool:
+    """True if there are no epochs to train, nor any patterns that would give a final tss."""
+    model = phases[0].model
+    return len(phases) == 1 and not epoch_limit(phases) and not model.has_error(model.patterns)
+
+
 def make_combinations(
-    run: Run, all_settings: Iterable[dict[str, Any]], fold_count: int, folds_where: str
+    run: Run,
+    all_settings: Iterable[dict[str, Any]],
+    fold_count: int,
+    folds_where: str,
+    has_tests: bool,
 ) -> list[Combination]:
     """Change a run by each of these settings in turn, and check that each result can be trained.
 
@@ -150,11 +162,12 @@ def make_combinations(
         with settings_named_in_errors(settings), folds_named_in_errors(folds_where):
             changed = changed_run(run, settings, fold, bases)
             ready = changed.with_holdout_taken()
-            check_phases(ready.phases_ahead)
+            if not (has_tests and has_only_tests(ready.phases_ahead)):
+                check_phases(ready.phases_ahead)
             if fold:
                 check_phases_keep_the_fold(ready.phases_ahead)
         bases.setdefault(sharing_key(settings | holdout_for(fold)), ready.lightened())
-        idle.append(idle_keys(changed))
+        idle.append(idle_keys(changed) if epoch_limit(ready.phases_ahead) or not has_tests else {})
 
         sizes = sizes_by_id(ready.model)
         pattern_sizes |= sizes

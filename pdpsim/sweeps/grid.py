@@ -1,8 +1,8 @@
 """The grid of a sweep: its seeds, and every combination of the settings that it varies."""
 
 import math
-from collections.abc import Collection, Mapping
-from dataclasses import dataclass
+from collections.abc import Collection, Mapping, Sequence
+from dataclasses import dataclass, replace
 from functools import cached_property
 from itertools import product
 from pathlib import Path
@@ -14,6 +14,7 @@ from pdpsim.api.run import Run
 from pdpsim.base import limits
 from pdpsim.base.array_types import Ints
 from pdpsim.base.errors import PdpsimError, warn_unused
+from pdpsim.model.experiment import SECTIONS
 from pdpsim.model.model import Model
 from pdpsim.model.sources import find_patterns
 from pdpsim.spec import values
@@ -21,7 +22,8 @@ from pdpsim.spec.document import OPTION, SPEC, Document, Origin
 from pdpsim.spec.overrides import PATTERN_KEYS, full_key, option_for
 from pdpsim.spec.sections import check_keys
 from pdpsim.sweeps.choices import read_choices, read_seeds
-from pdpsim.sweeps.combinations import Combination, make_combinations
+from pdpsim.sweeps.combinations import Combination, has_only_tests, make_combinations
+from pdpsim.sweeps.design import Design, design_of
 from pdpsim.sweeps.folds import (
     TESTED,
     check_is_new,
@@ -29,6 +31,7 @@ from pdpsim.sweeps.folds import (
     gives_held_out,
     warn_unless_all_are_held_out,
 )
+from pdpsim.testing.items import check_item_count
 from pdpsim.training.jobs import setups
 
 DEFAULT_SEED_COUNT = 10
@@ -47,6 +50,17 @@ class Grid:
     combinations: list[Combination]  # the folds of the same settings are neighbours
     seeds: Ints
     folds: int = 0  # how many; 0 if the sweep has none
+    design: Design | None = None  # if the trained nets are given tests
+
+    @property
+    def last_models(self) -> list[Model]:
+        """The model that each combination's runs end with."""
+        return [combination.phases[-1].model for combination in self.combinations]
+
+    @property
+    def trains(self) -> bool:
+        """False if the nets have nothing to be trained or scored on, and are only given tests."""
+        return not all(map(has_only_tests, (each.phases for each in self.combinations)))
 
     @cached_property
     def summary_rows(self) -> list[slice]:
@@ -96,8 +110,7 @@ class Grid:
 
         RMSE is among them if targets are scaled, as each combination's tss then has its own units.
         """
-        last_models = [combination.phases[-1].model for combination in self.combinations]
-        tested_models = [model for model in last_models if model.held_out]
+        tested_models = [model for model in self.last_models if model.held_out]
         fields: list[str] = []
         if tested_models:
             is_scaled = any(model.scaling.targets.is_used for model in tested_models)
@@ -114,11 +127,22 @@ class Grid:
         return np.dtype([("status", "i1"), *counts, *scores])
 
 
-def make_grid(run: Run, vary: Mapping[str, Any] | None, seeds: Any, folds: Any = None) -> Grid:
+def make_grid(
+    run: Run,
+    vary: Mapping[str, Any] | None,
+    seeds: Any,
+    folds: Any = None,
+    by: Sequence[str] = (),
+    has_items: bool = False,
+) -> Grid:
     """Return the grid of a sweep from this run, with every combination checked.
 
-    `vary`, `seeds` and `folds` add to the spec's own `sweep:` section, and win over it.
+    `vary`, `seeds` and `folds` add to the spec's own `sweep:` section, and win over it. The nets
+    are given tests if the spec has any, or if `by` or `has_items` needs them.
     """
+    has_tests = bool(run.model.experiment.tests or by or has_items)
+    if has_tests and is_not_meant_to_learn(run):
+        run = run.changed(epochs=0)
     document = run.model.document
     if run.curriculum.written and run.progress.is_as_drawn:
         document = run.curriculum.written
@@ -152,10 +176,24 @@ def make_grid(run: Run, vary: Mapping[str, Any] | None, seeds: Any, folds: Any =
     weight_count = count * len(run.model.network.start)
     limits.check(weight_count, limits.KEPT_VALUES // 4, "weights in all", "--vary")
     settings = (dict(zip(choices, chosen, strict=True)) for chosen in product(*choices.values()))
-    combinations = make_combinations(run, settings, folds, folds_where)
+    combinations = make_combinations(run, settings, folds, folds_where, has_tests)
     if folds:
         warn_unless_all_are_held_out([each.phases[-1].model for each in combinations[:folds]])
-    return Grid(run, list(choices), combinations, seeds, folds)
+    grid = Grid(run, list(choices), combinations, seeds, folds)
+    if not has_tests:
+        return grid
+    design = design_of(grid.last_models, by, count * len(seeds))
+    if has_items:
+        check_item_count(len(seeds) * sum(design.item_counts))
+    return replace(grid, design=design)
+
+
+def is_not_meant_to_learn(run: Run) -> bool:
+    """True if a net has nothing to learn from, or no way to learn, and no one has asked it to."""
+    model = run.model
+    if run.curriculum.phases or model.document.origin("training", "epochs").is_option:
+        return False
+    return not (model.can_learn and model.has_error(model.patterns))
 
 
 def varied_keys(document: Document, in_spec: Any, in_options: Mapping[str, Any]) -> Varied:
@@ -185,9 +223,11 @@ def without_held_out_keys(varied: Varied, folds_are_option: bool) -> Varied:
 
 
 def check_can_be_varied(varied: Varied) -> None:
-    """Refuse to vary whole phases, the seed, or both `ecrit` and `tolerance`."""
+    """Refuse to vary whole phases or tests, the seed, or both `ecrit` and `tolerance`."""
     if any(key.partition(".")[0] == "phases" and key.count(".") < 2 for key in varied):
         raise PdpsimError("vary a key of one phase, such as phases.second.lrate.", "--vary")
+    if varied.keys() & SECTIONS:
+        raise PdpsimError("vary a key of one test, such as tests.mild.lesion.", "--vary")
     if "seed" in varied:
         _, origin = varied["seed"]
         raise PdpsimError("seeds are not varied as a setting. Give them to --seeds.", origin.where)

@@ -11,6 +11,7 @@ from pdpsim.api.run import Run
 from pdpsim.base.array_types import Ints
 from pdpsim.base.errors import PdpsimError, quoted
 from pdpsim.model.changing import with_settings
+from pdpsim.sweeps.design import FIELD_PREFIX
 from pdpsim.sweeps.sweep import Sweep
 from pdpsim.sweeps.working import Finished
 from pdpsim.training.advancing import advanced
@@ -19,7 +20,7 @@ from pdpsim.training.progress import Progress, start_at
 
 Measure = Callable[[Run], Mapping[str, Any]]
 
-RESERVED_NAMES = ("seed", "settings", "epoch_limit", "experiment")
+RESERVED_NAMES = ("seed", "settings", "epoch_limit", "experiment", "tests")
 
 
 class MeasureError(PdpsimError):
@@ -87,7 +88,7 @@ def check_new_column(name: str, sweep: Sweep, names_are_fixed: bool) -> None:
     taken = [*RESERVED_NAMES, *sweep.grid.keys, *sweep.fields]
     if sweep.grid.folds:
         taken.append("fold")
-    if name in taken or not name.isprintable():
+    if name in taken or name.startswith(FIELD_PREFIX) or not name.isprintable():
         raise PdpsimError(f"{quoted(name)} cannot be the name of its column. Rename it")
     if names_are_fixed and (sweep.measures or sweep.done):
         raise PdpsimError(f"the file has no column {quoted(name)}. Give every run the same names")

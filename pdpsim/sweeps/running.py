@@ -1,7 +1,8 @@
 """`pdpsim.sweep`: every seed at every combination of settings."""
 
+import io
 from collections import deque
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import ExitStack
 from pathlib import Path
 from typing import Any
@@ -11,18 +12,20 @@ import numpy as np
 from pdpsim.api.loading import Source, load
 from pdpsim.base import limits
 from pdpsim.base.array_types import Flags
-from pdpsim.base.errors import PdpsimError, warn_unused
+from pdpsim.base.errors import PdpsimError, counted, warn, warn_unused
 from pdpsim.base.files import PathLike
 from pdpsim.base.notebook import progress_in_notebook
-from pdpsim.engine import RUNNING, one_blas_thread
+from pdpsim.engine import DIVERGED, RUNNING, one_blas_thread
 from pdpsim.spec import values
-from pdpsim.sweeps import runs_file, workers
+from pdpsim.sweeps import workers
 from pdpsim.sweeps.dask_cluster import cluster
 from pdpsim.sweeps.grid import Grid, make_grid
 from pdpsim.sweeps.measuring import Measure, measure_each
+from pdpsim.sweeps.opening import Files, items_reader, sweep_files
 from pdpsim.sweeps.sweep import Piece, Sweep
 from pdpsim.sweeps.tasks import Group, Task, Wanted, groups_of, tasks_of
 from pdpsim.sweeps.working import Finished
+from pdpsim.testing.procedure import one_or_more
 from pdpsim.training.readiness import warn_of_likely_failure
 
 LEAST_SHARED_SECONDS = 0.02  # a job shorter than this is not worth a second core
@@ -38,6 +41,8 @@ def sweep(
     jobs: int | None = None,
     out: PathLike | None = None,
     curves: bool = False,
+    by: str | Sequence[str] = (),
+    items: PathLike | bool | None = None,
     scheduler: str | None = None,
     watch: Callable[[Sweep], object] | None = None,
     measure: Measure | None = None,
@@ -53,48 +58,76 @@ def sweep(
     trained goes on from its weights, unless `restart` is given. `measure` is called here with each
     finished Run, and the numbers in the dict that it returns become columns. With `folds=5`, each
     seed is trained five times, so that every pattern is held out once.
+
+    Each trained net is given the spec's `tests`, whose scores `by` splits by some conditions.
+    `items` is a CSV file that gets a row for each run, test, repeat and pattern; or True, to keep
+    those in memory. Either way, the result's `items()` has them.
     """
     if isinstance(curves, str | Path):
         raise PdpsimError("curves is True or False. They are then in the result's `curves`.")
-    grid = make_grid(load(source, restart=restart, set=set, **settings), vary, seeds, folds)
-    warn_of_likely_failure(grid.combinations[0].model.lightened())
+    run = load(source, restart=restart, set=set, **settings)
+    grid = make_grid(run, vary, seeds, folds, one_or_more(by), has_items=bool(items))
+    if grid.trains:
+        warn_of_likely_failure(grid.combinations[0].model.lightened())
+    elif curves or measure:
+        raise PdpsimError("this net does not learn, so it has only the scores of its tests.")
     check_histories_fit(grid, curves, is_measured=bool(measure))
     if scheduler and jobs is not None:
         warn_unused("--jobs", "the cluster has its own workers")
     jobs = values.checked("jobs", values.whole(1), workers.usable_cores() if jobs is None else jobs)
     outcomes = np.zeros((len(grid.combinations), len(grid.seeds)), dtype=grid.outcome_dtype)
-    result = Sweep(grid, outcomes)
+    buffer = io.BytesIO()
+    result = Sweep(grid, outcomes, read_items=items_reader(items, buffer))
     wanted = Wanted(
         grid.outcome_dtype,
         grid.set_names,
         curves=curves,
         held_out_curves=curves and bool(grid.set_names or grid.phase_fields or grid.folds),
         whole_runs=measure is not None,
+        trains=grid.trains,
+        design=grid.design,
+        weights_for_items=bool(items),
     )
     with ExitStack() as stack:
-        file = None
-        if out:
-            file = stack.enter_context(runs_file.continuing(Path(out), result, bool(measure)))
-        pending = outcomes["status"] == RUNNING
-        if curves:  # the file does not keep curves, so they need every run again
-            pending[:] = True
+        files = stack.enter_context(sweep_files(result, out, items, buffer, bool(measure)))
         if not watch:
             watch = stack.enter_context(
                 progress_in_notebook(lambda so_far: (so_far.done, outcomes.size, "runs"))
             )
         watch(result)
-        if measure:
-            # Otherwise a measure's own products would have more threads when no task is running.
+        if measure or items:
+            # Otherwise this thread's own products would have more threads when no task is running.
             stack.enter_context(one_blas_thread())
         if scheduler:
             pool = stack.enter_context(cluster(scheduler, result))
         else:
             pool = stack.enter_context(workers.threads(min(jobs, MOST_THREADS)))
-        tasks = pending_tasks(grid, pending, pool.count, wanted, is_local=not scheduler)
-        for finished in pool.results(tasks):
-            record_task(result, finished, measure, file)
-            watch(result)
+        for pending in pending_runs(result, files, curves):
+            tasks = pending_tasks(grid, pending, pool.count, wanted, is_local=not scheduler)
+            for finished in pool.results(tasks):
+                record_task(result, finished, measure, files)
+                watch(result)
+    if items and (diverged := int((outcomes["status"] == DIVERGED).sum())):
+        warn(f"The items include those of {counted(diverged, 'run')} that diverged.")
     return result
+
+
+def pending_runs(result: Sweep, files: Files, curves: bool) -> list[Flags]:
+    """Mark the runs that are to be made, as (combination, seed), in one round or in two."""
+    design = result.grid.design
+    pending = result.outcomes["status"] == RUNNING
+    needs_more_than_rows = design is not None and not design.is_all_in_fields and not files.items
+    if curves or needs_more_than_rows:  # runs.csv does not have these, so every run is made again
+        pending[:] = True
+    if not files.items:
+        return [pending]
+    is_begun = files.items.is_begun
+    pending |= ~files.items.is_whole
+    # One run is always made again, to see that the items are of this experiment. All that is to be
+    # compared with the file comes before anything new.
+    if is_begun.any():
+        pending.flat[is_begun.argmax()] = True
+    return [pending & is_begun, pending & ~is_begun]
 
 
 def check_histories_fit(grid: Grid, curves: bool, is_measured: bool) -> None:
@@ -130,13 +163,15 @@ def pending_tasks(
             yield group, task
 
 
-def record_task(
-    result: Sweep, finished: Finished, measure: Measure | None, file: runs_file.RunsFile | None
-) -> None:
-    """Measure a task's runs, enter them in the result, and write the new ones to the file.
+def record_task(result: Sweep, finished: Finished, measure: Measure | None, files: Files) -> None:
+    """Test and measure a task's runs, enter them in the result, and write the new ones.
 
     If the measure fails or is interrupted, the runs before that one are still recorded.
     """
+    figures = files.items.add_task(finished) if files.items else finished.test_figures
+    if figures is not None:
+        result.test_figures[finished.task.combinations, finished.task.places] = figures
+    file = files.runs
     ready_count = 0
     try:
         if measure:

@@ -16,7 +16,7 @@ from numpy.typing import NDArray
 
 from pdpsim.base.array_types import Floats, Ints
 from pdpsim.base.errors import PdpsimError
-from pdpsim.base.files import explained, is_stream, read_text
+from pdpsim.base.files import PathLike, explained, is_stream, read_text
 from pdpsim.base.notation import csv_line, read_number
 from pdpsim.base.safe_writing import ANY, check_output
 from pdpsim.data.tables.lines import find_separator, split, uncommented
@@ -33,15 +33,26 @@ MOST_HEADER_BYTES = 1 << 20
 BYTES_AT_ONCE = 1 << 22
 
 
-def setting_keys(sweep: Sweep) -> list[str]:
-    """Return the varied keys that have columns of their own. `epochs` shows as `epoch_limit`."""
-    return [key for key in sweep.grid.keys if key != "epochs"]
+def setting_keys(sweep: Sweep, with_epochs: bool) -> list[str]:
+    """Return the varied keys that have columns. Here `epochs` has none, as it is `epoch_limit`."""
+    return [key for key in sweep.grid.keys if with_epochs or key != "epochs"]
 
 
-def first_headings(sweep: Sweep) -> list[str]:
+def first_headings(sweep: Sweep, with_epochs: bool = False) -> list[str]:
     """Return the headings of the columns that say which run a row is of."""
     fold = ["fold"] if sweep.grid.folds else []
-    return ["seed", *fold, *setting_keys(sweep)]
+    return ["seed", *fold, *setting_keys(sweep, with_epochs)]
+
+
+def setting_cells(sweep: Sweep, index: int, with_epochs: bool = False) -> str:
+    """Return what follows the seed in those columns, for the combination at `index`."""
+    combination = sweep.grid.combinations[index]
+    settings = [str(number) for number in combination.fold_cell.values()]
+    settings += [
+        setting_text(combination.settings[key]) for key in setting_keys(sweep, with_epochs)
+    ]
+    # The empty first cell gives the comma that follows the seed.
+    return csv_line(["", *settings]).rstrip("\n") if settings else ""
 
 
 def header(sweep: Sweep) -> str:
@@ -52,10 +63,7 @@ def header(sweep: Sweep) -> str:
 def lines(sweep: Sweep, index: int, places: NDArray[Any]) -> str:
     """Return the file's lines for the combination at `index`, with the seeds at `places`."""
     combination = sweep.grid.combinations[index]
-    settings = [str(number) for number in combination.fold_cell.values()]
-    settings += [setting_text(combination.settings[key]) for key in setting_keys(sweep)]
-    # The empty first cell gives the comma that follows the seed.
-    after_seed = csv_line(["", *settings]).rstrip("\n") if settings else ""
+    after_seed = setting_cells(sweep, index)
     ending = f"{combination.epoch_limit},{combination.fingerprint}"
 
     codes = sweep.outcomes["status"][index, places].tolist()
@@ -85,7 +93,7 @@ class RunsFile:
             return
         if not self.has_header:
             text = header(self.sweep) + text
-        write_all(self.file, text)
+        write_all(self.file, text.encode(errors="replace"), self.file.name)
         self.has_header = True
 
 
@@ -98,7 +106,7 @@ def continuing(path: Path, sweep: Sweep, is_measured: bool) -> Iterator[RunsFile
     with file:
         kept_bytes = 0
         if not is_stream(path):
-            lock(file)
+            lock(file, "--out")
             with explained(path, "write"), open(file.fileno(), "rb", closefd=False) as reader:
                 reader.seek(0)
                 if is_measured:
@@ -108,7 +116,7 @@ def continuing(path: Path, sweep: Sweep, is_measured: bool) -> Iterator[RunsFile
                 file.truncate(kept_bytes)
         has_header = kept_bytes > 0
         if not has_header and not is_measured:
-            write_all(file, header(sweep))
+            write_all(file, header(sweep).encode(errors="replace"), path)
             has_header = True
         yield RunsFile(file, sweep, has_header)
 
@@ -133,23 +141,23 @@ def refusal(reason: str, path: Path, line_number: int) -> PdpsimError:
     return PdpsimError(message, f"{path}:{line_number}")
 
 
-def lock(file: IO[bytes]) -> None:
+def lock(file: IO[bytes], option: str) -> None:
     """Keep other sweeps from writing to a file, until it is closed or this process ends."""
     import portalocker
 
     try:
         portalocker.lock(file, portalocker.LOCK_EX | portalocker.LOCK_NB)
     except portalocker.AlreadyLocked:
-        message = "another sweep is writing to this file. Let it end, or give another --out."
+        message = f"another sweep is writing to this file. Let it end, or give another {option}."
         raise PdpsimError(message, file.name) from None
     except portalocker.LockException:
         pass  # some network file systems have no locks
 
 
-def write_all(file: IO[bytes], text: str) -> None:
-    """Write all of a text to an unbuffered file, which may take only a part at a time."""
-    with explained(file.name, "write"):
-        remaining = memoryview(text.encode(errors="replace"))
+def write_all(file: IO[bytes], data: bytes, name: PathLike) -> None:
+    """Write all the data to an unbuffered file, which may take only a part at a time."""
+    with explained(name, "write"):
+        remaining = memoryview(data)
         while remaining:
             written = file.write(remaining)
             remaining = remaining[written:]

@@ -1,9 +1,10 @@
 """What a sweep found: a row for each run, and a summary for each combination of settings."""
 
 import math
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import suppress
 from dataclasses import dataclass, field
+from functools import cached_property
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -25,8 +26,11 @@ from pdpsim.engine import (
 )
 from pdpsim.model.model import Model
 from pdpsim.sweeps.combinations import Combination
+from pdpsim.sweeps.design import FIELD_PREFIX, FIGURES
 from pdpsim.sweeps.folds import TESTED, pooled_scores
 from pdpsim.sweeps.grid import Grid
+from pdpsim.sweeps.over_seeds import tests_of_run, tests_over_seeds
+from pdpsim.testing.items import items_frame
 
 Z_95 = 1.959963984540054  # 95% of a normal distribution is within so many standard deviations
 ROWS_AT_ONCE = 20_000
@@ -55,6 +59,13 @@ class Sweep(Shown):
     # By summary row and phase, an (epoch, series) array: the sum over runs that did not diverge.
     curve_sums: dict[int, list[Floats]] = field(default_factory=dict)
     measures: dict[str, Floats] = field(default_factory=dict)  # by name: (combination, seed)
+    read_items: Callable[[], str] | None = None  # gives the text of the items, if they were kept
+
+    @cached_property
+    def test_figures(self) -> Floats:
+        """Each run's scores in its tests, as (combination, seed, group of the design, figure)."""
+        group_count = len(self.grid.design.groups) if self.grid.design else 0
+        return np.full((*self.outcomes.shape, group_count, len(FIGURES)), np.nan)
 
     def __repr__(self) -> str:
         return f"<Sweep of {self.grid.model.name}: {self.done:,} runs>"
@@ -74,11 +85,15 @@ class Sweep(Shown):
             *self.grid.held_out_fields,
             *self.grid.fold_fields,
             *self.grid.phase_fields,
+            *(self.grid.design.fields if self.grid.design else ()),
             *self.measures,
         )
 
     def column(self, name: str) -> NDArray[Any]:
         """Return one field of every run, shaped (combination, seed). It is not a copy."""
+        design = self.grid.design
+        if design and name in design.fields:
+            return self.test_figures[:, :, *design.fields[name]]
         return self.measures[name] if name in self.measures else self.outcomes[name]
 
     def pieces(self) -> Iterator[Piece]:
@@ -103,6 +118,9 @@ class Sweep(Shown):
         if self.grid.set_names:
             for row in rows:
                 row["test_tss"] = {name: row[f"test_tss.{name}"] for name in self.grid.set_names}
+        if design := self.grid.design:
+            for row, figures in zip(rows, self.test_figures[index, places], strict=True):
+                row["tests"] = tests_of_run(design, index, figures)
         return rows
 
     @property
@@ -119,7 +137,12 @@ class Sweep(Shown):
             is_done = self.outcomes[indexes]["status"] != RUNNING
             columns = {name: self.column(name)[indexes][is_done] for name in self.fields}
             row = {"settings": combination.settings, "epoch_limit": combination.epoch_limit}
-            rows.append(row | summarise(columns, has_folds=bool(self.grid.folds)))
+            row |= summarise(columns, has_folds=bool(self.grid.folds))
+            if design := self.grid.design:
+                is_kept = is_done & (self.outcomes[indexes]["status"] != DIVERGED)
+                figures = np.where(is_kept[..., None, None], self.test_figures[indexes], np.nan)
+                row["tests"] = tests_over_seeds(design, indexes, figures)
+            rows.append(row)
         return rows
 
     @property
@@ -160,10 +183,16 @@ class Sweep(Shown):
             flat_rows.append(flat)
         return data_frame(flat_rows)
 
+    def items(self) -> Any:
+        """Return a pandas DataFrame with a row for each run, test, repeat and pattern."""
+        if self.read_items is None:
+            raise PdpsimError("this sweep kept no items. Give it items=True, or a file's name.")
+        return items_frame(self.read_items())
+
     def replay(self) -> str | None:
         """Return the command that repeats the first run that was not solved, if there is one."""
         failed = ~np.isin(self.outcomes["status"], (RUNNING, SOLVED))
-        if not failed.any():
+        if not (failed.any() and self.grid.trains):
             return None
         index, place = np.unravel_index(failed.argmax(), failed.shape)
         with suppress(PdpsimError):  # patterns that were arrays cannot be typed
@@ -268,7 +297,7 @@ def summarise(columns: dict[str, NDArray[Any]], has_folds: bool) -> dict[str, An
         "quartile_epochs": [lower, upper],
     }
     for name in list(columns)[2:]:
-        if has_folds and name == TESTED:
+        if (has_folds and name == TESTED) or name.startswith(FIELD_PREFIX):
             continue
         kept = columns[name][~has_diverged & ~np.isnan(columns[name])]
         summary[f"median_{name}"] = np.median(kept) if len(kept) else None

@@ -18,6 +18,8 @@ from pdpsim.model.criterion import may_stop_early
 from pdpsim.model.curriculum import Phase
 from pdpsim.spec.schema import TRAINING_KEYS
 from pdpsim.sweeps.combinations import Combination
+from pdpsim.sweeps.design import Design
+from pdpsim.sweeps.examining import Examiners
 from pdpsim.sweeps.grid import Grid
 from pdpsim.testing.passes import BATCH_VALUES
 from pdpsim.training.jobs import Setup, new_job, setups
@@ -43,6 +45,10 @@ class Wanted:
     curves: bool = False
     held_out_curves: bool = False
     whole_runs: bool = False  # for a measure, which is given each one as a Run
+    trains: bool = True  # False if the nets are only given tests
+    design: Design | None = None  # of the tests that the trained nets are given
+    # Items are too many to send back, so their tests are made where they are written.
+    weights_for_items: bool = False
 
     @property
     def keeps_history(self) -> bool:
@@ -99,6 +105,8 @@ class Group:
 
     def new_jobs(self) -> list[Job]:
         """Return a job for each phase, without compiling anything."""
+        if not self.wanted.trains:
+            return []
         pairs = zip(self.phases, self.setups, strict=True)
         return [new_job(phase.model, setup) for phase, setup in pairs]
 
@@ -124,7 +132,9 @@ class Group:
     @property
     def usual_epochs(self) -> list[float]:
         """A guess at the mean number of epochs that a run takes in each phase. It is at least 1."""
-        guesses = []
+        guesses: list[float] = []
+        if not self.wanted.trains:
+            return guesses
         for phase, limit in zip(self.phases, self.epoch_limits, strict=True):
             epochs: float = limit
             if may_stop_early(phase.model):
@@ -135,7 +145,14 @@ class Group:
     def run_seconds(self, jobs: list[Job]) -> float:
         """Return a guess at how long one run takes, with these jobs for its phases."""
         pairs = zip(jobs, self.usual_epochs, strict=True)
-        return sum(job.epoch_seconds * epochs for job, epochs in pairs)
+        of_tests = self.wanted.design.seconds if self.wanted.design else 0.0
+        return of_tests + sum(job.epoch_seconds * epochs for job, epochs in pairs)
+
+    @cached_property
+    def examiners(self) -> Examiners:
+        assert self.wanted.design
+        models = {index: member.phases[-1].model for index, member in self.members.items()}
+        return Examiners(models, self.wanted.design)
 
 
 @dataclass(frozen=True, eq=False)

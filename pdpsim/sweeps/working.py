@@ -8,10 +8,11 @@ import numpy as np
 from numpy.typing import NDArray
 
 from pdpsim.base.array_types import Flags, Floats
-from pdpsim.engine import DIVERGED, FIRST_NAMED_SERIES, one_blas_thread
+from pdpsim.engine import DIVERGED, FIRST_NAMED_SERIES, LIMIT, one_blas_thread
 from pdpsim.sweeps.folds import TESTED, tested_count
 from pdpsim.sweeps.tasks import Group, Task, Wanted
 from pdpsim.testing.held_out import held_out_figures
+from pdpsim.testing.passes import Nets
 from pdpsim.training.cohort import Cohort, cohort_of
 from pdpsim.training.jobs import rows_by_combination
 from pdpsim.training.side_by_side import Outcome, PhaseJob, by_run, train_cohort
@@ -25,11 +26,13 @@ class Finished:
     outcomes: NDArray[Any]  # a row for each of the task's runs
     curve_sums: dict[int, list[Floats]]  # by combination and phase, over runs that did not diverge
     by_phase: list[Outcome]  # empty unless whole runs are wanted
+    weights: Floats | None = None  # each run's last, if it is yet to be given its tests
+    test_figures: Floats | None = None  # (run, group, figure), if it has been given them
 
 
 def run_task(group: Group, task: Task, stop: Flags | None = None) -> Finished:
     """Train a task's runs. Another thread can end the work early by setting `stop[0]`."""
-    uses_blas = any(job.plan.blas for job in group.jobs)
+    uses_blas = any(job.plan.blas for job in group.jobs) or not group.wanted.trains
     with one_blas_thread() if uses_blas else nullcontext():
         return run_phases(group, task, stop)
 
@@ -37,24 +40,36 @@ def run_task(group: Group, task: Task, stop: Flags | None = None) -> Finished:
 def run_phases(group: Group, task: Task, stop: Flags | None) -> Finished:
     """Train a task's runs through each phase in turn, and gather what the sweep wants of them."""
     wanted = group.wanted
-    phase_jobs = phase_jobs_of(group, task)
     rows = blank_rows(len(task.seeds), wanted.outcome_dtype)
-    by_phase = []
     start = starting_cohort(group, task)
+    weights = start.weights.copy() if wanted.design else None
+    phase_jobs = phase_jobs_of(group, task) if wanted.trains else []
+    by_phase = []
     for phase_job, outcome in train_cohort(start, phase_jobs, wanted.keeps_history, stop=stop):
         if stop is not None and stop[0]:
             return Finished(task, rows, {}, [])  # the sweep has been given up
         enter_phase(rows, phase_job, outcome, is_last=phase_job is phase_jobs[-1])
         by_phase.append(outcome)
+        if weights is not None:
+            weights[outcome.cohort.first_rows] = outcome.cohort.weights
     sums = curve_sums(by_phase, rows["status"] != DIVERGED, wanted) if wanted.curves else {}
-    return Finished(task, rows, sums, by_phase if wanted.whole_runs else [])
+    finished = Finished(task, rows, sums, by_phase if wanted.whole_runs else [], weights)
+    if weights is None or wanted.weights_for_items:
+        return finished
+    figures = [
+        group.examiners[index].figures_of(Nets(weights[own], task.seeds[own]))
+        for index, own in rows_by_combination(task.combinations).items()
+    ]
+    # A task's runs are in the order of their combinations.
+    return replace(finished, weights=None, test_figures=np.concatenate(figures))
 
 
 def blank_rows(count: int, dtype: np.dtype) -> NDArray[Any]:
-    """Return rows of zeros, but with NaN for the held-out scores, which a run may never get."""
+    """Return the rows of runs that have had no epochs, with NaN for each score."""
     rows = np.zeros(count, dtype=dtype)
+    rows["status"] = LIMIT
     for name in dtype.names or ():
-        if name.startswith("test_"):
+        if name.startswith("test_") or name == "final_tss":
             rows[name] = np.nan
     return rows
 

@@ -41,10 +41,11 @@ MORE_WORDS = {
     "report": "--out page.html",
     "import": shlex.quote(str(REFERENCE / "pdp" / "hebb" / "pdp" / "case.str")),
     "generate boolean": "--table 0110",
+    "generate sentences": "--from words.npz",
     "generate memory": f"--table {shlex.quote(str(bundled.PATTERNS / 'animals.csv'))}",
 }
 SHELL_SCRIPT = "describe\nweights\nshow\ntrain 1\ntest\n"
-SWEEP_FILES = {sources.SWEEP: "--out", sources.CURVES: "--curves"}
+SWEEP_FILES = {sources.SWEEP: "--out", sources.CURVES: "--curves", sources.ITEMS: "--items"}
 FILE_STARTS = {"png": b"\x89PNG", "svg": b"<?xml", "pdf": b"%PDF", "html": b"<!doctype html"}
 FIGURE = "figure"
 # Small examples, of which one at least suits each command.
@@ -145,6 +146,9 @@ def outcome_of(case, saved_run):
         words.append(model)
         if "at" in call.parameters and not case.is_trained:
             words += ["--at", "0"]  # or else some refuse to look at start weights
+    if call.kind == "sentences":
+        spec = {"layers": {"input": "auto", "output": "auto"}, "patterns": {"sentences": ["a b"]}}
+        pdpsim.train(spec, epochs=FEW_EPOCHS, save="words.npz")
     if call.form == FIGURE:
         words += ["--out", figure_name(case)]
     elif call.form:
@@ -180,6 +184,27 @@ def test_a_command_succeeds_or_gives_one_error(case, saved_run):
     assert_is_sound(outcome_of(case, saved_run), case.call.form)
 
 
+EXPERIMENT_CASES = list(
+    product(
+        ("test", "settle", f"sweep {MORE_WORDS['sweep']}"),
+        ("--items items.csv", "--by name", "--by name --reaches 0.6 --items items.csv"),
+        ("table", "csv", "json"),
+        EXAMPLES,
+    )
+)
+
+
+@pytest.mark.parametrize("case", sampled(EXPERIMENT_CASES, 12), ids=" ".join)
+def test_the_options_of_an_experiment_succeed_or_give_one_error(case, saved_run):
+    command, options, form, example = case
+    words = [*command.split(), saved_run(example), *options.split(), "--format", form]
+    result = invoke(words)
+    assert_is_sound(result, form)
+    if result.exit_code == 0 and "--items" in options:
+        header, *rows = csv.reader(io.StringIO(Path("items.csv").read_text()), strict=True)
+        assert {len(row) for row in rows} == {len(header)}
+
+
 @pytest.mark.parametrize("call", CALLS, ids=str)
 def test_each_command_succeeds_on_some_example(call, saved_run, engine):
     """Otherwise a command could pass every check above by refusing everything."""
@@ -211,6 +236,7 @@ def results_of(run):
         lambda: run,
         run.describe,
         run.test,
+        run.tests,
         lambda: run.predict(run.model.need_patterns()),
         run.settle,
         run.trace,

@@ -84,6 +84,7 @@ SAMPLES = {
         "copy": ["input"],
         "decay": [0.4],
         "start": [0.1],
+        "response": ["most-active", "nearest", {"reaches": 0.55}, {"still": 0.01, "rate": 0.5}],
     },
     "connections": {
         "from": ["output"],
@@ -257,6 +258,11 @@ def shown(run, layer, cli):
     return [cli(f"{command} run.npz").stdout for command in commands]
 
 
+def cli_page(run, cli):
+    run.save("run.npz")
+    return cli("test run.npz").stdout
+
+
 @pytest.fixture
 def idle(engine, monkeypatch):
     """Collects the warnings that something changes nothing, as the command line words them."""
@@ -307,6 +313,9 @@ def test_a_key_changes_the_result_or_is_refused_or_is_warned_of(case, idle, cli)
         assert are_same(*(results_of(each, trains) for each in alike)), f"False: {warning[0]}"
     elif warning:
         assert are_same(found, expected), f"False: {warning[0]}"
+    elif key == "response":  # it changes how the net is read, and never what the net does
+        assert are_same(found, expected)
+        assert "response" in cli_page(run, cli) and run.test().responses
     elif key in FOR_DISPLAY:
         assert shown(run, case.keys[1], cli) != shown(usual, case.keys[1], cli)
     elif not is_as_before(case, usual.model.spec, run.model.spec):

@@ -9,6 +9,7 @@ import pytest
 from helpers import strict_json, write
 from mixed_specs import Mixer, keys_without_values
 from numpy.testing import assert_allclose, assert_array_equal, assert_equal
+from pandas.testing import assert_frame_equal
 from sampling import sampled
 
 import pdpsim
@@ -17,6 +18,7 @@ from pdpsim.api import replay
 from pdpsim.base.errors import quiet
 from pdpsim.base.jsonable import jsonable
 from pdpsim.display.plots.error import error_chart
+from pdpsim.testing.listed_tests import checked_tests
 from pdpsim.training.readiness import check_phases
 
 SEED = 2
@@ -40,7 +42,10 @@ def trainable_spec(number):
         mixer = Mixer(number + 7_000_000 * attempt)
         with suppress(pdpsim.PdpsimError), quiet():
             # The checks also train a phase that the spec gives no epochs.
-            check_phases(pdpsim.load(mixer.write(), epochs=2).phases_ahead)
+            phases = pdpsim.load(mixer.write(), epochs=2).phases_ahead
+            check_phases(phases)
+            for phase in phases:  # a stopped run is tested as well
+                checked_tests(phase.model)
             return mixer, pdpsim.train("net.yaml", seed=SEED, snapshots=1, save="plain.npz")
     raise AssertionError("every spec was refused")
 
@@ -48,7 +53,9 @@ def trainable_spec(number):
 def scores(run):
     """What tests of the run give."""
     tests = [run.test(), run.test(held_out=True)] if run.model.held_out else [run.test()]
-    return [(each.names, each.outputs, each.totals()) for each in tests]
+    if run.model.experiment.tests:
+        tests += run.tests().results.values()
+    return [(each.names, each.outputs, each.summary(), each.responses) for each in tests]
 
 
 def account(run):
@@ -125,6 +132,27 @@ def check_sweeps(plain):
     assert pdpsim.sweep("net.yaml", seeds=seeds).runs == rows
     for row, run in zip(rows, runs, strict=True):
         assert_is_row_of(row, run)
+
+
+def check_items(plain):
+    """A sweep's items and its scores by group are those of the plain run's own tests."""
+    by = ["kind"] if plain.model.experiment.conditions else []
+    sweep = pdpsim.sweep("net.yaml", seeds=[1, SEED, 3], by=by, items=True)
+    if by or plain.model.experiment.tests:  # then the tests are made without items too
+        assert pdpsim.sweep("net.yaml", seeds=[1, SEED, 3], by=by).runs == sweep.runs
+    if plain.status == "diverged":  # perhaps before its last phase, whose tests a sweep gives
+        return
+    tests = plain.tests()
+    items = sweep.items()
+    assert_frame_equal(items[items.seed == SEED].reset_index(drop=True), tests.items())
+    for row in sweep.runs[1]["tests"]:
+        tested = tests[row["name"]]
+        groups = tested.by(*by) if by else {}
+        pairs = [(group, groups[group["value"]]) for group in row.get("groups", ())]
+        for found, part in [(row, tested), *pairs]:
+            figures = [found["percent_correct"], found["mean_rt"], found["tss"]]
+            expected = [part.percent_correct, part.mean_rt, part.tss]
+            assert_allclose(np.array(figures, float), np.array(expected, float), 1e-5, 1e-9)
 
 
 def check_varied_sweeps(plain):
@@ -209,6 +237,7 @@ def test_every_way_to_a_run_gives_the_plain_run(cli, engine, number):
     assert_array_equal(plain.restarted().train().progress.weights, plain.progress.weights)
     check_promises(mixer, plain)
     check_sweeps(plain)
+    check_items(plain)
     check_varied_sweeps(plain)
     check_stopping(mixer, plain)
     check_phases_as_resumes(mixer, plain)

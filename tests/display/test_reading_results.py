@@ -42,6 +42,7 @@ def test_the_worst_patterns_are_sorted_and_not_repeated(cli):
 def test_every_kind_draws_in_the_users_axes(kind):
     source = "tanh" if kind == "activation" else pdpsim.train("xor", snapshots=50, gcor=True)
     source = pdpsim.sweep("xor", seeds=2, curves=True) if kind in ("sweep", "curves") else source
+    source = pdpsim.sweep("xor", seeds=2, items=True) if kind == "items" else source
     figure = Figure()
     mine, other = figure.subplots(1, 2)
     assert pdpsim.plot(kind, source, ax=mine) is figure

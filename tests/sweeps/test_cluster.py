@@ -40,6 +40,8 @@ def address(monkeypatch):
 
 def test_a_cluster_that_loses_a_worker_gives_the_same_rows(address):
     expected, killed_at = pdpsim.sweep("xor", **EXPERIMENT).runs, []
+    with_tests = {"seeds": 3, "by": "regularity", "epochs": 2}
+    local = pdpsim.sweep("attractor", items="local.csv", **with_tests)
 
     def kill_one(sweep):
         if sweep.done and not killed_at:
@@ -50,6 +52,9 @@ def test_a_cluster_that_loses_a_worker_gives_the_same_rows(address):
         with Client(address) as client:
             client.wait_for_workers(2, timeout=120)
         found = pdpsim.sweep("xor", scheduler=address, watch=kill_one, **EXPERIMENT)
+        assert pdpsim.sweep("attractor", scheduler=address, **with_tests).runs == local.runs
+        pdpsim.sweep("attractor", scheduler=address, items="cluster.csv", **with_tests)
+    assert Path("cluster.csv").read_text() == Path("local.csv").read_text()
     assert 0 < killed_at[0] < len(expected) / 2
     assert found.runs == expected
 

@@ -64,6 +64,7 @@ LISTING = "\b\nKINDs:\n" + "\n".join(f"  {name:12}{kind.about}" for name, kind i
 @click.option("--points", type=COUNT, help="surface: points along each side.")
 @click.option("--span", type=AMOUNT, help="surface: how far to go each way from the final weights.")
 @click.option("--temperature", type=AMOUNT, help="activation: the units' temperature.")
+@click.option("--measure", metavar="NAME", help="items: correct, rt, pss or cross_entropy.")
 @click.option("--log", is_flag=True, help="error, curves: a logarithmic scale.")
 @only_option
 @input_option
@@ -80,6 +81,7 @@ def command(kind: str, models: tuple[str, ...], out: Path | None, **options: Any
     Examples:
       pdpsim plot error xor --train
       pdpsim plot hidden xor-hand-folded --out fold.png
+      pdpsim plot pca attractor --train --by regularity
     """
     if out:
         check_figure_path(out, [Path(model) for model in models])

@@ -9,7 +9,7 @@ from pdpsim.base.errors import PdpsimError, counted
 from pdpsim.base.files import PathLike
 from pdpsim.display.plots.charts import Chart, Curve, chart_figure, chart_text, thinned
 from pdpsim.display.plots.kind import CURVES, Kind
-from pdpsim.display.sweep import short_key
+from pdpsim.spec.overrides import short_key
 from pdpsim.spec.to_yaml import setting_text
 from pdpsim.sweeps.curves_file import read_curves
 from pdpsim.sweeps.sweep import Curves, Sweep

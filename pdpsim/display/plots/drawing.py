@@ -23,6 +23,7 @@ from pdpsim.display.plots import (
     fit,
     gcor,
     hidden,
+    items,
     network,
     outputs,
     pca,
@@ -55,6 +56,7 @@ MODULES = (
     activation,
     sweep,
     curves,
+    items,
 )
 # Each kind is named after its file. `pdpsim plot --help` lists them in this order.
 KINDS: dict[str, Kind] = {module.__name__.rpartition(".")[2]: module.PLOT for module in MODULES}
@@ -124,9 +126,10 @@ def plot(
 ) -> "Figure":
     """Draw a plot as a matplotlib figure, and return it. Write it to `out` too, if that is given.
 
-    Sources are runs or their paths; for "sweep" and "curves", a Sweep or its CSV; for "activation",
-    the names of activation functions. It is drawn in `ax`, if that is given. `at` is an epoch, or
-    several for panels side by side. Other options are as for `pdpsim plot`.
+    Sources are runs or their paths; for "sweep" and "curves", a Sweep or its CSV; for "items",
+    their file or DataFrame; for "activation", the names of activation functions. It is drawn in
+    `ax`, if that is given. `at` is an epoch, or several for panels side by side. Other options are
+    as for `pdpsim plot`.
     """
     kind = find_name("plot", kind, KINDS)
     if out is not None:

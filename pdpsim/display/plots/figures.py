@@ -103,5 +103,8 @@ class LentAxes:
         handles = {"handles": options["handles"]} if "handles" in options else {}
         self.legend_axes.legend(*entries, **handles, fontsize=7, frameon=True)
 
+    def suptitle(self, *title: Any, **options: Any) -> None:
+        """Do nothing, since the title of the figure is for the user to choose."""
+
     def set_layout_engine(self, engine: str) -> None:
         """Do nothing, since the layout of the figure is for the user to choose."""

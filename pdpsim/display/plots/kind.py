@@ -10,6 +10,7 @@ ONE_RUN = "one saved run"
 RUNS = "saved runs"
 SWEEP = "a runs.csv"
 NAMES = "any names"
+ITEMS = "a file of items"
 CURVES = "a file of curves"
 
 

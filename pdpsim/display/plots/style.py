@@ -25,6 +25,7 @@ SETTINGS: dict[Any, Any] = {
     "svg.hashsalt": "pdpsim",  # so that the same figure gives the same bytes
 }
 LONGEST_LABEL = 28
+MOST_TICKS = 12
 MOST_LEGEND_ENTRIES = 24
 LEGEND_CHARACTERS_PER_INCH = 11
 LEGEND_SYMBOL_WIDTH = 7  # in characters: an entry's line or marker, and the gaps beside it
@@ -91,6 +92,17 @@ def name_ticks(axis: Any, names: list[str], most: int, rotation: int) -> None:
     positions = list(range(last, -1, -step))
     labels = [label(names[position], 14) for position in positions]
     axis.set_ticks(positions, labels, rotation=rotation, fontsize=8)
+
+
+def name_values(axes: Any, heading: str, values: list[str], most_upright_characters: int) -> None:
+    """Label the x axis with some values that stand at 0, 1, 2 and so on, or every so many."""
+    count = len(values)
+    step = 1 + (count - 1) // MOST_TICKS
+    ticks = [label(value) for value in values[::step]]
+    is_crowded = len(ticks) * (1 + max(map(len, ticks))) > most_upright_characters
+    slant = {"rotation": 45, "ha": "right"} if is_crowded else {}
+    axes.set_xticks(range(0, count, step), ticks, **slant)
+    axes.set(xlabel=label(heading), xlim=(-0.5, count - 0.5))
 
 
 def use_whole_ticks(axis: Any) -> None:

@@ -11,8 +11,9 @@ from pdpsim.base.files import PathLike
 from pdpsim.display.page import QUIET, Column, Page, Paragraph, Table, text_column
 from pdpsim.display.plots.figures import new_figure
 from pdpsim.display.plots.kind import SWEEP, Kind
-from pdpsim.display.plots.style import add_legend, colour, label, marker
-from pdpsim.display.sweep import POOLED_FIGURES, short_key, whole_number_text
+from pdpsim.display.plots.style import add_legend, colour, label, marker, name_values
+from pdpsim.display.sweep import POOLED_FIGURES, whole_number_text
+from pdpsim.spec.overrides import short_key
 from pdpsim.spec.to_yaml import setting_text
 from pdpsim.sweeps.runs_file import read_summary
 from pdpsim.sweeps.sweep import Sweep
@@ -20,7 +21,6 @@ from pdpsim.sweeps.sweep import Sweep
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
 
-MOST_TICKS = 12
 MOST_HELD_OUT_PANELS = 3
 MOST_UPRIGHT_CHARACTERS = 42  # ticks that are longer in all are slanted, so as not to overlap
 BAR_LENGTH = 20  # in characters
@@ -149,7 +149,7 @@ def as_figure(outcomes: Outcomes) -> "Figure":
     epochs_axes.set(title="Epochs, among the solved", ylabel="median and quartiles")
     epochs_axes.set_ylim(bottom=0)
     for axes in panels:
-        label_settings(axes, outcomes)
+        name_values(axes, outcomes.x_label, outcomes.ticks, MOST_UPRIGHT_CHARACTERS)
         axes.grid(alpha=0.25)
     add_legend(figure, success_axes)
     return figure
@@ -160,17 +160,6 @@ def draw_ranges(axes: Any, x: Floats, ranges: Floats, name: str, style: dict[str
     middle, low, high = ranges.T
     spread = abs(np.array([middle - low, high - middle]))
     axes.errorbar(x, middle, spread, capsize=3, label=label(name, 60), **style)
-
-
-def label_settings(axes: Any, outcomes: Outcomes) -> None:
-    """Label the x axis with the values of the first setting, or every so many of them."""
-    count = len(outcomes.ticks)
-    step = 1 + (count - 1) // MOST_TICKS
-    ticks = [label(tick) for tick in outcomes.ticks[::step]]
-    is_crowded = len(ticks) * (1 + max(map(len, ticks))) > MOST_UPRIGHT_CHARACTERS
-    slant = {"rotation": 45, "ha": "right"} if is_crowded else {}
-    axes.set_xticks(range(0, count, step), ticks, **slant)
-    axes.set(xlabel=label(outcomes.x_label), xlim=(-0.5, count - 0.5))
 
 
 PLOT = Kind(
