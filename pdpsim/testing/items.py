@@ -1,6 +1,7 @@
 """Items: a row of CSV for each run, test, repeat and pattern, which R or pandas reads as it is."""
 
 import io
+import re
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
@@ -10,7 +11,7 @@ import numpy as np
 
 from pdpsim.base import limits
 from pdpsim.base.array_types import Ints
-from pdpsim.base.notation import DECIMAL, csv_line, without_guard
+from pdpsim.base.notation import csv_line, without_guard
 from pdpsim.base.notebook import pandas_module
 from pdpsim.base.quick_text import number_rows, text_cells
 from pdpsim.data.patterns import SET_COLUMN, Patterns
@@ -23,6 +24,8 @@ from pdpsim.testing.tester import Scored, Tester
 WHICH_ITEM = ("test", "repeat", "pattern")
 FIGURES = ("correct", "pss", "cross_entropy", "rt")
 RESULTS = ("expected", "response", *FIGURES)
+NUMBER = r"-?(0|[1-9]\d*)(\.\d+)?(e[-+]?\d+)?"
+AMOUNT = r"-?\d+(\.\d+|(\.\d+)?e[-+]?\d+)"  # unlike a class such as 7, it has a point or a power
 CORRECT_CELLS = np.array([",0,", ",1,", ",,"], dtype=object)  # the last is for one not judged
 
 
@@ -141,14 +144,17 @@ def items_frame(text: str) -> Any:
     frame = pandas.read_csv(io.StringIO(text), dtype=object, keep_default_na=False, na_values=[""])
     for heading in frame:
         cells = frame[heading]
-        if heading in FIGURES:
+        is_response = heading in ("expected", "response")
+        if heading in FIGURES or (is_response and are_all(AMOUNT, cells)):
             frame[heading] = cells.astype(float)
-        elif heading in ("test", "pattern", "expected", "response") or not are_numbers(cells):
-            frame[heading] = cells.map(without_guard, na_action="ignore")
+        elif is_response or heading in ("test", "pattern") or not are_all(NUMBER, cells):
+            frame[heading] = cells.map(without_guard, na_action="ignore").astype(object)
         else:
             frame[heading] = pandas.to_numeric(cells)
     return frame
 
 
-def are_numbers(cells: Any) -> bool:
-    return all(DECIMAL.fullmatch(text) and "," not in text for text in cells.dropna().unique())
+def are_all(form: str, cells: Any) -> bool:
+    """True if some cells are filled, and all of those have this form."""
+    texts = cells.dropna().unique()
+    return len(texts) > 0 and all(re.fullmatch(form, text) for text in texts)

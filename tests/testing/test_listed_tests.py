@@ -323,3 +323,10 @@ def test_items_replace_only_those_of_one_run(cli, monkeypatch):
     monkeypatch.setattr(limits, "ITEM_ROWS", 20)
     assert "too many rows of items: 21" in cli("test r.npz --items items.csv", 2).stderr
     assert len(pd.read_csv("items.csv")) == 1
+
+
+def test_the_items_of_amounts_have_numbers_in_the_files_units():
+    spec = auto(2, columns={"targets": "eggs"}, patterns=measurements(count=30), epochs=2)
+    tested = pdpsim.train(spec).test()
+    assert_array_equal(tested.items().response, tested.outputs[:, 0])
+    assert_array_equal(tested.items().expected, pd.read_csv("birds.csv").eggs)
