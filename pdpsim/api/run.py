@@ -403,7 +403,7 @@ class Run(RunState, Shown):
             patterns_to_settle(model, inputs, held_out),
             one_or_more(only),
             units_to_choose(model, choice),
-            self._as_trained.patterns,
+            self._as_trained,
         )
         return replace(result, diagnosis=unrest(result))
 

@@ -253,8 +253,8 @@ def open_trained(
     """Load a command's MODEL, train it if --train is given, and go to any snapshot that --at names.
 
     `rehearse` should raise whatever the command would raise at the end, so that a limit or a
-    mistyped name costs no waiting. It is called first if an option gives names, and otherwise only
-    if training turns out long.
+    mistyped name costs no waiting. It is called first if an option gives names or asks for items,
+    and otherwise only if training turns out long.
     `recording` tells `train_first` what to record. `refuse_untrained` refuses random start weights.
     """
     uses_learning_keys = options["train"] or form == "yaml"  # an exported spec includes them
@@ -262,8 +262,9 @@ def open_trained(
     at = options["at"]
     if options.get("items"):
         check_output(options["items"], ITEMS, run.paths)
-    if options["train"] and rehearse and at is None and any(map(options.get, NAMING_OPTIONS)):
-        rehearse_untrained(run, rehearse)
+    checks_names = options["train"] and any(map(options.get, NAMING_OPTIONS))
+    if rehearse and at is None and (checks_names or options.get("items")):
+        rehearse_now(run, rehearse, options["train"])
         rehearse = None
     if options["train"]:
         run = train_first(run, at, rehearse, **recording)
@@ -278,11 +279,13 @@ def open_trained(
     return run
 
 
-def rehearse_untrained(start: Run, rehearse: Callable[[Run], object]) -> None:
-    """Rehearse a command with the present weights, and the model that training will end with."""
+def rehearse_now(run: Run, rehearse: Callable[[Run], object], will_train: bool) -> None:
+    """Rehearse a command with the present weights, and the model that it will have."""
     with quiet():
-        last_model = start.with_holdout_taken().phases_ahead[-1].model
-        rehearse(Run(filled_in(last_model), start.progress))
+        if will_train:
+            last_model = run.with_holdout_taken().phases_ahead[-1].model
+            run = Run(filled_in(last_model), run.progress)
+        rehearse(run)
 
 
 def train_first(

@@ -79,6 +79,14 @@ def test_arguments(options: dict[str, Any]) -> dict[str, Any]:
     }
 
 
+def check_items_fit(tested_once: TestResult, repeats: int | None) -> None:
+    """Refuse a test that would have too many items, going by a single repeat of it."""
+    from pdpsim.testing.items import check_item_count
+
+    if repeats and tested_once.tester.procedure.is_random:
+        check_item_count(repeats * len(tested_once.patterns))
+
+
 def write_items(path: Path, sets: "Sequence[ItemSet]") -> None:
     """Write the file of `--items`. An older one is replaced only once this one is whole."""
     from pdpsim.testing.items import items_of_one_net

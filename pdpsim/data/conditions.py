@@ -92,7 +92,7 @@ def check_each_name_has_one_row(table: Table, names: list[str], rows: list[Any])
             raise PdpsimError("this row names no pattern. Mend it.", table.where(number))
         if seen.setdefault(name, row) != row:
             message = f"{quoted(name)} has other conditions in an earlier row."
-            remedy = "Give each pattern a name of its own."
+            remedy = "The first column must name the patterns, each of them once."
             raise PdpsimError(f"{message} {remedy}", table.where(number))
 
 

@@ -18,6 +18,7 @@ from pdpsim.display.page import (
 )
 from pdpsim.display.scores import (
     amount_text,
+    error_text,
     guessing_page,
     r_squared_text,
     response_text,
@@ -25,6 +26,7 @@ from pdpsim.display.scores import (
     tested_on,
 )
 from pdpsim.testing.grouping import Key, one_or_list, rows_by
+from pdpsim.testing.items import beside
 from pdpsim.testing.listed_tests import TestResults
 from pdpsim.testing.measures import mean_time
 from pdpsim.testing.results import TestResult
@@ -37,6 +39,7 @@ class Groups(NamedTuple):
 
     headings: list[str]
     parts: dict[Key, TestResult]
+    is_of_tests: bool = False  # the first column is the name of a test
 
 
 def groups_of(result: TestResult, by: Sequence[str]) -> Groups:
@@ -47,11 +50,11 @@ def groups_of(result: TestResult, by: Sequence[str]) -> Groups:
 def groups_of_tests(tests: TestResults, by: Sequence[str]) -> Groups:
     """Return each test as a part; or with `by`, each group of each. The test's name comes first."""
     if not by:
-        return Groups(["test"], {(name,): result for name, result in tests.results.items()})
+        return Groups(["test"], {(name,): tests[name] for name in tests}, is_of_tests=True)
     headings = tests.headings_for(by)
     by_test = tests.groups(headings)
     parts = {(name, *key): part for name in by_test for key, part in by_test[name].items()}
-    return Groups(["test", *headings], parts)
+    return Groups(["test", *headings], parts, is_of_tests=True)
 
 
 def group_content(key: Key, part: TestResult) -> dict[str, Any]:
@@ -80,7 +83,9 @@ def group_rows(groups: Groups) -> Iterator[list[Any]]:
     totals = [part.totals() for part in groups.parts.values()]
     figures = [name for name in FIGURES if any(name in each for each in totals)]
     winners = [f"wins.{unit}" for unit in totals[0].get("wins", ())]
-    yield [*groups.headings, "count", *figures, *winners]
+    scores = ["count", *figures, *winners]
+    test = groups.headings[:1] if groups.is_of_tests else []
+    yield [*test, *beside(groups.headings[len(test) :], [*test, *scores]), *scores]
     for (key, part), each in zip(groups.parts.items(), totals, strict=True):
         yield [*key, len(part.patterns), *map(each.get, figures), *each.get("wins", {}).values()]
 
@@ -116,9 +121,9 @@ def account_of(result: TestResult) -> str:
         text += f", {len(result.tester.repeats):,} times"
     if not result.errors:
         return f"{text}."
-    expected, response, count = result.errors[0]
-    given = "no response" if response is None else response_text(response)
-    return f"{text}. Commonest error: {given} for {response_text(expected)} ({count:,})."
+    error = result.errors[0]
+    wanted = response_text(error.expected)
+    return f"{text}. Commonest error: {error_text(error)} for {wanted} ({error.count:,})."
 
 
 def groups_table(title: str, groups: Groups) -> Table:
@@ -126,9 +131,8 @@ def groups_table(title: str, groups: Groups) -> Table:
     parts = list(groups.parts.values())
     columns = key_columns(groups.headings, list(groups.parts))
     columns.append(Column("patterns", [f"{len(part.patterns):,}" for part in parts]))
-    if any(part.model.has_error(part.patterns) for part in parts):
-        mean_pss = [tss_text(part.tss / len(part.patterns)) for part in parts]
-        columns.append(Column("mean pss", mean_pss))
+    if any(part.mean_pss is not None for part in parts):
+        columns.append(Column("mean pss", [tss_text(part.mean_pss) for part in parts]))
     columns += column_if_any("% correct", [part.percent_correct for part in parts])
     for number, layer in enumerate(parts[0].layers):
         percents = [part.layers[number]["percent_correct"] for part in parts]

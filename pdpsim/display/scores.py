@@ -148,13 +148,20 @@ def response_text(response: Any) -> str:
     return BETWEEN_READOUTS.join(part or "(none)" for part in response.split(BETWEEN_READOUTS))
 
 
+def error_text(error: Error) -> str:
+    """Write the response that was wrong."""
+    if error.response is None:
+        return "no response"
+    text = response_text(error.response)
+    return f"{text} (outside the tolerance)" if error.response == error.expected else text
+
+
 def errors_table(errors: list[Error], title: str) -> Table:
     """Return a table of the commonest wrong responses."""
     errors = errors[:MOST_SHOWN_ERRORS]
-    given = ["no response" if each.response is None else each.response for each in errors]
     columns = [
         text_column("expected", (response_text(error.expected) for error in errors)),
-        text_column("response", map(response_text, given)),
+        text_column("response", map(error_text, errors)),
         Column("times", [f"{error.count:,}" for error in errors]),
     ]
     return Table(title, columns)

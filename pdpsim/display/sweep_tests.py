@@ -10,6 +10,7 @@ from pdpsim.spec.to_yaml import setting_text
 from pdpsim.sweeps.design import FIGURES, Design
 from pdpsim.sweeps.runs_file import first_headings
 from pdpsim.sweeps.sweep import Sweep
+from pdpsim.testing.items import beside
 
 Row = dict[str, Any]
 
@@ -40,9 +41,8 @@ def tests_summary_page(design: Design, summary: list[Row]) -> Page:
     fixed = len(columns)
     columns += mean_columns(scores, "percent_correct", "% correct")
     columns += mean_columns(scores, "mean_rt", "rt")
-    if any(each["tss"] is not None for each in scores):
-        by_pattern = [each["tss"] and each["tss"] / each["count"] for each in scores]
-        columns.append(Column("pss", list(map(tss_text, by_pattern)), "mean"))
+    if any(each["mean_pss"] is not None for each in scores):
+        columns.append(Column("pss", [tss_text(each["mean_pss"]) for each in scores], "mean"))
     if len(columns) == fixed:
         return [Paragraph("These patterns have no targets or times, so the tests have no scores.")]
     title = f"Tests, by {listed(design.by)}" if design.by else "Tests"
@@ -67,7 +67,8 @@ def rows_by_run_and_group(sweep: Sweep) -> Iterator[list[Any]]:
     """Yield the CSV of `sweep --by`: a row for each run, test and group."""
     assert sweep.grid.design
     run_headings = first_headings(sweep, with_epochs=True)
-    yield [*run_headings, "test", *sweep.grid.design.by, "count", *FIGURES]
+    others = [*run_headings, "test", "count", *FIGURES]
+    yield [*run_headings, "test", *beside(sweep.grid.design.by, others), "count", *FIGURES]
     for piece in sweep.pieces():
         for run in sweep.rows(*piece):
             which = [run["seed"], run["fold"]] if sweep.grid.folds else [run["seed"]]

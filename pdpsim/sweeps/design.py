@@ -14,7 +14,7 @@ from pdpsim.testing.grouping import Key, grouping_by, headings_for
 from pdpsim.testing.items import condition_headings
 from pdpsim.testing.listed_tests import ReadyTest, checked_tests, tests_of, warn_of_idle_repeats
 
-FIGURES = ("percent_correct", "tss", "mean_rt")  # that each run has for each group
+FIGURES = ("percent_correct", "tss", "mean_rt", "mean_pss")  # that a run has for each group
 FIELD_PREFIX = "tests."  # of a test's columns in a run's row, as in `tests.mild.tss`
 SECONDS_PER_ITEM = 1e-6  # these two are guesses, by which the work is divided
 SECONDS_PER_WEIGHT = 3e-10

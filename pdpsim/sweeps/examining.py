@@ -38,7 +38,8 @@ class Sums:
         correct, pss, rt, responded = (self.sums[name][:, rows] / repeats for name in SUMMED)
         has_error = self.test.scorer.has_error[rows]
         tss = sum_over(pss, has_error) if has_error.any() else np.full(len(pss), np.nan)
-        return np.column_stack([percent_correct(correct), tss, mean_time(rt, responded)])
+        mean_pss = tss / has_error.sum()
+        return np.column_stack([percent_correct(correct), tss, mean_time(rt, responded), mean_pss])
 
 
 @dataclass(frozen=True, eq=False, repr=False)

@@ -55,11 +55,15 @@ def condition_headings(sets: Iterable[tuple[Model, Patterns]]) -> list[str]:
     return list(dict.fromkeys(heading for each in sets for heading in condition_columns(*each)))
 
 
+def beside(conditions: Sequence[str], other_headings: Sequence[str]) -> list[str]:
+    """Return the headings of some conditions, with `condition.` before any that another has."""
+    taken = set(map(str.casefold, other_headings))
+    return [f"condition.{each}" if each.casefold() in taken else each for each in conditions]
+
+
 def items_header(run_headings: Sequence[str], conditions: Sequence[str]) -> str:
-    """Return the first line. A condition gives way if it has the name of another column."""
-    taken = {heading.casefold() for heading in (*run_headings, *WHICH_ITEM, *RESULTS)}
-    distinct = [f"condition.{each}" if each.casefold() in taken else each for each in conditions]
-    return csv_line([*run_headings, *WHICH_ITEM, *distinct, *RESULTS])
+    first = [*run_headings, *WHICH_ITEM]
+    return csv_line([*first, *beside(conditions, [*first, *RESULTS]), *RESULTS])
 
 
 def check_item_count(count: int) -> None:

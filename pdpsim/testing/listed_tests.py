@@ -20,11 +20,16 @@ from pdpsim.testing.grouping import Key, condition_columns, grouping_by, heading
 from pdpsim.testing.items import ItemSet, items_frame, items_of_one_net
 from pdpsim.testing.passes import Nets, one_net
 from pdpsim.testing.probes import chosen_patterns, patterns_to_settle
-from pdpsim.testing.procedure import Procedure, cascade_settings_for, procedure_for
+from pdpsim.testing.procedure import (
+    Procedure,
+    cascade_settings_for,
+    procedure_for,
+    warn_of_needless_repeats,
+)
 from pdpsim.testing.results import TestResult
 from pdpsim.testing.scores import Scorer
 from pdpsim.testing.tester import Tester, scorer_for
-from pdpsim.testing.testing import result_of, warn_of_odd_inputs
+from pdpsim.testing.testing import result_of, warn_if_still_at_once, warn_of_odd_inputs
 from pdpsim.training.carrying import with_new_starts
 
 
@@ -76,6 +81,12 @@ class TestResults(Shown):
 
     def __getitem__(self, name: str) -> TestResult:
         return self.results[find_name("test", name, self.results)]
+
+    def __iter__(self) -> Iterator[str]:
+        return iter(self.results)
+
+    def __len__(self) -> int:
+        return len(self.results)
 
     def headings_for(self, by: Sequence[str]) -> list[str]:
         """Return the headings of the columns that these names mean."""
@@ -200,10 +211,11 @@ def run_tests(
     tests = [ready(test, model, trained_model.patterns, repeats) for test in chosen]
     warn_of_idle_repeats(chosen, tests)
     if repeats and not any(test.procedure.is_random for test in tests):
-        warn_unused("--repeats", "only noise or a random lesion makes tests differ")
+        warn_of_needless_repeats()
     results = {}
     for test in tests:
         tester = test.tester(one_net(model, weights))
         results[test.name] = replace(result_of(tester, trained_model), name=test.name)
         warn_of_odd_inputs(tester)
+        warn_if_still_at_once(tester.model, results[test.name].rt)
     return TestResults(model, results)

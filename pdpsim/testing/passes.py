@@ -11,6 +11,7 @@ from pdpsim.base import limits
 from pdpsim.base.array_types import Floats, Ints
 from pdpsim.data.patterns import Patterns, make_patterns
 from pdpsim.engine import Job
+from pdpsim.model.lesions import blanked_inputs, with_blanks
 from pdpsim.model.model import Model
 from pdpsim.testing.procedure import Procedure
 
@@ -209,6 +210,7 @@ def cycle_by_cycle(
     steps = make_patterns(
         np.concatenate(inputs), np.repeat(patterns.targets, cycles, axis=0), resets.ravel()
     )
+    steps = with_blanks(model, steps, blanked_inputs(model, procedure.blanks))
     if rows is not None:
         rows = (rows[:, None] * cycles + np.arange(cycles)).ravel()
     settling = replace(model.spec.settling, cycles=1, scored_cycles=1)

@@ -12,6 +12,7 @@ from pdpsim.model.changing import changed_model, filled_in
 from pdpsim.model.lesions import Lesion, read_lesions
 from pdpsim.model.model import Model
 from pdpsim.spec import values
+from pdpsim.spec.tests import DAMAGE_READERS
 
 USUAL_REPEATS = 100
 # A net with no settling block settles under these settings, as in the handbook's cascade mode.
@@ -64,7 +65,7 @@ class Procedure:
         if not self.asked_repeats:
             return USUAL_REPEATS if self.is_disturbed else 1
         if not self.is_random:
-            warn_unused("--repeats", "only noise or a random lesion makes tests differ")
+            warn_of_needless_repeats()
             return 1
         limits.check(self.asked_repeats, limits.SWEEP_RUNS, "repeats")
         return self.asked_repeats
@@ -92,8 +93,12 @@ class Procedure:
         return tuple(labels)
 
 
+def warn_of_needless_repeats() -> None:
+    warn_unused("--repeats", "only noise or a random lesion makes tests differ")
+
+
 def cascade_settings_for(model: Model) -> dict[str, Any]:
-    """Return the settings that make a net settle; or none, if it has a settling block."""
+    """Return the settings that put a plain net in cascade, or {} if it has a settling block."""
     if model.spec.competes:
         raise PdpsimError(
             "a competitive net does not settle. `test` shows its winners.", model.name
@@ -110,10 +115,16 @@ def one_or_more(names: str | Sequence[str]) -> Sequence[str]:
 
 def procedure_for(model: Model, damage: Mapping[str, Any]) -> Procedure:
     """Check what a user gave as a test's `noise`, `flip`, `lesion`, `blank` and `repeats`."""
-    noise = values.checked("noise", values.between(0), damage.get("noise", 0))
-    flip = values.checked("flip", values.between(0, 1), damage.get("flip", 0))
-    repeats = damage.get("repeats")
-    if repeats is not None:
-        repeats = values.checked("repeats", values.whole(1), repeats)
-    lesions = one_or_more(damage.get("lesion", ()))
-    return Procedure(model, noise, flip, lesions, repeats, one_or_more(damage.get("blank", ())))
+    given = {
+        key: values.checked(key, read, damage[key])
+        for key, read in DAMAGE_READERS.items()
+        if damage.get(key) is not None
+    }
+    return Procedure(
+        model,
+        noise=given.get("noise", 0.0),
+        flip=given.get("flip", 0.0),
+        lesions=given.get("lesion", ()),
+        asked_repeats=given.get("repeats"),
+        blanks=given.get("blank", ()),
+    )

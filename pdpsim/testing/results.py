@@ -152,8 +152,7 @@ class TestResult(Shown):
 
         Over repeats it is the commonest response, or the mean amount.
         """
-        if self.unaveraged:
-            raise PdpsimError("a mean over patterns has no response. Leave out --average.")
+        self.check_not_averaged()
         if len(self.tester.repeats) > 1 and self.scorer.gives_amounts:
             return self.scorer.texts_of_amounts(self.outputs)
         responses = (scored.responses for scored in self.batches())
@@ -162,7 +161,18 @@ class TestResult(Shown):
     @property
     def expected(self) -> list[Any]:
         """The response that each pattern's target asks for; None if it has no target."""
+        self.check_not_averaged()
         return self.scorer.expected_texts(self.scorer_rows)
+
+    def check_not_averaged(self) -> None:
+        if self.unaveraged:
+            raise PdpsimError("a mean over patterns has no response. Leave out --average.")
+
+    @property
+    def mean_pss(self) -> float | None:
+        """The mean pss of the patterns that have targets; None if none has any."""
+        count = self.scorer.has_error[self.before_averaging.scorer_rows].sum()
+        return self.tss / int(count) if count else None
 
     @cached_property
     def errors(self) -> list[Error]:
@@ -355,13 +365,14 @@ class TestResult(Shown):
 
         They are not tested again, so each keeps the context that it had among all the patterns.
         """
+        rows = np.asarray(rows, dtype=int)
         found = replace(
             self,
             patterns=self.patterns.part(rows),
             activations={name: acts[rows] for name, acts in self.activations.items()},
             targets=self.targets[rows],
             scores={name: by_row[rows] for name, by_row in self.scores.items()},
-            tss=float(sum_over(self.pss, np.asarray(rows))),
+            tss=float(sum_over(self.pss, rows)),
             repeats=self.repeats[:0],
             scorer_rows=self.scorer_rows[rows],
         )
@@ -386,7 +397,8 @@ class TestResult(Shown):
         repeats = self.tester.repeats
         number = checked("repeat", whole(1), number)
         if number - 1 not in repeats:
-            raise PdpsimError(f"there is no repeat {number}, as the last is {repeats.stop}.")
+            held = f"{repeats.start + 1} to {repeats.stop}" if len(repeats) > 1 else repeats.stop
+            raise PdpsimError(f"there is no repeat {number} in this result, which has {held}.")
         tester = replace(self.tester, repeats=range(number - 1, number))
         alone = replace(self.retest(tester, self.trained_model), name=self.name)
         return alone.part(self.before_averaging.scorer_rows)

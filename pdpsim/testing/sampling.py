@@ -41,13 +41,13 @@ def sampled_sentences(model: Model, weights: Floats, count: int, seed: int) -> P
     step = min(SENTENCES_AT_ONCE, 1 + VALUES_AT_ONCE // model.spec.having(OUTPUT)[0].size)
     sentences: list[list[int]] = []
     for first in range(0, count, step):
-        # A sentence's draws go by its own number, so more of them begin with the same ones.
+        # A sentence's draws depend only on its number, so a larger count begins with the same ones.
         numbers = np.arange(first, min(first + step, count), dtype=np.uint64)
         keys = branch(branch(seed, 0), numbers)
         beginnings = first_words[(uniform(keys, 0) * len(first_words)).astype(int)]
         sentences += continued(model, weights, beginnings, keys, most_words)
     if cut_off := sum(len(sentence) == most_words for sentence in sentences):
-        warn(f"{counted(cut_off, 'sentence')} had not ended after {most_words} words.")
+        warn(f"{counted(cut_off, 'sentence')} reached the limit of {most_words} words.")
     return as_patterns(model, sentences)
 
 

@@ -28,7 +28,7 @@ from pdpsim.testing.results import TestResult
 from pdpsim.testing.scores import Responses
 from pdpsim.testing.tallies import commonest_responses
 from pdpsim.testing.tester import Tester, scorer_for
-from pdpsim.testing.testing import result_of, with_repeats_added
+from pdpsim.testing.testing import result_of, warn_if_still_at_once, with_repeats_added
 from pdpsim.testing.timing import luce_probabilities
 
 ANSWER_FIELDS = ("expected", "response", "correct")
@@ -104,6 +104,7 @@ class SettleResult(Shown):
     rows: list[int]  # of its patterns, among the tester's
     patterns: list[Any]
     repeats: int | None = None
+    trained_model: Model | None = None  # as it was last trained, perhaps on other patterns
     diagnosis: list[Any] = field(default_factory=list)
 
     @property
@@ -113,7 +114,7 @@ class SettleResult(Shown):
     @cached_property
     def tested(self) -> TestResult:
         """The same settling as the result of a test, which has scores, groups and items."""
-        result = result_of(self.tester, None)
+        result = result_of(self.tester, self.trained_model)
         return result if self.rows == result.scorer_rows.tolist() else result.part(self.rows)
 
     def items(self) -> Any:
@@ -149,17 +150,18 @@ def settle_net(
     patterns: Patterns,
     only: Sequence[str] = (),
     choice: Sequence[Unit] = (),
-    trained_on: Patterns | None = None,
+    trained_model: Model | None = None,
 ) -> SettleResult:
     """Let a net settle on every pattern, or on those that `only` names, in that order."""
     asked = places_named("pattern", patterns.names, only) or list(range(len(patterns)))
     # The engine takes each row once, in rising order. The results are then put back as asked.
     rows, places = np.unique(asked, return_inverse=True)
     repeats = procedure.repeats if procedure.asked_repeats else None
-    scorer = scorer_for(procedure, patterns, trained_on)
+    scorer = scorer_for(procedure, patterns, trained_model.patterns if trained_model else None)
     tester = Tester(procedure, scorer, one_net(procedure.model, weights), range(repeats or 1))
     found: list[Any] = ends_of(tester, rows) if repeats else courses_of(tester, rows, choice)
-    return SettleResult(tester, asked, [found[place] for place in places], repeats)
+    warn_if_still_at_once(procedure.model, [each.rt for each in found])
+    return SettleResult(tester, asked, [found[place] for place in places], repeats, trained_model)
 
 
 def answers_in(tester: Tester, passes: Iterable[Pass], rows: Ints) -> list[dict[str, Any]]:

@@ -50,8 +50,10 @@ def later_input(model: Model, cycle: int, given: Any) -> LaterInput:
     try:
         inputs = filled(probes(model, given if is_typed else [given]), model.scaling).inputs[0]
     except PdpsimError as error:
-        if not (is_typed and model.patterns and given in model.patterns.names):
-            raise PdpsimError(error.complaint, "--then") from None
+        names = model.patterns.names if model.patterns and is_typed else []
+        if not (model.patterns and is_typed and given.casefold() in map(str.casefold, names)):
+            hint = " It may also be the name of a pattern." if names else ""
+            raise PdpsimError(error.complaint + hint, "--then") from None
         inputs = model.patterns.inputs[model.patterns.index(given)]
     return LaterInput(cycle, inputs, given if is_typed else " ".join(map(shortest, inputs)))
 

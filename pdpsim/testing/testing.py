@@ -68,7 +68,18 @@ def test_net(
     tester = tester_for(procedure, one_net(procedure.model, weights), patterns, trained_on)
     result = result_of(tester, trained_model)
     warn_of_odd_inputs(tester)
+    warn_if_still_at_once(procedure.model, result.rt)
     return result
+
+
+def warn_if_still_at_once(model: Model, times: Any) -> None:
+    """Warn if `still` gives reaction times of one cycle, before a layer has begun to move."""
+    is_timed_by_stillness = any(layer.response.still for layer in model.spec.responding)
+    if is_timed_by_stillness and (np.array(times, dtype=float) == 1).any():
+        warn(
+            "Some responses came in cycle 1, as the units had hardly begun to move. Give `still` a"
+            " smaller value, or use `reaches`."
+        )
 
 
 def warn_of_odd_inputs(tester: Tester) -> None:

@@ -218,7 +218,7 @@ def test_a_faulty_test_is_one_error_before_any_training(cli, command, line, mess
         ("test --train --items kinds.csv", "one of the command's inputs"),
         ("sweep --items new.pat", "one of the command's inputs"),
         ("sweep --vary hidden.size=6,2 --set tests.mild.lesion=h5", "unknown unit 'h5'"),
-        ("sweep --seeds 9000000 --items i.csv", "too many rows of items: 189,000,000"),
+        ("sweep --seeds 5000000 --items i.csv", "too many rows of items: 105,000,000"),
     ],
 )
 def test_a_wrong_name_is_one_error_before_any_training(cli, command, message):
@@ -330,3 +330,40 @@ def test_the_items_of_amounts_have_numbers_in_the_files_units():
     tested = pdpsim.train(spec).test()
     assert_array_equal(tested.items().response, tested.outputs[:, 0])
     assert_array_equal(tested.items().expected, pd.read_csv("birds.csv").eggs)
+
+
+def test_results_can_be_listed_and_new_patterns_are_named_by_their_file():
+    run = pdpsim.train("a.yaml")
+    assert list(run.tests()) == ["intact", "mild", "new"] and "new" in run.tests()
+    assert run.settle("new.pat").items().test.tolist() == ["new.pat"]
+    assert run.test(flip="10%").tss == run.test(flip=0.1).tss
+
+
+def test_patterns_with_no_target_count_in_no_mean_pss(cli):
+    write("words.pat", WORDS.replace("0 1 0 0 1", "0 1 0 * *").replace("0 1 1 0", "0 1 * *"))
+    write("kinds.csv", CONDITIONS.replace("size", "count"))
+    run = pdpsim.train("a.yaml", save="r.npz")
+    assert run.test().mean_pss == run.test().tss / 2
+    assert run.test().by("count")["10"].mean_pss is None
+    few, many = pdpsim.sweep("a.yaml", seeds=1, by="count").runs[0]["tests"][0]["groups"]
+    assert (few["mean_pss"], many["mean_pss"]) == (pytest.approx(run.test().tss / 2), None)
+    assert cli("test r.npz --by count --format csv").stdout.startswith(
+        "test,condition.count,count,"
+    )
+
+
+@pytest.mark.usefixtures("no_training")
+@pytest.mark.parametrize(
+    "command",
+    [
+        "test --repeats 9000000",
+        "test --train --set tests.mild.repeats=9000000",
+        "test --test mild --repeats 9000000",
+        "test --train --noise 1 --repeats 9000000",
+        "settle --train --noise 1 --repeats 9000000",
+        "settle --noise 1 --repeats 9000000",
+    ],
+)
+def test_too_many_items_are_refused_before_any_are_made(cli, command, monkeypatch):
+    monkeypatch.setattr(limits, "ITEM_ROWS", 30_000_000)
+    assert "too many rows of items: 36,000,0" in cli(f"{command} a.yaml --items i.csv", 2).stderr

@@ -319,3 +319,20 @@ def test_a_response_is_kept_in_a_saved_run_and_in_an_exported_spec():
     for source in ("r.npz", write("r.yaml", run.to_spec())):
         assert pdpsim.load(source).test().to_dict() == run.test().to_dict()
     assert pdpsim.load("r.npz", reaches=0.7).model.spec.layers["a"].response.still is None
+
+
+def test_a_layer_that_is_still_before_it_has_moved_is_warned_of(cli):
+    for command in ("test", "settle"):
+        assert "in cycle 1" in cli(f"{command} stroop --set output.response.still=0.01").stderr
+        assert cli(f"{command} stroop").stderr == ""
+
+
+def test_a_later_input_is_blanked_too():
+    run = pdpsim.load("stroop")
+    (course,) = run.settle(only="read.control", blank="word", then={2: "READ.control"}).patterns
+    assert course.rt is None and not course.activations["word"].any()
+
+
+def test_a_right_response_outside_the_tolerance_is_not_called_another(cli):
+    shown = cli("test xor --train --tolerance 0.001 --noise 0.01 --epochs 500").stdout
+    assert "0 (outside the tolerance)" in shown

@@ -50,7 +50,7 @@ def test_they_are_printed_or_written_as_text_that_a_net_can_be_trained_on(cli, r
 def test_a_sentence_that_does_not_end_is_cut_off_with_a_warning(run, caplog):
     endless = run.with_weights({"bias-><end>": -100})
     assert len(said(endless, count=1)[0].split()) == 51
-    assert "1 sentence had not ended after 50 words" in caplog.text
+    assert "1 sentence reached the limit of 50 words" in caplog.text
 
 
 def test_only_a_trained_net_of_words_can_say_any(cli):

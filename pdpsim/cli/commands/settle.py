@@ -23,6 +23,7 @@ from pdpsim.cli.options import (
 )
 from pdpsim.cli.testing_options import (
     DISTORTION_KEYS,
+    check_items_fit,
     print_groups,
     test_arguments,
     test_options,
@@ -84,6 +85,8 @@ def command(model: str, form: str, every: int | None, everything: bool, **option
         result = run.settle(**arguments)
         if by:
             result.tested.by(*by)
+        if options["items"] and repeats:
+            check_items_fit(result.tested, repeats)
 
     run = open_trained(model, options, form, rehearse=rehearse)
     result = run.settle(repeats=repeats, **arguments)

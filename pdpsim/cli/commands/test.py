@@ -24,6 +24,7 @@ from pdpsim.cli.options import (
 )
 from pdpsim.cli.testing_options import (
     DISTORTION_KEYS,
+    check_items_fit,
     print_groups,
     test_arguments,
     test_options,
@@ -76,13 +77,17 @@ def command(model: str, form: str, **options: Any) -> None:
         return run.in_cascade(**cascade) if cascade else run
 
     def rehearse(run: Run) -> None:
-        once = options | {"repeats": 1}
+        run = as_tested(run)
+        if options["items"] and not (options["test_name"] or chooses_patterns_or_damage(options)):
+            check_listed_items_fit(run, options["repeats"])
         if runs_every_test(run, options):
-            as_tested(run).tests(repeats=1).headings_for(by)
-        elif by:
-            one_result(as_tested(run), once).by(*by)
-        else:
-            one_result(as_tested(run), once)
+            run.tests(repeats=1).headings_for(by)
+            return
+        tested_once = one_result(run, options | {"repeats": 1})
+        if by:
+            tested_once.by(*by)
+        if options["items"]:
+            check_items_fit(tested_once, options["repeats"])
 
     run = open_trained(model, options, form, rehearse=rehearse)
     if runs_every_test(run, options):
@@ -95,6 +100,14 @@ def command(model: str, form: str, **options: Any) -> None:
         print_patterns(run, result.averaged() if options["average"] else result, form, options)
     if options["items"]:
         write_items(options["items"], item_sets(as_tested(run), result, options))
+
+
+def check_listed_items_fit(run: Run, repeats: int | None) -> None:
+    from pdpsim.testing.items import check_item_count
+    from pdpsim.testing.listed_tests import ready, tests_of
+
+    tests = [ready(test, run.model, repeats=repeats) for test in tests_of(run.model)]
+    check_item_count(sum(test.item_count for test in tests))
 
 
 def chooses_patterns_or_damage(options: dict[str, Any]) -> bool:
