@@ -210,6 +210,16 @@ class Nearest(Choice):
         ]
         return np.where(np.isnan(targets).all(axis=1), NO_TARGET, np.concatenate(nearest))
 
+    def read_some(self, values: Floats, targets: Floats) -> tuple[Ints, Floats]:
+        """Read as any choice is, but name a right response as it is expected.
+
+        Where a target has gaps, several candidates may be the same answer.
+        """
+        given, correct = super().read_some(values, targets)
+        if np.isnan(targets).any():
+            given = np.where(correct == 1, self.expected(targets), given)
+        return given, correct
+
     def not_rivals(self, targets: Floats, expected: Ints) -> Flags | None:
         """Flag the candidates that differ from the right one only where there is no target."""
         if not np.isnan(targets[expected != NO_TARGET]).any():

@@ -124,9 +124,14 @@ class Scorer:
         """True if a response can be right or wrong. Among amounts, only a given rule's can."""
         return not (readout.is_default and self.has_default_amounts)
 
-    def targets_for(self, readout: Readout, rows: Rows) -> Floats:
-        """Return some patterns' targets for a readout's units. A hidden unit has NaN."""
-        targets = self.targets.values[rows]
+    def targets_for(self, readout: Readout, rows: Rows, whole: bool = False) -> Floats:
+        """Return some patterns' targets for a readout's units. A hidden unit has NaN.
+
+        An auto-associator with blanks is judged on those alone, so its other units have NaN too,
+        unless `whole` is true. But the nearest pattern is always found from all the units.
+        """
+        is_whole = whole or isinstance(readout, Nearest)
+        targets = (self.targets.whole if is_whole else self.targets.values)[rows]
         units = readout.units
         if units.start >= targets.shape[1]:
             return np.full((len(targets), units.stop - units.start), np.nan)
@@ -213,7 +218,10 @@ class Scorer:
 
     def expected_texts(self, rows: Ints) -> list[Any]:
         """Return the response that each of these patterns should get; None if it has no target."""
-        parts = [each.expected_texts(self.targets_for(each, rows)) for each in self.readouts]
+        parts = [
+            readout.expected_texts(self.targets_for(readout, rows, whole=True))
+            for readout in self.readouts
+        ]
         return joined(parts) if parts else [None] * len(rows)
 
     @np.errstate(all="ignore")
