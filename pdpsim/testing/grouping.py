@@ -73,7 +73,10 @@ def find_headings(typed: Sequence[str], known: Iterable[str]) -> list[str]:
 
 def headings_for(model: Model, sets: Iterable[Patterns], typed: Sequence[str]) -> list[str]:
     """Return the headings that `--by` means. Each must be a column of one of these sets or more."""
-    known = {heading: heading for patterns in sets for heading in columns_of(model, patterns)}
+    sets = list(sets)
+    # The conditions come first, since an error lists only so many headings.
+    known = {heading: heading for each in sets for heading in condition_columns(model, each)}
+    known |= {heading: heading for each in sets for heading in columns_of(model, each)}
     numbers = {str(field.place): field.label for field in model.coding.fields}
     numbers = {number: label for number, label in numbers.items() if label in known}
     try:
@@ -181,6 +184,8 @@ def stated_labels(model: Model, patterns: Patterns, heading: str) -> list[str]:
         examples = listed(map(quoted, lacking), most=MOST_LISTED)
         message = f"there is no row for {count} of {patterns.source}: {examples}."
         remedy = "Add a row for each, with its name in the first column."
+        if conditions.path is None:  # the table may be in a saved run, which cannot be edited
+            remedy += " To use another table, give --set conditions=FILE."
         raise PdpsimError(f"{message} {remedy}", conditions.source)
     return labels.tolist()
 
