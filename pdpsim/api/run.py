@@ -343,10 +343,10 @@ class Run(RunState, Shown):
         For example, `run.tests()["mild"].percent_correct`. If the spec has no tests, there is one
         for the training patterns, and one for each held-out set. `repeats` replaces their own.
         """
-        from pdpsim.testing.listed_tests import run_tests
+        from pdpsim.testing.listed_tests import chosen_tests, run_tests
 
-        weights = self.progress.weights
-        return run_tests(self.model, weights, self._as_trained, one_or_more(names), repeats)
+        chosen = chosen_tests(self.model, self.last_model, one_or_more(names))
+        return run_tests(self.model, self.progress.weights, self._as_trained, chosen, repeats)
 
     def predict(self, rows: Any) -> "Predictions":
         """Return the class or the amount that the net gives for each row, in the file's units.

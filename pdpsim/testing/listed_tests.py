@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 from pdpsim.base.array_types import Floats
 from pdpsim.base.errors import PdpsimError, find_name, quoted, unknown, warn_unused
 from pdpsim.base.notebook import Shown, frame_of
-from pdpsim.data.patterns import Patterns
+from pdpsim.data.patterns import SET_COLUMN, Patterns
 from pdpsim.model.changing import changed_model, check_same_shape, filled_in, with_settings
 from pdpsim.model.dataset import filled
 from pdpsim.model.lesions import read_lesions
@@ -126,7 +126,7 @@ def patterns_of(test: Test, model: Model) -> Patterns:
     if isinstance(given, Patterns):
         return filled(given, model.scaling)
     set_names = list(model.held_out.set_rows) if model.held_out else []
-    if given.casefold() in map(str.casefold, set_names):
+    if has_set(model, given):
         return chosen_patterns(model, None, given)
     if given == TRAINING and model.spec.settling:
         return patterns_to_settle(model, None, held_out=False)
@@ -189,12 +189,33 @@ def warn_of_idle_repeats(tests: Sequence[Test], readied: Sequence[ReadyTest]) ->
             warn_unused(f"repeats ({test.where})", "nothing in that test is random")
 
 
-def run_tests(
-    model: Model, weights: Floats, trained_model: Model, names: Sequence[str], repeats: Any
-) -> TestResults:
-    """Give one net the tests that have these names, or else all of them."""
+def with_later_set(test: Test, model: Model, last_model: Model) -> Test:
+    """Give a test the patterns of the set that it names, if the net has yet to reach that phase."""
+    name = test.patterns
+    if not isinstance(name, str) or has_set(model, name) or not has_set(last_model, name):
+        return test
+    patterns = chosen_patterns(last_model, None, name)
+    unused = {heading: cells for heading, cells in patterns.unused.items() if heading != SET_COLUMN}
+    return test._replace(patterns=replace(patterns, unused=unused))
+
+
+def has_set(model: Model, name: str) -> bool:
+    """True if one of the model's named test sets has this name."""
+    set_names = model.held_out.set_rows if model.held_out else ()
+    return name.casefold() in map(str.casefold, set_names)
+
+
+def chosen_tests(model: Model, last_model: Model, names: Sequence[str]) -> list[Test]:
+    """Return the tests that have these names, or else all. `last_model` is the last phase's."""
     by_name = {test.name: test for test in tests_of(model)}
     chosen = [by_name[find_name("test", name, by_name, "--test")] for name in names or by_name]
+    return [with_later_set(test, model, last_model) for test in chosen]
+
+
+def run_tests(
+    model: Model, weights: Floats, trained_model: Model, chosen: Sequence[Test], repeats: Any
+) -> TestResults:
+    """Give one net these tests."""
     if repeats is not None:
         repeats = values.checked("repeats", values.whole(1), repeats)
     tests = [ready(test, model, trained_model.patterns, repeats) for test in chosen]

@@ -1,0 +1,72 @@
+"""Responses, tests and items, where they meet blanks, phases, saved runs and limits."""
+
+import numpy as np
+import pytest
+from helpers import refusal, write
+
+import pdpsim
+
+LATE_SET = """
+    layers: {input: 2, hidden: 3, output: 1}
+    patterns: old.pat
+    training: {epochs: 10}
+    phases:
+      - {name: first}
+      - {name: second, test_patterns: {New: new.pat}}
+    tests:
+      - {name: old}
+      - {name: new, patterns: New}
+"""
+
+
+@pytest.mark.parametrize("blank", ["p1", "p13", "p1-p5"])
+def test_the_nearest_picture_is_found_from_all_its_units_whichever_are_blank(blank):
+    run = pdpsim.train("hopfield", set={"pool.response": "nearest"})
+    result = run.test(blank=blank)
+    pictures = run.model.patterns.inputs
+    distances = ((result.outputs[:, None] - pictures) ** 2).sum(axis=-1)
+    names = ["X", "L", "J"]
+    assert result.expected == names
+    assert result.responses == [names[row] for row in distances.argmin(axis=1)]
+
+
+def test_a_picture_with_blanks_is_expected_whole():
+    run = pdpsim.train("hopfield")
+    result = run.test(blank="p1-p5")
+    assert result.percent_correct == 100
+    assert result.expected == result.responses == run.test().expected
+
+
+def test_a_right_nearest_response_is_the_expected_one_where_a_target_has_gaps():
+    write("gaps.pat", "a 1 0  1 0\nb 0 1  1 1\nc 1 1  1 *\n")
+    write("a.yaml", "layers: {input: 2, output: {size: 2, response: nearest}}\npatterns: gaps.pat")
+    result = pdpsim.train("a.yaml").test()
+    assert result.percent_correct == 100
+    assert result.expected == result.responses == ["a", "b", "a"]
+
+
+def test_an_earlier_net_is_tested_on_a_set_that_only_a_later_phase_has():
+    write("old.pat", "a 0 1 1\nb 1 0 0\n")
+    write("new.pat", "c 1 1 1\n")
+    write("a.yaml", LATE_SET)
+    trained = pdpsim.train("a.yaml", snapshots=5)
+    for run in (pdpsim.load("a.yaml"), trained.at(5), trained):
+        tests = run.tests()
+        output = run.test(inputs=np.array([[1.0, 1.0]])).outputs[0, 0]
+        assert tests["new"].tss == pytest.approx((1 - output) ** 2)
+        assert tests.items().pattern.tolist() == ["a", "b", "c"]
+        assert "set" not in tests.items()
+
+
+def test_an_unknown_column_is_told_of_the_conditions_before_the_units():
+    result = pdpsim.load("attractor").test()
+    assert "Choose from frequency, regularity, name" in refusal(result.by, "zz")
+
+
+def test_a_saved_run_says_how_to_give_conditions_for_other_patterns(cli):
+    cli("train attractor --epochs 1 --save a.npz")
+    write("new.pat", "zog" + " 1 0" * 10)
+    write("new.csv", "word,frequency\nzog,low\n")
+    more = "train a.npz --patterns new.pat --epochs 1"
+    assert "--set conditions=FILE" in cli(more, status=2).stderr
+    cli(f"{more} --set conditions=new.csv")
