@@ -37,7 +37,18 @@ MORE_OPTIONS = "Every training and settling key is an option here too: see `pdps
 REHEARSAL_SECONDS = 1.0  # training that lasts longer is worth a rehearsal: see `open_trained`
 SPEC_OPTIONS = (*OPTION_KEYS, "target", "reaches", "set")  # the options that override a spec
 # These options give names, which are checked before any training.
-NAMING_OPTIONS = ("only", "inputs", "lesion", "blank", "by", "layer", "then", "choice", "test_name")
+NAMING_OPTIONS = (
+    "only",
+    "inputs",
+    "lesion",
+    "blank",
+    "by",
+    "layer",
+    "then",
+    "choice",
+    "test_name",
+    "items",
+)
 
 Decorator = Callable[[Any], Any]
 

@@ -1,6 +1,7 @@
 """The options that `test` and `settle` share: of patterns and damage, groups and items."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -77,6 +78,17 @@ def test_arguments(options: dict[str, Any]) -> dict[str, Any]:
         "flip": options["test_flip"],
         "inputs": options["inputs"] or None,
     }
+
+
+def check_items(rehearsed: TestResult, repeats: int | None) -> None:
+    """Raise what would stop the items of a test being written, once it has all its `repeats`."""
+    from pdpsim.testing.grouping import condition_columns
+    from pdpsim.testing.items import check_item_count
+
+    procedure = replace(rehearsed.tester.procedure, asked_repeats=repeats)
+    check_item_count(procedure.repeats * len(rehearsed.patterns))
+    for column in condition_columns(rehearsed.model, rehearsed.scorer.patterns).values():
+        column()
 
 
 def write_items(path: Path, sets: "Sequence[ItemSet]") -> None:

@@ -5,6 +5,8 @@ import pytest
 from helpers import refusal, write
 
 import pdpsim
+from pdpsim.base import limits
+from pdpsim.cli import options
 
 LATE_SET = """
     layers: {input: 2, hidden: 3, output: 1}
@@ -70,3 +72,32 @@ def test_a_saved_run_says_how_to_give_conditions_for_other_patterns(cli):
     more = "train a.npz --patterns new.pat --epochs 1"
     assert "--set conditions=FILE" in cli(more, status=2).stderr
     cli(f"{more} --set conditions=new.csv")
+
+
+@pytest.mark.parametrize("trains", ["", "--train"])
+@pytest.mark.parametrize(
+    ("command", "count"),
+    [
+        ("test attractor", "1,116"),
+        ("test attractor --repeats 2", "252"),
+        ("test attractor --test mild", "360"),
+        ("test attractor --test mild --only irr*", "40"),
+        ("test attractor --noise 0.1", "3,600"),
+        ("settle attractor --noise 0.1 --repeats 3", "108"),
+    ],
+)
+def test_too_many_items_are_refused_before_any_work(cli, monkeypatch, command, count, trains):
+    monkeypatch.setattr(limits, "ITEM_ROWS", 39)
+    monkeypatch.delattr(options, "train_first")
+    result = cli(f"{command} {trains} --items items.csv", status=2)
+    assert f"too many rows of items: {count}," in result.stderr
+    assert not result.stdout
+
+
+@pytest.mark.parametrize("command", ["test", "settle"])
+def test_a_held_out_pattern_with_no_conditions_is_found_before_training(cli, monkeypatch, command):
+    write("new.pat", "zog" + " 1 0" * 10)
+    monkeypatch.delattr(options, "train_first")
+    held_out = "--set test_patterns=new.pat --held-out"
+    result = cli(f"{command} attractor --train {held_out} --items items.csv", status=2)
+    assert "no row for 1 pattern of new.pat: 'zog'" in result.stderr

@@ -5,7 +5,7 @@ from typing import Any
 import click
 
 from pdpsim.api.run import Run
-from pdpsim.base.errors import notice
+from pdpsim.base.errors import notice, quiet
 from pdpsim.cli.base import Command
 from pdpsim.cli.options import (
     COUNT,
@@ -23,6 +23,7 @@ from pdpsim.cli.options import (
 )
 from pdpsim.cli.testing_options import (
     DISTORTION_KEYS,
+    check_items,
     print_groups,
     test_arguments,
     test_options,
@@ -84,8 +85,13 @@ def command(model: str, form: str, every: int | None, everything: bool, **option
         result = run.settle(**arguments)
         if by:
             result.tested.by(*by)
+        if options["items"]:
+            check_items(result.tested, repeats or 1)
 
     run = open_trained(model, options, form, rehearse=rehearse)
+    if options["items"] and not options["train"]:
+        with quiet():
+            rehearse(run)
     result = run.settle(repeats=repeats, **arguments)
     if (options["watch"] or pace) and not repeats:
         watch_settling(result, pace or FRAMES_PER_SECOND)

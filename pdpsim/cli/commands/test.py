@@ -24,6 +24,7 @@ from pdpsim.cli.options import (
 )
 from pdpsim.cli.testing_options import (
     DISTORTION_KEYS,
+    check_items,
     print_groups,
     test_arguments,
     test_options,
@@ -83,8 +84,12 @@ def command(model: str, form: str, **options: Any) -> None:
             one_result(as_tested(run), once).by(*by)
         else:
             one_result(as_tested(run), once)
+        if options["items"]:
+            check_items_to_come(as_tested(run), options)
 
     run = open_trained(model, options, form, rehearse=rehearse)
+    if options["items"] and not options["train"]:
+        check_items_to_come(as_tested(run), options)
     if runs_every_test(run, options):
         print_tests(run, as_tested(run).tests(repeats=options["repeats"]), form, options)
         return
@@ -149,6 +154,23 @@ def item_sets(run: Run, result: TestResult, options: dict[str, Any]) -> list[Any
         return result.item_sets()
     with quiet():
         return run.tests(repeats=options["repeats"]).item_sets()
+
+
+def check_items_to_come(run: Run, options: dict[str, Any]) -> None:
+    """Refuse items that could not be written, before any test is made in full."""
+    from pdpsim.testing.items import check_item_count
+    from pdpsim.testing.listed_tests import chosen_tests, ready
+
+    repeats = options["repeats"]
+    with quiet():
+        if options["test_name"]:
+            (test,) = chosen_tests(run.model, run.last_model, [options["test_name"]])
+            repeats = repeats or test.damage.get("repeats")
+        if options["test_name"] or chooses_patterns_or_damage(options):
+            check_items(one_result(run, options | {"repeats": 1}), repeats)
+            return
+        tests = chosen_tests(run.model, run.last_model, ())
+        check_item_count(sum(ready(test, run.model, repeats=repeats).item_count for test in tests))
 
 
 def print_patterns(run: Run, result: TestResult, form: str, options: dict[str, Any]) -> None:
