@@ -138,9 +138,13 @@ def make_grid(
     """Return the grid of a sweep from this run, with every combination checked.
 
     `vary`, `seeds` and `folds` add to the spec's own `sweep:` section, and win over it. The nets
-    are given tests if the spec has any, or if `by` or `has_items` needs them.
+    are given tests if the spec has any, or if `by` or `has_items` needs them, or if reaction times
+    are all that there is to report.
     """
     has_tests = bool(run.model.experiment.tests or by or has_items)
+    if run.model.spec.has_reaction_times:
+        is_given_no_epochs = not any(phase.epoch_limit for phase in run.phases_ahead)
+        has_tests = has_tests or is_given_no_epochs or is_not_meant_to_learn(run)
     if has_tests and is_not_meant_to_learn(run):
         run = run.changed(epochs=0)
     document = run.model.document

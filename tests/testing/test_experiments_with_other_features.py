@@ -2,7 +2,7 @@
 
 import numpy as np
 import pytest
-from helpers import refusal, write
+from helpers import refusal, strict_json, write
 
 import pdpsim
 from pdpsim.base import limits
@@ -101,3 +101,10 @@ def test_a_held_out_pattern_with_no_conditions_is_found_before_training(cli, mon
     held_out = "--set test_patterns=new.pat --held-out"
     result = cli(f"{command} attractor --train {held_out} --items items.csv", status=2)
     assert "no row for 1 pattern of new.pat: 'zog'" in result.stderr
+
+
+def test_a_net_that_is_set_by_hand_is_swept_for_its_reaction_times(cli):
+    summary = strict_json(cli("sweep stroop --seeds 1 --vary reaches=0.55,0.6 --format json"))
+    for row, reaches in zip(summary["summary"], (0.55, 0.6), strict=True):
+        times = pdpsim.load("stroop", reaches=reaches).test().rt
+        assert row["tests"][0]["mean_rt"] == pytest.approx(times.mean())
