@@ -1,6 +1,7 @@
 """The options that `test` and `settle` share: of patterns and damage, groups and items."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -79,12 +80,15 @@ def test_arguments(options: dict[str, Any]) -> dict[str, Any]:
     }
 
 
-def check_items_fit(tested_once: TestResult, repeats: int | None) -> None:
-    """Refuse a test that would have too many items, going by a single repeat of it."""
+def check_items(rehearsed: TestResult, repeats: int | None) -> None:
+    """Raise what would stop the items of a test being written, once it has all its `repeats`."""
+    from pdpsim.testing.grouping import condition_columns
     from pdpsim.testing.items import check_item_count
 
-    if repeats and tested_once.tester.procedure.is_random:
-        check_item_count(repeats * len(tested_once.patterns))
+    procedure = replace(rehearsed.tester.procedure, asked_repeats=repeats)
+    check_item_count(procedure.repeats * len(rehearsed.patterns))
+    for column in condition_columns(rehearsed.model, rehearsed.scorer.patterns).values():
+        column()
 
 
 def write_items(path: Path, sets: "Sequence[ItemSet]") -> None:

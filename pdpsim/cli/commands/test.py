@@ -24,7 +24,7 @@ from pdpsim.cli.options import (
 )
 from pdpsim.cli.testing_options import (
     DISTORTION_KEYS,
-    check_items_fit,
+    check_items,
     print_groups,
     test_arguments,
     test_options,
@@ -78,18 +78,18 @@ def command(model: str, form: str, **options: Any) -> None:
 
     def rehearse(run: Run) -> None:
         run = as_tested(run)
-        if options["items"] and not (options["test_name"] or chooses_patterns_or_damage(options)):
-            check_listed_items_fit(run, options["repeats"])
+        if options["items"]:
+            check_items_to_come(run, options)
         if runs_every_test(run, options):
             run.tests(repeats=1).headings_for(by)
             return
         tested_once = one_result(run, options | {"repeats": 1})
         if by:
             tested_once.by(*by)
-        if options["items"]:
-            check_items_fit(tested_once, options["repeats"])
 
     run = open_trained(model, options, form, rehearse=rehearse)
+    if options["items"] and not options["train"]:
+        check_items_to_come(as_tested(run), options)
     if runs_every_test(run, options):
         print_tests(run, as_tested(run).tests(repeats=options["repeats"]), form, options)
         return
@@ -100,14 +100,6 @@ def command(model: str, form: str, **options: Any) -> None:
         print_patterns(run, result.averaged() if options["average"] else result, form, options)
     if options["items"]:
         write_items(options["items"], item_sets(as_tested(run), result, options))
-
-
-def check_listed_items_fit(run: Run, repeats: int | None) -> None:
-    from pdpsim.testing.items import check_item_count
-    from pdpsim.testing.listed_tests import ready, tests_of
-
-    tests = [ready(test, run.model, repeats=repeats) for test in tests_of(run.model)]
-    check_item_count(sum(test.item_count for test in tests))
 
 
 def chooses_patterns_or_damage(options: dict[str, Any]) -> bool:
@@ -162,6 +154,23 @@ def item_sets(run: Run, result: TestResult, options: dict[str, Any]) -> list[Any
         return result.item_sets()
     with quiet():
         return run.tests(repeats=options["repeats"]).item_sets()
+
+
+def check_items_to_come(run: Run, options: dict[str, Any]) -> None:
+    """Refuse items that could not be written, before any test is made in full."""
+    from pdpsim.testing.items import check_item_count
+    from pdpsim.testing.listed_tests import chosen_tests, ready
+
+    repeats = options["repeats"]
+    with quiet():
+        if options["test_name"]:
+            (test,) = chosen_tests(run.model, run.last_model, [options["test_name"]])
+            repeats = repeats or test.damage.get("repeats")
+        if options["test_name"] or chooses_patterns_or_damage(options):
+            check_items(one_result(run, options | {"repeats": 1}), repeats)
+            return
+        tests = chosen_tests(run.model, run.last_model, ())
+        check_item_count(sum(ready(test, run.model, repeats=repeats).item_count for test in tests))
 
 
 def print_patterns(run: Run, result: TestResult, form: str, options: dict[str, Any]) -> None:
