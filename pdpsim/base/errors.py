@@ -135,7 +135,7 @@ def closest(name: object, known: Iterable[str]) -> str | None:
 
 def unknown(kind: str, name: object, known: Iterable[str]) -> str:
     """Return a message such as `unknown key 'lrat'. Did you mean 'lrate'?`"""
-    choices = list({choice.casefold(): choice for choice in known}.values())
+    choices = list(dict.fromkeys(known))
     meant = closest(name, choices)
     if meant is not None:
         help = f"Did you mean {quoted(meant)}?"

@@ -44,7 +44,9 @@ def tests_summary_page(design: Design, summary: list[Row]) -> Page:
     if any(each["mean_pss"] is not None for each in scores):
         columns.append(Column("pss", [tss_text(each["mean_pss"]) for each in scores], "mean"))
     if len(columns) == fixed:
-        return [Paragraph("These patterns have no targets or times, so the tests have no scores.")]
+        return [
+            Paragraph("The tests have no scores: there are no targets, and no timed responses.")
+        ]
     title = f"Tests, by {listed(design.by)}" if design.by else "Tests"
     note = "The means are over seeds, and +- gives the 95% interval of each."
     return [Table(title, columns, fixed), Paragraph(note, QUIET)]

@@ -29,14 +29,17 @@ class TestGroup(NamedTuple):
 
 @dataclass(frozen=True, eq=False, repr=False)
 class Design:
-    """What all the combinations of a sweep have between them. One may lack some of the groups."""
+    """The tests and the groups of patterns that a sweep's runs are scored on.
+
+    It covers all the combinations of settings. One of them may lack some of the groups.
+    """
 
     by: list[str]  # headings
     groups: list[TestGroup]  # each test as a whole, and then its parts
-    conditions: list[str]  # the headings of those that items have
+    conditions: list[str]  # the headings of the columns of conditions in the items
     pattern_counts: Ints  # (combination, group)
     item_counts: list[int]  # by combination: the rows that one run has
-    is_listed: bool  # the tests are the spec's own
+    has_fields: bool  # a run's row gains columns, for the spec's own tests or for reaction times
     is_random: bool  # some test differs by seed, even for the same weights
     seconds: float  # a guess at how long one run's tests take
 
@@ -46,8 +49,8 @@ class Design:
 
     @cached_property
     def fields(self) -> dict[str, tuple[int, int]]:
-        """The columns that listed tests add to a run's row, each with its group and its figure."""
-        if not self.is_listed:
+        """The columns that the tests add to a run's row, each with its group and its figure."""
+        if not self.has_fields:
             return {}
         return {
             f"{FIELD_PREFIX}{group.test}.{figure}": (place, number)
@@ -59,7 +62,7 @@ class Design:
     @property
     def is_all_in_fields(self) -> bool:
         """True if a run's row holds all its figures, so that a `runs.csv` can give them back."""
-        return self.is_listed and not self.by
+        return self.has_fields and not self.by
 
 
 def rows_by_group(test: ReadyTest, by: list[str]) -> dict[TestGroup, Ints]:
@@ -101,7 +104,7 @@ def design_of(models: Sequence[Model], by: Sequence[str], run_count: int) -> Des
         conditions=list(dict.fromkeys(conditions)),
         pattern_counts=np.array([[each.get(group, 0) for group in groups] for each in sizes]),
         item_counts=item_counts,
-        is_listed=any(model.experiment.tests for model in models),
+        has_fields=any(model.experiment.tests or model.spec.has_reaction_times for model in models),
         is_random=is_random,
         seconds=max(seconds),
     )

@@ -138,20 +138,15 @@ def make_grid(
     """Return the grid of a sweep from this run, with every combination checked.
 
     `vary`, `seeds` and `folds` add to the spec's own `sweep:` section, and win over it. The nets
-    are given tests if the spec has any, or if `by` or `has_items` needs them, or if reaction times
-    are all that there is to report.
+    are given tests if the spec has any, or if `by`, `has_items` or reaction times need them.
     """
-    has_tests = bool(run.model.experiment.tests or by or has_items)
-    if run.model.spec.has_reaction_times:
-        is_given_no_epochs = not any(phase.epoch_limit for phase in run.phases_ahead)
-        has_tests = has_tests or is_given_no_epochs or is_not_meant_to_learn(run)
+    has_tests = bool(run.model.experiment.tests or by or has_items) or is_timed(run, vary or {})
     if has_tests and is_not_meant_to_learn(run):
         run = run.changed(epochs=0)
     document = run.model.document
     if run.curriculum.written and run.progress.is_as_drawn:
         document = run.curriculum.written
-    section = document.content.get("sweep") or {}
-    check_keys(document, ("sweep",), section, ("seeds", "vary", "folds"))
+    section = sweep_section(document)
 
     varied = varied_keys(document, section.get("vary") or {}, vary or {})
     varied_by_option = [key for key, (_, origin) in varied.items() if origin.is_option]
@@ -192,6 +187,22 @@ def make_grid(
     return replace(grid, design=design)
 
 
+def sweep_section(document: Document) -> dict[str, Any]:
+    """Return a spec's `sweep:` section, once its keys are checked; or {} if it has none."""
+    section = document.content.get("sweep") or {}
+    check_keys(document, ("sweep",), section, ("seeds", "vary", "folds"))
+    varied = section.get("vary") or {}
+    check_keys(document, ("sweep", "vary"), varied, varied)
+    return section
+
+
+def is_timed(run: Run, vary: Mapping[str, Any]) -> bool:
+    """True if a net has reaction times, by its own keys or by one that is varied."""
+    keys = [*vary, *(sweep_section(run.model.document).get("vary") or {})]
+    varies_timing = any(str(key).rpartition(".")[2] in ("reaches", "still") for key in keys)
+    return run.model.spec.has_reaction_times or varies_timing
+
+
 def is_not_meant_to_learn(run: Run) -> bool:
     """True if a net has nothing to learn from, or no way to learn, and no one has asked it to."""
     model = run.model
@@ -206,7 +217,6 @@ def varied_keys(document: Document, in_spec: Any, in_options: Mapping[str, Any])
     The spec does not vary a key that an option such as `--lrate` has fixed. Its `sweep:` section
     counts as the spec's own, even if `--set` gave it.
     """
-    check_keys(document, ("sweep", "vary"), in_spec, in_spec)
     fixed_keys = document.options
     varied: Varied = {}
     for key, given in in_spec.items():

@@ -108,3 +108,21 @@ def test_a_net_that_is_set_by_hand_is_swept_for_its_reaction_times(cli):
     for row, reaches in zip(summary["summary"], (0.55, 0.6), strict=True):
         times = pdpsim.load("stroop", reaches=reaches).test().rt
         assert row["tests"][0]["mean_rt"] == pytest.approx(times.mean())
+
+
+@pytest.mark.parametrize("timing", ["--reaches 0.6", "--vary reaches=0.6"])
+def test_a_net_that_learns_has_its_reaction_times_in_a_sweep(cli, timing):
+    swept = strict_json(cli(f"sweep xor --seeds 1 {timing} --format json"))
+    times = pdpsim.train("xor", seed=1, reaches=0.6).test().rt
+    assert swept["runs"][0]["tests.training.mean_rt"] == pytest.approx(np.nanmean(times))
+
+
+@pytest.mark.parametrize("section", ["3", "[a]", "'{vary: [a]}'"])
+def test_a_sweep_section_that_is_not_keys_and_values_is_refused(cli, section):
+    assert "`key: value`" in cli(f"sweep xor --set sweep={section}", status=2).stderr
+
+
+def test_names_that_differ_only_in_case_are_all_offered(cli):
+    write("colours.pat", "RED 0 0 0\nred 0 1 1\nGREEN 1 0 1\ngreen 1 1 0")
+    refused = cli("test xor --patterns colours.pat --only xyz", status=2)
+    assert "Choose from RED, red, GREEN or green." in refused.stderr
