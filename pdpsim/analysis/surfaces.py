@@ -15,7 +15,7 @@ from pdpsim.model.model import Model
 from pdpsim.model.names import find_weight, weight_name
 from pdpsim.model.overflow import check_finite
 from pdpsim.spec import values
-from pdpsim.testing.passes import BATCH_VALUES, test_nets
+from pdpsim.testing.passes import BATCH_VALUES, record_pass
 from pdpsim.testing.procedure import one_or_more
 from pdpsim.training.progress import Progress, fresh_start
 from pdpsim.training.single_run import trained_further
@@ -104,7 +104,7 @@ def tss_over_grid(
         nets = np.tile(weights, (len(batch), 1))
         for index, column in zip(chosen, batch.T, strict=True):
             nets[:, tied_to == tied_to[index]] = column[:, None]
-        tss_by_batch.append(test_nets(model, job, nets).tss)
+        tss_by_batch.append(record_pass(model, job, nets).tss)
     return np.concatenate(tss_by_batch).reshape([len(axis) for axis in axes])
 
 

@@ -82,8 +82,8 @@ def test_arguments(options: dict[str, Any]) -> dict[str, Any]:
 
 def check_items(rehearsed: TestResult, repeats: int | None) -> None:
     """Raise what would stop the items of a test being written, once it has all its `repeats`."""
-    from pdpsim.testing.grouping import condition_columns
     from pdpsim.testing.items import check_item_count
+    from pdpsim.testing.labels import condition_columns
 
     procedure = replace(rehearsed.tester.procedure, asked_repeats=repeats)
     check_item_count(procedure.repeats * len(rehearsed.patterns))

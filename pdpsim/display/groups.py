@@ -31,7 +31,15 @@ from pdpsim.testing.listed_tests import TestResults
 from pdpsim.testing.measures import mean_time
 from pdpsim.testing.results import TestResult
 
-FIGURES = ("tss", "percent_correct", "cross_entropy", "rmse", "r2", "mean_rt", "percent_responded")
+GROUP_SCORES = (
+    "tss",
+    "percent_correct",
+    "cross_entropy",
+    "rmse",
+    "r2",
+    "mean_rt",
+    "percent_responded",
+)
 
 
 class Groups(NamedTuple):
@@ -81,7 +89,7 @@ def tests_content(tests: TestResults, groups: Groups) -> dict[str, Any]:
 def group_rows(groups: Groups) -> Iterator[list[Any]]:
     """Yield a CSV row for each group, with the scores that any group has."""
     totals = [part.totals() for part in groups.parts.values()]
-    figures = [name for name in FIGURES if any(name in each for each in totals)]
+    figures = [name for name in GROUP_SCORES if any(name in each for each in totals)]
     winners = [f"wins.{unit}" for unit in totals[0].get("wins", ())]
     scores = ["count", *figures, *winners]
     test = groups.headings[:1] if groups.is_of_tests else []

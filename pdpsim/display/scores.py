@@ -15,8 +15,8 @@ from pdpsim.display.page import (
 )
 from pdpsim.testing.responses import BETWEEN_READOUTS
 from pdpsim.testing.results import TestResult
-from pdpsim.testing.scores import Confusion
-from pdpsim.testing.tallies import Error
+from pdpsim.testing.summaries import Confusion
+from pdpsim.testing.tallies import WrongResponse
 
 MOST_SHOWN_CLASSES = 26
 MOST_SHOWN_FITS = 16
@@ -148,7 +148,7 @@ def response_text(response: Any) -> str:
     return BETWEEN_READOUTS.join(part or "(none)" for part in response.split(BETWEEN_READOUTS))
 
 
-def error_text(error: Error) -> str:
+def error_text(error: WrongResponse) -> str:
     """Write the response that was wrong."""
     if error.response is None:
         return "no response"
@@ -156,7 +156,7 @@ def error_text(error: Error) -> str:
     return f"{text} (outside the tolerance)" if error.response == error.expected else text
 
 
-def errors_table(errors: list[Error], title: str) -> Table:
+def errors_table(errors: list[WrongResponse], title: str) -> Table:
     """Return a table of the commonest wrong responses."""
     errors = errors[:MOST_SHOWN_ERRORS]
     columns = [

@@ -6,6 +6,7 @@ from pdpsim.base.jsonable import jsonable
 from pdpsim.display.formats import Rows
 from pdpsim.display.page import QUIET, Column, Page, Paragraph, Table, fixed_point, text_column
 from pdpsim.display.scores import scores_line
+from pdpsim.testing.result_tables import response_figures, row_figures, row_texts
 from pdpsim.testing.sentences import LIKELIEST, SentencesResult
 
 MOST_SHOWN_WORDS = 200
@@ -56,17 +57,17 @@ def words_rows(result: SentencesResult) -> Rows:
 
     A row that is a mean over all the uses of a word has no sentence's number and no next word.
     """
-    header = ["sentence", "name", "next", *result.row_figures()]
+    header = ["sentence", "name", "next", *row_figures(result)]
     vocabulary_size = result.targets.shape[1]
     for rank in range(1, 1 + min(LIKELIEST, vocabulary_size)):
         header += [f"likeliest{rank}", f"probability{rank}"]
-    later_columns = {**result.response_figures(), **result.row_texts()}
+    later_columns = {**response_figures(result), **row_texts(result)}
     yield [*header, *later_columns]
     later_cells = zip(*map(jsonable, later_columns.values()), strict=True)
 
     sentence_numbers = iter(np.cumsum(result.scorer.patterns.resets)[result.scorer_rows].tolist())
     for piece in result.pieces():
-        score_columns = [values.tolist() for values in piece.row_figures().values()]
+        score_columns = [values.tolist() for values in row_figures(piece).values()]
         score_rows = zip(*score_columns, strict=True)
         for word, next_word, scores, likeliest in zip(
             piece.names, piece.next_words, score_rows, piece.likeliest, strict=True

@@ -7,7 +7,7 @@ from pdpsim.base.errors import listed
 from pdpsim.display.page import QUIET, Column, Page, Paragraph, Table, text_column, tss_text
 from pdpsim.spec.overrides import short_key
 from pdpsim.spec.to_yaml import setting_text
-from pdpsim.sweeps.design import FIGURES, Design
+from pdpsim.sweeps.design import RUN_SCORES, Design
 from pdpsim.sweeps.runs_file import first_headings
 from pdpsim.sweeps.sweep import Sweep
 from pdpsim.testing.items import beside
@@ -23,7 +23,7 @@ def setting_columns(settings_by_row: list[Row]) -> list[Column]:
     ]
 
 
-def group_rows(tests: list[Row]) -> Iterator[tuple[list[str], Row]]:
+def scores_by_group(tests: list[Row]) -> Iterator[tuple[list[str], Row]]:
     """Yield the scores of each test, or of each of its groups, after its name and their values."""
     for test in tests:
         for group in test.get("groups", [test]):
@@ -33,7 +33,7 @@ def group_rows(tests: list[Row]) -> Iterator[tuple[list[str], Row]]:
 
 def tests_summary_page(design: Design, summary: list[Row]) -> Page:
     """Return a table with a row for each combination of settings, test and group."""
-    rows = [(row["settings"], *each) for row in summary for each in group_rows(row["tests"])]
+    rows = [(row["settings"], *each) for row in summary for each in scores_by_group(row["tests"])]
     settings, names, scores = (list(each) for each in zip(*rows, strict=True))
     columns = setting_columns(settings)
     for place, heading in enumerate(["test", *design.by]):
@@ -69,11 +69,11 @@ def rows_by_run_and_group(sweep: Sweep) -> Iterator[list[Any]]:
     """Yield the CSV of `sweep --by`: a row for each run, test and group."""
     assert sweep.grid.design
     run_headings = first_headings(sweep, with_epochs=True)
-    others = [*run_headings, "test", "count", *FIGURES]
-    yield [*run_headings, "test", *beside(sweep.grid.design.by, others), "count", *FIGURES]
+    others = [*run_headings, "test", "count", *RUN_SCORES]
+    yield [*run_headings, "test", *beside(sweep.grid.design.by, others), "count", *RUN_SCORES]
     for piece in sweep.pieces():
         for run in sweep.rows(*piece):
             which = [run["seed"], run["fold"]] if sweep.grid.folds else [run["seed"]]
             which += map(setting_text, run["settings"].values())
-            for names, scores in group_rows(run["tests"]):
-                yield [*which, *names, scores["count"], *(scores[name] for name in FIGURES)]
+            for names, scores in scores_by_group(run["tests"]):
+                yield [*which, *names, scores["count"], *(scores[name] for name in RUN_SCORES)]

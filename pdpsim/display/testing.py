@@ -26,6 +26,7 @@ from pdpsim.display.scores import (
 from pdpsim.display.sentences import words_page, words_rows
 from pdpsim.engine import CONTEXT, HIDDEN, INPUT, OUTPUT
 from pdpsim.model.model import Model
+from pdpsim.testing.result_tables import pattern_columns, row_texts
 from pdpsim.testing.results import TestResult
 from pdpsim.testing.sentences import SentencesResult
 
@@ -168,11 +169,11 @@ def test_rows(result: TestResult) -> Rows:
         arrays.append(acts)
     header += [f"target.{unit}" for unit in model.units_having(OUTPUT)]
     arrays.append(result.targets)
-    for name, values in result.columns().items():
+    for name, values in pattern_columns(result).items():
         if values.ndim == 1:  # the others are the inputs, outputs and targets again
             header.append(name)
             arrays.append(values)
-    texts = result.row_texts()
+    texts = row_texts(result)
     yield [*header, *texts]
 
     all_rows = range(len(result.patterns))

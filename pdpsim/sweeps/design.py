@@ -14,7 +14,7 @@ from pdpsim.testing.grouping import Key, grouping_by, headings_for
 from pdpsim.testing.items import condition_headings
 from pdpsim.testing.listed_tests import ReadyTest, checked_tests, tests_of, warn_of_idle_repeats
 
-FIGURES = ("percent_correct", "tss", "mean_rt", "mean_pss")  # that a run has for each group
+RUN_SCORES = ("percent_correct", "tss", "mean_rt", "mean_pss")  # that a run has for each group
 FIELD_PREFIX = "tests."  # of a test's columns in a run's row, as in `tests.mild.tss`
 SECONDS_PER_ITEM = 1e-6  # these two are guesses, by which the work is divided
 SECONDS_PER_WEIGHT = 3e-10
@@ -56,7 +56,7 @@ class Design:
             f"{FIELD_PREFIX}{group.test}.{figure}": (place, number)
             for group, place in self.places.items()
             if not group.key
-            for number, figure in enumerate(FIGURES)
+            for number, figure in enumerate(RUN_SCORES)
         }
 
     @property
@@ -96,7 +96,7 @@ def design_of(models: Sequence[Model], by: Sequence[str], run_count: int) -> Des
     met = list(dict.fromkeys(group for each in sizes for group in each))
     test_names = list(dict.fromkeys(group.test for group in met))
     groups = sorted(met, key=lambda group: test_names.index(group.test))
-    count = run_count * len(groups) * len(FIGURES)
+    count = run_count * len(groups) * len(RUN_SCORES)
     limits.check(count, limits.KEPT_VALUES, "scores of tests", remedy="Use fewer seeds or groups.")
     return Design(
         by=headings,
@@ -111,7 +111,7 @@ def design_of(models: Sequence[Model], by: Sequence[str], run_count: int) -> Des
 
 
 def seconds_of(test: ReadyTest) -> float:
-    model = test.procedure.in_cascade or test.procedure.model
+    model = test.procedure.cascade_model or test.procedure.model
     cycles = model.spec.settling.cycles if model.spec.settling else 1
     weights = len(test.model.network.start)
     return test.item_count * cycles * (SECONDS_PER_ITEM + weights * SECONDS_PER_WEIGHT)

@@ -1,6 +1,6 @@
 """Giving a sweep's trained nets their tests, for a score in each group and for items."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -8,7 +8,7 @@ import numpy as np
 
 from pdpsim.base.array_types import Floats, Ints
 from pdpsim.model.model import Model
-from pdpsim.sweeps.design import FIGURES, Design, rows_by_group
+from pdpsim.sweeps.design import RUN_SCORES, Design, rows_by_group
 from pdpsim.testing.items import ItemWriter
 from pdpsim.testing.listed_tests import ReadyTest, ready, tests_of
 from pdpsim.testing.measures import mean_time, percent_correct, sum_over
@@ -33,7 +33,7 @@ class Sums:
 
     @np.errstate(all="ignore")
     def figures(self, rows: Ints) -> Floats:
-        """Return each net's FIGURES over these patterns."""
+        """Return each net's RUN_SCORES over these patterns."""
         repeats = self.test.procedure.repeats
         correct, pss, rt, responded = (self.sums[name][:, rows] / repeats for name in SUMMED)
         has_error = self.test.scorer.has_error[rows]
@@ -69,9 +69,9 @@ class Examiner:
 
     def no_figures(self, net_count: int) -> Floats:
         """Return an array to be filled, as (net, group, figure)."""
-        return np.full((net_count, len(self.design.groups), len(FIGURES)), np.nan)
+        return np.full((net_count, len(self.design.groups), len(RUN_SCORES)), np.nan)
 
-    def enter(self, number: int, sums: Sums, figures: Floats) -> None:
+    def fill_in(self, number: int, sums: Sums, figures: Floats) -> None:
         """Fill in the figures of the test with this number."""
         for place, rows in self.rows_by_place[number].items():
             figures[:, place] = sums.figures(rows)
@@ -79,35 +79,45 @@ class Examiner:
     def figures_of(self, nets: Nets) -> Floats:
         """Test some nets, and return their figures."""
         figures = self.no_figures(len(nets.seeds))
-        for _ in self.examined(nets, figures, run_cells=None):
+        for _ in self.examine(nets, figures, run_cells=None):
             pass
         return figures
 
-    def examined(
+    def examine(
         self, nets: Nets, figures: Floats, run_cells: Sequence[str] | None
     ) -> Iterator[tuple[int, str]]:
         """Test some nets, and fill in their `figures`.
 
-        Given each net's first cells, yield its row with some of its items, one net after another.
+        If items are wanted, `run_cells` has the cells that begin each net's lines. This then yields
+        pairs of a net's number and some of its lines: all of one net's before any of the next's.
         """
-        if any(test.has_random_blanks for test in self.tests):
-            step = 1
-        elif run_cells:
-            step = ITEMS_AT_ONCE // sum(test.item_count for test in self.tests)
-        else:
-            step = BATCH_VALUES // max(len(test.patterns) for test in self.tests) // len(SUMMED)
-        step = max(1, step)
+        step = self.nets_at_once(makes_items=bool(run_cells))
         for first in range(0, len(nets.seeds), step):
             rows = slice(first, first + step)
-            pieces = self.together(nets.part(rows), figures[rows], run_cells and run_cells[rows])
-            # The items of several nets come test by test. Those of one are passed on as they come.
-            for net, lines in sorted(pieces, key=lambda piece: piece[0]) if step > 1 else pieces:
+            own_cells = run_cells[rows] if run_cells else None
+            pieces: Iterable[tuple[int, str]]
+            pieces = self.examine_together(nets.part(rows), figures[rows], own_cells)
+            if step > 1:  # the lines of several nets come test by test
+                pieces = sorted(pieces, key=lambda piece: piece[0])
+            for net, lines in pieces:
                 yield first + net, lines
 
-    def together(
+    def nets_at_once(self, makes_items: bool) -> int:
+        """Return how many nets to test side by side, so that their scores fit easily in memory."""
+        if any(test.has_random_blanks for test in self.tests):
+            return 1  # each seed blanks other inputs
+        if makes_items:
+            return max(1, ITEMS_AT_ONCE // sum(test.item_count for test in self.tests))
+        most_patterns = max(len(test.patterns) for test in self.tests)
+        return max(1, BATCH_VALUES // most_patterns // len(SUMMED))
+
+    def examine_together(
         self, nets: Nets, figures: Floats, run_cells: Sequence[str] | None
     ) -> Iterator[tuple[int, str]]:
-        """Do what `examined` does, with all the nets side by side in one test after another."""
+        """Give some nets each test in turn, and fill in their `figures`. Yield any lines of items.
+
+        The lines come in the order of the tests, each piece with the number of its net.
+        """
         for number, test in enumerate(self.tests):
             writer = self.writers[number]
             if test.has_random_blanks:
@@ -118,7 +128,7 @@ class Examiner:
                 sums.add(scored.batch.nets, scored.scores)
                 if run_cells:
                     yield from writer.lines_by_net(scored, run_cells)
-            self.enter(number, sums, figures)
+            self.fill_in(number, sums, figures)
 
 
 class Examiners:

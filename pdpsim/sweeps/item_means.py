@@ -19,7 +19,7 @@ from pdpsim.data.tables.cells import is_gap, is_value, value_of
 from pdpsim.data.tables.table import Column, Table
 from pdpsim.spec.overrides import short_key
 from pdpsim.testing.grouping import NO_VALUE, find_headings
-from pdpsim.testing.items import FIGURES
+from pdpsim.testing.items import ITEM_SCORES
 
 
 class Factor(NamedTuple):
@@ -91,9 +91,9 @@ def item_means(source: Any, by: Any, measure: str) -> ItemMeans:
         raise PdpsimError(f"no item has a value for {measure}. {remedy}", table.source)
 
     chosen = [columns[heading] for heading in find_headings(by, columns)] or [by_key["test"]]
-    of_runs = table.columns[table.columns.index(by_key["seed"]) + 1 :]
-    of_runs = of_runs[: of_runs.index(by_key["test"]) + 1] if by_key["test"] in of_runs else []
-    others = [factor_of(each) for each in of_runs if each not in chosen and each.key != "fold"]
+    others = [
+        factor_of(column) for column in setting_and_test_columns(table) if column not in chosen
+    ]
     apart = [factor for factor in others if len(factor.labels) > 1]
     factors = [factor_of(by_key["seed"]), *map(factor_of, chosen), *apart]
 
@@ -109,11 +109,18 @@ def item_means(source: Any, by: Any, measure: str) -> ItemMeans:
     return ItemMeans(measure, factors[1 : 1 + len(chosen)], apart, means, margins, shape[0])
 
 
+def setting_and_test_columns(table: Table) -> list[Column]:
+    """Return the columns of the varied keys, which lie between `seed` and `test`, and `test`."""
+    keys = [column.key for column in table.columns]
+    between = table.columns[keys.index("seed") + 1 : keys.index("test") + 1]
+    return [column for column in between if column.key != "fold"]
+
+
 def measures_in(table: Table) -> list[str]:
     """Return the headings of the scores, and of any other columns of numbers."""
     return [
         column.heading
         for column in table.columns
-        if column.heading.lower() in FIGURES or (column.sample and not column.holds_words)
+        if column.heading.lower() in ITEM_SCORES or (column.sample and not column.holds_words)
         if column.key not in ("seed", "repeat")
     ]

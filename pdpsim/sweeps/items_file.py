@@ -23,7 +23,7 @@ from pdpsim.sweeps.examining import Examiner, Examiners, Sums
 from pdpsim.sweeps.runs_file import first_headings, lock, setting_cells, write_all
 from pdpsim.sweeps.sweep import Sweep
 from pdpsim.sweeps.working import Finished
-from pdpsim.testing.items import FIGURES, items_header
+from pdpsim.testing.items import ITEM_SCORES, items_header
 from pdpsim.testing.passes import Nets
 from pdpsim.training.jobs import rows_by_combination
 
@@ -49,7 +49,7 @@ class ItemsFile:
         # How many bytes of each run the file had when it was opened, and their checksum.
         self.sizes = np.zeros(sweep.outcomes.shape, dtype=np.int64)
         self.checksums = np.zeros(sweep.outcomes.shape, dtype=np.uint32)
-        self.end = 0  # of the file's last whole line
+        self.end = 0  # the count of bytes up to the end of the file's last whole line
 
     @property
     def header(self) -> str:
@@ -70,13 +70,16 @@ class ItemsFile:
             after_seed = setting_cells(self.sweep, index, with_epochs=True)
             run_cells = [f"{seed}{after_seed}" for seed in nets.seeds.tolist()]
             by_combination.append(examiner.no_figures(len(rows)))
-            pieces = examiner.examined(nets, by_combination[-1], run_cells)
+            pieces = examiner.examine(nets, by_combination[-1], run_cells)
             for net, own in groupby(pieces, key=lambda piece: piece[0]):
                 self.add_run((index, int(task.places[rows[net]])), (lines for _, lines in own))
         return np.concatenate(by_combination)  # a task's runs are in the order of combinations
 
     def add_run(self, run: tuple[int, int], pieces: Iterable[str]) -> None:
-        """Check a run's items against any that the file has, and write the rest or else none."""
+        """Write those of a run's lines that the file lacks, once those that it has are found alike.
+
+        If they differ, or the writing is stopped, the file is put back as it was before this run.
+        """
         to_check = int(self.sizes[run])
         checksum = 0
         start = self.end
@@ -151,7 +154,7 @@ class ItemsFile:
                 if len(lines) < passes * count:
                     return
                 sums.add(np.zeros(passes, dtype=int), scores_in(lines, passes))
-            examiner.enter(number, sums, figures)
+            examiner.fill_in(number, sums, figures)
         self.is_whole[run] = True
         self.sweep.test_figures[run] = figures[0]
 
@@ -169,8 +172,10 @@ class ItemsFile:
 def scores_in(lines: list[bytes], passes: int) -> dict[str, Floats]:
     """Return the scores that the lines of some passes end with, each as (pass, pattern)."""
     # Lines are split from the right, because a name may have commas in it.
-    cells = [cell for line in lines for cell in line.rstrip().rsplit(b",", len(FIGURES))[1:]]
-    table = np.array([float(cell or b"nan") for cell in cells]).reshape(passes, -1, len(FIGURES))
+    cells = [cell for line in lines for cell in line.rstrip().rsplit(b",", len(ITEM_SCORES))[1:]]
+    table = np.array([float(cell or b"nan") for cell in cells]).reshape(
+        passes, -1, len(ITEM_SCORES)
+    )
     correct, pss, _, rt = np.moveaxis(table, -1, 0)
     return {
         "correct": correct,

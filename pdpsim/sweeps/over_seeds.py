@@ -7,15 +7,15 @@ import numpy as np
 from pdpsim.analysis.intervals import means_and_margins
 from pdpsim.base.array_types import Floats
 from pdpsim.base.jsonable import jsonable
-from pdpsim.sweeps.design import FIGURES, Design
+from pdpsim.sweeps.design import RUN_SCORES, Design
 from pdpsim.testing.grouping import one_or_list
 
-TSS = FIGURES.index("tss")
+TSS = RUN_SCORES.index("tss")
 
 
 def tests_of_run(design: Design, index: int, figures: Floats) -> list[dict[str, Any]]:
     """Return the tests of a run of the combination at `index`, from its (group, figure) array."""
-    scores = [dict(zip(FIGURES, row, strict=True)) for row in jsonable(figures)]
+    scores = [dict(zip(RUN_SCORES, row, strict=True)) for row in jsonable(figures)]
     return nested(design, design.pattern_counts[index].tolist(), scores)
 
 
@@ -36,8 +36,8 @@ def tests_over_seeds(design: Design, indexes: slice, figures: Floats) -> list[di
     intervals = np.stack([means - margins, means + margins], axis=-1)
     scores = []
     for own_means, own_intervals in zip(jsonable(means), jsonable(intervals), strict=True):
-        row = dict(zip(FIGURES, own_means, strict=True))
-        pairs = zip(FIGURES, own_intervals, strict=True)
+        row = dict(zip(RUN_SCORES, own_means, strict=True))
+        pairs = zip(RUN_SCORES, own_intervals, strict=True)
         scores.append(row | {f"{figure}_interval": interval for figure, interval in pairs})
     mean_counts = counts.sum(axis=0) / np.maximum(1, (counts > 0).sum(axis=0))
     return nested(design, (mean_counts if len(counts) > 1 else counts[0]).tolist(), scores)

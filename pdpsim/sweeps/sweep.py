@@ -26,7 +26,7 @@ from pdpsim.engine import (
 )
 from pdpsim.model.model import Model
 from pdpsim.sweeps.combinations import Combination
-from pdpsim.sweeps.design import FIELD_PREFIX, FIGURES
+from pdpsim.sweeps.design import FIELD_PREFIX, RUN_SCORES
 from pdpsim.sweeps.folds import TESTED, pooled_scores
 from pdpsim.sweeps.grid import Grid
 from pdpsim.sweeps.over_seeds import tests_of_run, tests_over_seeds
@@ -65,7 +65,7 @@ class Sweep(Shown):
     def test_figures(self) -> Floats:
         """Each run's scores in its tests, as (combination, seed, group of the design, figure)."""
         group_count = len(self.grid.design.groups) if self.grid.design else 0
-        return np.full((*self.outcomes.shape, group_count, len(FIGURES)), np.nan)
+        return np.full((*self.outcomes.shape, group_count, len(RUN_SCORES)), np.nan)
 
     def __repr__(self) -> str:
         return f"<Sweep of {self.grid.model.name}: {self.done:,} runs>"

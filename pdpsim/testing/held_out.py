@@ -12,6 +12,7 @@ from pdpsim.testing.measures import percent_correct, sum_over
 from pdpsim.testing.passes import Nets
 from pdpsim.testing.procedure import Procedure
 from pdpsim.testing.scores import Scorer
+from pdpsim.testing.summaries import rmse_of
 from pdpsim.testing.tester import Scored, Tester, scorer_for
 from pdpsim.training.cohort import Cohort
 
@@ -46,7 +47,7 @@ def named_figures(scored: Scored, scorer: Scorer) -> dict[str, Floats]:
     patterns = scorer.patterns
     scores = scored.scores
     figures = {"test_tss": scored.tss, "test_percent_correct": percent_correct(scores["correct"])}
-    rmse = scorer.rmse(scores, np.arange(len(patterns)))
+    rmse = rmse_of(scorer, scores, np.arange(len(patterns)))
     if rmse is not None:
         figures["test_rmse"] = rmse
     for name, members in patterns.set_rows.items():

@@ -17,13 +17,13 @@ from pdpsim.base.quick_text import number_rows, text_cells
 from pdpsim.data.patterns import SET_COLUMN, Patterns
 from pdpsim.model.model import Model
 from pdpsim.spec.tests import HELD_OUT, TRAINING
-from pdpsim.testing.grouping import condition_columns, labels_of
+from pdpsim.testing.labels import condition_columns, labels_of
 from pdpsim.testing.scores import Scorer
 from pdpsim.testing.tester import Scored, Tester
 
 WHICH_ITEM = ("test", "repeat", "pattern")
-FIGURES = ("correct", "pss", "cross_entropy", "rt")
-RESULTS = ("expected", "response", *FIGURES)
+ITEM_SCORES = ("correct", "pss", "cross_entropy", "rt")
+RESULTS = ("expected", "response", *ITEM_SCORES)
 NUMBER = r"-?(0|[1-9]\d*)(\.\d+)?(e[-+]?\d+)?"
 AMOUNT = r"-?\d+(\.\d+|(\.\d+)?e[-+]?\d+)"  # unlike a class such as 7, it has a point or a power
 CORRECT_CELLS = np.array([",0,", ",1,", ",,"], dtype=object)  # the last is for one not judged
@@ -39,7 +39,10 @@ class ItemSet(NamedTuple):
 
 
 def rows_by_test(scorer: Scorer, trained_model: Model, rows: Ints) -> dict[str, Ints]:
-    """Name the test of some patterns that were chosen by options. Each named set is one test."""
+    """Return these rows by what the items' `test` column calls them, where no listed test does.
+
+    That is the name of their held-out set, or "training", or else the name of their file.
+    """
     patterns = scorer.patterns
     held_out = scorer.model.held_out
     if held_out and held_out.sets and SET_COLUMN in patterns.unused:
@@ -149,7 +152,7 @@ def items_frame(text: str) -> Any:
     for heading in frame:
         cells = frame[heading]
         is_response = heading in ("expected", "response")
-        if heading in FIGURES or (is_response and are_all(AMOUNT, cells)):
+        if heading in ITEM_SCORES or (is_response and are_all(AMOUNT, cells)):
             frame[heading] = cells.astype(float)
         elif is_response or heading in ("test", "pattern") or not are_all(NUMBER, cells):
             frame[heading] = cells.map(without_guard, na_action="ignore").astype(object)

@@ -16,8 +16,9 @@ from pdpsim.model.model import Model
 from pdpsim.spec import values
 from pdpsim.spec.schema import SETTLING_KEYS
 from pdpsim.spec.tests import HELD_OUT, TRAINING, Test
-from pdpsim.testing.grouping import Key, condition_columns, grouping_by, headings_for
+from pdpsim.testing.grouping import Key, grouping_by, headings_for
 from pdpsim.testing.items import ItemSet, items_frame, items_of_one_net
+from pdpsim.testing.labels import condition_columns
 from pdpsim.testing.passes import Nets, one_net
 from pdpsim.testing.probes import chosen_patterns, patterns_to_settle
 from pdpsim.testing.procedure import (
@@ -131,7 +132,7 @@ def tests_of(model: Model) -> Sequence[Test]:
     return [Test(name, patterns=name) for name in dict.fromkeys(names)]
 
 
-def patterns_of(test: Test, model: Model) -> Patterns:
+def tested_patterns(test: Test, model: Model) -> Patterns:
     """Return a test's own patterns, or the set of the model's that it names."""
     given = test.patterns
     if isinstance(given, Patterns):
@@ -178,8 +179,8 @@ def ready(
         procedure = procedure_for(model_of(test, model), test.damage)
         repeats = repeats or procedure.asked_repeats
         procedure = replace(procedure, asked_repeats=repeats if procedure.is_random else None)
-        scorer = scorer_for(procedure, patterns_of(test, model), trained_on)
-        _ = procedure.repeats, procedure.in_cascade  # so that their faults are found now
+        scorer = scorer_for(procedure, tested_patterns(test, model), trained_on)
+        _ = procedure.repeats, procedure.cascade_model  # so that their faults are found now
     return ReadyTest(test.name, model, procedure, scorer)
 
 

@@ -13,6 +13,8 @@ from pdpsim.base.array_types import Flags, Floats, Ints
 # The off and on values to assume where every target has one and the same value.
 LEVELS_BY_ONLY_VALUE = {0.0: (0.0, 1.0), 1.0: (0.0, 1.0), -1.0: (-1.0, 1.0)}
 
+MEASURES = ("ndp", "nvl", "vcor")  # those that `association` gives
+
 
 def squared_errors(outputs: Floats, targets: Floats) -> Floats:
     """Return each pattern's pss: the sum of its squared errors."""

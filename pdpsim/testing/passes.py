@@ -69,7 +69,7 @@ class Pass(NamedTuple):
         return {name: acts[:, :, -1] for name, acts in self.cycles.items()}
 
 
-def test_nets(
+def record_pass(
     model: Model,
     job: Job,
     weights: Floats,
@@ -171,7 +171,7 @@ class Presentation:
         weights = self.nets.weights if self.shares_weights else self.nets.weights[batch.nets]
         if lesion.sites:
             weights = np.where([is_cut for is_cut, _ in draws], 0.0, weights)
-        tested = test_nets(
+        tested = record_pass(
             self.procedure.model, self.job, weights, self.layers, batch.repeats, seeds
         )
         for row, (_, silenced) in enumerate(draws):

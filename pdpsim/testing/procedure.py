@@ -50,20 +50,20 @@ class Procedure:
         return not self.labels
 
     @property
-    def is_disturbed(self) -> bool:
+    def has_random_damage(self) -> bool:
         """True if there is noise, a flip or a lesion that each repeat draws afresh."""
         return bool(self.noise or self.flip or self.lesion.is_random)
 
     @property
     def is_random(self) -> bool:
         """True if repeats can differ, because of the procedure or of the way the net settles."""
-        return self.is_disturbed or self.model.spec.settles_at_random
+        return self.has_random_damage or self.model.spec.settles_at_random
 
     @cached_property
     def repeats(self) -> int:
         """The number of times to test. Repeats that could not differ are dropped with a warning."""
         if not self.asked_repeats:
-            return USUAL_REPEATS if self.is_disturbed else 1
+            return USUAL_REPEATS if self.has_random_damage else 1
         if not self.is_random:
             warn_of_needless_repeats()
             return 1
@@ -71,7 +71,7 @@ class Procedure:
         return self.asked_repeats
 
     @cached_property
-    def in_cascade(self) -> Model | None:
+    def cascade_model(self) -> Model | None:
         """For a net that has reaction times but does not settle, the model that gives them."""
         spec = self.model.spec
         if spec.settling or not spec.has_reaction_times:

@@ -35,7 +35,7 @@ def read_outputs(outputs: Floats, own_targets: Floats, targets: Targets) -> list
     model = targets.model
     names = np.array(model.units_having(OUTPUT))
     layers = model.spec.side(OUTPUT)
-    levels = two_levels(targets.known.values)
+    levels = two_levels(targets.typical.values)
     middles = np.repeat([layer.mid_range for layer in layers], [layer.size for layer in layers])
     rule = UnitsOn("", slice(None), True, names.tolist(), sum(levels) / 2 if levels else middles)
     judged = own_targets if levels else np.full_like(outputs, np.nan)

@@ -13,6 +13,8 @@ from pdpsim.testing.measures import is_one_of_n, two_levels
 from pdpsim.testing.responses import Amount, MostActive, Nearest, Readout, TwoClasses, UnitsOn
 from pdpsim.testing.targets import Targets
 
+BY_DEFAULT, BY_RULE = True, False  # the two values of a readout's `is_default`
+
 
 def layer_spans(model: Model) -> dict[str, slice]:
     """Return each responding layer's place among the units of them all."""
@@ -38,18 +40,18 @@ def readouts_for(targets: Targets, by_column: bool = False) -> list[Readout]:
     by_default = []
     for layer in model.spec.responding:
         span = spans[layer.name]
-        has_targets = layer in outputs and (targets.known.has_any or has_class_columns(model))
+        has_targets = layer in outputs and (targets.typical.has_any or has_class_columns(model))
         if layer.response.rule:
             readouts.append(readout_by_rule(layer, span, targets))
         elif has_targets and not targets.patterns.is_sentences:
             by_default.append(layer)
         elif has_targets or (layer.size > 1 and makes_a_choice(layer)):
-            readouts.append(MostActive(layer.name, span, True, model.unit_names[layer.name]))
+            readouts.append(MostActive(layer.name, span, BY_DEFAULT, model.unit_names[layer.name]))
         else:
             for unit, name in enumerate(model.unit_names[layer.name], span.start):
-                readouts.append(Amount(name, slice(unit, unit + 1), True))
+                readouts.append(Amount(name, slice(unit, unit + 1), BY_DEFAULT))
     if by_default:
-        readouts += default_readouts(by_default, targets.known, by_column)
+        readouts += default_readouts(by_default, targets.typical, by_column)
     return sorted(readouts, key=lambda readout: readout.units.start)
 
 
@@ -81,10 +83,10 @@ def readout_by_rule(layer: LayerSpec, span: slice, targets: Targets) -> Readout:
         return nearest
     if layer.response.rule == UNITS_ON:
         is_output = layer in targets.model.spec.side(OUTPUT)
-        levels = two_levels(targets.known.values[:, span]) if is_output else None
+        levels = two_levels(targets.typical.values[:, span]) if is_output else None
         middle = sum(levels) / 2 if levels else layer.mid_range
-        return UnitsOn(layer.name, span, False, names, middle)
-    return MostActive(layer.name, span, False, names)
+        return UnitsOn(layer.name, span, BY_RULE, names, middle)
+    return MostActive(layer.name, span, BY_RULE, names)
 
 
 def nearest_target(name: str, units: slice, targets: Targets) -> Nearest | None:
@@ -93,58 +95,62 @@ def nearest_target(name: str, units: slice, targets: Targets) -> Nearest | None:
     Patterns that share a target count as one, under the name of the first.
     """
     sets = [each for each in (targets.of_training, targets) if each]
-    rows = np.vstack([each.whole[:, units] for each in sets])
+    rows = np.vstack([each.unblanked[:, units] for each in sets])
     names = [name for each in sets for name in each.patterns.names]
     is_whole = np.flatnonzero(~np.isnan(rows).any(axis=1))
     if not is_whole.size:
         return None
     _, firsts = np.unique(rows[is_whole], axis=0, return_index=True)
     kept = is_whole[np.sort(firsts)]
-    return Nearest(name, units, False, [names[row] for row in kept.tolist()], rows[kept])
+    return Nearest(name, units, BY_RULE, [names[row] for row in kept.tolist()], rows[kept])
 
 
 def default_readouts(layers: list[LayerSpec], targets: Targets, by_column: bool) -> list[Readout]:
-    """Return the readouts of the output layers that have no rule, which their targets decide."""
+    """Return the readouts of the output layers that have no rule, which their targets decide.
+
+    Targets with one unit on in each pattern are read by the most active unit, and other targets of
+    two values by the units that are on. Amounts, and a lone unit, are read a column at a time.
+    """
     model = targets.model
     spans = layer_spans(model)
     names = model.units_having(OUTPUT)
-    is_chosen = np.zeros(len(names), dtype=bool)
+    has_no_rule = np.zeros(len(names), dtype=bool)
     for layer in layers:
-        is_chosen[spans[layer.name]] = True
+        has_no_rule[spans[layer.name]] = True
     units = slice(spans[layers[0].name].start, spans[layers[-1].name].stop)
-    chosen = targets.values if is_chosen.all() else targets.values[:, is_chosen]
-    levels = None if targets.are_graded(is_chosen) else two_levels(chosen)
+    their_targets = targets.values if has_no_rule.all() else targets.values[:, has_no_rule]
+    levels = None if targets.are_amounts(has_no_rule) else two_levels(their_targets)
 
-    if levels is None or chosen.shape[1] == 1 or (by_column and has_class_columns(model)):
-        return column_readouts(targets, is_chosen)
-    if is_one_of_n(chosen) and is_chosen[units].all():
-        return [MostActive(layers[0].name, units, True, names[units])]
+    if levels is None or their_targets.shape[1] == 1 or (by_column and has_class_columns(model)):
+        return column_readouts(targets, has_no_rule)
+    if is_one_of_n(their_targets) and has_no_rule[units].all():
+        return [MostActive(layers[0].name, units, BY_DEFAULT, names[units])]
     if by_column:
-        return column_readouts(targets, is_chosen)
+        return column_readouts(targets, has_no_rule)
     middle = sum(levels) / 2
     return [
-        UnitsOn(layer.name, spans[layer.name], True, model.unit_names[layer.name], middle)
+        UnitsOn(layer.name, spans[layer.name], BY_DEFAULT, model.unit_names[layer.name], middle)
         for layer in layers
     ]
 
 
-def column_readouts(targets: Targets, is_chosen: Flags) -> list[Readout]:
+def column_readouts(targets: Targets, has_no_rule: Flags) -> list[Readout]:
     """Return a readout for each column of classes among these units, and for each other unit."""
     readouts: list[Readout] = []
-    is_alone = is_chosen.copy()
+    is_alone = has_no_rule.copy()
     first = 0
     for field in targets.model.coding.having(TARGETS):
         units = slice(first, first + field.size)
         first = units.stop
-        if field.classes and is_chosen[units].all():
+        if field.classes and has_no_rule[units].all():
             is_alone[units] = False
             if field.shared:
-                readouts.append(TwoClasses(field.label, units, True, field.classes, 0.5))
+                readouts.append(TwoClasses(field.label, units, BY_DEFAULT, field.classes, 0.5))
             else:
-                readouts.append(MostActive(field.label, units, True, field.classes))
+                readouts.append(MostActive(field.label, units, BY_DEFAULT, field.classes))
     # Beside amounts, a unit's two values are its own. Otherwise all the units share two.
-    is_graded = targets.are_graded(is_chosen)
-    shared_levels = None if is_graded else two_levels(targets.values[:, is_chosen])
+    is_graded = targets.are_amounts(has_no_rule)
+    shared_levels = None if is_graded else two_levels(targets.values[:, has_no_rule])
     names = targets.model.units_having(OUTPUT)
     for unit in np.flatnonzero(is_alone).tolist():
         units = slice(unit, unit + 1)
@@ -152,10 +158,10 @@ def column_readouts(targets: Targets, is_chosen: Flags) -> list[Readout]:
         if is_graded and targets.graded_units.any() and not targets.graded_units[unit]:
             levels = two_levels(targets.values[:, units])
         if levels is None:
-            readouts.append(Amount(names[unit], units, True))
+            readouts.append(Amount(names[unit], units, BY_DEFAULT))
         else:
             classes = class_names(levels, targets.model)
-            readouts.append(TwoClasses(names[unit], units, True, classes, sum(levels) / 2))
+            readouts.append(TwoClasses(names[unit], units, BY_DEFAULT, classes, sum(levels) / 2))
     return readouts
 
 

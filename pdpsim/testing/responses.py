@@ -133,6 +133,7 @@ class Choice(Readout):
         evidence[:, patterns, expected] = -np.inf
         rival = evidence.argmax(axis=-1)
         for_rival = np.take_along_axis(evidence, rival[..., None], axis=-1)[..., 0]
+        # The remainder turns NO_TARGET into the number of that last choice.
         given = np.where(for_expected > for_rival, expected % len(self.names), rival)
         not_rivals = self.not_rivals(targets, expected)
         if not_rivals is not None:

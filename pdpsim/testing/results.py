@@ -25,6 +25,7 @@ from pdpsim.testing.guessing import (
     target_columns,
 )
 from pdpsim.testing.measures import (
+    MEASURES,
     association,
     errors_of_mean,
     mean_time,
@@ -32,15 +33,14 @@ from pdpsim.testing.measures import (
     sum_over,
 )
 from pdpsim.testing.readings import Reading, read_outputs
-from pdpsim.testing.scores import Confusion, Fit, Scorer, Scores
-from pdpsim.testing.tallies import Error, commonest_errors, commonest_responses
+from pdpsim.testing.result_tables import pattern_dicts, totals_of
+from pdpsim.testing.scores import Scorer, Scores
+from pdpsim.testing.summaries import Confusion, Fit, confusion_of, fits_of, rmse_of
+from pdpsim.testing.tallies import WrongResponse, commonest_errors, commonest_responses
 from pdpsim.testing.tester import Scored, Tester
 
 if TYPE_CHECKING:
     from pdpsim.testing.items import ItemSet
-
-ROWS_AT_ONCE = 2000
-MEASURES = ("ndp", "nvl", "vcor")
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -69,10 +69,11 @@ class TestResult(Shown):
     # A part of a result keeps the tester of the whole, and its own patterns' rows in that.
     tester: Tester
     scorer_rows: Ints
-    retest: Callable[[Tester, Model | None], "TestResult"]  # what made it, from its tester
-    only_batch: Scored | None  # each repeat's own scores, if they were few enough to keep
+    # The function that made this result. `repeat` calls it again, with a tester of one repeat.
+    retest: Callable[[Tester, Model | None], "TestResult"]
+    kept_batch: Scored | None  # each repeat's own scores, if all the repeats fitted in one batch
     unaveraged: "TestResult | None" = None  # if each row is a mean, the result that was averaged
-    # For each unaveraged pattern, the place of the row that holds its mean.
+    # For each row of `unaveraged`, which of these rows is its mean, as a value of `scorer_rows`.
     row_of_mean: Ints = field(default_factory=lambda: np.zeros(0, int))
     trained_model: Model | None = None  # as it was last trained, perhaps on other patterns
     name: str = ""  # if it is one of a spec's tests
@@ -89,7 +90,7 @@ class TestResult(Shown):
 
     def batches(self) -> Iterator[Scored]:
         """Yield each repeat's scores, for all the tested patterns. Many repeats are made again."""
-        return iter([self.only_batch]) if self.only_batch else self.tester.scored()
+        return iter([self.kept_batch]) if self.kept_batch else self.tester.scored()
 
     @property
     def names(self) -> list[str]:
@@ -175,7 +176,7 @@ class TestResult(Shown):
         return self.tss / int(count) if count else None
 
     @cached_property
-    def errors(self) -> list[Error]:
+    def errors(self) -> list[WrongResponse]:
         """The commonest wrong responses, each with what was `expected`, and its `count`."""
         if self.percent_correct in (None, 100) or self.scorer.gives_amounts:
             return []
@@ -299,19 +300,20 @@ class TestResult(Shown):
     @cached_property
     def confusion(self) -> Confusion | None:
         """How often each class was taken for each other one; None if there are no classes."""
-        return self.scorer.confusion(
-            self.before_averaging.scores, self.before_averaging.scorer_rows
-        )
+        result = self.before_averaging
+        return confusion_of(self.scorer, result.scores, result.scorer_rows)
 
     @cached_property
     def fits(self) -> list[Fit]:
         """The `rmse` and `r2` of each output unit whose targets are graded (not just on or off)."""
-        return self.scorer.fits(self.before_averaging.scores, self.before_averaging.scorer_rows)
+        result = self.before_averaging
+        return fits_of(self.scorer, result.scores, result.scorer_rows)
 
     @property
     def rmse(self) -> float | None:
         """The root mean squared error of the outputs with graded targets; None if none has any."""
-        rmse = self.scorer.rmse(self.before_averaging.scores, self.before_averaging.scorer_rows)
+        result = self.before_averaging
+        rmse = rmse_of(self.scorer, result.scores, result.scorer_rows)
         return None if rmse is None else float(rmse)
 
     @property
@@ -461,39 +463,6 @@ class TestResult(Shown):
             scores={name: means(self.scores[name]) for name in self.row_scores},
         )
 
-    def columns(self) -> dict[str, Any]:
-        """Return, by heading, the arrays that make up a table with a row for each pattern."""
-        vectors = {"input": self.inputs, "target": self.targets, "output": self.outputs}
-        return vectors | self.row_figures() | self.measures | self.response_figures()
-
-    def row_figures(self) -> dict[str, Floats]:
-        """Return, by heading, each pattern's error, and when the net settled."""
-        names = ["pss", "correct", "surprisal", *MEASURES]
-        if self.is_mean:  # otherwise `settled_at` says all, by being NaN or not
-            names.insert(3, "settled")
-        figures = {name: self.scores[name] for name in names if name in self.scores}
-        settled_at = self.settled_at
-        if settled_at is not None:
-            figures["settled_at"] = settled_at
-        return figures
-
-    def response_figures(self) -> dict[str, Floats]:
-        """Return, by heading, each pattern's cross-entropy, and any reaction time."""
-        nothing = np.full(len(self.patterns), np.nan)
-        figures = {"cross_entropy": self.scores.get("cross_entropy", nothing)}
-        rt = self.rt
-        if rt is not None:
-            figures["rt"] = rt
-            if self.is_mean:
-                figures["responded"] = self.scores["responded"]
-        return figures
-
-    def row_texts(self) -> dict[str, list[Any]]:
-        """Return, by heading, each pattern's response and the one expected. A mean has neither."""
-        if self.unaveraged or not self.model.spec.responding:
-            return {}
-        return {"expected": self.expected, "response": self.responses}
-
     @property
     def row_scores(self) -> list[str]:
         """The names of the scores that have one number for each pattern."""
@@ -501,46 +470,11 @@ class TestResult(Shown):
 
     def row_pieces(self) -> Iterator[list[dict[str, Any]]]:
         """Yield a dict of arrays and numbers for each pattern, in lists of a few thousand."""
-        columns = self.columns() | self.row_texts()
-
-        def row_dict(row: int) -> dict[str, Any]:
-            cells = {heading: values[row] for heading, values in columns.items()}
-            activations = {name: values[row] for name, values in self.activations.items()}
-            return {"name": self.patterns.name(row), **cells, "activations": activations}
-
-        count = len(self.patterns)
-        for first in range(0, count, ROWS_AT_ONCE):
-            yield [row_dict(row) for row in range(first, min(first + ROWS_AT_ONCE, count))]
+        return pattern_dicts(self)
 
     def totals(self) -> dict[str, Any]:
         """Return the figures that sum up the test, such as "tss", as plain numbers and lists."""
-        totals: dict[str, Any] = {"tss": self.tss, "percent_correct": self.percent_correct}
-        if "rt" in self.scores:
-            totals["mean_rt"] = self.mean_rt
-            totals["percent_responded"] = 100 * self.before_averaging.scores["responded"].mean()
-        if self.layers:
-            totals["layers"] = self.layers
-        if self.predicts:
-            totals["predicts"] = self.predicts
-        if self.guessing:
-            totals["guessing"] = self.guessing._asdict()
-        if self.wins:
-            totals["wins"] = self.wins
-        if self.cross_entropy is not None:
-            totals["cross_entropy"] = self.cross_entropy
-        if self.confusion:
-            totals["confusion"] = self.confusion._asdict()
-        if self.fits:
-            totals |= {"rmse": self.rmse, "r2": self.r2}
-        if len(self.fits) > 1:
-            totals["fits"] = [fit._asdict() for fit in self.fits]
-        if self.patterns.sets:
-            totals["sets"] = {name: part.totals() for name, part in self.by_set().items()}
-        if len(self.repeats) > 1:
-            totals["repeats"] = [
-                {"tss": tss, "percent_correct": percent} for tss, percent in self.repeats.tolist()
-            ]
-        return jsonable(totals)
+        return totals_of(self)
 
     def summary(self) -> dict[str, Any]:
         """Return the totals, and the commonest errors if responses can be wrong."""

@@ -14,11 +14,10 @@ from pdpsim.testing.measures import (
     all_correct,
     association,
     squared_errors,
-    sum_over,
     within_tolerance,
 )
 from pdpsim.testing.readouts import layer_spans, readouts_for
-from pdpsim.testing.responses import NO_TARGET, Amount, Choice, Nearest, Readout, joined
+from pdpsim.testing.responses import Amount, Choice, Nearest, Readout, joined
 from pdpsim.testing.targets import Targets
 from pdpsim.testing.timing import Moment
 
@@ -27,29 +26,6 @@ LEAST_PROBABILITY = 1e-300  # so that an output at the very wrong end still has 
 
 Scores = dict[str, Floats]  # by name. The methods of `Scorer` that make them say which there are
 Rows = Ints | slice  # of some patterns, among those of a test
-
-
-class Confusion(NamedTuple):
-    """A confusion matrix: how often the net took each class for each other one.
-
-    `counts` has a row for each true class, and a column for each class that the net gave, both in
-    the order of `classes`. If the test was repeated, the counts are means.
-    """
-
-    classes: list[str]
-    counts: Any
-
-
-class Fit(NamedTuple):
-    """How well one output unit fits its graded targets.
-
-    `rmse` is the root of the mean squared error. `r2` is the share of the targets' variance that
-    the net explains, or NaN if the targets are all alike.
-    """
-
-    unit: str
-    rmse: float
-    r2: float
 
 
 class Responses(NamedTuple):
@@ -118,7 +94,7 @@ class Scorer:
         is_default = np.zeros(self.targets.values.shape[1], dtype=bool)
         for readout in self.readouts:
             is_default[readout.units] = readout.is_default
-        return self.targets.is_graded if is_default.all() else self.targets.are_graded(is_default)
+        return self.targets.is_graded if is_default.all() else self.targets.are_amounts(is_default)
 
     def is_judged(self, readout: Readout) -> bool:
         """True if a response can be right or wrong. Among amounts, only a given rule's can."""
@@ -131,7 +107,7 @@ class Scorer:
         unless `whole` is true. But the nearest pattern is always found from all the units.
         """
         is_whole = whole or isinstance(readout, Nearest)
-        targets = (self.targets.whole if is_whole else self.targets.values)[rows]
+        targets = (self.targets.unblanked if is_whole else self.targets.values)[rows]
         units = readout.units
         if units.start >= targets.shape[1]:
             return np.full((len(targets), units.stop - units.start), np.nan)
@@ -141,8 +117,10 @@ class Scorer:
     def response_scores(self, moment: Moment, rows: Rows) -> tuple[Scores, Responses]:
         """Read what a net said to these patterns, and judge it.
 
-        There is always `correct`. Where they apply, so are `layer_correct`, for each of several
-        output layers; `given`, a flag for each class that marks the net's; `responded` and `rt`.
+        The scores always have "correct". Where they apply, they also have:
+        - "layer_correct": the same for each output layer, if there are several
+        - "class_given": a flag for each class, which is set for the one that the net gave
+        - "responded" and "rt": whether the net responded in time, and in which cycle
         """
         values = self.in_file_units(moment.values)
         is_finite: Any = np.isfinite(values).all(axis=-1)
@@ -165,7 +143,7 @@ class Scorer:
             scores["layer_correct"] = self.by_layer(verdicts, moment) * is_finite[..., None]
         if self.class_readout:
             classes = np.arange(len(self.class_readout.names))
-            scores["given"] = np.where(is_given, codes[0], -1)[..., None] == classes
+            scores["class_given"] = np.where(is_given, codes[0], -1)[..., None] == classes
         return scores | time_scores(moment.rt, "responded", "rt"), Responses(codes, is_given)
 
     def in_file_units(self, values: dict[str, Floats]) -> Floats:
@@ -228,9 +206,11 @@ class Scorer:
     def error_scores(self, net_outputs: Floats, rows: Rows) -> Scores:
         """Score outputs that are in the net's units, and shaped (pass, pattern, unit).
 
-        There is always `pss`. Where they apply, so are `layer_pss`, for each of several output
-        layers; `ndp`, `nvl` and `vcor`; `squares`, each graded unit's squared error; and
-        `cross_entropy`.
+        The scores always have "pss". Where they apply, they also have:
+        - "layer_pss": the same for each output layer, if there are several
+        - "ndp", "nvl" and "vcor": the measures of an associator
+        - "squares": the squared error of each unit whose targets are amounts
+        - "cross_entropy"
         """
         spec = self.model.spec
         scale = self.model.scaling.targets
@@ -288,56 +268,3 @@ class Scorer:
         terms = on_shares * np.log(np.maximum(outputs, LEAST_PROBABILITY))
         terms += off_shares * np.log(np.maximum(1 - outputs, LEAST_PROBABILITY))
         return -terms.sum(axis=-1) + 0.0  # adding 0.0 turns -0.0 into 0.0
-
-    # The methods below sum up `scores` that hold only some of the patterns: those in `rows`.
-
-    def mean_squares(self, squares: Floats, rows: Ints) -> dict[int, Floats]:
-        """Return the mean squared error of each graded unit that has targets in these rows."""
-        means = {}
-        for column, unit in enumerate(np.flatnonzero(self.targets.graded_units).tolist()):
-            has_target = ~np.isnan(self.targets.values[rows, unit])
-            if has_target.any():
-                means[unit] = sum_over(squares[..., column], has_target) / has_target.sum()
-        return means
-
-    @np.errstate(all="ignore")
-    def rmse(self, scores: Scores, rows: Ints) -> Floats | None:
-        """Return the root mean squared error over all the graded units; None if there are none.
-
-        Scores that have a leading axis of runs give a value for each run.
-        """
-        if "squares" not in scores:
-            return None
-        by_unit = self.mean_squares(scores["squares"], rows)
-        if not by_unit:
-            return None
-        return np.sqrt(np.stack(list(by_unit.values()), axis=-1).mean(axis=-1))
-
-    def confusion(self, scores: Scores, rows: Ints) -> Confusion | None:
-        """Return the confusion matrix of these rows; None if the patterns have no classes."""
-        if not self.class_readout:
-            return None
-        classes = list(self.class_readout.names)
-        has_targets = self.true_classes[rows] != NO_TARGET
-        true_classes = self.true_classes[rows][has_targets]
-        given = scores["given"][has_targets]  # (pattern, class): the share of the repeats
-        columns = [
-            np.bincount(true_classes, weights=shares, minlength=len(classes)) for shares in given.T
-        ]
-        counts = np.array(columns).T
-        has_fractions = (counts % 1).any()
-        return Confusion(classes, counts if has_fractions else counts.astype(int))
-
-    @np.errstate(all="ignore")
-    def fits(self, scores: Scores, rows: Ints) -> list[Fit]:
-        """Return the fit of each graded unit that has targets in these rows."""
-        if "squares" not in scores:
-            return []
-        names = self.model.units_having(OUTPUT)
-        fits = []
-        for unit, mean_square in self.mean_squares(scores["squares"], rows).items():
-            targets = self.targets.values[rows, unit]
-            targets = targets[~np.isnan(targets)]
-            r2 = 1 - mean_square / targets.var() if np.ptp(targets) else np.nan
-            fits.append(Fit(names[unit], float(np.sqrt(mean_square)), float(r2)))
-        return fits

@@ -19,6 +19,7 @@ from pdpsim.base.jsonable import jsonable
 from pdpsim.base.one_hot import stored
 from pdpsim.engine import INPUT, OUTPUT
 from pdpsim.testing.grouping import places_named
+from pdpsim.testing.result_tables import response_figures, row_figures, row_texts
 from pdpsim.testing.results import TestResult
 from pdpsim.testing.tester import VALUES_AT_ONCE, Tester
 from pdpsim.testing.word_scores import probabilities
@@ -44,7 +45,7 @@ def layer_means(tester: Tester, layer: str, rows: Ints, groups: Ints) -> Floats:
     else:
         group_of_row = np.full(len(tester.patterns), -1)
         group_of_row[rows] = groups
-        for part in tester.parts(rows, spec.size):
+        for part in tester.split_rows(rows, spec.size):
             for tested in tester.presentation([layer], part).passes(tester.repeats):
                 np.add.at(sums, group_of_row[part], tested.activations[layer].sum(axis=0))
     return sums / (repeats * np.bincount(groups)[:, None])
@@ -181,7 +182,7 @@ class SentencesResult(TestResult):
             for layer in self.model.spec.layers.values()
             if lists_every_word or layer.role not in (INPUT, OUTPUT)
         ]
-        all_texts = {heading: iter(texts) for heading, texts in self.row_texts().items()}
+        all_texts = {heading: iter(texts) for heading, texts in row_texts(self).items()}
         for piece in self.pieces():
             count = len(piece.patterns)
             texts = {heading: list(islice(rest, count)) for heading, rest in all_texts.items()}
@@ -208,7 +209,7 @@ def word_columns(
     columns: dict[str, Any] = {"name": result.names}
     if not is_averaged:
         columns["next"] = result.next_words
-    columns |= result.row_figures() | result.response_figures() | texts
+    columns |= row_figures(result) | response_figures(result) | texts
     columns["likeliest"] = [
         [{"word": word, "probability": probability} for word, probability in pairs]
         for pairs in result.likeliest

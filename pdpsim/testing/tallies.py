@@ -15,7 +15,7 @@ COMMONEST_ERRORS = 10
 MOST_TALLIED = 1_000_000  # past so many different responses, the rarer half is forgotten
 
 
-class Error(NamedTuple):
+class WrongResponse(NamedTuple):
     """One wrong response, and how often it was given, over all the patterns and the repeats."""
 
     expected: Any
@@ -49,7 +49,7 @@ def commonest_responses(scorer: Scorer, batches: Iterable[Responses], rows: Ints
     return commonest
 
 
-def commonest_errors(scorer: Scorer, batches: Iterable[Scored], rows: Ints) -> list[Error]:
+def commonest_errors(scorer: Scorer, batches: Iterable[Scored], rows: Ints) -> list[WrongResponse]:
     """Return the wrong responses that were given most often to these patterns."""
     expected = np.array(scorer.expected_texts(rows), dtype=object)
 
@@ -59,4 +59,4 @@ def commonest_errors(scorer: Scorer, batches: Iterable[Scored], rows: Ints) -> l
         return zip(expected[places].tolist(), responses, strict=True)
 
     counts = tallied(map(errors_in, batches))
-    return [Error(*pair, count) for pair, count in counts.most_common(COMMONEST_ERRORS)]
+    return [WrongResponse(*pair, count) for pair, count in counts.most_common(COMMONEST_ERRORS)]

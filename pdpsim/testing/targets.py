@@ -24,7 +24,7 @@ class Targets:
     trained_on: Patterns | None = None  # if they are not the model's, as in a test of a new file
 
     @cached_property
-    def whole(self) -> Floats:
+    def unblanked(self) -> Floats:
         """The targets in the file's units, as (pattern, unit), with no heed to any blanks."""
         return self.model.targets_of(self.patterns)
 
@@ -32,12 +32,13 @@ class Targets:
     def values(self) -> Floats:
         """The targets that are scored. An auto-associator with blanks has only to fill those in."""
         if not self.model.spec.associates or self.blank is None or not self.blank.any():
-            return self.whole
+            return self.unblanked
         inputs = np.where(self.blank, self.patterns.inputs, np.nan)
         return self.model.targets_of(replace(self.patterns, inputs=inputs))
 
     @cached_property
     def has_any(self) -> bool:
+        """True if some pattern has a target for some unit."""
         return self.patterns.is_sentences or not np.isnan(self.values).all()
 
     @cached_property
@@ -49,11 +50,14 @@ class Targets:
         return Targets(self.model, training)
 
     @property
-    def known(self) -> "Targets":
-        """The targets that show what kind of answer is wanted. A probe has none of its own."""
+    def typical(self) -> "Targets":
+        """The targets that show what kind of answer is wanted.
+
+        They are these, or if these patterns have none, those of the training patterns.
+        """
         return self if self.has_any else self.of_training or self
 
-    def are_graded(self, units: Flags | slice = ALL_UNITS) -> bool:
+    def are_amounts(self, units: Flags | slice = ALL_UNITS) -> bool:
         """True if these units' targets are amounts, and not just on or off.
 
         A few amounts may happen to take two values, so scaling and the training patterns count too.
@@ -70,7 +74,8 @@ class Targets:
 
     @cached_property
     def is_graded(self) -> bool:
-        return self.are_graded()
+        """True if the targets, taken all together, are amounts."""
+        return self.are_amounts()
 
     @cached_property
     def graded_units(self) -> Flags:

@@ -86,7 +86,7 @@ class Tester:
         """Return what puts the patterns through the nets, and records these layers' last cycle."""
         return Presentation(self.procedure, self.nets, self.patterns, layers, rows=rows)
 
-    def parts(self, rows: Ints, values_per_pattern: int) -> list[Ints]:
+    def split_rows(self, rows: Ints, values_per_pattern: int) -> list[Ints]:
         """Split rows between stretches, into parts that have about VALUES_AT_ONCE values each."""
         if len(rows) * values_per_pattern <= VALUES_AT_ONCE:
             return [rows]
@@ -102,7 +102,7 @@ class Tester:
         """
         responding = [layer.name for layer in self.model.spec.responding]
         plain = self.presentation(list(dict.fromkeys([*layers, *responding])))
-        cascade_model = self.procedure.in_cascade
+        cascade_model = self.procedure.cascade_model
         if cascade_model is None:
             return [replace(plain, every_cycle=self.reads_every_cycle)]
         in_cascade = replace(self.procedure, model=cascade_model)
@@ -111,10 +111,10 @@ class Tester:
     def scored(self, layers: Sequence[str] = ()) -> Iterator[Scored]:
         """Test each net's repeats in turn, and yield them in batches, with these layers' values."""
         whole = self.presentations(layers)
-        parts = [whole]
+        parts = [whole]  # for each part of the patterns, its presentations
         if self.patterns.is_sentences or self.reads_every_cycle:
             size = sum(each.values_per_pattern for each in whole)
-            all_rows = self.parts(np.arange(len(self.patterns)), size)
+            all_rows = self.split_rows(np.arange(len(self.patterns)), size)
             if len(all_rows) > 1:
                 parts = [[replace(each, rows=rows) for each in whole] for rows in all_rows]
         net_count = len(self.nets.seeds)
@@ -126,6 +126,10 @@ class Tester:
             yield end_to_end([self.scored_part(part, batch, layers) for part in parts])
 
     def scored_part(self, part: list[Presentation], batch: Batch, layers: Sequence[str]) -> Scored:
+        """Score a batch on one part of the patterns, given that part's `presentations`.
+
+        The errors come from the first presentation, and the responses from the last.
+        """
         passes = [presentation.run(batch) for presentation in part]
         rows = slice(None) if part[0].rows is None else part[0].rows
         scores, responses = self.response_scores(passes[-1], rows)

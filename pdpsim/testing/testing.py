@@ -128,7 +128,7 @@ def result_of(tester: Tester, trained_model: Model | None) -> TestResult:
         tester=tester,
         scorer_rows=rows,
         retest=result_of,
-        only_batch=scored._replace(activations={}) if len(totals_by_batch) == 1 else None,
+        kept_batch=scored._replace(activations={}) if len(totals_by_batch) == 1 else None,
         trained_model=trained_model,
     )
 

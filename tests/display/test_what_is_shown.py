@@ -15,8 +15,8 @@ from pdpsim.display.sweep import sweep_page
 from pdpsim.display.training import shown_epochs, tss_table
 from pdpsim.display.verdict import verdict
 from pdpsim.display.weights import weights_page
-from pdpsim.testing.scores import Confusion
 from pdpsim.testing.settle import Course
+from pdpsim.testing.summaries import Confusion
 
 
 def first_table(page):

@@ -31,7 +31,7 @@ from pdpsim.display.sweep import curve_rows, sameness_notice, sweep_page
 from pdpsim.display.sweep_tests import rows_by_run_and_group
 from pdpsim.display.terminal import show
 from pdpsim.sweeps import runs_file
-from pdpsim.sweeps.design import FIGURES
+from pdpsim.sweeps.design import RUN_SCORES
 from pdpsim.sweeps.running import sweep
 from pdpsim.sweeps.sweep import Sweep
 
@@ -191,7 +191,7 @@ def write_items_plot(result: Sweep, items: Path, figure: Path) -> None:
     from pdpsim.display.plots.drawing import plot
 
     assert result.grid.design
-    is_judged = not np.isnan(result.test_figures[..., FIGURES.index("percent_correct")]).all()
+    is_judged = not np.isnan(result.test_figures[..., RUN_SCORES.index("percent_correct")]).all()
     measure = "correct" if is_judged else "pss"
     plot("items", items, by=result.grid.design.by, measure=measure, out=figure)
     notice(f"Wrote {figure}.")

@@ -27,7 +27,7 @@ from pdpsim.model.overflow import check_activations
 from pdpsim.testing.grouping import group_name, rows_by
 from pdpsim.testing.procedure import one_or_more
 from pdpsim.testing.results import TestResult
-from pdpsim.testing.scores import Confusion
+from pdpsim.testing.summaries import Confusion
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure

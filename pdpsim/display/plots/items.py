@@ -39,7 +39,10 @@ def levels_of(factors: list[Factor]) -> Iterator[tuple[tuple[int, ...], list[str
 
 
 def title_of(factors: list[Factor], labels: list[str]) -> str:
-    """Name one combination of labels. That of a test, or any other word, speaks for itself."""
+    """Return a title such as "mild, lrate 0.5", from a label of each factor.
+
+    The factor's heading is left out before a test's name, and before a word that stands alone.
+    """
     phrases = []
     for factor, text in zip(factors, labels, strict=True):
         is_clear = factor.heading == "test" or (len(factors) == 1 and text[0].isalpha())
