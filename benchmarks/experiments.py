@@ -70,11 +70,42 @@ def snapshots() -> float:
     return kept / plain
 
 
+def items() -> dict[str, str]:
+    """Time a sweep of 40 nets, as a command, with ten tests of 400 patterns and their items."""
+    patterns = clusters(400, 105, 61)
+    layers = {"input": 105, "hidden": 100, "output": 61}
+    training = {"update": "pattern", "lrate": 0.01, "ecrit": 0, "epochs": 20} | AS_GIVEN
+    tests = [{"lesion": f"hidden:{share}%", "repeats": 1} for share in range(5, 55, 5)]
+    net = pdpsim.load(
+        {"layers": layers, "patterns": patterns, "training": training, "tests": tests}
+    )
+    with tempfile.TemporaryDirectory() as name:
+        folder = Path(name)
+        net.save(folder / "net.npz")
+
+        def sweep(options: str) -> tuple[float, float]:
+            (folder / "items.csv").unlink(missing_ok=True)
+            return timing.process(
+                timing.pdpsim_words(f"sweep net.npz --seeds 40 {options}"), folder
+            )
+
+        plain, _ = min(sweep("--set tests=none") for _ in range(ROUNDS))
+        with_items, megabytes = min(sweep("--items items.csv") for _ in range(ROUNDS))
+        repeats = " ".join(f"--set tests.{number}.repeats=10" for number in range(1, 11))
+        _, more_megabytes = min(sweep(f"--items items.csv {repeats}") for _ in range(2))
+    return {
+        "40 nets' tests and 160,000 items": f"{with_items - plain:.2f} s more than training alone",
+        "their memory; with ten times the items": f"{megabytes:.0f}; {more_megabytes:.0f} MB",
+    }
+
+
 def main(rows: list[str]) -> None:
     timing.heading("job", "cost")
     for name, figure in timing.on_one_core(__name__, PDPSIM_ENGINE="tailored").items():
         timing.row(name, figure)
     timing.row("100,000 XOR epochs, `--snapshots 1`", f"{snapshots():.2f} times the plain command")
+    for name, figure in items().items():
+        timing.row(name, figure)
     speed = timing.in_own_process(__name__, "two")
     timing.row("16 seeds of 200-200-50 on two cores", f"{speed:.2f} times as fast as on one")
 

@@ -24,7 +24,7 @@ EVIDENCE_AT_ONCE = 4_000_000
 DISTANCE_DIGITS = 9  # squared distances that agree to so many decimal places count as equal
 
 
-@dataclass(frozen=True, eq=False)
+@dataclass(frozen=True, eq=False, repr=False)
 class Readout:
     """Some units that give one response together. Each rule is a subclass."""
 
@@ -58,7 +58,6 @@ class Readout:
         return np.isnan(targets).all(axis=1)
 
 
-@dataclass(frozen=True, eq=False)
 class Amount(Readout):
     """One unit, whose response is its own value."""
 
@@ -72,7 +71,7 @@ class Amount(Readout):
         return codes
 
 
-@dataclass(frozen=True, eq=False)
+@dataclass(frozen=True, eq=False, repr=False)
 class UnitsOn(Readout):
     """The response is the names of the units that are above `middle`."""
 
@@ -98,7 +97,7 @@ class UnitsOn(Readout):
         return np.array(text.split("\0")[:-1], dtype=object)
 
 
-@dataclass(frozen=True, eq=False)
+@dataclass(frozen=True, eq=False, repr=False)
 class Choice(Readout):
     """The response is the one of `names` for which the activations give the most evidence."""
 
@@ -147,7 +146,6 @@ class Choice(Readout):
         return self.expected(targets) == NO_TARGET
 
 
-@dataclass(frozen=True, eq=False)
 class MostActive(Choice):
     """The response is the name of the most active unit, or of the class that it stands for."""
 
@@ -170,7 +168,7 @@ class MostActive(Choice):
         return is_ignored if is_ignored.any() else None
 
 
-@dataclass(frozen=True, eq=False)
+@dataclass(frozen=True, eq=False, repr=False)
 class TwoClasses(Choice):
     """One unit that stands for two classes. It gives the second if it is above `middle`."""
 
@@ -183,7 +181,7 @@ class TwoClasses(Choice):
         return np.where(np.isnan(targets[:, 0]), NO_TARGET, targets[:, 0] > self.middle)
 
 
-@dataclass(frozen=True, eq=False)
+@dataclass(frozen=True, eq=False, repr=False)
 class Nearest(Choice):
     """The response is the name of the pattern whose target is nearest to the activations.
 
