@@ -345,7 +345,7 @@ class Run(RunState, Shown):
         """
         from pdpsim.testing.listed_tests import chosen_tests, run_tests
 
-        chosen = chosen_tests(self.model, self.last_model, one_or_more(names))
+        chosen = chosen_tests(self.model, self.curriculum, one_or_more(names))
         return run_tests(self.model, self.progress.weights, self._as_trained, chosen, repeats)
 
     def predict(self, rows: Any) -> "Predictions":

@@ -14,6 +14,7 @@ from pdpsim.data.patterns import Patterns
 from pdpsim.data.trained_rows import NO_ROWS, TrainedRows
 from pdpsim.model import defaults, reuse
 from pdpsim.model.changed_columns import check_roles_are_kept, check_rows_are_kept
+from pdpsim.model.chosen_decay import with_decay_for_update
 from pdpsim.model.dataset import Dataset, coding_of, prepared_for_new_net, prepared_for_trained_net
 from pdpsim.model.experiment import SECTIONS, read_experiment
 from pdpsim.model.model import Model
@@ -39,6 +40,7 @@ def assembled(
     keys = {full_key(key) for key in overridden_keys}
     if any(key.startswith("test_patterns.") for key in keys):  # one of several named sets
         keys.add("test_patterns")
+    document = with_decay_for_update(document, keys, old)
     spec = read_spec(document)
     if preprocessing := read_preprocessing(document, spec):
         model = model_of_trained_net(document, spec, preprocessing, keys, old, trained_rows)

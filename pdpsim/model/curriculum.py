@@ -59,6 +59,10 @@ class Curriculum:
     def is_finished(self) -> bool:
         return self.finished == len(self.phases)
 
+    def last_model(self, model: Model) -> Model:
+        """Return the model of the last phase; or this one, if there are no phases."""
+        return self.phases[-1].model if self.phases else model
+
     def ahead(self, model: Model) -> list[Phase]:
         """Return the phases that training would go through now, in a run that has this model."""
         if self.is_finished:

@@ -164,8 +164,7 @@ def with_decay(spec: Spec, data: Dataset, is_table: bool, document: Document) ->
     elif not (is_table and decays_by_default(spec, data)):
         return spec
     assert data.patterns
-    count = len(data.patterns)
-    updates = count / training.batch(count, data.patterns.sequence_count)
+    updates = training.updates(len(data.patterns), data.patterns.sequence_count)
     return with_training(spec, weight_decay=auto_decay(spec, data.noise, updates))
 
 

@@ -334,6 +334,10 @@ class Training:
             return patterns
         return min(patterns, 1)
 
+    def updates(self, patterns: int, sequences: int = 1) -> float:
+        """Return how many updates an epoch has. One for a short last batch counts as a fraction."""
+        return patterns / self.batch(patterns, sequences)
+
 
 class Strengths(NamedTuple):
     """What a settling layer's inputs are multiplied by."""

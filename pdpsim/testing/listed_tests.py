@@ -10,6 +10,7 @@ from pdpsim.base.errors import PdpsimError, find_name, quoted, unknown, warn_unu
 from pdpsim.base.notebook import Shown, frame_of
 from pdpsim.data.patterns import SET_COLUMN, Patterns
 from pdpsim.model.changing import changed_model, check_same_shape, filled_in, with_settings
+from pdpsim.model.curriculum import Curriculum
 from pdpsim.model.dataset import filled
 from pdpsim.model.lesions import read_lesions
 from pdpsim.model.model import Model
@@ -217,11 +218,11 @@ def has_set(model: Model, name: str) -> bool:
     return name.casefold() in map(str.casefold, set_names)
 
 
-def chosen_tests(model: Model, last_model: Model, names: Sequence[str]) -> list[Test]:
-    """Return the tests that have these names, or else all. `last_model` is the last phase's."""
+def chosen_tests(model: Model, curriculum: Curriculum, names: Sequence[str]) -> list[Test]:
+    """Return the tests that have these names, or else all of a model's."""
     by_name = {test.name: test for test in tests_of(model)}
     chosen = [by_name[find_name("test", name, by_name, "--test")] for name in names or by_name]
-    return [with_later_set(test, model, last_model) for test in chosen]
+    return [with_later_set(test, model, curriculum.last_model(model)) for test in chosen]
 
 
 def run_tests(

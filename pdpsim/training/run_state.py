@@ -37,12 +37,6 @@ class RunState:
         return self.curriculum.ahead(self.model)
 
     @property
-    def last_model(self) -> Model:
-        """The model of the spec's last phase, even if this is a snapshot of an earlier one."""
-        phases = self.curriculum.phases
-        return phases[-1].model if phases else self.model
-
-    @property
     def paths(self) -> list[Path]:
         """The files that it was read from."""
         models = [self.model, *(phase.model for phase in self.curriculum.phases)]

@@ -125,3 +125,25 @@ def test_training_tss_on_a_sine_never_jumps_up(hidden):
         tss = pdpsim.train(auto(hidden, patterns=(x, np.sin(x))), seed=seed).tss[50:]
         assert (tss < 1.2 * np.minimum.accumulate(tss)).all()
         assert tss[-1] < 5  # of a variance of 100
+
+
+@pytest.mark.parametrize("update", ["pattern", 20])
+def test_a_chosen_decay_follows_another_update_in_a_phase_and_in_a_saved_run(update):
+    spec = auto(8, patterns=noisy_plane(1))
+    first = pdpsim.train(spec, save="first.npz")
+    assert first.settings["update"] == "epoch"
+    later = [
+        pdpsim.load("first.npz").train(update=update),
+        pdpsim.train(spec | {"phases": [{}, {"update": update}]}),
+    ]
+    best_possible = 2 / (2 + 1**2)
+    for run in later:
+        assert run.settings["weight_decay"] == decay(noisy_plane(1), update=update)
+        assert run.test().r2 > best_possible - 0.1
+
+
+def test_a_decay_that_was_given_stays_that_of_one_update():
+    run = pdpsim.train(auto(8, patterns=noisy_plane(1)), weight_decay=0.01, epochs=2)
+    assert run.train(update="pattern").settings["weight_decay"] == 0.01
+    chosen = pdpsim.train(auto(8, patterns=noisy_plane(1)), epochs=2)
+    assert chosen.train(update="pattern", weight_decay=0.01).settings["weight_decay"] == 0.01

@@ -2,8 +2,7 @@
 
 from pdpsim.analysis.diagnosis.evidence import Cause, Evidence
 from pdpsim.model.changing import with_settings
-from pdpsim.model.default_decay import auto_decay
-from pdpsim.model.defaults import auto_decay_obstacle
+from pdpsim.model.chosen_decay import has_auto_decay, updates_in_epoch
 from pdpsim.model.model import Model
 from pdpsim.testing.procedure import Procedure
 from pdpsim.testing.testing import test_net
@@ -16,28 +15,12 @@ CLEARLY_LESS = 0.9  # the copy's tss must be below this share of the net's own
 POOR_FIT = 0.5  # a net fits poorly above this share of the tss that the targets' mean leaves
 
 
-def updates_in_epoch(model: Model) -> float:
-    patterns = model.need_patterns()
-    return len(patterns) / model.training.batch(len(patterns), patterns.sequence_count)
-
-
 def stronger_decay(model: Model) -> str:
     """Return the line of a spec that gives a net more decay than it has."""
     decay = model.training.weight_decay
     if not decay and model.is_of_measurements:
         return "`weight_decay: auto`"
     return f"`weight_decay: {max(3 * decay, USUAL_DECAY / updates_in_epoch(model)):.1g}`"
-
-
-def has_auto_decay(model: Model) -> bool:
-    """True if a table's decay is the one that `weight_decay: auto` gives for its patterns.
-
-    This goes by the number, since a saved run does not know who chose its settings.
-    """
-    if not model.is_of_measurements or auto_decay_obstacle(model.spec, model.patterns):
-        return False
-    chosen = auto_decay(model.spec, model.data.noise, updates_in_epoch(model))
-    return model.training.weight_decay == chosen
 
 
 def may_be_too_strong(evidence: Evidence) -> bool:

@@ -164,12 +164,12 @@ def check_items_to_come(run: Run, options: dict[str, Any]) -> None:
     repeats = options["repeats"]
     with quiet():
         if options["test_name"]:
-            (test,) = chosen_tests(run.model, run.last_model, [options["test_name"]])
+            (test,) = chosen_tests(run.model, run.curriculum, [options["test_name"]])
             repeats = repeats or test.damage.get("repeats")
         if options["test_name"] or chooses_patterns_or_damage(options):
             check_items(one_result(run, options | {"repeats": 1}), repeats)
             return
-        tests = chosen_tests(run.model, run.last_model, ())
+        tests = chosen_tests(run.model, run.curriculum, ())
         check_item_count(sum(ready(test, run.model, repeats=repeats).item_count for test in tests))
 
 
