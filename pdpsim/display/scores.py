@@ -1,6 +1,7 @@
 """Saying how well a net does: percent correct, confusions, RMSE and R squared."""
 
 import math
+from collections.abc import Sequence
 from typing import Any
 
 from pdpsim.base.errors import listed, quoted
@@ -13,6 +14,7 @@ from pdpsim.display.page import (
     text_column,
     tss_text,
 )
+from pdpsim.testing.guessing import ClassScore, class_scores
 from pdpsim.testing.responses import BETWEEN_READOUTS
 from pdpsim.testing.results import TestResult
 from pdpsim.testing.summaries import Confusion
@@ -116,7 +118,27 @@ def guessing_page(*results: TestResult) -> Page:
         sentences.append(f"Guessing gets {percents} correct, by always giving {guess} in training.")
     elif first.r2 is not None:
         sentences.append("Guessing the mean gets an R squared of 0.")
+        sentences += classes_beside_amounts(results)
     return [Paragraph(" ".join(sentences))] if sentences else []
+
+
+def classes_beside_amounts(results: Sequence[TestResult]) -> list[str]:
+    """Return sentences on any columns of classes, which R squared says nothing about."""
+    scores_by_column: dict[str, list[ClassScore]] = {}
+    for result in results:
+        trained = result.as_trained.need_patterns().targets
+        for score in class_scores(result.scorer, result.outputs, result.targets, trained):
+            scores_by_column.setdefault(score.column, []).append(score)
+    if not scores_by_column:
+        return []
+    sentences = ["R squared is for the amounts alone."]
+    if any(result.is_mean for result in results):  # a mean of outputs has no class of its own
+        return sentences
+    for column, scores in list(scores_by_column.items())[:MOST_NAMED_COLUMNS]:
+        by_net = listed(f"{score.percent_correct:.1f}%" for score in scores)
+        by_guessing = listed(f"{score.by_guessing:.1f}%" for score in scores)
+        sentences.append(f"Column {column} is {by_net} correct, where guessing gets {by_guessing}.")
+    return sentences
 
 
 def predicted_columns(result: TestResult) -> str:

@@ -1,5 +1,6 @@
 """What the score on a table is about, and what guessing would score."""
 
+from dataclasses import replace
 from typing import NamedTuple
 
 import numpy as np
@@ -10,7 +11,8 @@ from pdpsim.engine import OUTPUT
 from pdpsim.model.defaults import LEAST_TABLE_PATTERNS, are_measurements
 from pdpsim.model.model import Model
 from pdpsim.spec.schema import by_layer
-from pdpsim.testing.measures import two_levels
+from pdpsim.testing.measures import percent_correct, two_levels
+from pdpsim.testing.responses import Choice
 from pdpsim.testing.scores import Scorer
 from pdpsim.testing.timing import Moment
 
@@ -24,6 +26,14 @@ class Guessing(NamedTuple):
 
     answer: str | None
     percent_correct: float
+
+
+class ClassScore(NamedTuple):
+    """How well a net, and guessing, do on one column of classes among columns of amounts."""
+
+    column: str
+    percent_correct: float
+    by_guessing: float
 
 
 def predicts_table(model: Model) -> bool:
@@ -74,3 +84,23 @@ def correct_if_always(guess: Floats, scorer: Scorer, rows: Ints) -> Floats:
     }
     scores, _ = scorer.response_scores(Moment(values, None, {}), rows)
     return scores["correct"][0]
+
+
+def class_scores(
+    scorer: Scorer, outputs: Floats, targets: Floats, trained: Floats
+) -> list[ClassScore]:
+    """Score each column of classes by itself. `trained` holds the training patterns' targets."""
+    scores = []
+    for readout in replace(scorer, by_column=True).readouts:
+        if not (isinstance(readout, Choice) and readout.is_default):
+            continue
+        own_targets = targets[:, readout.units]
+        guess = commonest_row(trained[:, readout.units])
+        if guess is None or np.isnan(own_targets).all():
+            continue
+        given = outputs[:, readout.units]
+        _, correct = readout.read(
+            np.stack([given, np.broadcast_to(guess, given.shape)]), own_targets
+        )
+        scores.append(ClassScore(readout.name, *percent_correct(correct).tolist()))
+    return scores

@@ -124,3 +124,21 @@ def test_groups_show_the_winners_of_a_competitive_net(cli):
         ["3", "."],
         [".", "2"],
     ]
+
+
+def test_a_class_beside_an_amount_is_scored_by_itself(cli):
+    kinds = ["cat"] * 6 + ["dog"] * 15 + ["rat"] * 9
+    rows = [f"{k * 1.5},{k * k / 7:.2f},{kind}" for k, kind in enumerate(kinds)]
+    table(" / ".join(["size,price,pet", *rows]), "a.csv")
+    write("a.yaml", "layers: {input: auto, hidden: 3, output: auto}\npatterns: a.csv")
+    shown = words(cli("train a.yaml --target price,pet --epochs 30 --save a.npz"))
+    given = np.array(["cat", "dog", "rat"])[
+        pdpsim.load("a.npz").test().outputs[:, 1:].argmax(axis=1)
+    ]
+    percent = 100 * np.mean(given == kinds)
+    assert (
+        f"amounts alone. Column pet is {percent:.1f}% correct, where guessing gets 50.0%." in shown
+    )
+    noisy = words(cli("test a.npz --noise 0.1"))
+    assert "amounts alone." in noisy
+    assert "Column pet is" not in noisy
