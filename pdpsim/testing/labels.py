@@ -78,7 +78,7 @@ def stated_labels(model: Model, patterns: Patterns, heading: str) -> list[str]:
         count = counted(len(lacking), "pattern")
         examples = listed(map(quoted, lacking), most=MOST_NAMED)
         message = f"there is no row for {count} of {patterns.source}: {examples}."
-        remedy = "Add a row for each, with its name in the first column."
+        remedy = "Add a row for each, with its name in the first column. Other cells may be empty."
         if conditions.path is None:  # the table may be in a saved run, which cannot be edited
             remedy += " To use another table, give --set conditions=FILE."
         raise PdpsimError(f"{message} {remedy}", conditions.source)

@@ -367,3 +367,10 @@ def test_patterns_with_no_target_count_in_no_mean_pss(cli):
 def test_too_many_items_are_refused_before_any_are_made(cli, command, monkeypatch):
     monkeypatch.setattr(limits, "ITEM_ROWS", 30_000_000)
     assert "too many rows of items: 36,000,0" in cli(f"{command} a.yaml --items i.csv", 2).stderr
+
+
+@pytest.mark.parametrize("row", ["zog,,", "zog"])
+def test_a_nonword_may_have_a_row_with_no_conditions(row):
+    write("kinds.csv", CONDITIONS.replace("zog,2,none", row))
+    run = pdpsim.train("a.yaml", set={"tests": [{"patterns": "new.pat"}]})
+    assert run.tests().items()["size"].isna().tolist() == [True]
