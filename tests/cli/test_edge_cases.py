@@ -2,9 +2,11 @@
 
 from pathlib import Path
 
+import pytest
 from helpers import XOR, net
 
 import pdpsim
+from pdpsim.cli.commands import plot as plot_command
 
 
 def test_a_run_of_no_epochs_is_saved_and_said_to_be(cli):
@@ -29,3 +31,18 @@ def test_an_export_leaves_limits_as_they_were_written():
     spec = net(2, 1, patterns=XOR)
     spec["connections"] = [{"from": "input", "to": "output", "limits": [0, 1]}]
     assert "limits: [0, 1]" in pdpsim.train(spec, epochs=2).to_spec()
+
+
+@pytest.mark.parametrize("epoch", [50, 127, 200])
+def test_outputs_are_drawn_up_to_an_epoch_of_training(cli, monkeypatch, epoch):
+    drawn = []
+    monkeypatch.setattr(plot_command, "plot", lambda kind, run, **options: drawn.append(run))
+    cli(f"plot outputs xor --train --at {epoch} --out a.png")
+    (run,) = drawn
+    assert (run.snapshots[0], run.snapshots[-1]) == (0, epoch)
+    assert len(run.snapshots) > 40
+
+
+def test_the_shell_sets_a_weight_whose_arrow_has_spaces_around_it(cli):
+    cli("shell xor", input="set i1 -> h1 2\nsave a.npz\n")
+    assert pdpsim.load("a.npz").weights["input->hidden"][0, 0] == 2

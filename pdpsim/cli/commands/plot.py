@@ -131,7 +131,10 @@ def open_runs(
     plot_options = plot_options_given(options)
     only_epoch = at[0] if len(at) == 1 else None
     snapshot_interval = gcd(*at) if len(at) > 1 else 0
-    needs_curves = kind == "outputs" and len(at) < 2 and not only_epoch
+    needs_curves = kind == "outputs" and len(at) < 2
+    if needs_curves and only_epoch:  # the curves end there, so that epoch must have a snapshot
+        intervals = range(1 + only_epoch // OUTPUT_POINTS, 0, -1)
+        snapshot_interval = next(each for each in intervals if only_epoch % each == 0)
 
     def rehearse(run: Run) -> None:
         if kind != "outputs":
@@ -145,7 +148,7 @@ def open_runs(
             refuse_untrained=True,
             rehearse=rehearse,
             snapshots=snapshot_interval,
-            points=OUTPUT_POINTS if needs_curves else 0,
+            points=OUTPUT_POINTS if needs_curves and not only_epoch else 0,
             gcor=kind == "gcor",
         )
         for model in models

@@ -167,7 +167,7 @@ def set_(session: Session, words: list[str]) -> None:
         changed = run.with_weights({f"bias->{words[1]}": bias})
     elif first_word == "weight":
         changed = with_weight_set(run, words[1:])
-    elif "->" in first_word and not first_word.startswith("connections."):
+    elif ("->" in first_word or words[1] == "->") and not first_word.startswith("connections."):
         changed = with_weight_set(run, words)
     else:
         key = OTHER_NAMES.get(first_word, full_key(words[0]))
