@@ -280,7 +280,10 @@ def open_trained(
     if options["train"]:
         run = train_first(run, at, rehearse, **recording)
     if at is not None:
-        return run.at(at)
+        run = run.at(at)
+        if rehearse and options.get("items"):  # only now are the snapshot's patterns known
+            rehearse_now(run, rehearse, will_train=False)
+        return run
     if refuse_untrained and model != IN_MEMORY:
         run.check_trained()
     if run.status == "untrained" and form != "table":  # a table says so in its heading

@@ -126,3 +126,12 @@ def test_names_that_differ_only_in_case_are_all_offered(cli):
     write("colours.pat", "RED 0 0 0\nred 0 1 1\nGREEN 1 0 1\ngreen 1 1 0")
     refused = cli("test xor --patterns colours.pat --only xyz", status=2)
     assert "Choose from RED, red, GREEN or green." in refused.stderr
+
+
+@pytest.mark.parametrize("command", ["test", "settle"])
+def test_too_many_items_of_a_snapshot_are_refused_before_any_is_shown(cli, monkeypatch, command):
+    pdpsim.train("xor", snapshots=50, save="a.npz")
+    monkeypatch.setattr(limits, "ITEM_ROWS", 39)
+    result = cli(f"{command} a.npz --at 50 --noise 0.1 --repeats 10 --items a.csv", status=2)
+    assert "too many rows of items: 40," in result.stderr
+    assert not result.stdout

@@ -5,7 +5,7 @@ from typing import Any
 import click
 
 from pdpsim.api.run import Run
-from pdpsim.base.errors import notice, quiet
+from pdpsim.base.errors import notice
 from pdpsim.cli.base import Command
 from pdpsim.cli.options import (
     COUNT,
@@ -89,9 +89,6 @@ def command(model: str, form: str, every: int | None, everything: bool, **option
             check_items(result.tested, repeats or 1)
 
     run = open_trained(model, options, form, rehearse=rehearse)
-    if options["items"] and not options["train"]:
-        with quiet():
-            rehearse(run)
     result = run.settle(repeats=repeats, **arguments)
     if (options["watch"] or pace) and not repeats:
         watch_settling(result, pace or FRAMES_PER_SECOND)

@@ -88,8 +88,6 @@ def command(model: str, form: str, **options: Any) -> None:
             tested_once.by(*by)
 
     run = open_trained(model, options, form, rehearse=rehearse)
-    if options["items"] and not options["train"]:
-        check_items_to_come(as_tested(run), options)
     if runs_every_test(run, options):
         print_tests(run, as_tested(run).tests(repeats=options["repeats"]), form, options)
         return
