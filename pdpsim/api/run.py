@@ -293,14 +293,16 @@ class Run(RunState, Shown):
         if settings:
             settles = not SETTLING_KEYS.keys().isdisjoint(map(full_key, settings))
             run = self.in_cascade(**settings) if settles else self._for_test(settings)
-            arguments: dict[str, Any] = {
-                "noise": noise,
-                "lesion": lesion,
-                "repeats": repeats,
-                "flip": flip,
-            }
             return run.test(
-                patterns, inputs=inputs, only=only, held_out=held_out, blank=blank, **arguments
+                patterns,
+                inputs=inputs,
+                only=only,
+                held_out=held_out,
+                noise=noise,
+                flip=flip,
+                lesion=lesion,
+                blank=blank,
+                repeats=repeats,
             )
         has_options = only or noise or lesion or repeats or flip or blank
         if patterns is None and inputs is None and not has_options and isinstance(held_out, bool):

@@ -83,12 +83,11 @@ def test_arguments(options: dict[str, Any]) -> dict[str, Any]:
 def check_items(rehearsed: TestResult, repeats: int | None) -> None:
     """Raise what would stop the items of a test being written, once it has all its `repeats`."""
     from pdpsim.testing.items import check_item_count
-    from pdpsim.testing.labels import condition_columns
+    from pdpsim.testing.labels import check_have_conditions
 
     procedure = replace(rehearsed.tester.procedure, asked_repeats=repeats)
     check_item_count(procedure.repeats * len(rehearsed.patterns))
-    for column in condition_columns(rehearsed.model, rehearsed.scorer.patterns).values():
-        column()
+    check_have_conditions(rehearsed.model, rehearsed.scorer.patterns)
 
 
 def write_items(path: Path, sets: "Sequence[ItemSet]") -> None:

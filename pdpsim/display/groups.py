@@ -24,6 +24,7 @@ from pdpsim.display.scores import (
     response_text,
     scores_line,
     tested_on,
+    with_damage,
 )
 from pdpsim.testing.grouping import Key, one_or_list, rows_by
 from pdpsim.testing.items import beside
@@ -100,8 +101,7 @@ def group_rows(groups: Groups) -> Iterator[list[Any]]:
 
 def groups_page(result: TestResult, groups: Groups) -> Page:
     """Return the page of `--by`: the scores of the patterns with each value in some columns."""
-    damage = f", with {listed(result.labels)}" if result.labels else ""
-    title = f"Test on {tested_on(result)}{damage}, by {listed(groups.headings)}"
+    title = f"Test on {tested_on(result)}{with_damage(result)}, by {listed(groups.headings)}"
     return [
         groups_table(title, groups),
         Paragraph(f"In all: {scores_line(result)}", QUIET),
@@ -122,9 +122,7 @@ def tests_page(tests: TestResults, groups: Groups | None = None) -> Page:
 
 def account_of(result: TestResult) -> str:
     """Say what a test was given, and what its commonest error was."""
-    text = tested_on(result)
-    if result.labels:
-        text += f", with {listed(result.labels)}"
+    text = tested_on(result) + with_damage(result)
     if len(result.tester.repeats) > 1:
         text += f", {len(result.tester.repeats):,} times"
     if not result.errors:

@@ -18,7 +18,7 @@ from pdpsim.display.page import (
     matrix_columns,
     text_column,
 )
-from pdpsim.display.scores import response_text
+from pdpsim.display.scores import response_text, rt_columns
 from pdpsim.display.terminal import drawable
 from pdpsim.engine import OUTPUT
 from pdpsim.testing.measures import is_one_of_n
@@ -85,9 +85,7 @@ def response_columns(result: TestResult) -> list[Column]:
         columns.append(text_column(heading, map(response_text, result.responses)))
         if result.has_targets:
             columns.append(text_column("expected", map(response_text, result.expected)))
-    if result.rt is not None:
-        columns.append(Column("rt", fixed_point(result.rt, 1 if result.is_mean else 0, "-")))
-    return columns
+    return columns + rt_columns(result)
 
 
 def score_columns(result: TestResult) -> list[Column]:

@@ -49,6 +49,18 @@ def surprisal_text(result: TestResult) -> str:
     return f"mean surprisal {result.before_averaging.scores['surprisal'].mean():.3f} bits"
 
 
+def with_damage(result: TestResult) -> str:
+    """Return words such as ", with noise 0.1" to follow a test's patterns; empty if it is clean."""
+    return f", with {listed(result.labels)}" if result.labels else ""
+
+
+def rt_columns(result: TestResult) -> list[Column]:
+    """Return a list of one column of reaction times; or of none, if the net is not timed."""
+    if result.rt is None:
+        return []
+    return [Column("rt", fixed_point(result.rt, 1 if result.is_mean else 0, "-"))]
+
+
 def rt_text(result: TestResult) -> str:
     """Give a test's mean reaction time, and say how often there was none."""
     if result.mean_rt is None:

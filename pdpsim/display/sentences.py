@@ -5,7 +5,7 @@ import numpy as np
 from pdpsim.base.jsonable import jsonable
 from pdpsim.display.formats import Rows
 from pdpsim.display.page import QUIET, Column, Page, Paragraph, Table, fixed_point, text_column
-from pdpsim.display.scores import scores_line
+from pdpsim.display.scores import rt_columns, scores_line
 from pdpsim.testing.result_tables import response_figures, row_figures, row_texts
 from pdpsim.testing.sentences import LIKELIEST, SentencesResult
 
@@ -31,8 +31,7 @@ def words_table(result: SentencesResult, title: str) -> Table:
     if not result.unaveraged:
         columns.append(text_column("next", result.next_words))
     columns.append(Column("surprisal", fixed_point(result.surprisal, 2)))
-    if result.rt is not None:
-        columns.append(Column("rt", fixed_point(result.rt, 1 if result.is_mean else 0, "-")))
+    columns += rt_columns(result)
     guesses_by_row = []
     for piece in result.pieces():
         for likeliest in piece.likeliest:

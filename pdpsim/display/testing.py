@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from pdpsim.base.errors import counted, listed
+from pdpsim.base.errors import counted
 from pdpsim.data.formats.sentences import as_lines
 from pdpsim.display.formats import NamedRows, Rows, row_slices
 from pdpsim.display.outputs import never_winners_notice, outputs_page
@@ -22,6 +22,7 @@ from pdpsim.display.scores import (
     held_out_lines,
     scores_line,
     tested_on,
+    with_damage,
 )
 from pdpsim.display.sentences import words_page, words_rows
 from pdpsim.engine import CONTEXT, HIDDEN, INPUT, OUTPUT
@@ -50,7 +51,7 @@ def test_page(result: TestResult, everything: bool = False, measures: bool = Fal
     """
     model = result.model
     title = f"Test on {tested_on(result)}"
-    damage = f", with {listed(result.labels)}" if result.labels else ""
+    damage = with_damage(result)
     if isinstance(result, SentencesResult):
         return words_page(result, title + damage, everything)
 

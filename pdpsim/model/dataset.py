@@ -41,6 +41,11 @@ class Dataset:
             self.known_moments[is_weighted] = moments_of(self.patterns, scaling, frequencies)
         return self.known_moments[is_weighted]
 
+    def has_set(self, name: str) -> bool:
+        """True if one of the named sets of held-out patterns has this name, in any letter case."""
+        set_names = self.held_out.set_rows if self.held_out else ()
+        return name.casefold() in map(str.casefold, set_names)
+
     @cached_property
     def noise(self) -> Noise:
         """The noise in the training patterns, which `weight_decay: auto` goes by."""

@@ -86,8 +86,7 @@ def patterns_of(
     given = test.patterns
     keys = ("tests", index, "patterns")
     if isinstance(given, str) and not is_rows(given):
-        set_names = data.held_out.set_rows if data.held_out else ()
-        if given.casefold() in map(str.casefold, set_names):
+        if data.has_set(given):
             return given
         own_set = OWN_SETS.get(given.lower().replace(" ", "-").replace("_", "-"))
         if own_set:

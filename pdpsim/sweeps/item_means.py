@@ -66,15 +66,13 @@ def factor_of(column: Column) -> Factor:
 
 def measure_values(table: Table, column: Column) -> Floats:
     """Return a column's numbers, with NaN for each empty cell."""
-    if column.numbers is not None:
-        return column.numbers
-    texts, codes = column.levels
-    values = [np.nan if is_gap(text) else value_of(text) for text in texts]
-    if None in values:
-        bad = values.index(None)
-        message = f"{quoted(texts[bad])} (under {column.heading}) is not a number. Mend it."
-        raise PdpsimError(message, table.where(int((codes == bad).argmax())))
-    return np.array(values)[codes]
+    if column.numbers is None:
+        texts, codes = column.levels
+        for code, text in enumerate(texts):
+            if not is_gap(text) and value_of(text) is None:
+                message = f"{quoted(text)} (under {column.heading}) is not a number. Mend it."
+                raise PdpsimError(message, table.where(int((codes == code).argmax())))
+    return column.amounts
 
 
 def item_means(source: Any, by: Any, measure: str) -> ItemMeans:

@@ -61,6 +61,13 @@ def condition_columns(model: Model, patterns: Patterns) -> LazyColumns:
     return columns
 
 
+def check_have_conditions(model: Model, patterns: Patterns) -> None:
+    """Refuse patterns for which a spec's `conditions` lack a row."""
+    if model.experiment.conditions:
+        for heading in model.experiment.conditions.columns:
+            stated_labels(model, patterns, heading)
+
+
 def stated_labels(model: Model, patterns: Patterns, heading: str) -> list[str]:
     """Return each pattern's label in a column of `conditions`, or else in its own file's column."""
     conditions = model.experiment.conditions

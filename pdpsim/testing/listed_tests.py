@@ -19,7 +19,7 @@ from pdpsim.spec.schema import SETTLING_KEYS
 from pdpsim.spec.tests import HELD_OUT, TRAINING, Test
 from pdpsim.testing.grouping import Key, grouping_by, headings_for
 from pdpsim.testing.items import ItemSet, items_frame, items_of_one_net
-from pdpsim.testing.labels import condition_columns
+from pdpsim.testing.labels import check_have_conditions
 from pdpsim.testing.passes import Nets, one_net
 from pdpsim.testing.probes import chosen_patterns, patterns_to_settle
 from pdpsim.testing.procedure import (
@@ -138,13 +138,13 @@ def tested_patterns(test: Test, model: Model) -> Patterns:
     given = test.patterns
     if isinstance(given, Patterns):
         return filled(given, model.scaling)
-    set_names = list(model.held_out.set_rows) if model.held_out else []
-    if has_set(model, given):
+    if model.data.has_set(given):
         return chosen_patterns(model, None, given)
     if given == TRAINING and model.spec.settling:
         return patterns_to_settle(model, None, held_out=False)
     if given in (TRAINING, HELD_OUT):
         return chosen_patterns(model, None, held_out=given == HELD_OUT)
+    set_names = model.held_out.set_rows if model.held_out else ()
     raise PdpsimError(unknown("file or set", given, [*set_names, TRAINING, HELD_OUT]))
 
 
@@ -190,9 +190,7 @@ def checked_tests(model: Model) -> list[ReadyTest]:
     tests = [ready(test, model) for test in tests_of(model)]
     for test in tests:
         _ = test.scorer.readouts
-        if model.experiment.conditions:
-            for column in condition_columns(model, test.patterns).values():
-                column()
+        check_have_conditions(model, test.patterns)
     return tests
 
 
@@ -205,17 +203,11 @@ def warn_of_idle_repeats(tests: Sequence[Test], readied: Sequence[ReadyTest]) ->
 def with_later_set(test: Test, model: Model, last_model: Model) -> Test:
     """Give a test the patterns of the set that it names, if the net has yet to reach that phase."""
     name = test.patterns
-    if not isinstance(name, str) or has_set(model, name) or not has_set(last_model, name):
+    if not isinstance(name, str) or model.data.has_set(name) or not last_model.data.has_set(name):
         return test
     patterns = chosen_patterns(last_model, None, name)
     unused = {heading: cells for heading, cells in patterns.unused.items() if heading != SET_COLUMN}
     return test._replace(patterns=replace(patterns, unused=unused))
-
-
-def has_set(model: Model, name: str) -> bool:
-    """True if one of the model's named test sets has this name."""
-    set_names = model.held_out.set_rows if model.held_out else ()
-    return name.casefold() in map(str.casefold, set_names)
 
 
 def chosen_tests(model: Model, curriculum: Curriculum, names: Sequence[str]) -> list[Test]:

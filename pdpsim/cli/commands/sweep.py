@@ -79,7 +79,7 @@ def command(
       pdpsim sweep attractor --seeds 2 --by frequency,regularity --items items.csv
     """
     run = load_model(model, options, form)
-    outputs = [path for path in (options["out"], options["items"]) if path]
+    outputs = files_written(options)
     varied = dict(split_assignment(text, "--vary", "lrate=0.1,0.5") for text in vary)
     if len(varied) < len(vary):
         raise PdpsimError("a key is given twice. List all its values at once.", "--vary")
@@ -100,11 +100,16 @@ def command(
         print_sweep(result, form)
 
 
+def files_written(options: dict[str, Any]) -> list[Path]:
+    """Return the files that a sweep writes as it goes: any of --out and --items."""
+    return [path for path in (options["out"], options["items"]) if path]
+
+
 def sweep_in_view(
     run: Run, varied: dict[str, str], curves: Path | None, form: str, options: dict[str, Any]
 ) -> Sweep:
     """Run a sweep with a progress bar. If it is stopped or fails, print the runs that are done."""
-    outputs = [path for path in (options["out"], options["items"]) if path]
+    outputs = files_written(options)
     so_far: Sweep | None = None
 
     def watch(result: Sweep) -> None:
