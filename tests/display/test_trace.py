@@ -75,3 +75,8 @@ def test_a_long_cycle_merges_like_units_and_keeps_those_that_moved_most():
     *_, table, notice = cycle_page(Cycle(pdpsim.load("animals").model, "probe", 1, updates))
     assert table.columns[0].cells == ["u0 and 1 more", *(f"u{k}" for k in range(4, 33))]
     assert notice.text.startswith("These moved most, of 33 updates")
+
+
+def test_each_step_is_headed_by_its_number(cli):
+    assert "\nStep 2: epoch 1, pattern p01\n" in cli("trace xor --steps 2").stdout
+    assert "\nStep 1: epoch 1\n" in cli("trace xor --cycles 3 --steps 1").stdout

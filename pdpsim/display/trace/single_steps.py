@@ -87,7 +87,7 @@ def step_page(model: Model, step: TracedStep, number: int) -> Page:
     layers = [layer.name for layer in model.spec.having(INPUT, CONTEXT, HIDDEN, OUTPUT)]
     page: Page = [
         Paragraph(""),
-        Paragraph(f"TracedStep {number}: epoch {step.epoch}, pattern {step.pattern}", STRONG),
+        Paragraph(f"Step {number}: epoch {step.epoch}, pattern {step.pattern}", STRONG),
         pass_table(model, step, "Forward pass", layers, ("net", "activations", "targets")),
     ]
     if not model.spec.competes:

@@ -39,7 +39,7 @@ def trial_page(model: Model, steps: list[TracedStep], first: int) -> Page:
         for cycle, values in enumerate(values_by_cycle(step), 1):
             moments.append(Moment(number, step.pattern, cycle, values))
     last = first + len(steps) - 1
-    span = f"Steps {first} to {last}" if last > first else f"TracedStep {first}"
+    span = f"Steps {first} to {last}" if last > first else f"Step {first}"
     page: Page = [
         Paragraph(""),
         Paragraph(f"{span}: epoch {steps[0].epoch}", STRONG),
