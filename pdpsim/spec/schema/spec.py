@@ -1,0 +1,124 @@
+"""A whole spec, and what kind of net it describes."""
+
+from dataclasses import dataclass
+
+from pdpsim.engine import (
+    CONTEXT,
+    INPUT,
+    OUTPUT,
+    RULES,
+)
+from pdpsim.spec.schema.net import ConnectionSpec, LayerSpec
+from pdpsim.spec.schema.settings import Columns, Settling, Training
+
+TOP_KEYS = (
+    "description",
+    "layers",
+    "connections",
+    "patterns",
+    "test_patterns",
+    "columns",
+    "plan",
+    "settling",
+    "training",
+    "phases",
+    "conditions",
+    "tests",
+    "sweep",
+)
+
+
+@dataclass(frozen=True, eq=False)
+class Spec:
+    """A whole spec, with every value read and checked."""
+
+    description: str
+    layers: dict[str, LayerSpec]
+    connections: tuple[ConnectionSpec, ...]
+    settling: Settling | None
+    training: Training
+    columns: Columns
+    given_keys: frozenset[str]  # the training keys that were given, and such as `output.activation`
+
+    @property
+    def has_memory(self) -> bool:
+        """True if the answer to a pattern can depend on the patterns before it."""
+        return self.settling is not None or bool(self.having(CONTEXT))
+
+    @property
+    def has_external(self) -> bool:
+        return any(layer.external for layer in self.layers.values())
+
+    @property
+    def has_stochastic_units(self) -> bool:
+        return any(layer.kind.fires for layer in self.layers.values())
+
+    @property
+    def learns_in_time(self) -> bool:
+        """True if a trial of learning has more than one step."""
+        return self.training.through_time or self.settling is not None
+
+    @property
+    def settles_at_random(self) -> bool:
+        """True if settling draws random numbers, so that even a test differs between repeats."""
+        if self.settling is None:
+            return False
+        return self.has_stochastic_units or self.settling.order == "random"
+
+    @property
+    def draws_within_trial(self) -> bool:
+        """True if training draws random numbers while it presents a pattern."""
+        has_noisy_inputs = self.training.noise > 0 or self.training.flip > 0
+        return has_noisy_inputs or self.has_stochastic_units or self.settles_at_random
+
+    @property
+    def draws_while_training(self) -> bool:
+        """True if training draws any random numbers, once it has its start weights."""
+        return self.draws_within_trial or self.training.order != "sequential"
+
+    @property
+    def associates(self) -> bool:
+        """True for an auto-associator, whose targets are its own inputs."""
+        return not (self.having(OUTPUT) or RULES[self.training.rule].backpropagates)
+
+    @property
+    def competes(self) -> bool:
+        return RULES[self.training.rule].competes
+
+    @property
+    def is_unsupervised(self) -> bool:
+        """True for auto-associators and competitive nets, which have a tss without targets."""
+        return self.associates or self.competes
+
+    @property
+    def responding(self) -> list[LayerSpec]:
+        """The layers that respond: those that give the answers, then any others with `response`."""
+        outputs = self.side(OUTPUT)
+        others = [layer for layer in self.layers.values() if layer not in outputs]
+        return outputs + [layer for layer in others if layer.has_response]
+
+    @property
+    def has_responses(self) -> bool:
+        """True if some layer has a `response`."""
+        return any(layer.has_response for layer in self.layers.values())
+
+    @property
+    def has_reaction_times(self) -> bool:
+        """True if some layer's `response` has `reaches` or `still`."""
+        return any(layer.response.is_timed for layer in self.layers.values())
+
+    def side(self, role: int) -> list[LayerSpec]:
+        """Return the layers that take the inputs (for INPUT), or give the answers (for OUTPUT).
+
+        An `external` layer takes inputs. In an auto-associator it gives the answers too.
+        """
+        counts_external = role == INPUT or (role == OUTPUT and self.associates)
+        return [
+            layer
+            for layer in self.layers.values()
+            if layer.role == role or (counts_external and layer.external)
+        ]
+
+    def having(self, *roles: int) -> list[LayerSpec]:
+        """Return the layers that have any of these roles, in order."""
+        return [layer for layer in self.layers.values() if layer.role in roles]
