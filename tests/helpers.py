@@ -155,6 +155,7 @@ def featured_nets(hidden):
     through_time = deep({}, patterns=sequences, through_time=True)
     through_time["layers"] = elman["layers"]
     settling = deep({"activation": "tanh"}, patterns=sequences, update="epoch")
+    settling["layers"]["hidden"] |= {"dt": 0.8, "integrate": "act", "rest": np.arange(hidden) / 50}
     settling["settling"] = {"cycles": 3, "dt": 0.5, "scored_cycles": 2}
     settling["connections"] = [
         {"from": sender, "to": receiver}

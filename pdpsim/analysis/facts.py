@@ -15,8 +15,16 @@ from pdpsim.engine import HIDDEN, OUTPUT, ROLES
 from pdpsim.model.curriculum import Phase
 from pdpsim.model.learnable import learning_weights
 from pdpsim.model.model import Model
+from pdpsim.spec.schema import ConnectionSpec, LayerSpec
+from pdpsim.spec.to_yaml import section_content
 from pdpsim.testing.measures import two_levels
 
+# A description has these keys in another form, or leaves them to the tables of weights.
+SHOWN_APART = (
+    *("size", "units", "activation", "copy", "output", "response", "from", "to"),
+    *("bias", "threshold", "frozen_bias", "bias_limits", "bias_tied"),
+    *("weights", "frozen", "limits", "tied"),
+)
 MOST_OVERLAPS = 200  # the most patterns whose cosines are listed, as there is one for each pair
 MOST_RANK_SIZE = 2000  # the longest side of a square matrix that is worth working out
 MANY_VALUES = 1e6  # with more input values, the rank is found from a smaller matrix
@@ -69,7 +77,10 @@ class Description(Shown):
 
     @property
     def layers(self) -> list[dict[str, Any]]:
-        """A dict for each layer, with its name, role, size, activation, bias, copy and units."""
+        """A dict for each layer, with its name, role, size, activation, bias, copy and units.
+
+        Under "keys" it has any other keys that the spec gives the layer, such as `noise`.
+        """
         return [
             {
                 "name": name,
@@ -79,6 +90,7 @@ class Description(Shown):
                 "bias": layer.has_bias,
                 "copy": layer.copy,
                 "units": self.model.unit_names[name],
+                "keys": other_keys(layer),
             }
             for name, layer in self.model.spec.layers.items()
         ]
@@ -88,16 +100,18 @@ class Description(Shown):
         """A dict for each connection, and for each layer's biases, with its name and three counts.
 
         The counts are of its "weights", of those that are "learning", and of those that start at
-        "random".
+        "random". Under "keys" it has such keys as `lrate_factor`, if the spec gives it any.
         """
         network = self.model.network
         learning = learning_weights(self.model.spec, network)
+        keys = {way: other_keys(c) for c in self.model.spec.connections for way in c.pathways}
         return [
             {
                 "name": block.name,
                 "weights": int(network.exists[block.span].sum()),
                 "learning": int(learning[block.span].sum()),
                 "random": int(np.isnan(network.start[block.span]).sum()),
+                "keys": keys[block.sender, block.receiver] if block.sender else {},
             }
             for block in network.blocks
         ]
@@ -118,6 +132,14 @@ class Description(Shown):
         if scales := model.scaling.scales():
             content["scaling"] = scales
         return jsonable(content)
+
+
+def other_keys(section: LayerSpec | ConnectionSpec) -> dict[str, Any]:
+    """Return the keys that a layer or a connection is given, but for those that are shown apart."""
+    content = section_content(section, always=[], left_out=SHOWN_APART)
+    if not isinstance(content.get("links"), str):  # a matrix shows in the count of weights
+        content.pop("links", None)
+    return content
 
 
 def patterns_content(patterns: Patterns, facts: PatternFacts | None) -> dict[str, Any]:

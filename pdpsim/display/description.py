@@ -12,8 +12,9 @@ from pdpsim.display.page import STRONG, Column, Page, Paragraph, Table, matrix_c
 from pdpsim.display.scaling import scaling_page
 from pdpsim.engine import INPUT
 from pdpsim.model.model import Model
-from pdpsim.spec.to_yaml import flow
+from pdpsim.spec.to_yaml import flow, setting_text
 
+MOST_LISTED_VALUES = 8
 MOST_SHOWN_OVERLAPS = 16  # patterns
 MOST_SHOWN_WEIGHTS = 16  # rows, or columns of inputs
 
@@ -24,7 +25,9 @@ def description_page(description: Description) -> Page:
     page: Page = [
         title(model),
         layers_table(description),
+        *keys_page(description.layers),
         connections_table(description),
+        *keys_page(description.connections),
         *settings_page(description),
     ]
     if model.patterns:
@@ -64,6 +67,25 @@ def connections_table(description: Description) -> Table:
         columns.append(Column(key, [f"{connection[key]:,}" for connection in connections]))
     parameters = counted(description.model.network.parameter_count, "parameter")
     return Table(f"Connections: {parameters}", columns)
+
+
+def keys_page(parts: list[dict[str, Any]]) -> Page:
+    """List the other keys of some layers or connections. Those with the same keys share a line."""
+    names_by_text: dict[str, list[str]] = {}
+    for part in parts:
+        if part["keys"]:
+            text = ", ".join(key_text(key, value) for key, value in part["keys"].items())
+            names_by_text.setdefault(text, []).append(part["name"])
+    return [Paragraph(f"{', '.join(names)}: {text}") for text, names in names_by_text.items()]
+
+
+def key_text(key: str, value: Any) -> str:
+    """Name a key with its value. Of a value for each of many units, only the range is given."""
+    if value is True:
+        return key
+    if isinstance(value, list) and len(value) > MOST_LISTED_VALUES:
+        return f"{key} from {np.min(value):g} to {np.max(value):g}"
+    return f"{key} {setting_text(value)}"
 
 
 def settings_page(description: Description) -> Page:

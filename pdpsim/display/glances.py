@@ -47,10 +47,8 @@ def bars(layer: LayerSpec, acts: Floats, width: int = BAR_WIDTH) -> list[str]:
     """
     rest = layer.resting_act if layer.kind.dynamics else -np.inf
     # Rest is measured along with the activations, since they may all bear on the range.
-    all_shares = shares_of_range(layer, np.append(acts, rest))
-    act_shares = all_shares[:-1]
-    rest_share = all_shares[-1]
-    room_above_rest = max(1 - rest_share, 1e-9)  # never 0, as it is a divisor
+    act_shares, rest_share = shares_of_range(layer, np.array(np.broadcast_arrays(acts, rest)))
+    room_above_rest = np.maximum(1 - rest_share, 1e-9)  # never 0, as it is a divisor
     lengths = (act_shares - rest_share) / room_above_rest * width
     return [drawable("█" * round(length)) for length in lengths.tolist()]
 

@@ -177,7 +177,7 @@ def most_active(course: Course, layers: list[LayerSpec]) -> list[int]:
     rises_by_layer = []
     for layer in layers:
         peaks = np.nan_to_num(course.activations[layer.name]).max(axis=0)
-        rises_by_layer.append(peaks - max(0, layer.resting_act))
+        rises_by_layer.append(peaks - np.maximum(0, layer.resting_act))
     rises = np.hstack(rises_by_layer)
     highest = np.argsort(-rises, kind="stable")[:MOST_ACTIVE_UNITS]
     return [index for index in sorted(highest) if rises[index] > ACTIVE_RISE]

@@ -248,7 +248,7 @@ class Job:
     def test_turns(self, runs: Runs) -> Turns:
         """Test a net that settles in random order, and record single updates in place of layers."""
         runs.last_epochs[:] = runs.epochs
-        watched = [self.watching("held", [])]
+        watched = [self.watching("turn", [])]
         _, (turns,) = self.record(runs, watched, self.slots_of_wanted(), TEST_EPOCHS)
         return Turns(
             drawn=turns[..., state.DRAWN].astype(np.int64),

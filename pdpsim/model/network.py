@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 
 from pdpsim.base.array_types import Flags, Floats, Ints
 from pdpsim.engine import BIAS, THRESHOLD_AT_TIE, Units, Wiring, start_draws
-from pdpsim.model.traits import Traits, bias_traits, connection_traits, tie_groups
+from pdpsim.model.traits import Traits, bias_traits, connection_traits, for_each_weight, tie_groups
 from pdpsim.spec.document import Document
 from pdpsim.spec.schema import LayerSpec, Settling, Spec
 
@@ -105,7 +105,7 @@ def build_network(spec: Spec, document: Document) -> Network:
 
     numbers = {None: 0} | {name: number for number, name in enumerate(spec.layers, 1)}
     layers = [Units(BIAS, 1)]
-    layers += [units_of(layer, numbers, spec.settling) for layer in spec.layers.values()]
+    layers += [units_of(layer, numbers, spec.settling, document) for layer in spec.layers.values()]
     connections = tuple((numbers[block.sender], numbers[block.receiver]) for block in blocks)
     tied_to = tie_groups(whole, document.where("connections"))
     mirror = mirror_images(spec, blocks, whole.exists)
@@ -148,7 +148,9 @@ def mirror_images(spec: Spec, blocks: list[WeightBlock], exists: Flags) -> Ints:
     return np.where(exists, mirror, indices)
 
 
-def units_of(layer: LayerSpec, numbers: dict[Any, int], settling: Settling | None) -> Units:
+def units_of(
+    layer: LayerSpec, numbers: dict[Any, int], settling: Settling | None, document: Document
+) -> Units:
     """Return a layer as the engine takes it. `numbers` has the engine's number for each layer."""
     units = Units(
         role=layer.role,
@@ -165,10 +167,14 @@ def units_of(layer: LayerSpec, numbers: dict[Any, int], settling: Settling | Non
     if not settling:
         return units
     istr, gamma, estr = settling.strengths(layer)
+    rest_key = ("layers", layer.name, "rest")
+    rests = for_each_weight(document, rest_key, (layer.size, 1), np.array(layer.resting_act), None)
     return units._replace(
         floor=low,
         ceiling=high,
-        rest=layer.resting_act,
+        rests=tuple(rests.ravel().tolist()),
+        dt=settling.of(layer).dt,
+        integrate=settling.of(layer).integrate,
         leak=layer.leak_in_use,
         external=layer.external,
         istr=istr,

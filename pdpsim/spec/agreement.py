@@ -7,6 +7,8 @@ be tested.
 from collections.abc import Iterator
 from math import isinf
 
+import numpy as np
+
 from pdpsim.base.errors import PdpsimError, quoted
 from pdpsim.engine import CONTEXT, HIDDEN, OUTPUT
 from pdpsim.spec.document import Document, Keys
@@ -63,7 +65,7 @@ def faults_without_settling(layer: LayerSpec) -> LayerFaults:
     if layer.kind.dynamics:
         fault = f"has {layer.activation} units, which build up by cycles."
         yield "activation", f"{fault} Add {SETTLING_EXAMPLE}."
-    for key in ("external", "rest"):
+    for key in ("external", "rest", "dt", "integrate"):
         if getattr(layer, key) is not None:
             fault = f"has `{key}`, which is for a net that settles."
             yield key, f"{fault} Remove it, or add {SETTLING_EXAMPLE}."
@@ -99,8 +101,12 @@ def range_faults(layer: LayerSpec, settles: bool) -> LayerFaults:
 def dynamics_faults(layer: LayerSpec) -> LayerFaults:
     """Yield the faults of a layer whose units build on their last activation, as iac units do."""
     low, high = layer.bounds
-    if not low <= layer.resting_act <= high:
-        yield "rest", f"rests at {layer.resting_act:g}, outside its range. Give a `rest` within it."
+    for rest in np.ravel(layer.resting_act).tolist():
+        if not low <= rest <= high:
+            yield "rest", f"rests at {rest:g}, outside its range. Give a `rest` within it."
+    if layer.integrate:
+        fault = f"has {layer.activation} units, which have their own way of building up."
+        yield "integrate", f"{fault} Remove `integrate`."
     if layer.temperature != 1:
         yield "temperature", f"has {layer.activation} units, which have no temperature. Remove it."
 
@@ -114,11 +120,13 @@ def settling_faults(spec: Spec, settling: Settling) -> Faults:
         if is_random or starts_from_input or any(kind.dynamics for kind in kinds):
             fault = "priming is a pass through ordinary layers, from rest. Remove `primed`."
             yield ("settling", "primed"), fault
-    has_ordinary_units = not all(kind.dynamics for kind in kinds)
-    integrates_net = settling.dt != 1 and settling.integrate == "net"
-    if is_random and integrates_net and has_ordinary_units:
-        fault = "in random order, a unit's net input is always the newest. Use `integrate: act`."
-        yield ("settling", "dt"), fault
+    for layer in spec.having(HIDDEN, OUTPUT):
+        own = settling.of(layer)
+        if is_random and own.dt != 1 and own.integrate == "net" and not layer.kind.dynamics:
+            fault = "in random order, a unit's net input is always the newest."
+            key = "integrate" if layer.integrate else "dt"
+            section = ("layers", layer.name) if getattr(layer, key) else ("settling",)
+            yield (*section, key), f"{fault} Use `integrate: act`."
     if settling.anneal and not any(kind.has_slope for kind in kinds):
         fault = "these units have no temperature to anneal. Use `activation: stochastic`."
         yield ("settling", "anneal"), fault

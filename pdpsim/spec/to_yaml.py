@@ -2,6 +2,7 @@
 
 import math
 import re
+from collections.abc import Collection
 from typing import Any
 
 import numpy as np
@@ -68,13 +69,15 @@ def layer_content(layer: LayerSpec) -> dict[str, Any]:
     return content
 
 
-def section_content(section: Any, always: list[str]) -> dict[str, Any]:
+def section_content(
+    section: Any, always: list[str], left_out: Collection[str] = ()
+) -> dict[str, Any]:
     """Return a section's keys: those in `always`, and any that differ from the schema's default."""
     content = {}
     for name, field in keys_of(type(section)).items():
         value = getattr(section, field.name)
         is_default = type(value) is type(field.default) and value == field.default
-        if value is not None and (name in always or not is_default):
+        if value is not None and name not in left_out and (name in always or not is_default):
             content[name] = plain(value)
     return content
 

@@ -159,6 +159,10 @@ def auto_or(read: Reader) -> Reader:
     return lambda value: "auto" if word(value) == "auto" else read(value)
 
 
+step_size = between(0, 1, without=0)  # of settling: the share of the way that is gone in a cycle
+integrated = one_of(("net", "act"))  # what goes that share of the way
+
+
 def update(value: Any) -> str | int:
     """Read when the weights change: by pattern, sequence or epoch, or after so many patterns."""
     if isinstance(value, str) and read_number(value) is None:

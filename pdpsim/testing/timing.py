@@ -39,7 +39,8 @@ def is_ready(layer: LayerSpec, means: Floats) -> Any:
     if response.reaches is not None:
         return (means >= response.reaches).any(axis=-1)
     assert response.still is not None
-    changes = np.diff(means, axis=-2, prepend=layer.resting_act)
+    at_rest = np.full_like(means[..., :1, :], layer.resting_act)
+    changes = np.diff(means, axis=-2, prepend=at_rest)
     return abs(changes).mean(axis=-1) < response.still
 
 

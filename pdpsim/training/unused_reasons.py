@@ -28,6 +28,7 @@ Found = Iterator[tuple[str, str | Alike]]  # a key of one section, and its reaso
 
 BIAS_KEYS = ("frozen_bias", "bias_limits", "bias_tied")
 WEIGHT_KEYS = ("frozen", "limits", "tied")
+ALL_AT_ONCE = "with a dt of 1 a unit goes all the way at once"
 
 
 def reasons_in_training(model: Model) -> Reasons:
@@ -191,10 +192,16 @@ def of_cycles(spec: Spec) -> Found:
     layers = spec.having(HIDDEN, OUTPUT)
     if settling.order != "random":
         yield "updates", "the units are not in random order"
-    if all(layer.kind.dynamics for layer in layers):
+    if all(layer.dt for layer in layers):
+        yield "dt", "every layer has its own"
+    ordinary = [layer for layer in layers if not layer.kind.dynamics]
+    heeding = [layer for layer in ordinary if not layer.integrate]
+    if not ordinary:
         yield "integrate", "these units have their own way of building up"
-    elif settling.dt == 1:
-        yield "integrate", "with a dt of 1 a unit goes all the way at once"
+    elif not heeding:
+        yield "integrate", "every layer has its own"
+    elif all(settling.of(layer).dt == 1 for layer in heeding):
+        yield "integrate", ALL_AT_ONCE
     # A net with no loop may be in cascade, whose order and priming are not the user's own.
     if not any(c.from_ == c.to for c in spec.connections):
         return
@@ -209,14 +216,14 @@ def stays_at_zero(layer: LayerSpec) -> bool:
     kind = layer.kind
     if layer.has_bias or not kind.has_slope or kind.is_normalised:
         return False
-    return layer.resting_act == 0 and kind.function(0.0) == 0
+    return not np.any(layer.resting_act) and kind.function(0.0) == 0
 
 
 # Layers and connections
 
 
 def of_units(model: Model, layer: LayerSpec) -> Found:
-    """Yield a layer's `temperature` and `rest`, if they can change nothing."""
+    """Yield a layer's `temperature`, `integrate` and `rest`, if they can change nothing."""
     spec = model.spec
     settling = spec.settling
     if not may_set_lrate(model):
@@ -224,6 +231,8 @@ def of_units(model: Model, layer: LayerSpec) -> Found:
             yield "temperature", f"{layer.activation} units have no slope for it to flatten"
         elif settling and settling.anneal:
             yield "temperature", "anneal takes its place"
+    if settling and settling.of(layer).dt == 1:
+        yield "integrate", ALL_AT_ONCE
     if layer.external == "start" and not layer.leak_in_use:
         yield "rest", "these units start from their input, and do not leak"
     elif settling and not hears_start(spec, layer):
@@ -242,7 +251,7 @@ def hears_start(spec: Spec, layer: LayerSpec) -> bool:
     """True if a unit's activation before the first cycle may reach any after it."""
     settling = spec.settling
     assert settling
-    if layer.kind.dynamics or settling.order == "random" or settling.integrate == "act":
+    if layer.kind.dynamics or settling.order == "random" or settling.of(layer).integrate == "act":
         return True
     return any(sender == layer.name for c in spec.connections for sender, _ in c.pathways)
 

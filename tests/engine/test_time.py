@@ -29,11 +29,13 @@ class Plain:
         others = 0 if is_softmax else (1 - target) * np.log(1 - out)
         return -np.nansum(target * np.log(out) + others)
 
-    def cycle(self, acts, nets, dt, together):
-        read = dict(acts) if together else acts
+    def cycle(self, acts, nets, is_priming=False):
+        read = dict(acts) if self.settling.order == "together" and not is_priming else acts
         for name in self.computed:
+            layer = self.layers[name]
+            dt = 1 if is_priming else layer.dt or self.settling.dt
             net = self.settling.istr * self.net(name, read)
-            if self.settling.integrate == "net":
+            if (layer.integrate or self.settling.integrate) == "net":
                 nets[name] = nets[name] + dt * (net - nets[name])
                 acts[name] = self.f(name, nets[name])
             else:
@@ -48,10 +50,10 @@ class Plain:
                 acts["hidden"] = acts["hidden"] * 0 + self.layers["hidden"].rest
                 if s.primed:
                     acts["input"] = 0 * given
-                    self.cycle(acts, nets, 1, together=False)
+                    self.cycle(acts, nets, is_priming=True)
             acts["input"] = given
             for cycle in range(s.cycles):
-                self.cycle(acts, nets, s.dt, s.order == "together")
+                self.cycle(acts, nets)
                 yield self.loss_of(acts["output"], target) * (cycle >= s.cycles - s.scored_cycles)
 
     def context_losses(self):
@@ -144,6 +146,21 @@ def context_net(seed, size=3):
 @pytest.mark.parametrize("seed", range(50))
 def test_random_loops_that_settle(seed):
     assert_follows_gradient(settling_net(seed), sample=2)
+
+
+def with_own_pace(spec, seed):
+    draw = np.random.default_rng(seed)
+    for name in ("hidden", "more", "output"):
+        layer = spec["layers"][name]
+        layer["dt"] = draw.choice([None, 1, 0.3, 0.8])
+        layer["integrate"] = draw.choice([None, "net", "act"])
+    spec["layers"]["hidden"]["rest"] = draw.random(spec["layers"]["hidden"]["size"])
+    return spec
+
+
+@pytest.mark.parametrize("seed", range(20))
+def test_layers_with_their_own_dt_and_rests(seed):
+    assert_follows_gradient(with_own_pace(settling_net(seed), seed), sample=2)
 
 
 @pytest.mark.parametrize("seed", range(30))

@@ -62,7 +62,7 @@ def too_few_cycles(evidence: Evidence, unexplained: float) -> Cause | None:
         return None
     # If all the units are updated together, activation crosses only one connection in each cycle.
     crossings = depth_of(spec) if settling.order == "together" else 1
-    needed = math.ceil(crossings / settling.dt)
+    needed = math.ceil(crossings / spec.least_dt)
     if settling.cycles >= needed:
         return None
     return Cause(
@@ -221,7 +221,7 @@ def does_not_settle(evidence: Evidence) -> list[Finding]:
     moving = np.flatnonzero(np.isnan(settled_at))[:MOST_PATTERNS_TRIED]
     if not moving.size:
         return []
-    cycles = max(2 * settling.cycles, min(MOST_CYCLES, round(PATIENCE / settling.dt)))
+    cycles = max(2 * settling.cycles, min(MOST_CYCLES, round(PATIENCE / model.spec.least_dt)))
     longer = replace(model, spec=replace(model.spec, settling=replace(settling, cycles=cycles)))
     patterns = tested.patterns.part(moving)
     return unrest(settle_net(Procedure(longer), evidence.progress.weights, patterns))

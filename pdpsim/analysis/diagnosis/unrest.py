@@ -57,6 +57,10 @@ def acts_of(model: Model, course: Course) -> Floats:
     return np.hstack([course.activations[layer.name] for layer in layers])
 
 
+def layer_of_each_unit(model: Model) -> list[LayerSpec]:
+    return [layer for layer in model.spec.having(HIDDEN, OUTPUT) for _ in range(layer.size)]
+
+
 def is_unbounded(layer: LayerSpec) -> bool:
     return bool(np.isinf(layer.bounds).any())
 
@@ -70,10 +74,7 @@ def growing_unit(model: Model, acts: Floats) -> int | None:
     if not np.isfinite(acts).all():
         _, unit = np.argwhere(~np.isfinite(acts))[0]
         return int(unit)
-    layers = model.spec.having(HIDDEN, OUTPUT)
-    has_no_bound = np.repeat(
-        [is_unbounded(layer) for layer in layers], [layer.size for layer in layers]
-    )
+    has_no_bound = np.array([is_unbounded(layer) for layer in layer_of_each_unit(model)])
     if len(acts) < LEAST_CYCLES or not has_no_bound.any():
         return None
     steps = abs(np.diff(acts, axis=0))
@@ -92,7 +93,8 @@ def swinging_unit(model: Model, acts: Floats) -> int | None:
         return None
     second_half = acts[len(acts) // 2 - 1 :]
     steps = np.diff(second_half, axis=0)
-    steps[abs(steps) <= settling.settled_within * settling.dt] = 0
+    dts = [settling.of(layer).dt for layer in layer_of_each_unit(model)]
+    steps[abs(steps) <= settling.settled_within * np.array(dts)] = 0
     turns = np.array([count_turns(steps_of_unit) for steps_of_unit in steps.T])
     earlier_swing, later_swing = (np.ptp(part, axis=0) for part in last_two_quarters(acts))
     swings = (turns >= LEAST_TURNS) & (later_swing >= LASTING * earlier_swing) & (later_swing > 0)
@@ -140,7 +142,9 @@ def oscillates(model: Model, subject: str, acts: Floats) -> Finding:
     elif any(layer.kind.is_step for layer in model.spec.having(HIDDEN, OUTPUT)):
         remedy = "`unit_order: random`, so that units do not all turn at once"
     else:
-        remedy = f"smaller steps, such as `dt: {settling.dt / 4:.2g}`"
+        fastest = max(model.spec.having(HIDDEN, OUTPUT), key=lambda layer: settling.of(layer).dt)
+        key = f"layers.{fastest.name}.dt" if fastest.dt else "dt"
+        remedy = f"smaller steps, such as `{key}: {settling.of(fastest).dt / 4:.2g}`"
     _, late = last_two_quarters(acts)
     return Finding(
         "does-not-settle",

@@ -1,5 +1,9 @@
 """The equations that a trace follows, in words. Most functions here return a list of sentences."""
 
+from collections.abc import Callable
+
+import numpy as np
+
 from pdpsim.base.errors import listed
 from pdpsim.display.page import Paragraph
 from pdpsim.display.scaling import scaling_sentence
@@ -120,10 +124,25 @@ def time_conventions(model: Model) -> list[str]:
         return []
     last = f"last {settling.scored_cycles} cycles" if settling.scored_cycles > 1 else "last cycle"
     sentences = [f"Only the {last} of a pattern can miss a target; error goes back from there."]
-    if settling.dt != 1:
-        quantity = "unit's error" if settling.integrate == "act" else "delta"
-        sentences.append(f"A cycle keeps {settling.dt:g} of a {quantity}, and hands the rest back.")
-    return sentences
+    return sentences + by_layers(model, lambda layer: handing_back(settling.of(layer)))
+
+
+def handing_back(settling: Settling) -> list[str]:
+    """Say how much of its error a layer that settles in this way passes to the cycle before."""
+    if settling.dt == 1:
+        return []
+    quantity = "unit's error" if settling.integrate == "act" else "delta"
+    return [f"A cycle keeps {settling.dt:g} of a {quantity}, and hands the rest back."]
+
+
+def by_layers(model: Model, sentences_of: Callable[[LayerSpec], list[str]]) -> list[str]:
+    """Say something of each hidden and output layer. Those with the same sentences share them."""
+    layers_by_text: dict[str, list[str]] = {}
+    for layer in model.spec.having(HIDDEN, OUTPUT):
+        layers_by_text.setdefault(" ".join(sentences_of(layer)), []).append(layer.name)
+    if len(layers_by_text) == 1:
+        return [text for text in layers_by_text if text]
+    return [f"In {listed(names)}: {text}" for text, names in layers_by_text.items() if text]
 
 
 def gradient_is_one_product(model: Model) -> bool:
@@ -189,18 +208,12 @@ def settling_conventions(model: Model) -> list[str]:
     settling = model.spec.settling
     assert settling
     adds_external = any(layer.external == "add" for layer in model.spec.layers.values())
-    layers_by_equations: dict[str, list[str]] = {}
-    for layer in model.spec.having(HIDDEN, OUTPUT):
-        equations = [
-            *settling_net_conventions(layer, settling, adds_external),
-            *settling_act_conventions(layer, settling),
-        ]
-        layers_by_equations.setdefault(" ".join(equations), []).append(layer.name)
 
-    if len(layers_by_equations) == 1:
-        sentences = list(layers_by_equations)
-    else:
-        sentences = [f"In {listed(names)}: {text}" for text, names in layers_by_equations.items()]
+    def equations(layer: LayerSpec) -> list[str]:
+        of_net = settling_net_conventions(layer, settling, adds_external)
+        return of_net + settling_act_conventions(layer, settling.of(layer))
+
+    sentences = by_layers(model, equations)
     sentences.append(UNIT_ORDERS[settling.order])
     if settling.anneal:
         sentences.append("The temperature follows `anneal`.")
@@ -241,9 +254,10 @@ def settling_act_conventions(layer: LayerSpec, settling: Settling) -> list[str]:
         if settling.dt != 1:
             change = f"{settling.dt:g} * ({change})"
         low, high = layer.bounds
-        sentences.append(
-            f"act moves by {change}, with min {low:g}, max {high:g} and rest {layer.resting_act:g}."
+        rest = (
+            "each unit's own rest" if np.ndim(layer.resting_act) else f"rest {layer.resting_act:g}"
         )
+        sentences.append(f"act moves by {change}, with min {low:g}, max {high:g} and {rest}.")
     elif settling.dt == 1:
         sentences.append(f"act = {function}.")
     elif settling.integrate == "act":

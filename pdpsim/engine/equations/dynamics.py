@@ -29,7 +29,7 @@ def plain_drive(act: Pack, excitation: Pack, inhibition: Pack, low: float, high:
 
 
 def driven(
-    act: Pack, drive: Pack, leak: float, rest: float, dt: float, low: float, high: float
+    act: Pack, drive: Pack, leak: float, rest: Pack, dt: float, low: float, high: float
 ) -> Pack:
     """Return the activation after a time dt, in which the drive pushes and the leak pulls."""
     return clip(act + dt * (drive - leak * (act - rest)), low, high)

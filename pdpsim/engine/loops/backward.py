@@ -72,7 +72,7 @@ def find_deltas(layer: Layer, state: State, step: Step, pattern: int) -> None:
     if state.plan.settles and state.plan.unrolled:
         first_scored_cycle = state.plan.settling.cycles - state.plan.settling.scored_cycles
         is_scored = is_scored and step.cycle >= first_scored_cycle
-        if state.plan.settling.integrates_act:
+        if state.plan.settling.integrates_act and layer.integrates_act:
             deltas_of_integrated_act(layer, state, step, pattern, is_scored)
             return
     if is_scored:
@@ -168,7 +168,7 @@ def back_through_integration(
     and the rest is handed back to the cycle before.
     """
     handed_back = units_of(state.later_error, layer, pattern)
-    dt = dt_of(state, step)
+    dt = dt_of(layer, step)
     for j in range(0, layer.padded, state.width):
         summed = values[j] + handed_back[j]
         handed_back[j] = (1.0 - dt) * summed

@@ -26,9 +26,9 @@ def is_computed(layer: Layer) -> bool:
     return layer.role == HIDDEN or layer.role == OUTPUT
 
 
-def dt_of(state: State, step: Step) -> float:
-    """Return the share of the way that units move in this step. Priming goes all the way."""
-    return 1.0 if step.cycle == PRIMING else state.plan.settling.dt
+def dt_of(layer: Layer, step: Step) -> float:
+    """Return the share of the way that a layer moves in this step. Priming goes all the way."""
+    return 1.0 if step.cycle == PRIMING else layer.dt
 
 
 def start_units(layer: Layer, state: State, trial: Trial, last_row: int) -> None:
@@ -36,7 +36,10 @@ def start_units(layer: Layer, state: State, trial: Trial, last_row: int) -> None
     if not is_computed(layer):
         return
     if trial.afresh:
-        fill(units_of(state.act, layer, 0), trial.rows * layer.padded, state, layer.rest)
+        for row in range(trial.rows):
+            copy(
+                view(state.rest, layer.place), units_of(state.act, layer, row), layer.padded, state
+            )
         fill(units_of(state.net, layer, 0), trial.rows * layer.padded, state, 0.0)
     else:
         copy_rows(state.act, layer, state, last_row, 0, trial.rows)
@@ -88,11 +91,11 @@ def net_parts(layer: Layer, internal: Pack, inhibition: Pack, external: Pack) ->
     return layer.istr * internal + positive, layer.gamma * inhibition + negative
 
 
-def next_act(layer: Layer, state: State, act: Pack, excitation: Pack, inhibition: Pack) -> Pack:
+def next_act(layer: Layer, act: Pack, rest: Pack, excitation: Pack, inhibition: Pack) -> Pack:
     """Return a dynamic unit's activation after one update."""
     low, high = layer.floor, layer.ceiling
     drive = pick(DRIVES, layer.activation, act, excitation, inhibition, low, high)
-    return driven(act, drive, layer.leak, layer.rest, state.plan.settling.dt, low, high)
+    return driven(act, drive, layer.leak, rest, layer.dt, low, high)
 
 
 def external_of(layer: Layer, state: State, row: int, j: int) -> Pack:
@@ -125,27 +128,28 @@ def drive_units(layer: Layer, state: State, row: int, before: int) -> None:
     """Update a layer of dynamic units, from their activations in the row `before`."""
     net = units_of(state.net, layer, row)
     inhibitions = units_of(state.inhibition, layer, row)
+    rests = view(state.rest, layer.place)
     act, old_act = units_of(state.act, layer, row), units_of(state.act, layer, before)
     for j in range(0, layer.padded, state.width):
         external = external_of(layer, state, row, j)
         excitation, inhibition = net_parts(layer, net[j], inhibitions[j], external)
         net[j] = excitation + inhibition
-        act[j] = next_act(layer, state, old_act[j], excitation, inhibition)
+        act[j] = next_act(layer, old_act[j], rests[j], excitation, inhibition)
 
 
 def integrate(layer: Layer, state: State, step: Step, pattern: int) -> None:
     """Move each unit's net input, or its activation, a share dt of the way to its new value."""
     row, before = step.row + pattern, step.before + pattern
-    dt = dt_of(state, step)
+    dt = dt_of(layer, step)
     net, old_net = units_of(state.net, layer, row), units_of(state.net, layer, before)
     act, old_act = units_of(state.act, layer, row), units_of(state.act, layer, before)
     for j in range(0, layer.padded, state.width):
         new_net = net_input(layer, net[j], external_of(layer, state, row, j))
-        if state.plan.settling.integrates_act or dt == 1.0:
+        if (state.plan.settling.integrates_act and layer.integrates_act) or dt == 1.0:
             net[j] = new_net
         else:
             net[j] = old_net[j] + dt * (new_net - old_net[j])
-    if not state.plan.settling.integrates_act:
+    if not (state.plan.settling.integrates_act and layer.integrates_act):
         activate(layer, state, step, pattern, act)
         return
     asymptote = units_of(state.asymptote, layer, row)
@@ -185,11 +189,12 @@ def end_layer_cycle(layer: Layer, state: State, step: Step) -> None:
 
 
 def count_moving(layer: Layer, state: State, row: int, before: int) -> Pack:
-    """Return how many of a layer's units have moved more than `still_move` since row `before`."""
+    """Return how many of a layer's units have moved too far since row `before` to be still."""
     act, old_act = units_of(state.act, layer, row), units_of(state.act, layer, before)
     is_unit = view(state.is_unit, layer.place)  # 1 for a unit, and 0 for padding
+    still_move = state.plan.settling.settled_within * layer.dt  # as every move shrinks with dt
     moving = like(act[0], 0.0)
     for j in range(0, layer.padded, state.width):
-        is_still = abs(act[j] - old_act[j]) <= state.plan.settling.still_move
+        is_still = abs(act[j] - old_act[j]) <= still_move
         moving = moving + where(is_still, 0.0, is_unit[j])
     return total(moving)

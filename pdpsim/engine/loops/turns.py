@@ -5,7 +5,7 @@ that, a unit that changes adds its change to the sums of the units that it sends
 because most turns change nothing.
 
 Each lane draws a unit of its own. The values of those units are gathered into packs, in the slots
-of `state.held`, so that one pass through the equations serves all the lanes.
+of `state.turn`, so that one pass through the equations serves all the lanes.
 """
 
 from pdpsim.engine.backend.packs import (
@@ -35,6 +35,7 @@ from pdpsim.engine.planning.state import (
     INTERNAL,
     NEW_ACT,
     NEW_NET,
+    REST,
     State,
 )
 
@@ -57,8 +58,8 @@ def take_turns(state: State, step: Step) -> None:
         for lane in range(state.lanes):
             # One draw serves twice: its whole part picks the unit, and the rest may fire it.
             draw = uniform(keys[lane], turn) * settling.units
-            set_lane_value(state.held, DRAWN, lane, float(int(draw)))
-            set_lane_value(state.held, CHANCE, lane, draw - int(draw))
+            set_lane_value(state.turn, DRAWN, lane, float(int(draw)))
+            set_lane_value(state.turn, CHANCE, lane, draw - int(draw))
         gather_drawn(state, step.row)
         each(state.plan.layers, update_drawn, state)
         put_back_drawn(state, step.row)
@@ -82,7 +83,7 @@ def begin_turns(layer: Layer, state: State, step: Step) -> None:
 def place_of_drawn(state: State, row: int, lane: int) -> int:
     """Return the index, in a piece such as `act`, of the unit that this lane has drawn."""
     places = state.work.schedule.unit_places
-    drawn = int(lane_value(state.held, DRAWN, lane))
+    drawn = int(lane_value(state.turn, DRAWN, lane))
     return int(places[drawn, 0] + row * places[drawn, 1])
 
 
@@ -90,46 +91,48 @@ def gather_drawn(state: State, row: int) -> None:
     """Copy the values of each lane's drawn unit into their slots."""
     for lane in range(state.lanes):
         k = place_of_drawn(state, row, lane)
-        set_lane_value(state.held, ACT, lane, lane_value(state.act, k, lane))
-        set_lane_value(state.held, INTERNAL, lane, lane_value(state.internal, k, lane))
+        set_lane_value(state.turn, ACT, lane, lane_value(state.act, k, lane))
+        set_lane_value(state.turn, INTERNAL, lane, lane_value(state.internal, k, lane))
         if state.plan.has_dynamics:
-            set_lane_value(state.held, INHIBITION, lane, lane_value(state.inhibition, k, lane))
+            set_lane_value(state.turn, INHIBITION, lane, lane_value(state.inhibition, k, lane))
+            place = state.work.schedule.unit_places[int(lane_value(state.turn, DRAWN, lane)), 2]
+            set_lane_value(state.turn, REST, lane, lane_value(state.rest, place, lane))
         if state.plan.has_external:
-            set_lane_value(state.held, EXTERNAL, lane, lane_value(state.external, k, lane))
+            set_lane_value(state.turn, EXTERNAL, lane, lane_value(state.external, k, lane))
 
 
 def update_drawn(layer: Layer, state: State) -> None:
     """Work out the new net input and activation of the drawn unit, if it is in this layer.
 
     Several runs go side by side, each in a lane with its own drawn unit. The results are left in
-    the slots NEW_NET and NEW_ACT of `state.held`.
+    the slots NEW_NET and NEW_ACT of `state.turn`.
     """
-    drawn = unit(state.held, DRAWN)
+    drawn = unit(state.turn, DRAWN)
     in_layer = (drawn >= layer.first_unit) & (drawn < layer.first_unit + layer.size)
     if is_computed(layer) and any_lane(in_layer):
         net, act = new_net_and_act(layer, state)
-        set_unit(state.held, NEW_NET, where(in_layer, net, unit(state.held, NEW_NET)))
-        set_unit(state.held, NEW_ACT, where(in_layer, act, unit(state.held, NEW_ACT)))
+        set_unit(state.turn, NEW_NET, where(in_layer, net, unit(state.turn, NEW_NET)))
+        set_unit(state.turn, NEW_ACT, where(in_layer, act, unit(state.turn, NEW_ACT)))
 
 
 def new_net_and_act(layer: Layer, state: State) -> tuple[Pack, Pack]:
     """Return the drawn units' new (net input, activation), as if all were of this layer."""
-    act = unit(state.held, ACT)
-    internal = unit(state.held, INTERNAL)
-    external = unit(state.held, EXTERNAL)
+    act = unit(state.turn, ACT)
+    internal = unit(state.turn, INTERNAL)
+    external = unit(state.turn, EXTERNAL)
     if state.plan.has_dynamics and layer.is_dynamic:
-        excitation, inhibition = net_parts(layer, internal, unit(state.held, INHIBITION), external)
+        excitation, inhibition = net_parts(layer, internal, unit(state.turn, INHIBITION), external)
         net = excitation + inhibition
-        new_act = next_act(layer, state, act, excitation, inhibition)
+        new_act = next_act(layer, act, unit(state.turn, REST), excitation, inhibition)
     else:
         net = net_input(layer, internal, external)
         new_act = activation_of(layer, state, net)
         if layer.fires:
-            new_act = where(unit(state.held, CHANCE) < new_act, like(new_act, 1.0), 0.0)
+            new_act = where(unit(state.turn, CHANCE) < new_act, like(new_act, 1.0), 0.0)
         if has_own_levels(layer):
             new_act = as_low_or_high(layer, new_act)
-        if state.plan.settling.integrates_act:
-            new_act = act + state.plan.settling.dt * (new_act - act)
+        if layer.integrates_act:
+            new_act = act + layer.dt * (new_act - act)
     if layer.external == CLAMPED:
         new_act = unless_clamped(layer, external, new_act)
     return net, new_act
@@ -139,12 +142,12 @@ def put_back_drawn(state: State, row: int) -> None:
     """Give each lane's drawn unit its new activation, and pass any change on to its receivers."""
     if state.plan.keeps_turns:
         for lane in range(state.lanes):
-            net = lane_value(state.held, NEW_NET, lane)
+            net = lane_value(state.turn, NEW_NET, lane)
             set_lane_value(state.net, place_of_drawn(state, row, lane), lane, net)
-    if not any_lane(unit(state.held, NEW_ACT) != unit(state.held, ACT)):
+    if not any_lane(unit(state.turn, NEW_ACT) != unit(state.turn, ACT)):
         return
     for lane in range(state.lanes):
-        old, new = lane_value(state.held, ACT, lane), lane_value(state.held, NEW_ACT, lane)
+        old, new = lane_value(state.turn, ACT, lane), lane_value(state.turn, NEW_ACT, lane)
         if new != old:
             set_lane_value(state.act, place_of_drawn(state, row, lane), lane, new)
             each(state.plan.connections, send_change, state, row, lane, old, new)
@@ -152,7 +155,7 @@ def put_back_drawn(state: State, row: int) -> None:
 
 def send_change(c: Connection, state: State, row: int, lane: int, old: float, new: float) -> None:
     """Add weight * (new - old) to the receivers' sums, if the drawn unit is one of the senders."""
-    i = int(lane_value(state.held, DRAWN, lane)) - c.sender.first_unit
+    i = int(lane_value(state.turn, DRAWN, lane)) - c.sender.first_unit
     if not (is_computed(c.sender) and 0 <= i < c.sender.size):
         return
     weights = view(state.weights, c.start + i * c.receiver.padded)

@@ -20,6 +20,7 @@ from pdpsim.engine.planning.state import OFF_VALUES, Piece, Uses, pieces_of
 from pdpsim.engine.planning.wiring import (
     columns_of,
     in_packs,
+    integrates_act,
     mark_sparse,
     place_connections,
     place_layers,
@@ -235,18 +236,17 @@ def settling_of(problem: Problem) -> SettlingPlan:
     given = problem.settling
     if not given:
         return SettlingPlan()
-    computed = sum(units.size for units in problem.wiring.layers if units.role in (HIDDEN, OUTPUT))
+    computed_layers = [units for units in problem.wiring.layers if units.role in (HIDDEN, OUTPUT)]
+    computed = sum(units.size for units in computed_layers)
     return SettlingPlan(
         cycles=given["cycles"],
         scored_cycles=given["scored_cycles"],
-        dt=given["dt"],
-        # With a dt of 1 the two kinds of integration are one, and that of net needs no division.
-        integrates_act=given["integrate"] == "act" and given["dt"] != 1,
+        integrates_act=any(map(integrates_act, computed_layers)),
         updates=given["updates"] or computed,
         units=computed,
         anneals=bool(given["temperatures"]),
         primed=given["primed"],
-        still_move=given["settled_within"] * given["dt"],  # as every move shrinks with dt
+        settled_within=given["settled_within"],
     )
 
 

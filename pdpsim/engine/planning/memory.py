@@ -104,6 +104,8 @@ def new_memory(problem: Problem, places: Places, lanes: int) -> NDArray[Any]:
         memory[places.of("share")] = np.where(has_no_mirror, 1.0, 0.5)[:, None]
     if plan.settles:
         memory[places.of("is_unit", list(plan.layers))] = 1.0
+        rests = [rest for units in wiring.layers[1:] for rest in units.rests]
+        memory[places.of("rest", list(plan.layers[1:]))] = np.array(rests)[:, None]
     if plan.uses.tolerance:
         scale = 1.0 if problem.tolerance_scale is None else problem.tolerance_scale[:, None]
         memory[places.of("tolerance_scale", places.layers_with_role(OUTPUT))] = scale
@@ -212,8 +214,10 @@ def places_of_drawable_units(plan: Plan) -> Ints:
     if plan.in_random_order:
         for layer in plan.layers:
             if layer.role in (HIDDEN, OUTPUT):
-                places += [(layer.start + j, layer.padded) for j in range(layer.size)]
-    return np.array(places, dtype=np.int64).reshape(-1, 2)
+                places += [
+                    (layer.start + j, layer.padded, layer.place + j) for j in range(layer.size)
+                ]
+    return np.array(places, dtype=np.int64).reshape(-1, 3)
 
 
 def tied_pairs(problem: Problem, places: Places) -> Ints:

@@ -57,8 +57,9 @@ class Layer(NamedTuple):
     high: float
     floor: float  # the bounds of any unit
     ceiling: float
-    rest: float  # the activation that settling starts from, and that a dynamic unit decays towards
-    leak: float  # the rate of that decay
+    leak: float  # the rate at which a dynamic unit decays towards its rest
+    dt: float  # in settling: the share of the way that a unit goes in a cycle
+    integrates_act: bool  # dt slows the activation, in place of the net input
     istr: float  # the strength of input from other units; if it splits, of the excitation alone
     gamma: float  # if it splits its input, the strength of the inhibition
     estr: float  # the strength of external input
@@ -93,13 +94,12 @@ class SettlingPlan(NamedTuple):
 
     cycles: int = 1  # for each pattern
     scored_cycles: int = 1  # so many of the last cycles have targets to learn from
-    dt: float = 1.0
-    integrates_act: bool = False  # dt slows the activation, in place of the net input
+    integrates_act: bool = False  # some layer does
     updates: int = 0  # in random order: how many single units are updated in a cycle
     units: int = 0  # how many units those are drawn from
     anneals: bool = False  # the temperature follows Schedule.temperatures
     primed: bool = False  # a pass with no input comes before the first cycle
-    still_move: float = 0.0  # a unit that moves no more than this in a cycle is still
+    settled_within: float = 0.0  # a unit is still if a cycle moves it no more than this times dt
 
 
 class Plan(NamedTuple):
@@ -172,7 +172,9 @@ class Schedule(NamedTuple):
     order: Ints  # (lane, position): the pattern presented there in this epoch
     origins: Ints  # if these are a part of the patterns, the position of each among them all
     temperatures: Floats  # by cycle since the units started afresh; the last one holds
-    unit_places: Ints  # (computed unit, 2): its place in the first row, and its step to the next
+    unit_places: (
+        Ints  # (computed unit, 3): its place in row 0, its step to the next, and its `place`
+    )
     on: Ints  # the units of sparse layers that are not 0, pattern after pattern
     first_on: Ints  # (input layer, pattern): where in `on` its units begin
     ties: Ints  # (pair, 2): a weight, and the first weight of its tied group

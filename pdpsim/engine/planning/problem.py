@@ -28,8 +28,10 @@ class Units(NamedTuple):
     # The rest are for a net that settles.
     floor: float = -inf  # the bounds of the activation
     ceiling: float = inf
-    rest: float = 0.0  # the activation that a unit starts from, and decays towards
+    rests: tuple[float, ...] = ()  # by unit: the activation that it starts from, and decays towards
     leak: float = 0.0  # the rate of that decay
+    dt: float = 1.0  # the share of the way that a unit goes in a cycle
+    integrate: str = "net"  # what goes that way: net or act
     external: str | None = None  # what it does with external input: one of EXTERNALS
     istr: float = 1.0  # the strength of input from other units; if it splits, of excitation alone
     gamma: float = 1.0  # if it splits its input, the strength of the inhibition

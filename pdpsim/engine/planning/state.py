@@ -25,10 +25,10 @@ PACK = 6  # each unit of one pack
 PACK_OF_PACKS = 7  # each unit of as many packs as a pack has units
 TURN_SLOT = 8  # each of the slots below
 
-# In random order, the piece `held` has these slots for the unit whose turn it is: its number, a
+# In random order, the piece `turn` has these slots for the unit whose turn it is: its number, a
 # draw that may fire it, its values before the turn, and its values after. See loops/turns.py.
-TURN_SLOTS = 8
-DRAWN, CHANCE, ACT, INTERNAL, INHIBITION, EXTERNAL, NEW_NET, NEW_ACT = range(TURN_SLOTS)
+TURN_SLOTS = 9
+DRAWN, CHANCE, ACT, INTERNAL, INHIBITION, EXTERNAL, REST, NEW_NET, NEW_ACT = range(TURN_SLOTS)
 
 # The kinds of piece:
 SETTING = "setting"  # given for each run, under the name of its training key
@@ -126,6 +126,7 @@ class State:
     # The share of its gradient that a weight gives its tied group: 0.5 if it is symmetric, else 1.
     share: Packs = piece(WEIGHT, SHARED, needed=lambda plan: plan.halves)
     is_unit: Packs = piece(UNIT, SHARED, needed=lambda plan: plan.settles)  # 0 for padding
+    rest: Packs = piece(UNIT, SHARED, needed=lambda plan: plan.settles)  # where settling starts
     tolerance_scale: Packs = piece(UNIT, SHARED, needed=lambda plan: plan.uses.tolerance)
 
     net: Packs = piece(ROW_UNIT, SCRATCH, traced=True)
@@ -151,7 +152,7 @@ class State:
     inhibition: Packs = piece(ROW_UNIT, SCRATCH, traced=True, needed=lambda plan: plan.has_dynamics)
     clock: Pack = piece(RUN, SCRATCH, needed=lambda plan: plan.settles)  # cycles since the start
     # In random order, this holds the unit that each lane has drawn, and that unit's values.
-    held: Packs = piece(TURN_SLOT, SCRATCH, needed=lambda plan: plan.in_random_order)
+    turn: Packs = piece(TURN_SLOT, SCRATCH, needed=lambda plan: plan.in_random_order)
     # In competitive learning, this is the sum of the activations that are sent to a layer.
     input_sum: Packs = piece(ROW_UNIT, SCRATCH, needed=lambda plan: plan.competes)
     pss: Packs = piece(

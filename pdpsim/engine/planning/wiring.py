@@ -47,6 +47,14 @@ def is_scored(problem: Problem, units: Units) -> bool:
     return units.role == OUTPUT or (problem.associates and units.external is not None)
 
 
+def integrates_act(units: Units) -> bool:
+    """True if a layer's `dt` slows its activation, and not its net input.
+
+    With a dt of 1 the two kinds of integration are one, and that of net needs no division.
+    """
+    return units.integrate == "act" and units.dt != 1
+
+
 def layers_with_deltas(problem: Problem) -> set[int]:
     """Return the numbers of the layers whose deltas learning needs.
 
@@ -128,6 +136,7 @@ def place_layers(problem: Problem, width: int, rows: int) -> tuple[Layer, ...]:
             wins=activation.wins,
             is_dynamic=activation.dynamics is not None,
             splits=activation.dynamics is not None and activation.dynamics.splits,
+            integrates_act=integrates_act(units),
             is_one_hot=is_one_hot.get(units.role, False),
             input_number=[each.role for each in earlier].count(INPUT),
             needs_delta=number in with_deltas,

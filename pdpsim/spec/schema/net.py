@@ -66,8 +66,10 @@ class LayerSpec:
     bias_tied: Any = key(labels)
     fires_at_tie: bool = key(v.flag, False)
     range: tuple[float, float] | None = key(v.two_values)
-    rest: float | None = key(v.number)
+    rest: Floats | None = key(v.array_of(v.number))
     leak: float | None = key(v.between(0))
+    dt: float | None = key(v.step_size)
+    integrate: str | None = key(v.integrated)
     external: str | None = key(v.one_of(("add", "clamp", "start")))
     output: bool | None = key(v.flag)
     copy: str | None = key(v.text)
@@ -85,8 +87,8 @@ class LayerSpec:
         return ACTIVATIONS[self.activation]
 
     @property
-    def resting_act(self) -> float:
-        """The activation that its units start from, in a net that settles."""
+    def resting_act(self) -> float | Floats:
+        """The activation that its units start from in settling: one for all, or one for each."""
         if self.rest is not None:
             return self.rest + 0.0  # adding 0 turns -0 into 0
         if self.kind.dynamics:
@@ -123,6 +125,7 @@ class LayerSpec:
         answers = {
             "size": self.role == HIDDEN,
             "leak": kind.dynamics is not None,
+            "integrate": is_computed and not kind.dynamics,
             "range": bool(kind.dynamics or kind.is_step or kind.fires),
             "temperature": is_computed and not kind.dynamics,
             "fires_at_tie": kind.is_step,

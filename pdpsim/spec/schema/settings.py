@@ -1,6 +1,6 @@
 """The keys of the sections `training`, `settling` and `columns`."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -165,10 +165,8 @@ class Settling:
         "How units take turns: together, layers, random.",
     )
     updates: int | None = key(v.whole(1), None, "Of single units, in a cycle in random order.")
-    dt: float = key(
-        v.between(0, 1, without=0), 1.0, "Share of the way that a unit goes in a cycle."
-    )
-    integrate: str = key(v.one_of(("net", "act")), "net", "What goes that way: net, act.")
+    dt: float = key(v.step_size, 1.0, "Share of the way that a unit goes in a cycle.")
+    integrate: str = key(v.integrated, "net", "What goes that way: net, act.")
     istr: float | None = key(v.number, None, "Strength of input from other units.")
     estr: float | None = key(v.number, None, "Strength of external input.")
     alpha: float | None = key(v.between(0), None, "For iac units: strength of positive weights.")
@@ -179,6 +177,12 @@ class Settling:
     settled_within: float = key(
         v.between(0), 0.001, "A unit is still if a cycle moves it no more than this times dt."
     )
+
+    def of(self, layer: LayerSpec) -> "Settling":
+        """Return the settings that hold in a layer, which may have its own `dt` and `integrate`."""
+        if layer.dt is None and layer.integrate is None:
+            return self
+        return replace(self, dt=layer.dt or self.dt, integrate=layer.integrate or self.integrate)
 
     def strengths(self, layer: LayerSpec) -> Strengths:
         """Return a layer's strengths. Those that were not given depend on its kind of unit."""

@@ -4,6 +4,7 @@ from dataclasses import dataclass
 
 from pdpsim.engine import (
     CONTEXT,
+    HIDDEN,
     INPUT,
     OUTPUT,
     RULES,
@@ -57,6 +58,12 @@ class Spec:
     def learns_in_time(self) -> bool:
         """True if a trial of learning has more than one step."""
         return self.training.through_time or self.settling is not None
+
+    @property
+    def least_dt(self) -> float:
+        """The `dt` of the slowest layer, in a net that settles."""
+        assert self.settling
+        return min(self.settling.of(layer).dt for layer in self.having(HIDDEN, OUTPUT))
 
     @property
     def settles_at_random(self) -> bool:

@@ -1,0 +1,93 @@
+"""The keys that one layer has for itself."""
+
+import numpy as np
+import pytest
+from helpers import net, refusal, strict_json, write
+from numpy.testing import assert_allclose
+
+import pdpsim
+
+
+def two_speeds(**settling):
+    """Two linear units that hear the same input, which is 8."""
+    unit = {"size": 1, "activation": "linear", "bias": False}
+    return {
+        "layers": {"input": 1, "usual": unit, "slow": unit | {"dt": 0.25}},
+        "connections": [
+            {"from": "input", "to": "usual", "weights": 1},
+            {"from": "input", "to": "slow", "weights": 1},
+        ],
+        "patterns": "8 8 8\n",
+        "settling": {"cycles": 2, "dt": 0.5} | settling,
+    }
+
+
+def test_a_layers_dt_takes_the_place_of_the_blocks():
+    (course,) = pdpsim.load(two_speeds()).settle().patterns
+    assert course.activations["usual"].ravel().tolist() == [4, 6]
+    assert course.activations["slow"].ravel().tolist() == [2, 3.5]
+
+
+def test_a_layer_may_integrate_its_activation_while_the_others_integrate_net():
+    run = pdpsim.load(two_speeds(), set={"*.activation": "ramp", "slow.integrate": "act"})
+    (course,) = run.settle().patterns
+    assert course.activations["usual"].ravel().tolist() == [1, 1]
+    assert course.activations["slow"].ravel().tolist() == [0.25, 0.4375]
+
+
+def test_a_slow_layer_is_still_by_its_own_dt():
+    """It moves 2, 1.5, 1.125 and 0.84, and a move of 4 * 0.25 or less is stillness."""
+    assert pdpsim.load(two_speeds(cycles=9, settled_within=4)).test().settled_at[0] == 3
+
+
+def pool(rest, **settling):
+    return {
+        "layers": {"pool": {"size": 3, "activation": "iac", "external": "start", "rest": rest}},
+        "connections": [{"from": "pool", "to": "pool", "weights": 0}],
+        "settling": {"cycles": 1} | settling,
+    }
+
+
+def test_each_unit_decays_towards_its_own_rest():
+    (course,) = pdpsim.load(pool([-0.2, 0, 0.5])).settle(inputs="1 1 1").patterns
+    assert_allclose(course.activations["pool"], [[0.88, 0.9, 0.95]])
+
+
+def test_in_random_order_each_unit_ends_at_its_own_rest():
+    run = pdpsim.load(pool([-0.2, 0, 0.5], order="random", cycles=300))
+    (course,) = run.settle(inputs="1 1 1").patterns
+    assert_allclose(course.activations["pool"][-1], [-0.2, 0, 0.5], atol=1e-9)
+
+
+def test_a_running_mean_starts_at_each_units_own_rest():
+    response = {"pool.external": "add", "pool.response": {"rate": 0.5, "scale": 1}}
+    (course,) = pdpsim.load(pool([-0.2, 0, 0.5]), set=response).settle().patterns
+    strengths = np.exp([-0.2, 0, 0.5])
+    assert_allclose(course.probabilities["pool"][0], strengths / strengths.sum())
+
+
+def test_trace_and_describe_give_each_layers_own_keys(cli):
+    write("a.yaml", pdpsim.load(two_speeds()).to_spec())
+    traced = " ".join(cli("trace a.yaml").stdout.split())
+    assert (
+        "In slow: internal = sum(weight * sender). net = 1 * internal. net goes only 0.25" in traced
+    )
+    assert "In usual: A cycle keeps 0.5 of a delta" in traced
+    assert "\nslow: dt 0.25\n" in cli("describe a.yaml").stdout
+    assert strict_json(cli("describe a.yaml --format json"))["layers"][2]["keys"] == {"dt": 0.25}
+
+
+@pytest.mark.parametrize(
+    ("spec", "changes", "reason"),
+    [
+        (net(2, 2, 1), {"hidden.dt": 0.5}, "`dt`, which is for a net that settles"),
+        (net(2, 2, 1), {"hidden.integrate": "act"}, "`integrate`, which is for a net that settles"),
+        (two_speeds(), {"input.dt": 0.5}, "receives no connection, so `dt` would do nothing"),
+        (two_speeds(dt=1), {"unit_order": "random"}, "layers.slow.dt: in random order"),
+        (pool(0), {"pool.integrate": "act"}, "their own way of building up"),
+        (pool([0, 0]), {}, "rest needs 3 values, one per unit, but has 2"),
+        (pool([0, -0.5, 0]), {}, "rests at -0.5, outside its range"),
+    ],
+)
+def test_a_key_that_cannot_act_is_refused(spec, changes, reason):
+    assert reason in refusal(pdpsim.load, spec, set=changes)
