@@ -165,6 +165,7 @@ def featured_nets(hidden):
     def associator(activation, rule, external="add", **settling):
         layers = {"pool": {"size": 5, "external": external, "activation": activation}}
         layers["more"] = {"size": 4 * hidden, "activation": activation, "output": False}
+        layers["more"]["noise"] = 0.1
         links = [{"from": "pool", "to": "pool", "symmetric": True}]
         links.append({"from": "pool", "to": "more", "symmetric": True, "frozen": True})
         training = {"rule": rule, "epochs": 2, "init_range": 0.5, "flip": 0.1, "noise": 0.1}
@@ -178,7 +179,11 @@ def featured_nets(hidden):
         "by epoch": deep({"activation": "tanh", "temperature": 2}, update="epoch", tolerance=0.1),
         "softmax": deep({"activation": "relu"}, {"activation": "softmax"}, loss="cross-entropy"),
         "noisy": deep(
-            {"activation": "ramp"}, patterns=ignoring, noise=0.2, order="sampled", tmax=0.9
+            {"activation": "ramp", "noise": 0.1},
+            patterns=ignoring,
+            noise=0.2,
+            order="sampled",
+            tmax=0.9,
         ),
         "stochastic": deep({"activation": "stochastic"}, slope_offset=0.1, order="shuffled"),
         "constrained": constrained,

@@ -121,6 +121,7 @@ class Mixer:
             spec = {"layers": {"input": 3, "output": 2}, "training": {"rule": rule}}
             return spec | ({"columns": {"ignore": ["o1", "o2"]}} if RULES[rule].competes else {})
         hidden = {"size": 2, "activation": draw.choice([*HIDDEN_UNITS, "logistic", "stochastic"])}
+        hidden["noise"] = draw.choice([0, 0, 0.2])
         spec = {"layers": {"input": "auto", "hidden": hidden, "output": "auto"}, "training": {}}
         if family != "sentences":
             spec["columns"] = {"targets": ["o1", "o2"]}

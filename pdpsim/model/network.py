@@ -157,6 +157,7 @@ def units_of(
         size=layer.size,
         activation=THRESHOLD_AT_TIE if layer.fires_at_tie else layer.activation,
         temperature=layer.temperature,
+        noise=layer.noise,
         source=numbers[layer.copy],
         decay=layer.decay,
         start_act=layer.start,

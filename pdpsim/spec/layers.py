@@ -119,6 +119,9 @@ def check_keys_suit_role(document: Document, name: str, given: dict[str, Any], r
                 fault = f"has `{key}`, which needs `copy: LAYER` beside it."
                 raise layer_error(document, name, fault, key)
         elif key not in SIZE_KEYS and role in (INPUT, CONTEXT):
+            if key == "noise" and value and role == INPUT:
+                fault = "has no net input. For noise on the inputs, put `noise` under `training`."
+                raise layer_error(document, name, fault, key)
             is_so_anyway = value is False or (key == "activation" and value == "linear")
             if not is_so_anyway:
                 fault = f"receives no connection, so `{key}` would do nothing. Remove it."

@@ -149,7 +149,7 @@ class Presentation:
         if procedure.later_inputs:
             model, patterns, rows = cycle_by_cycle(procedure, patterns, rows)
             cycles = None
-        is_noisy = bool(procedure.noise or procedure.flip)
+        is_noisy = bool(procedure.noise or procedure.flip or procedure.noisy_layers)
         problem = model.problem(patterns, records=True, noisy_tests=is_noisy)
         problem = replace(problem, wanted=rows, wanted_cycles=cycles)
         if self.shares_weights:

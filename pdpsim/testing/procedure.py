@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 
 from pdpsim.base import limits
 from pdpsim.base.array_types import Floats
-from pdpsim.base.errors import PdpsimError, warn_unused
+from pdpsim.base.errors import PdpsimError, listed, warn_unused
 from pdpsim.model.changing import changed_model, filled_in
 from pdpsim.model.lesions import Lesion, read_lesions
 from pdpsim.model.model import Model
@@ -55,9 +55,18 @@ class Procedure:
         return bool(self.noise or self.flip or self.lesion.is_random)
 
     @property
+    def noisy_layers(self) -> list[str]:
+        """The layers whose own noise acts. It does so only in a test that is repeated."""
+        if self.asked_repeats or self.has_random_damage:
+            return [layer.name for layer in self.model.spec.noisy_layers]
+        return []
+
+    @property
     def is_random(self) -> bool:
         """True if repeats can differ, because of the procedure or of the way the net settles."""
-        return self.has_random_damage or self.model.spec.settles_at_random
+        return (
+            self.has_random_damage or bool(self.noisy_layers) or self.model.spec.settles_at_random
+        )
 
     @cached_property
     def repeats(self) -> int:
@@ -87,6 +96,8 @@ class Procedure:
             labels.append(f"noise {self.noise:g}{how_often}")
         if self.flip:
             labels.append(f"flip {self.flip:g}{how_often}")
+        if self.noisy_layers:
+            labels.append(f"noise in {listed(self.noisy_layers)}")
         labels += [f"lesion {name}" for name in self.lesions]
         labels += [f"blank {name}" for name in self.blanks]
         labels += [f'input "{each.text}" from cycle {each.cycle}' for each in self.later_inputs]

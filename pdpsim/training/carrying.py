@@ -60,7 +60,8 @@ def what_scores_depend_on(model: Model) -> object:
         settling = replace(settling, scored_cycles=1, settled_within=0.0)
     seed = training.seed if model.spec.settles_at_random else None
     targets = (training.tmax, model.spec.associates, model.spec.competes)
-    return model.network.wiring.layers, settling, targets, training.precision, seed
+    layers = [units._replace(noise=0.0) for units in model.network.wiring.layers]  # as in a test
+    return layers, settling, targets, training.precision, seed
 
 
 def carried_state(

@@ -22,7 +22,7 @@ from pdpsim.training.jobs import engine_runs
 from pdpsim.training.progress import Progress
 
 MOST_USUAL_STEPS = 16
-UNIT_FIELDS = ("net", "activations", "targets", "errors", "slopes", "deltas")
+UNIT_FIELDS = ("net", "noise", "activations", "targets", "errors", "slopes", "deltas")
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -35,6 +35,7 @@ class TracedStep:
     epoch: int
     pattern: str
     net: dict[str, Floats]
+    noise: dict[str, Floats]  # on the net input, for the layers that have it
     activations: dict[str, Floats]
     targets: dict[str, Floats]
     errors: dict[str, Floats]
@@ -185,6 +186,8 @@ def layer_values(
     fields = {"activations": state["act"]}
     if layer.role in (HIDDEN, OUTPUT):
         fields["net"] = state["net"]
+    if layer.noise and not (spec.settling and spec.settling.order == "random"):
+        fields["noise"] = state["net_noise"]  # in random order, each turn has noise of its own
     if spec.competes:
         return fields
     if layer in spec.side(OUTPUT):

@@ -73,6 +73,7 @@ SAMPLES = {
         "units": [["w", "x", "y", "z"]],
         "shape": [[2, 2]],
         "temperature": [0.4],
+        "noise": [0.3],
         "bias": [0.3, False],
         "threshold": [0.3],
         "frozen_bias": [True],
@@ -222,6 +223,8 @@ def results_of(run, trains):
         run = run.train()
         found += [run.status == "solved", run.best_epoch or 0, run.progress.history]
     found += [run.progress.weights, run.test().outputs]
+    if run.model.spec.noisy_layers:
+        found.append(run.test(repeats=1).outputs)
     if run.model.spec.settling:
         for course in run.settle().patterns:
             found += [np.array(course.settled_at, dtype=float), *course.activations.values()]

@@ -91,3 +91,68 @@ def test_trace_and_describe_give_each_layers_own_keys(cli):
 )
 def test_a_key_that_cannot_act_is_refused(spec, changes, reason):
     assert reason in refusal(pdpsim.load, spec, set=changes)
+
+
+def noisy_unit(activation="linear", **sections):
+    """One unit whose net input is 3, with noise of 0.5."""
+    output = {"activation": activation, "bias": False, "noise": 0.5}
+    spec = net(1, 1, patterns="3 3\n", output=output, rule="delta", lrate=0, ecrit=0)
+    return spec | {"connections": [{"from": "input", "to": "output", "weights": 1}]} | sections
+
+
+def test_noise_acts_in_training_and_in_repeats_but_not_in_a_clean_pass():
+    run = pdpsim.train(noisy_unit(), epochs=4000)
+    assert run.tss.mean() == pytest.approx(0.5**2, rel=0.1)
+    assert run.final_tss == run.test().tss == 0
+    assert run.test(repeats=4000).tss == pytest.approx(0.5**2, rel=0.1)
+
+
+@pytest.mark.parametrize(
+    ("settling", "variance"),
+    [
+        ({"cycles": 3}, 0.25),
+        ({"cycles": 3, "order": "random"}, 0.25),
+        # A running mean of fresh draws has dt / (2 - dt) of their variance.
+        ({"cycles": 60, "dt": 0.2}, 0.25 / 9),
+        ({"cycles": 60, "dt": 0.2, "integrate": "act", "order": "random"}, 0.25 / 9),
+    ],
+)
+def test_noise_is_drawn_afresh_in_each_cycle(settling, variance):
+    run = pdpsim.load(noisy_unit(settling=settling))
+    assert run.test(repeats=4000).tss == pytest.approx(variance, rel=0.1)
+    assert run.test().tss < 1e-9
+
+
+def test_an_iac_unit_takes_noise_as_part_of_its_net_input():
+    spec = noisy_unit("iac", settling={"cycles": 1}, patterns="3 1\n")
+    (step,) = pdpsim.load(spec).trace(1).steps
+    net_input = 0.1 * 3 + step.noise["output"]
+    assert step.noise["output"] != 0
+    assert_allclose(step.net["output"], net_input)
+    assert_allclose(step.activations["output"], -0.1 + net_input * (1.1 if net_input > 0 else 0.1))
+
+
+def test_backprop_takes_the_slope_at_the_noisy_net_input(cli):
+    run = pdpsim.load("xor", set={"hidden.noise": 1})
+    step = run.trace(1).steps[0]  # both inputs are 0
+    act = 1 / (1 + np.exp(-run.biases["hidden"] - step.noise["hidden"]))
+    assert_allclose(step.slopes["hidden"], act * (1 - act))
+    traced = cli("trace xor --steps 1 --set hidden.noise=1").stdout
+    assert "includes noise" in " ".join(traced.split())
+    assert f"{step.noise['hidden'][0]:.6f}" in traced
+
+
+@pytest.mark.parametrize(
+    ("noise", "skewed"), [(0.5, ["conflict"]), (2, ["congruent", "control", "conflict"])]
+)
+def test_noise_gives_the_stroop_net_skewed_reaction_times(noise, skewed):
+    repeats = 2000
+    run = pdpsim.load("stroop", set={"*.noise": noise})
+    times = run.test(repeats=repeats, cycles=200).items().groupby("pattern", observed=True).rt
+    standard_error = (6 / repeats) ** 0.5
+    assert (times.skew()[skewed] > 4 * standard_error).all()
+    assert times.mean()["congruent"] < times.mean()["control"] < times.mean()["conflict"]
+
+
+def test_noise_on_an_input_layer_is_shown_its_place():
+    assert "put `noise` under `training`" in refusal(pdpsim.load, "xor", set={"input.noise": 0.1})

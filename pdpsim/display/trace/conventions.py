@@ -28,6 +28,8 @@ def conventions(model: Model) -> Paragraph:
         sentences += settling_conventions(model)
     else:
         sentences += net_input_conventions(model)
+    for layer in model.spec.noisy_layers:
+        sentences.append(f"In {layer.name}, net includes noise with an sd of {layer.noise:g}.")
     if model.spec.competes:
         sentences.append("The unit with the greatest net input wins.")
         sentences += update_conventions(model)

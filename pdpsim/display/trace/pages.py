@@ -41,7 +41,7 @@ def suits_textbook_table(trace: Trace) -> bool:
     model = trace.model
     return (
         not RULES[model.training.rule].backpropagates
-        and not model.spec.having(HIDDEN)
+        and not (model.spec.having(HIDDEN) or model.spec.noisy_layers)
         and has_textbook_update(model)
         and len(trace.steps[0].after) <= MOST_SHOWN_WEIGHTS
     )

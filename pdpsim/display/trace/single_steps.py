@@ -24,6 +24,7 @@ MOST_SHOWN_UNITS = 40  # of one layer
 # The fields of a TracedStep that have a value for each unit, and the heading of each.
 UNIT_FIELDS = {
     "net": "net",
+    "noise": "noise",
     "activations": "act",
     "targets": "target",
     "errors": "error",
@@ -88,7 +89,7 @@ def step_page(model: Model, step: TracedStep, number: int) -> Page:
     page: Page = [
         Paragraph(""),
         Paragraph(f"Step {number}: epoch {step.epoch}, pattern {step.pattern}", STRONG),
-        pass_table(model, step, "Forward pass", layers, ("net", "activations", "targets")),
+        pass_table(model, step, "Forward pass", layers, ("noise", "net", "activations", "targets")),
     ]
     if not model.spec.competes:
         backward = [layer for layer in reversed(layers) if layer in step.errors]

@@ -80,6 +80,8 @@ def forward_table(model: Model, moments: list[Moment]) -> Table:
         # In sentences, the pattern's name is the word, which says all that the input would.
         if layer.role == INPUT and model.need_patterns().is_sentences:
             continue
+        if name in moments[0].values["noise"]:
+            columns += unit_columns(model, moments, "noise", name, f"{name} noise")
         columns += unit_columns(model, moments, "activations", name, name)
     for layer in model.spec.side(OUTPUT):
         columns += unit_columns(model, moments, "targets", layer.name, "target")

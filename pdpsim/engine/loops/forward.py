@@ -3,6 +3,7 @@
 from pdpsim.engine.backend.packs import each
 from pdpsim.engine.loops.activating import activate
 from pdpsim.engine.loops.competition import compete
+from pdpsim.engine.loops.noise import add_noise, draw_noise
 from pdpsim.engine.loops.products import add_net_input, add_split_input
 from pdpsim.engine.loops.scoring import score
 from pdpsim.engine.loops.settling import is_computed, move_units
@@ -86,10 +87,14 @@ def update_units(layer: Layer, state: State, step: Step) -> None:
     if state.plan.in_random_order:  # turns.py updates the units, one at a time
         return
     for pattern in range(step.rows):
+        if state.plan.has_net_noise and layer.is_noisy:
+            draw_noise(layer, state, step, pattern)
         if state.plan.settles:
             move_units(layer, state, step, pattern)
         else:
             row = step.row + pattern
+            if state.plan.has_net_noise and layer.is_noisy:
+                add_noise(layer, state, row)
             activate(layer, state, step, pattern, units_of(state.act, layer, row))
             if layer.is_scored and not state.plan.competes:
                 score(layer, state, row)

@@ -4,6 +4,10 @@ from pdpsim.engine.equations.randomness import Key, branch, uniform
 from pdpsim.engine.planning.plan import SAMPLED, SEQUENTIAL, Layer, Schedule
 from pdpsim.engine.planning.state import State
 
+# These are branches of a random key, beyond those of any unit, cycle or turn.
+DISTORTING = 2**40
+NET_NOISE = 2**41
+
 
 def draw_order(state: State, lane: int, key: Key) -> None:
     """Draw the order of one lane's next epoch, shuffled or sampled. Sequences move whole."""

@@ -12,7 +12,7 @@ from pdpsim.engine.backend.packs import (
     view,
 )
 from pdpsim.engine.equations.randomness import branch, gaussian, uniform
-from pdpsim.engine.loops.order import layer_key, pattern_at
+from pdpsim.engine.loops.order import DISTORTING, layer_key, pattern_at
 from pdpsim.engine.loops.units import copy, copy_rows, fill, units_of
 from pdpsim.engine.planning.plan import (
     BIAS,
@@ -26,8 +26,6 @@ from pdpsim.engine.planning.plan import (
     Step,
 )
 from pdpsim.engine.planning.state import State
-
-DISTORTING = 2**40  # a branch of a random key, beyond those of any unit or cycle
 
 
 def present(state: State, step: Step) -> None:

@@ -5,6 +5,7 @@ from pdpsim.engine.equations.activation_functions import DRIVES
 from pdpsim.engine.equations.dynamics import driven
 from pdpsim.engine.equations.elementary import clip
 from pdpsim.engine.loops.activating import activate
+from pdpsim.engine.loops.noise import noise_of
 from pdpsim.engine.loops.scoring import score
 from pdpsim.engine.loops.units import copy, copy_rows, fill, units_of
 from pdpsim.engine.planning.plan import (
@@ -72,20 +73,26 @@ def unless_clamped(layer: Layer, external: Pack, act: Pack) -> Pack:
     return where(external != 0.0, within_bounds(layer, external), act)
 
 
-def net_input(layer: Layer, internal: Pack, external: Pack) -> Pack:
-    """Return istr * internal input, plus estr * external input if the layer adds that."""
+def net_input(layer: Layer, internal: Pack, external: Pack, noise: Pack) -> Pack:
+    """Return istr * internal input, plus estr * external input and noise if the layer has those."""
     net = layer.istr * internal
-    return net + layer.estr * external if layer.external == ADDED else net
+    if layer.external == ADDED:
+        net += layer.estr * external
+    if layer.is_noisy:
+        net += noise
+    return net
 
 
-def net_parts(layer: Layer, internal: Pack, inhibition: Pack, external: Pack) -> tuple[Pack, Pack]:
-    """Return the (excitation, inhibition) of a dynamic unit, with its external input included.
+def net_parts(
+    layer: Layer, internal: Pack, inhibition: Pack, external: Pack, noise: Pack
+) -> tuple[Pack, Pack]:
+    """Return the (excitation, inhibition) of a dynamic unit, with external input and noise.
 
     Unless the unit splits its input, the whole net input counts as excitation.
     """
     if not layer.splits:
-        return net_input(layer, internal, external), like(internal, 0.0)
-    added = layer.estr * external if layer.external == ADDED else like(external, 0.0)
+        return net_input(layer, internal, external, noise), like(internal, 0.0)
+    added = net_input(layer, like(internal, 0.0), external, noise)
     positive = where(added > 0.0, added, 0.0)
     negative = added - positive
     return layer.istr * internal + positive, layer.gamma * inhibition + negative
@@ -132,7 +139,8 @@ def drive_units(layer: Layer, state: State, row: int, before: int) -> None:
     act, old_act = units_of(state.act, layer, row), units_of(state.act, layer, before)
     for j in range(0, layer.padded, state.width):
         external = external_of(layer, state, row, j)
-        excitation, inhibition = net_parts(layer, net[j], inhibitions[j], external)
+        noise = noise_of(layer, state, row, j)
+        excitation, inhibition = net_parts(layer, net[j], inhibitions[j], external, noise)
         net[j] = excitation + inhibition
         act[j] = next_act(layer, old_act[j], rests[j], excitation, inhibition)
 
@@ -144,7 +152,8 @@ def integrate(layer: Layer, state: State, step: Step, pattern: int) -> None:
     net, old_net = units_of(state.net, layer, row), units_of(state.net, layer, before)
     act, old_act = units_of(state.act, layer, row), units_of(state.act, layer, before)
     for j in range(0, layer.padded, state.width):
-        new_net = net_input(layer, net[j], external_of(layer, state, row, j))
+        external = external_of(layer, state, row, j)
+        new_net = net_input(layer, net[j], external, noise_of(layer, state, row, j))
         if (state.plan.settling.integrates_act and layer.integrates_act) or dt == 1.0:
             net[j] = new_net
         else:

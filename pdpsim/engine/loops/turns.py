@@ -20,9 +20,9 @@ from pdpsim.engine.backend.packs import (
     view,
     where,
 )
-from pdpsim.engine.equations.randomness import branch, uniform
+from pdpsim.engine.equations.randomness import branch, gaussian, uniform
 from pdpsim.engine.loops.activating import activation_of, as_low_or_high, has_own_levels
-from pdpsim.engine.loops.order import presentation_key
+from pdpsim.engine.loops.order import NET_NOISE, presentation_key
 from pdpsim.engine.loops.settling import is_computed, net_input, net_parts, next_act, unless_clamped
 from pdpsim.engine.loops.units import copy, copy_rows, units_of
 from pdpsim.engine.planning.plan import CLAMPED, Connection, Layer, Step
@@ -35,6 +35,7 @@ from pdpsim.engine.planning.state import (
     INTERNAL,
     NEW_ACT,
     NEW_NET,
+    NOISE,
     REST,
     State,
 )
@@ -60,6 +61,9 @@ def take_turns(state: State, step: Step) -> None:
             draw = uniform(keys[lane], turn) * settling.units
             set_lane_value(state.turn, DRAWN, lane, float(int(draw)))
             set_lane_value(state.turn, CHANCE, lane, draw - int(draw))
+            if state.plan.has_net_noise:
+                noise = gaussian(branch(branch(keys[lane], NET_NOISE), turn)) if step.noisy else 0.0
+                set_lane_value(state.turn, NOISE, lane, noise)
         gather_drawn(state, step.row)
         each(state.plan.layers, update_drawn, state)
         put_back_drawn(state, step.row)
@@ -120,12 +124,14 @@ def new_net_and_act(layer: Layer, state: State) -> tuple[Pack, Pack]:
     act = unit(state.turn, ACT)
     internal = unit(state.turn, INTERNAL)
     external = unit(state.turn, EXTERNAL)
+    noise = layer.noise * unit(state.turn, NOISE)
     if state.plan.has_dynamics and layer.is_dynamic:
-        excitation, inhibition = net_parts(layer, internal, unit(state.turn, INHIBITION), external)
+        inhibition = unit(state.turn, INHIBITION)
+        excitation, inhibition = net_parts(layer, internal, inhibition, external, noise)
         net = excitation + inhibition
         new_act = next_act(layer, act, unit(state.turn, REST), excitation, inhibition)
     else:
-        net = net_input(layer, internal, external)
+        net = net_input(layer, internal, external, noise)
         new_act = activation_of(layer, state, net)
         if layer.fires:
             new_act = where(unit(state.turn, CHANCE) < new_act, like(new_act, 1.0), 0.0)

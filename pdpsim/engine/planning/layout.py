@@ -94,6 +94,7 @@ def make_plan(problem: Problem) -> Plan:
         settles=problem.settling is not None,
         in_random_order=problem.in_random_order,
         has_dynamics=problem.has_dynamics,
+        has_net_noise=any(layer.is_noisy for layer in layers),
         has_external=any(layer.external for layer in layers),
         associates=problem.associates,
         keeps_sums=problem.associates

@@ -53,6 +53,8 @@ class Layer(NamedTuple):
     is_dynamic: bool  # its units build on their last activation
     splits: bool  # its units keep excitation and inhibition apart
     temperature: float
+    noise: float  # the standard deviation of the noise on its net input
+    is_noisy: bool  # that is not 0
     low: float  # the two values of a binary unit
     high: float
     floor: float  # the bounds of any unit
@@ -137,6 +139,7 @@ class Plan(NamedTuple):
     settles: bool
     in_random_order: bool  # units are updated one at a time, in random order
     has_dynamics: bool  # some layer is dynamic
+    has_net_noise: bool  # some layer is noisy
     has_external: bool  # some layer takes external input
     associates: bool  # each external layer's target is its own input
     keeps_sums: bool  # the net input as it was summed is kept too, in `internal`
@@ -152,7 +155,7 @@ class Plan(NamedTuple):
     tracks_gcor: bool
     records: bool  # values are copied out of memory, for a test or a trace
     traces: bool  # all the arithmetic of training is recorded
-    noisy_tests: bool  # tests have the input noise that otherwise only training has
+    noisy_tests: bool  # tests have the noise that otherwise only training has
     lasting_size: int = 0  # the number of values in the lasting pieces, which come first in memory
     size: int = 0  # the number of values in memory, for each lane
 
@@ -239,7 +242,7 @@ class Trial(NamedTuple):
     rows: int  # patterns side by side; nearly always one
     length: int  # patterns one after another; more than one only if error goes back through them
     learns: bool
-    noisy: bool  # its inputs are given noise and flips, if those are in use
+    noisy: bool  # it has the noise and the flips that are in use
     afresh: bool  # settling units start from rest, and not where the last trial left them
 
 

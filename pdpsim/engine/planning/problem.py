@@ -20,6 +20,7 @@ class Units(NamedTuple):
     size: int
     activation: str = "linear"
     temperature: float = 1.0
+    noise: float = 0.0  # the standard deviation of Gaussian noise on its net input
     source: int = 0  # context only: the number of the layer that it copies
     decay: float = 0.0  # context only: the share of its own last activation that it keeps
     start_act: float = 0.0  # context only: its activation where a sequence begins
@@ -85,7 +86,7 @@ class Problem:
     wanted: Ints | None = None  # record only these patterns, given in rising order: see parts.py
     wanted_cycles: range | None = None  # record these cycles, from 0, in place of the last
     traces: bool = False  # all the arithmetic of training is wanted, a pattern at a time
-    noisy_tests: bool = False  # tests have the input noise that otherwise only training has
+    noisy_tests: bool = False  # tests have the noise that otherwise only training has
 
     @property
     def sets(self) -> list[Examples]:

@@ -25,10 +25,13 @@ PACK = 6  # each unit of one pack
 PACK_OF_PACKS = 7  # each unit of as many packs as a pack has units
 TURN_SLOT = 8  # each of the slots below
 
-# In random order, the piece `turn` has these slots for the unit whose turn it is: its number, a
-# draw that may fire it, its values before the turn, and its values after. See loops/turns.py.
-TURN_SLOTS = 9
-DRAWN, CHANCE, ACT, INTERNAL, INHIBITION, EXTERNAL, REST, NEW_NET, NEW_ACT = range(TURN_SLOTS)
+# In random order, the piece `turn` has these slots for the unit whose turn it is: its number; two
+# draws, which fire it and give it noise; its values before the turn; and its values after. See
+# loops/turns.py.
+TURN_SLOTS = 10
+DRAWN, CHANCE, NOISE = range(3)
+ACT, INTERNAL, INHIBITION, EXTERNAL, REST = range(3, 8)
+NEW_NET, NEW_ACT = range(8, TURN_SLOTS)
 
 # The kinds of piece:
 SETTING = "setting"  # given for each run, under the name of its training key
@@ -132,6 +135,7 @@ class State:
     net: Packs = piece(ROW_UNIT, SCRATCH, traced=True)
     act: Packs = piece(ROW_UNIT, SCRATCH, traced=True)
     target: Packs = piece(ROW_UNIT, SCRATCH, traced=True)
+    net_noise: Packs = piece(ROW_UNIT, SCRATCH, traced=True, needed=lambda plan: plan.has_net_noise)
     # A unit's error is sum(delta * weight), over the units that it sends to.
     error: Packs = piece(ROW_UNIT, SCRATCH, traced=True)
     delta: Packs = piece(ROW_UNIT, SCRATCH, traced=True)

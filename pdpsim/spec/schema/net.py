@@ -59,6 +59,7 @@ class LayerSpec:
     shape: tuple[int, int] | None = key(v.shape)
     activation: str = key(v.one_of(UNIT_TYPES, sigmoid="logistic"), "linear")
     temperature: float = key(v.between(0, without=0), 1.0)
+    noise: float = key(v.off_or(v.between(0)), 0.0)
     bias: bool | Floats = key(v.bias, False)
     threshold: bool | Floats | None = key(v.bias)
     frozen_bias: Flags | None = key(flags)

@@ -55,6 +55,11 @@ class Spec:
         return any(layer.kind.fires for layer in self.layers.values())
 
     @property
+    def noisy_layers(self) -> list[LayerSpec]:
+        """The layers that have noise on their net input."""
+        return [layer for layer in self.layers.values() if layer.noise]
+
+    @property
     def learns_in_time(self) -> bool:
         """True if a trial of learning has more than one step."""
         return self.training.through_time or self.settling is not None
@@ -75,8 +80,8 @@ class Spec:
     @property
     def draws_within_trial(self) -> bool:
         """True if training draws random numbers while it presents a pattern."""
-        has_noisy_inputs = self.training.noise > 0 or self.training.flip > 0
-        return has_noisy_inputs or self.has_stochastic_units or self.settles_at_random
+        has_noise = self.training.noise > 0 or self.training.flip > 0 or bool(self.noisy_layers)
+        return has_noise or self.has_stochastic_units or self.settles_at_random
 
     @property
     def draws_while_training(self) -> bool:
