@@ -166,16 +166,18 @@ def most_active_columns(result: TestResult) -> list[Column]:
 
 
 def winner_columns(result: TestResult) -> list[Column]:
-    """Return a column for each competitive layer, which names the winner for each pattern.
+    """Return a column for each competitive layer, which names the winners for each pattern.
 
-    In a row that is a mean, that is the unit that wins most often.
+    In a row that is a mean, they are the units that win most often.
     """
     columns = []
     for layer in result.model.spec.having(OUTPUT):
         names = result.model.unit_names[layer.name]
-        acts = result.activations[layer.name]
-        winners = (names[row.argmax()] if row.any() else "none" for row in acts)
-        columns.append(text_column(layer.name, winners, "winner"))
+        cells = []
+        for acts in result.activations[layer.name]:
+            most_active = np.sort(np.argsort(-acts, kind="stable")[: layer.winners])
+            cells.append(" ".join(names[unit] for unit in most_active if acts[unit]) or "none")
+        columns.append(text_column(layer.name, cells, "winner"))
     return columns
 
 

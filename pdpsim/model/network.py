@@ -158,6 +158,7 @@ def units_of(
         activation=THRESHOLD_AT_TIE if layer.fires_at_tie else layer.activation,
         temperature=layer.temperature,
         noise=layer.noise,
+        winners=layer.winners,
         source=numbers[layer.copy],
         decay=layer.decay,
         start_act=layer.start,

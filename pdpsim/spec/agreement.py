@@ -9,7 +9,7 @@ from math import isinf
 
 import numpy as np
 
-from pdpsim.base.errors import PdpsimError, quoted
+from pdpsim.base.errors import PdpsimError, counted, quoted
 from pdpsim.engine import CONTEXT, HIDDEN, OUTPUT
 from pdpsim.spec.document import Document, Keys
 from pdpsim.spec.schema import MOST_ACTIVE, NEAREST, LayerSpec, Settling, Spec, Training
@@ -48,6 +48,13 @@ def layer_faults(layer: LayerSpec, settling: Settling | None) -> LayerFaults:
     yield from response_faults(layer)
     if layer.fires_at_tie and not layer.kind.is_step:
         yield "fires_at_tie", "has `fires_at_tie`, which needs `activation: threshold`."
+    if layer.winners > 1 and not layer.kind.wins:
+        yield (
+            "winners",
+            f"has {layer.activation} units, which do not win. Use `activation: winner`.",
+        )
+    if layer.winners > layer.size > 0:
+        yield "winners", f"has only {counted(layer.size, 'unit')}. Give it fewer `winners`."
     if layer.range:
         yield from range_faults(layer, settles=settling is not None)
     if layer.kind.dynamics:

@@ -88,6 +88,8 @@ def finish_layer(
     if has_net_input:
         rule = RULES[rule_name]
         defaults = {"activation": rule.activation, "bias": rule.bias}
+        if "winners" in given:
+            defaults["activation"] = "winner"
     layer = replace(LayerSpec(name, role, **defaults | given), size=size)
     if layer.kind.dynamics and "bias" not in given:
         return replace(layer, bias=False)

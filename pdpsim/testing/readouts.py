@@ -45,6 +45,10 @@ def readouts_for(targets: Targets, by_column: bool = False) -> list[Readout]:
             readouts.append(readout_by_rule(layer, span, targets))
         elif has_targets and not targets.patterns.is_sentences:
             by_default.append(layer)
+        elif layer.winners > 1:
+            readouts.append(
+                UnitsOn(layer.name, span, BY_DEFAULT, model.unit_names[layer.name], 0.5)
+            )
         elif has_targets or (layer.size > 1 and makes_a_choice(layer)):
             readouts.append(MostActive(layer.name, span, BY_DEFAULT, model.unit_names[layer.name]))
         else:

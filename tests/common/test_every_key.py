@@ -74,6 +74,7 @@ SAMPLES = {
         "shape": [[2, 2]],
         "temperature": [0.4],
         "noise": [0.3],
+        "winners": [2],
         "bias": [0.3, False],
         "threshold": [0.3],
         "frozen_bias": [True],

@@ -84,7 +84,7 @@ def drawn_layer(draw, size, settles):
     elif draw.chance(0.6):
         layer["activation"] = draw.choice([name for name in UNIT_TYPES if name not in dynamic])
     options = {"temperature": 1.7, "bias": False, "frozen_bias": True, "bias_limits": [-0.1, 0.1]}
-    options["noise"] = 0.2
+    options |= {"noise": 0.2, "winners": 2}
     layer |= {key: value for key, value in options.items() if draw.chance(0.07)}
     if settles:
         own = {"dt": 0.7, "integrate": "act", "rest": draw.values(size) / 2}

@@ -2,7 +2,7 @@
 
 import numpy as np
 import pytest
-from helpers import net, refusal, strict_json, write
+from helpers import XOR, net, refusal, strict_json, write
 from numpy.testing import assert_allclose
 
 import pdpsim
@@ -156,3 +156,46 @@ def test_noise_gives_the_stroop_net_skewed_reaction_times(noise, skewed):
 
 def test_noise_on_an_input_layer_is_shown_its_place():
     assert "put `noise` under `training`" in refusal(pdpsim.load, "xor", set={"input.noise": 0.1})
+
+
+def two_winners():
+    weights = [[0.2, 0.8], [0.6, 0.4], [0.9, 0.1], [0.6, 0.4]]
+    spec = net(2, 4, patterns="1 0\n", output={"winners": 2}, rule="competitive", lrate=0.5)
+    return spec | {"connections": [{"from": "input", "to": "output", "weights": weights}]}
+
+
+def test_the_units_with_the_greatest_net_input_win_and_the_first_takes_a_tie():
+    tested = pdpsim.load(two_winners()).test(inputs=[[1, 0], [0, 1], [1, 1]])
+    assert tested.outputs.tolist() == [[0, 1, 1, 0], [1, 1, 0, 0], [1, 1, 0, 0]]
+
+
+def test_every_winner_learns_and_counts_in_tss():
+    run = pdpsim.train(two_winners(), epochs=1)
+    assert_allclose(
+        run.weights["input->output"], [[0.2, 0.8], [0.8, 0.2], [0.95, 0.05], [0.6, 0.4]]
+    )
+    assert_allclose(run.tss, [2 * 0.4**2 + 2 * 0.1**2])
+
+
+def test_every_winner_is_named(cli):
+    write("a.yaml", pdpsim.load(two_winners()).to_spec())
+    assert "o2 o3" in cli("test a.yaml").stdout
+    assert "The 2 units with the greatest net input win." in " ".join(
+        cli("trace a.yaml").stdout.split()
+    )
+    assert pdpsim.load("a.yaml").test().responses == ["o2 o3"]
+
+
+def test_winners_make_a_sparse_code_for_another_rule_to_learn_from():
+    spec = net(2, {"size": 40, "winners": 5}, 1, patterns=XOR, rule="delta")
+    run = pdpsim.train(spec, set={"connections.0.frozen": True})
+    assert run.test().activations["hidden"].sum(axis=1).tolist() == [5] * 4
+    assert run.status == "solved"
+
+
+@pytest.mark.parametrize(
+    ("changes", "reason"),
+    [({"output.winners": 5}, "has only 4 units"), ({"output.activation": "tanh"}, "do not win")],
+)
+def test_winners_that_cannot_be_chosen_are_refused(changes, reason):
+    assert reason in refusal(pdpsim.load, two_winners(), set=changes)

@@ -89,7 +89,7 @@ def has_idle_units(tested: TestResult) -> bool:
     """True if a competitive layer has a unit that never wins, or one that nearly always does."""
     for layer in tested.model.spec.having(OUTPUT):
         shares = tested.activations[layer.name].mean(axis=0)
-        if layer.size > 1 and (shares.min() == 0 or shares.max() >= NEARLY_ALL):
+        if layer.size > layer.winners and (shares.min() == 0 or shares.max() >= NEARLY_ALL):
             return True
     return False
 

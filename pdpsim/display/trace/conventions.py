@@ -31,7 +31,7 @@ def conventions(model: Model) -> Paragraph:
     for layer in model.spec.noisy_layers:
         sentences.append(f"In {layer.name}, net includes noise with an sd of {layer.noise:g}.")
     if model.spec.competes:
-        sentences.append("The unit with the greatest net input wins.")
+        sentences += winner_conventions(model)
         sentences += update_conventions(model)
     else:
         sentences += activation_conventions(model)
@@ -59,10 +59,23 @@ def net_input_conventions(model: Model) -> list[str]:
     return ["net = sum(weight * sender)."]
 
 
+def winner_conventions(model: Model) -> list[str]:
+    """Say which units win, in each layer of winner units."""
+
+    def of_layer(layer: LayerSpec) -> list[str]:
+        if not layer.kind.wins:
+            return []
+        if layer.winners == 1:
+            return ["The unit with the greatest net input wins."]
+        return [f"The {layer.winners} units with the greatest net input win."]
+
+    return by_layers(model, of_layer)
+
+
 def activation_conventions(model: Model) -> list[str]:
     """Say when threshold units fire, and what a temperature does, if the net has those."""
     layers = model.spec.having(HIDDEN, OUTPUT)
-    sentences = []
+    sentences = winner_conventions(model)
     if any(layer.activation == "threshold" for layer in layers):
         comparison = ">=" if any(layer.fires_at_tie for layer in layers) else ">"
         sentences.append(f"A threshold unit fires when net {comparison} 0.")

@@ -108,7 +108,7 @@ class Activation(NamedTuple):
     # These three add a second stage after `function`, which is in loops/activating.py:
     is_normalised: bool = False  # the units of the layer share out a total of 1
     fires: bool = False  # in training it is 1 or 0, and `function` is the chance of 1
-    wins: bool = False  # the unit with the greatest net input is 1, and the others 0
+    wins: bool = False  # the units with the greatest net input are 1, and the others 0
     dynamics: Dynamics | None = None  # in place of `function`, in a net that settles
 
     @property

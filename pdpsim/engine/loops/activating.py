@@ -1,5 +1,7 @@
 """Turning net input into activation, for units that do not build on their last activation."""
 
+from math import inf
+
 from pdpsim.engine.backend.packs import (
     Pack,
     Packs,
@@ -8,7 +10,6 @@ from pdpsim.engine.backend.packs import (
     like,
     pick,
     set_lane_value,
-    set_unit,
     unit,
     where,
 )
@@ -16,7 +17,7 @@ from pdpsim.engine.equations.activation_functions import FUNCTIONS, tie_margin
 from pdpsim.engine.equations.randomness import branch, uniform
 from pdpsim.engine.loops.order import layer_key
 from pdpsim.engine.loops.softmax import normalise
-from pdpsim.engine.loops.units import tempered, units_of
+from pdpsim.engine.loops.units import fill, tempered, units_of
 from pdpsim.engine.planning.plan import Layer, Step
 from pdpsim.engine.planning.state import State
 
@@ -29,7 +30,7 @@ def activate(layer: Layer, state: State, step: Step, pattern: int, act: Packs) -
     if layer.is_normalised:
         normalise(layer, state, act)
     if layer.wins:
-        choose_winner(layer, act)
+        choose_winners(layer, state, net, act)
     if layer.fires and (step.learns or state.plan.settles):
         fire_at_random(layer, state, step, pattern, act)
     if has_own_levels(layer):
@@ -70,16 +71,19 @@ def fire_at_random(layer: Layer, state: State, step: Step, pattern: int, act: Pa
             set_lane_value(act, j, lane, 1.0 if uniform(key, j) < lane_value(act, j, lane) else 0.0)
 
 
-def choose_winner(layer: Layer, act: Packs) -> None:
-    """Replace the net inputs in `act` by 1 for the greatest and 0 for the rest.
+def choose_winners(layer: Layer, state: State, net: Packs, act: Packs) -> None:
+    """Set `act` to 1 for the units with the greatest net input, and to 0 for the rest.
 
     In a tie, the first unit wins.
     """
-    greatest = unit(act, 0)
-    winner = like(greatest, 0.0)  # the winner's number, in each lane
-    for j in range(1, layer.size):
-        is_greater = unit(act, j) > greatest + tie_margin(greatest)
-        greatest = where(is_greater, unit(act, j), greatest)
-        winner = where(is_greater, like(winner, j), winner)
-    for j in range(layer.padded):
-        set_unit(act, j, where(winner == j, like(winner, 1.0), 0.0))
+    fill(act, layer.padded, state, 0.0)
+    for _ in range(layer.winners):
+        to_beat = like(unit(net, 0), -inf)
+        winner = like(to_beat, 0.0)  # the winner's number, in each lane
+        for j in range(layer.size):
+            value = tempered(layer, unit(net, j))
+            is_greater = (value > to_beat) & (unit(act, j) == 0.0)
+            to_beat = where(is_greater, value + tie_margin(value), to_beat)
+            winner = where(is_greater, like(winner, j), winner)
+        for lane in range(state.lanes):
+            set_lane_value(act, int(in_lane(winner, lane)), lane, 1.0)

@@ -49,9 +49,10 @@ class Layer(NamedTuple):
     activation: int  # an index in ACTIVATIONS. The next five fields come from that row
     is_normalised: bool  # its units share out a total of 1, as softmax has it
     fires: bool  # its units are on or off at random
-    wins: bool  # only the unit with the greatest net input is on
+    wins: bool  # only the units with the greatest net input are on
     is_dynamic: bool  # its units build on their last activation
     splits: bool  # its units keep excitation and inhibition apart
+    winners: int  # if its units win, how many do
     temperature: float
     noise: float  # the standard deviation of the noise on its net input
     is_noisy: bool  # that is not 0

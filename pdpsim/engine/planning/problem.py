@@ -21,6 +21,7 @@ class Units(NamedTuple):
     activation: str = "linear"
     temperature: float = 1.0
     noise: float = 0.0  # the standard deviation of Gaussian noise on its net input
+    winners: int = 1  # of winner units, how many are on
     source: int = 0  # context only: the number of the layer that it copies
     decay: float = 0.0  # context only: the share of its own last activation that it keeps
     start_act: float = 0.0  # context only: its activation where a sequence begins

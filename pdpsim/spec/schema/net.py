@@ -65,6 +65,7 @@ class LayerSpec:
     frozen_bias: Flags | None = key(flags)
     bias_limits: tuple[Floats, Floats] | None = key(v.bounds)
     bias_tied: Any = key(labels)
+    winners: int = key(v.whole(1), 1)
     fires_at_tie: bool = key(v.flag, False)
     range: tuple[float, float] | None = key(v.two_values)
     rest: Floats | None = key(v.array_of(v.number))
@@ -130,6 +131,7 @@ class LayerSpec:
             "range": bool(kind.dynamics or kind.is_step or kind.fires),
             "temperature": is_computed and not kind.dynamics,
             "fires_at_tie": kind.is_step,
+            "winners": kind.wins,
             "external": self.external is not None,
         }
         return answers.get(key, is_computed)
