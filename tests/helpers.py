@@ -147,7 +147,7 @@ def featured_nets(hidden):
     constrained = deep({"bias_tied": "b", "bias_limits": [-0.1, 0.1]}, weight_decay=0.01, update=3)
     constrained["connections"] = [
         {"from": "input", "to": "hidden", "limits": [0, None], "frozen": np.eye(hidden, 5)},
-        {"from": "hidden", "to": "output", "links": 1 - np.eye(3, hidden)},
+        {"from": "hidden", "to": "output", "links": 1 - np.eye(3, hidden), "lrate_factor": 0.3},
         {"from": "input", "to": "output", "tied": [["a", "b", ".", "a", "c"]] * 3},
     ]
     elman = deep({}, patterns=sequences, order="shuffled")

@@ -179,6 +179,7 @@ class Mixer:
                 "layers.hidden.temperature": 3,
                 "connections.input->hidden.frozen": True,
                 "connections.input->hidden.limits": [-0.2, 0.2],
+                "connections.input->hidden.lrate_factor": 0.3,
                 "layers.hidden.bias": 0.5,
                 "layers.hidden.bias_tied": "b",
             }

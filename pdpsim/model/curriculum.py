@@ -110,8 +110,9 @@ def heeds_seed(phases: Sequence[Phase], draws_weights: bool) -> bool:
 
 def has_random_start(model: Model) -> bool:
     """True if a model's start weights depend on the seed."""
-    is_drawn = model.training.init_range > 0 or model.spec.competes
-    return is_drawn and bool(np.isnan(model.network.start).any())
+    network = model.network
+    has_range = model.spec.competes | (network.start_ranges(model.training.init_range) > 0)
+    return bool((np.isnan(network.start) & has_range).any())
 
 
 @contextmanager

@@ -129,7 +129,7 @@ def stable_lrate(spec: Spec, patterns: Examples) -> float:
     if any(map(is_unbounded, hidden)):
         # Each layer's curvature grows with the others' weights, which grow to reach the targets.
         reach = largest_target(patterns)
-        curvature *= len(hidden) * (1 + 2 * reach + inner_units * training.init_range**2 / 3)
+        curvature *= len(hidden) * (1 + 2 * reach + inner_units * spec.widest_init_range**2 / 3)
     else:
         if not links_input_to_output(spec):
             curvature /= FLATTENING
@@ -256,7 +256,7 @@ def net_curvature(spec: Spec, on_main_axis: float, moments: Moments) -> float:
     """
     outputs = sum(layer.size for layer in spec.having(OUTPUT))
     curvature = on_main_axis if links_input_to_output(spec) else 1.0
-    variance = spec.training.init_range**2 / 3  # of a start weight
+    variance = spec.widest_init_range**2 / 3  # of a start weight
     for layer in spec.having(HIDDEN):
         slope = layer.kind.steepest
         # The mean square of its activations, and of its weights out once they reach the targets.

@@ -26,9 +26,9 @@ def has_no_delta(layer: LayerSpec, spec: Spec) -> bool:
 def learning_weights(spec: Spec, network: Network) -> Flags:
     """Return which weights learn: those that are not frozen, and that the rule can reach."""
     learns = network.wiring.free.copy()
-    for block in network.blocks:
+    for block, lrate_factor in zip(network.blocks, network.wiring.lrate_factors, strict=True):
         is_winners_bias = spec.competes and not block.sender
-        if is_winners_bias or has_no_delta(spec.layers[block.receiver], spec):
+        if is_winners_bias or not lrate_factor or has_no_delta(spec.layers[block.receiver], spec):
             learns[block.span] = False
     return learns
 

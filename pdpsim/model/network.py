@@ -1,5 +1,7 @@
 """A spec's layers and connections as one vector of weights, and back again."""
 
+import math
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any, NamedTuple
 
@@ -8,9 +10,16 @@ from numpy.typing import NDArray
 
 from pdpsim.base.array_types import Flags, Floats, Ints
 from pdpsim.engine import BIAS, THRESHOLD_AT_TIE, Units, Wiring, start_draws
-from pdpsim.model.traits import Traits, bias_traits, connection_traits, for_each_weight, tie_groups
+from pdpsim.model.traits import (
+    Traits,
+    bias_traits,
+    connection_traits,
+    for_each_weight,
+    tie_error,
+    tie_groups,
+)
 from pdpsim.spec.document import Document
-from pdpsim.spec.schema import LayerSpec, Settling, Spec
+from pdpsim.spec.schema import ConnectionSpec, LayerSpec, Settling, Spec
 
 
 class WeightBlock(NamedTuple):
@@ -39,6 +48,7 @@ class Network:
     start: Floats  # by weight: its start value, or NaN if that is random
     exists: Flags  # by weight: False where `links` leaves it out
     labels: NDArray[np.object_]  # by which weights are tied; "" for one that is not
+    init_ranges: tuple[float | None, ...]  # by block: its own, or None if it takes training's
     competitors: tuple[str, ...]  # layers whose random weights are positive, in rows that sum to 1
 
     @property
@@ -62,14 +72,23 @@ class Network:
         blocks = [block for block in self.blocks if block.sender is None]
         return {block.receiver: vector[block.span] + 0.0 for block in blocks}
 
+    def by_weight(self, by_block: Sequence[float]) -> Floats:
+        """Return a value for each weight, from one for each block."""
+        return np.repeat(by_block, [math.prod(block.shape) for block in self.blocks])
+
+    def start_ranges(self, init_range: float) -> Floats:
+        """Return each weight's init_range: its connection's own, or else this one."""
+        return self.by_weight([init_range if own is None else own for own in self.init_ranges])
+
     def start_weights(self, seeds: Ints, init_range: float) -> Floats:
         """Return the weights that each seed starts with, shaped (seed, weight).
 
         A random weight is drawn from the part of +-init_range that its limits allow.
         """
         draws = start_draws(seeds, self.wiring.tied_to)
-        low = np.clip(-init_range, self.wiring.low, self.wiring.high)
-        high = np.clip(init_range, self.wiring.low, self.wiring.high)
+        ranges = self.start_ranges(init_range)
+        low = np.clip(-ranges, self.wiring.low, self.wiring.high)
+        high = np.clip(ranges, self.wiring.low, self.wiring.high)
         weights = np.where(np.isnan(self.start), low + (high - low) * draws, self.start)
         for layer in self.competitors:
             indices = np.arange(len(self.start))
@@ -110,13 +129,47 @@ def build_network(spec: Spec, document: Document) -> Network:
     tied_to = tie_groups(whole, document.where("connections"))
     mirror = mirror_images(spec, blocks, whole.exists)
     tied_to = np.minimum(tied_to, tied_to[mirror])  # a symmetric pair is tied too
-    wiring = Wiring(tuple(layers), connections, whole.free, whole.low, whole.high, tied_to, mirror)
+    by_pathway = {way: each for each in spec.connections for way in each.pathways}
+    # Biases have the defaults of a connection.
+    given = [by_pathway[b.sender, b.receiver] if b.sender else ConnectionSpec() for b in blocks]
+    wiring = Wiring(
+        layers=tuple(layers),
+        connections=connections,
+        lrate_factors=tuple(each.lrate_factor for each in given),
+        free=whole.free,
+        low=whole.low,
+        high=whole.high,
+        tied_to=tied_to,
+        mirror=mirror,
+    )
     competitors = []
     if spec.competes:
         competitors = [layer.name for layer in spec.layers.values() if layer.kind.wins]
-    return Network(
-        tuple(blocks), wiring, whole.start, whole.exists, whole.label, tuple(competitors)
+    network = Network(
+        blocks=tuple(blocks),
+        wiring=wiring,
+        start=whole.start,
+        exists=whole.exists,
+        labels=whole.label,
+        init_ranges=tuple(each.init_range for each in given),
+        competitors=tuple(competitors),
     )
+    if (tied_to != np.arange(len(tied_to))).any():
+        check_ties_agree(network, spec, document.where("connections"))
+    return network
+
+
+def check_ties_agree(network: Network, spec: Spec, where: str) -> None:
+    """Refuse tied weights whose connections would start them, or change them, differently."""
+    ranges = network.start_ranges(spec.training.init_range)
+    by_key = {
+        "lrate_factor": network.by_weight(network.wiring.lrate_factors),
+        "init_range": np.where(np.isnan(network.start), ranges, 0.0),
+    }
+    for key, values in by_key.items():
+        differs = np.flatnonzero(values != values[network.wiring.tied_to])
+        if differs.size:
+            raise tie_error(network.labels[differs[0]], f"differ in their {key}", where)
 
 
 def traits_into(name: str, spec: Spec, document: Document) -> list[tuple[str | None, Traits]]:

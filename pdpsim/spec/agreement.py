@@ -160,6 +160,10 @@ def unsupervised_faults(spec: Spec) -> Faults:
     if spec.competes:
         if spec.settling:
             yield ("training", "rule"), "competitive learning does not settle. Remove `settling`."
+        for index, connection in enumerate(spec.connections):
+            if connection.init_range is not None and spec.layers[connection.to].kind.wins:
+                fault = "a winner's random weights always sum to 1. Remove `init_range`."
+                yield ("connections", index, "init_range"), fault
         for layer in spec.having(OUTPUT):
             if not (layer.kind.wins and layer.size):
                 needs = "an output layer needs winner units, and a size"

@@ -159,6 +159,7 @@ def auto_or(read: Reader) -> Reader:
     return lambda value: "auto" if word(value) == "auto" else read(value)
 
 
+init_range = between(0, 1e30)
 step_size = between(0, 1, without=0)  # of settling: the share of the way that is gone in a cycle
 integrated = one_of(("net", "act"))  # what goes that share of the way
 

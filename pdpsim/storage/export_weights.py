@@ -95,7 +95,8 @@ def write_constraints(content: dict[str, Any], model: Model, weights: Floats, cu
             for sender, receiver in connection.pathways:
                 block = blocks[sender, receiver]
                 constraints = {key: value_of(key, block, present) for key in changed}
-                items.append({"from": sender, "to": receiver} | constraints)
+                way = {"from": sender, "to": receiver, "symmetric": False}
+                items.append(item | way | constraints)
         else:
             items.append(item | changes(blocks[connection.from_, connection.to]))
     content["connections"] = items

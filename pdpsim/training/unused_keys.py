@@ -41,6 +41,9 @@ def idle_keys(run: RunState) -> dict[Keys, Idle]:
     }
     for key, reason in reasons_of_start(run).items():
         reasons["training", key] = reason
+    if not run.progress.is_as_drawn:
+        for index in range(len(run.model.spec.connections)):
+            reasons["connections", index, "init_range"] = KEPT
     if has_read_all_files(run.model):
         for key in keys_of(Columns):
             reasons["columns", key] = ALREADY_READ

@@ -13,7 +13,7 @@ from pdpsim.model.default_lrate import is_unbounded
 from pdpsim.model.learnable import learning_weights
 from pdpsim.model.model import Model
 from pdpsim.spec.document import Keys
-from pdpsim.spec.schema import LayerSpec, Spec
+from pdpsim.spec.schema import ConnectionSpec, LayerSpec, Spec
 
 
 class Alike(NamedTuple):
@@ -77,6 +77,8 @@ def of_start_weights(model: Model) -> Found:
         return  # the default lrate may go by init_range
     if not drawn:
         yield "init_range", "the spec gives every weight"
+    elif all(network.init_ranges[network.blocks.index(block)] is not None for block in drawn):
+        yield "init_range", "each connection with random weights has its own"
     elif all(block.sender and block.receiver in network.competitors for block in drawn):
         yield "init_range", "a winner's random weights always sum to 1"
 
@@ -257,7 +259,7 @@ def hears_start(spec: Spec, layer: LayerSpec) -> bool:
 
 
 def reasons_in_weights(model: Model, learns: bool) -> Reasons:
-    """Return why the keys that hold weights back are unused: frozen, limits and tied."""
+    """Return why the keys of weights and biases are unused, such as frozen, limits and tied."""
     spec = model.spec
     reasons: Reasons = {}
     for layer in spec.having(HIDDEN, OUTPUT):
@@ -273,7 +275,22 @@ def reasons_in_weights(model: Model, learns: bool) -> Reasons:
         if any(getattr(connection, key) is not None for key in WEIGHT_KEYS):
             found = of_block(model, [*connection.pathways], WEIGHT_KEYS, learns)
             reasons |= {("connections", index, key): reason for key, reason in found}
+        if connection.lrate_factor != 1 or connection.init_range is not None:
+            found = of_connection(model, connection, learns)
+            reasons |= {("connections", index, key): reason for key, reason in found}
     return reasons
+
+
+def of_connection(model: Model, connection: ConnectionSpec, learns: bool) -> Found:
+    """Yield a connection's `init_range` and `lrate_factor`, if they can change nothing."""
+    network = model.network
+    (span,) = (block.span for block in network.blocks if block.name == connection.name)
+    if not (np.isnan(network.start[span]).any() or may_set_lrate(model)):
+        yield "init_range", "the spec gives these weights"
+    if not learns:
+        yield "lrate_factor", "this net does not learn"
+    elif not network.wiring.free[span].any():
+        yield "lrate_factor", "these weights are frozen"
 
 
 def of_block(

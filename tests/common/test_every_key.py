@@ -97,6 +97,8 @@ SAMPLES = {
         "links": ["one-to-one"],
         "limits": [[0.01, 0.02]],
         "tied": ["w"],
+        "lrate_factor": [0.3, 0],
+        "init_range": [0.9],
     },
 }
 FOR_DISPLAY = ("units", "shape")

@@ -97,6 +97,7 @@ def drawn_connection(draw, sender, receiver, sizes):
     options = {"frozen": some, "links": ~some, "limits": [-0.2, 0.25]}
     options["tied"] = np.where(some & (some.cumsum(axis=1) == 1), sender + receiver, ".").tolist()
     chosen = {key: value for key, value in options.items() if draw.chance(0.06)}
+    chosen |= {key: 0.1 for key in ("lrate_factor", "init_range") if draw.chance(0.2)}
     return {"from": sender, "to": receiver} | chosen
 
 
@@ -386,6 +387,8 @@ CHANGES = [
     {},
     {"connections.0.weights": "random"},
     {"connections.0.weights": "random", "init_range": 0},
+    {"connections.0.weights": "random", "connections.0.init_range": 0},
+    {"connections.0.weights": "random", "connections.0.init_range": 1, "init_range": 0},
     *({key: value} for key, value in IN_USE.items()),
     {"hidden.noise": 0.3},
     {"output.noise": 0.3, "cycles": 3},

@@ -39,6 +39,10 @@ def conventions(model: Model) -> Paragraph:
         sentences += delta_conventions(model)
         sentences += update_conventions(model)
         sentences += bias_conventions(model)
+    for connection in model.spec.connections:
+        if connection.lrate_factor != 1:
+            own = model.lrate * connection.lrate_factor
+            sentences.append(f"For {connection.name}, the lrate is {own:g}, not {model.lrate:g}.")
     return Paragraph(" ".join(sentences))
 
 

@@ -19,7 +19,7 @@ from pdpsim.engine.backend.packs import (
 from pdpsim.engine.equations.optimizers.momentum import weight_change
 from pdpsim.engine.loops.sparse import catch_up, fall_behind, listed_senders, sender_at
 from pdpsim.engine.loops.units import units_of
-from pdpsim.engine.loops.update import make_change
+from pdpsim.engine.loops.update import lrate_of, make_change
 from pdpsim.engine.planning.plan import NO_EXTERNAL, Connection, Layer, Step
 from pdpsim.engine.planning.state import State
 
@@ -157,7 +157,7 @@ def change_by_pattern(c: Connection, state: State, step: Step) -> None:
         return
     sent = units_of(state.act, c.sender, 0)
     deltas = units_of(state.delta, c.receiver, 0)
-    lrate = state.lrate
+    lrate = lrate_of(c, state)
     momentum = state.momentum
     previous = state.change
     stride = c.receiver.padded

@@ -52,6 +52,11 @@ def keep_cut(state: State, values: Packs) -> None:
         values[k] = where(state.intact[k] > 0.0, values[k], 0.0)
 
 
+def lrate_of(c: Connection, state: State) -> Pack:
+    """Return the learning rate of a connection's weights."""
+    return state.lrate * c.lrate_factor
+
+
 def update_connection(c: Connection, state: State) -> None:
     """Update each weight of a connection, if it learns."""
     if not c.learns:
@@ -83,7 +88,7 @@ def update_weight(c: Connection, state: State, k: int, gradient: Pack) -> None:
         is_free = state.free[k] > 0.0
         gradient = where(is_free, gradient, 0.0)
         decay = where(is_free, decay, 0.0)
-    change = pick(CHANGES, state.plan.optimizer, state, k, gradient, decay)
+    change = pick(CHANGES, state.plan.optimizer, state, k, gradient, decay, lrate_of(c, state))
     make_change(state, k, change)
     if c.limited:
         state.weights[k] = clip(state.weights[k], state.low[k], state.high[k])

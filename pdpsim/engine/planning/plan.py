@@ -87,6 +87,7 @@ class Connection(NamedTuple):
     delayed: bool  # it carries the sender's activation of the cycle before
     steady: bool  # in settling: it carries the same in every cycle of a pattern
     learns: bool
+    lrate_factor: float  # the lrate of its weights is multiplied by it
     masked: bool  # some of its weights are frozen
     limited: bool  # some of its weights are kept within limits
     sparse: bool  # most senders are silent: see loops/sparse.py

@@ -49,6 +49,7 @@ class Wiring:
 
     layers: tuple[Units, ...]
     connections: tuple[tuple[int, int], ...]  # (sender, receiver), in the order of the receivers
+    lrate_factors: tuple[float, ...]  # by connection: what its weights' lrate is multiplied by
     free: Flags  # by weight: it learns
     low: Floats  # by weight: its limits
     high: Floats

@@ -170,6 +170,8 @@ class ConnectionSpec:
     limits: tuple[Floats, Floats] | None = key(v.bounds)
     tied: Any = key(labels)
     symmetric: bool = key(v.flag, False)
+    lrate_factor: float = key(v.between(0), 1.0)
+    init_range: float | None = key(v.init_range)
 
     @property
     def name(self) -> str:

@@ -76,7 +76,7 @@ class Training:
         v.off_or(v.between(0)), None, "Stop instead when every output is this near its target."
     )
     seed: int = key(v.whole(0), 1, "Fixes the start weights, the order and the noise.")
-    init_range: float = key(v.between(0, 1e30), 0.0, "Random weights start within +- this.")
+    init_range: float = key(v.init_range, 0.0, "Random weights start within +- this.")
     loss: str = key(v.one_of(("squared", "cross-entropy")), "squared", "squared, cross-entropy.")
     tmax: float = key(
         v.off_or(v.between(0.5, 1, without=0.5)), 1.0, "Targets 1 and 0 become tmax and 1 - tmax."

@@ -60,6 +60,12 @@ class Spec:
         return [layer for layer in self.layers.values() if layer.noise]
 
     @property
+    def widest_init_range(self) -> float:
+        """The greatest `init_range` that any connection has: its own, or else training's."""
+        usual = self.training.init_range
+        return max(usual if c.init_range is None else c.init_range for c in self.connections)
+
+    @property
     def learns_in_time(self) -> bool:
         """True if a trial of learning has more than one step."""
         return self.training.through_time or self.settling is not None

@@ -27,7 +27,7 @@ def prepare(state: Adam) -> None:
     state.square_share = running_mean(state.square_share, 1.0, SQUARE_MOMENTUM)
 
 
-def change(state: Adam, k: int, gradient: Pack, decay: Pack) -> Pack:
+def change(state: Adam, k: int, gradient: Pack, decay: Pack, lrate: Pack) -> Pack:
     """Return the change of weight k, and update its two running means."""
     gradient = gradient - decay
     mean = running_mean(state.mean[k], gradient, state.momentum)
@@ -35,7 +35,7 @@ def change(state: Adam, k: int, gradient: Pack, decay: Pack) -> Pack:
     mean_square = running_mean(state.mean_square[k], gradient**2, SQUARE_MOMENTUM)
     state.mean_square[k] = mean_square
     root_mean_square = sqrt(mean_square * (1.0 / state.square_share))
-    return state.lrate / state.mean_share * mean / (root_mean_square + EPSILON)
+    return lrate / state.mean_share * mean / (root_mean_square + EPSILON)
 
 
 OPTIMIZER = Optimizer(

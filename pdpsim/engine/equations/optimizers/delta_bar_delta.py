@@ -12,14 +12,14 @@ class DeltaBarDelta(State):
     rate: Packs = piece(WEIGHT, LASTING, start=1.0)
 
 
-def change(state: DeltaBarDelta, k: int, gradient: Pack, decay: Pack) -> Pack:
+def change(state: DeltaBarDelta, k: int, gradient: Pack, decay: Pack, lrate: Pack) -> Pack:
     """Return the change of weight k, whose rate grows if the gradient follows its last change."""
     rate = state.rate[k]
     previous = state.change[k]
     same_way = ((gradient > 0.0) & (previous >= 0.0)) | ((gradient <= 0.0) & (previous < 0.0))
     rate = where(same_way, rate + state.rate_increment, flushed(rate * state.rate_decrement))
     state.rate[k] = rate
-    return state.lrate * (rate * gradient - decay) + state.momentum * previous
+    return lrate * (rate * gradient - decay) + state.momentum * previous
 
 
 OPTIMIZER = Optimizer(

@@ -10,9 +10,9 @@ def weight_change(delta: Pack, sender: Pack, previous: Pack, lrate: Pack, moment
     return lrate * sender * delta + momentum * previous
 
 
-def change(state: State, k: int, gradient: Pack, decay: Pack) -> Pack:
+def change(state: State, k: int, gradient: Pack, decay: Pack, lrate: Pack) -> Pack:
     """Return the change of weight k. A batch's gradient counts as one delta, from a sender of 1."""
-    return weight_change(gradient - decay, 1.0, state.change[k], state.lrate, state.momentum)
+    return weight_change(gradient - decay, 1.0, state.change[k], lrate, state.momentum)
 
 
 OPTIMIZER = Optimizer(

@@ -11,7 +11,7 @@ class Quickprop(State):
     last_gradient: Packs = piece(WEIGHT, LASTING)
 
 
-def change(state: Quickprop, k: int, gradient: Pack, decay: Pack) -> Pack:
+def change(state: Quickprop, k: int, gradient: Pack, decay: Pack, lrate: Pack) -> Pack:
     """Return the change of weight k, and remember its gradient for the next update."""
     gradient = gradient - decay
     last_gradient = state.last_gradient[k]
@@ -25,7 +25,7 @@ def change(state: Quickprop, k: int, gradient: Pack, decay: Pack) -> Pack:
     growth = where(is_far, MOST_GROWTH, gradient / easing)
     jump = where(gradient == 0.0, 0.0, growth * previous)
     # A plain step gets the weight moving, but is left out once it has passed the bottom.
-    return jump + where(onward >= 0.0, state.lrate * gradient, 0.0)
+    return jump + where(onward >= 0.0, lrate * gradient, 0.0)
 
 
 OPTIMIZER = Optimizer(

@@ -15,8 +15,9 @@ class Optimizer(NamedTuple):
     """A way to turn a weight's gradient into its change, with what that needs and allows."""
 
     name: str
-    # (state, k, gradient, decay) -> the change of weight k. `decay` is weight_decay * weight.
-    change: Callable[[Any, int, Pack, Pack], Pack]
+    # (state, k, gradient, decay, lrate) -> the change of weight k. `decay` is weight_decay *
+    # weight, and `lrate` is that of the weight's own connection.
+    change: Callable[[Any, int, Pack, Pack, Pack], Pack]
     formula: str  # in words, for a trace. Settings are named in braces, and G is the gradient
     # Its defaults for training keys, in place of the rule's; None leaves the rule's default. It
     # takes `momentum`, and each setting that its state declares, only if that key is listed here.

@@ -16,11 +16,11 @@ class Rprop(State):
     last_sign: Packs = piece(WEIGHT, LASTING)
 
 
-def change(state: Rprop, k: int, gradient: Pack, decay: Pack) -> Pack:
+def change(state: Rprop, k: int, gradient: Pack, decay: Pack, lrate: Pack) -> Pack:
     """Return the change of weight k, and update its step and its last sign."""
     direction = sign(gradient - decay)
     agreement = direction * state.last_sign[k]
-    step = where(state.step[k] == 0.0, state.lrate, state.step[k])
+    step = where(state.step[k] == 0.0, lrate, state.step[k])
     step = where(agreement > 0.0, step * GROWTH, where(agreement < 0.0, step * SHRINKAGE, step))
     step = clip(step, LEAST_STEP, MOST_STEP)
     state.step[k] = step
