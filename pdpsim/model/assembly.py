@@ -21,6 +21,7 @@ from pdpsim.model.model import Model
 from pdpsim.model.preprocessing import Preprocessing, read_preprocessing
 from pdpsim.model.sources import expected_by, open_patterns
 from pdpsim.spec.document import Document
+from pdpsim.spec.each_to_each import with_single_connections
 from pdpsim.spec.from_document import read_spec
 from pdpsim.spec.overrides import full_key
 from pdpsim.spec.schema import Spec
@@ -40,7 +41,7 @@ def assembled(
     keys = {full_key(key) for key in overridden_keys}
     if any(key.startswith("test_patterns.") for key in keys):  # one of several named sets
         keys.add("test_patterns")
-    document = with_decay_for_update(document, keys, old)
+    document = with_decay_for_update(with_single_connections(document), keys, old)
     spec = read_spec(document)
     if preprocessing := read_preprocessing(document, spec):
         model = model_of_trained_net(document, spec, preprocessing, keys, old, trained_rows)

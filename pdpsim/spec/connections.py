@@ -12,6 +12,7 @@ from pdpsim.spec.schema import ConnectionSpec
 from pdpsim.spec.sections import read_section
 from pdpsim.spec.settling import SETTLING_EXAMPLE
 
+NEEDS_BOTH_ENDS = "a connection needs both `from` and `to`."
 GivenLayers = dict[str, dict[str, Any]]  # by layer name, the keys that the spec gives it
 
 
@@ -40,7 +41,7 @@ def read_connection(
     """Read one item of `connections`, with its two ends spelt as the layers are."""
     connection = ConnectionSpec(**read_section(document, keys, item, ConnectionSpec))
     if not (connection.from_ and connection.to):
-        raise PdpsimError("a connection needs both `from` and `to`.", document.where(*keys))
+        raise PdpsimError(NEEDS_BOTH_ENDS, document.where(*keys))
     sender = find_name("layer", connection.from_, layers, document.where(*keys, "from"))
     receiver = find_name("layer", connection.to, layers, document.where(*keys, "to"))
     return replace(connection, from_=sender, to=receiver)

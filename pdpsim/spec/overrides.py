@@ -14,6 +14,7 @@ from pdpsim.base.errors import PdpsimError, find_name, quoted, unknown
 from pdpsim.engine import OUTPUT
 from pdpsim.spec.connections import read_connections
 from pdpsim.spec.document import OPTION, SOURCE_KEYS, Document, Keys, Origin, copy_of, plain_key
+from pdpsim.spec.each_to_each import with_single_connections
 from pdpsim.spec.from_document import read_spec
 from pdpsim.spec.layers import layer_mapping, read_layers
 from pdpsim.spec.parsing import parse_yaml
@@ -160,6 +161,7 @@ def overridden(
     Each counts as an option, unless `origins` says where it came from, as it does for a phase's.
     """
     origins = origins or {}
+    document = with_single_connections(document)
     document = replace(document, content=copy_of(document.content), origins=dict(document.origins))
     changes = {full_key(key): value for key, value in overrides.items()}
     reaches = {REACHES: changes.pop(REACHES)} if REACHES in changes else {}
@@ -170,6 +172,7 @@ def overridden(
     # The optimizer comes first, as the keys that it clears away are the document's own.
     for key in sorted(changes, key=lambda key: key != "optimizer"):
         write_value(document, key, changes[key], origins.get(key) or option_origin(key), written)
+        document = with_single_connections(document)
     # This comes last, as a net with loops has no outputs until it has been given its cycles.
     for key, value in with_stars_expanded(document, reaches).items():
         write_value(document, key, value, origins.get(REACHES) or option_origin(REACHES), written)

@@ -308,8 +308,13 @@ def bias(value: Any) -> bool | NDArray[np.float64]:
 
 def links(value: Any) -> str | NDArray[np.bool_]:
     """Read which links a connection has: a named arrangement, or a flag for each."""
-    named = re.sub(r"[_ ]", "-", word(value))
-    return named if named in (ONE_TO_ONE, NO_SELF) else array_of(link, bool)(value)
+    return named_links(value) or array_of(link, bool)(value)
+
+
+def named_links(value: Any) -> str | None:
+    """Return the arrangement of links that a value names, or None if it names none."""
+    name = re.sub(r"[_ ]", "-", word(value))
+    return name if name in (ONE_TO_ONE, NO_SELF) else None
 
 
 def link(value: Any) -> bool:

@@ -2,7 +2,7 @@
 
 import numpy as np
 import pytest
-from helpers import AS_GIVEN, net, random_patterns, refusal
+from helpers import AS_GIVEN, net, random_patterns, refusal, write
 from numpy.testing import assert_allclose, assert_array_equal
 
 import pdpsim
@@ -66,3 +66,45 @@ def test_tied_weights_must_agree(key):
 def test_a_winners_weights_have_no_init_range():
     message = refusal(pdpsim.load, "clusters", set={"connections.0.init_range": 1})
     assert "always sum to 1" in message
+
+
+LAYERS = "layers: {a: 2, b: 3, h: 2, g: 2, out: 1}\nsettling: {cycles: 2}\nconnections:\n"
+
+
+def wired(*connections, **options):
+    write("a.yaml", LAYERS + "".join(f"  - {{{each}}}\n" for each in connections))
+    return pdpsim.load("a.yaml", **options)
+
+
+def test_lists_connect_each_to_each():
+    short = wired("from: [a, b], to: [h, G], init_range: 2", "from: [h, g], to: out")
+    pairs = [f"from: {a}, to: {b}, init_range: 2" for a in "ab" for b in "hg"]
+    long = wired(*pairs, "from: h, to: out", "from: g, to: out")
+    assert short.to_spec() == long.to_spec()
+
+
+def test_symmetric_lists_join_each_pair_once():
+    run = wired("from: [a, b], to: h", "from: [h, g, out], to: [h, g, out], symmetric: true")
+    names = [connection.name for connection in run.model.spec.connections]
+    assert names[2:] == ["h->h", "h->g", "h->out", "g->g", "g->out", "out->out"]
+
+
+def test_an_option_changes_one_connection_of_a_list():
+    lists = ("from: [a, b], to: [h, g]", "from: [h, g], to: out")
+    run = wired(*lists, set={"connections.b->h.weights": 3})
+    assert [name for name, weights in run.weights.items() if (weights == 3).all()] == ["b->h"]
+
+
+@pytest.mark.parametrize(
+    ("second", "message"),
+    [
+        ("from: [h, j], to: out", "a.yaml:5: unknown layer 'j'"),
+        ("from: [], to: out", "a.yaml:5: `from` is an empty list"),
+        ("from: [h, h], to: out", "a.yaml:5: the connection h->out is given twice"),
+        ("from: [h, g]", "a.yaml:5: a connection needs both"),
+        ("from: [h, b], to: out, weights: [1, 2]", "a.yaml:5: weights needs 1 row of 3"),
+        ("from: [h, g], to: [h, out], links: no-self", "a.yaml:5: no-self is for a layer's"),
+    ],
+)
+def test_a_fault_in_a_list_names_its_own_line(second, message):
+    assert message in refusal(wired, "from: [a, b], to: [h, g]", second)

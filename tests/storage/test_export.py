@@ -221,6 +221,7 @@ def test_lesions_last_under_any_constraint(spec, lesion):
 def test_lesions_last_under_any_rule(name):
     spec = featured_nets(4)[name]
     spec["training"] |= STEADY | {"noise": 0, "flip": 0}
+    spec["layers"].get("more", {}).pop("noise", None)
     connections = pdpsim.load(spec).weights
     assert_same_net(lesioned(spec, f"{next(iter(connections))}:40%"))
 
