@@ -42,6 +42,7 @@ VALUES = {
 # These are drawn with the net and its patterns.
 DRAWN_APART = {
     *("rule", "epochs", "seed", "through_time", "scale", "holdout", "holdout_seed", "keep"),
+    "links_seed",
 }
 
 
@@ -66,6 +67,8 @@ class Mixer:
         if count := self.draw.choice([0, 2, 2, 3]):
             self.spec["phases"] = [self.phase(k) for k in range(count)]
         self.add_experiment()
+        if "hidden" in self.spec["layers"] and self.chance(0.3):
+            self.draw_links()
 
     def chance(self, share):
         return self.draw.random() < share
@@ -187,6 +190,17 @@ class Mixer:
         if number and self.chance(0.04):
             phase["lrate"] = 1e9
         return phase
+
+    def draw_links(self):
+        """Leaves out some links at random, which a last phase may change."""
+        spec = self.spec
+        pairs = [("input", "hidden"), ("context", "hidden"), ("hidden", "output")]
+        implied = [{"from": a, "to": b} for a, b in pairs if a in spec["layers"]]
+        self.draw.choice(spec.setdefault("connections", implied))["links"] = "75%"
+        if self.chance(0.2):
+            spec["training"]["links_seed"] = 5
+        if "phases" in spec and self.chance(0.3):
+            spec["phases"][-1].setdefault("set", {})["connections.0.links"] = "50%"
 
     def add_experiment(self):
         """Adds responses, tests and conditions, each to about half of the specs."""

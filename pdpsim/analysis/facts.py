@@ -15,8 +15,8 @@ from pdpsim.engine import HIDDEN, OUTPUT, ROLES
 from pdpsim.model.curriculum import Phase
 from pdpsim.model.learnable import learning_weights
 from pdpsim.model.model import Model
-from pdpsim.spec.schema import ConnectionSpec, LayerSpec
-from pdpsim.spec.to_yaml import section_content
+from pdpsim.spec.schema import ConnectionSpec
+from pdpsim.spec.to_yaml import connection_content, section_content
 from pdpsim.testing.measures import two_levels
 
 # A description has these keys in another form, or leaves them to the tables of weights.
@@ -90,7 +90,7 @@ class Description(Shown):
                 "bias": layer.has_bias,
                 "copy": layer.copy,
                 "units": self.model.unit_names[name],
-                "keys": other_keys(layer),
+                "keys": section_content(layer, always=[], left_out=SHOWN_APART),
             }
             for name, layer in self.model.spec.layers.items()
         ]
@@ -103,14 +103,18 @@ class Description(Shown):
         "random". Under "keys" it has such keys as `lrate_factor`, if the spec gives it any.
         """
         network = self.model.network
-        learning = learning_weights(self.model.spec, network)
-        keys = {way: other_keys(c) for c in self.model.spec.connections for way in c.pathways}
+        exists = self.model.exists
+        learning = learning_weights(self.model.spec, network) & exists
+        is_random = np.isnan(network.start) & exists
+        keys = {
+            way: keys_of_connection(c) for c in self.model.spec.connections for way in c.pathways
+        }
         return [
             {
                 "name": block.name,
-                "weights": int(network.exists[block.span].sum()),
+                "weights": int(exists[block.span].sum()),
                 "learning": int(learning[block.span].sum()),
-                "random": int(np.isnan(network.start[block.span]).sum()),
+                "random": int(is_random[block.span].sum()),
                 "keys": keys[block.sender, block.receiver] if block.sender else {},
             }
             for block in network.blocks
@@ -134,11 +138,11 @@ class Description(Shown):
         return jsonable(content)
 
 
-def other_keys(section: LayerSpec | ConnectionSpec) -> dict[str, Any]:
-    """Return the keys that a layer or a connection is given, but for those that are shown apart."""
-    content = section_content(section, always=[], left_out=SHOWN_APART)
-    if not isinstance(content.get("links"), str):  # a matrix shows in the count of weights
-        content.pop("links", None)
+def keys_of_connection(connection: ConnectionSpec) -> dict[str, Any]:
+    """Return the keys that a connection is given, but for those that are shown apart."""
+    content = connection_content(connection, left_out=SHOWN_APART)
+    if isinstance(connection.links, np.ndarray):  # it shows in the count of weights
+        del content["links"]
     return content
 
 

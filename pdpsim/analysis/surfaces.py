@@ -126,8 +126,8 @@ def most_changed(model: Model, progress: Progress) -> list[int]:
     A group of tied weights counts as one.
     """
     network = model.network
-    stands_for_itself = network.wiring.tied_to == np.arange(len(network.exists))
-    candidates = np.flatnonzero(network.exists & stands_for_itself)
+    stands_for_itself = network.wiring.tied_to == np.arange(len(network.start))
+    candidates = np.flatnonzero(model.exists & stands_for_itself)
     moved = abs(progress.weights - progress.snapshots[0])[candidates]
     return sorted(candidates[np.argsort(-moved, kind="stable")[:2]].tolist())
 

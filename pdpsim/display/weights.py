@@ -68,7 +68,7 @@ def weight_table(model: Model, vector: Floats, layer: str) -> Table:
         senders, sign = senders_and_sign(model, block)
         group = block_heading(model, block)
         weights_by_sender = block.of(vector).T
-        exists_by_sender = block.of(model.network.exists).T
+        exists_by_sender = block.of(model.exists).T
         for sender, weights, exists in zip(
             senders, weights_by_sender, exists_by_sender, strict=True
         ):
@@ -91,7 +91,7 @@ def block_heading(model: Model, block: WeightBlock) -> str:
 
 def summary_table(model: Model, vector: Floats) -> Table:
     """Return a table with the count, mean, sd and extremes of each connection's weights."""
-    exists = model.network.exists
+    exists = model.exists
     blocks = [block for block in model.network.blocks if exists[block.span].any()]
     weights_by_block = [vector[block.span][exists[block.span]] for block in blocks]
     columns = [
@@ -114,7 +114,7 @@ def weight_rows(model: Model, vector: Floats) -> Iterator[tuple[Any, ...]]:
         senders = model.unit_names[block.sender] if block.sender else ["bias"]
         receivers = model.unit_names[block.receiver]
         for receiver, weights, exists in zip(
-            receivers, block.of(vector).tolist(), block.of(model.network.exists), strict=True
+            receivers, block.of(vector).tolist(), block.of(model.exists), strict=True
         ):
             for k in np.flatnonzero(exists):
                 yield block.name, senders[k], receiver, weights[k]

@@ -19,7 +19,14 @@ from pdpsim.engine.backend.blas import one_thread as one_blas_thread
 from pdpsim.engine.backend.snapshot import is_patched, package_digest
 from pdpsim.engine.equations.activation_functions import ACTIVATIONS, THRESHOLD_AT_TIE, Activation
 from pdpsim.engine.equations.optimizers import OPTIMIZERS
-from pdpsim.engine.equations.randomness import branch, epoch_key, lesion_draws, start_draws, uniform
+from pdpsim.engine.equations.randomness import (
+    branch,
+    epoch_key,
+    lesion_draws,
+    link_draws,
+    start_draws,
+    uniform,
+)
 from pdpsim.engine.equations.rules import RULES
 from pdpsim.engine.job import Job, Runs, lasting_shapes, shared_settings
 from pdpsim.engine.planning.layout import values_per_pattern

@@ -166,7 +166,7 @@ class Job:
     def new_runs(self, count: int) -> Runs:
         """Return runs that have the problem's settings. The caller gives them seeds and weights."""
         runs = Runs(self, count)
-        runs.set(slice(None), self.problem.settings)
+        runs.set(slice(None), {**self.problem.settings, "free": self.problem.wiring.free})
         return runs
 
     def choose_tier(self, epochs: float, runs: int = 1, similar_jobs: int = 1) -> None:
@@ -387,6 +387,8 @@ def lay_out_run(problem: Problem, places: Places) -> tuple[dict[str, slice], Int
     end = 0
     for name, piece in places.pieces.items():
         is_of_run = piece.kind in (state.LASTING, state.SETTING, state.RESULT)
+        if name == "free":
+            is_of_run = any(problem.wiring.has_drawn_links)
         is_shared = piece.per == state.WEIGHT and problem.shared_weights is not None
         if is_of_run and piece.needed(places.plan) and not is_shared:
             piece_places = places.of(name)

@@ -111,6 +111,8 @@ def heeds_seed(phases: Sequence[Phase], draws_weights: bool) -> bool:
 def has_random_start(model: Model) -> bool:
     """True if a model's start weights depend on the seed."""
     network = model.network
+    if model.spec.links_follow_seed:
+        return True
     has_range = model.spec.competes | (network.start_ranges(model.training.init_range) > 0)
     return bool((np.isnan(network.start) & has_range).any())
 

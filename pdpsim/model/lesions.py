@@ -12,8 +12,10 @@ from pdpsim.base.errors import PdpsimError, find_name, quoted
 from pdpsim.data.patterns import Patterns
 from pdpsim.data.tables.cells import value_of
 from pdpsim.engine import INPUT, lesion_draws
+from pdpsim.model.drawn_links import so_many_of
 from pdpsim.model.model import Model
 from pdpsim.model.names import find_range, find_unit, find_weight
+from pdpsim.model.network import one_of_each_pair
 
 
 class Site(NamedTuple):
@@ -22,6 +24,7 @@ class Site(NamedTuple):
     layer: str | None  # None: the candidates are weights, not units
     candidates: Ints
     losses: int
+    is_random: bool = False  # some are lost and some are not
 
 
 class Lesion(NamedTuple):
@@ -32,7 +35,7 @@ class Lesion(NamedTuple):
 
     @property
     def is_random(self) -> bool:
-        return any(0 < site.losses < len(site.candidates) for site in self.sites)
+        return any(site.is_random for site in self.sites)
 
     @property
     def cuts_one_way(self) -> bool:
@@ -40,6 +43,11 @@ class Lesion(NamedTuple):
         mirror = self.model.network.wiring.mirror
         weights = (site.candidates for site in self.sites if site.layer is None)
         return any((mirror[each] == each).any() for each in weights)
+
+    @property
+    def follows_seed(self) -> bool:
+        """True if it may cut other weights in a net with another seed."""
+        return self.is_random or (bool(self.sites) and self.model.spec.links_follow_seed)
 
     def draw(self, repeat: int, seed: int | None = None) -> tuple[Flags, dict[str, Flags]]:
         """Return which weights are cut in one repeat; and by layer, which units are silenced."""
@@ -50,6 +58,8 @@ class Lesion(NamedTuple):
         silenced: dict[str, Flags] = {}
         for number, site in enumerate(self.sites):
             draws = lesion_draws(seed, repeat, number, site.candidates)
+            if site.layer is None and model.network.drawn:  # only a link that exists can be lost
+                draws[~model.network.links(np.array([seed]))[0, site.candidates]] = np.inf
             lost = site.candidates[np.argsort(draws, kind="stable")[: site.losses]]
             if site.layer is None:
                 cut[lost] = True
@@ -112,26 +122,26 @@ def site_of(model: Model, name: str, share: float) -> Site:
     is_group = name.casefold() in map(str.casefold, groups)
     if not is_group and (span := find_range(model, name)):
         layer, units = span
-        return Site(layer, np.array(units), int(share * len(units) + 0.5))
+        return share_of(layer, np.array(units), share, len(units))
     if share == 1 and not is_group:
         if "->" in name:
             return Site(None, np.array([find_weight(model, name)]), 1)
         layer, index = find_unit(model, name)
         return Site(layer, np.array([index]), 1)
     name = find_name("layer or connection", name, groups)
-    if name in blocks:
-        candidates = links_in(model, blocks[name].span)
-    else:
-        candidates = np.arange(model.spec.layers[name].size)
-    losses = int(share * len(candidates) + 0.5)
-    return Site(None if name in blocks else name, candidates, losses)
+    if name not in blocks:
+        size = model.spec.layers[name].size
+        return share_of(name, np.arange(size), share, size)
+    block = blocks[name]
+    weights = block.span.start + np.flatnonzero(model.network.can_exist[block.span])
+    candidates = one_of_each_pair(weights, block, model.network.wiring.mirror)
+    return share_of(None, candidates, share, int(model.exists[candidates].sum()))
 
 
-def links_in(model: Model, span: slice) -> Ints:
-    """Return the weights that exist in one block. A symmetric pair within it counts once."""
-    weights = span.start + np.flatnonzero(model.network.exists[span])
-    mirror = model.network.wiring.mirror[weights]
-    return weights[(mirror >= weights) | (mirror < span.start)]
+def share_of(layer: str | None, candidates: Ints, share: float, present: int) -> Site:
+    """Return the site that loses a share of those candidates that exist, which are `present`."""
+    losses = so_many_of(share, present)
+    return Site(layer, candidates, losses, is_random=0 < losses < present)
 
 
 def blanked_inputs(model: Model, blanks: Sequence[str]) -> Flags:

@@ -7,7 +7,7 @@ from typing import Any
 
 import numpy as np
 
-from pdpsim.base.array_types import Floats
+from pdpsim.base.array_types import Flags, Floats
 from pdpsim.base.errors import PdpsimError
 from pdpsim.data.coding import Coding, Expected
 from pdpsim.data.patterns import Patterns
@@ -81,6 +81,11 @@ class Model:
     @cached_property
     def network(self) -> Network:
         return build_network(self.spec, self.document)
+
+    @cached_property
+    def exists(self) -> Flags:
+        """Which weights exist. Where links are drawn at random, these are its own seed's."""
+        return self.network.links(np.array([self.training.seed]))[0]
 
     @cached_property
     def unit_names(self) -> dict[str, list[str]]:

@@ -74,7 +74,7 @@ def find_weight(model: Model, name: str) -> int:
         source, column = find_unit(model, sender)
     for block in model.network.into(layer):
         index = block.span.start + row * block.shape[1] + column
-        if block.sender == source and model.network.exists[index]:
+        if block.sender == source and model.exists[index]:
             return index
     raise PdpsimError(f"the net has no weight {name}. `pdpsim weights` shows those it has.")
 

@@ -10,6 +10,7 @@ from numpy.typing import NDArray
 
 from pdpsim.base.array_types import Flags, Floats, Ints
 from pdpsim.engine import BIAS, THRESHOLD_AT_TIE, Units, Wiring, start_draws
+from pdpsim.model.drawn_links import DrawnLinks, so_many_of
 from pdpsim.model.traits import (
     Traits,
     bias_traits,
@@ -46,7 +47,9 @@ class Network:
     blocks: tuple[WeightBlock, ...]  # by receiver, its biases first
     wiring: Wiring
     start: Floats  # by weight: its start value, or NaN if that is random
-    exists: Flags  # by weight: False where `links` leaves it out
+    can_exist: Flags  # by weight: False where `links` leaves it out, whatever the seed
+    drawn: dict[str, DrawnLinks]  # by the name of a block, if only a share of its links exist
+    links_seed: int | None  # it draws them in place of each run's own seed
     labels: NDArray[np.object_]  # by which weights are tied; "" for one that is not
     init_ranges: tuple[float | None, ...]  # by block: its own, or None if it takes training's
     competitors: tuple[str, ...]  # layers whose random weights are positive, in rows that sum to 1
@@ -54,8 +57,26 @@ class Network:
     @property
     def parameter_count(self) -> int:
         """The number of weights and biases. A symmetric weight is one, though it acts both ways."""
-        is_first_of_pair = self.wiring.mirror >= np.arange(len(self.exists))
-        return int((self.exists & is_first_of_pair).sum())
+        is_first_of_pair = self.wiring.mirror >= np.arange(len(self.start))
+        any_seeds_links = self.links(np.array([0]))[0]  # every seed has as many
+        return int((any_seeds_links & is_first_of_pair).sum())
+
+    def links(self, seeds: Ints) -> Flags:
+        """Return which weights exist under each seed, shaped (seed, weight)."""
+        if self.links_seed is not None:
+            seeds = np.full_like(seeds, self.links_seed)
+        exists = np.tile(self.can_exist, (len(seeds), 1))
+        for drawn in self.drawn.values():
+            is_absent = drawn.absent(seeds)
+            exists[:, drawn.candidates] = ~is_absent
+            exists[:, self.wiring.mirror[drawn.candidates]] = ~is_absent
+        return exists
+
+    def without_absent(self, weights: Floats, seeds: Ints) -> Floats:
+        """Return weights (seed, weight) with 0 for each link that the seed's draw leaves out."""
+        if not self.drawn:
+            return weights
+        return np.where(self.can_exist & ~self.links(seeds), 0.0, weights)
 
     def into(self, layer: str) -> list[WeightBlock]:
         return [block for block in self.blocks if block.receiver == layer]
@@ -94,7 +115,7 @@ class Network:
             indices = np.arange(len(self.start))
             incoming = np.hstack([block.of(indices) for block in self.into(layer) if block.sender])
             weights[:, incoming] = summing_to_one(self.start[incoming], draws[:, incoming])
-        return weights
+        return self.without_absent(weights, seeds)
 
 
 def summing_to_one(start: Floats, draws: Floats) -> Floats:
@@ -136,6 +157,7 @@ def build_network(spec: Spec, document: Document) -> Network:
         layers=tuple(layers),
         connections=connections,
         lrate_factors=tuple(each.lrate_factor for each in given),
+        has_drawn_links=tuple(each.share is not None for each in given),
         free=whole.free,
         low=whole.low,
         high=whole.high,
@@ -149,7 +171,13 @@ def build_network(spec: Spec, document: Document) -> Network:
         blocks=tuple(blocks),
         wiring=wiring,
         start=whole.start,
-        exists=whole.exists,
+        can_exist=whole.exists,
+        drawn={
+            block.name: links_to_draw(block, connection.share, mirror)
+            for block, connection in zip(blocks, given, strict=True)
+            if connection.share is not None and block.receiver == connection.to
+        },
+        links_seed=spec.training.links_seed,
         labels=whole.label,
         init_ranges=tuple(each.init_range for each in given),
         competitors=tuple(competitors),
@@ -157,6 +185,17 @@ def build_network(spec: Spec, document: Document) -> Network:
     if (tied_to != np.arange(len(tied_to))).any():
         check_ties_agree(network, spec, document.where("connections"))
     return network
+
+
+def links_to_draw(block: WeightBlock, share: float, mirror: Ints) -> DrawnLinks:
+    """Return the links of which a share exists, in a block that could have them all."""
+    candidates = one_of_each_pair(np.arange(block.span.start, block.span.stop), block, mirror)
+    return DrawnLinks(candidates, so_many_of(share, len(candidates)))
+
+
+def one_of_each_pair(weights: Ints, block: WeightBlock, mirror: Ints) -> Ints:
+    """Return some of a block's weights, without the second of any symmetric pair within it."""
+    return weights[(mirror[weights] >= weights) | (mirror[weights] < block.span.start)]
 
 
 def check_ties_agree(network: Network, spec: Spec, where: str) -> None:

@@ -96,8 +96,12 @@ def for_each_weight(
     raise PdpsimError(f"{message} {remedy}", document.where(*keys))
 
 
-def links_of(document: Document, keys: Keys, shape: Shape, links: str | Flags | None) -> Flags:
-    """Return which of a connection's weights exist."""
+def links_of(
+    document: Document, keys: Keys, shape: Shape, links: str | float | Flags | None
+) -> Flags:
+    """Return which of a connection's weights can exist. If a share is to be drawn, they all can."""
+    if isinstance(links, float):
+        links = None
     if not isinstance(links, str):
         return for_each_weight(document, keys, shape, links, True)
     receivers, senders = shape

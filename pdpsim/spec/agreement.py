@@ -33,6 +33,10 @@ def all_faults(spec: Spec) -> Faults:
         if layer.response.rule == NEAREST and (layer not in spec.side(OUTPUT) or spec.competes):
             fault = f"layer {quoted(layer.name)} has no targets to be near. Use `most-active`."
             yield ("layers", layer.name, "response"), fault
+    for index, connection in enumerate(spec.connections):
+        if connection.share is not None and connection.tied is not None:
+            fault = "links that are drawn at random cannot be tied. Give `links` as 1s and 0s."
+            yield ("connections", index, "tied"), fault
     if spec.settling:
         yield from settling_faults(spec, spec.settling)
     if spec.training.through_time:

@@ -63,7 +63,7 @@ def read_phase(document: Document, index: int, item: dict[str, Any]) -> PhaseSpe
     origins = {}
     for key, path in keys_changed_by(document, keys, item).items():
         origin = document.origin(*path)
-        if key.partition(".")[0] in ("seed", "phases", "tests", "conditions"):
+        if key.partition(".")[0] in ("seed", "links_seed", "phases", "tests", "conditions"):
             message = f"a phase cannot change {key}. Move it out of the phase."
             raise PdpsimError(message, origin.where)
         if origin.is_option or key not in options:

@@ -9,8 +9,8 @@ import numpy as np
 
 from pdpsim.base.notation import shortest
 from pdpsim.engine import CONTEXT, HIDDEN, OUTPUT
-from pdpsim.spec.schema import LayerSpec, Spec, keys_of
-from pdpsim.spec.values import RANDOM
+from pdpsim.spec.schema import ConnectionSpec, LayerSpec, Spec, keys_of
+from pdpsim.spec.values import RANDOM, fraction
 
 # Text that YAML reads back unchanged without quotes.
 BARE_WORD = re.compile(r"(?!-$)[\w.+-][\w.+/ ,()-]*(?<! )")
@@ -43,7 +43,7 @@ def spec_content(spec: Spec) -> dict[str, Any]:
     content: dict[str, Any] = {
         "description": spec.description,
         "layers": {name: layer_content(layer) for name, layer in spec.layers.items()},
-        "connections": [section_content(connection, []) for connection in spec.connections],
+        "connections": [connection_content(connection) for connection in spec.connections],
     }
     if columns := section_content(spec.columns, []):
         content["columns"] = columns
@@ -66,6 +66,19 @@ def layer_content(layer: LayerSpec) -> dict[str, Any]:
         del content["bias"]
     if layer.has_response:
         content["response"] = section_content(layer.response, [])
+    return content
+
+
+def connection_content(
+    connection: ConnectionSpec, left_out: Collection[str] = ()
+) -> dict[str, Any]:
+    """Return a connection's keys. A share of links is a percentage, if that is exact."""
+    content = section_content(connection, [], left_out)
+    if connection.share is not None:
+        percentage = f"{100 * connection.share:g}%"
+        content["links"] = (
+            percentage if fraction(percentage) == connection.share else connection.share
+        )
     return content
 
 

@@ -306,9 +306,22 @@ def bias(value: Any) -> bool | NDArray[np.float64]:
     return array_of(start_value)(value)
 
 
-def links(value: Any) -> str | NDArray[np.bool_]:
-    """Read which links a connection has: a named arrangement, or a flag for each."""
+def links(value: Any) -> str | float | NDArray[np.bool_]:
+    """Read which links a connection has: a named arrangement, a share, or a flag for each."""
+    if is_share_of_links(value):
+        share = fraction(value)
+        if not 0 <= share <= 1:
+            raise ValueError(f"must be a share from 0% to 100%, not {shown(value)}")
+        return share
     return named_links(value) or array_of(link, bool)(value)
+
+
+def is_share_of_links(value: Any) -> bool:
+    """True for a percentage, or for one number between 0 and 1. Those two are flags."""
+    if is_list(value) or isinstance(value, dict):
+        return False
+    written = str(value).strip()
+    return written.endswith("%") or 0 < (read_number(written) or 0) < 1
 
 
 def named_links(value: Any) -> str | None:
@@ -323,8 +336,8 @@ def link(value: Any) -> bool:
         return flag(value)
     except ValueError:
         raise ValueError(
-            f"must be {ONE_TO_ONE}, {NO_SELF}, or a row of 1s and 0s for each receiving unit, such"
-            f" as [[1, 0], [1, 1]]; not {shown(value)}"
+            f"must be {ONE_TO_ONE}, {NO_SELF}, a share such as 25%, or a row of 1s and 0s for each"
+            f" receiving unit, such as [[1, 0], [1, 1]]; not {shown(value)}"
         ) from None
 
 

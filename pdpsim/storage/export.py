@@ -48,6 +48,7 @@ from pdpsim.storage.export_weights import is_parted, write_constraints, write_st
 REMEDY = "Keep a net of this size as a saved run."
 UNSET = "null"  # as a value in a phase, it takes back what an earlier phase set
 FAR_REACHING_KEYS = {"optimizer", "through_time", "ecrit"}  # a change to one resets other keys
+SEEDS = ("seed", "links_seed")  # no phase may change these
 START_KEYS = (".weights", ".bias", ".threshold")  # the endings of keys that give start values
 
 Content = dict[str, Any]
@@ -123,6 +124,8 @@ def phase_content(phase: Phase, weights: Floats, cut: Flags, write: Writer) -> C
     model = phase.model
     content = spec_content(model.spec)
     content["training"]["epochs"] = phase.epoch_limit
+    if model.spec.links_follow_seed:  # the weights suit these links, under any seed
+        content["training"]["links_seed"] = model.training.seed
     for layer in model.spec.having(OUTPUT):
         if layer.kind.is_step and model.patterns and (model.patterns.targets < 0).any():
             # Unless the spec gives the range, negative targets would decide it.
@@ -172,7 +175,7 @@ def setting_changes(before: Content, after: Content) -> Content:
     for section in ("training", "settling", "columns"):
         changed = differences(before.get(section, {}), after.get(section, {}))
         if changed.keys() & FAR_REACHING_KEYS:  # the keys that would be reset must be given again
-            changed |= {key: value for key, value in after[section].items() if key != "seed"}
+            changed |= {key: value for key, value in after[section].items() if key not in SEEDS}
         changes |= {full_key(f"{section}.{key}"): value for key, value in changed.items()}
     return changes
 

@@ -31,18 +31,19 @@ def is_parted(network: Network, weights: Floats, cut: Flags) -> Flags:
     return (least < most)[group]
 
 
-def present_traits(network: Network, weights: Floats, cut: Flags) -> Traits:
+def present_traits(model: Model, weights: Floats, cut: Flags) -> Traits:
     """Work out what a spec must say of each weight, for it to behave as it does in the run."""
+    network = model.network
     wiring = network.wiring
     # A cut weight that was then set by hand keeps its value only until the next update.
     # Limits of 0 to 0 say that, where freezing it would keep the value for good.
     is_cut_but_set = cut & (weights != 0)
-    is_stray = ~network.exists & (weights != 0)  # an added net may have filled a missing link
+    is_stray = ~model.exists & (weights != 0)  # an added net may have filled a missing link
     # The rest of a cut weight's group go on learning together, without it.
     is_alone = cut | is_stray | is_parted(network, weights, cut)
     return Traits(
         start=weights,
-        exists=network.exists | is_stray,
+        exists=model.exists | is_stray,
         free=wiring.free & (~cut | is_cut_but_set),
         low=np.where(is_cut_but_set, 0.0, wiring.low),
         high=np.where(is_cut_but_set, 0.0, wiring.high),
@@ -50,15 +51,16 @@ def present_traits(network: Network, weights: Floats, cut: Flags) -> Traits:
     )
 
 
-def changed_keys(network: Network, present: Traits) -> dict[str, Flags]:
+def changed_keys(model: Model, present: Traits) -> dict[str, Flags]:
     """Return, for each key of a connection, the weights for which its value has to change."""
+    network = model.network
     wiring = network.wiring
     is_untied = present.label != network.labels
     # A group has the narrowest limits of its members, and those may be of one that has left.
     lost_a_member = np.isin(wiring.tied_to, wiring.tied_to[is_untied])
     is_limited = np.isfinite(present.low) | np.isfinite(present.high)
     has_new_limits = (present.low != wiring.low) | (present.high != wiring.high)
-    is_new_link = present.exists != network.exists
+    is_new_link = present.exists != model.exists
     return {
         "links": is_new_link,
         "frozen": is_new_link | (present.free != wiring.free),
@@ -70,8 +72,8 @@ def changed_keys(network: Network, present: Traits) -> dict[str, Flags]:
 def write_constraints(content: dict[str, Any], model: Model, weights: Floats, cut: Flags) -> None:
     """Change a spec's `content` so that it allows these weights, and keeps the cut ones at 0."""
     network = model.network
-    present = present_traits(network, weights, cut)
-    changed = changed_keys(network, present)
+    present = present_traits(model, weights, cut)
+    changed = changed_keys(model, present)
     blocks = {(block.sender, block.receiver): block for block in network.blocks}
 
     def changes(block: WeightBlock) -> dict[str, Any]:

@@ -25,6 +25,7 @@ from pdpsim.training.carrying import with_best_checked
 from pdpsim.training.cohort import cohort_of
 from pdpsim.training.fingerprint import MENDED, fingerprint
 from pdpsim.training.readiness import check_phases
+from pdpsim.training.run_state import keeping_links
 from pdpsim.training.unused_keys import idle_keys, warn_of_idle_keys
 
 DATA_KEYS = (*PATTERN_KEYS, "holdout", "holdout_seed", "scale", "columns")  # they shape patterns
@@ -151,6 +152,7 @@ def make_combinations(
 
     Combinations that differ in nothing that shapes their patterns share one copy of them.
     """
+    run = run.changed(keeping_links(run))
     folds: list[Fold | None] = [None]
     if fold_count:
         folds = [Fold(number, fold_count) for number in range(1, fold_count + 1)]

@@ -63,7 +63,7 @@ class ReadyTest(NamedTuple):
         return self._replace(procedure=procedure, scorer=scorer_for(procedure, self.patterns))
 
     def tester(self, nets: Nets) -> Tester:
-        weights = with_new_starts(nets.weights, self.model, self.procedure.model)
+        weights = with_new_starts(nets.weights, nets.seeds, self.model, self.procedure.model)
         repeats = range(self.procedure.repeats)
         return Tester(self.procedure, self.scorer, Nets(weights, nets.seeds), repeats)
 

@@ -153,7 +153,7 @@ class Presentation:
         problem = model.problem(patterns, records=True, noisy_tests=is_noisy)
         problem = replace(problem, wanted=rows, wanted_cycles=cycles)
         if self.shares_weights:
-            is_cut, _ = procedure.lesion.draw(0)
+            is_cut, _ = procedure.lesion.draw(0, int(self.nets.seeds[0]))
             problem = replace(problem, shared_weights=np.where(is_cut, 0.0, self.nets.weights[0]))
         if is_noisy:
             settings = {**problem.settings, "noise": procedure.noise, "flip": procedure.flip}
@@ -164,7 +164,7 @@ class Presentation:
         """Make some passes with any lesion's weights cut, and show its silenced units as 0."""
         lesion = self.procedure.lesion
         seeds = self.nets.seeds[batch.nets]
-        if lesion.is_random:
+        if lesion.follows_seed:
             draws = list(map(lesion.draw, batch.repeats.tolist(), seeds.tolist()))
         else:
             draws = [lesion.draw(0)]
@@ -175,7 +175,7 @@ class Presentation:
             self.procedure.model, self.job, weights, self.layers, batch.repeats, seeds
         )
         for row, (_, silenced) in enumerate(draws):
-            passes = row if lesion.is_random else slice(None)
+            passes = row if lesion.follows_seed else slice(None)
             for name in silenced.keys() & tested.cycles.keys():
                 tested.cycles[name][passes][..., silenced[name]] = 0.0
         return with_cycles_joined(tested, self.cycles) if self.procedure.later_inputs else tested

@@ -8,7 +8,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from pdpsim.base.array_types import Flags, Floats
+from pdpsim.base.array_types import Flags, Floats, Ints
 from pdpsim.engine import OPTIMIZERS
 from pdpsim.model.changing import check_same_shape
 from pdpsim.model.curriculum import Phase
@@ -36,20 +36,20 @@ def carried_over(progress: Progress, old: Model, new: Model) -> Progress:
 def carried(cohort: Cohort, old: Model, new: Model, has_new_lrate: Flags) -> Cohort:
     """Return a cohort as it is under a new model. Until it trains, a run keeps its best."""
     if new.network is not old.network:
-        weights = with_new_starts(cohort.weights, old, new)
+        weights = with_new_starts(cohort.weights, cohort.seeds, old, new)
         cohort = cohort.forgetting_best((weights != cohort.weights).any(axis=1), weights)
     if cohort.has_best.any() and what_scores_depend_on(old) != what_scores_depend_on(new):
         cohort = replace(cohort, is_outdated=cohort.has_best)
-    return replace(cohort, state=carried_state(cohort.state, old, new, has_new_lrate))
+    return replace(cohort, state=carried_state(cohort, old, new, has_new_lrate))
 
 
-def with_new_starts(weights: Floats, old: Model, new: Model) -> Floats:
-    """Return the weights, once any start values and ties that are new have taken effect."""
+def with_new_starts(weights: Floats, seeds: Ints, old: Model, new: Model) -> Floats:
+    """Return some runs' weights, once any start values, ties and links that are new take effect."""
     start, tied_to = new.network.start, new.network.wiring.tied_to
     is_new = ~np.isnan(start) & (start != old.network.start)
     if is_new.any() or not np.array_equal(tied_to, old.network.wiring.tied_to):
-        return np.where(is_new, start, weights)[:, tied_to]
-    return weights
+        weights = np.where(is_new, start, weights)[:, tied_to]
+    return new.network.without_absent(weights, seeds)
 
 
 def what_scores_depend_on(model: Model) -> object:
@@ -65,17 +65,17 @@ def what_scores_depend_on(model: Model) -> object:
 
 
 def carried_state(
-    state: dict[str, Floats], old: Model, new: Model, has_new_lrate: Flags
+    cohort: Cohort, old: Model, new: Model, has_new_lrate: Flags
 ) -> dict[str, Floats]:
     """Return the engine's lasting state, without what does not hold under the new model."""
-    state = dict(state)
+    state = dict(cohort.state)
     if new.patterns is not old.patterns or new.training.rule != old.training.rule:
         state.pop("ceiling", None)  # tss may now be of quite another size
     optimizer = OPTIMIZERS[old.training.optimizer]
     if new.training.optimizer != optimizer.name:
         return {name: values for name, values in state.items() if name not in optimizer.memory}
     # Momentum must not carry on a weight that is now frozen, nor part two that are tied.
-    remembers = learning_weights(new.spec, new.network)[None, :]
+    remembers = learning_weights(new.spec, new.network) & new.network.links(cohort.seeds)
     if optimizer.lrate_only_starts:  # a new lrate can count only if its steps begin again
         was, now = (
             each.by_weight(each.wiring.lrate_factors) for each in (old.network, new.network)

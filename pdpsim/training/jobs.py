@@ -81,10 +81,11 @@ def rows_by_combination(combinations: Ints) -> dict[int, Ints]:
     return dict(zip(combinations[order[firsts]].tolist(), np.split(order, firsts[1:]), strict=True))
 
 
-def engine_runs(job: Job, cohort: Cohort, models: Mapping[int, Model]) -> Runs:
+def engine_runs(job: Job, model: Model, cohort: Cohort, models: Mapping[int, Model]) -> Runs:
     """Copy a cohort, which is some runs that train together, into the engine's arrays.
 
     Each run has one of a sweep's combinations of settings, and `models` has the model of each.
+    `model` is the one that the job was made from.
     """
     runs = job.new_runs(len(cohort))
     runs.seeds[:] = cohort.seeds
@@ -94,4 +95,6 @@ def engine_runs(job: Job, cohort: Cohort, models: Mapping[int, Model]) -> Runs:
     runs.set(slice(None), {"best_weights": cohort.weights, "best_tss": cohort.best_tss})
     for combination, rows in rows_by_combination(cohort.combinations).items():
         runs.set(rows, models[combination].settings)
+    if "free" in runs:  # each seed has links of its own
+        runs["free"][:] = job.problem.wiring.free & model.network.links(cohort.seeds)
     return runs

@@ -47,6 +47,8 @@ class RunState:
         overrides = by_full_key(set, settings)
         if not overrides:
             return self
+        if "seed" in overrides:
+            overrides = keeping_links(self) | overrides
         given = self.model, self.curriculum, overrides, self.overrides
         if self.progress.is_as_drawn:
             model, curriculum = changed_before_training(*given)
@@ -137,6 +139,14 @@ class RunState:
     def lightened(self) -> Self:
         """Return the run without what its models can work out again when they need it."""
         return replace(self, model=self.model.lightened(), curriculum=self.curriculum.lightened())
+
+
+def keeping_links(run: RunState) -> dict[str, int]:
+    """Return the override, if one is needed, that keeps a trained net's links under any seed."""
+    models = [run.model, *(phase.model for phase in run.phases_ahead)]
+    if run.progress.is_as_drawn or not any(model.spec.links_follow_seed for model in models):
+        return {}
+    return {"links_seed": run.model.training.seed}
 
 
 def by_full_key(set: Mapping[str, Any] | None, settings: Mapping[str, Any]) -> dict[str, Any]:

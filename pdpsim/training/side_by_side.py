@@ -99,9 +99,8 @@ def train_phase(
     )
     longest = int(limits.max())
     cohort = ready_for(phase_job.phase, cohort, will_train=limits > 0)
-    runs = engine_runs(
-        job, cohort, {key: phase.model for key, phase in phase_job.by_combination.items()}
-    )
+    models = {key: phase.model for key, phase in phase_job.by_combination.items()}
+    runs = engine_runs(job, phase_job.phase.model, cohort, models)
     history = np.empty((len(cohort), 0, series_count(phase_job)))
     snapshots: dict[int, Floats] = {}
     done = 0  # this and `end` count the epochs of this phase alone

@@ -125,7 +125,7 @@ def values_in_step(model: Model) -> int:
 def traced_steps(model: Model, job: Job, cohort: Cohort, count: int) -> Iterator[TracedStep]:
     """Train a cohort of one for `count` presentations, and yield the arithmetic of each."""
     patterns = model.need_patterns()
-    runs = engine_runs(job, cohort, {0: model})
+    runs = engine_runs(job, model, cohort, {0: model})
     optimizer = OPTIMIZERS[model.training.optimizer]
     momentum = model.training.momentum if optimizer.adds_momentum else 0.0
     earlier = runs.lasting(0)

@@ -69,9 +69,11 @@ def reasons_in_net(model: Model) -> Reasons:
 
 
 def of_start_weights(model: Model) -> Found:
-    """Yield `init_range` and the reason, if no start weight depends on it."""
+    """Yield `links_seed` and `init_range`, if no start weight depends on them."""
     network = model.network
     spec = model.spec
+    if not network.drawn:
+        yield "links_seed", "no connection has a share of `links`"
     drawn = [block for block in network.blocks if np.isnan(network.start[block.span]).any()]
     if "lrate" not in spec.given_keys and any(map(is_unbounded, spec.having(HIDDEN))):
         return  # the default lrate may go by init_range

@@ -40,6 +40,7 @@ SAMPLES = {
         "ecrit": [1000],
         "tolerance": [1000],
         "seed": [7],
+        "links_seed": [7],
         "init_range": [0.8],
         "tmax": [0.8],
         "noise": [0.3],
@@ -94,7 +95,7 @@ SAMPLES = {
         "to": ["output"],
         "weights": [0.2],
         "frozen": [True],
-        "links": ["one-to-one"],
+        "links": ["one-to-one", "50%"],
         "limits": [[0.01, 0.02]],
         "tied": ["w"],
         "lrate_factor": [0.3, 0],
@@ -155,6 +156,8 @@ def families():
     found["softmax"] = chain(output={"activation": "softmax"})
     found["cross-entropy"] = chain(loss="cross-entropy")
     found["graded"] = chain(patterns=plain | {"targets": abs(inputs)})
+    found["drawn links"] = chain()
+    found["drawn links"]["connections"][0]["links"] = "75%"
     found["given weights"] = chain(output={"bias": 0.1})
     found["given weights"]["connections"][0]["weights"] = weights
 

@@ -391,6 +391,8 @@ CHANGES = [
     {"connections.0.weights": "random", "connections.0.init_range": 1, "init_range": 0},
     *({key: value} for key, value in IN_USE.items()),
     {"hidden.noise": 0.3},
+    {"connections.0.weights": 0.3, "connections.0.links": "50%"},
+    {"connections.0.links": "50%", "links_seed": 1},
     {"output.noise": 0.3, "cycles": 3},
     *({"order": name} for name in ORDERS),
     *({"optimizer": name} for name in OPTIMIZERS),

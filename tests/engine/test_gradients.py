@@ -35,7 +35,7 @@ def downhill(run, sample=None):
     slopes = [
         (loss(run, start - h, context) - loss(run, start + h, context)) / 2e-6 for h in nudges
     ]
-    return chosen, np.where(wiring.free[chosen], slopes, 0)
+    return chosen, np.where((wiring.free & run.model.exists)[chosen], slopes, 0)
 
 
 def assert_follows_gradient(spec, sample=None):
@@ -101,6 +101,16 @@ def test_wide_nets_blocks_and_sparse_inputs(sizes, density, loss):
     assert_follows_gradient(
         net(*sizes, patterns=patterns, output={"activation": "softmax"}, loss=loss), sample=23
     )
+
+
+@pytest.mark.parametrize("sizes", [(5, 4, 3), (70, 37, 9)])
+def test_links_that_are_drawn_at_random(sizes):
+    spec = net(*sizes, patterns=random_patterns(9, sizes[0], sizes[-1]))
+    spec["connections"] = [
+        {"from": "input", "to": ["hidden", "output"], "links": "40%"},
+        {"from": "hidden", "to": "output", "links": "70%"},
+    ]
+    assert_follows_gradient(spec, sample=1 + sizes[0] // 3)
 
 
 def test_a_context_layer_is_an_input_to_the_gradient():

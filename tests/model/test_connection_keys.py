@@ -1,8 +1,9 @@
 """The keys that one connection has for itself."""
 
 import numpy as np
+import pandas as pd
 import pytest
-from helpers import AS_GIVEN, net, random_patterns, refusal, write
+from helpers import AS_GIVEN, assert_same_bits, net, random_patterns, refusal, write
 from numpy.testing import assert_allclose, assert_array_equal
 
 import pdpsim
@@ -108,3 +109,99 @@ def test_an_option_changes_one_connection_of_a_list():
 )
 def test_a_fault_in_a_list_names_its_own_line(second, message):
     assert message in refusal(wired, "from: [a, b], to: [h, g]", second)
+
+
+def sparse(share="25%", **keys):
+    spec = net(6, 10, 4, patterns=random_patterns(8, 6, 4), epochs=3, ecrit=0)
+    connections = [{"from": "input", "to": "hidden", "links": share, **keys}]
+    return spec | {"connections": [*connections, {"from": "hidden", "to": "output"}]}
+
+
+def links_of(run):
+    return run.weights["input->hidden"] != 0
+
+
+@pytest.mark.parametrize(("share", "count"), [("25%", 15), (0.11, 7), ("0%", 0), ("100 %", 60)])
+def test_a_share_of_the_links_exists_and_only_those_learn(share, count):
+    start = pdpsim.load(sparse(share, limits=[0.01, 1]))
+    assert links_of(start).sum() == start.describe().connections[1]["weights"] == count
+    assert start.model.network.parameter_count == count + 10 + 44
+    assert_array_equal(links_of(start.train()), links_of(start))
+
+
+def test_each_link_is_as_likely_and_a_smaller_share_is_part_of_a_larger():
+    fewer, more = (pdpsim.load(sparse(share)).model.network for share in ("25%", "50%"))
+    seeds = np.arange(4000)
+    assert not (fewer.links(seeds) & ~more.links(seeds)).any()
+    assert_allclose(fewer.links(seeds).mean(axis=0)[10:70], 0.25, atol=0.03)
+
+
+@pytest.mark.parametrize("optimizer", OPTIMIZERS)
+def test_drawn_links_learn_as_the_same_links_written_out(optimizer):
+    settings = {"optimizer": optimizer, "weight_decay": 0.01, "max_gradient": 0.5}
+    drawn = pdpsim.load(sparse(), **settings)
+    assert_same_bits(drawn.train(), pdpsim.train(sparse(links_of(drawn)), **settings))
+
+
+def test_a_symmetric_link_exists_both_ways_or_neither():
+    run = wired(
+        "from: [a, b], to: h",
+        "from: h, to: [h, g], symmetric: true, links: 67%",
+        "from: g, to: out",
+    )
+    assert_array_equal(run.weights["h->h"], run.weights["h->h"].T)
+    assert_array_equal(run.weights["h->g"], run.weights["g->h"].T)
+    assert np.count_nonzero(np.triu(run.weights["h->h"])) == 2
+    assert np.count_nonzero(run.weights["h->g"]) == 3
+
+
+@pytest.mark.parametrize("links_seed", [None, 9])
+def test_each_seed_of_a_sweep_has_the_links_that_it_has_alone(links_seed):
+    run = pdpsim.load(sparse(), links_seed=links_seed)
+    swept = pdpsim.sweep(run, seeds=5, jobs=1)
+    alone = [run.train(seed=seed) for seed in range(1, 6)]
+    assert [row["final_tss"] for row in swept.runs] == [each.final_tss for each in alone]
+    assert len({links_of(each).tobytes() for each in alone}) == (1 if links_seed else 5)
+
+
+def test_a_trained_net_keeps_its_links_under_another_seed():
+    run = pdpsim.train(sparse(), order="shuffled", save="a.npz")
+    for source in ("a.npz", write("a.yaml", run.to_spec())):
+        assert_array_equal(links_of(pdpsim.train(source, seed=2)), links_of(run))
+    swept = pdpsim.sweep("a.npz", seeds=[2, 3], jobs=1)
+    assert swept.runs[0]["final_tss"] == run.train(seed=2).final_tss
+    assert_same_bits(
+        pdpsim.train("a.npz", seed=2, restart=True),
+        pdpsim.train(sparse(), order="shuffled", seed=2),
+    )
+
+
+def test_a_phase_prunes_links_and_another_grows_them():
+    shares = ["50%", "25%", "75%"]
+    phases = [{"name": share, "set": {"connections.0.links": share}} for share in shares]
+    run = pdpsim.train(sparse() | {"phases": phases}, snapshots=3)
+    assert [links_of(run.at(epoch)).sum() for epoch in (3, 6, 9)] == [30, 15, 45]
+
+
+def test_a_lesion_takes_its_share_of_the_links_that_each_seed_has():
+    phases = [{"name": "whole"}, {"name": "cut", "lesion": "input->hidden:40%"}]
+    swept = pdpsim.sweep(
+        sparse() | {"phases": phases}, seeds=5, measure=lambda run: {"left": links_of(run).sum()}
+    )
+    assert [row["left"] for row in swept.runs] == [9] * 5
+
+
+def test_a_sweeps_test_cuts_each_seeds_own_links():
+    spec = sparse() | {"tests": [{"name": "cut", "lesion": "input->hidden"}]}
+    pdpsim.sweep(spec, seeds=3, items="items.csv")
+    tss = pd.read_csv("items.csv").groupby("seed").pss.sum()
+    alone = [pdpsim.train(spec, seed=seed).tests()["cut"].tss for seed in (1, 2, 3)]
+    assert_allclose(tss, alone, rtol=1e-5)
+
+
+@pytest.mark.parametrize(
+    ("spec", "reason"),
+    [(sparse("120%"), "from 0% to 100%"), (sparse(25), "such as 25%"), (sparse(tied="w"), "tied")],
+)
+def test_a_share_that_cannot_be_drawn_is_refused(spec, reason):
+    assert reason in refusal(pdpsim.load, spec)

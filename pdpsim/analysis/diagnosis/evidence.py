@@ -133,7 +133,7 @@ class Evidence:
         network = self.model.network
         columns = []
         for block in network.into(unit.layer.name):
-            has_link = block.of(network.exists)[unit.row]
+            has_link = block.of(self.model.exists)[unit.row]
             columns.append(self.sent_by(block.sender)[:, has_link])
         return np.hstack(columns)
 

@@ -168,9 +168,9 @@ def is_plain_perceptron(model: Model) -> bool:
     if any(additions) or training.optimizer != "momentum" or model.lrate <= 0:
         return False
     network = model.network
-    all_learn = learning_weights(model.spec, network)[network.exists].all()
+    all_learn = learning_weights(model.spec, network)[model.exists].all()
     none_is_limited = np.isinf(network.wiring.low).all() and np.isinf(network.wiring.high).all()
-    none_is_tied = np.array_equal(network.wiring.tied_to, np.arange(len(network.exists)))
+    none_is_tied = np.array_equal(network.wiring.tied_to, np.arange(len(network.start)))
     return bool(has_threshold_outputs(model) and all_learn and none_is_limited and none_is_tied)
 
 

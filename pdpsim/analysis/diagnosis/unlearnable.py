@@ -266,11 +266,12 @@ def linear_units_in_groups(evidence: Evidence) -> list[list[OutputUnit]]:
 
     The units of a group are in one layer, have the same links, and lack the same targets.
     """
-    network = evidence.model.network
+    model = evidence.model
     groups: dict[tuple[str, bytes], list[OutputUnit]] = {}
     for unit in evidence.output_units:
         if unit.layer.kind.is_linear:
-            links = [block.of(network.exists)[unit.row] for block in network.into(unit.layer.name)]
+            blocks = model.network.into(unit.layer.name)
+            links = [block.of(model.exists)[unit.row] for block in blocks]
             lacks_target = np.isnan(evidence.targets[:, unit.column])
             key = (unit.layer.name, np.concatenate([*links, lacks_target]).tobytes())
             groups.setdefault(key, []).append(unit)
@@ -345,7 +346,7 @@ def identical_hidden_units(evidence: Evidence, unexplained: float) -> Cause | No
     weights = evidence.progress.weights
     if model.training.weight_decay:  # decay draws spare units together, however they began
         weights = evidence.progress.snapshots[0]
-    learning = learning_weights(model.spec, model.network)
+    learning = learning_weights(model.spec, model.network) & model.exists
     for layer in model.spec.having(HIDDEN):
         incoming = model.network.into(layer.name)
         outgoing = model.network.out_of(layer.name)

@@ -61,7 +61,7 @@ def net_input_text(run: Run, layer: str, row: int) -> str:
     for block in blocks_into(run.model, layer):
         senders, _ = senders_and_sign(run.model, block)
         weights = block.of(run.progress.weights)[row]
-        links_exist = block.of(run.model.network.exists)[row]
+        links_exist = block.of(run.model.exists)[row]
         for sender, weight, exists in zip(senders, weights, links_exist, strict=True):
             if exists:
                 term = f"{'-' if weight < 0 else '+'} {abs(weight):.3g}"

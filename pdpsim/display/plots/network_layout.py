@@ -74,7 +74,7 @@ def drawable_links(run: Run, positions: Positions, block: WeightBlock) -> Flags:
     Where the weights are the same both ways, one line stands for the two: the line that goes up,
     or else the one that goes to the right.
     """
-    exists = block.of(run.model.network.exists)
+    exists = block.of(run.model.exists)
     if not is_symmetric(run, block):
         return exists
     if block.sender == block.receiver:

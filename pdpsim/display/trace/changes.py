@@ -145,7 +145,7 @@ def listed_weights(
     for block in blocks:
         senders, sign = senders_and_sign(model, block)
         receivers = model.unit_names[block.receiver]
-        rows, columns = np.nonzero(block.of(model.network.exists))
+        rows, columns = np.nonzero(block.of(model.exists))
         for row, column in zip(rows, columns, strict=True):
             names.append(f"{senders[column]}->{receivers[row]}")
         places += (block.span.start + rows * block.shape[1] + columns).tolist()
@@ -159,6 +159,6 @@ def delta_times_sender(model: Model, step: TracedStep, blocks: list[WeightBlock]
     products = []
     for block in blocks:
         sender_acts = step.activations[block.sender] if block.sender else np.ones(1)
-        rows, columns = np.nonzero(block.of(model.network.exists))
+        rows, columns = np.nonzero(block.of(model.exists))
         products += (step.deltas[block.receiver][rows] * sender_acts[columns]).tolist()
     return np.array(products)

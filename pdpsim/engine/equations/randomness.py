@@ -47,6 +47,12 @@ def start_draws(seeds: Ints, weights: Ints) -> Floats:
     return uniform(epoch_key(seeds.astype(np.uint64)[:, None], 0), weights.astype(np.uint64))
 
 
+def link_draws(seeds: Ints, weights: Ints) -> Floats:
+    """Return the draws from [0, 1) that decide which links exist, shaped (seed, weight)."""
+    beyond_any_weight = 2**40
+    return start_draws(seeds, weights + beyond_any_weight)
+
+
 def lesion_draws(seed: int, repeat: int, site: int, candidates: Ints) -> Floats:
     """Return a draw from [0, 1) for each candidate that a random lesion may cut."""
     key = branch(branch(epoch_key(seed, -1), repeat), site)

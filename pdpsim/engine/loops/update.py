@@ -91,7 +91,10 @@ def update_weight(c: Connection, state: State, k: int, gradient: Pack) -> None:
     change = pick(CHANGES, state.plan.optimizer, state, k, gradient, decay, lrate_of(c, state))
     make_change(state, k, change)
     if c.limited:
-        state.weights[k] = clip(state.weights[k], state.low[k], state.high[k])
+        clipped = clip(state.weights[k], state.low[k], state.high[k])
+        if c.masked:  # a frozen weight keeps its value, even one outside the limits
+            clipped = where(state.free[k] > 0.0, clipped, state.weights[k])
+        state.weights[k] = clipped
 
 
 def make_change(state: State, k: int, change: Pack) -> None:

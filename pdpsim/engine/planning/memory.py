@@ -96,9 +96,8 @@ def new_memory(problem: Problem, places: Places, lanes: int) -> NDArray[Any]:
         memory[places.of("weights")] = problem.shared_weights[:, None]
     if plan.constrained:
         memory[places.of("free")] = wiring.free[:, None]
-        # A frozen weight keeps its value, even one outside the limits.
-        memory[places.of("low")] = np.where(wiring.free, wiring.low, -np.inf)[:, None]
-        memory[places.of("high")] = np.where(wiring.free, wiring.high, np.inf)[:, None]
+        memory[places.of("low")] = wiring.low[:, None]
+        memory[places.of("high")] = wiring.high[:, None]
     if plan.halves:
         has_no_mirror = wiring.mirror == np.arange(len(wiring.mirror))
         memory[places.of("share")] = np.where(has_no_mirror, 1.0, 0.5)[:, None]

@@ -88,7 +88,7 @@ class Connection(NamedTuple):
     steady: bool  # in settling: it carries the same in every cycle of a pattern
     learns: bool
     lrate_factor: float  # the lrate of its weights is multiplied by it
-    masked: bool  # some of its weights are frozen
+    masked: bool  # some of its weights are frozen, or do not exist
     limited: bool  # some of its weights are kept within limits
     sparse: bool  # most senders are silent: see loops/sparse.py
 

@@ -50,6 +50,7 @@ class Wiring:
     layers: tuple[Units, ...]
     connections: tuple[tuple[int, int], ...]  # (sender, receiver), in the order of the receivers
     lrate_factors: tuple[float, ...]  # by connection: what its weights' lrate is multiplied by
+    has_drawn_links: tuple[bool, ...]  # by connection: each run has its own part of `free`
     free: Flags  # by weight: it learns
     low: Floats  # by weight: its limits
     high: Floats

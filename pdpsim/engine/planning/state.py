@@ -122,7 +122,8 @@ class State:
 
     final_tss: Pack = piece(RUN, RESULT)
 
-    free: Packs = piece(WEIGHT, SHARED, needed=lambda plan: plan.constrained)  # 1 if it learns
+    # This is 1 for a weight that learns. Where links are drawn at random, each run has its own.
+    free: Packs = piece(WEIGHT, SHARED, needed=lambda plan: plan.constrained)
     # These two are the limits of each weight.
     low: Packs = piece(WEIGHT, SHARED, needed=lambda plan: plan.constrained)
     high: Packs = piece(WEIGHT, SHARED, needed=lambda plan: plan.constrained)

@@ -189,7 +189,7 @@ def place_connections(problem: Problem, layers: tuple[Layer, ...]) -> tuple[Conn
                 steady=settles and not sender_is_computed and not receiver.splits,
                 learns=learns,
                 lrate_factor=wiring.lrate_factors[index],
-                masked=learns and not wiring.free[span].all(),
+                masked=learns and (wiring.has_drawn_links[index] or not wiring.free[span].all()),
                 limited=learns and bool(has_limits),
                 sparse=False,
             )

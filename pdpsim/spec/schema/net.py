@@ -166,7 +166,7 @@ class ConnectionSpec:
     to: str = key(v.text, "")
     weights: Floats | None = key(start_values)
     frozen: Flags | None = key(flags)
-    links: str | Flags | None = key(v.links)
+    links: str | float | Flags | None = key(v.links)
     limits: tuple[Floats, Floats] | None = key(v.bounds)
     tied: Any = key(labels)
     symmetric: bool = key(v.flag, False)
@@ -176,6 +176,11 @@ class ConnectionSpec:
     @property
     def name(self) -> str:
         return f"{self.from_}->{self.to}"
+
+    @property
+    def share(self) -> float | None:
+        """The share of its links that exist, if those are drawn from the seed."""
+        return self.links if isinstance(self.links, float) else None
 
     @property
     def pathways(self) -> list[tuple[str, str]]:

@@ -76,6 +76,7 @@ class Training:
         v.off_or(v.between(0)), None, "Stop instead when every output is this near its target."
     )
     seed: int = key(v.whole(0), 1, "Fixes the start weights, the order and the noise.")
+    links_seed: int | None = key(v.whole(0), None, "Draws the random links, in place of the seed.")
     init_range: float = key(v.init_range, 0.0, "Random weights start within +- this.")
     loss: str = key(v.one_of(("squared", "cross-entropy")), "squared", "squared, cross-entropy.")
     tmax: float = key(

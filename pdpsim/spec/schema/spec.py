@@ -66,6 +66,12 @@ class Spec:
         return max(usual if c.init_range is None else c.init_range for c in self.connections)
 
     @property
+    def links_follow_seed(self) -> bool:
+        """True if some links are drawn at random, and no `links_seed` has fixed them."""
+        has_shares = any(connection.share is not None for connection in self.connections)
+        return has_shares and self.training.links_seed is None
+
+    @property
     def learns_in_time(self) -> bool:
         """True if a trial of learning has more than one step."""
         return self.training.through_time or self.settling is not None
