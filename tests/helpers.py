@@ -1,3 +1,4 @@
+import copy
 import json
 import os
 import shutil
@@ -162,6 +163,11 @@ def featured_nets(hidden):
         for sender, receiver in (("input", "hidden"), ("hidden", "output"), ("output", "hidden"))
     ]
 
+    cues = np.where(inputs[:, :3] > 0, targets, np.nan)
+    holding = copy.deepcopy(settling)
+    holding["layers"]["output"] |= {"external": "hold", "output": True}
+    holding["patterns"]["inputs"] = np.hstack([inputs, cues])
+
     def associator(activation, rule, external="add", **settling):
         layers = {"pool": {"size": 5, "external": external, "activation": activation}}
         layers["more"] = {"size": 4 * hidden, "activation": activation, "output": False}
@@ -190,6 +196,7 @@ def featured_nets(hidden):
         "elman": elman,
         "through time": through_time,
         "settling": settling,
+        "holding": holding,
         "grossberg": associator("grossberg", "delta", "clamp"),
         "boltzmann": associator("stochastic", "hebb", order="random", updates=9, anneal="0:2,3:0"),
         "competitive": net(5, wide, patterns={"inputs": abs(inputs)}, rule="competitive", epochs=3),

@@ -1,7 +1,7 @@
 """A description of a model: its layers, its settings, and the geometry of its patterns."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -168,6 +168,7 @@ def describe(model: Model, phases: Sequence[Phase]) -> Description:
 
 def pattern_facts(model: Model, patterns: Patterns) -> PatternFacts:
     """Work out those facts about the patterns that can be found quickly."""
+    patterns = replace(patterns, inputs=model.as_numbers(patterns.inputs))
     largest = abs(patterns.inputs).max()
     inputs = patterns.inputs / largest if largest > HUGE_INPUT else patterns.inputs
     count, size = inputs.shape

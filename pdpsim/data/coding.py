@@ -3,6 +3,9 @@
 from collections.abc import Sequence
 from typing import NamedTuple
 
+import numpy as np
+
+from pdpsim.base.array_types import Flags
 from pdpsim.base.errors import counted
 from pdpsim.spec.schema import Columns
 
@@ -100,6 +103,7 @@ class Side(NamedTuple):
     names: tuple[str, ...] = ()  # of all its units, if they have names
     shape: tuple[int, int] | None = None  # its rows and columns, if it is one layer that has them
     ends: tuple[float, float] = (0.0, 1.0)  # the values of a drawing's marks, off and on
+    holding: tuple[str, ...] = ()  # the layers with `external: hold`, whose inputs may be `*`
 
     @property
     def size(self) -> int:
@@ -109,6 +113,13 @@ class Side(NamedTuple):
     @property
     def is_auto(self) -> bool:
         return 0 in self.layers.values()
+
+    def may_be_free(self, units: int) -> Flags:
+        """Return, for each of so many units, whether it may have `*` in place of an input."""
+        if not self.holding or not self.takes(units):
+            return np.zeros(units, dtype=bool)
+        sizes = [size or units - self.size for size in self.layers.values()]
+        return np.repeat([name in self.holding for name in self.layers], sizes)
 
     def takes(self, units: int) -> bool:
         """True if the side can have this many units. An `auto` layer needs at least one."""

@@ -52,8 +52,12 @@ def settling_obstacles(spec: Spec) -> Iterator[tuple[Keys, str]]:
         yield ("layers",), f"{lead} backprop needs targets, and it has no output layer. {others}"
     for layer in spec.layers.values():
         if layer.external == "clamp":
-            fault = "no error passes through a clamped unit. Use `external: add`, or a plain input."
-            yield ("layers", layer.name, "external"), fault
+            fault = "a clamped unit is free wherever its input is 0, so backprop does not train it."
+            remedy = "Use `external: hold`, and write * for each unit that is to be free."
+            yield ("layers", layer.name, "external"), f"{fault} {remedy}"
+        if layer.external == "hold" and layer.kind.is_normalised:
+            fault = "softmax units share out 1 among them, so backprop cannot hold some of them."
+            yield ("layers", layer.name, "external"), f"{fault} Use logistic units."
     if settling.order == "random":
         fault = "backprop goes back through whole cycles, not single units. Use `order: together`."
         yield ("settling", "order"), fault

@@ -159,8 +159,8 @@ def blanked_inputs(model: Model, blanks: Sequence[str]) -> Flags:
 
 
 def with_blanks(model: Model, patterns: Patterns, blank: Flags) -> Patterns:
-    """Return the patterns with each blank input set to the value that reaches the net as 0."""
+    """Return the patterns with each blank input set to what reaches the net as no input."""
     if not blank.any():
         return patterns
-    zeros = model.scaling.inputs.to_file(np.zeros((1, len(blank))))
-    return replace(patterns, inputs=np.where(blank, zeros, patterns.inputs))
+    nothing = model.scaling.inputs.to_file(model.no_input)
+    return replace(patterns, inputs=np.where(blank, nothing, patterns.inputs))

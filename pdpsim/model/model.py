@@ -97,6 +97,16 @@ class Model:
         return [unit for layer in self.spec.side(role) for unit in self.unit_names[layer.name]]
 
     @property
+    def no_input(self) -> Floats:
+        """What each input unit has when it is given nothing: 0, or NaN if it is then free."""
+        inputs = self.expected.inputs
+        return np.where(inputs.may_be_free(inputs.size), np.nan, 0.0)
+
+    def as_numbers(self, inputs: Floats) -> Floats:
+        """Return inputs with 0 for each unit that is left free, so that they can be summed."""
+        return np.nan_to_num(inputs) if self.spec.holds_inputs else inputs
+
+    @property
     def paths(self) -> list[Path]:
         """The files that it was read from."""
         sets = [patterns for patterns in (self.patterns, self.held_out) if patterns]
@@ -182,7 +192,10 @@ class Model:
             return self.training.lrate
         if self.known_lrate is not None:
             return self.known_lrate
-        return default_lrate(self.spec, self.examples(self.patterns) if self.patterns else None)
+        if self.patterns is None:
+            return default_lrate(self.spec, None)
+        examples = self.examples(self.patterns)
+        return default_lrate(self.spec, replace(examples, inputs=self.as_numbers(examples.inputs)))
 
     @property
     def settings(self) -> dict[str, Any]:

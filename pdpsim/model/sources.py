@@ -57,8 +57,10 @@ def remedy_for_missing_spec(name: str) -> str:
 def expected_by(spec: Spec, coding: Coding | None = None) -> Expected:
     """Return what a net expects of a pattern file: a training file, or one to read by a coding."""
     output_layers = [] if spec.is_unsupervised else spec.side(OUTPUT)
+    inputs = side_of(spec.side(INPUT), coding.unit_names(INPUTS) if coding else ())
+    holding = tuple(layer.name for layer in spec.side(INPUT) if layer.external == "hold")
     return Expected(
-        inputs=side_of(spec.side(INPUT), coding.unit_names(INPUTS) if coding else ()),
+        inputs=inputs._replace(holding=holding),
         outputs=side_of(output_layers, coding.unit_names(TARGETS) if coding else ()),
         columns=spec.columns,
         coding=coding,

@@ -37,6 +37,9 @@ def all_faults(spec: Spec) -> Faults:
         if connection.share is not None and connection.tied is not None:
             fault = "links that are drawn at random cannot be tied. Give `links` as 1s and 0s."
             yield ("connections", index, "tied"), fault
+    if spec.holds_inputs and spec.columns.missing == "mean":
+        fault = "under `external: hold`, a missing value leaves its unit free."
+        yield ("columns", "missing"), f"{fault} Remove `missing: mean`."
     if spec.settling:
         yield from settling_faults(spec, spec.settling)
     if spec.training.through_time:
@@ -52,6 +55,8 @@ def layer_faults(layer: LayerSpec, settling: Settling | None) -> LayerFaults:
     yield from response_faults(layer)
     if layer.fires_at_tie and not layer.kind.is_step:
         yield "fires_at_tie", "has `fires_at_tie`, which needs `activation: threshold`."
+    if layer.external and layer.role == OUTPUT and not layer.size:
+        yield "size", "takes both inputs and targets, so its size cannot be `auto`. Give a number."
     if layer.winners > 1 and not layer.kind.wins:
         yield (
             "winners",

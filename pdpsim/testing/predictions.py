@@ -107,7 +107,10 @@ def predict(model: Model, weights: Floats, given: Any) -> Predictions:
     patterns = as_stream_if_asked(rows_to_answer(model, given), model.expected)
     if model.spec.columns.missing == "mean":
         patterns = filled(patterns, model.scaling)
-    has_gap = rows_with_nan(patterns.inputs)
+    needed = patterns.inputs
+    if model.spec.holds_inputs:  # a unit that is left free is no gap
+        needed = needed[:, ~np.isnan(model.no_input)]
+    has_gap = rows_with_nan(needed)
     rows = np.flatnonzero(~has_gap)
     # As in a test, a sequence goes on without the rows that have gaps.
     whole = patterns.part(rows) if has_gap.any() and rows.size else patterns

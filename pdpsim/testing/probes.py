@@ -14,7 +14,7 @@ from pdpsim.data.coding import INPUTS, Coding, Field
 from pdpsim.data.formats.arrays import from_arrays, is_pandas
 from pdpsim.data.formats.sentences import read_sentences
 from pdpsim.data.patterns import Patterns, make_patterns, no_targets
-from pdpsim.data.tables.cells import is_value, value_of
+from pdpsim.data.tables.cells import IGNORED, is_value, value_of
 from pdpsim.data.tables.lines import SPACE, split
 from pdpsim.data.tables.table import Table, text_column
 from pdpsim.data.tables.to_patterns import patterns_by
@@ -50,12 +50,11 @@ def chosen_patterns(model: Model, inputs: Any, held_out: bool | str) -> Patterns
 
 
 def patterns_to_settle(model: Model, inputs: Any, held_out: bool | str) -> Patterns:
-    """Choose patterns as for a test. If there are none at all, return one whose inputs are 0."""
+    """Choose patterns as for a test. If there are none at all, return one with no input."""
     if model.patterns or held_out or inputs is not None:
         return chosen_patterns(model, inputs, held_out)
-    zeros = np.zeros((1, len(model.units_having(INPUT))))
     targets = no_targets(1, model.expected)
-    return make_patterns(zeros, targets, given_names=[NO_INPUT], source=NO_INPUT)
+    return make_patterns(model.no_input[None], targets, given_names=[NO_INPUT], source=NO_INPUT)
 
 
 def probes(model: Model, inputs: Any) -> Patterns:
@@ -95,6 +94,8 @@ def typed_row(model: Model, text: str) -> Floats:
     file_fields = model.coding.having(INPUTS)
     unit_fields = [Field(INPUTS, place, name) for place, name in enumerate(units, 1)]
     text = text.strip("[] ")
+    if text == IGNORED and model.spec.holds_inputs:  # one star leaves every unit free
+        return model.no_input
     splits = [split_at(text, separator) for separator in (SPACE, ";", ",")]
     for fields in (file_fields, unit_fields):
         cells = next((cells for cells in splits if is_cell_for_each(fields, cells)), [])
@@ -147,7 +148,7 @@ def row_from_cells(model: Model, fields: list[Field], cells: list[str]) -> Float
 
 
 def row_from_names(model: Model, words: list[str]) -> Floats:
-    """Return the input units' values, with the named units on and the others at 0.
+    """Return the input units' values, with the named units on, and no input to the others.
 
     Each word is NAME or LAYER.NAME. It may end in =VALUE, for another value than 1.
     """
@@ -159,7 +160,7 @@ def row_from_names(model: Model, words: list[str]) -> Floats:
     ]
     short_names = set(map(str.casefold, units))
     known = short_names | set(map(str.casefold, full_names))
-    row = np.zeros(len(units))
+    row = model.no_input
     for word in words:
         name, value = name_and_value(word, known)
         is_full_name = name.casefold() in known and name.casefold() not in short_names

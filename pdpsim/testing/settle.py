@@ -287,7 +287,11 @@ def settle_on_cues(model: Model, weights: Floats, cues: Floats, name: str) -> Co
         raise PdpsimError("context moves on only between patterns. Use `settle` for this net.")
     settling = replace(model.spec.settling, cycles=len(cues), scored_cycles=1)
     model = replace(model, spec=replace(model.spec, settling=settling))
-    changes = np.flatnonzero(np.diff(cues, axis=0, prepend=np.nan).any(axis=1)).tolist()
+    changes = [
+        index
+        for index in range(len(cues))
+        if index == 0 or not np.array_equal(cues[index], cues[index - 1], equal_nan=True)
+    ]
     inputs = [LaterInput(1 + index, cues[index], name) for index in changes]
     patterns = make_patterns(cues[:1], no_targets(1, model.expected), given_names=[name])
     return settle_net(Procedure(model, later_inputs=inputs), weights, patterns).patterns[0]

@@ -141,8 +141,12 @@ def drawn_spec(draw, training, counts):
     if memory == "settling":
         layers["output"]["output"] = True
         pairs.append(("output", pairs[0][1]))
+        if draw.chance(0.4):
+            layers["output"]["external"] = "hold"
+            cues = draw.values(COUNT, sizes["output"])
+            patterns["inputs"] = np.hstack([patterns["inputs"], np.where(cues < 0.3, cues, np.nan)])
     if memory == "associating":
-        external = draw.choice(["add", "clamp", "start"])
+        external = draw.choice(["add", "clamp", "hold", "start"])
         spec["layers"] = {"input": drawn_layer(draw, sizes["input"], True) | {"external": external}}
         pairs = [("input", "input")]
         patterns.pop("targets", None)

@@ -29,7 +29,11 @@ class Plain:
         others = 0 if is_softmax else (1 - target) * np.log(1 - out)
         return -np.nansum(target * np.log(out) + others)
 
-    def cycle(self, acts, nets, is_priming=False):
+    def hold(self, acts, name, held):
+        if name in held:
+            acts[name] = np.where(np.isnan(held[name]), acts[name], held[name])
+
+    def cycle(self, acts, nets, held, is_priming=False):
         read = dict(acts) if self.settling.order == "together" and not is_priming else acts
         for name in self.computed:
             layer = self.layers[name]
@@ -40,20 +44,26 @@ class Plain:
                 acts[name] = self.f(name, nets[name])
             else:
                 acts[name] = acts[name] + dt * (self.f(name, net) - acts[name])
+            self.hold(acts, name, held)
 
     def settling_losses(self):
         patterns, s = self.model.patterns, self.settling
         for k, (given, target) in enumerate(zip(patterns.inputs, patterns.targets, strict=True)):
+            holding = [name for name in self.computed if self.layers[name].external]
+            given, *cues = np.split(given, 2 + self.layers["hidden"].size * np.arange(len(holding)))
+            held = dict(zip(holding, cues, strict=True))
             if k == 0 or patterns.resets[k] or not patterns.resets.any():
                 nets = {name: np.zeros(self.layers[name].size) for name in self.computed}
                 acts = {name: self.f(name, x) for name, x in nets.items()}
                 acts["hidden"] = acts["hidden"] * 0 + self.layers["hidden"].rest
                 if s.primed:
                     acts["input"] = 0 * given
-                    self.cycle(acts, nets, is_priming=True)
+                    self.cycle(acts, nets, {}, is_priming=True)
             acts["input"] = given
+            for name in held:
+                self.hold(acts, name, held)
             for cycle in range(s.cycles):
-                self.cycle(acts, nets)
+                self.cycle(acts, nets, held)
                 yield self.loss_of(acts["output"], target) * (cycle >= s.cycles - s.scored_cycles)
 
     def context_losses(self):
@@ -161,6 +171,30 @@ def with_own_pace(spec, seed):
 @pytest.mark.parametrize("seed", range(20))
 def test_layers_with_their_own_dt_and_rests(seed):
     assert_follows_gradient(with_own_pace(settling_net(seed), seed), sample=2)
+
+
+def holding_net(seed, size=3):
+    """A net in which about half the units of two layers are held, others in each pattern."""
+    spec, draw = with_own_pace(settling_net(seed, size), seed), np.random.default_rng(seed)
+    for name in ("hidden", "output"):
+        layer = spec["layers"][name]
+        layer["external"] = "hold"
+        if layer["activation"] == "softmax":
+            layer["activation"] = "logistic"
+    cues = np.where(draw.random((7, 2 * size)) < 0.5, draw.uniform(0.1, 0.9, (7, 2 * size)), np.nan)
+    spec["patterns"]["inputs"] = np.hstack([spec["patterns"]["inputs"], cues])
+    return spec
+
+
+@pytest.mark.parametrize("seed", range(40))
+def test_units_that_are_held_and_released(seed):
+    assert_follows_gradient(holding_net(seed), sample=2)
+
+
+@pytest.mark.parametrize("size", [11, 37])
+@pytest.mark.parametrize("seed", range(6))
+def test_held_units_in_wide_nets_and_blocks(seed, size):
+    assert_follows_gradient(holding_net(seed, size), sample=size * size // 3)
 
 
 @pytest.mark.parametrize("seed", range(30))

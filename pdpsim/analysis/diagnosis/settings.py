@@ -1,5 +1,7 @@
 """Diagnoses of settings that do not suit the problem, such as the lrate, scaling or order."""
 
+from dataclasses import replace
+
 import numpy as np
 
 from pdpsim.analysis.diagnosis.evidence import Cause, Evidence
@@ -46,6 +48,7 @@ def diverged(model: Model, progress: Progress) -> Finding:
     training = model.training
     patterns = model.need_patterns()
     examples = model.examples(patterns)
+    examples = replace(examples, inputs=model.as_numbers(examples.inputs))
     lower = safer_lrate(model, examples)
     remedies = [f"a lower lrate than {model.lrate:g}, such as `lrate: {lower:.2g}`"]
     if training.momentum:

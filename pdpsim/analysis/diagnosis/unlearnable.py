@@ -89,7 +89,10 @@ def wide_radius(evidence: Evidence) -> Cause | None:
 def contradictory_patterns(evidence: Evidence) -> Cause | None:
     """Report patterns that the net cannot tell apart, but that have different targets."""
     patterns = evidence.tested.patterns
-    group_of_pattern = groups_by_input(evidence.inputs)
+    inputs = evidence.inputs
+    if evidence.model.spec.holds_inputs:  # a free unit is not the same as one that is held at 0
+        inputs = np.hstack([inputs, np.isnan(patterns.inputs)])
+    group_of_pattern = groups_by_input(inputs)
     if evidence.has_history:
         group_of_pattern = groups_by_history(group_of_pattern, patterns.resets)
     # Only the patterns that share their group matter. Their groups are numbered afresh from 0.

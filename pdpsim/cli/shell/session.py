@@ -8,7 +8,6 @@ from pdpsim.api.run import Run
 from pdpsim.base import limits
 from pdpsim.base.array_types import Floats
 from pdpsim.base.errors import PdpsimError
-from pdpsim.engine import INPUT
 from pdpsim.model.model import Model
 from pdpsim.testing.probes import NO_INPUT
 from pdpsim.testing.procedure import cascade_settings_for
@@ -63,7 +62,7 @@ class Session:
         assert model.spec.settling
         count = count or model.spec.settling.cycles
         limits.check(len(self.cues) + count, limits.CYCLES, "cycles", remedy="Use `clear`.")
-        cue = np.zeros(len(model.units_having(INPUT))) if self.cue is None else self.cue
+        cue = model.no_input if self.cue is None else self.cue
         cues = self.cues + [cue] * count
         course = settle_on_cues(model, run.progress.weights, np.array(cues), self.cue_name)
         self.cues = cues

@@ -122,7 +122,7 @@ def checked_values(key: str, given: Any, side: Side, rows: int | None, source: s
     """Return an array as floats, shaped (pattern, unit). Refuse one that does not suit `side`.
 
     `key` is the array's name. `rows` is how many patterns it must have, or None for any number.
-    Only targets may be NaN.
+    Only targets may be NaN, and the inputs of units that may be free.
     """
     try:
         given = np.asarray(given)
@@ -143,6 +143,8 @@ def checked_values(key: str, given: Any, side: Side, rows: int | None, source: s
         needed = f"({rows or 'patterns'}, {'units' if side.is_auto else side.size})"
         raise PdpsimError(f"{key} has shape {shape}, but this net needs {needed}.", source)
     faulty = np.isinf(values) if key == TARGETS else ~np.isfinite(values)
+    if side.holding:
+        faulty &= ~(np.isnan(values) & side.may_be_free(values.shape[1]))
     if faulty.any():
         row = np.flatnonzero(faulty.any(axis=1))[0]
         raise PdpsimError(f"{key}[{row}] is not finite. Give it numbers.", source)

@@ -27,14 +27,16 @@ def read_lens(text: str, expected: Expected, source: str) -> Patterns:
         targets[:] = np.nan
     if parser.timing_options:
         warn_of_timing(parser.timing_options, source)
-    if np.isnan(inputs).any():
-        warn(f"{source}: LENS leaves an input of - unclamped; here it is 0.")
+    cannot_be_free = np.isnan(inputs) & ~expected.inputs.may_be_free(inputs.shape[1])
+    if cannot_be_free.any():
+        remedy = "To leave it free, give its layer `external: hold`."
+        warn(f"{source}: LENS leaves an input of - unclamped; here it is 0. {remedy}")
     lengths = [len(example.events) for example in examples]
     resets = np.zeros(len(events), dtype=bool)
     if expected.has_memory or len(events) > len(examples):
         resets[np.cumsum([0, *lengths[:-1]])] = True
     return make_patterns(
-        np.nan_to_num(inputs),
+        np.where(cannot_be_free, 0.0, inputs),
         targets,
         resets,
         np.repeat([example.frequency for example in examples], lengths),

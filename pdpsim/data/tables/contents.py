@@ -76,19 +76,24 @@ class CellReader:
     def matrix(self, role: str) -> Floats:
         """Return the values of all the units with one role, shaped (row, unit)."""
         fields = self.coding.having(role)
-        parts = [self.read_field(field) for field in fields]
         values = np.empty((len(self.table), size_of(fields)))
         ends = np.cumsum([field.size for field in fields], dtype=int).tolist()
+        may_be_free = self.expected.inputs.may_be_free(size_of(fields)) & (role == INPUTS)
+        parts = [
+            self.read_field(field, bool(may_be_free[end - field.size : end].all()))
+            for field, end in zip(fields, ends, strict=True)
+        ]
         for first in range(0, len(values), ROWS_AT_ONCE):
             rows = slice(first, first + ROWS_AT_ONCE)
             for part, end in zip(parts, ends, strict=True):
                 values[rows, end - part.shape[1] : end] = part[rows]
         return values
 
-    def read_field(self, field: Field) -> Floats:
+    def read_field(self, field: Field, may_be_free: bool) -> Floats:
         """Return the values of one column's units, shaped (row, unit). Refuse a faulty cell.
 
-        A gap is faulty too, unless the spec says what to do with gaps. Then it is MISSING.
+        A gap is faulty too, unless the spec says what to do with gaps. Then it is MISSING. But if
+        the units `may_be_free`, a gap has no value to hold them at, and so is the same as `*`.
         """
         column = self.table.column_at[field.place]
         if field.classes:
@@ -103,11 +108,13 @@ class CellReader:
         if field.role == TARGETS and self.targets_are_optional:
             values[is_missing] = np.nan
             self.lacks_target |= is_missing
+        elif may_be_free:
+            values[is_missing] = np.nan
         elif self.expected.columns.missing == "error" or (column.is_empty and not self.is_later):
             is_faulty |= is_missing
         elif is_missing.any():
             self.has_gaps = True
-        if field.role != TARGETS:
+        if field.role != TARGETS and not may_be_free:
             is_faulty |= np.isnan(first_unit)
         if is_faulty.any():
             raise self.cell_error(field, column, int(is_faulty.argmax()))

@@ -86,7 +86,8 @@ def certain_roles(table: Table, expected: Expected) -> Roles:
             roles[role] = columns_named_as_units(free, sides[role])
         if not roles[role]:
             roles[role] = [column for column in free if column.role == role]
-    if not roles[TARGETS]:  # An autoencoder's outputs may be named as its inputs are.
+    # An autoencoder's outputs may be named as its inputs are. But a held unit is not its own target.
+    if not roles[TARGETS] and set(expected.inputs.holding).isdisjoint(expected.outputs.layers):
         roles[TARGETS] = columns_named_as_units(roles[INPUTS], expected.outputs)
     free = free_columns(table.columns, roles)
     if not expected.outputs.layers and not roles[INPUTS]:  # Classes and targets are left out.

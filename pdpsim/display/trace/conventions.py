@@ -143,6 +143,8 @@ def time_conventions(model: Model) -> list[str]:
         return []
     last = f"last {settling.scored_cycles} cycles" if settling.scored_cycles > 1 else "last cycle"
     sentences = [f"Only the {last} of a pattern can miss a target; error goes back from there."]
+    if model.spec.holds_inputs:
+        sentences.append("No error goes back through the activation of a unit that is held.")
     return sentences + by_layers(model, lambda layer: handing_back(settling.of(layer)))
 
 
@@ -285,4 +287,6 @@ def settling_act_conventions(layer: LayerSpec, settling: Settling) -> list[str]:
         sentences.append(f"net goes only {settling.dt:g} of the way there, and act = {function}.")
     if layer.external == "clamp":
         sentences.append("External input other than 0 holds a unit there.")
+    elif layer.external == "hold":
+        sentences.append("External input other than * holds a unit there.")
     return sentences

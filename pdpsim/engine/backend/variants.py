@@ -11,7 +11,7 @@ from pdpsim.engine.planning.plan import HIDDEN, OUTPUT, Plan
 # so much code that it is quicker to compile a kernel for each case than one for them all.
 FIXED_IN_GENERAL = (
     *("optimizer", "settles", "unrolled", "competes"),
-    *("in_random_order", "has_dynamics", "has_net_noise", "has_external", "associates"),
+    *("in_random_order", "has_dynamics", "has_net_noise", "has_external", "holds", "associates"),
 )
 
 

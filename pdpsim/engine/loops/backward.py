@@ -17,6 +17,7 @@ from pdpsim.engine.backend.packs import (
 from pdpsim.engine.equations.activation_functions import SLOPES
 from pdpsim.engine.equations.rules import OUTPUT_DELTAS, hidden_delta, within_radii
 from pdpsim.engine.loops.forward import sent_row
+from pdpsim.engine.loops.holding import stop_at_held
 from pdpsim.engine.loops.products import pass_error_back
 from pdpsim.engine.loops.scoring import answer_of, unless_ignored
 from pdpsim.engine.loops.settling import dt_of
@@ -63,6 +64,19 @@ def pass_through_context(layer: Layer, state: State, step: Step) -> None:
             source_errors[j] += errors[j]
 
 
+def back_through_start_frame(layer: Layer, state: State, step: Step) -> None:
+    """Pass the errors of the frame that a pattern started from to the frame that it copied."""
+    if not layer.receives_error:
+        return
+    for pattern in range(step.rows):
+        errors = units_of(state.error, layer, step.before + pattern)
+        earlier_errors = units_of(state.error, layer, step.before - step.rows + pattern)
+        if layer.holds:
+            stop_at_held(layer, state, step, pattern, errors)
+        for j in range(0, layer.padded, state.width):
+            earlier_errors[j] += errors[j]
+
+
 def find_deltas(layer: Layer, state: State, step: Step, pattern: int) -> None:
     """Set a layer's deltas for one pattern: from its targets, from error passed back, or both."""
     row = step.row + pattern
@@ -82,6 +96,8 @@ def find_deltas(layer: Layer, state: State, step: Step, pattern: int) -> None:
     else:
         deltas_from_error(layer, state, row, act, deltas)
     if state.plan.settles and state.plan.unrolled:
+        if state.plan.holds and layer.holds:  # a held unit's net input still bears on later cycles
+            stop_at_held(layer, state, step, pattern, deltas)
         back_through_integration(layer, state, step, pattern, deltas)
 
 
@@ -154,6 +170,9 @@ def deltas_of_integrated_act(
             if state.plan.weighted:
                 error = error * unit(state.frequency, row)
             errors[j] += unless_ignored(state, target, error)
+    if state.plan.holds and layer.holds:
+        stop_at_held(layer, state, step, pattern, errors)
+        stop_at_held(layer, state, step, pattern, units_of(state.later_error, layer, pattern))
     back_through_integration(layer, state, step, pattern, errors)
     asymptote = units_of(state.asymptote, layer, row)
     deltas_from_error(layer, state, row, asymptote, units_of(state.delta, layer, row))

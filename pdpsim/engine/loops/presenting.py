@@ -17,6 +17,7 @@ from pdpsim.engine.loops.units import copy, copy_rows, fill, units_of
 from pdpsim.engine.planning.plan import (
     BIAS,
     CONTEXT,
+    HELD,
     HIDDEN,
     INPUT,
     OUTPUT,
@@ -72,7 +73,7 @@ def load_external(layer: Layer, state: State, step: Step) -> None:
     if step.cycle > 0:
         copy(units_of(state.external, layer, step.before), external, count, state)
     elif step.cycle == PRIMING:
-        fill(external, count, state, 0.0)
+        fill(external, count, state, nan if layer.external == HELD else 0.0)  # it is no input
     else:
         for row in range(step.rows):
             load_pattern(layer, state, step, row, state.external, layer.external_column)

@@ -3,14 +3,13 @@
 from pdpsim.engine.backend.packs import Pack, each, like, pick, set_unit, total, unit, view, where
 from pdpsim.engine.equations.activation_functions import DRIVES
 from pdpsim.engine.equations.dynamics import driven
-from pdpsim.engine.equations.elementary import clip
 from pdpsim.engine.loops.activating import activate
+from pdpsim.engine.loops.holding import hold_units, within_bounds
 from pdpsim.engine.loops.noise import noise_of
 from pdpsim.engine.loops.scoring import score
-from pdpsim.engine.loops.units import copy, copy_rows, fill, units_of
+from pdpsim.engine.loops.units import copy, copy_rows, external_of, fill, units_of
 from pdpsim.engine.planning.plan import (
     ADDED,
-    CLAMPED,
     HIDDEN,
     OUTPUT,
     PRIMING,
@@ -34,43 +33,36 @@ def dt_of(layer: Layer, step: Step) -> float:
 
 def start_units(layer: Layer, state: State, trial: Trial, last_row: int) -> None:
     """Put the state that a trial starts from in frame 0: rest, or where the last trial ended."""
-    if not is_computed(layer):
-        return
-    if trial.afresh:
+    if not trial.afresh:
+        carry_units(layer, state, last_row, 0, trial.rows)
+    elif is_computed(layer):
         for row in range(trial.rows):
             copy(
                 view(state.rest, layer.place), units_of(state.act, layer, row), layer.padded, state
             )
         fill(units_of(state.net, layer, 0), trial.rows * layer.padded, state, 0.0)
-    else:
-        copy_rows(state.act, layer, state, last_row, 0, trial.rows)
-        copy_rows(state.net, layer, state, last_row, 0, trial.rows)
 
 
-def impose_external(layer: Layer, state: State, step: Step, afresh: bool) -> None:
-    """Set the units that external input clamps, or that it starts when settling begins afresh.
+def carry_units(layer: Layer, state: State, source: int, row: int, rows: int) -> None:
+    """Copy the state of a layer's units, from the frame at row `source` to that at `row`."""
+    if is_computed(layer):
+        copy_rows(state.act, layer, state, source, row, rows)
+        copy_rows(state.net, layer, state, source, row, rows)
+
+
+def impose_values(layer: Layer, state: State, step: Step, afresh: bool) -> None:
+    """Set the units that are held, and those that external input starts if settling begins afresh.
 
     This comes before a pattern's first cycle, so that the other units receive them in that cycle.
     """
-    is_imposed = layer.external == CLAMPED or (layer.external == STARTING and afresh)
-    if not is_imposed:
-        return
-    act = units_of(state.act, layer, step.before)
-    external = units_of(state.external, layer, step.row)
-    for j in range(0, step.rows * layer.padded, state.width):
-        if layer.external == STARTING:
-            act[j] = within_bounds(layer, external[j])
-        else:
-            act[j] = unless_clamped(layer, external[j], act[j])
-
-
-def within_bounds(layer: Layer, value: Pack) -> Pack:
-    return clip(value, layer.floor, layer.ceiling)
-
-
-def unless_clamped(layer: Layer, external: Pack, act: Pack) -> Pack:
-    """Return `act`; but where the external input is not 0, return that, within bounds."""
-    return where(external != 0.0, within_bounds(layer, external), act)
+    for pattern in range(step.rows):
+        before = step.before + pattern
+        if layer.external == STARTING and afresh:
+            act = units_of(state.act, layer, before)
+            for j in range(0, layer.padded, state.width):
+                act[j] = within_bounds(layer, external_of(layer, state, step.row + pattern, j))
+        if state.plan.holds and layer.holds:
+            hold_units(layer, state, step, pattern, before)
 
 
 def net_input(layer: Layer, internal: Pack, external: Pack, noise: Pack) -> Pack:
@@ -105,13 +97,6 @@ def next_act(layer: Layer, act: Pack, rest: Pack, excitation: Pack, inhibition: 
     return driven(act, drive, layer.leak, rest, layer.dt, low, high)
 
 
-def external_of(layer: Layer, state: State, row: int, j: int) -> Pack:
-    """Return the external input of unit j, which is 0 if its layer takes none."""
-    if state.plan.has_external and layer.external:
-        return units_of(state.external, layer, row)[j]
-    return like(state.net[0], 0.0)
-
-
 def move_units(layer: Layer, state: State, step: Step, pattern: int) -> None:
     """Give a layer this cycle's net input and activation.
 
@@ -125,10 +110,8 @@ def move_units(layer: Layer, state: State, step: Step, pattern: int) -> None:
         drive_units(layer, state, row, step.before + pattern)
     else:
         integrate(layer, state, step, pattern)
-    if state.plan.has_external and layer.external == CLAMPED:
-        act = units_of(state.act, layer, row)
-        for j in range(0, layer.padded, state.width):
-            act[j] = unless_clamped(layer, external_of(layer, state, row, j), act[j])
+    if state.plan.holds and layer.holds:
+        hold_units(layer, state, step, pattern, row)
 
 
 def drive_units(layer: Layer, state: State, row: int, before: int) -> None:

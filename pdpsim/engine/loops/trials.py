@@ -5,15 +5,18 @@ sequence, with a step for each pattern. In settling, each pattern has a step for
 
 Each step has a *frame* of rows in memory. A trial that error will go back through keeps them all,
 one after another. A settling net begins in frame 1, as frame 0 holds the state that it starts from.
+Held units are set in the frame before a pattern's first cycle. So if error is to go back through
+them, each pattern has a *start frame* of its own, which begins as a copy of the frame before.
 """
 
 from pdpsim.engine.backend.packs import each, each_backwards, like
-from pdpsim.engine.loops.backward import backward, clear_errors
+from pdpsim.engine.loops.backward import back_through_start_frame, backward, clear_errors
 from pdpsim.engine.loops.forward import forward, sent_row
+from pdpsim.engine.loops.holding import zero_free_inputs
 from pdpsim.engine.loops.presenting import advance_context, present
 from pdpsim.engine.loops.products import add_gradient, change_by_pattern
 from pdpsim.engine.loops.recording import ends_recording, record
-from pdpsim.engine.loops.settling import end_cycle, impose_external, start_units
+from pdpsim.engine.loops.settling import carry_units, end_cycle, impose_values, start_units
 from pdpsim.engine.loops.units import units_of
 from pdpsim.engine.planning.plan import PRIMING, Connection, Layer, Step, Trial
 from pdpsim.engine.planning.state import State
@@ -38,7 +41,10 @@ def step_of(state: State, trial: Trial, number: int) -> Step:
         if pattern < 0:
             pattern = 0
             cycle = PRIMING
-        frame, frame_before = number + 1, number
+        frame_before = number
+        if state.plan.has_start_frames and trial.learns and cycle != PRIMING:
+            frame_before += priming_steps(state, trial) + pattern
+        frame = frame_before + 1
         keeps_all = trial.learns and (state.plan.unrolled or state.plan.traces)
         if not keeps_all:  # two frames will do, used in turn
             frame, frame_before = frame % 2, frame_before % 2
@@ -49,6 +55,11 @@ def step_of(state: State, trial: Trial, number: int) -> Step:
     position = trial.position + pattern
     rows = trial.rows
     return Step(position, rows, cycle, frame * rows, frame_before * rows, trial.learns, trial.noisy)
+
+
+def follows_start_frame(state: State, step: Step) -> bool:
+    """True if the frame before this step is a start frame, other than frame 0."""
+    return state.plan.has_start_frames and step.learns and step.cycle == 0 and step.before > 0
 
 
 def go_forward(state: State, trial: Trial, last_row: int) -> int:
@@ -64,8 +75,10 @@ def go_forward(state: State, trial: Trial, last_row: int) -> int:
     for number in range(steps_in(state, trial)):
         step = step_of(state, trial, number)
         present(state, step)
-        if plan.has_external and step.cycle == 0:
-            each(plan.layers, impose_external, state, step, trial.afresh and number == 0)
+        if follows_start_frame(state, step):
+            each(plan.layers, carry_units, state, last_row, step.before, step.rows)
+        if (plan.has_external or plan.holds) and step.cycle == 0:
+            each(plan.layers, impose_values, state, step, trial.afresh and number == 0)
         forward(state, step)
         if plan.settles:
             end_cycle(state, step)
@@ -89,12 +102,17 @@ def go_back(state: State, trial: Trial) -> None:
     each(plan.layers, clear_errors, state, last.row + trial.rows, trial.rows)
     if plan.unrolled:
         for steps_back in range(steps):
-            backward(state, step_of(state, trial, steps - 1 - steps_back))
+            step = step_of(state, trial, steps - 1 - steps_back)
+            backward(state, step)
+            if follows_start_frame(state, step):
+                each(plan.layers, back_through_start_frame, state, step)
         if plan.settles:
             each(plan.layers, sum_deltas, state, trial)
         each_backwards(plan.connections, add_gradient_of_steps, state, trial)
     else:
         backward(state, last)
+        if plan.associates and plan.holds:
+            each(plan.layers, zero_free_inputs, state, last)
         if plan.gathers:
             each_backwards(plan.connections, add_gradient_of_step, state, last)
     if plan.fused:
@@ -126,6 +144,8 @@ def add_gradient_of_steps(c: Connection, state: State, trial: Trial) -> None:
         elif state.plan.settles and (step.cycle == PRIMING or state.plan.block > 1):
             # Priming has senders of its own, and a block has rows enough in one frame.
             frames = steps = 1
+        elif state.plan.has_start_frames:  # one lies between each pattern's frames and the next's
+            frames = steps = state.plan.settling.cycles
         receiver_deltas = units_of(deltas, c.receiver, step.row)
         add_gradient(c, state, step, sent_row(c, state, step), receiver_deltas, frames * step.rows)
         number += steps

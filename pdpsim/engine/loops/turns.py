@@ -22,10 +22,11 @@ from pdpsim.engine.backend.packs import (
 )
 from pdpsim.engine.equations.randomness import branch, gaussian, uniform
 from pdpsim.engine.loops.activating import activation_of, as_low_or_high, has_own_levels
+from pdpsim.engine.loops.holding import held_by, unless_held
 from pdpsim.engine.loops.order import NET_NOISE, presentation_key
-from pdpsim.engine.loops.settling import is_computed, net_input, net_parts, next_act, unless_clamped
+from pdpsim.engine.loops.settling import is_computed, net_input, net_parts, next_act
 from pdpsim.engine.loops.units import copy, copy_rows, units_of
-from pdpsim.engine.planning.plan import CLAMPED, Connection, Layer, Step
+from pdpsim.engine.planning.plan import Connection, Layer, Step
 from pdpsim.engine.planning.state import (
     ACT,
     CHANCE,
@@ -139,8 +140,8 @@ def new_net_and_act(layer: Layer, state: State) -> tuple[Pack, Pack]:
             new_act = as_low_or_high(layer, new_act)
         if layer.integrates_act:
             new_act = act + layer.dt * (new_act - act)
-    if layer.external == CLAMPED:
-        new_act = unless_clamped(layer, external, new_act)
+    if state.plan.holds and layer.holds:
+        new_act = unless_held(layer, held_by(layer, external), new_act)
     return net, new_act
 
 

@@ -1,6 +1,6 @@
 """Small helpers over a layer's units."""
 
-from pdpsim.engine.backend.packs import Pack, Packs, view
+from pdpsim.engine.backend.packs import Pack, Packs, like, view
 from pdpsim.engine.planning.plan import Layer
 from pdpsim.engine.planning.state import State
 
@@ -8,6 +8,13 @@ from pdpsim.engine.planning.state import State
 def units_of(values: Packs, layer: Layer, row: int) -> Packs:
     """Return a view of a piece of state that begins at a layer's first unit in this row."""
     return view(values, layer.start + row * layer.padded)
+
+
+def external_of(layer: Layer, state: State, row: int, j: int) -> Pack:
+    """Return the external input of unit j, which is 0 if its layer takes none."""
+    if state.plan.has_external and layer.external:
+        return units_of(state.external, layer, row)[j]
+    return like(state.net[0], 0.0)
 
 
 def fill(values: Packs, count: int, state: State, value: float) -> None:

@@ -96,6 +96,7 @@ def make_plan(problem: Problem) -> Plan:
         has_dynamics=problem.has_dynamics,
         has_net_noise=any(layer.is_noisy for layer in layers),
         has_external=any(layer.external for layer in layers),
+        holds=any(layer.holds for layer in layers),
         associates=problem.associates,
         keeps_sums=problem.associates
         or problem.in_random_order
@@ -104,6 +105,7 @@ def make_plan(problem: Problem) -> Plan:
         halves=problem.associates and tied,
         settling=settling_of(problem),
         unrolled=problem.is_unrolled,
+        has_start_frames=problem.has_start_frames,
         by_sequence=settings["update"] == "sequence",
         in_step=runs_stay_in_step(problem),
         ignores=ignores_targets(problem, width),
@@ -127,7 +129,8 @@ def frames_for(problem: Problem) -> int:
     """Return how many steps must be in memory at once.
 
     A trace keeps every step of a trial, and so does learning that goes back through them. A job
-    that only tests keeps one. A settling net needs one frame more, for the cycle before.
+    that only tests keeps one. A settling net needs one frame more, for the cycle before; and
+    perhaps one more for each pattern to start from.
     """
     keeps_all = problem.traces or (problem.is_unrolled and not problem.records)
     if not problem.settling:
@@ -137,7 +140,7 @@ def frames_for(problem: Problem) -> int:
     steps = problem.span * problem.settling["cycles"]
     if problem.settling["primed"]:
         steps += 1
-    return steps + 1
+    return steps + 1 + (problem.span if problem.has_start_frames else 0)
 
 
 def is_large(problem: Problem) -> bool:

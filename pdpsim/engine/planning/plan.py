@@ -19,8 +19,8 @@ ORDERS = ("sequential", "shuffled", "sampled")
 SEQUENTIAL, SHUFFLED, SAMPLED = range(3)
 STATUSES = ("running", "solved", "limit", "diverged")
 RUNNING, SOLVED, LIMIT, DIVERGED = range(4)
-EXTERNALS = (None, "add", "clamp", "start")
-NO_EXTERNAL, ADDED, CLAMPED, STARTING = range(4)
+EXTERNALS = (None, "add", "clamp", "hold", "start")
+NO_EXTERNAL, ADDED, CLAMPED, HELD, STARTING = range(5)
 
 TSS_SERIES, HELD_OUT_SERIES, GCOR_SERIES = range(3)  # the last axis of Log.history
 FIRST_NAMED_SERIES = 3  # the series from here on are the tss of each named set that is held out
@@ -44,6 +44,7 @@ class Layer(NamedTuple):
     column: int  # where its inputs or targets begin, in a pattern
     external: int  # what it does with external input: an index in EXTERNALS
     external_column: int  # where its external input begins, in a pattern
+    holds: bool  # some of its units may be held at a value: see loops/holding.py
     is_scored: bool  # it has targets, and its errors count in tss
     is_fed: bool  # some connection goes into it
     activation: int  # an index in ACTIVATIONS. The next five fields come from that row
@@ -143,12 +144,14 @@ class Plan(NamedTuple):
     has_dynamics: bool  # some layer is dynamic
     has_net_noise: bool  # some layer is noisy
     has_external: bool  # some layer takes external input
+    holds: bool  # some layer does
     associates: bool  # each external layer's target is its own input
     keeps_sums: bool  # the net input as it was summed is kept too, in `internal`
     keeps_turns: bool  # each unit's activation before its update is kept, and its net input then
     halves: bool  # a symmetric weight takes the mean of its two gradients
     settling: SettlingPlan
     unrolled: bool  # a trial of learning keeps every step, and error goes back through them all
+    has_start_frames: bool  # in such a trial, each pattern starts from a frame of its own
     by_sequence: bool  # a batch ends where its sequence does
     in_step: bool  # all runs begin their trials and batches together, so they can share lanes
     ignores: bool  # some targets are NaN

@@ -60,9 +60,9 @@ class Wiring:
 
 @dataclass(frozen=True, eq=False, repr=False)
 class Examples:
-    """A set of patterns, as numbers."""
+    """A set of patterns, as numbers. The inputs and the targets may each be a OneHot."""
 
-    inputs: Floats  # (pattern, input unit). Like the targets, it may be a OneHot
+    inputs: Floats  # (pattern, input unit). It is NaN for a free unit of a layer that holds
     targets: Floats  # (pattern, output unit); NaN is ignored
     resets: Flags  # by pattern: it begins a sequence
     frequencies: Floats | None  # by pattern; None if all count alike
@@ -141,6 +141,15 @@ class Problem:
     def has_dynamics(self) -> bool:
         """True if some units build on their last activation."""
         return any(ACTIVATIONS[units.activation].dynamics for units in self.wiring.layers)
+
+    def holds(self, units: Units) -> bool:
+        """True if some of a layer's units may be held at a value."""
+        return units.external in ("clamp", "hold")
+
+    @property
+    def has_start_frames(self) -> bool:
+        """True if holding a unit would overwrite an activation that error goes back through."""
+        return self.is_unrolled and any(map(self.holds, self.wiring.layers))
 
     @property
     def carries_units(self) -> bool:

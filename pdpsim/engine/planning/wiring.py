@@ -128,6 +128,7 @@ def place_layers(problem: Problem, width: int, rows: int) -> tuple[Layer, ...]:
             first_unit=sum(each.size for each in earlier if each.role in (HIDDEN, OUTPUT)),
             external=EXTERNALS.index(units.external),
             external_column=column,
+            holds=problem.holds(units),
             is_scored=is_scored(problem, units),
             is_fed=any(receiver == number for _, receiver in wiring.connections),
             activation=list(ACTIVATIONS).index(units.activation),

@@ -72,7 +72,7 @@ class LayerSpec:
     leak: float | None = key(v.between(0))
     dt: float | None = key(v.step_size)
     integrate: str | None = key(v.integrated)
-    external: str | None = key(v.one_of(("add", "clamp", "start")))
+    external: str | None = key(v.one_of(("add", "clamp", "hold", "start")))
     output: bool | None = key(v.flag)
     copy: str | None = key(v.text)
     decay: float = key(v.number, 0.0)

@@ -51,6 +51,11 @@ class Spec:
         return any(layer.external for layer in self.layers.values())
 
     @property
+    def holds_inputs(self) -> bool:
+        """True if some layer has `external: hold`, so that an input may be NaN, which is `*`."""
+        return any(layer.external == "hold" for layer in self.layers.values())
+
+    @property
     def has_stochastic_units(self) -> bool:
         return any(layer.kind.fires for layer in self.layers.values())
 
