@@ -168,6 +168,11 @@ def featured_nets(hidden):
     holding["layers"]["output"] |= {"external": "hold", "output": True}
     holding["patterns"]["inputs"] = np.hstack([inputs, cues])
 
+    contrastive = deep({"noise": 0.1}, patterns=ignoring, rule="contrastive", update=3)
+    contrastive["settling"] = {"cycles": 3, "scored_cycles": 2}
+    sampling = deep({"activation": "stochastic"}, {"activation": "stochastic"}, rule="contrastive")
+    sampling["settling"] = {"cycles": 2, "scored_cycles": 2, "order": "random", "updates": 9}
+
     def associator(activation, rule, external="add", **settling):
         layers = {"pool": {"size": 5, "external": external, "activation": activation}}
         layers["more"] = {"size": 4 * hidden, "activation": activation, "output": False}
@@ -197,6 +202,8 @@ def featured_nets(hidden):
         "through time": through_time,
         "settling": settling,
         "holding": holding,
+        "contrastive": contrastive,
+        "sampling": sampling,
         "grossberg": associator("grossberg", "delta", "clamp"),
         "boltzmann": associator("stochastic", "hebb", order="random", updates=9, anneal="0:2,3:0"),
         "competitive": net(5, wide, patterns={"inputs": abs(inputs)}, rule="competitive", epochs=3),

@@ -120,7 +120,9 @@ class Mixer:
                 "training": {"rule": draw.choice(["hebb", "delta"])},
             }
         if family == "one layer":
-            rule = draw.choice([name for name, row in RULES.items() if not row.backpropagates])
+            rule = draw.choice(
+                [name for name, row in RULES.items() if not (row.backpropagates or row.contrasts)]
+            )
             spec = {"layers": {"input": 3, "output": 2}, "training": {"rule": rule}}
             return spec | ({"columns": {"ignore": ["o1", "o2"]}} if RULES[rule].competes else {})
         hidden = {"size": 2, "activation": draw.choice([*HIDDEN_UNITS, "logistic", "stochastic"])}
@@ -134,6 +136,9 @@ class Mixer:
                 {"from": "input", "to": "hidden"},
                 {"from": "hidden", "to": "output", "symmetric": self.chance(0.4)},
             ]
+            if family == "settling" and not self.has_sequences:
+                spec["training"]["rule"] = draw.choice(["backprop", "contrastive"])
+                spec["settling"]["scored_cycles"] = draw.choice([1, 2])
         elif family in ("context", "sentences"):
             spec["layers"] = {"context": {"copy": "hidden"}} | spec["layers"]
             spec["training"]["through_time"] = self.chance(0.4)

@@ -52,6 +52,30 @@ def test_a_spec_gives_the_weights_that_lens_gave(engine, folder, tier):
             np.testing.assert_allclose(values, expected[kind][name], atol=1e-7, rtol=0)
 
 
+MAGNIFIES_ROUNDING = "contrastive-xor"
+
+
+def test_one_case_of_learning_cannot_be_repeated_more_closely_than_rounding_allows():
+    run = pdpsim.load(REFERENCE / "learning" / MAGNIFIES_ROUNDING / "case.yaml")
+    nudged = run.with_vector(np.nextafter(run.progress.weights, np.inf))
+    assert 1e-7 < abs(run.train().progress.weights - nudged.train().progress.weights).max() < 2e-4
+
+
+@cases("learning")
+@pytest.mark.parametrize("tier", ["interpreted", "compiled", "tailored"])
+def test_a_spec_learns_as_lens_or_minisom_did(engine, folder, tier):
+    engine(tier)
+    run, expected = pdpsim.train(folder / "case.yaml"), expected_of(folder)
+    within = 2e-5 if folder.name == MAGNIFIES_ROUNDING else 1e-9
+    for kind, found in (("weights", run.weights), ("biases", run.biases)):
+        assert found.keys() == expected.get(kind, {}).keys()
+        for name, values in found.items():
+            np.testing.assert_allclose(values, expected[kind][name], atol=within, rtol=0)
+    np.testing.assert_allclose(run.test().outputs, expected["outputs"], atol=within, rtol=0)
+    if "tss" in expected:
+        assert run.final_tss == pytest.approx(expected["tss"], abs=1e-9)
+
+
 @cases("tlearn")
 def test_an_imported_project_gives_what_tlearn_gave(folder):
     expected = expected_of(folder)

@@ -15,6 +15,7 @@ TOPICS = {
     "Learning with no teacher": "hopfield prototypes clusters",
     "Hidden units, set by hand": "xor-hand-folded xor-hand-skip",
     "Backprop": "backprop-step xor xor-handbook xor-skip parity symmetry encoder-424 encoder-838",
+    "Learning by settling twice": "xor-contrastive boltzmann",
     "Representations and forgetting": "letters semantic forgetting catastrophe past-tense",
     "Time": "elman-xor cue reber elman-sentences",
     "Reaction times": "stroop attractor",

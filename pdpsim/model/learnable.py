@@ -6,7 +6,7 @@ import numpy as np
 
 from pdpsim.base.array_types import Flags, Floats
 from pdpsim.base.errors import PdpsimError, listed, quoted
-from pdpsim.engine import ACTIVATIONS, HIDDEN, OUTPUT, RULES
+from pdpsim.engine import ACTIVATIONS, CONTEXT, HIDDEN, OUTPUT, RULES
 from pdpsim.model.network import Network
 from pdpsim.spec.document import Document, Keys
 from pdpsim.spec.schema import LayerSpec, Spec
@@ -20,7 +20,7 @@ def has_no_delta(layer: LayerSpec, spec: Spec) -> bool:
         return not layer.kind.has_slope
     if spec.competes:
         return not layer.kind.wins
-    return layer not in spec.side(OUTPUT)
+    return not spec.contrasts and layer not in spec.side(OUTPUT)
 
 
 def learning_weights(spec: Spec, network: Network) -> Flags:
@@ -40,6 +40,8 @@ def settling_obstacles(spec: Spec) -> Iterator[tuple[Keys, str]]:
     rule = spec.training.rule
     if spec.associates and rule == "perceptron":
         yield ("training", "rule"), "an auto-associator learns by the hebb or the delta rule."
+    if spec.contrasts:
+        yield from contrastive_obstacles(spec)
     if not RULES[rule].backpropagates:
         return
     lead = "as it stands this net does not learn, so run it with `pdpsim settle`:"
@@ -63,6 +65,15 @@ def settling_obstacles(spec: Spec) -> Iterator[tuple[Keys, str]]:
         yield ("settling", "order"), fault
     if settling.anneal:
         yield ("settling", "anneal"), "backprop needs a fixed temperature. Remove `anneal`."
+
+
+def contrastive_obstacles(spec: Spec) -> Iterator[tuple[Keys, str]]:
+    if not spec.having(OUTPUT):
+        fault = "contrastive learning holds the outputs at their targets, and this net has none."
+        yield ("training", "rule"), f"{fault} Give a layer `output: true`."
+    for layer in spec.having(CONTEXT):
+        fault = "contrastive learning settles from rest for each pattern, so it has no context."
+        yield ("layers", layer.name), f"{fault} Remove this layer, or use backprop."
 
 
 def units_in(layer: LayerSpec) -> str:

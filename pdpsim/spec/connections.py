@@ -6,9 +6,10 @@ from itertools import pairwise
 from typing import Any
 
 from pdpsim.base.errors import PdpsimError, find_name
+from pdpsim.engine import RULES
 from pdpsim.spec import values
 from pdpsim.spec.document import Document, Keys
-from pdpsim.spec.schema import ConnectionSpec
+from pdpsim.spec.schema import ConnectionSpec, Training
 from pdpsim.spec.sections import read_section
 from pdpsim.spec.settling import SETTLING_EXAMPLE
 
@@ -68,7 +69,10 @@ def connection_fault(
 
 
 def implied_connections(document: Document, layers: GivenLayers) -> tuple[ConnectionSpec, ...]:
-    """Connect each layer to the next, and each context layer to the layer that it is for."""
+    """Connect each layer to the next, and each context layer to the layer that it is for.
+
+    Under the contrastive rule, the layers above the input are joined both ways.
+    """
     order = list(layers)
     chain = [name for name in order if "copy" not in layers[name]]
     if len(chain) < 2:
@@ -78,7 +82,11 @@ def implied_connections(document: Document, layers: GivenLayers) -> tuple[Connec
         if name not in chain:
             pairs.append((name, receiver_of_context(name, layers, chain)))
     pairs.sort(key=lambda pair: order.index(pair[1]))
-    return tuple(ConnectionSpec(sender, receiver) for sender, receiver in pairs)
+    training = read_section(document, ("training",), document.content.get("training"), Training)
+    both_ways = chain[1:] if RULES[training.get("rule", Training.rule)].contrasts else []
+    if both_ways and "external" in layers[chain[0]]:
+        both_ways = chain
+    return tuple(ConnectionSpec(a, b, symmetric=a in both_ways) for a, b in pairs)
 
 
 def receiver_of_context(context: str, layers: GivenLayers, chain: list[str]) -> str:

@@ -4,7 +4,7 @@ from dataclasses import replace
 
 from pdpsim.base import limits
 from pdpsim.base.errors import PdpsimError
-from pdpsim.engine import INPUT, OUTPUT
+from pdpsim.engine import INPUT, OUTPUT, RULES
 from pdpsim.spec import values
 from pdpsim.spec.agreement import check_keys_agree
 from pdpsim.spec.connections import read_connections, senders_in
@@ -12,7 +12,7 @@ from pdpsim.spec.document import Document
 from pdpsim.spec.layers import finish_layer, mark_last_as_output, read_layers
 from pdpsim.spec.schema import TOP_KEYS, Columns, Settling, Spec, Training
 from pdpsim.spec.sections import check_keys, read_section, read_value
-from pdpsim.spec.settling import settling_from
+from pdpsim.spec.settling import SETTLING_EXAMPLE, for_contrast, settling_from
 from pdpsim.spec.training import for_association, training_from
 
 
@@ -28,6 +28,11 @@ def read_spec(document: Document) -> Spec:
     given_settling = read_section(document, ("settling",), content.get("settling"), Settling)
     settling = settling_from(given_settling, document)
 
+    if RULES[training.rule].contrasts and not settling:
+        remedy = f"Give --cycles, or add {SETTLING_EXAMPLE}."
+        message = f"contrastive learning lets the net settle twice on each pattern. {remedy}"
+        raise PdpsimError(message, document.where("training", "rule"))
+
     given_layers = read_layers(document)
     connections = read_connections(document, given_layers)
     if settling and senders_in(connections) == set(given_layers):
@@ -36,6 +41,8 @@ def read_spec(document: Document) -> Spec:
         name: finish_layer(document, name, given_layers, connections, training.rule)
         for name in given_layers
     }
+    if settling and RULES[training.rule].contrasts and not document.is_filled_in:
+        settling = for_contrast(settling, given_settling, layers.values())
     roles = {layer.role for layer in layers.values()}
     if not settling and not (INPUT in roles and OUTPUT in roles):
         raise PdpsimError("a net needs an input and an output layer.", document.where("layers"))

@@ -30,7 +30,7 @@ from pdpsim.spec.schema import (
     keys_of,
     response_mapping,
 )
-from pdpsim.spec.to_yaml import setting_text
+from pdpsim.spec.to_yaml import connection_content, setting_text
 from pdpsim.spec.training import keys_left_behind
 
 PATTERN_KEYS = ("patterns", "test_patterns")
@@ -169,8 +169,9 @@ def overridden(
     if "through_time" in changes and "update" not in changes and document.is_filled_in:
         clear_default_update(document.content["training"])
     written: set[Keys] = set()
-    # The optimizer comes first, as the keys that it clears away are the document's own.
-    for key in sorted(changes, key=lambda key: key != "optimizer"):
+    # The optimizer comes first, as the keys that it clears away are the document's own. The rule
+    # comes next, as the connections that a spec implies depend on it.
+    for key in sorted(changes, key=lambda key: (key != "optimizer", key != "rule")):
         write_value(document, key, changes[key], origins.get(key) or option_origin(key), written)
         document = with_single_connections(document)
     # This comes last, as a net with loops has no outputs until it has been given its cycles.
@@ -353,7 +354,7 @@ def locate_in_connection(document: Document, key: str) -> Keys:
         raise PdpsimError(message, where)
     connections = read_connections(document, read_layers(document))
     if not isinstance(document.content.get("connections"), list):  # they were only implied
-        document.content["connections"] = [{"from": c.from_, "to": c.to} for c in connections]
+        document.content["connections"] = list(map(connection_content, connections))
     names = [connection.name for connection in connections]
     if name in map(str, range(len(names))):
         index = int(name)

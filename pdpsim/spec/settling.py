@@ -1,12 +1,13 @@
 """Reading the settling section of a spec."""
 
+from collections.abc import Iterable
 from dataclasses import replace
 from typing import Any
 
 from pdpsim.base import limits
 from pdpsim.base.errors import PdpsimError
 from pdpsim.spec.document import Document
-from pdpsim.spec.schema import Settling
+from pdpsim.spec.schema import LayerSpec, Settling
 
 SETTLING_EXAMPLE = "`settling: {cycles: 10}`"
 
@@ -39,3 +40,15 @@ def check_limits(settling: Settling, document: Document) -> None:
     if settling.updates:
         updates = settling.cycles * settling.updates
         limits.check(updates, limits.UPDATES, "updates", document.where("settling", "updates"))
+
+
+def for_contrast(
+    settling: Settling, given: dict[str, Any], layers: Iterable[LayerSpec]
+) -> Settling:
+    """Return the settling with the defaults of contrastive learning, for the keys not given.
+
+    Graded units that go all the way in a cycle swing to and fro. Units with two values must do so.
+    """
+    if any(layer.kind.fires or layer.kind.is_step for layer in layers):
+        return settling
+    return replace(settling, dt=given.get("dt", 0.5), integrate=given.get("integrate", "act"))

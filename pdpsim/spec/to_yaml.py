@@ -48,7 +48,8 @@ def spec_content(spec: Spec) -> dict[str, Any]:
     if columns := section_content(spec.columns, []):
         content["columns"] = columns
     if spec.settling:
-        content["settling"] = section_content(spec.settling, ["cycles"])
+        always = ["cycles", "dt", "integrate"] if spec.contrasts else ["cycles"]
+        content["settling"] = section_content(spec.settling, always)
     content["training"] = section_content(spec.training, ALWAYS_WRITTEN)
     return content
 

@@ -8,8 +8,6 @@ from pdpsim.engine import OPTIMIZERS, RULES
 from pdpsim.spec.document import Document
 from pdpsim.spec.schema import Training
 
-KEYS_THAT_NEED_AN_ERROR = ("optimizer", "zero_error_radius", "target_radius")
-
 
 def training_from(given: dict[str, Any], document: Document) -> Training:
     """Return the given training keys, with defaults for the rest."""
@@ -53,6 +51,15 @@ def optimizers_taking(key: str) -> list[str]:
     return [name for name, each in OPTIMIZERS.items() if key in each.defaults]
 
 
+def rules_taking(key: str) -> list[str]:
+    """Return the names of the rules that a training key goes with. Most go with them all."""
+    if key == "optimizer":
+        return [name for name, rule in RULES.items() if rule.corrects_errors]
+    if key in ("zero_error_radius", "target_radius"):  # these alter the error that makes a delta
+        return [name for name, rule in RULES.items() if rule.corrects_errors and not rule.contrasts]
+    return list(RULES)
+
+
 def key_fault(key: str, value: Any, rule: str, optimizer: str) -> str | None:
     """Return why a training key cannot be used with this rule and optimizer, or None if it can."""
     if value == getattr(Training, key):  # the schema's default, which leaves the key unused
@@ -60,8 +67,8 @@ def key_fault(key: str, value: Any, rule: str, optimizer: str) -> str | None:
     takers = optimizers_taking(key)
     if optimizer not in takers:
         return f"{optimizer} has no {key}. Remove it, or use `optimizer: {takers[0]}`."
-    if key in KEYS_THAT_NEED_AN_ERROR and not RULES[rule].corrects_errors:
-        able = listed((name for name, each in RULES.items() if each.corrects_errors), "or")
+    if rule not in rules_taking(key):
+        able = listed(rules_taking(key), "or")
         return f"the {rule} rule has no error for {key} to work on. Use the {able} rule."
     if key == "lrate" and value == 0 and OPTIMIZERS[optimizer].lrate_only_starts:
         return f"{optimizer} finds its own steps, so it would learn even so. Use `epochs: 0`."

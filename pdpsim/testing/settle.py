@@ -238,7 +238,7 @@ def ends_of(tester: Tester, rows: Ints) -> list[Ends]:
 
     def counted_passes() -> Iterator[Pass]:
         presentation = tester.presentation(list(model.spec.layers), rows)
-        presentation = replace(presentation, every_cycle=tester.reads_every_cycle)
+        presentation = replace(presentation, every_cycle=tester.records_every_cycle)
         for tested in presentation.passes(tester.repeats):
             acts = tested.activations
             ones = np.ones((len(tested.tss), len(rows)))

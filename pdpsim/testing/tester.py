@@ -20,7 +20,7 @@ from pdpsim.testing.passes import Batch, Nets, Pass, Presentation, batches
 from pdpsim.testing.procedure import Procedure
 from pdpsim.testing.scores import Responses, Rows, Scorer, Scores, side_by_side, time_scores
 from pdpsim.testing.targets import Targets
-from pdpsim.testing.timing import moment_of_response
+from pdpsim.testing.timing import Moment, moment_of_response
 from pdpsim.testing.word_scores import WordScorer
 
 VALUES_AT_ONCE = 5_000_000  # of one pass, where it has a value for every word or for every cycle
@@ -77,6 +77,19 @@ class Tester:
         has_running_mean = any(layer.response.rate < 1 for layer in spec.responding)
         return spec.has_reaction_times or (has_running_mean and spec.settling is not None)
 
+    @property
+    def records_every_cycle(self) -> bool:
+        return self.reads_every_cycle or self.model.spec.answer_cycles > 1
+
+    def answers(self, tested: Pass) -> dict[str, Floats]:
+        """Return each layer's last activations; or for outputs that answer by a mean, that mean."""
+        answers = tested.activations
+        cycles = self.model.spec.answer_cycles
+        if cycles > 1:
+            for layer in self.model.spec.having(OUTPUT):
+                answers[layer.name] = tested.cycles[layer.name][:, :, -cycles:].mean(axis=2)
+        return answers
+
     @cached_property
     def starts(self) -> Ints:
         """The start of each row's stretch: the rows that must be tested together with it."""
@@ -104,7 +117,7 @@ class Tester:
         plain = self.presentation(list(dict.fromkeys([*layers, *responding])))
         cascade_model = self.procedure.cascade_model
         if cascade_model is None:
-            return [replace(plain, every_cycle=self.reads_every_cycle)]
+            return [replace(plain, every_cycle=self.records_every_cycle)]
         in_cascade = replace(self.procedure, model=cascade_model)
         return [plain, replace(plain, procedure=in_cascade, layers=responding, every_cycle=True)]
 
@@ -112,7 +125,7 @@ class Tester:
         """Test each net's repeats in turn, and yield them in batches, with these layers' values."""
         whole = self.presentations(layers)
         parts = [whole]  # for each part of the patterns, its presentations
-        if self.patterns.is_sentences or self.reads_every_cycle:
+        if self.patterns.is_sentences or self.records_every_cycle:
             size = sum(each.values_per_pattern for each in whole)
             all_rows = self.split_rows(np.arange(len(self.patterns)), size)
             if len(all_rows) > 1:
@@ -136,15 +149,15 @@ class Tester:
         scores |= self.error_scores(passes[0], rows)
         # In a clean pass, tss is the engine's own, to the last bit.
         tss = passes[0].tss if self.procedure.is_clean else scores["pss"].sum(axis=1)
-        last_cycle = passes[0].activations
+        answers = self.answers(passes[0])
         # A copy lets the other cycles be freed.
-        activations = {name: np.ascontiguousarray(last_cycle[name]) for name in layers}
+        activations = {name: np.ascontiguousarray(answers[name]) for name in layers}
         return Scored(batch, tss, scores, responses, activations)
 
     def error_scores(self, tested: Pass, rows: Rows) -> Scores:
-        """Score the outputs of the last cycle, and the time that the net took to settle."""
-        last_cycle = tested.activations
-        outputs = [last_cycle[layer.name] for layer in self.model.spec.side(OUTPUT)]
+        """Score the outputs' answers, and the time that the net took to settle."""
+        answers = self.answers(tested)
+        outputs = [answers[layer.name] for layer in self.model.spec.side(OUTPUT)]
         no_units = np.empty((len(tested.tss), len(self.patterns.inputs[rows]), 0))
         scores = self.scorer.error_scores(side_by_side(outputs or [no_units]), rows)
         scores |= time_scores(tested.settled_at, "settled", "settling_time")
@@ -158,7 +171,11 @@ class Tester:
         if not layers:
             is_given: Flags = np.zeros((len(tested.tss), len(self.patterns.inputs[rows])), bool)
             return {"correct": np.full(is_given.shape, np.nan)}, Responses([], is_given)
-        moment = moment_of_response(layers, tested.cycles, self.reads_every_cycle)
+        if self.reads_every_cycle:
+            moment = moment_of_response(layers, tested.cycles)
+        else:
+            answers = self.answers(tested)
+            moment = Moment({layer.name: answers[layer.name] for layer in layers}, None, {})
         return self.scorer.response_scores(moment, rows)
 
 

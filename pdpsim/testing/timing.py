@@ -44,16 +44,12 @@ def is_ready(layer: LayerSpec, means: Floats) -> Any:
     return abs(changes).mean(axis=-1) < response.still
 
 
-def moment_of_response(
-    layers: Sequence[LayerSpec], cycles: Mapping[str, Floats], has_every_cycle: bool
-) -> Moment:
+def moment_of_response(layers: Sequence[LayerSpec], cycles: Mapping[str, Floats]) -> Moment:
     """Find the cycle in which the last timed layer responds, and read every layer in it.
 
     If no layer is timed, or one never responds, they are read in the last cycle.
     """
-    means = {layer.name: cycles[layer.name] for layer in layers}
-    if has_every_cycle:
-        means = {layer.name: running_means(layer, means[layer.name]) for layer in layers}
+    means = {layer.name: running_means(layer, cycles[layer.name]) for layer in layers}
     timed = [layer for layer in layers if layer.response.is_timed]
     if not timed:
         return Moment({name: values[..., -1, :] for name, values in means.items()}, None, {})

@@ -57,7 +57,7 @@ def what_scores_depend_on(model: Model) -> object:
     training = model.training
     settling = model.spec.settling
     if settling:  # these two change no activation
-        settling = replace(settling, scored_cycles=1, settled_within=0.0)
+        settling = replace(settling, scored_cycles=model.spec.answer_cycles, settled_within=0.0)
     seed = training.seed if model.spec.settles_at_random else None
     targets = (training.tmax, model.spec.associates, model.spec.competes)
     layers = [units._replace(noise=0.0) for units in model.network.wiring.layers]  # as in a test

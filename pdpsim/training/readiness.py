@@ -4,6 +4,7 @@ from collections.abc import Sequence
 
 from pdpsim.base import limits
 from pdpsim.base.errors import PdpsimError, counted, notice, warn, warn_unused
+from pdpsim.data.patterns import Patterns
 from pdpsim.engine import OPTIMIZERS, values_per_pattern
 from pdpsim.model.criterion import may_stop_early
 from pdpsim.model.curriculum import Phase, located
@@ -36,6 +37,18 @@ def check_can_train(model: Model) -> None:
     if model.training.epochs > 0:
         check_trainable(model.spec, model.network, model.document)
         check_span(model)
+        if model.spec.contrasts:
+            check_patterns_stand_alone(patterns)
+
+
+def check_patterns_stand_alone(patterns: Patterns) -> None:
+    """Refuse sequences of several patterns, through which a test would carry the units on."""
+    if patterns.resets.any() and not patterns.resets[1:].all():
+        raise PdpsimError(
+            "contrastive learning settles from rest for each pattern, so it cannot learn sequences."
+            " Use backprop; or to take the patterns one by one, add `columns: {stream: true}`.",
+            patterns.source,
+        )
 
 
 def check_span(model: Model) -> None:

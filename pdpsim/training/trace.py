@@ -22,7 +22,7 @@ from pdpsim.training.jobs import engine_runs
 from pdpsim.training.progress import Progress
 
 MOST_USUAL_STEPS = 16
-UNIT_FIELDS = ("net", "noise", "activations", "targets", "errors", "slopes", "deltas")
+UNIT_FIELDS = ("net", "noise", "plus", "activations", "targets", "errors", "slopes", "deltas")
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -36,6 +36,7 @@ class TracedStep:
     pattern: str
     net: dict[str, Floats]
     noise: dict[str, Floats]  # on the net input, for the layers that have it
+    plus: dict[str, Floats]  # contrastive only: act in the plus phase. The rest are of the minus
     activations: dict[str, Floats]
     targets: dict[str, Floats]
     errors: dict[str, Floats]
@@ -139,6 +140,8 @@ def traced_steps(model: Model, job: Job, cohort: Cohort, count: int) -> Iterator
                 for cycle in range(traced.pieces["act"].shape[1])
             ]
             units = [unit_values(model, job, cycle) for cycle in cycles]
+            if model.spec.contrasts:  # an answer is a mean, so only the last cycle has its error
+                units = [*(each | {"errors": {}} for each in units[:-1]), units[-1]]
             ends_trial = bool(traced.ends_trial[position])
             updated = bool(traced.ends_batch[position])
             # Within a trial, the weights and the optimizer's memory are still as they were.
@@ -194,8 +197,12 @@ def layer_values(
         answer = state["act"]
         if spec.associates:  # it is scored by the input that it gets from the other units
             answer = state["internal"] + state.get("inhibition", 0)
+        if spec.contrasts:
+            answer = state["summed_act"] / spec.answer_cycles
         fields["targets"] = state["target"]
         fields["errors"] = np.where(np.isnan(state["target"]), 0.0, state["target"] - answer)
+    if spec.contrasts:  # it has no deltas that last beyond a cycle
+        return fields | {"plus": state["plus_act"]}
     if has_deltas:
         fields["errors"] = state["error"]
     if has_deltas and layer.role != CONTEXT:

@@ -36,7 +36,8 @@ def reasons_in_training(model: Model) -> Reasons:
     reasons: Reasons = {}
     for find in (of_start_weights, of_errors, of_presenting, of_sequences, of_targets):
         reasons |= {("training", key): reason for key, reason in find(model)}
-    if model.spec.settling and not RULES[model.training.rule].backpropagates:
+    heeds_cycles = RULES[model.training.rule].backpropagates or model.spec.contrasts
+    if model.spec.settling and not heeds_cycles:
         reason = f"the {model.training.rule} rule learns from the last cycle alone"
         reasons["settling", "scored_cycles"] = reason
     return reasons | reasons_in_net(model) | reasons_in_weights(model, learns=True)
@@ -49,7 +50,8 @@ def reasons_in_settling(model: Model) -> Reasons:
     """
     reasons = reasons_in_net(model)
     if not model.can_learn:
-        reasons["settling", "scored_cycles"] = "this net does not learn"
+        if not model.spec.contrasts:
+            reasons["settling", "scored_cycles"] = "this net does not learn"
         reasons |= reasons_in_weights(model, learns=False)
     return reasons
 

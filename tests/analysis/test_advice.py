@@ -221,13 +221,23 @@ CASES = {
         lambda: pdpsim.load("hopfield", patterns=letters("EFPT")),
         {"patterns": letters("PT")},
     ),
+    "one way": (
+        "no-way-back",
+        lambda: pdpsim.load("xor-contrastive", set={"connections.1.symmetric": False}),
+        None,
+    ),
+    "unsettled phases": ("too-few-cycles", lambda: pdpsim.load("xor-contrastive", cycles=3), None),
+    "slow phases": ("too-few-cycles", lambda: pdpsim.load("xor-contrastive", dt=0.1), None),
+    "scored from rest": ("too-few-cycles", lambda: pdpsim.load("boltzmann", cycles=5), None),
+    "whole steps": ("does-not-settle", lambda: pdpsim.load("xor-contrastive", dt=1), None),
+    "alike phases": ("saturated", lambda: pdpsim.load("xor-contrastive", lrate=40), None),
     "loose": ("loose-criterion", lambda: net(1, 3, 1, patterns="0 0.6\n0.5 0.5\n1 0.4\n"), None),
 }
 LAYER_KEYS = {"activation": "output.activation", "bias": "output.bias"}
 
 
 def first_remedy(message):
-    key, value = re.search(r"`([\w.]+): ([^`]+)`", message).groups()
+    key, value = re.search(r"`([\w.>-]+): ([^`]+)`", message).groups()
     if value.startswith("{"):
         return {key: yaml.safe_load(value)}
     return {LAYER_KEYS.get(key, "hidden.size" if key == "hidden" else key): value}
@@ -251,13 +261,16 @@ def test_the_first_remedy_helps(name):
 def test_every_finding_has_such_a_test():
     """A cycle has no remedy of its own: it follows the finding that has one.
 
-    A competitive net has no error to compare, so its remedies have a test of their own.
+    A competitive net has no error to compare, so its remedies have a test of their own. So has
+    the caution about few samples, in which tss cannot be trusted.
     """
     sources = "".join(
         path.read_text(encoding="utf-8") for path in Path(ROOT, "pdpsim/analysis").rglob("*.py")
     )
     codes = set(re.findall(r'(?:Finding|Cause)\(\s*"([a-z-]+)"', sources))
-    assert codes - {"cycle", "alike-inputs"} == {code for code, _, _ in CASES.values()}
+    assert codes - {"cycle", "alike-inputs", "few-samples"} == {
+        code for code, _, _ in CASES.values()
+    }
 
 
 def test_a_minor_cause_comes_later_and_hides_nothing():
@@ -482,3 +495,31 @@ def test_a_stream_outlasts_saving_and_export():
     assert pdpsim.load("a.npz").test("a.csv").tss == pytest.approx(run.final_tss)
     sentences = refusal(pdpsim.load, "reber", set={"columns.stream": True})
     assert "`stream` cannot be used" in sentences
+
+
+def test_a_boltzmann_machine_that_is_solved_by_luck_is_better_with_more_samples():
+    def true_tss(run):
+        return {"true": run.test(repeats=50, scored_cycles=50).tss}
+
+    lucky = pdpsim.train("boltzmann", scored_cycles=1)
+    assert lucky.status == "solved"
+    remedy = first_remedy(dict(lucky.diagnosis)["few-samples"])
+    before, after = (
+        np.median([row["true"] for row in pdpsim.sweep(run, seeds=20, measure=true_tss).runs])
+        for run in (lucky.restarted(), lucky.restarted(remedy))
+    )
+    assert after < before / 2
+
+
+def test_saturation_is_laid_to_the_connection_that_starts_wide():
+    spec = net(2, 4, 1, patterns=(np.array(XOR[0]) + 1, XOR[1]), loss="cross-entropy")
+    run = pdpsim.train(spec, set={"connections.0.init_range": 500})
+    remedy = first_remedy(dict(run.diagnosis)["saturated"])
+    assert remedy == {"connections.input->hidden.init_range": "0.5"}
+
+
+def test_a_net_that_cannot_choose_its_decay_is_advised_a_number():
+    model = pdpsim.load(birds(), cycles=5).model
+    assert pdpsim.load(birds(), cycles=5, set=first_remedy(stronger_decay(model))).settings[
+        "weight_decay"
+    ]

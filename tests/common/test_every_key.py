@@ -143,6 +143,9 @@ def families():
     for name, rule in RULES.items():
         if rule.competes:
             found[name] = chain(rule=name, patterns={"inputs": abs(inputs)})
+        elif rule.contrasts:
+            found[name] = chain(SIZE, rule=name, epochs=2) | {"settling": {"cycles": 4}}
+            found[name]["connections"][1]["symmetric"] = True
         elif rule.backpropagates:
             found[name] = chain(SIZE, rule=name)
         else:

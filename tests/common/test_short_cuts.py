@@ -125,10 +125,12 @@ def drawn_spec(draw, training, counts):
     sizes = dict(zip(("input", "hidden", "output"), counts, strict=True))
     sizes["context"] = sizes["hidden"]
     memory = draw.choice(["none", "none", "context", "through time", "settling", "associating"])
+    if rule.contrasts:
+        memory = "settling"
     settles = memory in ("settling", "associating")
     layers = {"input": sizes["input"]}
     pairs = [("input", "output")]
-    if rule.backpropagates:
+    if rule.backpropagates or rule.contrasts:
         layers["hidden"] = drawn_layer(draw, sizes["hidden"], settles)
         pairs = [("input", "hidden"), ("hidden", "output"), *pairs[: draw.randrange(2)]]
     layers["output"] = drawn_layer(draw, sizes["output"], settles)

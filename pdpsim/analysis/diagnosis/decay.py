@@ -3,6 +3,7 @@
 from pdpsim.analysis.diagnosis.evidence import Cause, Evidence
 from pdpsim.model.changing import with_settings
 from pdpsim.model.chosen_decay import has_auto_decay, updates_in_epoch
+from pdpsim.model.defaults import auto_decay_obstacle
 from pdpsim.model.model import Model
 from pdpsim.testing.procedure import Procedure
 from pdpsim.testing.testing import test_net
@@ -18,7 +19,8 @@ POOR_FIT = 0.5  # a net fits poorly above this share of the tss that the targets
 def stronger_decay(model: Model) -> str:
     """Return the line of a spec that gives a net more decay than it has."""
     decay = model.training.weight_decay
-    if not decay and model.is_of_measurements:
+    may_be_auto = model.is_of_measurements and not auto_decay_obstacle(model.spec, model.patterns)
+    if not decay and may_be_auto:
         return "`weight_decay: auto`"
     return f"`weight_decay: {max(3 * decay, USUAL_DECAY / updates_in_epoch(model)):.1g}`"
 

@@ -9,7 +9,15 @@ from typing import TypeVar
 
 import numpy as np
 
-from pdpsim.analysis.diagnosis import cautions, settings, time, training, unlearnable, unsupervised
+from pdpsim.analysis.diagnosis import (
+    cautions,
+    contrastive,
+    settings,
+    time,
+    training,
+    unlearnable,
+    unsupervised,
+)
 from pdpsim.analysis.diagnosis.decay import POOR_FIT
 from pdpsim.analysis.diagnosis.evidence import Cause, Evidence
 from pdpsim.analysis.diagnosis.finding import Finding
@@ -50,6 +58,8 @@ def diagnose(model: Model, progress: Progress, test: Callable[..., TestResult]) 
             fault = unsupervised.alike_inputs(tested) or unsupervised.not_recalled(evidence)
             return unrest + without_none(fault or training.unassociated(evidence))
         findings = causes_in_order(evidence)
+        if any(finding.code == "too-few-cycles" for finding in findings) and model.spec.contrasts:
+            unrest = []  # its weights were never made to suit more cycles than it has
         findings += cautions_beside(evidence, {finding.code for finding in findings})
         return unrest + with_guessing(evidence, findings)
 
@@ -61,7 +71,9 @@ def cautions_beside(evidence: Evidence, codes: set[str]) -> list[Finding]:
         found.append(cautions.rising_tss(evidence))
     if "strong-decay" not in codes:
         found.append(cautions.overfitting(evidence))
-    return without_none(*found, cautions.loose_criterion(evidence))
+    return without_none(
+        *found, contrastive.few_samples(evidence), cautions.loose_criterion(evidence)
+    )
 
 
 def causes_in_order(evidence: Evidence) -> list[Finding]:
@@ -145,6 +157,8 @@ def causes_of(evidence: Evidence) -> list[Cause]:
         return floors
     if barriers := unlearnable.barriers(evidence, unexplained):
         return floors + barriers + without_none(training.cycle(evidence, 0.0))
+    if evidence.was_trained and (cause := contrastive.hindrance(evidence, unexplained)):
+        return [*floors, cause]
     if evidence.was_trained:
         return floors + training.hindrances(evidence, unexplained)
     return floors

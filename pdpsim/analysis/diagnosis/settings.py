@@ -215,21 +215,32 @@ def stuck_outputs(evidence: Evidence, unexplained: float) -> Cause | None:
 
 def dead_hidden_layers(evidence: Evidence, unexplained: float) -> Cause | None:
     """Report hidden layers whose units have a slope near 0 for nearly every pattern."""
-    model = evidence.model
-    dead = [
-        layer.name
-        for layer in model.spec.having(HIDDEN)
-        if not layer.kind.is_step and is_flat(evidence, layer, DEAD_SLOPE).mean() > NEARLY_ALL
-    ]
+    dead = flat_hidden_layers(evidence)
     if not dead:
         return None
-    if model.training.init_range > WIDE_INIT_RANGE:
-        remedy = "`init_range: 0.5`"
-    else:
-        remedy = f"`lrate: {model.lrate / 10:g}`"
     return Cause(
         "saturated",
         f"The units of {listed(map(quoted, dead))} have a slope near 0 for nearly every pattern,"
-        f" so no error passes back. Train afresh with {remedy}, or scale the inputs to about 1.",
+        f" so no error passes back. Train afresh with {way_out_of_saturation(evidence.model)}, or"
+        " scale the inputs to about 1.",
         unexplained,
     )
+
+
+def flat_hidden_layers(evidence: Evidence) -> list[str]:
+    """Return the names of the hidden layers whose slopes are nearly all near 0."""
+    return [
+        layer.name
+        for layer in evidence.model.spec.having(HIDDEN)
+        if not layer.kind.is_step and is_flat(evidence, layer, DEAD_SLOPE).mean() > NEARLY_ALL
+    ]
+
+
+def way_out_of_saturation(model: Model) -> str:
+    """Return the line of a spec that would keep a net's weights smaller."""
+    for connection in model.spec.connections:
+        if (connection.init_range or 0) > WIDE_INIT_RANGE:
+            return f"`connections.{connection.name}.init_range: 0.5`"
+    if model.training.init_range > WIDE_INIT_RANGE:
+        return "`init_range: 0.5`"
+    return f"`lrate: {model.lrate / 10:g}`"

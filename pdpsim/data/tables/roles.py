@@ -86,7 +86,7 @@ def certain_roles(table: Table, expected: Expected) -> Roles:
             roles[role] = columns_named_as_units(free, sides[role])
         if not roles[role]:
             roles[role] = [column for column in free if column.role == role]
-    # An autoencoder's outputs may be named as its inputs are. But a held unit is not its own target.
+    # An autoencoder's outputs may be named as its inputs are. But no held unit is its own target.
     if not roles[TARGETS] and set(expected.inputs.holding).isdisjoint(expected.outputs.layers):
         roles[TARGETS] = columns_named_as_units(roles[INPUTS], expected.outputs)
     free = free_columns(table.columns, roles)

@@ -46,7 +46,9 @@ def update_page(model: Model, step: TracedStep, most_shown_units: int) -> Page:
     """Return what a step did to the weights, and a notice if the net is too large to show."""
     has_many_weights = len(step.after) > MOST_SHOWN_WEIGHTS
     page: Page = []
-    if not has_many_weights and (step.updated or gradient_is_one_product(model)):
+    if not has_many_weights and (
+        step.updated or gradient_is_one_product(model) or model.spec.contrasts
+    ):
         page += changes_page(model, step)
     if step.updated and (phrases := whole_net_figures(step)):
         page.append(Paragraph(f"In this update: {', '.join(phrases)}."))
@@ -70,7 +72,7 @@ def whole_net_figures(step: TracedStep) -> list[str]:
 def changes_page(model: Model, step: TracedStep) -> Page:
     """Return a table with a row for each weight, from its old value to its new one.
 
-    If the gradient G is not simply delta * sender, those two have a table of their own first.
+    If the gradient G is not simply this step's delta * sender, it has a table of its own first.
     """
     names, figures = weight_figures(model, step)
 
@@ -83,9 +85,10 @@ def changes_page(model: Model, step: TracedStep) -> Page:
 
     page: Page = []
     left_out = []
-    if "delta*sender" in figures and "G" in figures:
-        page.append(table("Gradient", ["delta*sender", "G"]))
-        left_out += ["delta*sender", "G"]
+    terms = [heading for heading in ("delta*sender", "plus", "minus") if heading in figures]
+    if terms and "G" in figures:
+        page.append(table("Gradient", [*terms, "G"]))
+        left_out += [*terms, "G"]
     training = model.training
     if not step.updated:
         left_out += ["momentum", "change", "new"]
@@ -109,7 +112,12 @@ def weight_figures(model: Model, step: TracedStep) -> tuple[list[str], dict[str,
 
     figures = {"old": signed(step.before[places])}
     if gradient_is_one_product(model):
-        figures["delta*sender"] = signed(delta_times_sender(model, step, blocks))
+        figures["delta*sender"] = signed(products(model, blocks, step.deltas, step.activations))
+    if model.spec.contrasts:
+        scored = step.cycles[-model.spec.answer_cycles :]
+        for heading, field in (("plus", "plus"), ("minus", "activations")):
+            by_cycle = [products(model, blocks, each[field], each[field]) for each in scored]
+            figures[heading] = signed(np.mean(by_cycle, axis=0))
     if step.updated and not has_textbook_update(model):
         figures["G"] = signed(step.gradient[places])
         for name, values in step.memory.items():
@@ -126,6 +134,8 @@ def traced_blocks(model: Model, step: TracedStep) -> list[WeightBlock]:
     """Return the blocks of weights into the layers that learn in a step, the last layer first."""
     if model.spec.competes:
         layers = [name for name, layer in model.spec.layers.items() if layer.kind.wins]
+    elif model.spec.contrasts:
+        layers = list(step.net)
     else:
         layers = list(step.deltas)
     return [block for layer in reversed(layers) for block in blocks_into(model, layer)]
@@ -154,11 +164,16 @@ def listed_weights(
 
 
 @np.errstate(all="ignore")  # the values of a diverging run may overflow
-def delta_times_sender(model: Model, step: TracedStep, blocks: list[WeightBlock]) -> Floats:
-    """Return the receiver's delta times the sender's activation, for each weight that exists."""
-    products = []
+def products(
+    model: Model,
+    blocks: list[WeightBlock],
+    of_receivers: dict[str, Floats],
+    of_senders: dict[str, Floats],
+) -> Floats:
+    """Return a value of the receiver times one of the sender, for each weight that exists."""
+    found = []
     for block in blocks:
-        sender_acts = step.activations[block.sender] if block.sender else np.ones(1)
+        sent = of_senders[block.sender] if block.sender else np.ones(1)
         rows, columns = np.nonzero(block.of(model.exists))
-        products += (step.deltas[block.receiver][rows] * sender_acts[columns]).tolist()
-    return np.array(products)
+        found += (of_receivers[block.receiver][rows] * sent[columns]).tolist()
+    return np.array(found)

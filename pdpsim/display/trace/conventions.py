@@ -95,6 +95,13 @@ def error_conventions(model: Model) -> list[str]:
         sentences = ["The target is the external input, and error = target - internal."]
         if not RULES[training.rule].corrects_errors:
             sentences.append("In learning, a sender gives its external input.")
+    elif model.spec.contrasts:
+        sentences = [
+            "The net settles twice from rest. In the plus phase the outputs are held at their"
+            " targets, and in the minus phase they are free.",
+            f"An output's answer is {over_scored_cycles(model, 'its act')} of the minus phase, and"
+            " error = target - answer.",
+        ]
     else:
         sentences = ["error = target - act."]
     if training.zero_error_radius:
@@ -104,18 +111,30 @@ def error_conventions(model: Model) -> list[str]:
     return sentences
 
 
+def over_scored_cycles(model: Model, quantity: str) -> str:
+    """Name what contrastive learning takes of a quantity: its last value, or a mean of the last."""
+    cycles = model.spec.answer_cycles
+    if cycles == 1:
+        return f"{quantity} in the last cycle"
+    return f"the mean of {quantity} over the last {cycles} cycles"
+
+
 def delta_conventions(model: Model) -> list[str]:
     """Say how the learning rule finds each unit's delta."""
     rule = RULES[model.training.rule]
     if rule.backpropagates:
         sentences = backprop_conventions(model)
+    elif rule.contrasts:
+        product = over_scored_cycles(model, "receiver * sender")
+        sentences = [f"For a weight, plus and minus are each {product} of that phase."]
     elif rule.corrects_errors:
         sentences = ["delta = error."]
     else:
         sentences = ["delta = target."]
     if delta_factors(model.training, model.patterns) is not None:
+        what = "Each" if rule.contrasts else "An output's delta"
         sentences.append(
-            "An output's delta is then multiplied by its pattern's frequency / the mean frequency."
+            f"{what} is then multiplied by its pattern's frequency / the mean frequency."
         )
     return sentences
 
@@ -188,6 +207,8 @@ def gradient_formula(model: Model) -> str:
         return "delta * sender" if training.update in ("pattern", 1) else "sum(delta * sender)"
     if model.spec.competes:
         term = "input / sum(input) - weight, for the winner"
+    elif model.spec.contrasts:
+        term = "plus - minus"
     else:
         term = "delta * sender"
     period = "step" if RULES[training.rule].backpropagates else "pattern"

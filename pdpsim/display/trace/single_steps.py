@@ -25,6 +25,7 @@ MOST_SHOWN_UNITS = 40  # of one layer
 UNIT_FIELDS = {
     "net": "net",
     "noise": "noise",
+    "plus": "plus_act",
     "activations": "act",
     "targets": "target",
     "errors": "error",

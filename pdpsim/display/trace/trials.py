@@ -43,9 +43,15 @@ def trial_page(model: Model, steps: list[TracedStep], first: int) -> Page:
     page: Page = [
         Paragraph(""),
         Paragraph(f"{span}: epoch {steps[0].epoch}", STRONG),
-        forward_table(model, moments),
-        backward_table(model, moments),
     ]
+    if model.spec.contrasts:
+        page += [
+            forward_table(model, moments, "Plus phase", "plus"),
+            forward_table(model, moments, "Minus phase"),
+            answers_table(model, steps[-1]),
+        ]
+    else:
+        page += [forward_table(model, moments, "Forward"), backward_table(model, moments)]
     if not steps[-1].ends_trial:
         page.append(Paragraph("The trial goes on, and this error has come back from its end."))
     return page + update_page(model, steps[-1], MOST_SHOWN_UNITS)
@@ -72,7 +78,9 @@ def unit_columns(
     return matrix_columns(names, rows, group, DIGITS, kind, missing="*")
 
 
-def forward_table(model: Model, moments: list[Moment]) -> Table:
+def forward_table(
+    model: Model, moments: list[Moment], title: str, field: str = "activations"
+) -> Table:
     """Return a table of the activations and the targets at each moment."""
     columns = time_columns(model, moments)
     fixed = len(columns)
@@ -80,12 +88,26 @@ def forward_table(model: Model, moments: list[Moment]) -> Table:
         # In sentences, the pattern's name is the word, which says all that the input would.
         if layer.role == INPUT and model.need_patterns().is_sentences:
             continue
-        if name in moments[0].values["noise"]:
+        if field == "activations" and name in moments[0].values["noise"]:
             columns += unit_columns(model, moments, "noise", name, f"{name} noise")
-        columns += unit_columns(model, moments, "activations", name, name)
+        columns += unit_columns(model, moments, field, name, name)
     for layer in model.spec.side(OUTPUT):
         columns += unit_columns(model, moments, "targets", layer.name, "target")
-    return Table("Forward", columns, fixed)
+    return Table(title, columns, fixed)
+
+
+def answers_table(model: Model, step: TracedStep) -> Table:
+    """Return a table of each output's mean in the minus phase, with its target and its error."""
+    scored = step.cycles[-model.spec.answer_cycles :]
+    names = []
+    rows = []
+    for layer in step.errors:
+        means = np.mean([cycle["activations"][layer] for cycle in scored], axis=0)
+        names += model.unit_names[layer][:MOST_SHOWN_UNITS]
+        figures = np.column_stack([means, step.targets[layer], step.errors[layer]])
+        rows += figures[:MOST_SHOWN_UNITS].tolist()
+    columns = matrix_columns(["answer", "target", "error"], rows, "", DIGITS, missing="*")
+    return Table("Outputs", [text_column("unit", names), *columns])
 
 
 def backward_table(model: Model, moments: list[Moment]) -> Table:

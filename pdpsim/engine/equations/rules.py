@@ -32,6 +32,14 @@ def backprop_delta(target: Pack, act: Pack, slope: Pack) -> Pack:
     return (target - act) * slope
 
 
+def contrastive_delta(act: Pack, is_plus: bool, cycles: int) -> Pack:
+    """Return a unit's delta in one of the cycles that are scored, in the plus or the minus phase.
+
+    So the gradient is mean(receiver * sender) in the plus phase, less that in the minus phase.
+    """
+    return act * ((1.0 if is_plus else -1.0) / cycles)
+
+
 def competitive_gap(share: Pack, weight: Pack) -> Pack:
     """Return how far a winner's weight is from its sender's share of the input.
 
@@ -70,6 +78,7 @@ class Rule(NamedTuple):
     # How it learns:
     backpropagates: bool = False
     corrects_errors: bool = True  # if not, it neither stops early nor diverges by growing
+    contrasts: bool = False  # it settles twice, and learns from the difference
     competes: bool = False  # it has no targets, and only the winner learns
 
 
@@ -80,6 +89,7 @@ RULES = {
     "perceptron": Rule(error_delta, "threshold", lrate=0.5),
     "delta": Rule(error_delta, "linear", lrate=0.1),
     "backprop": Rule(backprop_delta, "logistic", lrate=0.5, momentum=0.9, backpropagates=True),
+    "contrastive": Rule(hebb_delta, "logistic", lrate=0.5, contrasts=True),
     "competitive": Rule(
         hebb_delta, "winner", 0.2, epochs=20, bias=False, corrects_errors=False, competes=True
     ),

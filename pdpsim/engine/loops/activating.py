@@ -15,7 +15,7 @@ from pdpsim.engine.backend.packs import (
 )
 from pdpsim.engine.equations.activation_functions import FUNCTIONS, tie_margin
 from pdpsim.engine.equations.randomness import branch, uniform
-from pdpsim.engine.loops.order import layer_key
+from pdpsim.engine.loops.order import layer_key, phase_key
 from pdpsim.engine.loops.softmax import normalise
 from pdpsim.engine.loops.units import fill, tempered, units_of
 from pdpsim.engine.planning.plan import Layer, Step
@@ -66,7 +66,7 @@ def fire_at_random(layer: Layer, state: State, step: Step, pattern: int, act: Pa
     for lane in range(state.lanes):
         key = layer_key(layer, state, lane, step.position + pattern)
         if state.plan.settles:
-            key = branch(key, step.cycle + 1)
+            key = branch(phase_key(state, step, key), step.cycle + 1)
         for j in range(layer.size):
             set_lane_value(act, j, lane, 1.0 if uniform(key, j) < lane_value(act, j, lane) else 0.0)
 

@@ -22,7 +22,7 @@ from pdpsim.engine.loops.products import pass_error_back
 from pdpsim.engine.loops.scoring import answer_of, unless_ignored
 from pdpsim.engine.loops.settling import dt_of
 from pdpsim.engine.loops.softmax import couple_errors, subtract_shares
-from pdpsim.engine.loops.units import clear, tempered, units_of
+from pdpsim.engine.loops.units import clear, is_scored_cycle, tempered, units_of
 from pdpsim.engine.planning.plan import CONTEXT, Connection, Layer, Step
 from pdpsim.engine.planning.state import State
 
@@ -84,8 +84,7 @@ def find_deltas(layer: Layer, state: State, step: Step, pattern: int) -> None:
     act = units_of(state.act, layer, row)
     is_scored = layer.is_scored
     if state.plan.settles and state.plan.unrolled:
-        first_scored_cycle = state.plan.settling.cycles - state.plan.settling.scored_cycles
-        is_scored = is_scored and step.cycle >= first_scored_cycle
+        is_scored = is_scored and is_scored_cycle(state, step)
         if state.plan.settling.integrates_act and layer.integrates_act:
             deltas_of_integrated_act(layer, state, step, pattern, is_scored)
             return

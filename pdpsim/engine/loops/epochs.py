@@ -5,7 +5,7 @@ from pdpsim.engine.loops.order import pattern_at, sequence_end
 from pdpsim.engine.loops.presenting import copy_context, restart_context
 from pdpsim.engine.loops.recording import record
 from pdpsim.engine.loops.sparse import catch_up_all
-from pdpsim.engine.loops.trials import go_back, go_forward, step_of, steps_in
+from pdpsim.engine.loops.trials import go_back, go_forward, settle_twice, step_of, steps_in
 from pdpsim.engine.loops.update import update_weights
 from pdpsim.engine.planning.plan import ENDS_BATCH, ENDS_TRIAL, Trial
 from pdpsim.engine.planning.state import State
@@ -24,8 +24,11 @@ def train_epoch(state: State) -> Pack:
     end = len(state.work.log.slots) if plan.traces else state.work.schedule.size
     while position < end and not is_set(state.work.stop):
         trial = next_trial(state, position, batch_end, True)
-        last_row = go_forward(state, trial, last_row)
-        go_back(state, trial)
+        if plan.contrasts:
+            settle_twice(state, trial)
+        else:
+            last_row = go_forward(state, trial, last_row)
+            go_back(state, trial)
         position += trial.rows * trial.length
         ends_batch = position == batch_end
         if (plan.gathers or plan.direct) and ends_batch:
@@ -80,7 +83,7 @@ def next_trial(state: State, position: int, end: int, learns: bool) -> Trial:
     if plan.settles:
         afresh = bool(state.work.schedule.afresh[pattern_at(state, learns, 0, position)])
     noisy = learns or plan.noisy_tests
-    return Trial(position, rows, length, learns, noisy, afresh)
+    return Trial(position, rows, length, learns, noisy, afresh, False)
 
 
 def record_trial(state: State, trial: Trial, ends_batch: bool) -> None:

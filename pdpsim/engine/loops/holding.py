@@ -8,7 +8,7 @@ from math import nan
 from pdpsim.engine.backend.packs import Pack, Packs, like, where
 from pdpsim.engine.equations.elementary import clip
 from pdpsim.engine.loops.units import external_of, units_of
-from pdpsim.engine.planning.plan import CLAMPED, HELD, Layer, Step
+from pdpsim.engine.planning.plan import CLAMPED, HELD, OUTPUT, Layer, Step
 from pdpsim.engine.planning.state import State
 
 
@@ -16,18 +16,25 @@ def within_bounds(layer: Layer, value: Pack) -> Pack:
     return clip(value, layer.floor, layer.ceiling)
 
 
-def held_by(layer: Layer, external: Pack) -> Pack:
-    """Return the value at which this external input holds a unit, or NaN if the unit is free."""
+def held_by(layer: Layer, external: Pack, target: Pack, is_plus: bool) -> Pack:
+    """Return the value at which a unit is held by its external input, or in a plus phase by its
+    target. It is NaN if the unit is free.
+    """
+    held = like(external, nan)
     if layer.external == HELD:
-        return external
-    if layer.external == CLAMPED:
-        return where(external != 0.0, external, nan)
-    return like(external, nan)
+        held = external
+    elif layer.external == CLAMPED:
+        held = where(external != 0.0, external, nan)
+    if is_plus and layer.role == OUTPUT:
+        held = where(target == target, target, held)
+    return held
 
 
 def held_at(layer: Layer, state: State, step: Step, pattern: int, j: int) -> Pack:
     """Return the value at which unit j is held in this step, or NaN if it is free."""
-    return held_by(layer, external_of(layer, state, step.row + pattern, j))
+    row = step.row + pattern
+    target = units_of(state.target, layer, row)[j]
+    return held_by(layer, external_of(layer, state, row, j), target, step.is_plus)
 
 
 def unless_held(layer: Layer, held: Pack, act: Pack) -> Pack:

@@ -2,7 +2,7 @@
 
 from pdpsim.engine.backend.packs import Pack, like, set_lane_value
 from pdpsim.engine.equations.randomness import branch, gaussian
-from pdpsim.engine.loops.order import NET_NOISE, layer_key
+from pdpsim.engine.loops.order import NET_NOISE, layer_key, phase_key
 from pdpsim.engine.loops.units import clear, units_of
 from pdpsim.engine.planning.plan import PRIMING, Layer, Step
 from pdpsim.engine.planning.state import State
@@ -20,7 +20,7 @@ def draw_noise(layer: Layer, state: State, step: Step, pattern: int) -> None:
     noise = units_of(state.net_noise, layer, row)
     for lane in range(state.lanes):
         key = branch(layer_key(layer, state, lane, step.position + pattern), NET_NOISE)
-        key = branch(key, step.cycle)
+        key = branch(phase_key(state, step, key), step.cycle)
         for j in range(layer.size):
             set_lane_value(noise, j, lane, layer.noise * gaussian(branch(key, j)))
 

@@ -1,12 +1,13 @@
 """The order in which an epoch presents its patterns, and the random keys that go with it."""
 
 from pdpsim.engine.equations.randomness import Key, branch, uniform
-from pdpsim.engine.planning.plan import SAMPLED, SEQUENTIAL, Layer, Schedule
+from pdpsim.engine.planning.plan import SAMPLED, SEQUENTIAL, Layer, Schedule, Step
 from pdpsim.engine.planning.state import State
 
 # These are branches of a random key, beyond those of any unit, cycle or turn.
 DISTORTING = 2**40
 NET_NOISE = 2**41
+PLUS_PHASE = 2**42
 
 
 def draw_order(state: State, lane: int, key: Key) -> None:
@@ -67,6 +68,13 @@ def sequence_end(state: State, position: int, limit: int) -> int:
 def layer_key(layer: Layer, state: State, lane: int, position: int) -> Key:
     """Return the random key for one layer's draws at this position in the pass."""
     return branch(presentation_key(state, lane, position), layer.number)
+
+
+def phase_key(state: State, step: Step, key: Key) -> Key:
+    """Return a key for the units' draws in this step, so that a plus phase has draws of its own."""
+    if state.plan.contrasts and step.is_plus:
+        return branch(key, PLUS_PHASE)
+    return key
 
 
 def presentation_key(state: State, lane: int, position: int) -> Key:

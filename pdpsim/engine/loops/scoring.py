@@ -9,8 +9,11 @@ from pdpsim.engine.planning.state import State
 def answer_of(layer: Layer, state: State, row: int, j: int) -> Pack:
     """Return the value of unit j that is compared with its target.
 
-    That is its activation; or in an auto-associator, its input from the other units.
+    That is its activation. In contrastive learning it is the mean of that over the scored cycles,
+    and in an auto-associator it is the unit's input from the other units.
     """
+    if state.plan.contrasts:
+        return units_of(state.summed_act, layer, row)[j] / float(state.plan.settling.scored_cycles)
     if not state.plan.associates:
         return units_of(state.act, layer, row)[j]
     internal = units_of(state.internal, layer, row)[j]

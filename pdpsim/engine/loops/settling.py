@@ -7,7 +7,7 @@ from pdpsim.engine.loops.activating import activate
 from pdpsim.engine.loops.holding import hold_units, within_bounds
 from pdpsim.engine.loops.noise import noise_of
 from pdpsim.engine.loops.scoring import score
-from pdpsim.engine.loops.units import copy, copy_rows, external_of, fill, units_of
+from pdpsim.engine.loops.units import copy, copy_rows, external_of, fill, is_scored_cycle, units_of
 from pdpsim.engine.planning.plan import (
     ADDED,
     HIDDEN,
@@ -169,8 +169,11 @@ def end_layer_cycle(layer: Layer, state: State, step: Step) -> None:
         return
     for pattern in range(step.rows):
         row, before = step.row + pattern, step.before + pattern
-        if layer.is_scored and step.cycle == state.plan.settling.cycles - 1:
-            score(layer, state, row)
+        if layer.is_scored and not (state.plan.contrasts and step.is_plus):
+            if state.plan.contrasts:
+                sum_scored_act(layer, state, step, pattern)
+            if step.cycle == state.plan.settling.cycles - 1:
+                score(layer, state, row)
         if state.plan.keeps_turns:
             old_act = units_of(state.act, layer, before)
             copy(old_act, units_of(state.before, layer, row), layer.padded, state)
@@ -178,6 +181,20 @@ def end_layer_cycle(layer: Layer, state: State, step: Step) -> None:
             has_moved = count_moving(layer, state, row, before) > 0.0
             so_far = unit(state.last_move, row)
             set_unit(state.last_move, row, where(has_moved, like(so_far, step.cycle + 1), so_far))
+
+
+def sum_scored_act(layer: Layer, state: State, step: Step, pattern: int) -> None:
+    """Keep the sum of a layer's activations over the scored cycles so far."""
+    act = units_of(state.act, layer, step.row + pattern)
+    sums = units_of(state.summed_act, layer, step.row + pattern)
+    earlier_sums = units_of(state.summed_act, layer, step.before + pattern)
+    for j in range(0, layer.padded, state.width):
+        if not is_scored_cycle(state, step):
+            sums[j] = 0.0
+        elif step.cycle == 0:
+            sums[j] = act[j]
+        else:
+            sums[j] = earlier_sums[j] + act[j]
 
 
 def count_moving(layer: Layer, state: State, row: int, before: int) -> Pack:

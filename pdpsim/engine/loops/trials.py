@@ -11,6 +11,7 @@ them, each pattern has a *start frame* of its own, which begins as a copy of the
 
 from pdpsim.engine.backend.packs import each, each_backwards, like
 from pdpsim.engine.loops.backward import back_through_start_frame, backward, clear_errors
+from pdpsim.engine.loops.contrast import contrast
 from pdpsim.engine.loops.forward import forward, sent_row
 from pdpsim.engine.loops.holding import zero_free_inputs
 from pdpsim.engine.loops.presenting import advance_context, present
@@ -54,7 +55,8 @@ def step_of(state: State, trial: Trial, number: int) -> Step:
         frame, frame_before = number, number - 1
     position = trial.position + pattern
     rows = trial.rows
-    return Step(position, rows, cycle, frame * rows, frame_before * rows, trial.learns, trial.noisy)
+    row, before = frame * rows, frame_before * rows
+    return Step(position, rows, cycle, row, before, trial.learns, trial.noisy, trial.is_plus)
 
 
 def follows_start_frame(state: State, step: Step) -> bool:
@@ -82,6 +84,8 @@ def go_forward(state: State, trial: Trial, last_row: int) -> int:
         forward(state, step)
         if plan.settles:
             end_cycle(state, step)
+        if plan.contrasts and trial.learns:
+            contrast(state, step)
         if plan.has_context and (not plan.settles or step.cycle == plan.settling.cycles - 1):
             each(plan.layers, advance_context, state, step.row)
         last_row = step.row
@@ -90,6 +94,13 @@ def go_forward(state: State, trial: Trial, last_row: int) -> int:
             if ends_recording(state, step):
                 break
     return last_row
+
+
+def settle_twice(state: State, trial: Trial) -> None:
+    """Take a trial of contrastive learning through its plus phase, and then its minus phase."""
+    for phase in range(2):
+        is_plus = phase == 0
+        go_forward(state, Trial(trial.position, trial.rows, 1, True, True, True, is_plus), 0)
 
 
 def go_back(state: State, trial: Trial) -> None:

@@ -23,7 +23,7 @@ from pdpsim.engine.backend.packs import (
 from pdpsim.engine.equations.randomness import branch, gaussian, uniform
 from pdpsim.engine.loops.activating import activation_of, as_low_or_high, has_own_levels
 from pdpsim.engine.loops.holding import held_by, unless_held
-from pdpsim.engine.loops.order import NET_NOISE, presentation_key
+from pdpsim.engine.loops.order import NET_NOISE, phase_key, presentation_key
 from pdpsim.engine.loops.settling import is_computed, net_input, net_parts, next_act
 from pdpsim.engine.loops.units import copy, copy_rows, units_of
 from pdpsim.engine.planning.plan import Connection, Layer, Step
@@ -38,6 +38,7 @@ from pdpsim.engine.planning.state import (
     NEW_NET,
     NOISE,
     REST,
+    TARGET,
     State,
 )
 
@@ -55,7 +56,8 @@ def take_turns(state: State, step: Step) -> None:
     keys = state.work.turn_keys
     each(state.plan.layers, begin_turns, state, step)
     for lane in range(state.lanes):
-        keys[lane] = branch(presentation_key(state, lane, step.position), 0)
+        key = branch(presentation_key(state, lane, step.position), 0)
+        keys[lane] = phase_key(state, step, key)
     for turn in range(step.cycle * settling.updates, (step.cycle + 1) * settling.updates):
         for lane in range(state.lanes):
             # One draw serves twice: its whole part picks the unit, and the rest may fire it.
@@ -66,7 +68,7 @@ def take_turns(state: State, step: Step) -> None:
                 noise = gaussian(branch(branch(keys[lane], NET_NOISE), turn)) if step.noisy else 0.0
                 set_lane_value(state.turn, NOISE, lane, noise)
         gather_drawn(state, step.row)
-        each(state.plan.layers, update_drawn, state)
+        each(state.plan.layers, update_drawn, state, step)
         put_back_drawn(state, step.row)
 
 
@@ -104,9 +106,11 @@ def gather_drawn(state: State, row: int) -> None:
             set_lane_value(state.turn, REST, lane, lane_value(state.rest, place, lane))
         if state.plan.has_external:
             set_lane_value(state.turn, EXTERNAL, lane, lane_value(state.external, k, lane))
+        if state.plan.contrasts:
+            set_lane_value(state.turn, TARGET, lane, lane_value(state.target, k, lane))
 
 
-def update_drawn(layer: Layer, state: State) -> None:
+def update_drawn(layer: Layer, state: State, step: Step) -> None:
     """Work out the new net input and activation of the drawn unit, if it is in this layer.
 
     Several runs go side by side, each in a lane with its own drawn unit. The results are left in
@@ -115,12 +119,12 @@ def update_drawn(layer: Layer, state: State) -> None:
     drawn = unit(state.turn, DRAWN)
     in_layer = (drawn >= layer.first_unit) & (drawn < layer.first_unit + layer.size)
     if is_computed(layer) and any_lane(in_layer):
-        net, act = new_net_and_act(layer, state)
+        net, act = new_net_and_act(layer, state, step)
         set_unit(state.turn, NEW_NET, where(in_layer, net, unit(state.turn, NEW_NET)))
         set_unit(state.turn, NEW_ACT, where(in_layer, act, unit(state.turn, NEW_ACT)))
 
 
-def new_net_and_act(layer: Layer, state: State) -> tuple[Pack, Pack]:
+def new_net_and_act(layer: Layer, state: State, step: Step) -> tuple[Pack, Pack]:
     """Return the drawn units' new (net input, activation), as if all were of this layer."""
     act = unit(state.turn, ACT)
     internal = unit(state.turn, INTERNAL)
@@ -141,7 +145,8 @@ def new_net_and_act(layer: Layer, state: State) -> tuple[Pack, Pack]:
         if layer.integrates_act:
             new_act = act + layer.dt * (new_act - act)
     if state.plan.holds and layer.holds:
-        new_act = unless_held(layer, held_by(layer, external), new_act)
+        held = held_by(layer, external, unit(state.turn, TARGET), step.is_plus)
+        new_act = unless_held(layer, held, new_act)
     return net, new_act
 
 

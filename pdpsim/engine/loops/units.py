@@ -1,7 +1,7 @@
 """Small helpers over a layer's units."""
 
 from pdpsim.engine.backend.packs import Pack, Packs, like, view
-from pdpsim.engine.planning.plan import Layer
+from pdpsim.engine.planning.plan import Layer, Step
 from pdpsim.engine.planning.state import State
 
 
@@ -45,3 +45,8 @@ def copy_rows(values: Packs, layer: Layer, state: State, source: int, row: int, 
 def tempered(layer: Layer, x: Pack) -> Pack:
     """Return x divided by the layer's temperature."""
     return x if layer.temperature == 1.0 else x / layer.temperature
+
+
+def is_scored_cycle(state: State, step: Step) -> bool:
+    """True if this is one of the last `scored_cycles` of a pattern."""
+    return step.cycle >= state.plan.settling.cycles - state.plan.settling.scored_cycles

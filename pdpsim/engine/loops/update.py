@@ -108,7 +108,7 @@ def pool_tied_gradients(state: State) -> None:
     """Give every weight of a tied group the sum of the group's gradients."""
     gradient = state.gradient
     ties = state.work.schedule.ties
-    if state.plan.associates and state.plan.halves:
+    if (state.plan.associates or state.plan.contrasts) and state.plan.halves:
         for k in range(0, state.plan.weight_count, state.width):
             gradient[k] = gradient[k] * state.share[k]
     # The sum is made in the first weight of each group, and then copied to the other members.

@@ -90,6 +90,7 @@ def make_plan(problem: Problem) -> Plan:
         tied=tied,
         lesioned=problem.lesioned,
         has_context=problem.has_context,
+        contrasts=rule.contrasts,
         competes=rule.competes,
         settles=problem.settling is not None,
         in_random_order=problem.in_random_order,
@@ -102,7 +103,7 @@ def make_plan(problem: Problem) -> Plan:
         or problem.in_random_order
         or problem.wanted_cycles is not None,
         keeps_turns=problem.wanted_cycles is not None or problem.traces,
-        halves=problem.associates and tied,
+        halves=(problem.associates or rule.contrasts) and tied,
         settling=settling_of(problem),
         unrolled=problem.is_unrolled,
         has_start_frames=problem.has_start_frames,

@@ -138,6 +138,7 @@ class Plan(NamedTuple):
     tied: bool  # some weights share their gradients
     lesioned: bool  # each run has weights that are cut for good
     has_context: bool
+    contrasts: bool  # the rule is contrastive learning
     competes: bool  # the rule is competitive learning
     settles: bool
     in_random_order: bool  # units are updated one at a time, in random order
@@ -249,6 +250,7 @@ class Trial(NamedTuple):
     learns: bool
     noisy: bool  # it has the noise and the flips that are in use
     afresh: bool  # settling units start from rest, and not where the last trial left them
+    is_plus: bool  # in contrastive learning: the outputs are held at their targets
 
 
 class Step(NamedTuple):
@@ -261,3 +263,4 @@ class Step(NamedTuple):
     before: int  # the first of the rows that hold the values of the step before
     learns: bool
     noisy: bool
+    is_plus: bool

@@ -144,7 +144,8 @@ class Problem:
 
     def holds(self, units: Units) -> bool:
         """True if some of a layer's units may be held at a value."""
-        return units.external in ("clamp", "hold")
+        is_held_at_targets = units.role == OUTPUT and RULES[self.settings["rule"]].contrasts
+        return is_held_at_targets or units.external in ("clamp", "hold")
 
     @property
     def has_start_frames(self) -> bool:

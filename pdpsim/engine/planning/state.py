@@ -28,10 +28,10 @@ TURN_SLOT = 8  # each of the slots below
 # In random order, the piece `turn` has these slots for the unit whose turn it is: its number; two
 # draws, which fire it and give it noise; its values before the turn; and its values after. See
 # loops/turns.py.
-TURN_SLOTS = 10
+TURN_SLOTS = 11
 DRAWN, CHANCE, NOISE = range(3)
-ACT, INTERNAL, INHIBITION, EXTERNAL, REST = range(3, 8)
-NEW_NET, NEW_ACT = range(8, TURN_SLOTS)
+ACT, INTERNAL, INHIBITION, EXTERNAL, REST, TARGET = range(3, 9)
+NEW_NET, NEW_ACT = range(9, TURN_SLOTS)
 
 # The kinds of piece:
 SETTING = "setting"  # given for each run, under the name of its training key
@@ -158,6 +158,8 @@ class State:
     clock: Pack = piece(RUN, SCRATCH, needed=lambda plan: plan.settles)  # cycles since the start
     # In random order, this holds the unit that each lane has drawn, and that unit's values.
     turn: Packs = piece(TURN_SLOT, SCRATCH, needed=lambda plan: plan.in_random_order)
+    # In contrastive learning, this is an output's act, summed over the scored cycles so far.
+    summed_act: Packs = piece(ROW_UNIT, SCRATCH, traced=True, needed=lambda plan: plan.contrasts)
     # In competitive learning, this is the sum of the activations that are sent to a layer.
     input_sum: Packs = piece(ROW_UNIT, SCRATCH, needed=lambda plan: plan.competes)
     pss: Packs = piece(
@@ -180,9 +182,13 @@ class State:
     gradient_length: Pack = piece(
         RUN, SCRATCH, traced=True, needed=lambda plan: plan.uses.max_gradient
     )
-    # These three are kept only so that a trace can show them. `before` is act before its update.
+    # These four are kept only so that a trace can show them. `before` is act before its update,
+    # and `plus_act` is act in the plus phase.
     slope: Packs = piece(ROW_UNIT, SCRATCH, traced=True, needed=lambda plan: plan.traces)
     before: Packs = piece(ROW_UNIT, SCRATCH, needed=lambda plan: plan.keeps_turns)
+    plus_act: Packs = piece(
+        ROW_UNIT, SCRATCH, traced=True, needed=lambda plan: plan.traces and plan.contrasts
+    )
     used_gradient: Packs = piece(WEIGHT, SCRATCH, traced=True, needed=lambda plan: plan.traces)
     # These two are sums over a pass.
     squares: Packs = piece(PACK, SCRATCH)  # squared errors, whose total is tss

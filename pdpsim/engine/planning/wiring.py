@@ -68,7 +68,7 @@ def layers_with_deltas(problem: Problem) -> set[int]:
             learners.add(receiver)
     if rule.backpropagates:
         return layers_reached_from(learners, problem)
-    if rule.competes:
+    if rule.competes or rule.contrasts:
         return learners
     return {number for number in learners if is_scored(problem, wiring.layers[number])}
 

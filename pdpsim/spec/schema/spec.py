@@ -108,7 +108,17 @@ class Spec:
     @property
     def associates(self) -> bool:
         """True for an auto-associator, whose targets are its own inputs."""
-        return not (self.having(OUTPUT) or RULES[self.training.rule].backpropagates)
+        needs_outputs = RULES[self.training.rule].backpropagates or self.contrasts
+        return not (self.having(OUTPUT) or needs_outputs)
+
+    @property
+    def contrasts(self) -> bool:
+        return RULES[self.training.rule].contrasts
+
+    @property
+    def answer_cycles(self) -> int:
+        """An output's answer is its mean activation over so many of the last cycles."""
+        return self.settling.scored_cycles if self.settling and self.contrasts else 1
 
     @property
     def competes(self) -> bool:
