@@ -32,6 +32,7 @@ FUNCTIONS = {
     "softmax": lambda x: np.exp(x) / np.exp(x).sum(axis=-1, keepdims=True),
 }
 ONE_STEP = {"update": "epoch", "lrate": 1, "momentum": 0, "epochs": 1, "ecrit": 0, **AS_GIVEN}
+MAP = {"rule": "kohonen", "epochs": 3, "neighbourhood": {1: 2, 3: 0}}
 
 posix_only = pytest.mark.skipif(os.name != "posix", reason="needs POSIX signals or terminals")
 
@@ -207,6 +208,7 @@ def featured_nets(hidden):
         "grossberg": associator("grossberg", "delta", "clamp"),
         "boltzmann": associator("stochastic", "hebb", order="random", updates=9, anneal="0:2,3:0"),
         "competitive": net(5, wide, patterns={"inputs": abs(inputs)}, rule="competitive", epochs=3),
+        "map": net(5, 2 * wide, patterns={"inputs": inputs}, output={"shape": [2, wide]}, **MAP),
         "hebb": net(5, wide, patterns=flat, rule="hebb", epochs=2, init_range=0.1),
         "perceptron": net(5, wide, patterns=flat, rule="perceptron", epochs=4, order="shuffled"),
         "delta": net(5, wide, patterns=flat, rule="delta", epochs=4, momentum=0.5, update=2),

@@ -43,6 +43,7 @@ VALUES = {
 DRAWN_APART = {
     *("rule", "epochs", "seed", "through_time", "scale", "holdout", "holdout_seed", "keep"),
     "links_seed",
+    "neighbourhood",
 }
 
 
@@ -124,6 +125,8 @@ class Mixer:
                 [name for name, row in RULES.items() if not (row.backpropagates or row.contrasts)]
             )
             spec = {"layers": {"input": 3, "output": 2}, "training": {"rule": rule}}
+            if RULES[rule].maps:  # widths that an export can begin part-way with no rounding
+                spec["training"]["neighbourhood"] = draw.choice([0, {1: 2, 9: 0}])
             return spec | ({"columns": {"ignore": ["o1", "o2"]}} if RULES[rule].competes else {})
         hidden = {"size": 2, "activation": draw.choice([*HIDDEN_UNITS, "logistic", "stochastic"])}
         hidden["noise"] = draw.choice([0, 0, 0.2])

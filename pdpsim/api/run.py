@@ -537,9 +537,8 @@ class Run(RunState, Shown):
         """Return the YAML text of a spec that has the patterns, and starts from these weights."""
         from pdpsim.storage.export import spec_with_weights
 
-        return spec_with_weights(
-            self.phases_ahead, self.progress.weights, self.progress.state.get("intact")
-        )
+        intact = self.progress.state.get("intact")
+        return spec_with_weights(self.phases_ahead, self.progress.weights, intact, self.epochs)
 
     def save(self, path: PathLike) -> None:
         """Write the run to an .npz file, which `pdpsim.load` can open.

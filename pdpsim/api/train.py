@@ -13,6 +13,7 @@ from pdpsim.training.readiness import (
     check_phases,
     check_room_for_snapshots,
     warn_of_likely_failure,
+    warn_of_past_widths,
 )
 from pdpsim.training.run_state import RunState
 from pdpsim.training.single_run import train_in_phases
@@ -27,6 +28,7 @@ def check_training(start: RunState, snapshots: int) -> None:
 
         checked_tests(last_model)
     warn_of_likely_failure(start.model)
+    warn_of_past_widths(start.phases_ahead, start.progress.epochs)
     check_room_for_snapshots(start.phases_ahead, start.progress, snapshots)
     if start.progress.status == "diverged":
         notice("This goes on from weights that have diverged. To train afresh, add --restart.")

@@ -12,7 +12,7 @@ TOPICS = {
     "Nets that settle": "animals necker necker-annealed",
     "The Hebb rule": "hebb-first hebb-second hebb-superposition hebb-interference",
     "The perceptron and the delta rule": "and or xor-perceptron lms lms-bowl",
-    "Learning with no teacher": "hopfield prototypes clusters",
+    "Learning with no teacher": "hopfield prototypes clusters map-square map-animals",
     "Hidden units, set by hand": "xor-hand-folded xor-hand-skip",
     "Backprop": "backprop-step xor xor-handbook xor-skip parity symmetry encoder-424 encoder-838",
     "Learning by settling twice": "xor-contrastive boltzmann",

@@ -21,12 +21,17 @@ from pdpsim.display.page import (
 from pdpsim.display.scores import response_text, rt_columns
 from pdpsim.display.terminal import drawable
 from pdpsim.engine import OUTPUT
+from pdpsim.model.model import Model
 from pdpsim.testing.measures import is_one_of_n
 from pdpsim.testing.readings import Reading
 from pdpsim.testing.results import TestResult
 
 MOST_NAMED_UNITS = 12
 MOST_NAME_WIDTH = 24
+DEAD_UNITS_IN_MAP = (
+    "At a width of 0, only a winner learns. To draw every unit in first, train afresh with"
+    " `neighbourhood: {1: 1, 10: 0}`."
+)
 
 
 def outputs_page(
@@ -181,6 +186,11 @@ def winner_columns(result: TestResult) -> list[Column]:
     return columns
 
 
+def is_without_neighbours(model: Model) -> bool:
+    """True if only a map's winner learns. In any other, a unit that never wins is no fault."""
+    return not np.any(model.training.widths)
+
+
 def never_winners_notice(result: TestResult, follows_verdict: bool = False) -> Page:
     """Name any competitive units that never win, if this is a clean test of the training set.
 
@@ -196,9 +206,11 @@ def never_winners_notice(result: TestResult, follows_verdict: bool = False) -> P
     losers = np.array(model.units_having(OUTPUT))[~result.outputs.any(axis=0)]
     if len(losers) == 0:
         return []
+    text = f"Never the winner: {listed(losers)}."
+    if model.spec.maps:
+        return [Paragraph(f"{text} {DEAD_UNITS_IN_MAP}")] if is_without_neighbours(model) else []
     from pdpsim.analysis.diagnosis.unsupervised import alike_inputs
 
-    text = f"Never the winner: {listed(losers)}."
     finding = alike_inputs(result.before_averaging)
     if finding is None:
         text += " Only a winner learns, so a unit that starts far from every pattern stays there."

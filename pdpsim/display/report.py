@@ -44,6 +44,7 @@ CAPTIONS = {
     "weights": "Hinton diagram of the weights.",
     "boundary": "The output over the plane of inputs, and where each unit's net input is 0.",
     "hidden": "The patterns as inputs, and as the hidden layer has them.",
+    "map": "The patterns on the map, and the map among the patterns.",
     "cluster": "Which patterns the hidden layer treats alike.",
 }
 
@@ -145,6 +146,8 @@ def output_figures_html(run: Run) -> str:
         html += figure_html("fit", run)
     if model.spec.settling:
         html += figure_html("cycles", run)
+    if model.spec.maps:
+        html += figure_html("map", run)
     return html
 
 

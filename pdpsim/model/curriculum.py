@@ -38,6 +38,10 @@ class Phase(NamedTuple):
         outputs = [layer.name for layer in self.model.spec.side(OUTPUT)]
         if any(site.layer in outputs for site in lesion.sites):
             raise PdpsimError("an output cannot be silenced for good. Cut the weights into it.")
+        if any(site.layer == layer.name for site in lesion.sites for layer in self.model.spec.maps):
+            raise PdpsimError(
+                "the units of a map cannot be silenced for good. Lesion them in a test."
+            )
         return lesion
 
     def lightened(self) -> "Phase":
@@ -113,7 +117,7 @@ def has_random_start(model: Model) -> bool:
     network = model.network
     if model.spec.links_follow_seed:
         return True
-    has_range = model.spec.competes | (network.start_ranges(model.training.init_range) > 0)
+    has_range = model.spec.shares_out_inputs | (network.start_ranges(model.training.init_range) > 0)
     return bool((np.isnan(network.start) & has_range).any())
 
 

@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from pdpsim.base.array_types import Flags, Ints
+from pdpsim.base.array_types import Flags, Floats, Ints
 from pdpsim.base.errors import PdpsimError, find_name, quoted
 from pdpsim.data.patterns import Patterns
 from pdpsim.data.tables.cells import value_of
@@ -70,6 +70,20 @@ class Lesion(NamedTuple):
                 silenced[name][lost] = True
                 cut_off_units(model, name, lost, cut)
         return cut, silenced
+
+    def cut_values(self, silenced: dict[str, Flags]) -> Floats | float:
+        """Return what the cut weights become, when these units are silenced.
+
+        That is 0. But a silenced unit of a map goes infinitely far off, so that it cannot win.
+        """
+        maps = [layer.name for layer in self.model.spec.maps if layer.name in silenced]
+        if not maps:
+            return 0.0
+        values = np.zeros(len(self.model.network.start))
+        for name in maps:
+            for block in self.model.network.into(name):
+                block.of(values)[silenced[name]] = np.inf
+        return values
 
 
 def with_its_copies(model: Model, name: str) -> list[str]:

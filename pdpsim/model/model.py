@@ -246,6 +246,7 @@ class Model:
             held_out=self.examples(held_out) if held_out else None,
             tolerance_scale=tolerance_scale,
             settling=settling,
+            widths=self.training.widths,
             **purpose,
         )
 

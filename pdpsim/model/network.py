@@ -165,7 +165,7 @@ def build_network(spec: Spec, document: Document) -> Network:
         mirror=mirror,
     )
     competitors = []
-    if spec.competes:
+    if spec.shares_out_inputs:
         competitors = [layer.name for layer in spec.layers.values() if layer.kind.wins]
     network = Network(
         blocks=tuple(blocks),
@@ -251,6 +251,7 @@ def units_of(
         temperature=layer.temperature,
         noise=layer.noise,
         winners=layer.winners,
+        grid_columns=layer.grid[1] if layer.kind.wins else 1,
         source=numbers[layer.copy],
         decay=layer.decay,
         start_act=layer.start,

@@ -167,16 +167,31 @@ def unsupervised_faults(spec: Spec) -> Faults:
         needs = "an output layer, or an `external` one to associate"
         yield ("training", "rule"), f"the {training.rule} rule needs {needs}."
     if spec.competes:
-        if spec.settling:
-            yield ("training", "rule"), "competitive learning does not settle. Remove `settling`."
-        for index, connection in enumerate(spec.connections):
-            if connection.init_range is not None and spec.layers[connection.to].kind.wins:
-                fault = "a winner's random weights always sum to 1. Remove `init_range`."
-                yield ("connections", index, "init_range"), fault
-        for layer in spec.having(OUTPUT):
-            if not (layer.kind.wins and layer.size):
-                needs = "an output layer needs winner units, and a size"
-                yield ("layers", layer.name), f"under the competitive rule, {needs}."
+        yield from competition_faults(spec)
     for key in ("tolerance", "tmax"):
         if getattr(training, key) != getattr(Training, key):
             yield ("training", key), f"{key} is for targets, and this net has none. Remove it."
+
+
+def competition_faults(spec: Spec) -> Faults:
+    """Yield the faults of a net under the competitive rule, or under Kohonen's."""
+    rule = spec.training.rule
+    if spec.settling:
+        yield ("training", "rule"), f"{rule} learning does not settle. Remove `settling`."
+    for layer in spec.having(OUTPUT):
+        if not (layer.kind.wins and layer.size):
+            needs = "an output layer needs winner units, and a size"
+            yield ("layers", layer.name), f"under the {rule} rule, {needs}."
+    for index, connection in enumerate(spec.connections):
+        is_into_winners = spec.layers[connection.to].kind.wins
+        if connection.init_range is not None and is_into_winners and spec.shares_out_inputs:
+            fault = "a winner's random weights always sum to 1. Remove `init_range`."
+            yield ("connections", index, "init_range"), fault
+    for layer in spec.maps:
+        if layer.winners > 1:
+            fault = "a map has one winner, whose `neighbourhood` learns with it. Remove `winners`."
+            yield ("layers", layer.name, "winners"), fault
+        if layer.has_bias:
+            fault = "the unit of a map that wins is the nearest to the input, so none has a bias."
+            key = "bias" if layer.threshold is None else "threshold"
+            yield ("layers", layer.name, key), f"{fault} Remove `{key}`."

@@ -13,7 +13,7 @@ from pdpsim.spec.layers import finish_layer, mark_last_as_output, read_layers
 from pdpsim.spec.schema import TOP_KEYS, Columns, Settling, Spec, Training
 from pdpsim.spec.sections import check_keys, read_section, read_value
 from pdpsim.spec.settling import SETTLING_EXAMPLE, for_contrast, settling_from
-from pdpsim.spec.training import for_association, training_from
+from pdpsim.spec.training import for_association, for_maps, training_from
 
 
 def read_spec(document: Document) -> Spec:
@@ -64,6 +64,8 @@ def read_spec(document: Document) -> Spec:
     check_keys_agree(spec, document)
     if spec.associates:
         return replace(spec, training=for_association(training, given_training))
+    if spec.maps:
+        return replace(spec, training=for_maps(training, spec.maps))
     return spec
 
 

@@ -11,7 +11,7 @@ from dataclasses import replace
 from typing import Any
 
 from pdpsim.base.errors import PdpsimError, find_name, quoted, unknown
-from pdpsim.engine import OUTPUT
+from pdpsim.engine import OUTPUT, RULES
 from pdpsim.spec.connections import read_connections
 from pdpsim.spec.document import OPTION, SOURCE_KEYS, Document, Keys, Origin, copy_of, plain_key
 from pdpsim.spec.each_to_each import with_single_connections
@@ -36,6 +36,7 @@ from pdpsim.spec.training import keys_left_behind
 PATTERN_KEYS = ("patterns", "test_patterns")
 OPTION_KEYS = (*TRAINING_KEYS, *SETTLING_KEYS, *PATTERN_KEYS)  # each has an option of its own
 REACHES = "reaches"  # it stands for that key in the response of every output layer
+MAPPINGS_THAT_ARE_TYPED = ("anneal", "neighbourhood", "response")
 SHORT_KEYS = {"target": "columns.targets"}
 # Giving the first key removes the second, which would otherwise silently win, or clash with it.
 RIVALS = {
@@ -91,7 +92,7 @@ def as_texts(overrides: Mapping[str, Any]) -> dict[str, str] | None:
         key = full_key(given_key)
         if isinstance(value, os.PathLike):
             value = os.fspath(value)
-        is_section = isinstance(value, dict) and key != "anneal" and not key.endswith("response")
+        is_section = isinstance(value, dict) and not key.endswith(MAPPINGS_THAT_ARE_TYPED)
         if is_section or has_own_rows(key, value):
             return None
         texts[key] = setting_text(value)
@@ -150,6 +151,13 @@ def read_optimizer(value: Any) -> str:
     return Training.optimizer
 
 
+def is_rule_of_maps(value: Any) -> bool:
+    """True if a value names Kohonen's rule, which alone has a neighbourhood."""
+    with suppress(ValueError):
+        return RULES[TRAINING_KEYS["rule"].metadata["read"](value)].maps
+    return False
+
+
 # Writing overrides into a document
 
 
@@ -189,6 +197,8 @@ def write_value(
     name = str(keys[-1])
     if key == "optimizer":
         clear_old_optimizer(section, value, document.is_filled_in)
+    if key == "rule" and is_rule_of_maps(section.get("rule")) and not is_rule_of_maps(value):
+        section.pop("neighbourhood", None)
     if name in RIVALS and (*keys[:-1], RIVALS[name]) not in written:
         section.pop(RIVALS[name], None)
     is_file_name = isinstance(value, str | os.PathLike)

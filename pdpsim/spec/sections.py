@@ -26,7 +26,13 @@ SECTIONS = {
     "a layer's `response`": Response,
 }
 # What other simulators call some of the keys.
-OTHER_NAMES = {"learning_rate": "lrate", "lr": "lrate", "nepochs": "epochs", "lgrain": "update"}
+OTHER_NAMES = {
+    "learning_rate": "lrate",
+    "lr": "lrate",
+    "nepochs": "epochs",
+    "lgrain": "update",
+    "sigma": "neighbourhood",
+}
 # For any other key, `none` asks for the default.
 KEYS_THAT_NONE_TURNS_OFF = ("bias", "threshold", "scale", "range")
 

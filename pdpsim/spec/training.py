@@ -3,10 +3,13 @@
 from dataclasses import replace
 from typing import Any
 
+from pdpsim.base import limits
 from pdpsim.base.errors import PdpsimError, listed
 from pdpsim.engine import OPTIMIZERS, RULES
 from pdpsim.spec.document import Document
-from pdpsim.spec.schema import Training
+from pdpsim.spec.schema import LayerSpec, Training
+
+LAST_WIDTH = 0.5  # of the neighbourhood that a map has by default
 
 
 def training_from(given: dict[str, Any], document: Document) -> Training:
@@ -16,6 +19,9 @@ def training_from(given: dict[str, Any], document: Document) -> Training:
     for key, value in given.items():
         if fault := key_fault(key, value, rule, optimizer):
             raise PdpsimError(fault, document.where("training", key))
+    if isinstance(widths := given.get("neighbourhood"), dict):
+        where = document.where("training", "neighbourhood")
+        limits.check(max(widths), limits.CURVE_EPOCHS, "epochs", where)
     defaults = defaults_of(rule, optimizer)
     if given.get("through_time"):
         defaults.setdefault("update", "sequence")
@@ -67,6 +73,10 @@ def key_fault(key: str, value: Any, rule: str, optimizer: str) -> str | None:
     takers = optimizers_taking(key)
     if optimizer not in takers:
         return f"{optimizer} has no {key}. Remove it, or use `optimizer: {takers[0]}`."
+    if key == "neighbourhood" and not RULES[rule].maps:
+        return f"the {rule} rule has no neighbourhood. Remove it, or use `rule: kohonen`."
+    if key == "momentum" and RULES[rule].maps:
+        return "a map's weights go straight towards each input, with no momentum. Remove it."
     if rule not in rules_taking(key):
         able = listed(rules_taking(key), "or")
         return f"the {rule} rule has no error for {key} to work on. Use the {able} rule."
@@ -104,3 +114,16 @@ def for_association(training: Training, given: dict[str, Any]) -> Training:
     if "ecrit" not in given and not RULES[training.rule].corrects_errors:
         training = replace(training, ecrit=0.0)
     return training
+
+
+def for_maps(training: Training, maps: list[LayerSpec]) -> Training:
+    """Return the training with a neighbourhood, if it has none.
+
+    That shrinks from half the longest side of the map, over the rule's usual number of epochs.
+    """
+    if training.neighbourhood is not None:
+        return training
+    first_width = max(side for layer in maps for side in layer.grid) / 2
+    return replace(
+        training, neighbourhood={1: first_width, RULES[training.rule].epochs: LAST_WIDTH}
+    )

@@ -240,16 +240,30 @@ def two_values(value: Any) -> tuple[float, float]:
     raise ValueError("must be [min, max], such as [-1, 1]")
 
 
-def schedule(value: Any) -> dict[int, float]:
-    """Read temperatures by cycle, from a mapping or from text such as 0:2,20:0.5."""
-    pairs: list[Any] = []
-    if isinstance(value, dict):
-        pairs = list(value.items())
-    elif isinstance(value, str):
-        pairs = [pair.split(":") for pair in re.split(r"[,;\s]+(?=\d+\s*:)", value.strip())]
-    if not pairs or any(len(pair) != 2 for pair in pairs):
-        raise ValueError("must give temperatures by cycle, such as {0: 2, 20: 0.5}")
-    return dict(sorted((whole(0)(cycle), between(0)(temperature)) for cycle, temperature in pairs))
+def schedule(what: str, example: str) -> Reader:
+    """Make a reader of values that change in time, from a mapping or text such as 0:2,20:0.5."""
+
+    def read(value: Any) -> dict[int, float]:
+        pairs: list[Any] = []
+        if isinstance(value, dict):
+            pairs = list(value.items())
+        elif isinstance(value, str):
+            pairs = [pair.split(":") for pair in re.split(r"[,;\s]+(?=\d+\s*:)", value.strip())]
+        if not pairs or any(len(pair) != 2 for pair in pairs):
+            raise ValueError(f"must give {what}, such as {example}")
+        return dict(sorted((whole(0)(time), between(0)(amount)) for time, amount in pairs))
+
+    return read
+
+
+temperatures = schedule("temperatures by cycle", "{0: 2, 20: 0.5}")
+
+
+def widths(value: Any) -> float | dict[int, float]:
+    """Read the width of a map's neighbourhood: one number, or widths by epoch."""
+    if is_list(value) or isinstance(value, dict) or ":" in str(value):
+        return schedule("one width, or widths by epoch", "{1: 4, 20: 0.5}")(value)
+    return between(0)(value)
 
 
 def names(value: Any) -> tuple[str, ...]:

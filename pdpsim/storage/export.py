@@ -17,7 +17,7 @@ from pdpsim.base.array_types import Flags, Floats
 from pdpsim.base.errors import PdpsimError, warn
 from pdpsim.base.notation import typed_word
 from pdpsim.engine import OUTPUT
-from pdpsim.model.changing import holdout_to_take
+from pdpsim.model.changing import holdout_to_take, with_settings
 from pdpsim.model.curriculum import Phase
 from pdpsim.model.model import Model
 from pdpsim.model.overflow import check_finite
@@ -54,12 +54,16 @@ START_KEYS = (".weights", ".bias", ".threshold")  # the endings of keys that giv
 Content = dict[str, Any]
 
 
-def spec_with_weights(phases: Sequence[Phase], weights: Floats, intact: Floats | None) -> str:
+def spec_with_weights(
+    phases: Sequence[Phase], weights: Floats, intact: Floats | None, epochs: int
+) -> str:
     """Return the text of a spec that starts from these weights, and has the phases still to run.
 
-    `intact` is 0 for each weight that is cut, or is None if there has been no lesion. Patterns are
-    written out if there is room. Otherwise the spec names their files, or else it leaves them out.
+    `intact` is 0 for each weight that is cut, or is None if there has been no lesion. The weights
+    have had so many `epochs`. Patterns are written out if there is room. Otherwise the spec names
+    their files, or else it leaves them out.
     """
+    phases = [with_widths_after(phase, epochs) for phase in phases]
     model = phases[0].model
     check_finite(model, weights)
     limits.check(len(weights), limits.SPEC_VALUES // 2, "weights for a spec", model.name, REMEDY)
@@ -85,6 +89,21 @@ def spec_with_weights(phases: Sequence[Phase], weights: Floats, intact: Floats |
         )
     limits.check(len(text.encode()), limits.SPEC_BYTES, "bytes for a spec", model.name, REMEDY)
     return text
+
+
+def with_widths_after(phase: Phase, epochs: int) -> Phase:
+    """Return a phase whose neighbourhood, if it has one, is what is left after so many epochs."""
+    training = phase.model.training
+    if not isinstance(training.neighbourhood, dict) or not epochs:
+        return phase
+    next_width = training.width_in(epochs + 1)
+    later = {
+        epoch - epochs: width
+        for epoch, width in training.neighbourhood.items()
+        if epoch > epochs + 1
+    }
+    left = {1: next_width} | later if later else next_width
+    return phase._replace(model=with_settings(phase.model, neighbourhood=left))
 
 
 def loads_same_patterns(text: str, phases: Sequence[Phase]) -> bool:

@@ -153,8 +153,9 @@ class Presentation:
         problem = model.problem(patterns, records=True, noisy_tests=is_noisy)
         problem = replace(problem, wanted=rows, wanted_cycles=cycles)
         if self.shares_weights:
-            is_cut, _ = procedure.lesion.draw(0, int(self.nets.seeds[0]))
-            problem = replace(problem, shared_weights=np.where(is_cut, 0.0, self.nets.weights[0]))
+            is_cut, silenced = procedure.lesion.draw(0, int(self.nets.seeds[0]))
+            weights = np.where(is_cut, procedure.lesion.cut_values(silenced), self.nets.weights[0])
+            problem = replace(problem, shared_weights=weights)
         if is_noisy:
             settings = {**problem.settings, "noise": procedure.noise, "flip": procedure.flip}
             problem = replace(problem, settings=settings, draws_random_numbers=True)
@@ -170,7 +171,8 @@ class Presentation:
             draws = [lesion.draw(0)]
         weights = self.nets.weights if self.shares_weights else self.nets.weights[batch.nets]
         if lesion.sites:
-            weights = np.where([is_cut for is_cut, _ in draws], 0.0, weights)
+            cut_values = np.vstack([lesion.cut_values(silenced) for _, silenced in draws])
+            weights = np.where([is_cut for is_cut, _ in draws], cut_values, weights)
         tested = record_pass(
             self.procedure.model, self.job, weights, self.layers, batch.repeats, seeds
         )

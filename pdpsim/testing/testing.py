@@ -88,7 +88,7 @@ def warn_of_odd_inputs(tester: Tester) -> None:
         return
     inputs = model.scaling.inputs.to_net(patterns.inputs)
     warn_of_far_inputs(model, patterns, inputs)
-    if model.spec.competes:
+    if model.spec.shares_out_inputs:
         warn_of_negative_inputs(patterns, inputs)
 
 

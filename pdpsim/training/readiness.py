@@ -26,7 +26,7 @@ def check_can_train(model: Model) -> None:
     if model.spec.settling and model.training.epochs > 0:  # which may need no patterns at all
         check_trainable(model.spec, model.network, model.document)
     patterns = model.need_patterns(with_targets=True)
-    if model.spec.competes and (model.scaling.inputs.to_net(patterns.inputs) < 0).any():
+    if model.spec.shares_out_inputs and (model.scaling.inputs.to_net(patterns.inputs) < 0).any():
         message = "the competitive rule shares out each input's sum, so no value may be below 0."
         raise PdpsimError(f"{message} Use `scale: range`.", patterns.source)
     if model.training.keep == "best" and model.held_out is None:
@@ -91,6 +91,20 @@ def warn_of_likely_failure(model: Model) -> None:
             f"{training.optimizer} compares each gradient with the last, so it seldom learns by"
             " pattern. Use `update: epoch`."
         )
+
+
+def warn_of_past_widths(phases: Sequence[Phase], epochs_so_far: int) -> None:
+    """Warn if a map is given widths for epochs that will all be over by then."""
+    for phase in phases:
+        widths = phase.model.training.neighbourhood
+        origin = phase.model.document.origin("training", "neighbourhood")
+        is_new = "neighbourhood" in phase.own_keys or (origin.is_option and phase is phases[0])
+        if is_new and isinstance(widths, dict) and len(widths) > 1 and max(widths) <= epochs_so_far:
+            warn(
+                "A neighbourhood counts its epochs from the start of the run, so only the last of"
+                f" these widths will be used. Number them from epoch {epochs_so_far + 1} on."
+            )
+        epochs_so_far += phase.epoch_limit
 
 
 def tell_of_lrate(model: Model) -> None:

@@ -191,6 +191,8 @@ def layer_values(
         fields["net"] = state["net"]
     if layer.noise and not (spec.settling and spec.settling.order == "random"):
         fields["noise"] = state["net_noise"]  # in random order, each turn has noise of its own
+    if layer in spec.maps:
+        fields["deltas"] = state["delta"]
     if spec.competes:
         return fields
     if layer in spec.side(OUTPUT):

@@ -49,7 +49,7 @@ SWEEP_FILES = {sources.SWEEP: "--out", sources.CURVES: "--curves", sources.ITEMS
 FILE_STARTS = {"png": b"\x89PNG", "svg": b"<?xml", "pdf": b"%PDF", "html": b"<!doctype html"}
 FIGURE = "figure"
 # Small examples, of which one at least suits each command.
-SMALL_EXAMPLES = ("xor", "lms-bowl", "necker")
+SMALL_EXAMPLES = ("xor", "lms-bowl", "necker", "map-animals")
 
 
 class Call(NamedTuple):

@@ -50,6 +50,7 @@ SAMPLES = {
         "max_gradient": [0.01],
         "rate_increment": [0.3],
         "rate_decrement": [0.5],
+        "neighbourhood": [0.3, "1:3,3:0"],
         "zero_error_radius": [0.9],
         "target_radius": [0.3],
         "use_frequencies": [False, "sampled"],
@@ -329,7 +330,7 @@ def test_a_key_changes_the_result_or_is_refused_or_is_warned_of(case, idle, cli)
     elif key == "response":  # it changes how the net is read, and never what the net does
         assert are_same(found, expected)
         assert "response" in cli_page(run, cli) and run.test().responses
-    elif key in FOR_DISPLAY:
+    elif key in FOR_DISPLAY and are_same(found, expected):  # a map's shape does more
         assert shown(run, case.keys[1], cli) != shown(usual, case.keys[1], cli)
     elif not is_as_before(case, usual.model.spec, run.model.spec):
         remedy = "Give the reason in training/unused_reasons.py."

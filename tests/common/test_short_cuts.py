@@ -43,6 +43,7 @@ IN_USE = {
 SIZES = [(3, 4, 2), (19, 17, 18), (70, 21, 30)]
 SHORT_CUTS = {
     "fused": lambda plan: plan.fused,
+    "fused map": lambda plan: plan.fused and plan.maps and plan.width > 1,
     "direct": lambda plan: plan.direct,
     "sparse": lambda plan: any(c.sparse for c in plan.connections),
     "sparse and fused": lambda plan: plan.fused and any(c.sparse for c in plan.connections),

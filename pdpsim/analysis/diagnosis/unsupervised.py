@@ -62,7 +62,7 @@ def crosstalk(evidence: Evidence) -> Finding | None:
 def alike_inputs(tested: TestResult) -> Finding | None:
     """Report competitive units that are left out because all the patterns point the same way."""
     model = tested.model
-    if not model.spec.competes or not has_idle_units(tested):
+    if not model.spec.shares_out_inputs or not has_idle_units(tested):
         return None
     inputs = model.scaling.inputs.to_net(tested.inputs)
     if mean_cosine(inputs) <= ALIKE:

@@ -48,6 +48,11 @@ def as_text(run: Run, width: int) -> Page:
     page: Page = []
     for layer in model.spec.having(HIDDEN, OUTPUT):
         for row, unit in enumerate(model.unit_names[layer.name]):
+            if layer in model.spec.maps:
+                page.append(
+                    Paragraph(f"{unit} wins by the least {distance_text(run, layer.name, row)}")
+                )
+                continue
             net = net_input_text(run, layer.name, row)
             if layer.temperature != 1:
                 net = f"({net}) / {layer.temperature:g}"
@@ -67,6 +72,12 @@ def net_input_text(run: Run, layer: str, row: int) -> str:
                 term = f"{'-' if weight < 0 else '+'} {abs(weight):.3g}"
                 terms.append(f"{term} {sender}" if block.sender else term)
     return " ".join(terms).removeprefix("+ ") or "0"
+
+
+def distance_text(run: Run, layer: str, row: int) -> str:
+    """Return what a unit of a map measures, such as "distance from (4, 2)"."""
+    weights = [block.of(run.progress.weights)[row] for block in run.model.network.into(layer)]
+    return f"distance from ({', '.join(f'{weight:.3g}' for weight in np.hstack(weights))})"
 
 
 def as_figure(run: Run) -> "Figure":

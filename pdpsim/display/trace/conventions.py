@@ -32,6 +32,11 @@ def conventions(model: Model) -> Paragraph:
         sentences.append(f"In {layer.name}, net includes noise with an sd of {layer.noise:g}.")
     if model.spec.competes:
         sentences += winner_conventions(model)
+        if model.spec.maps:
+            sentences.append(
+                "delta = exp(-d^2 / (2 * width^2)), where d is the unit's distance from the winner"
+                " on the grid, and width is the neighbourhood's in that epoch."
+            )
         sentences += update_conventions(model)
     else:
         sentences += activation_conventions(model)
@@ -56,6 +61,8 @@ def has_biases(model: Model) -> bool:
 
 def net_input_conventions(model: Model) -> list[str]:
     """Give the equation of net input, in a net that does not settle."""
+    if model.spec.maps:
+        return ["In a map, net = -sum((sender - weight)^2)."]
     if has_thresholds(model):
         return ["net = sum(weight * sender) - threshold."]
     if has_biases(model):
@@ -205,7 +212,9 @@ def gradient_formula(model: Model) -> str:
     training = model.training
     if gradient_is_one_product(model):
         return "delta * sender" if training.update in ("pattern", 1) else "sum(delta * sender)"
-    if model.spec.competes:
+    if model.spec.maps:
+        term = "delta * (sender - weight)"
+    elif model.spec.competes:
         term = "input / sum(input) - weight, for the winner"
     elif model.spec.contrasts:
         term = "plus - minus"

@@ -87,10 +87,15 @@ def step_columns(
 def step_page(model: Model, step: TracedStep, number: int) -> Page:
     """Return tables of one step's forward pass, its backward pass, and its weight changes."""
     layers = [layer.name for layer in model.spec.having(INPUT, CONTEXT, HIDDEN, OUTPUT)]
+    shown: tuple[str, ...] = ("noise", "net", "activations", "targets")
+    heading = f"Step {number}: epoch {step.epoch}, pattern {step.pattern}"
+    if model.spec.maps:  # it has deltas, but no backward pass
+        shown += ("deltas",)
+        heading += f", width {model.training.width_in(step.epoch):.6g}"
     page: Page = [
         Paragraph(""),
-        Paragraph(f"Step {number}: epoch {step.epoch}, pattern {step.pattern}", STRONG),
-        pass_table(model, step, "Forward pass", layers, ("noise", "net", "activations", "targets")),
+        Paragraph(heading, STRONG),
+        pass_table(model, step, "Forward pass", layers, shown),
     ]
     if not model.spec.competes:
         backward = [layer for layer in reversed(layers) if layer in step.errors]

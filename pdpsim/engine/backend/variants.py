@@ -10,7 +10,7 @@ from pdpsim.engine.planning.plan import HIDDEN, OUTPUT, Plan
 # A general kernel serves any net whose plan has the same values for these. Each of them decides on
 # so much code that it is quicker to compile a kernel for each case than one for them all.
 FIXED_IN_GENERAL = (
-    *("optimizer", "settles", "unrolled", "contrasts", "competes"),
+    *("optimizer", "settles", "unrolled", "contrasts", "competes", "maps"),
     *("in_random_order", "has_dynamics", "has_net_noise", "has_external", "holds", "associates"),
 )
 

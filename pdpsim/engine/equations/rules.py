@@ -12,7 +12,9 @@ from collections.abc import Callable
 from typing import NamedTuple
 
 from pdpsim.engine.backend.packs import Choices, Pack, where
-from pdpsim.engine.equations.elementary import sign
+from pdpsim.engine.equations.elementary import exp, sign
+
+LEAST_PULL = 1e-17
 
 
 def hebb_delta(target: Pack, act: Pack, slope: Pack) -> Pack:
@@ -40,12 +42,22 @@ def contrastive_delta(act: Pack, is_plus: bool, cycles: int) -> Pack:
     return act * ((1.0 if is_plus else -1.0) / cycles)
 
 
-def competitive_gap(share: Pack, weight: Pack) -> Pack:
-    """Return how far a winner's weight is from its sender's share of the input.
+def competitive_gap(goal: Pack, weight: Pack) -> Pack:
+    """Return how far a winner's weight is from its goal, which takes the place of delta * sender.
 
-    Competitive learning uses this in place of delta * sender.
+    In competitive learning the goal is its sender's share of the input. In a map it is the sender.
     """
-    return share - weight
+    return goal - weight
+
+
+def neighbourhood(distance: Pack, width: Pack) -> Pack:
+    """Return how hard a map's unit is pulled to the input, if it is so far from the winner.
+
+    A pull too small to move any weight is 0. A distance's square is the sum of those of its two
+    sides, so the pull over a distance is the product of the pulls over its sides.
+    """
+    pull = exp(-0.5 * (distance * distance) / (width * width))
+    return where(pull > LEAST_PULL, pull, 0.0)
 
 
 def within_radii(target: Pack, act: Pack, zero_error_radius: Pack, target_radius: Pack) -> Pack:
@@ -79,7 +91,8 @@ class Rule(NamedTuple):
     backpropagates: bool = False
     corrects_errors: bool = True  # if not, it neither stops early nor diverges by growing
     contrasts: bool = False  # it settles twice, and learns from the difference
-    competes: bool = False  # it has no targets, and only the winner learns
+    competes: bool = False  # it has no targets, and the winner's weights move towards the input
+    maps: bool = False  # the unit nearest to the input wins, and its neighbours on a grid learn too
 
 
 RULES = {
@@ -92,6 +105,16 @@ RULES = {
     "contrastive": Rule(hebb_delta, "logistic", lrate=0.5, contrasts=True),
     "competitive": Rule(
         hebb_delta, "winner", 0.2, epochs=20, bias=False, corrects_errors=False, competes=True
+    ),
+    "kohonen": Rule(
+        hebb_delta,
+        "winner",
+        0.2,
+        epochs=20,
+        bias=False,
+        corrects_errors=False,
+        competes=True,
+        maps=True,
     ),
 }
 

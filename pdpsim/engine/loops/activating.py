@@ -83,7 +83,10 @@ def choose_winners(layer: Layer, state: State, net: Packs, act: Packs) -> None:
         for j in range(layer.size):
             value = tempered(layer, unit(net, j))
             is_greater = (value > to_beat) & (unit(act, j) == 0.0)
-            to_beat = where(is_greater, value + tie_margin(value), to_beat)
+            if state.plan.maps:  # distances may be of any size, so a tie is within a share of them
+                to_beat = where(is_greater, value + tie_margin(value) * abs(value), to_beat)
+            else:
+                to_beat = where(is_greater, value + tie_margin(value), to_beat)
             winner = where(is_greater, like(winner, j), winner)
         for lane in range(state.lanes):
             set_lane_value(act, int(in_lane(winner, lane)), lane, 1.0)

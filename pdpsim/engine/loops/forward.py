@@ -3,6 +3,7 @@
 from pdpsim.engine.backend.packs import each
 from pdpsim.engine.loops.activating import activate
 from pdpsim.engine.loops.competition import compete
+from pdpsim.engine.loops.maps import learn_map, subtract_distances
 from pdpsim.engine.loops.noise import add_noise, draw_noise
 from pdpsim.engine.loops.products import add_net_input, add_split_input
 from pdpsim.engine.loops.scoring import score
@@ -24,7 +25,9 @@ def forward(state: State, step: Step) -> None:
         each(state.plan.connections, feed_forward, state, step)
     if state.plan.in_random_order:
         take_turns(state, step)
-    if state.plan.competes:
+    if state.plan.maps:
+        learn_map(state, step)
+    elif state.plan.competes:
         compete(state, step)
 
 
@@ -57,6 +60,8 @@ def feed_forward(c: Connection, state: State, step: Step) -> None:
         begin_sums(c.receiver, state, step)
     if state.plan.has_dynamics and c.receiver.splits:
         add_split_input(c, state, sent_row(c, state, step), step.row)
+    elif state.plan.maps and c.receiver.wins:
+        subtract_distances(c, state, step, units_of(state.net, c.receiver, step.row))
     elif not (state.plan.settles and c.steady):
         net = units_of(state.net, c.receiver, step.row)
         add_net_input(c, state, step, sent_row(c, state, step), net)

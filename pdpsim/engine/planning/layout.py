@@ -60,6 +60,9 @@ def make_plan(problem: Problem) -> Plan:
     needs_sum = needs_summed_gradient(problem, uses, tied)
     fused = not needs_sum and can_fuse(problem, uses, connections)
     gathers = needs_sum or problem.tracks_gcor or problem.traces
+    if rule.maps:  # it has no delta * sender to take directly, and when fused it keeps no gradient
+        fused = fused and not gathers
+        gathers = not fused
 
     plan = Plan(
         starts=(),
@@ -92,6 +95,7 @@ def make_plan(problem: Problem) -> Plan:
         has_context=problem.has_context,
         contrasts=rule.contrasts,
         competes=rule.competes,
+        maps=rule.maps,
         settles=problem.settling is not None,
         in_random_order=problem.in_random_order,
         has_dynamics=problem.has_dynamics,
@@ -153,6 +157,8 @@ def can_go_side_by_side(problem: Problem) -> bool:
     """True if several patterns may go through the net at once."""
     if problem.has_context or problem.carries_units:  # each pattern depends on the one before
         return False
+    if RULES[problem.settings["rule"]].maps:  # its distances are not a product of matrices
+        return False
     # Random order draws single units, and dynamics skip silent senders: both for one pattern.
     return not (problem.in_random_order or problem.has_dynamics)
 
@@ -211,7 +217,8 @@ def needs_summed_gradient(problem: Problem, uses: Uses, tied: bool) -> bool:
     """
     has_many_terms = problem.batch != 1 or bool(problem.settling) or problem.is_unrolled
     is_altered = problem.lesioned or tied or uses.max_gradient
-    return has_many_terms or is_altered or RULES[problem.settings["rule"]].competes
+    rule = RULES[problem.settings["rule"]]
+    return has_many_terms or is_altered or (rule.competes and not rule.maps)
 
 
 def can_fuse(problem: Problem, uses: Uses, connections: tuple[Connection, ...]) -> bool:

@@ -24,6 +24,8 @@ from pdpsim.engine.planning.plan import (
 from pdpsim.engine.planning.problem import Problem
 from pdpsim.engine.planning.wiring import split_columns
 
+NARROWEST = 1e-6  # stands in for a neighbourhood of width 0
+
 
 class Places:
     """The places in memory of the values of each piece of state, with the padding left out.
@@ -187,6 +189,7 @@ def new_schedule(
         order=np.zeros((1, 0 if plan.order == SEQUENTIAL else count), dtype=np.int64),
         origins=origins,
         temperatures=np.array(temperatures or [1], dtype=float),
+        widths=np.ones(1) if problem.widths is None else problem.widths.clip(NARROWEST),
         unit_places=places_of_drawable_units(plan),
         on=on,
         first_on=first_on,

@@ -54,6 +54,7 @@ class Layer(NamedTuple):
     is_dynamic: bool  # its units build on their last activation
     splits: bool  # its units keep excitation and inhibition apart
     winners: int  # if its units win, how many do
+    grid_columns: int  # in a map, the units lie in rows of this length
     temperature: float
     noise: float  # the standard deviation of the noise on its net input
     is_noisy: bool  # that is not 0
@@ -139,7 +140,8 @@ class Plan(NamedTuple):
     lesioned: bool  # each run has weights that are cut for good
     has_context: bool
     contrasts: bool  # the rule is contrastive learning
-    competes: bool  # the rule is competitive learning
+    competes: bool  # the rule is competitive learning, or Kohonen's
+    maps: bool  # the rule is Kohonen's
     settles: bool
     in_random_order: bool  # units are updated one at a time, in random order
     has_dynamics: bool  # some layer is dynamic
@@ -181,9 +183,9 @@ class Schedule(NamedTuple):
     order: Ints  # (lane, position): the pattern presented there in this epoch
     origins: Ints  # if these are a part of the patterns, the position of each among them all
     temperatures: Floats  # by cycle since the units started afresh; the last one holds
-    unit_places: (
-        Ints  # (computed unit, 3): its place in row 0, its step to the next, and its `place`
-    )
+    widths: Floats  # of a map's neighbourhood, by epoch; the last one holds
+    # (computed unit, 3): its place in row 0, its step to the next row, and that among the units
+    unit_places: Ints
     on: Ints  # the units of sparse layers that are not 0, pattern after pattern
     first_on: Ints  # (input layer, pattern): where in `on` its units begin
     ties: Ints  # (pair, 2): a weight, and the first weight of its tied group

@@ -22,6 +22,7 @@ class Units(NamedTuple):
     temperature: float = 1.0
     noise: float = 0.0  # the standard deviation of Gaussian noise on its net input
     winners: int = 1  # of winner units, how many are on
+    grid_columns: int = 1  # in a map, the units lie in rows of this length
     source: int = 0  # context only: the number of the layer that it copies
     decay: float = 0.0  # context only: the share of its own last activation that it keeps
     start_act: float = 0.0  # context only: its activation where a sequence begins
@@ -80,6 +81,7 @@ class Problem:
     held_out: Examples | None = None
     tolerance_scale: Floats | None = None  # by output unit: the tolerance is multiplied by it
     settling: Mapping[str, Any] | None = None  # the spec's settling keys, and `temperatures`
+    widths: Floats | None = None  # of a map's neighbourhood, by epoch; the last one holds
     shared_weights: Floats | None = None  # for tests of one net: its runs then hold no weights
     held_out_sets: tuple[tuple[int, int], ...] = ()  # if there are several: (size, series) of each
     lesioned: bool = False  # each run has weights that are cut for good

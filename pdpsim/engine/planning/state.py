@@ -94,6 +94,11 @@ def setting(off: object = ALWAYS_ON) -> Any:
     return number
 
 
+def may_fall_behind(plan: "Plan") -> bool:
+    """True if the updates of a silent sender's weights may be put off: see loops/sparse.py."""
+    return plan.fused and plan.width > 1 and not plan.maps
+
+
 class State:
     """All that the loops read and write: the pieces below, the plan, the work and the patterns."""
 
@@ -162,6 +167,9 @@ class State:
     summed_act: Packs = piece(ROW_UNIT, SCRATCH, traced=True, needed=lambda plan: plan.contrasts)
     # In competitive learning, this is the sum of the activations that are sent to a layer.
     input_sum: Packs = piece(ROW_UNIT, SCRATCH, needed=lambda plan: plan.competes)
+    # These two are for a map: this epoch's width, and the pull on each column of the grid.
+    neighbourhood_width: Pack = piece(RUN, SCRATCH, needed=lambda plan: plan.maps)
+    column_pull: Packs = piece(UNIT, SCRATCH, needed=lambda plan: plan.maps)
     pss: Packs = piece(
         ROW, SCRATCH, needed=lambda plan: plan.records and (plan.associates or plan.competes)
     )
@@ -173,10 +181,8 @@ class State:
     frequency: Packs = piece(ROW, SCRATCH, needed=lambda plan: plan.weighted)
     gradient: Packs = piece(WEIGHT, SCRATCH, traced=True, needed=lambda plan: plan.gathers)
     # These two say what momentum has yet to do to a silent sender's weights: see loops/sparse.py.
-    fade: Packs = piece(
-        WEIGHT, SCRATCH, start=1.0, needed=lambda plan: plan.fused and plan.width > 1
-    )
-    drift: Packs = piece(WEIGHT, SCRATCH, needed=lambda plan: plan.fused and plan.width > 1)
+    fade: Packs = piece(WEIGHT, SCRATCH, start=1.0, needed=may_fall_behind)
+    drift: Packs = piece(WEIGHT, SCRATCH, needed=may_fall_behind)
     gcor: Pack = piece(RUN, SCRATCH)
     is_running: Pack = piece(RUN, SCRATCH)  # 0 in a lane that has no run
     gradient_length: Pack = piece(

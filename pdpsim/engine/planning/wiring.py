@@ -138,6 +138,7 @@ def place_layers(problem: Problem, width: int, rows: int) -> tuple[Layer, ...]:
             is_dynamic=activation.dynamics is not None,
             splits=activation.dynamics is not None and activation.dynamics.splits,
             winners=units.winners,
+            grid_columns=units.grid_columns,
             is_noisy=units.noise > 0,
             integrates_act=integrates_act(units),
             is_one_hot=is_one_hot.get(units.role, False),

@@ -118,6 +118,11 @@ class LayerSpec:
         """The least and the most activation that its units can have."""
         return self.range or (self.kind.low, self.kind.high)
 
+    @property
+    def grid(self) -> tuple[int, int]:
+        """The rows and the columns in which its units lie. With no `shape`, they form a chain."""
+        return self.shape or (1, self.size)
+
     def can_have(self, key: str) -> bool:
         """True if a key means something for this layer, so that `layers.*.KEY` should set it."""
         kind = self.kind

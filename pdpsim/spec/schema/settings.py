@@ -5,6 +5,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from pdpsim.base.array_types import Floats
 from pdpsim.engine import (
     OPTIMIZERS,
     ORDERS,
@@ -55,7 +56,7 @@ class Training:
     """
 
     rule: str = key(
-        v.one_of(RULES, lms="delta", hebbian="hebb", backpropagation="backprop"),
+        v.one_of(RULES, lms="delta", hebbian="hebb", backpropagation="backprop", som="kohonen"),
         "backprop",
         f"{', '.join(RULES)}.",
     )
@@ -103,6 +104,9 @@ class Training:
     rate_decrement: float | None = learning_key(
         v.between(0, 1), None, "For delta-bar-delta: what it is multiplied by."
     )
+    neighbourhood: float | dict[int, float] | None = learning_key(
+        v.widths, None, "For kohonen: its width, or widths by epoch: 1:4,20:0.5."
+    )
     zero_error_radius: float = learning_key(
         v.off_or(v.between(0)), 0.0, "An output this near its target has no error."
     )
@@ -131,6 +135,19 @@ class Training:
     def has_own_criterion(self) -> bool:
         """True if training is to stop at a `tolerance`, or at an `ecrit` that is not the usual."""
         return self.tolerance is not None or self.ecrit not in (0, Training.ecrit)
+
+    @property
+    def widths(self) -> Floats | None:
+        """The width of a map's neighbourhood in each epoch from 1, up to the last that is named."""
+        if isinstance(self.neighbourhood, dict):
+            return along(self.neighbourhood)
+        return None if self.neighbourhood is None else np.array([self.neighbourhood])
+
+    def width_in(self, epoch: int) -> float:
+        """Return the width of a map's neighbourhood in an epoch. The last that is named holds."""
+        widths = self.widths
+        assert widths is not None
+        return float(widths[min(epoch, len(widths)) - 1])
 
     def batch(self, patterns: int, sequences: int = 1) -> int:
         """Return how many patterns come between two updates. By sequence, that is a mean."""
@@ -172,7 +189,9 @@ class Settling:
     estr: float | None = key(v.number, None, "Strength of external input.")
     alpha: float | None = key(v.between(0), None, "For iac units: strength of positive weights.")
     gamma: float | None = key(v.between(0), None, "For iac units: strength of negative weights.")
-    anneal: dict[int, float] | None = key(v.schedule, None, "Temperatures by cycle: 0:2,20:0.5.")
+    anneal: dict[int, float] | None = key(
+        v.temperatures, None, "Temperatures by cycle: 0:2,20:0.5."
+    )
     primed: bool = key(v.flag, False, "Start from an ordinary pass with every input 0.")
     scored_cycles: int = key(v.whole(1), 1, "The last so many cycles have targets.")
     settled_within: float = key(
@@ -201,9 +220,13 @@ class Settling:
         """The temperature in each cycle from 1, up to the last cycle that `anneal` names."""
         if not self.anneal:
             return []
-        cycles = np.arange(1, max(1, *self.anneal) + 1)
-        temperatures = np.interp(cycles, list(self.anneal), list(self.anneal.values()))
-        return temperatures.clip(COLDEST).tolist()
+        return along(self.anneal).clip(COLDEST).tolist()
+
+
+def along(schedule: dict[int, float]) -> Floats:
+    """Return a schedule's value at each time from 1 to its last. Straight lines join its points."""
+    times = np.arange(1, max(1, *schedule) + 1)
+    return np.interp(times, list(schedule), list(schedule.values()))
 
 
 def given_or(given: float | None, default: float) -> float:

@@ -122,7 +122,20 @@ class Spec:
 
     @property
     def competes(self) -> bool:
+        """True under the competitive rule and under Kohonen's, whose units win and learn."""
         return RULES[self.training.rule].competes
+
+    @property
+    def maps(self) -> list[LayerSpec]:
+        """The layers that are Kohonen's maps, which under his rule are those of winner units."""
+        if not RULES[self.training.rule].maps:
+            return []
+        return [layer for layer in self.layers.values() if layer.kind.wins]
+
+    @property
+    def shares_out_inputs(self) -> bool:
+        """True under the competitive rule, whose weights follow each input's share of the sum."""
+        return self.competes and not RULES[self.training.rule].maps
 
     @property
     def is_unsupervised(self) -> bool:
