@@ -15,13 +15,13 @@ from pdpsim.engine import HIDDEN, OUTPUT, ROLES
 from pdpsim.model.curriculum import Phase
 from pdpsim.model.learnable import learning_weights
 from pdpsim.model.model import Model
-from pdpsim.spec.schema import ConnectionSpec
+from pdpsim.spec.schema import ConnectionSpec, LayerSpec
 from pdpsim.spec.to_yaml import connection_content, section_content
 from pdpsim.testing.measures import two_levels
 
 # A description has these keys in another form, or leaves them to the tables of weights.
 SHOWN_APART = (
-    *("size", "units", "activation", "copy", "output", "response", "from", "to"),
+    *("size", "units", "codes", "activation", "copy", "output", "response", "from", "to"),
     *("bias", "threshold", "frozen_bias", "bias_limits", "bias_tied"),
     *("weights", "frozen", "limits", "tied"),
 )
@@ -90,7 +90,7 @@ class Description(Shown):
                 "bias": layer.has_bias,
                 "copy": layer.copy,
                 "units": self.model.unit_names[name],
-                "keys": section_content(layer, always=[], left_out=SHOWN_APART),
+                "keys": layer_keys(layer),
             }
             for name, layer in self.model.spec.layers.items()
         ]
@@ -223,3 +223,11 @@ def separation(unit: str, inputs: Floats, targets: Floats) -> Separation:
     if weights is None:
         return Separation(unit, separable, None, None)
     return Separation(unit, True, weights[:-1], float(weights[-1]))
+
+
+def layer_keys(layer: LayerSpec) -> dict[str, Any]:
+    """Return the keys of a layer that a description has no other place for. Codes go by name."""
+    keys = section_content(layer, always=[], left_out=SHOWN_APART)
+    if layer.codes:
+        keys["codes"] = " ".join(layer.codes)
+    return keys

@@ -1,4 +1,4 @@
-"""`pdpsim.generate`: a standard set of patterns, a memory, or a trained net's own sentences."""
+"""`pdpsim.generate`: a standard set of patterns, a spec, or a trained net's own sentences."""
 
 import inspect
 from dataclasses import replace
@@ -8,7 +8,9 @@ import numpy as np
 
 from pdpsim.base.errors import PdpsimError, find_name, listed
 from pdpsim.data.generators import MAKERS
+from pdpsim.data.memory_spec import memory
 from pdpsim.data.patterns import Patterns
+from pdpsim.data.words_spec import words
 from pdpsim.spec import values
 
 
@@ -23,7 +25,11 @@ def sentences(source: Any = None, count: int = 10, seed: int = 1) -> Patterns:
     return sampled_sentences(run.model, run.progress.weights, count, seed)
 
 
-KINDS = {maker.__name__.rstrip("_").replace("_", "-"): maker for maker in (*MAKERS, sentences)}
+KINDS: dict[str, Any] = {
+    maker.__name__.rstrip("_").replace("_", "-"): maker
+    for maker in (*MAKERS, memory, words, sentences)
+}
+SPEC_KINDS = ("memory", "words")  # these make a spec, and not patterns
 OPTION_READERS = {
     "size": values.whole(1),
     "count": values.whole(1),
@@ -38,8 +44,8 @@ OPTION_READERS = {
 def generate(kind: str, *, bipolar: bool = False, **options: Any) -> Any:
     """Return a standard set of patterns, as in `generate("parity", size=4)`.
 
-    `bipolar` writes -1 in place of 0. The kind "memory" returns a spec, and not patterns. The kind
-    "sentences" takes a trained run as its `source`.
+    `bipolar` writes -1 in place of 0. The kinds "memory" and "words" return a spec, from a `table`
+    and a `word_list`. The kind "sentences" takes a trained run as its `source`.
     """
     kind = find_name("kind", kind, KINDS)
     accepted = inspect.signature(KINDS[kind]).parameters
@@ -48,7 +54,7 @@ def generate(kind: str, *, bipolar: bool = False, **options: Any) -> Any:
             raise PdpsimError(f"{kind} has no {name}. It takes {listed(accepted)}.")
         if read := OPTION_READERS.get(name):
             options[name] = values.checked(name, read, value)
-    if kind in ("memory", "sentences"):
+    if kind in (*SPEC_KINDS, "sentences"):
         return KINDS[kind](**options)
     patterns = replace(KINDS[kind](**options), source=kind)
     if bipolar:

@@ -19,7 +19,7 @@ TOPICS = {
     "Representations and forgetting": "letters semantic forgetting catastrophe past-tense",
     "Time": "elman-xor cue reber elman-sentences",
     "Reaction times": "stroop attractor",
-    "Memory and perception": "hub",
+    "Memory and perception": "hub words",
 }
 TOPIC_OF = {name: topic for topic, names in TOPICS.items() for name in names.split()}
 

@@ -25,6 +25,7 @@ WORKBOOK_BYTES = 200 * MB  # xlsx, unpacked
 WORKBOOK_CELLS = 10_000_000
 PATTERN_VALUES = 60_000_000
 COMPARED_PATTERNS = 5000  # the result is quadratic
+WORD_LETTERS = 20  # in word perception
 GROUPS = 2000  # of a test's patterns
 SWEEP_COMBINATIONS = 10_000
 CURVE_EPOCHS = 1_000_000

@@ -104,6 +104,7 @@ class Side(NamedTuple):
     shape: tuple[int, int] | None = None  # its rows and columns, if it is one layer that has them
     ends: tuple[float, float] = (0.0, 1.0)  # the values of a drawing's marks, off and on
     holding: tuple[str, ...] = ()  # the layers with `external: hold`, whose inputs may be `*`
+    codes: tuple[dict[str, list[float]], ...] = ()  # for each layer, if they have `codes`
 
     @property
     def size(self) -> int:

@@ -11,7 +11,6 @@ import numpy as np
 from pdpsim.base import limits
 from pdpsim.base.array_types import Floats
 from pdpsim.base.errors import PdpsimError
-from pdpsim.data.memory_spec import memory
 from pdpsim.data.patterns import Patterns, make_patterns
 from pdpsim.engine import branch, uniform
 
@@ -164,5 +163,5 @@ def xor_stream(count: int = 3000, seed: int = 1) -> Patterns:
 
 MAKERS: tuple[Callable[..., Any], ...] = (
     *(and_, or_, nand, nor, xor, xnor, majority, boolean, parity),
-    *(symmetry, addition, encoder, orthogonal, random, prototypes, xor_stream, memory),
+    *(symmetry, addition, encoder, orthogonal, random, prototypes, xor_stream),
 )

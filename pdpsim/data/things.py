@@ -35,22 +35,25 @@ def read_things(given: Any) -> tuple[list[Pool], str]:
 
     The first pool is that of the things' names.
     """
-    table = table_of_things(given)
-    for note in table.notes:
-        if note.startswith("skipped"):
-            notice(f"{table.source}: {note}.")
+    table = any_table(given, "--table")
     names, *properties = columns_of_things(table)
     check_names(table, names)
     pools = [pool_of(names, *names.levels), *map(property_pool, properties)]
     return with_distinct_names([pool for pool in pools if pool.units]), table.source
 
 
-def table_of_things(given: Any) -> Table:
+def any_table(given: Any, option: str) -> Table:
+    """Return the table in a file or a DataFrame, and say if any of its lines were skipped."""
     if is_pandas(given):
-        return table_of({"": given}, "table")
-    if isinstance(given, str | PurePath):
-        return read_any_table(Path(given), ANY_TABLE)
-    raise PdpsimError("a memory is made from a file, or from a pandas DataFrame.", "--table")
+        table = table_of({"": given}, "table")
+    elif isinstance(given, str | PurePath):
+        table = read_any_table(Path(given), ANY_TABLE)
+    else:
+        raise PdpsimError("this must be a file, or a pandas DataFrame.", option)
+    for note in table.notes:
+        if note.startswith("skipped"):
+            notice(f"{table.source}: {note}.")
+    return table
 
 
 def columns_of_things(table: Table) -> list[Column]:

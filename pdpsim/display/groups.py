@@ -102,11 +102,10 @@ def group_rows(groups: Groups) -> Iterator[list[Any]]:
 def groups_page(result: TestResult, groups: Groups) -> Page:
     """Return the page of `--by`: the scores of the patterns with each value in some columns."""
     title = f"Test on {tested_on(result)}{with_damage(result)}, by {listed(groups.headings)}"
-    return [
-        groups_table(title, groups),
-        Paragraph(f"In all: {scores_line(result)}", QUIET),
-        *guessing_page(result),
-    ]
+    page: Page = [groups_table(title, groups)]
+    if result.model.has_error(result.patterns):
+        page.append(Paragraph(f"In all: {scores_line(result)}", QUIET))
+    return page + guessing_page(result)
 
 
 def tests_page(tests: TestResults, groups: Groups | None = None) -> Page:

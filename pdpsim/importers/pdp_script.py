@@ -80,7 +80,7 @@ def obey(command: str, words: Words, session: ScriptState) -> None:
     elif command in ("reset", "newstart") and not settles:
         session.redraw(was_reset=True)
     elif command == "do":
-        path = named_file(words, session)
+        path = named_file(words, session.folder)
         if words.number("how many times") > 0:
             follow(path, session)
     elif command == "run":
@@ -104,7 +104,7 @@ def obey_get(words: Words, session: ScriptState) -> None:
     elif kind == "rpatterns":
         make_random_patterns(words, session)
     else:
-        session.load(kind, named_file(words, session))
+        session.load(kind, named_file(words, session.folder))
 
 
 def obey_input(words: Words, session: ScriptState) -> None:
@@ -166,11 +166,11 @@ def until_end(words: Words) -> list[str]:
     return found
 
 
-def named_file(words: Words, session: ScriptState) -> Path:
+def named_file(words: Words, folder: Path) -> Path:
     """Take a file's name, and find the file: where the name says, or else beside the script."""
     name = words.take("a file's name").replace("\\", "/")
     bare_name = name.rpartition("/")[2]
-    path = find_file(session.folder / name) or find_file(session.folder / bare_name)
+    path = find_file(folder / name) or find_file(folder / bare_name)
     if path is None:
         raise PdpsimError(f"there is no file {quoted(name)}. Put it beside the script.")
     return path

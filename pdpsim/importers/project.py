@@ -13,7 +13,7 @@ from pdpsim.data.patterns import Patterns
 from pdpsim.data.reading import NOT_READ
 from pdpsim.data.writing import as_text
 from pdpsim.engine import OUTPUT, RULES
-from pdpsim.importers import pdp_programs, tlearn
+from pdpsim.importers import pdp_programs, pdp_words, tlearn
 from pdpsim.importers.graph import Project, network_content
 from pdpsim.importers.pdp_vocabulary import is_for_ia
 from pdpsim.model.assembly import assembled
@@ -22,7 +22,7 @@ from pdpsim.spec.layers import layer_mapping
 from pdpsim.spec.schema import Spec
 from pdpsim.spec.to_yaml import as_yaml
 
-PROGRAMS = ("bp", "pa", "iac", "cs", "aa", "cl", "tlearn")
+PROGRAMS = ("bp", "pa", "iac", "cs", "aa", "cl", "ia", "tlearn")
 TLEARN_SUFFIXES = (".cf", ".data", ".teach", ".reset", ".prj")
 NOTE_WIDTH = 78  # characters in a line of the comment at the top of the spec
 
@@ -80,7 +80,7 @@ def spec_content(project: Project, path: Path) -> dict[str, Any]:
 
 
 def training_section(project: Project) -> dict[str, Any]:
-    """Return {"training": its keys}, or an empty dict for iac and cs, which do not learn."""
+    """Return {"training": its keys}, or an empty dict for iac, cs and ia, which do not learn."""
     if not project.training:
         return {}
     return {"training": {"order": "sequential"} | project.training | {"scale": "none"}}
@@ -124,12 +124,14 @@ def read_project(
 ) -> tuple[Project, list[Path]]:
     """Read a project in the way that its suffix calls for. Return it and the files it came from."""
     suffix = path.suffix.lower()
-    if suffix in (".str", ".par") and is_for_ia(existing_file(path)):
-        message = "this script is for `ia`, the interactive activation model of word perception,"
-        raise PdpsimError(f"{message} which pdpsim does not have. It imports all the others.", path)
+    is_script = suffix in (".str", ".par")
+    if is_script and (program == "ia" or (not program and is_for_ia(existing_file(path)))):
+        if weights or patterns:
+            raise PdpsimError("`ia` has no files of weights or of patterns. Leave those out.", path)
+        return pdp_words.read_project(existing_file(path))
     if suffix in TLEARN_SUFFIXES and program in (None, "tlearn"):
         return tlearn.read_project(existing_file(path.with_suffix(".cf")), weights, patterns)
-    if suffix in (".str", ".net") and program != "tlearn":
+    if suffix in (".str", ".net") and program not in ("tlearn", "ia"):
         return pdp_programs.read_project(existing_file(path), weights, patterns, program)
     if suffix == ".bex":
         raise PdpsimError(NOT_READ[suffix], path)

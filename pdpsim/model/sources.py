@@ -20,6 +20,7 @@ from pdpsim.spec.overrides import gives_sentences, is_named_sets
 from pdpsim.spec.parsing import read_document
 from pdpsim.spec.schema import LayerSpec, Spec
 from pdpsim.spec.sections import check_keys
+from pdpsim.spec.to_yaml import plain
 from pdpsim.spec.values import checked, is_list, is_nothing, one_of
 
 PATTERN_SUFFIXES = (".pat", ".csv", ".tsv", *WORKBOOKS, ".arff", ".ex", ".gz")
@@ -59,8 +60,9 @@ def expected_by(spec: Spec, coding: Coding | None = None) -> Expected:
     output_layers = [] if spec.is_unsupervised else spec.side(OUTPUT)
     inputs = side_of(spec.side(INPUT), coding.unit_names(INPUTS) if coding else ())
     holding = tuple(layer.name for layer in spec.side(INPUT) if layer.external == "hold")
+    codes = tuple(plain(layer.codes) for layer in spec.side(INPUT) if layer.codes)
     return Expected(
-        inputs=inputs._replace(holding=holding),
+        inputs=inputs._replace(holding=holding, codes=codes),
         outputs=side_of(output_layers, coding.unit_names(TARGETS) if coding else ()),
         columns=spec.columns,
         coding=coding,

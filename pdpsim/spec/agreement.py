@@ -10,7 +10,7 @@ from math import isinf
 import numpy as np
 
 from pdpsim.base.errors import PdpsimError, counted, quoted
-from pdpsim.engine import CONTEXT, HIDDEN, OUTPUT
+from pdpsim.engine import CONTEXT, HIDDEN, INPUT, OUTPUT
 from pdpsim.spec.document import Document, Keys
 from pdpsim.spec.schema import MOST_ACTIVE, NEAREST, LayerSpec, Settling, Spec, Training
 from pdpsim.spec.settling import SETTLING_EXAMPLE
@@ -33,6 +33,7 @@ def all_faults(spec: Spec) -> Faults:
         if layer.response.rule == NEAREST and (layer not in spec.side(OUTPUT) or spec.competes):
             fault = f"layer {quoted(layer.name)} has no targets to be near. Use `most-active`."
             yield ("layers", layer.name, "response"), fault
+    yield from code_faults(spec.side(INPUT))
     for index, connection in enumerate(spec.connections):
         if connection.share is not None and connection.tied is not None:
             fault = "links that are drawn at random cannot be tied. Give `links` as 1s and 0s."
@@ -46,6 +47,27 @@ def all_faults(spec: Spec) -> Faults:
         yield from through_time_faults(spec)
     if spec.is_unsupervised:
         yield from unsupervised_faults(spec)
+
+
+def code_faults(input_layers: list[LayerSpec]) -> Faults:
+    """Yield the reasons why a name for each of these layers would not make a whole input."""
+    if not any(layer.codes for layer in input_layers):
+        return
+    for layer in input_layers:
+        named = f"layer {quoted(layer.name)}"
+        if not layer.codes:
+            fault = f"{named} has no `codes`, as other input layers have. Give it some."
+            yield ("layers", layer.name), fault
+        elif not layer.size:
+            fault = f"{named} has `codes`, so its size cannot be `auto`. Give a number."
+            yield ("layers", layer.name, "size"), fault
+        for name, values in (layer.codes or {}).items():
+            if values.shape != (layer.size,):
+                fault = f"the code {quoted(name)} needs {counted(layer.size, 'value')} in one row"
+                yield (
+                    ("layers", layer.name, "codes", name),
+                    f"{fault}, one for each unit of {named}.",
+                )
 
 
 def layer_faults(layer: LayerSpec, settling: Settling | None) -> LayerFaults:

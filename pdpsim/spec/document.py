@@ -101,8 +101,10 @@ def plain_key(key: object, within: Keys = ()) -> str:
 
 
 def is_named_by_user(key: str, within: Keys) -> bool:
-    """True if a key names a layer, a test set or a condition, or is a path that may hold a name."""
+    """True if a key is a name, such as that of a layer, or is a path that may hold a name."""
     if within in (("layers",), ("conditions",), ("sweep", "vary")):
+        return True
+    if within[:1] == ("layers",) and within[2:] == ("codes",):
         return True
     within_item = within[2:] if within[:1] in (("phases",), ("tests",)) else ()
     if within_item == ("set",):

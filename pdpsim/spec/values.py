@@ -283,19 +283,38 @@ def array_of(read: Reader, dtype: type = float) -> Reader:
 
     def read_array(value: Any) -> NDArray[Any]:
         if isinstance(value, str) and "\n" in value:
-            value = [line.split() for line in value.splitlines() if line.strip()]
+            rows = [line.split() for line in value.splitlines() if line.strip()]
+            check_rows(rows)
+            # A large matrix often has only a few different values, so each is read only once.
+            meanings = {word: read(word) for word in dict.fromkeys(value.split())}
+            return np.array([[meanings[word] for word in row] for row in rows], dtype=dtype)
         value = split_at_spaces(value)
         if not is_list(value):
             return np.array(read(value), dtype=dtype)
         items = [split_at_spaces(item) for item in value]
         if not any(map(is_list, items)):
             return np.array([read(item) for item in items], dtype=dtype)
-        lengths = [len(row) if is_list(row) else 1 for row in items]
-        if len(set(lengths)) > 1 or not all(map(is_list, items)):
-            raise ValueError(f"must have rows of one length, in brackets, not {listed(lengths)}")
+        check_rows(items)
         return np.array([[read(item) for item in row] for row in items], dtype=dtype)
 
     return read_array
+
+
+def check_rows(rows: list[Any]) -> None:
+    """Refuse the rows of a matrix unless all are lists of one length."""
+    lengths = [len(row) if is_list(row) else 1 for row in rows]
+    if len(set(lengths)) > 1 or not all(map(is_list, rows)):
+        raise ValueError(f"must have rows of one length, in brackets, not {listed(lengths)}")
+
+
+def codes(value: Any) -> dict[str, NDArray[np.float64]]:
+    """Read a layer's codes: for each name, a value for every unit."""
+    if not isinstance(value, dict) or not value:
+        raise ValueError("must give names their values, such as {A: [1, 0], B: [0, 1]}")
+    for name in value:
+        if not re.fullmatch(r"[^\s,;]+", str(name)):
+            raise ValueError(f"must each be named by one word, not {quoted(name)}")
+    return {str(name): np.atleast_1d(array_of(number)(row)) for name, row in value.items()}
 
 
 def split_at_spaces(value: Any) -> Any:

@@ -15,6 +15,7 @@ from pdpsim.data.formats.arrays import from_arrays, is_pandas
 from pdpsim.data.formats.sentences import read_sentences
 from pdpsim.data.patterns import Patterns, make_patterns, no_targets
 from pdpsim.data.tables.cells import IGNORED, is_value, value_of
+from pdpsim.data.tables.codes import coded_input
 from pdpsim.data.tables.lines import SPACE, split
 from pdpsim.data.tables.table import Table, text_column
 from pdpsim.data.tables.to_patterns import patterns_by
@@ -77,7 +78,7 @@ def typed_probes(model: Model, texts: list[str]) -> Patterns:
     for number, text in enumerate(texts, 1):
         # A cue that only names units is its own best name.
         is_cue = model.spec.has_external and not any(map(is_value, text.split()))
-        names.append(text if is_cue else f"probe{number}")
+        names.append(text if is_cue or names_codes(model, text) else f"probe{number}")
     count = len(rows)
     targets = no_targets(count, model.expected)
     resets = np.zeros(count, dtype=bool)
@@ -88,8 +89,11 @@ def typed_row(model: Model, text: str) -> Floats:
     """Return the value of each input unit, from one typed row.
 
     The row has a cell for each input column of the training file, or a value for each unit, or the
-    names of the units to turn on. Those three readings are tried in that order.
+    names of the units to turn on. Those three readings are tried in that order, unless the row
+    names codes.
     """
+    if names_codes(model, text):
+        return coded_input(text, model.expected.inputs, "--input")
     units = model.units_having(INPUT)
     file_fields = model.coding.having(INPUTS)
     unit_fields = [Field(INPUTS, place, name) for place, name in enumerate(units, 1)]
@@ -113,6 +117,27 @@ def typed_row(model: Model, text: str) -> Floats:
     if model.expected.has_context and count > len(wanted):
         remedy += " For a sequence, give --input once for each step."
     raise PdpsimError(f"{message} {remedy}", "--input")
+
+
+def names_codes(model: Model, text: str) -> bool:
+    """True if the input layers have codes, and a typed row is neither values nor units' names."""
+    layers = model.spec.side(INPUT)
+    if not layers or not layers[0].codes:
+        return False
+    words = re.findall(r"[^\s,;]+", text.strip("[] ").casefold())
+    codes = {name.casefold() for layer in layers for name in layer.codes or ()}
+    if len(words) == len(layers) and codes.issuperset(words):
+        return True
+    units = set(map(str.casefold, model.units_having(INPUT) + full_unit_names(model)))
+    are_values = len(words) == sum(layer.size for layer in layers) and all(map(is_value, words))
+    are_units = all(name_and_value(word, units)[0] in units for word in words)
+    return not (are_values or are_units or words == [IGNORED])
+
+
+def full_unit_names(model: Model) -> list[str]:
+    """Return the name of each input unit, in the form LAYER.NAME."""
+    layers = model.spec.side(INPUT)
+    return [f"{layer.name}.{unit}" for layer in layers for unit in model.unit_names[layer.name]]
 
 
 def is_cell_for_each(fields: list[Field], cells: list[str]) -> bool:
@@ -153,11 +178,7 @@ def row_from_names(model: Model, words: list[str]) -> Floats:
     Each word is NAME or LAYER.NAME. It may end in =VALUE, for another value than 1.
     """
     units = model.units_having(INPUT)
-    full_names = [
-        f"{layer.name}.{unit}"
-        for layer in model.spec.side(INPUT)
-        for unit in model.unit_names[layer.name]
-    ]
+    full_names = full_unit_names(model)
     short_names = set(map(str.casefold, units))
     known = short_names | set(map(str.casefold, full_names))
     row = model.no_input

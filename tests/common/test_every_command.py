@@ -21,6 +21,7 @@ from helpers import REFERENCE, strict_json
 from sampling import sampled
 
 import pdpsim
+from pdpsim.api.generating import SPEC_KINDS
 from pdpsim.base import bundled
 from pdpsim.base.jsonable import jsonable
 from pdpsim.base.safe_writing import FIGURE_KINDS
@@ -41,6 +42,7 @@ MORE_WORDS = {
     "report": "--out page.html",
     "import": shlex.quote(str(REFERENCE / "pdp" / "hebb" / "pdp" / "case.str")),
     "generate boolean": "--table 0110",
+    "generate words": f"--list {shlex.quote(str(REFERENCE / 'words' / 'gang' / 'words.csv'))}",
     "generate sentences": "--from words.npz",
     "generate memory": f"--table {shlex.quote(str(bundled.PATTERNS / 'animals.csv'))}",
 }
@@ -215,7 +217,7 @@ def test_each_command_succeeds_on_some_example(call, saved_run, engine):
             break
     remedy = f"Give `{call}` what it needs in MORE_WORDS, or an example in SMALL_EXAMPLES."
     assert result.exit_code == 0, f"{result.stderr}{remedy}"
-    if str(call) != "generate memory csv":  # a memory is a spec, as its warning says
+    if call.kind not in SPEC_KINDS or call.form != "csv":  # a spec is no CSV, as its warning says
         assert_is_sound(result, call.form)
 
 

@@ -74,6 +74,7 @@ SAMPLES = {
         "size": [5],
         "units": [["w", "x", "y", "z"]],
         "shape": [[2, 2]],
+        "codes": [{"On": [1, 0, 1, 0]}],
         "temperature": [0.4],
         "noise": [0.3],
         "winners": [2],
@@ -103,7 +104,7 @@ SAMPLES = {
         "init_range": [0.9],
     },
 }
-FOR_DISPLAY = ("units", "shape")
+FOR_DISPLAY = ("units", "shape", "codes")
 SIZE = 4  # of every layer, so that one sample fits them all
 ROUNDING = 1e-11
 WARNING = re.compile(r"(?:In training, )?(.*) (?:has no effect|does the same for (\w+) and (\w+))")

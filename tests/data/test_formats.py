@@ -185,18 +185,6 @@ def test_lens_examples_with_no_targets_are_not_trained_towards_zero():
     )
 
 
-@pytest.mark.parametrize(
-    ("name", "text"),
-    [
-        ("IA.STR", "set dlevel 3"),
-        ("word.par", "set param alpha f->l .005"),
-        ("a.str", "trial 1 work end"),
-    ],
-)
-def test_a_script_for_ia_is_refused_by_name(name, text):
-    assert "is for `ia`" in refusal(pdpsim.import_project, table(text, name))
-
-
 def test_merged_cells_hold_for_each_row():
     rows = {"town": ["Ayr", "Bath"] * 30, "rooms": range(60), "price": np.arange(60) * 1.5}
     frame = pd.DataFrame(rows).sort_values("town")

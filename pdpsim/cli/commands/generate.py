@@ -1,11 +1,11 @@
-"""`pdpsim generate`: print or write a standard set of patterns, or the spec of a memory."""
+"""`pdpsim generate`: print or write a standard set of patterns, or a spec."""
 
 from pathlib import Path
 from typing import Any
 
 import click
 
-from pdpsim.api.generating import KINDS, generate
+from pdpsim.api.generating import KINDS, SPEC_KINDS, generate
 from pdpsim.api.loading import train
 from pdpsim.base.errors import PdpsimError, counted, notice
 from pdpsim.base.notation import typed_word, visible
@@ -36,7 +36,7 @@ LISTING = "\b\nKINDs:\n" + "\n".join(
 @click.command("generate", cls=Command, epilog=LISTING)
 @click.argument("kind", type=click.Choice(list(KINDS), case_sensitive=False), metavar="KIND")
 @click.option(
-    "--size", "--bits", type=COUNT, help="Inputs; for addition, the digits of each number."
+    "--size", "--bits", type=COUNT, help="Inputs; or digits in addition, or letters in words."
 )
 @click.option("--count", type=COUNT, help="For the random kinds and sentences: how many.")
 @click.option(
@@ -50,6 +50,7 @@ LISTING = "\b\nKINDs:\n" + "\n".join(
 @click.option("--instances", type=COUNT, help="prototypes: how many of each; by default 10.")
 @click.option("--flip", type=Value("p", between(0, 1)), help="prototypes: the chance of a change.")
 @click.option("--table", metavar="X", help="boolean: the targets, such as 0110. memory: a file.")
+@click.option("--list", "word_list", metavar="FILE", help="words: a table of word and level.")
 @click.option("--seed", type=EPOCH, metavar="N", help="For the random kinds; by default 1.")
 @click.option("--from", "source", metavar="RUN", help="sentences: the saved run that makes them.")
 @click.option("--train", "trains", is_flag=True, help="sentences: train the spec of --from first.")
@@ -60,7 +61,7 @@ LISTING = "\b\nKINDs:\n" + "\n".join(
 def command(
     kind: str, out: Path | None, force: bool, form: str, trains: bool, **options: Any
 ) -> None:
-    """Write a standard set of patterns, the spec of a memory, or a net's own sentences.
+    """Write a standard set of patterns, the spec of a model, or a net's own sentences.
 
     \b
     Examples:
@@ -79,8 +80,8 @@ def command(
     else:
         warn_of_unused(["force"], "there is no --out")
     comment = f"{kind}: {KINDS[kind].__doc__}"
-    if kind == "memory":
-        output_memory(generated, out, force, form)
+    if kind in SPEC_KINDS:
+        output_spec(kind, generated, out, force, form)
     elif kind == "sentences":
         output_sentences(generated, out, force, form)
     elif out:
@@ -127,20 +128,23 @@ def output_sentences(patterns: Patterns, out: Path | None, force: bool, form: st
         print_result(form, page=list, rows=lambda: rows, content=lambda: {"sentences": sentences})
 
 
-def output_memory(spec: dict[str, Any], out: Path | None, force: bool, form: str) -> None:
-    """Write the spec of a memory to `out`, or print it as YAML or JSON if there is no `out`."""
+def output_spec(kind: str, spec: dict[str, Any], out: Path | None, force: bool, form: str) -> None:
+    """Write a spec to `out`, or print it as YAML or JSON if there is no `out`."""
     unused = ["bipolar"]
     if form == "csv" and not out:
         unused.append("form")
-    warn_of_unused(unused, "a memory is a spec")
-    comment = "An interactive-activation memory. A name with _ before it is a hidden unit."
+    warn_of_unused(unused, "this is a spec")
+    if kind == "memory":
+        comment = "An interactive-activation memory. A name with _ before it is a hidden unit."
+        cue = next(iter(spec["layers"].values()))["units"][0]
+    else:
+        comment = "The interactive activation model of McClelland and Rumelhart (1981)."
+        cue = spec["layers"]["words"]["units"].split()[0].upper()
     text = as_yaml(spec, (comment,))
     if out:
         if out.suffix.lower() not in (".yaml", ".yml"):
-            raise PdpsimError("a memory is a spec, so the name must end in .yaml.", out)
+            raise PdpsimError("this is a spec, so the name must end in .yaml.", out)
         write_new_files({out: text}, force)
-        first_layer = next(iter(spec["layers"].values()))
-        cue = first_layer["units"][0]
         notice(f"Wrote {out}. Try: pdpsim settle {typed_word(str(out))} --input {typed_word(cue)}")
     elif form == "json":
         print_result(form, page=lambda: [], rows=lambda: [], content=lambda: spec)

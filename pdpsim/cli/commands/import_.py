@@ -41,7 +41,7 @@ def command(
     program: str | None,
     force: bool,
 ) -> None:
-    """Convert a project of the 1988 bp, pa, iac, cs, aa or cl programs, or of tlearn.
+    """Convert a project of the 1988 bp, pa, iac, cs, aa, cl or ia programs, or of tlearn.
 
     FILE is a .str script or a .net file, or tlearn's .cf. Whatever has no exact equivalent is named
     in a warning, and in a comment in the spec. LENS .ex files need no import: give them to

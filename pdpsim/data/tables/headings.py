@@ -8,6 +8,7 @@ from pdpsim.data.coding import FREQUENCY, NAME, SEQUENCE, Expected
 from pdpsim.data.tables.cells import folded
 from pdpsim.data.tables.table import Column
 
+CODED_HEADING = "input"  # of a column that names the codes of the input layers
 NAME_HEADINGS = ("name", "names", "pattern", "pname", "id")
 INDEX_HEADINGS = ("", "unnamed: 0", "index", "#", "rownames")  # only above the first column
 ROLE_OF_HEADING = {

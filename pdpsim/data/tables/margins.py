@@ -8,8 +8,9 @@ from typing import NamedTuple
 
 from pdpsim.base.errors import PdpsimError
 from pdpsim.data.coding import TO_ANSWER, Expected
-from pdpsim.data.tables.cells import is_gap, is_value, is_word
+from pdpsim.data.tables.cells import folded, is_gap, is_value, is_word
 from pdpsim.data.tables.header import MOST_TITLE_ROWS, find_header
+from pdpsim.data.tables.headings import CODED_HEADING
 from pdpsim.data.tables.lines import SAMPLE_ROWS
 from pdpsim.data.tables.shape import Shape
 from pdpsim.data.tables.table import Row
@@ -30,6 +31,8 @@ def find_margins(rows: Sequence[Row], spaced: bool, expected: Expected, source: 
     count = len(rows)
     if not count:
         raise no_patterns_error(source)
+    if expected.inputs.codes and (margins := margins_of_codes(rows)):
+        return margins
     sampled = sorted({*range(count)[:SAMPLE_ROWS], *range(count)[-SAMPLE_ROWS:]})
     shape = Shape([rows[k].unbarred for k in sampled], spaced, expected)
     header_index, header = find_header(rows, shape, expected, source)
@@ -45,6 +48,20 @@ def find_margins(rows: Sequence[Row], spaced: bool, expected: Expected, source: 
         end -= 1
     skipped = [rows[k] for k in (*range(first), *range(end, count)) if k != header_index]
     return Margins(first, end, max(shape.width, len(header)), header, skipped)
+
+
+def margins_of_codes(rows: Sequence[Row]) -> Margins | None:
+    """Return the margins of a table that has a column of codes, or None if it has none.
+
+    A code may look like anything, so every row below that column's heading is a pattern.
+    """
+    for index in range(min(len(rows) - 1, MOST_TITLE_ROWS)):
+        header = rows[index].unbarred
+        if CODED_HEADING in map(folded, header):
+            return Margins(
+                index + 1, len(rows), len(header), header, [rows[k] for k in range(index)]
+            )
+    return None
 
 
 def no_patterns_error(source: str) -> PdpsimError:

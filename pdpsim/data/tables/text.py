@@ -14,7 +14,7 @@ import numpy as np
 from pdpsim.base import limits
 from pdpsim.data.coding import Expected
 from pdpsim.data.tables.cells import PLAIN_NUMBER, folded, is_value
-from pdpsim.data.tables.headings import expected_headings
+from pdpsim.data.tables.headings import CODED_HEADING, expected_headings
 from pdpsim.data.tables.lines import (
     BAR,
     SAMPLE_ROWS,
@@ -91,6 +91,8 @@ def read_table(
     lines = text.rstrip("\n").split("\n")
     check_line_lengths(text, lines, source)
     separator = find_separator(lines, tabular)
+    if expected.inputs.codes and CODED_HEADING in map(folded, lines[:SAMPLE_ROWS]):
+        separator = ","  # It has this one column, in which spaces separate the codes of a cell.
     # Every value takes two characters or more.
     value_count = min(table_width(lines, separator) * len(lines), len(text) // 2)
     limits.check(value_count, limits.PATTERN_VALUES, "values", source, "Split the file.")

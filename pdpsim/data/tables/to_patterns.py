@@ -20,6 +20,7 @@ from pdpsim.data.coding import (
 from pdpsim.data.gaps import gap_notes, rows_to_drop
 from pdpsim.data.patterns import Patterns, make_patterns, no_targets
 from pdpsim.data.series import ahead_note, targets_ahead, too_short_error
+from pdpsim.data.tables.codes import with_codes_spelt_out
 from pdpsim.data.tables.contents import MISSING, CellReader
 from pdpsim.data.tables.lines import SPACE
 from pdpsim.data.tables.matching import match_fields
@@ -30,6 +31,7 @@ from pdpsim.data.tables.table import Column, Table
 
 def read_patterns(table: Table, expected: Expected) -> Patterns:
     """Return a table's patterns, by the training file's coding if there is one, or by a new one."""
+    table = with_codes_spelt_out(table, expected.inputs)
     if expected.coding:
         fields = match_fields(table, expected.coding, expected)
     else:

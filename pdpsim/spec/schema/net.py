@@ -10,6 +10,7 @@ from pdpsim.engine import (
     ACTIVATIONS,
     CONTEXT,
     HIDDEN,
+    INPUT,
     OUTPUT,
     THRESHOLD_AT_TIE,
     Activation,
@@ -57,6 +58,7 @@ class LayerSpec:
     size: int = key(v.size, 0)
     units: tuple[str, ...] = key(v.names, ())
     shape: tuple[int, int] | None = key(v.shape)
+    codes: dict[str, Floats] | None = key(v.codes)
     activation: str = key(v.one_of(UNIT_TYPES, sigmoid="logistic"), "linear")
     temperature: float = key(v.between(0, without=0), 1.0)
     noise: float = key(v.off_or(v.between(0)), 0.0)
@@ -82,6 +84,11 @@ class LayerSpec:
     @property
     def has_bias(self) -> bool:
         return (self.bias if self.threshold is None else self.threshold) is not False
+
+    @property
+    def takes_input(self) -> bool:
+        """True if it has columns among a pattern's inputs."""
+        return self.role == INPUT or self.external is not None
 
     @property
     def kind(self) -> Activation:
@@ -138,6 +145,7 @@ class LayerSpec:
             "fires_at_tie": kind.is_step,
             "winners": kind.wins,
             "external": self.external is not None,
+            "codes": self.takes_input,
         }
         return answers.get(key, is_computed)
 
