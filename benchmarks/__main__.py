@@ -1,8 +1,8 @@
 """python -m benchmarks [SUITE] [ROW ...]
 
-The suites are processes, throughput, experiments, shapes, optimizers, settling, scale and tables.
-Each prints a Markdown table: the last for docs/results.md, the rest for docs/performance.md. With
-no name, all of them run.
+The suites are processes, throughput, experiments, shapes, optimizers, settling, models, scale and
+tables. Each prints a Markdown table: the last for docs/results.md, the rest for
+docs/performance.md. With no name, all of them run.
 """
 
 import sys
@@ -10,7 +10,7 @@ from importlib import import_module
 
 SUITES = (
     *("processes", "throughput", "experiments", "shapes"),
-    *("optimizers", "settling", "scale", "tables"),
+    *("optimizers", "settling", "models", "scale", "tables"),
 )
 
 chosen, rows = sys.argv[1:2] or SUITES, sys.argv[2:]

@@ -141,6 +141,7 @@ def test_public_names_are_what_they_say():
 UNSOLVED_ON_PURPOSE = {"elman-xor", "hebb-interference", "lms", "xor-perceptron"}
 UNSOLVED_ON_PURPOSE |= {"elman-sentences", "reber"}  # the next word is never certain
 UNSOLVED_ON_PURPOSE |= {"clusters", "hopfield", "prototypes"}  # these have no tss to aim for
+UNSOLVED_ON_PURPOSE |= {"map-animals", "map-square"}  # nor have these
 UNSOLVED_ON_PURPOSE |= {"catastrophe", "past-tense"}  # these are about the way there
 UNSOLVED_ON_PURPOSE |= {"stroop"}  # its weights are set by hand, for their reaction times
 
@@ -149,6 +150,9 @@ UNSOLVED_ON_PURPOSE |= {"stroop"}  # its weights are set by hand, for their reac
 def test_each_example_ends_with_its_expected_status(name):
     if name in ("animals", "necker", "necker-annealed"):  # these only settle
         assert pdpsim.load(name).settle().patterns[0].goodness is not None
+        return
+    if name == "words":  # so does this, but its weights are not the same both ways
+        assert pdpsim.load(name).settle(inputs="WORK").patterns[0].response.endswith("| work")
         return
     assert pdpsim.train(name).status == ("limit" if name in UNSOLVED_ON_PURPOSE else "solved")
 

@@ -43,6 +43,7 @@ def test_every_kind_draws_in_the_users_axes(kind):
     source = "tanh" if kind == "activation" else pdpsim.train("xor", snapshots=50, gcor=True)
     source = pdpsim.sweep("xor", seeds=2, curves=True) if kind in ("sweep", "curves") else source
     source = pdpsim.sweep("xor", seeds=2, items=True) if kind == "items" else source
+    source = pdpsim.train("map-animals") if kind == "map" else source
     figure = Figure()
     mine, other = figure.subplots(1, 2)
     assert pdpsim.plot(kind, source, ax=mine) is figure

@@ -39,11 +39,13 @@ def test_other_faults_of_the_patterns_are_not_laid_to_an_output():
     assert "output: true" not in refusal(pdpsim.load, CLEAN_UP | {"patterns": too_wide})
 
 
-@pytest.mark.parametrize("value", ["25%", 0.25, "random", [[1, 2], [0, 1]]])
+@pytest.mark.parametrize("value", ["a quarter", 25, "random", [[1, 2], [0, 1]]])
 def test_links_says_what_it_takes(value):
     spec = net(2, 2, 1, patterns=XOR)
     message = refusal(pdpsim.load, spec, set={"connections.0.links": value})
-    assert "links must be one-to-one, no-self, or a row of 1s and 0s" in message
+    assert (
+        "links must be one-to-one, no-self, a share such as 25%, or a row of 1s and 0s" in message
+    )
     example = re.search(r"such as (\[.*\]);", message)[1]
     assert example == "[[1, 0], [1, 1]]"
     weights = pdpsim.load(spec, set={"connections.0.links": [[1, 0], [1, 1]]}).weights

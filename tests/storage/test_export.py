@@ -190,10 +190,14 @@ def test_every_odd_name_survives_in_every_place(name):
 @pytest.mark.parametrize("name", bundled.networks())
 def test_every_example_is_exported(name):
     run = pdpsim.load(name)
+    if name == "words":
+        assert "too many weights for a spec" in refusal(run.to_spec)
+        return
     again = exported(run)
     assert_array_equal(again.progress.weights, run.progress.weights)
+    kept_links = {"links_seed": 1} if name == "hub" else {}
     for ours, theirs in zip(models_of(run), models_of(again), strict=True):
-        assert theirs.settings == ours.settings | {"holdout": 0}
+        assert theirs.settings == ours.settings | {"holdout": 0} | kept_links
         for key in ("patterns", "test_patterns"):
             if patterns := ours.pattern_sets[key]:
                 assert theirs.pattern_sets[key].digest == patterns.digest

@@ -34,7 +34,8 @@ def test_every_feature_resumes_bit_for_bit(name):
 def test_an_exported_spec_is_the_same_net(name):
     run = pdpsim.train(NETS[name])
     again = pdpsim.load(write("a.yaml", run.to_spec()))
-    assert (again.test().tss, again.settings) == (run.final_tss, run.settings)
+    widths_left = {"neighbourhood": 0} if name == "map" else {}
+    assert (again.test().tss, again.settings) == (run.final_tss, run.settings | widths_left)
     assert (again.progress.weights == run.progress.weights).all()
 
 

@@ -130,7 +130,7 @@ def test_a_trace_in_random_order_keeps_a_few_values_for_each_update(monkeypatch)
 
     monkeypatch.setattr(Job, "run_kernel", noted)
     updates = run.trace_cycle(1).updates
-    assert len(updates) == 30 and [log.recording.size for log in logs] == [30 * 8]
+    assert len(updates) == 30 and [log.recording.size for log in logs] == [30 * 11]
     acts, given = np.zeros(30), run.model.patterns.inputs[0]
     for update in updates:
         k = int(update.unit[1:]) - 1
