@@ -73,7 +73,7 @@ class Model:
         """How the columns of its training file became units."""
         return self.data.preprocessing.coding
 
-    @property
+    @cached_property
     def expected(self) -> Expected:
         """What it expects of any later pattern file, or of a typed input."""
         return expected_by(self.spec, self.coding)
@@ -122,6 +122,12 @@ class Model:
         """Spare this new model from building its network, which is known to be the other's."""
         vars(self).update(network=other.network, unit_names=other.unit_names)
         return self
+
+    def with_cycles(self, cycles: int) -> "Model":
+        """Return a copy that settles for so many cycles, of which only the last is scored."""
+        assert self.spec.settling
+        settling = replace(self.spec.settling, cycles=cycles, scored_cycles=1)
+        return replace(self, spec=replace(self.spec, settling=settling)).with_network_of(self)
 
     def lightened(self) -> "Model":
         """Return a copy without its network, or anything else that can be worked out again."""

@@ -147,7 +147,9 @@ def build_network(spec: Spec, document: Document) -> Network:
     layers = [Units(BIAS, 1)]
     layers += [units_of(layer, numbers, spec.settling, document) for layer in spec.layers.values()]
     connections = tuple((numbers[block.sender], numbers[block.receiver]) for block in blocks)
-    tied_to = tie_groups(whole, document.where("connections"))
+    tied_to = np.arange(len(whole.start))
+    if has_labels(spec):  # to look through a large net's labels is slow
+        tied_to = tie_groups(whole, document.where("connections"))
     mirror = mirror_images(spec, blocks, whole.exists)
     tied_to = np.minimum(tied_to, tied_to[mirror])  # a symmetric pair is tied too
     by_pathway = {way: each for each in spec.connections for way in each.pathways}
@@ -185,6 +187,13 @@ def build_network(spec: Spec, document: Document) -> Network:
     if (tied_to != np.arange(len(tied_to))).any():
         check_ties_agree(network, spec, document.where("connections"))
     return network
+
+
+def has_labels(spec: Spec) -> bool:
+    """True if the spec gives labels, by which weights or biases may be tied."""
+    labels = [layer.bias_tied for layer in spec.layers.values()]
+    labels += [connection.tied for connection in spec.connections]
+    return any(each is not None for each in labels)
 
 
 def links_to_draw(block: WeightBlock, share: float, mirror: Ints) -> DrawnLinks:

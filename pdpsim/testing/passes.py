@@ -153,8 +153,10 @@ class Presentation:
         problem = model.problem(patterns, records=True, noisy_tests=is_noisy)
         problem = replace(problem, wanted=rows, wanted_cycles=cycles)
         if self.shares_weights:
-            is_cut, silenced = procedure.lesion.draw(0, int(self.nets.seeds[0]))
-            weights = np.where(is_cut, procedure.lesion.cut_values(silenced), self.nets.weights[0])
+            weights = self.nets.weights[0]
+            if procedure.lesion.sites:
+                is_cut, silenced = procedure.lesion.draw(0, int(self.nets.seeds[0]))
+                weights = np.where(is_cut, procedure.lesion.cut_values(silenced), weights)
             problem = replace(problem, shared_weights=weights)
         if is_noisy:
             settings = {**problem.settings, "noise": procedure.noise, "flip": procedure.flip}
@@ -215,8 +217,7 @@ def cycle_by_cycle(
     steps = with_blanks(model, steps, blanked_inputs(model, procedure.blanks))
     if rows is not None:
         rows = (rows[:, None] * cycles + np.arange(cycles)).ravel()
-    settling = replace(model.spec.settling, cycles=1, scored_cycles=1)
-    return replace(model, spec=replace(model.spec, settling=settling)), steps, rows
+    return model.with_cycles(1), steps, rows
 
 
 def with_cycles_joined(tested: Pass, cycles: int) -> Pass:

@@ -282,11 +282,9 @@ def add_by_state(sums: dict[bytes, Floats], is_on: Flags, figures: Floats) -> No
 
 def settle_on_cues(model: Model, weights: Floats, cues: Floats, name: str) -> Course:
     """Let a net settle on an input that may change part-way: `cues` has a row for each cycle."""
-    assert model.spec.settling
     if model.spec.having(CONTEXT):
         raise PdpsimError("context moves on only between patterns. Use `settle` for this net.")
-    settling = replace(model.spec.settling, cycles=len(cues), scored_cycles=1)
-    model = replace(model, spec=replace(model.spec, settling=settling))
+    model = model.with_cycles(len(cues))
     changes = [
         index
         for index in range(len(cues))

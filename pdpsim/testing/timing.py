@@ -68,6 +68,8 @@ def moment_of_response(layers: Sequence[LayerSpec], cycles: Mapping[str, Floats]
 def luce_probabilities(layer: LayerSpec, acts: Floats) -> Floats:
     """Return each unit's probability in each cycle: its share of exp(scale * running mean)."""
     assert layer.response.scale is not None
-    powers = layer.response.scale * running_means(layer, acts)
-    strengths = np.exp(powers - powers.max(axis=-1, keepdims=True))  # so that none overflows
-    return strengths / strengths.sum(axis=-1, keepdims=True)
+    values = layer.response.scale * running_means(layer, acts)
+    values -= values.max(axis=-1, keepdims=True)  # so that none overflows
+    np.exp(values, out=values)
+    values /= values.sum(axis=-1, keepdims=True)
+    return values

@@ -51,6 +51,7 @@ SHORT_CUTS = {
     "blocks": lambda plan: plan.block >= LEAST_BLAS_ROWS and not (plan.fused or plan.direct),
     "BLAS through time": lambda plan: plan.blas and plan.span >= LEAST_BLAS_ROWS,
     "steady input": lambda plan: any(c.steady for c in plan.connections),
+    "held outputs": lambda plan: plan.holds_every_output,
     "wide packs": lambda plan: plan.width > 1,
 }
 TOLERANCES = {"float64": 1e-9, "float32": 1e-3}

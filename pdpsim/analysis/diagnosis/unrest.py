@@ -4,10 +4,14 @@ A net that is only slow to settle has no fault: that is its reaction time. The u
 hidden and output ones, numbered from 0 in the net's order.
 """
 
+import math
+from collections.abc import Callable
+from typing import Any
+
 import numpy as np
 
 from pdpsim.analysis.diagnosis.finding import Finding
-from pdpsim.base.array_types import Floats
+from pdpsim.base.array_types import Floats, Ints
 from pdpsim.base.errors import counted
 from pdpsim.engine import HIDDEN, OUTPUT
 from pdpsim.model.model import Model
@@ -57,12 +61,14 @@ def acts_of(model: Model, course: Course) -> Floats:
     return np.hstack([course.activations[layer.name] for layer in layers])
 
 
-def layer_of_each_unit(model: Model) -> list[LayerSpec]:
-    return [layer for layer in model.spec.having(HIDDEN, OUTPUT) for _ in range(layer.size)]
+def for_each_unit(model: Model, of_layer: Callable[[LayerSpec], Any]) -> Floats:
+    """Return, for each hidden and output unit, what a function gives for its layer."""
+    layers = model.spec.having(HIDDEN, OUTPUT)
+    return np.repeat([of_layer(layer) for layer in layers], [layer.size for layer in layers])
 
 
 def is_unbounded(layer: LayerSpec) -> bool:
-    return bool(np.isinf(layer.bounds).any())
+    return any(map(math.isinf, layer.bounds))
 
 
 @np.errstate(all="ignore")
@@ -74,7 +80,7 @@ def growing_unit(model: Model, acts: Floats) -> int | None:
     if not np.isfinite(acts).all():
         _, unit = np.argwhere(~np.isfinite(acts))[0]
         return int(unit)
-    has_no_bound = np.array([is_unbounded(layer) for layer in layer_of_each_unit(model)])
+    has_no_bound = for_each_unit(model, is_unbounded).astype(bool)
     if len(acts) < LEAST_CYCLES or not has_no_bound.any():
         return None
     steps = abs(np.diff(acts, axis=0))
@@ -91,20 +97,22 @@ def swinging_unit(model: Model, acts: Floats) -> int | None:
     assert settling
     if len(acts) < LEAST_CYCLES:
         return None
-    second_half = acts[len(acts) // 2 - 1 :]
-    steps = np.diff(second_half, axis=0)
-    dts = [settling.of(layer).dt for layer in layer_of_each_unit(model)]
-    steps[abs(steps) <= settling.settled_within * np.array(dts)] = 0
-    turns = np.array([count_turns(steps_of_unit) for steps_of_unit in steps.T])
     earlier_swing, later_swing = (np.ptp(part, axis=0) for part in last_two_quarters(acts))
-    swings = (turns >= LEAST_TURNS) & (later_swing >= LASTING * earlier_swing) & (later_swing > 0)
-    return int((later_swing * swings).argmax()) if swings.any() else None
+    lasting = np.flatnonzero((later_swing >= LASTING * earlier_swing) & (later_swing > 0))
+    steps = np.diff(acts[len(acts) // 2 - 1 :, lasting], axis=0)
+    dts = for_each_unit(model, lambda layer: settling.of(layer).dt)[lasting]
+    steps[abs(steps) <= settling.settled_within * dts] = 0
+    swinging = lasting[count_turns(steps) >= LEAST_TURNS]
+    return int(swinging[later_swing[swinging].argmax()]) if swinging.size else None
 
 
-def count_turns(steps: Floats) -> int:
-    """Return the number of times that one unit's steps change direction."""
-    directions = np.sign(steps[steps != 0])
-    return int(np.count_nonzero(np.diff(directions)))
+def count_turns(steps: Floats) -> Ints:
+    """Return how many times each unit changes direction, from its steps, shaped (cycle, unit)."""
+    directions = np.sign(steps)
+    # A unit that does not move in a cycle keeps the direction of its last move.
+    last_move = np.maximum.accumulate(np.arange(len(steps))[:, None] * (steps != 0), axis=0)
+    directions = np.take_along_axis(directions, last_move, axis=0)
+    return (directions[1:] * directions[:-1] < 0).sum(axis=0)
 
 
 def last_two_quarters(values: Floats) -> tuple[Floats, Floats]:

@@ -134,6 +134,11 @@ def any_lane(condition: Pack) -> bool:
     return bool(condition)
 
 
+def any_unit(condition: Pack) -> bool:
+    """True if the condition holds for any unit of a wide pack."""
+    return bool(condition.any())
+
+
 def is_single(pack: Pack) -> bool:
     """True if a pack is in single precision (float32)."""
     return type(pack) is not float and pack.dtype == np.float32

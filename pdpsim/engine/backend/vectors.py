@@ -349,6 +349,7 @@ def totals(call: Call) -> Any:
     return vectors[0]
 
 
+@twin(packs.any_unit, lambda mask: types.boolean)
 @twin(packs.any_lane, lambda mask: types.boolean)
 def any_lane(call: Call) -> Any:
     """Emit a test of whether any bit of a mask is set."""

@@ -5,6 +5,7 @@ from math import inf
 from pdpsim.engine.backend.packs import (
     Pack,
     Packs,
+    any_unit,
     in_lane,
     lane_value,
     like,
@@ -80,13 +81,16 @@ def choose_winners(layer: Layer, state: State, net: Packs, act: Packs) -> None:
     for _ in range(layer.winners):
         to_beat = like(unit(net, 0), -inf)
         winner = like(to_beat, 0.0)  # the winner's number, in each lane
-        for j in range(layer.size):
-            value = tempered(layer, unit(net, j))
-            is_greater = (value > to_beat) & (unit(act, j) == 0.0)
-            if state.plan.maps:  # distances may be of any size, so a tie is within a share of them
-                to_beat = where(is_greater, value + tie_margin(value) * abs(value), to_beat)
-            else:
-                to_beat = where(is_greater, value + tie_margin(value), to_beat)
-            winner = where(is_greater, like(winner, j), winner)
+        for first in range(0, layer.padded, state.width):
+            if state.width > 1 and not any_unit(tempered(layer, net[first]) > to_beat):
+                continue
+            for j in range(first, min(first + state.width, layer.size)):
+                value = tempered(layer, unit(net, j))
+                is_greater = (value > to_beat) & (unit(act, j) == 0.0)
+                margin = like(value, tie_margin(value))
+                if state.plan.maps:  # distances may be of any size, so a tie is a share of them
+                    margin = margin * abs(value)
+                to_beat = where(is_greater, value + margin, to_beat)
+                winner = where(is_greater, like(winner, j), winner)
         for lane in range(state.lanes):
             set_lane_value(act, int(in_lane(winner, lane)), lane, 1.0)

@@ -9,8 +9,8 @@ from pdpsim.engine.loops.products import add_net_input, add_split_input
 from pdpsim.engine.loops.scoring import score
 from pdpsim.engine.loops.settling import is_computed, move_units
 from pdpsim.engine.loops.turns import sums_afresh, take_turns
-from pdpsim.engine.loops.units import clear, copy, units_of
-from pdpsim.engine.planning.plan import PRIMING, Connection, Layer, Step
+from pdpsim.engine.loops.units import clear, copy, copy_rows, units_of
+from pdpsim.engine.planning.plan import OUTPUT, PRIMING, Connection, Layer, Step
 from pdpsim.engine.planning.state import State
 
 
@@ -56,6 +56,10 @@ def add_steady_input(c: Connection, state: State, step: Step) -> None:
 
 def feed_forward(c: Connection, state: State, step: Step) -> None:
     """Add a connection's input to its receiver's sums. After the last, update the receiver."""
+    if state.plan.contrasts and is_wholly_held(c.receiver, state, step):
+        if c.last:
+            copy_rows(state.act, c.receiver, state, step.before, step.row, step.rows)
+        return
     if c.first:
         begin_sums(c.receiver, state, step)
     if state.plan.has_dynamics and c.receiver.splits:
@@ -67,6 +71,11 @@ def feed_forward(c: Connection, state: State, step: Step) -> None:
         add_net_input(c, state, step, sent_row(c, state, step), net)
     if c.last:
         update_units(c.receiver, state, step)
+
+
+def is_wholly_held(layer: Layer, state: State, step: Step) -> bool:
+    """True if this plus phase holds all of a layer's units, so that its net input is of no use."""
+    return step.is_plus and layer.role == OUTPUT and state.plan.holds_every_output
 
 
 def update_if_unfed(layer: Layer, state: State, step: Step) -> None:

@@ -6,11 +6,10 @@ delta is its *pull*: 1 for the winner, and less for the units that are further f
 
 from pdpsim.engine.backend.packs import (
     Packs,
-    any_lane,
+    any_unit,
     each,
     like,
     set_unit,
-    total,
     unit,
     view,
     where,
@@ -42,11 +41,12 @@ def subtract_distances(c: Connection, state: State, step: Step, nets: Packs) -> 
     weights = view(state.weights, c.start)
     stride = c.receiver.padded
     sent = units_of(state.act, c.sender, step.row)
-    for i in range(c.sender.size):
-        sender = unit(sent, i)
-        for j in range(0, stride, state.width):
-            gap = competitive_gap(sender, weights[i * stride + j])
-            nets[j] -= gap * gap
+    for j in range(0, stride, state.width):
+        summed = nets[j]
+        for i in range(c.sender.size):
+            gap = competitive_gap(unit(sent, i), weights[i * stride + j])
+            summed = summed - gap * gap
+        nets[j] = summed
 
 
 def learn_map(state: State, step: Step) -> None:
@@ -77,11 +77,13 @@ def set_pulls(layer: Layer, state: State, step: Step) -> None:
     rows = layer.size // columns
     won = units_of(state.act, layer, step.row)
     winners_row = winners_column = like(unit(won, 0), 0.0)
-    for row in range(rows):
-        for column in range(columns):
-            has_won = unit(won, row * columns + column) > 0.0
-            winners_row = where(has_won, like(winners_row, row), winners_row)
-            winners_column = where(has_won, like(winners_row, column), winners_column)
+    for first in range(0, layer.padded, state.width):
+        if state.width > 1 and not any_unit(won[first] > 0.0):
+            continue
+        for j in range(first, first + state.width):
+            has_won = unit(won, j) > 0.0
+            winners_row = where(has_won, like(winners_row, j // columns), winners_row)
+            winners_column = where(has_won, like(winners_row, j % columns), winners_column)
     width = state.neighbourhood_width
     for column in range(columns):
         set_unit(state.column_pull, column, neighbourhood(winners_column - float(column), width))
@@ -107,9 +109,9 @@ def pull_weights(c: Connection, state: State, step: Step) -> None:
     # With a narrow neighbourhood, most rows of a large map are not pulled at all.
     first, end = 0, stride
     if state.width > 1:
-        while first < end and not any_lane(total(pulls[first]) > 0.0):
+        while first < end and not any_unit(pulls[first] > 0.0):
             first += state.width
-        while end > first and not any_lane(total(pulls[end - state.width]) > 0.0):
+        while end > first and not any_unit(pulls[end - state.width] > 0.0):
             end -= state.width
     for i in range(c.sender.size):
         sender = unit(sent, i)

@@ -31,9 +31,12 @@ from pdpsim.engine.planning.state import State
 
 def present(state: State, step: Step) -> None:
     """Load what this step is given: inputs, targets, context, external input and frequencies."""
-    each(state.plan.layers, load_layer, state, step)
-    if state.plan.has_external:
-        each(state.plan.layers, load_external, state, step)
+    # If two frames are used in turn, both have the pattern after its first two cycles.
+    is_loaded = state.plan.settles and step.cycle > 1 and step.row <= step.rows
+    if not is_loaded:
+        each(state.plan.layers, load_layer, state, step)
+        if state.plan.has_external:
+            each(state.plan.layers, load_external, state, step)
     if (state.plan.associates or state.plan.competes) and state.plan.records:
         for row in range(step.rows):
             set_unit(state.pss, step.row + row, 0.0)

@@ -102,6 +102,7 @@ def make_plan(problem: Problem) -> Plan:
         has_net_noise=any(layer.is_noisy for layer in layers),
         has_external=any(layer.external for layer in layers),
         holds=any(layer.holds for layer in layers),
+        holds_every_output=rule.contrasts and can_skip_held_outputs(problem),
         associates=problem.associates,
         keeps_sums=problem.associates
         or problem.in_random_order
@@ -197,6 +198,13 @@ def row_count(block: int, frames: int, pairs: bool) -> int:
 def can_skip_silent_inputs(problem: Problem, uses: Uses) -> bool:
     """True if inputs that are 0 in a pattern may be left out of the sums: see loops/sparse.py."""
     return not (uses.noise or problem.traces or RULES[problem.settings["rule"]].competes)
+
+
+def can_skip_held_outputs(problem: Problem) -> bool:
+    """True if no target is NaN, and neither a trace nor random order needs the outputs' sums."""
+    if problem.traces or problem.in_random_order:
+        return False
+    return not np.isnan(stored(problem.examples.targets)).any()
 
 
 def has_ties(problem: Problem) -> bool:

@@ -1,5 +1,6 @@
 """The arrays that a plan calls for: its block of memory, its patterns and its schedule."""
 
+from functools import cached_property
 from typing import Any
 
 import numpy as np
@@ -38,8 +39,11 @@ class Places:
         self.plan = plan
         self.pieces = pieces_in(plan)
         self.starts = dict(zip(self.pieces, plan.starts, strict=True))
-        # These count from the start of any piece that has a value for each weight.
-        self.weights = np.concatenate([weight_places(c) for c in plan.connections])
+
+    @cached_property
+    def weights(self) -> Ints:
+        """The place of each weight, from the start of any piece that has a value for each."""
+        return np.concatenate([weight_places(c) for c in self.plan.connections])
 
     def layers_with_role(self, role: int) -> list[Layer]:
         return [layer for layer in self.plan.layers if layer.role == role]
@@ -95,14 +99,14 @@ def new_memory(problem: Problem, places: Places, lanes: int) -> NDArray[Any]:
         if piece.kind == state.SCRATCH and piece.start != 0:
             memory[start:end] = piece.start
     if problem.shared_weights is not None:
-        memory[places.of("weights")] = problem.shared_weights[:, None]
+        write_by_weight(memory, places, "weights", problem.shared_weights)
     if plan.constrained:
-        memory[places.of("free")] = wiring.free[:, None]
-        memory[places.of("low")] = wiring.low[:, None]
-        memory[places.of("high")] = wiring.high[:, None]
+        write_by_weight(memory, places, "free", wiring.free)
+        write_by_weight(memory, places, "low", wiring.low)
+        write_by_weight(memory, places, "high", wiring.high)
     if plan.halves:
         has_no_mirror = wiring.mirror == np.arange(len(wiring.mirror))
-        memory[places.of("share")] = np.where(has_no_mirror, 1.0, 0.5)[:, None]
+        write_by_weight(memory, places, "share", np.where(has_no_mirror, 1.0, 0.5))
     if plan.settles:
         memory[places.of("is_unit", list(plan.layers))] = 1.0
         rests = [rest for units in wiring.layers[1:] for rest in units.rests]
@@ -111,6 +115,18 @@ def new_memory(problem: Problem, places: Places, lanes: int) -> NDArray[Any]:
         scale = 1.0 if problem.tolerance_scale is None else problem.tolerance_scale[:, None]
         memory[places.of("tolerance_scale", places.layers_with_role(OUTPUT))] = scale
     return flat
+
+
+def write_by_weight(memory: NDArray[Any], places: Places, name: str, values: NDArray[Any]) -> None:
+    """Give every lane the same values, in the problem's order, of a piece that is by weight."""
+    first = 0
+    for c in places.plan.connections:
+        senders, receivers = c.sender.size, c.receiver.size
+        start = places.starts[name] + c.start
+        rows = memory[start : start + senders * c.receiver.padded]
+        matrix = values[first : first + senders * receivers].reshape(receivers, senders)
+        rows.reshape(senders, c.receiver.padded, -1)[:, :receivers] = matrix.T[:, :, None]
+        first += matrix.size
 
 
 @np.errstate(over="ignore")  # a number too large for float32 becomes inf

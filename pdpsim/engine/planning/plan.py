@@ -148,6 +148,7 @@ class Plan(NamedTuple):
     has_net_noise: bool  # some layer is noisy
     has_external: bool  # some layer takes external input
     holds: bool  # some layer does
+    holds_every_output: bool  # a plus phase leaves none free, and need not sum their net input
     associates: bool  # each external layer's target is its own input
     keeps_sums: bool  # the net input as it was summed is kept too, in `internal`
     keeps_turns: bool  # each unit's activation before its update is kept, and its net input then

@@ -178,7 +178,6 @@ def place_connections(problem: Problem, layers: tuple[Layer, ...]) -> tuple[Conn
         sender_is_computed = sender.role in (HIDDEN, OUTPUT)
         loops = sender_is_computed and sender.number >= receiver.number
         learns = bool(wiring.free[span].any())
-        has_limits = np.isfinite(wiring.low[span]).any() or np.isfinite(wiring.high[span]).any()
         connections.append(
             Connection(
                 sender=sender,
@@ -192,12 +191,17 @@ def place_connections(problem: Problem, layers: tuple[Layer, ...]) -> tuple[Conn
                 learns=learns,
                 lrate_factor=wiring.lrate_factors[index],
                 masked=learns and (wiring.has_drawn_links[index] or not wiring.free[span].all()),
-                limited=learns and bool(has_limits),
+                limited=learns and has_limits(wiring, span),
                 sparse=False,
             )
         )
         start += sender.size * receiver.padded
     return tuple(connections)
+
+
+def has_limits(wiring: Wiring, span: slice) -> bool:
+    """True if any of these weights has a least or a greatest value."""
+    return bool(np.isfinite(wiring.low[span]).any() or np.isfinite(wiring.high[span]).any())
 
 
 def mark_sparse(
