@@ -102,7 +102,7 @@ def test_numbers_in_a_labs_prose_come_from_its_output(page):
         for n in re.findall(r"\d[\d,]*\d(?:\.\d+)?|\d(?:\.\d+)?", body)
     }
     for quoted in NUMBER.findall(
-        re.sub(r"`.*?`|\(19\d\d\)|\]\(.*?\)|\b1988\b|(Lab |\[)1[0-3]\b", "", BLOCK.sub("", text))
+        re.sub(r"`.*?`|\(19\d\d\)|\]\(.*?\)|\b1988\b|(Lab |\[)1[0-5]\b", "", BLOCK.sub("", text))
     ):
         digits = len(quoted.partition(".")[2])
         assert float(quoted.replace(",", "")) in {round(value, digits) for value in shown}, quoted
