@@ -14,7 +14,8 @@ from pdpsim.base.notation import shortest
 from pdpsim.data.conditions import ANY_TABLE
 from pdpsim.data.formats.arrays import is_pandas, table_of
 from pdpsim.data.reading import read_any_table
-from pdpsim.data.tables.cells import class_key, is_gap, is_value, value_of
+from pdpsim.data.tables.cells import class_key, is_value, value_of
+from pdpsim.data.tables.marks import amounts_in
 from pdpsim.data.tables.table import Column, Table
 
 MOST_NUMBERS = 6  # A column with more different numbers than this is cut into ranges.
@@ -38,7 +39,7 @@ def read_things(given: Any) -> tuple[list[Pool], str]:
     table = any_table(given, "--table")
     names, *properties = columns_of_things(table)
     check_names(table, names)
-    pools = [pool_of(names, *names.levels), *map(property_pool, properties)]
+    pools = [pool_of(names, *names.levels), *(property_pool(table, each) for each in properties)]
     return with_distinct_names([pool for pool in pools if pool.units]), table.source
 
 
@@ -85,13 +86,13 @@ def check_names(table: Table, column: Column) -> None:
         seen.add(class_key(cell))
 
 
-def property_pool(column: Column) -> Pool:
+def property_pool(table: Table, column: Column) -> Pool:
     """Return one property's pool. Words go in the table's order, and amounts in rising order."""
     labels, codes = column.labels
     if column.holds_words:
         return pool_of(column, labels, codes)
-    values = [np.nan if text is None or is_gap(text) else value_of(text) for text in labels]
-    amounts = np.array(values, dtype=float)
+    amounts = np.full(len(labels), np.nan)
+    amounts[codes] = amounts_in(table, column)
     if np.isfinite(amounts).sum() > MOST_NUMBERS:
         labels = range_labels(amounts, codes, column.heading)
     return pool_of(column, labels, codes, order=amount_order)

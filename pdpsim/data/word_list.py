@@ -8,6 +8,7 @@ from typing import Any
 from pdpsim.base import limits
 from pdpsim.base.errors import PdpsimError, counted, listed, notice, quoted
 from pdpsim.data.font import FEATURES, LETTERS
+from pdpsim.data.tables.marks import amounts_in
 from pdpsim.data.tables.table import Column, Table
 from pdpsim.data.things import any_table
 
@@ -30,12 +31,15 @@ def read_word_list(given: Any, length: int | None) -> tuple[dict[str, float], st
     frequency_column = column_among(table, FREQUENCY_HEADINGS)
     if level_column:
         levels: dict[str, float] = {}
-        for row in rows:
-            add_level(levels, words[row], number_in(table, level_column, row), table.where(row))
+        for row, level in numbers_in(table, level_column, rows).items():
+            add_level(levels, words[row], level, table.where(row))
     elif frequency_column:
         frequencies = dict.fromkeys((words[row] for row in rows), 0.0)
-        for row in rows:  # A count may list Will and will apart.
-            frequencies[words[row]] += frequency_in(table, frequency_column, row)
+        for row, frequency in numbers_in(table, frequency_column, rows).items():
+            if frequency < 0:
+                remedy = "If these are levels, head the column `level`."
+                raise PdpsimError(f"a frequency cannot be below 0. {remedy}", table.where(row))
+            frequencies[words[row]] += frequency  # A count may list Will and will apart.
         levels = levels_from(frequencies)
     else:
         notice(f"{table.source} has no column `level` or `frequency`, so every word has level 0.")
@@ -72,21 +76,15 @@ def is_spelt_in_font(word: str) -> bool:
     return bool(re.fullmatch("[a-z]+", word))
 
 
-def number_in(table: Table, column: Column, row: int) -> float:
-    """Return the number in one cell, or raise an error that points to it."""
-    value = float(column.amounts[row])
-    if not math.isfinite(value):
-        fault = f"the {column.heading} must be a number, not {quoted(column.cells[row].strip())}."
-        raise PdpsimError(f"{fault} Mend it, or remove the row.", table.where(row))
-    return value
-
-
-def frequency_in(table: Table, column: Column, row: int) -> float:
-    frequency = number_in(table, column, row)
-    if frequency < 0:
-        remedy = "If these are levels, head the column `level`."
-        raise PdpsimError(f"a frequency cannot be below 0. {remedy}", table.where(row))
-    return frequency
+def numbers_in(table: Table, column: Column, rows: list[int]) -> dict[int, float]:
+    """Return the number that a column has in each of these rows. Refuse a cell that has none."""
+    amounts = amounts_in(table, column).tolist()
+    for row in rows:
+        if not math.isfinite(amounts[row]):
+            cell = quoted(column.cells[row].strip())
+            fault = f"the {column.heading} must be a number, not {cell}."
+            raise PdpsimError(f"{fault} Mend it, or remove the row.", table.where(row))
+    return {row: amounts[row] for row in rows}
 
 
 def add_level(levels: dict[str, float], word: str, level: float, where: str) -> None:

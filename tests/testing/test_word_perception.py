@@ -91,6 +91,11 @@ def test_the_log_of_a_frequency_gives_the_level():
     assert found == pytest.approx({"none": 0, "null": -0.0465, "true": -0.02325, "rare": -0.0465})
 
 
+def test_a_frequency_may_have_its_thousands_set_off():
+    found = rests('word,count / that,"1,000,000" / work,"1,000" / fork,1')
+    assert found == pytest.approx({"that": 0, "work": -0.02325, "fork": -0.0465})
+
+
 def test_words_may_have_any_one_length(caplog):
     caplog.set_level("INFO")
     assert list(rests("word / cat / dog")) == ["cat", "dog"]
@@ -114,6 +119,7 @@ def test_a_word_list_may_be_a_data_frame():
         ("word,level / work,0 / fork,120", "head the column `frequency`"),
         ("word,frequency / work,0 / fork,-0.5", "head the column `level`"),
         ("word,level / work,0 / Work,-0.5", "another level in an earlier row"),
+        ('word,frequency / work,"1,200" / fork,12', "1,200 in column 2 is ambiguous"),
         ("word,level / work,0", "two words or more"),
         ("word,level / a,0 / an,0", "no word has 4 letters"),
     ],

@@ -9,7 +9,6 @@ import numpy as np
 
 from pdpsim.base.array_types import Floats
 from pdpsim.base.errors import PdpsimError, quoted
-from pdpsim.base.notation import doubtful_mark
 from pdpsim.data.coding import (
     FREQUENCY,
     INPUTS,
@@ -37,12 +36,11 @@ from pdpsim.data.tables.cells import (
     label_of,
     normalized,
     value_of,
-    without_currency,
 )
 from pdpsim.data.tables.classes import classes_of
 from pdpsim.data.tables.doubts import spec_name
 from pdpsim.data.tables.lines import SPACE
-from pdpsim.data.tables.marks import number_marks
+from pdpsim.data.tables.marks import number_marks, without_thousands
 from pdpsim.data.tables.table import Column, Table
 
 # No cell can hold an infinity, so these two are free to use as signs. NaN is a target to ignore.
@@ -125,11 +123,9 @@ class CellReader:
         texts, codes = column.levels
         has_dash_or_dot = any(normalized(text) in DASH_AND_DOT for text in texts if len(text) == 1)
         dash_and_dot_are_gaps = has_dash_or_dot and not self.dash_and_dot_are_values(field.role)
-        thousands_mark = self.thousands_mark
 
         def number(text: str) -> float:
-            if thousands_mark and doubtful_mark(without_currency(text)) == thousands_mark:
-                text = text.replace(thousands_mark, "")
+            text = without_thousands(text, self.thousands_mark)
             value = None if dash_and_dot_are_gaps and is_gap(text) else value_of(text)
             if value is None:
                 return MISSING if is_gap(text) and not SHEET_ERROR.fullmatch(text) else FAULTY

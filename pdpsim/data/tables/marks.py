@@ -7,10 +7,11 @@ import re
 
 import numpy as np
 
+from pdpsim.base.array_types import Floats
 from pdpsim.base.errors import PdpsimError
 from pdpsim.base.notation import GROUPED, doubtful_mark
 from pdpsim.data.tables.cells import is_value, without_currency
-from pdpsim.data.tables.table import Column, Table
+from pdpsim.data.tables.table import Column, Table, text_column
 
 DECIMAL_MARK = re.compile(r"([.,])\d+(e.*|%)?$", re.IGNORECASE)
 DOLLARS_OR_POUNDS = re.compile(r"-?[$£]\d+,\d{3}$")  # Their comma always marks thousands.
@@ -38,6 +39,22 @@ def number_marks(table: Table, columns: list[Column]) -> tuple[str, bool]:
             raise ambiguous_error(table, column, text, mark)
     thousands_mark = next((mark for mark in ",." if mark in thousands), "")
     return thousands_mark, "," in decimal
+
+
+def without_thousands(text: str, thousands_mark: str) -> str:
+    """Return a cell's text without its doubtful mark, if that is known to set off thousands."""
+    if thousands_mark and doubtful_mark(without_currency(text)) == thousands_mark:
+        return text.replace(thousands_mark, "")
+    return text
+
+
+def amounts_in(table: Table, column: Column) -> Floats:
+    """Return the value of each cell of a column that is read by itself, or NaN if it has none."""
+    thousands_mark, _ = number_marks(table, [column])
+    if not thousands_mark:
+        return column.amounts
+    texts = [without_thousands(cell.strip(), thousands_mark) for cell in column.cells]
+    return text_column(column.place, column.heading, texts).amounts
 
 
 def likely_marks(

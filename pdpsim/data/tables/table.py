@@ -85,7 +85,7 @@ class Column:
         distinct, codes = np.unique(self.numbers, return_inverse=True)
         return [shortest(value) for value in distinct.tolist()], codes
 
-    @cached_property
+    @property
     def amounts(self) -> Floats:
         """The value of each cell, with NaN where a cell holds no number."""
         if self.numbers is not None:
