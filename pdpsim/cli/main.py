@@ -8,6 +8,7 @@ from typing import Any
 import click
 
 from pdpsim import __version__
+from pdpsim.base import blas_threads
 from pdpsim.base.errors import PdpsimError, unknown
 from pdpsim.cli.base import COMMANDS, GROUPS, errors_as_messages, print_message
 from pdpsim.cli.commands import find_command
@@ -42,6 +43,7 @@ class Commands(click.Group):
                 formatter.write_dl([(name.ljust(width), about) for name, about in group.items()])
 
     def main(self, *arguments: Any, **options: Any) -> Any:
+        blas_threads.start_with_one()
         prepare_streams()
         return super().main(*arguments, **options)
 

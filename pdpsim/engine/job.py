@@ -2,11 +2,13 @@
 
 import threading
 from collections.abc import Mapping, Sequence
+from contextlib import nullcontext
 from typing import Any, NamedTuple
 
 import numpy as np
 
 from pdpsim.base.array_types import Flags, Floats, Ints
+from pdpsim.engine.backend.blas import usual_threads
 from pdpsim.engine.backend.kernels import Kernel
 from pdpsim.engine.backend.tiers import choose_kernel, has_lanes, note_work, presentation_seconds
 from pdpsim.engine.equations.optimizers import OPTIMIZERS
@@ -371,10 +373,11 @@ class Job:
         )
         memory = new_memory(self.problem, self.places, kernel.lanes)
         seconds = self.epoch_seconds * float((runs.last_epochs - runs.epochs + TEST_EPOCHS).sum())
-        if stop is not None or not kernel.is_compiled or seconds < MOST_UNINTERRUPTED_SECONDS:
-            kernel.run(work, memory, self.patterns)
-        else:
-            run_until_ctrl_c(kernel, work, memory, self.patterns)
+        with usual_threads() if self.plan.blas else nullcontext():
+            if stop is not None or not kernel.is_compiled or seconds < MOST_UNINTERRUPTED_SECONDS:
+                kernel.run(work, memory, self.patterns)
+            else:
+                run_until_ctrl_c(kernel, work, memory, self.patterns)
 
 
 def lay_out_run(problem: Problem, places: Places) -> tuple[dict[str, slice], Ints]:

@@ -3,7 +3,7 @@ import pytest
 from helpers import net, refusal
 
 import pdpsim
-from pdpsim.api.generating import KINDS
+from pdpsim.api.generating import KINDS, SPEC_KINDS
 
 
 @pytest.mark.parametrize(
@@ -47,7 +47,7 @@ def test_the_xor_stream():
     assert (made.inputs[1:] == made.targets[:-1]).all()
 
 
-@pytest.mark.parametrize("kind", [kind for kind in KINDS if kind not in ("memory", "sentences")])
+@pytest.mark.parametrize("kind", [kind for kind in KINDS if kind not in (*SPEC_KINDS, "sentences")])
 @pytest.mark.parametrize("name", ["a.pat", "a.csv"])
 def test_what_is_generated_reads_back(cli, kind, name):
     cli(f"generate {kind} --bipolar --out {name}")

@@ -1,5 +1,6 @@
 """Each way of saving time gives what the plain arithmetic gives."""
 
+import textwrap
 from contextlib import ExitStack
 
 import numpy as np
@@ -9,6 +10,7 @@ from numpy.testing import assert_allclose, assert_array_equal
 from threadpoolctl import threadpool_info, threadpool_limits
 
 import pdpsim
+from pdpsim.base.blas_threads import VARIABLES as THREAD_VARIABLES
 from pdpsim.engine import Job, one_blas_thread
 from pdpsim.engine.loops import runs as loops
 
@@ -104,6 +106,47 @@ def test_a_sweep_of_large_nets_has_one_blas_thread_on_any_number_of_cores(engine
         alone = [pdpsim.train(spec, seed=seed).final_tss for seed in (1, 2, 3)]
     for jobs in (1, 2):
         assert [row["final_tss"] for row in pdpsim.sweep(spec, seeds=3, jobs=jobs).runs] == alone
+
+
+def threads_while_training(monkeypatch):
+    """The numbers of threads that BLAS has as a large net trains, where it had two before."""
+    seen = []
+    train_epoch = loops.train_epoch
+
+    def noting_threads(state):
+        seen.extend(blas_threads())
+        return train_epoch(state)
+
+    monkeypatch.setattr(loops, "train_epoch", noting_threads)
+    with one_blas_thread():
+        if not blas_threads():
+            pytest.skip("this BLAS has no threads to limit")
+    with threadpool_limits(2):
+        pdpsim.train(net(70, 37, 9, patterns=random_patterns(8, 70, 9), update="epoch", epochs=1))
+        assert set(blas_threads()) == {2}
+    return set(seen)
+
+
+def test_a_run_has_one_blas_thread_unless_the_environment_gives_a_number(engine, monkeypatch):
+    engine("interpreted")
+    for name in THREAD_VARIABLES:
+        monkeypatch.delenv(name, raising=False)
+    assert threads_while_training(monkeypatch) == {1}
+    monkeypatch.setenv("OPENBLAS_NUM_THREADS", "2")
+    assert threads_while_training(monkeypatch) == {2}
+
+
+@pytest.mark.parametrize(("chosen", "expected"), [("", b"1 1"), ("3", b"3")])
+def test_the_command_limits_accelerate_before_it_is_loaded(chosen, expected):
+    code = """
+        import os
+        from pdpsim.cli.main import main
+        main(["--version"], standalone_mode=False)
+        print(os.environ["VECLIB_MAXIMUM_THREADS"], os.environ["OPENBLAS_NUM_THREADS"])
+    """
+    env = dict.fromkeys(THREAD_VARIABLES, "") | {"VECLIB_MAXIMUM_THREADS": chosen}
+    done = process(command=["-c", textwrap.dedent(code)], env=env)
+    assert done.stdout.splitlines()[-1].strip() == expected
 
 
 def test_blas_gets_its_threads_back_when_the_last_of_several_sweeps_ends():

@@ -4,12 +4,14 @@ import ctypes
 import sys
 import threading
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import AbstractContextManager, contextmanager, nullcontext
 from functools import cache
 from importlib.machinery import PathFinder
 from importlib.util import module_from_spec
 from pathlib import Path
 from typing import Any
+
+from pdpsim.base import blas_threads
 
 MODULE = "scipy.linalg.cython_blas"
 
@@ -46,17 +48,28 @@ def gemm_address(bits: int) -> int:
     return address_of(("PyCapsule_GetPointer", ctypes.pythonapi))(capsule, name)
 
 
+@cache
+def libraries() -> Any:
+    """Return threadpoolctl's handle on each BLAS that is loaded. Finding them takes some time."""
+    from threadpoolctl import ThreadpoolController
+
+    routines()  # only a library that is loaded can be found
+    return ThreadpoolController().select(user_api="blas")
+
+
+def usual_threads() -> AbstractContextManager[None]:
+    """Limit BLAS to one thread, unless the environment gives it a number of its own."""
+    return nullcontext() if blas_threads.are_chosen() else one_thread()
+
+
 @contextmanager
 def one_thread() -> Iterator[None]:
-    """Limit BLAS to one thread, so that it does not compete with runs that go side by side.
+    """Limit BLAS to one thread, whatever the environment says.
 
     The limit holds for the whole process, so it lasts until the last caller has finished.
     """
-    from threadpoolctl import threadpool_limits
-
-    with limiting:
-        routines()  # only a library that is loaded can be limited, and only one thread may load it
-        limit = limits[0] if limits else threadpool_limits(1, user_api="blas")
+    with limiting:  # only one thread may load BLAS
+        limit = limits[0] if limits else libraries().limit(limits=1)
         limits.append(limit)
     try:
         yield

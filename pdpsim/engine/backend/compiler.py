@@ -32,8 +32,9 @@ from pdpsim.engine.loops.runs import train_runs
 from pdpsim.engine.planning.plan import Plan, Work
 
 MOST_STACKED_VALUES = 10_000  # so many must fit the smallest stack that a thread is given
-# These are the only functions outside itself that a kernel may call.
-OUTSIDE_FUNCTIONS = {"pdpsim_gemm32", "pdpsim_gemm64", "exp", "sqrt"}
+# These are the only functions outside itself that a kernel may call. The last is in the C library
+# of macOS, and LLVM 20 calls it there in place of a loop that fills memory.
+OUTSIDE_FUNCTIONS = {"pdpsim_gemm32", "pdpsim_gemm64", "exp", "sqrt", "memset_pattern16"}
 
 # Other functions are inlined: copied into each of their callers. These are large, and are called
 # from several places. In the general kernel one copy of them is nearly as fast as many, and takes
@@ -168,6 +169,12 @@ def machine_code(variant: Variant, translator: Translator) -> bytes:
     if numba.config.CPU_NAME is not None:  # numba would hand it to LLVM unchecked
         numba.config.CPU_NAME = processor.name
         numba.config.CPU_FEATURES = processor.features
+    machine = target_machine(processor)
+    return machine.emit_object(kernel_module(variant, translator, machine))
+
+
+def kernel_module(variant: Variant, translator: Translator, machine: Any) -> Any:
+    """Return a kernel in LLVM's language, optimised for this machine."""
     Translations.translator = translator
     allow_calls_to_arithmetic()
     make_state = state_maker(variant)
@@ -181,10 +188,11 @@ def machine_code(variant: Variant, translator: Translator) -> bytes:
     for each in (*module.functions, *module.global_variables):
         if each.name != ENTRY and not each.is_declaration:
             each.linkage = "internal"  # so that LLVM may drop it, once it has been inlined
-    machine = target_machine(processor)
+    module.triple = machine.triple
+    module.data_layout = str(machine.target_data)
     optimise(module, machine, variant)
     check_outside_calls(module)
-    return machine.emit_object(module)
+    return module
 
 
 def optimise(module: Any, machine: Any, variant: Variant) -> None:
