@@ -1,7 +1,7 @@
 # The interactive activation model of McClelland and Rumelhart (1981), as written by
 #     pdpsim generate words --list word-list.csv
 # The words' levels are a language model's estimates of how common they are, not counts.
-description: Letters are seen better in words, in a net that knows 596 of them
+description: Letters are seen better in words, with 596 words known
 layers:
   features1:
     units: lower-left upper-left top upper-right lower-right bottom left-bar upper-stem right-bar lower-stem upper-left-diagonal upper-right-diagonal lower-right-diagonal lower-left-diagonal no-lower-left no-upper-left no-top no-upper-right no-lower-right no-bottom no-left-bar no-upper-stem no-right-bar no-lower-stem no-upper-left-diagonal no-upper-right-diagonal no-lower-right-diagonal no-lower-left-diagonal

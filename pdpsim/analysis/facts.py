@@ -1,7 +1,7 @@
 """A description of a model: its layers, its settings, and the geometry of its patterns."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -68,7 +68,8 @@ class PatternFacts:
 class Description(Shown):
     """A net's `layers` and `connections`, and `facts` about its patterns.
 
-    `Run.describe` returns this. `facts` is None if there are no patterns, or they are sentences.
+    `Run.describe` returns this. `facts` is None if there are no patterns, if they are sentences,
+    or if they leave units free.
     """
 
     model: Model
@@ -162,13 +163,14 @@ def patterns_content(patterns: Patterns, facts: PatternFacts | None) -> dict[str
 def describe(model: Model, phases: Sequence[Phase]) -> Description:
     facts = None
     if model.patterns and not model.patterns.is_sentences:
-        facts = pattern_facts(model, model.patterns)
+        leaves_units_free = model.spec.holds_inputs and np.isnan(model.patterns.inputs).any()
+        if not leaves_units_free:  # a free unit has no value to measure the patterns by
+            facts = pattern_facts(model, model.patterns)
     return Description(model, facts, phases)
 
 
 def pattern_facts(model: Model, patterns: Patterns) -> PatternFacts:
     """Work out those facts about the patterns that can be found quickly."""
-    patterns = replace(patterns, inputs=model.as_numbers(patterns.inputs))
     largest = abs(patterns.inputs).max()
     inputs = patterns.inputs / largest if largest > HUGE_INPUT else patterns.inputs
     count, size = inputs.shape

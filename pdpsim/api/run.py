@@ -227,7 +227,8 @@ class Run(RunState, Shown):
         """Train for up to `epochs` more epochs, and return the result as a new run.
 
         For example, `run = run.train(epochs=100, lrate=0.1)`. The arguments are those of
-        `pdpsim.train`. Ctrl-C raises `Interrupted`, whose `run` has the epochs that were finished.
+        `pdpsim.train`, but for `restart`. Ctrl-C raises `Interrupted`, whose `run` has the epochs
+        that were finished.
         """
         given = self.changed(set, **settings)
         start = given.with_holdout_taken()

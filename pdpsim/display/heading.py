@@ -104,7 +104,7 @@ def training_in_words(model: Model) -> dict[str, str]:
     phrases = {"rule": rule_text(training), "lrate": f"lrate {model.lrate:g}"}
     if training.optimizer != Training.optimizer:
         phrases["optimizer"] = training.optimizer
-    if "momentum" in OPTIMIZERS[training.optimizer].defaults and not model.spec.maps:
+    if "momentum" in OPTIMIZERS[training.optimizer].defaults and not model.spec.map_layers:
         phrases["momentum"] = f"momentum {training.momentum:g}"
     for key in TRAINING_KEYS:
         if key not in WORDED + UNSHOWN and getattr(training, key) != getattr(Training, key):

@@ -29,8 +29,8 @@ from pdpsim.testing.results import TestResult
 MOST_NAMED_UNITS = 12
 MOST_NAME_WIDTH = 24
 DEAD_UNITS_IN_MAP = (
-    "At a width of 0, only a winner learns. To draw every unit in first, train afresh with"
-    " `neighbourhood: {1: 1, 10: 0}`."
+    "At a width of 0, only a winner learns. To bring every unit near the data first, train afresh"
+    " with `neighbourhood: {1: 1, 10: 0}`."
 )
 
 
@@ -207,7 +207,7 @@ def never_winners_notice(result: TestResult, follows_verdict: bool = False) -> P
     if len(losers) == 0:
         return []
     text = f"Never the winner: {listed(losers)}."
-    if model.spec.maps:
+    if model.spec.map_layers:
         return [Paragraph(f"{text} {DEAD_UNITS_IN_MAP}")] if is_without_neighbours(model) else []
     from pdpsim.analysis.diagnosis.unsupervised import alike_inputs
 

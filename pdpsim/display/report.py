@@ -146,7 +146,7 @@ def output_figures_html(run: Run) -> str:
         html += figure_html("fit", run)
     if model.spec.settling:
         html += figure_html("cycles", run)
-    if model.spec.maps:
+    if model.spec.map_layers:
         html += figure_html("map", run)
     return html
 

@@ -127,9 +127,13 @@ def criterion_line(run: Run) -> Paragraph:
     if run.status != "limit":
         return Paragraph(f"{run.status.capitalize()} {after}: {tss}.", BAD)
     if run.model.spec.competes:
-        return Paragraph(
-            f"Finished {after}: {tss}, between the patterns and their winners' weights."
-        )
+        verdict = f"Finished {after}: {tss}, between the patterns and their winners' weights."
+        if training.widths is not None and run.epochs < len(training.widths):
+            verdict += (
+                f" The neighbourhood is still {training.width_in(run.epochs or 1):.2g} wide. It"
+                f" reaches its last width in epoch {len(training.widths):,}, so train on."
+            )
+        return Paragraph(verdict)
     if training.tolerance is None and training.ecrit == 0:
         return Paragraph(f"Finished {after}: {tss}. With ecrit 0, no run counts as solved.")
     relation = "not below" if training.tolerance is None else "with some outputs outside"

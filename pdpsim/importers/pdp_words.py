@@ -127,5 +127,10 @@ def set_parameter(name: str, words: Words, script: Script) -> None:
             script.notes.append(f"`{name} {part}` has no equivalent, and is left out.")
     else:
         path = full_word(words.take("a path"), PATHS)
-        changes[name] = {**getattr(parameters, name), path: words.number("a value")}
+        strengths = getattr(parameters, name)
+        strength = words.number("a value")
+        if path in strengths:
+            changes[name] = {**strengths, path: strength}
+        elif strength:
+            script.notes.append(f"`{name} {path}` has no equivalent, and is left out.")
     script.parameters = parameters._replace(**changes)

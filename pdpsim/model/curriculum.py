@@ -38,7 +38,11 @@ class Phase(NamedTuple):
         outputs = [layer.name for layer in self.model.spec.side(OUTPUT)]
         if any(site.layer in outputs for site in lesion.sites):
             raise PdpsimError("an output cannot be silenced for good. Cut the weights into it.")
-        if any(site.layer == layer.name for site in lesion.sites for layer in self.model.spec.maps):
+        if any(
+            site.layer == layer.name
+            for site in lesion.sites
+            for layer in self.model.spec.map_layers
+        ):
             raise PdpsimError(
                 "the units of a map cannot be silenced for good. Lesion them in a test."
             )

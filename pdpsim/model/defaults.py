@@ -78,7 +78,7 @@ def are_measurements(patterns: Patterns, rows_in_file: int = 0) -> bool:
 
 def follows_data(spec: Spec, patterns: Patterns | None) -> bool:
     """True if this is a table of measurements, so that the defaults should be chosen to suit it."""
-    if not (RULES[spec.training.rule].corrects_errors or spec.maps):
+    if not (RULES[spec.training.rule].corrects_errors or spec.map_layers):
         return False  # no choice here would help the Hebb rule
     if spec.has_external:  # its inputs are activations
         return False
@@ -97,13 +97,17 @@ def with_defaults(spec: Spec, patterns: Patterns | None, is_table: bool) -> Spec
     """Return the spec with the scaling, the order and the output units that suit its patterns."""
     if spec.training.scale == "auto":
         spec = with_training(spec, scale="standard" if is_table else "none")
-    if patterns is None or patterns.is_sentences or not (patterns.targets.shape[1] or spec.maps):
+    if (
+        patterns is None
+        or patterns.is_sentences
+        or not (patterns.targets.shape[1] or spec.map_layers)
+    ):
         return spec
     # With context and no sequences, the patterns are one stream, whose order is its meaning.
     is_stream = spec.having(CONTEXT) and not patterns.resets[1:].any()
     if is_table and "order" not in spec.given_keys and not is_stream:
         spec = with_training(spec, order="shuffled")
-    if spec.maps:
+    if spec.map_layers:
         return spec
     changes: dict[str, dict[str, Any]] = {}
     for name, targets in by_layer(spec.having(OUTPUT), patterns.targets).items():
@@ -143,7 +147,7 @@ def with_rate(spec: Spec, data: Dataset) -> Spec:
     But a clean curve has little noise to jitter on, and by epoch is learnt far too slowly.
     """
     training = spec.training
-    if training.lrate is not None or training.rule == "perceptron" or spec.maps:
+    if training.lrate is not None or training.rule == "perceptron" or spec.map_layers:
         return spec
     if not OPTIMIZERS[training.optimizer].is_proportional:
         return spec

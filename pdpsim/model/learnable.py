@@ -8,6 +8,7 @@ from pdpsim.base.array_types import Flags, Floats
 from pdpsim.base.errors import PdpsimError, listed, quoted
 from pdpsim.engine import ACTIVATIONS, CONTEXT, HIDDEN, OUTPUT, RULES
 from pdpsim.model.network import Network
+from pdpsim.spec.agreement import ALL_LINKS_NEEDED
 from pdpsim.spec.document import Document, Keys
 from pdpsim.spec.schema import LayerSpec, Spec
 
@@ -54,7 +55,7 @@ def settling_obstacles(spec: Spec) -> Iterator[tuple[Keys, str]]:
         yield ("layers",), f"{lead} backprop needs targets, and it has no output layer. {others}"
     for layer in spec.layers.values():
         if layer.external == "clamp":
-            fault = "a clamped unit is free wherever its input is 0, so backprop does not train it."
+            fault = "backprop cannot train a layer with `external: clamp`."
             remedy = "Use `external: hold`, and write * for each unit that is to be free."
             yield ("layers", layer.name, "external"), f"{fault} {remedy}"
         if layer.external == "hold" and layer.kind.is_normalised:
@@ -87,7 +88,9 @@ def check_trainable(spec: Spec, network: Network, document: Document) -> None:
         for keys, fault in settling_obstacles(spec):
             raise PdpsimError(fault, document.where(*keys))
     if spec.competes:
-        check_all_links_exist(spec, document)
+        for index, connection in enumerate(spec.connections):
+            if connection.links is not None:
+                raise PdpsimError(ALL_LINKS_NEEDED, document.where("connections", index, "links"))
     check_deltas_reach_weights(spec, network, document)
     for layer in spec.having(HIDDEN, OUTPUT):
         if layer.kind.is_normalised and layer.size == 1:
@@ -96,14 +99,6 @@ def check_trainable(spec: Spec, network: Network, document: Document) -> None:
             raise PdpsimError(f"{message} {remedy}", document.where("layers", layer.name))
     if spec.training.loss == "cross-entropy":
         check_outputs_are_probabilities(spec, document)
-
-
-def check_all_links_exist(spec: Spec, document: Document) -> None:
-    for index, connection in enumerate(spec.connections):
-        if connection.links is not None:
-            message = "a winner's weights follow its whole input, so all its links must exist."
-            remedy = "For a smaller field, give it an input layer of its own."
-            raise PdpsimError(f"{message} {remedy}", document.where("connections", index, "links"))
 
 
 def check_deltas_reach_weights(spec: Spec, network: Network, document: Document) -> None:

@@ -76,7 +76,7 @@ class Lesion(NamedTuple):
 
         That is 0. But a silenced unit of a map goes infinitely far off, so that it cannot win.
         """
-        maps = [layer.name for layer in self.model.spec.maps if layer.name in silenced]
+        maps = [layer.name for layer in self.model.spec.map_layers if layer.name in silenced]
         if not maps:
             return 0.0
         values = np.zeros(len(self.model.network.start))
@@ -104,8 +104,8 @@ def cut_off_units(model: Model, layer: str, units: Ints, cut: Flags) -> None:
             block.of(cut)[units] = True
 
 
-def read_lesions(model: Model, lesions: Sequence[str]) -> Lesion:
-    """Read lesions such as `h1,h2`, `h1-h8`, `i1->h2`, `hidden:25%` or `input->hidden:0.1`."""
+def sites_of(model: Model, lesions: Sequence[str]) -> tuple[Site, ...]:
+    """Return the units and weights that lesions name, and how many of each are to be lost."""
     sites = []
     for text in lesions:
         name, colon, amount = text.replace("=", ":").rpartition(":")
@@ -116,7 +116,30 @@ def read_lesions(model: Model, lesions: Sequence[str]) -> Lesion:
             sites.append(site_of(model, name.strip(), share))
         else:
             raise PdpsimError(f"a share must be from 0 to 1, or 0% to 100%, not {quoted(amount)}.")
-    return Lesion(model, tuple(sites))
+    return tuple(sites)
+
+
+def read_lesions(model: Model, lesions: Sequence[str]) -> Lesion:
+    """Read lesions such as `h1,h2`, `h1-h8`, `i1->h2`, `hidden:25%` or `input->hidden:0.1`."""
+    lesion = Lesion(model, sites_of(model, lesions))
+    if model.spec.map_layers:
+        check_maps_can_answer(lesion)
+    return lesion
+
+
+def check_maps_can_answer(lesion: Lesion) -> None:
+    """Refuse a lesion that cuts a weight of a map's working unit, or leaves it no unit to win."""
+    model = lesion.model
+    cut, silenced = lesion.draw(0)
+    for layer in model.spec.map_layers:
+        is_working = ~silenced.get(layer.name, np.zeros(layer.size, dtype=bool))
+        if not is_working.any():
+            raise PdpsimError("a map needs at least one unit left to win. Lesion fewer of them.")
+        if any(block.of(cut)[is_working].any() for block in model.network.into(layer.name)):
+            raise PdpsimError(
+                "the weights of a map's unit say where it is, so a cut weight would only move it."
+                " Lesion the map's own units, or leave an input out with --blank."
+            )
 
 
 def ends_with_unit(model: Model, text: str) -> bool:
@@ -160,7 +183,7 @@ def share_of(layer: str | None, candidates: Ints, share: float, present: int) ->
 
 def blanked_inputs(model: Model, blanks: Sequence[str]) -> Flags:
     """Return which inputs are left blank. They are named as for a lesion, and drawn only once."""
-    lesion = read_lesions(model, blanks)
+    lesion = Lesion(model, sites_of(model, blanks))
     sizes = {layer.name: layer.size for layer in model.spec.side(INPUT)}
     if any(site.layer not in sizes for site in lesion.sites):
         message = "only inputs can be left blank. For other units, use --lesion."

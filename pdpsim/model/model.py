@@ -102,7 +102,7 @@ class Model:
         inputs = self.expected.inputs
         return np.where(inputs.may_be_free(inputs.size), np.nan, 0.0)
 
-    def as_numbers(self, inputs: Floats) -> Floats:
+    def with_free_inputs_as_zero(self, inputs: Floats) -> Floats:
         """Return inputs with 0 for each unit that is left free, so that they can be summed."""
         return np.nan_to_num(inputs) if self.spec.holds_inputs else inputs
 
@@ -201,7 +201,9 @@ class Model:
         if self.patterns is None:
             return default_lrate(self.spec, None)
         examples = self.examples(self.patterns)
-        return default_lrate(self.spec, replace(examples, inputs=self.as_numbers(examples.inputs)))
+        return default_lrate(
+            self.spec, replace(examples, inputs=self.with_free_inputs_as_zero(examples.inputs))
+        )
 
     @property
     def settings(self) -> dict[str, Any]:

@@ -18,6 +18,11 @@ from pdpsim.spec.settling import SETTLING_EXAMPLE
 Faults = Iterator[tuple[Keys, str]]  # the way to each key that is at fault, and the message
 LayerFaults = Iterator[tuple[str, str]]  # a layer's key, and the message after the layer's name
 
+ALL_LINKS_NEEDED = (
+    "a winner's weights follow its whole input, so all its links must exist. For a smaller field,"
+    " give it an input layer of its own."
+)
+
 
 def check_keys_agree(spec: Spec, document: Document) -> None:
     """Raise the first of the faults that come of one key clashing with another."""
@@ -209,7 +214,11 @@ def competition_faults(spec: Spec) -> Faults:
         if connection.init_range is not None and is_into_winners and spec.shares_out_inputs:
             fault = "a winner's random weights always sum to 1. Remove `init_range`."
             yield ("connections", index, "init_range"), fault
-    for layer in spec.maps:
+        # Other links into competitive units are refused only for training: a test is still right.
+        is_drawn = isinstance(connection.links, float)
+        if is_into_winners and connection.links is not None and (is_drawn or spec.map_layers):
+            yield ("connections", index, "links"), ALL_LINKS_NEEDED
+    for layer in spec.map_layers:
         if layer.winners > 1:
             fault = "a map has one winner, whose `neighbourhood` learns with it. Remove `winners`."
             yield ("layers", layer.name, "winners"), fault

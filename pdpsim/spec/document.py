@@ -40,6 +40,7 @@ class Document:
     origins: dict[Keys, Origin] = field(default_factory=dict)  # of the file's keys, and options
     bundled: bool = False  # it is one of pdpsim's examples
     is_filled_in: bool = False  # it is a trained net's, with every default written in
+    had_lists: bool = False  # its lists in `from` and `to` have been made into single connections
 
     def origin(self, *keys: str | int) -> Origin:
         """Return where the value at these keys came from."""

@@ -30,7 +30,8 @@ def with_single_connections(document: Document) -> Document:
             origins |= {("connections", len(singles), *keys): each for keys, each in own.items()}
             singles.append(single)
         limits.check(len(singles), limits.LAYERS**2, "connections", document.where("connections"))
-    return replace(document, content=document.content | {"connections": singles}, origins=origins)
+    content = document.content | {"connections": singles}
+    return replace(document, content=content, origins=origins, had_lists=True)
 
 
 def has_lists(item: Any) -> bool:

@@ -64,8 +64,8 @@ def read_spec(document: Document) -> Spec:
     check_keys_agree(spec, document)
     if spec.associates:
         return replace(spec, training=for_association(training, given_training))
-    if spec.maps:
-        return replace(spec, training=for_maps(training, spec.maps))
+    if spec.map_layers:
+        return replace(spec, training=for_maps(training, spec.map_layers))
     return spec
 
 

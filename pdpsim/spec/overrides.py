@@ -368,6 +368,12 @@ def locate_in_connection(document: Document, key: str) -> Keys:
     names = [connection.name for connection in connections]
     if name in map(str, range(len(names))):
         index = int(name)
+        if document.had_lists:
+            raise PdpsimError(
+                "this spec has lists in `from` or `to`, so a number could mean more than one"
+                f" connection. Name it, as in connections.{names[index]}.{last}.",
+                where,
+            )
     else:
         index = names.index(find_name("connection", name, names, where))
     return ("connections", index, plain_key(last))

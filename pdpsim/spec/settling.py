@@ -47,7 +47,8 @@ def for_contrast(
 ) -> Settling:
     """Return the settling with the defaults of contrastive learning, for the keys not given.
 
-    Graded units that go all the way in a cycle swing to and fro. Units with two values must do so.
+    Graded units swing to and fro at a dt of 1, so they get 0.5. Binary units keep a dt of 1, as
+    half a step would leave them between their two values.
     """
     if any(layer.kind.fires or layer.kind.is_step for layer in layers):
         return settling

@@ -350,7 +350,7 @@ def links(value: Any) -> str | float | NDArray[np.bool_]:
 
 
 def is_share_of_links(value: Any) -> bool:
-    """True for a percentage, or for one number between 0 and 1. Those two are flags."""
+    """True for a percentage, or a number between 0 and 1. A plain 0 or 1 means none or all."""
     if is_list(value) or isinstance(value, dict):
         return False
     written = str(value).strip()

@@ -8,7 +8,7 @@ from typing import NamedTuple
 import numpy as np
 
 from pdpsim.base import limits
-from pdpsim.base.array_types import Floats, Ints
+from pdpsim.base.array_types import Flags, Floats, Ints
 from pdpsim.data.patterns import Patterns, make_patterns
 from pdpsim.engine import Job
 from pdpsim.model.lesions import blanked_inputs, with_blanks
@@ -62,6 +62,7 @@ class Pass(NamedTuple):
     settled_at: Floats | None  # (pass, pattern); NaN where units were still moving at the end
     pss: Floats | None  # (pass, pattern); given only where it does not follow from the activations
     weights: Floats  # (pass, weight); or a single row, if all the passes have the same weights
+    silenced: dict[str, Flags] = {}  # by layer, as (pass, 1, unit): a lesion has silenced it
 
     @property
     def activations(self) -> dict[str, Floats]:
@@ -149,7 +150,7 @@ class Presentation:
         if procedure.later_inputs:
             model, patterns, rows = cycle_by_cycle(procedure, patterns, rows)
             cycles = None
-        is_noisy = bool(procedure.noise or procedure.flip or procedure.noisy_layers)
+        is_noisy = bool(procedure.noise or procedure.flip or procedure.layers_with_noise_on)
         problem = model.problem(patterns, records=True, noisy_tests=is_noisy)
         problem = replace(problem, wanted=rows, wanted_cycles=cycles)
         if self.shares_weights:
@@ -161,6 +162,9 @@ class Presentation:
         if is_noisy:
             settings = {**problem.settings, "noise": procedure.noise, "flip": procedure.flip}
             problem = replace(problem, settings=settings, draws_random_numbers=True)
+            if not procedure.layers_with_noise_on:
+                quiet = tuple(units._replace(noise=0.0) for units in problem.wiring.layers)
+                problem = replace(problem, wiring=replace(problem.wiring, layers=quiet))
         return Job(problem)
 
     def run(self, batch: Batch) -> Pass:
@@ -178,10 +182,13 @@ class Presentation:
         tested = record_pass(
             self.procedure.model, self.job, weights, self.layers, batch.repeats, seeds
         )
-        for row, (_, silenced) in enumerate(draws):
-            passes = row if lesion.follows_seed else slice(None)
-            for name in silenced.keys() & tested.cycles.keys():
-                tested.cycles[name][passes][..., silenced[name]] = 0.0
+        silenced = {
+            name: np.array([units[name] for _, units in draws])[:, None]
+            for name in draws[0][1].keys() & tested.cycles.keys()
+        }
+        for name, is_silenced in silenced.items():
+            np.copyto(tested.cycles[name], 0.0, where=is_silenced[:, :, None])
+        tested = tested._replace(silenced=silenced)
         return with_cycles_joined(tested, self.cycles) if self.procedure.later_inputs else tested
 
     def passes(self, repeats: range) -> Iterator[Pass]:

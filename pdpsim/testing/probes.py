@@ -15,7 +15,7 @@ from pdpsim.data.formats.arrays import from_arrays, is_pandas
 from pdpsim.data.formats.sentences import read_sentences
 from pdpsim.data.patterns import Patterns, make_patterns, no_targets
 from pdpsim.data.tables.cells import IGNORED, is_value, value_of
-from pdpsim.data.tables.codes import coded_input
+from pdpsim.data.tables.codes import code_names, coded_input, words_in
 from pdpsim.data.tables.lines import SPACE, split
 from pdpsim.data.tables.table import Table, text_column
 from pdpsim.data.tables.to_patterns import patterns_by
@@ -105,7 +105,7 @@ def typed_row(model: Model, text: str) -> Floats:
         cells = next((cells for cells in splits if is_cell_for_each(fields, cells)), [])
         if cells and are_cells_for(fields, cells, units):
             return row_from_cells(model, fields, cells)
-    words = re.findall(r"[^\s,;]+", text)
+    words = words_in(text)
     if words and not any(map(is_value, words)):
         return row_from_names(model, words)
     has_headings = file_fields and file_fields[0].heading
@@ -124,12 +124,13 @@ def names_codes(model: Model, text: str) -> bool:
     layers = model.spec.side(INPUT)
     if not layers or not layers[0].codes:
         return False
-    words = re.findall(r"[^\s,;]+", text.strip("[] ").casefold())
     codes = {name.casefold() for layer in layers for name in layer.codes or ()}
-    if len(words) == len(layers) and codes.issuperset(words):
+    names = code_names(text.casefold(), len(layers))
+    if len(names) == len(layers) and codes.issuperset(names):
         return True
+    words = words_in(text.casefold())
     units = set(map(str.casefold, model.units_having(INPUT) + full_unit_names(model)))
-    are_values = len(words) == sum(layer.size for layer in layers) and all(map(is_value, words))
+    are_values = len(words) > len(layers) and all(map(is_value, words))
     are_units = all(name_and_value(word, units)[0] in units for word in words)
     return not (are_values or are_units or words == [IGNORED])
 

@@ -55,9 +55,12 @@ class Procedure:
         return bool(self.noise or self.flip or self.lesion.is_random)
 
     @property
-    def noisy_layers(self) -> list[str]:
-        """The layers whose own noise acts. It does so only in a test that is repeated."""
-        if self.asked_repeats or self.has_random_damage:
+    def layers_with_noise_on(self) -> list[str]:
+        """The layers whose own noise acts. It does so only if repeats were asked for.
+
+        If random damage switched it on too, tests with and without damage would differ in two ways.
+        """
+        if self.asked_repeats:
             return [layer.name for layer in self.model.spec.noisy_layers]
         return []
 
@@ -65,7 +68,9 @@ class Procedure:
     def is_random(self) -> bool:
         """True if repeats can differ, because of the procedure or of the way the net settles."""
         return (
-            self.has_random_damage or bool(self.noisy_layers) or self.model.spec.settles_at_random
+            self.has_random_damage
+            or bool(self.layers_with_noise_on)
+            or self.model.spec.settles_at_random
         )
 
     @cached_property
@@ -96,8 +101,8 @@ class Procedure:
             labels.append(f"noise {self.noise:g}{how_often}")
         if self.flip:
             labels.append(f"flip {self.flip:g}{how_often}")
-        if self.noisy_layers:
-            labels.append(f"noise in {listed(self.noisy_layers)}")
+        if self.layers_with_noise_on:
+            labels.append(f"noise in {listed(self.layers_with_noise_on)}")
         labels += [f"lesion {name}" for name in self.lesions]
         labels += [f"blank {name}" for name in self.blanks]
         labels += [f'input "{each.text}" from cycle {each.cycle}' for each in self.later_inputs]

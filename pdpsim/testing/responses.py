@@ -19,6 +19,7 @@ from pdpsim.base.one_hot import OneHot
 
 NO_TARGET = -1  # as the code of what is expected
 NO_TARGET_TEXT = "*"
+NO_UNIT_TEXT = "(none)"
 BETWEEN_READOUTS = " | "
 EVIDENCE_AT_ONCE = 4_000_000
 DISTANCE_DIGITS = 9  # squared distances that agree to so many decimal places count as equal
@@ -147,7 +148,19 @@ class Choice(Readout):
 
 
 class MostActive(Choice):
-    """The response is the name of the most active unit, or of the class that it stands for."""
+    """The response is the name of the most active unit, or of the class that it stands for.
+
+    A silenced unit is given as -inf. If all are, the response is NO_UNIT_TEXT.
+    """
+
+    def read_some(self, values: Floats, targets: Floats) -> tuple[Ints, Floats]:
+        given, correct = super().read_some(values, targets)
+        if np.isneginf(values[..., 0]).any():
+            given[np.isneginf(values).all(axis=-1)] = len(self.names)
+        return given, correct
+
+    def responses(self, codes: Ints) -> Any:
+        return np.array([*self.names, NO_UNIT_TEXT], dtype=object)[codes]
 
     def evidence(self, values: Floats, targets: Floats) -> Floats:
         return values.copy()

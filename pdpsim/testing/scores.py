@@ -17,7 +17,7 @@ from pdpsim.testing.measures import (
     within_tolerance,
 )
 from pdpsim.testing.readouts import layer_spans, readouts_for
-from pdpsim.testing.responses import Amount, Choice, Nearest, Readout, joined
+from pdpsim.testing.responses import Amount, Choice, MostActive, Nearest, Readout, joined
 from pdpsim.testing.targets import Targets
 from pdpsim.testing.timing import Moment
 
@@ -130,7 +130,11 @@ class Scorer:
         verdicts = []
         for readout in self.readouts:
             own, targets = values[..., readout.units], self.targets_for(readout, rows)
-            code, correct = readout.read(own, targets)
+            if isinstance(readout, MostActive) and moment.silenced:
+                can_respond = ~self.silenced_units(moment)[..., readout.units]
+                code, correct = readout.read(np.where(can_respond, own, -np.inf), targets)
+            else:
+                code, correct = readout.read(own, targets)
             if readout.is_default and tolerance is not None:
                 correct = within_tolerance(own, targets, tolerance)
             elif not self.is_judged(readout):
@@ -145,6 +149,14 @@ class Scorer:
             classes = np.arange(len(self.class_readout.names))
             scores["class_given"] = np.where(is_given, codes[0], -1)[..., None] == classes
         return scores | time_scores(moment.rt, "responded", "rt"), Responses(codes, is_given)
+
+    def silenced_units(self, moment: Moment) -> Flags:
+        """Flag the units of the responding layers that are silenced, all side by side."""
+        flags = [
+            np.broadcast_to(moment.silenced.get(name, False), moment.values[name].shape)
+            for name in layer_spans(self.model)
+        ]
+        return np.concatenate(flags, axis=-1)
 
     def in_file_units(self, values: dict[str, Floats]) -> Floats:
         """Return the values of all the responding layers as one array, with any scaling undone."""

@@ -18,42 +18,53 @@ class Moment(NamedTuple):
     values: dict[str, Floats]  # by layer, what is read of each unit then
     rt: Floats | None  # the cycle; NaN if some layer never responded; None if no layer is timed
     never_responded: dict[str, Flags]  # for each timed layer
+    silenced: dict[str, Flags] = {}  # by layer, the units that a lesion has silenced
 
 
-def running_means(layer: LayerSpec, acts: Floats) -> Floats:
-    """Return a layer's activations as its response reads them: through a mean from rest."""
+def starts_of(layer: LayerSpec, silenced: Mapping[str, Flags]) -> Floats:
+    """Return the activations that a layer starts from: its rest, but 0 for a silenced unit."""
+    return np.where(silenced.get(layer.name, False), 0.0, layer.resting_act)
+
+
+def running_means(layer: LayerSpec, acts: Floats, starts: Floats) -> Floats:
+    """Return a layer's activations as its response reads them: through a mean from `starts`."""
     rate = layer.response.rate
     if rate == 1:
         return acts
     means = np.empty_like(acts)
-    mean = np.full_like(acts[..., 0, :], layer.resting_act)
+    mean = np.full_like(acts[..., 0, :], starts)
     for cycle in range(acts.shape[-2]):
         mean += rate * (acts[..., cycle, :] - mean)
         means[..., cycle, :] = mean
     return means
 
 
-def is_ready(layer: LayerSpec, means: Floats) -> Any:
+def is_ready(layer: LayerSpec, means: Floats, starts: Floats) -> Any:
     """Flag each cycle in which a timed layer meets its criterion, as (..., cycle)."""
     response = layer.response
     if response.reaches is not None:
         return (means >= response.reaches).any(axis=-1)
     assert response.still is not None
-    at_rest = np.full_like(means[..., :1, :], layer.resting_act)
+    at_rest = np.full_like(means[..., 0, :], starts)[..., None, :]
     changes = np.diff(means, axis=-2, prepend=at_rest)
     return abs(changes).mean(axis=-1) < response.still
 
 
-def moment_of_response(layers: Sequence[LayerSpec], cycles: Mapping[str, Floats]) -> Moment:
+def moment_of_response(
+    layers: Sequence[LayerSpec], cycles: Mapping[str, Floats], silenced: Mapping[str, Flags]
+) -> Moment:
     """Find the cycle in which the last timed layer responds, and read every layer in it.
 
     If no layer is timed, or one never responds, they are read in the last cycle.
     """
-    means = {layer.name: running_means(layer, cycles[layer.name]) for layer in layers}
+    starts = {layer.name: starts_of(layer, silenced) for layer in layers}
+    means = {
+        layer.name: running_means(layer, cycles[layer.name], starts[layer.name]) for layer in layers
+    }
     timed = [layer for layer in layers if layer.response.is_timed]
     if not timed:
         return Moment({name: values[..., -1, :] for name, values in means.items()}, None, {})
-    ready = {layer.name: is_ready(layer, means[layer.name]) for layer in timed}
+    ready = {layer.name: is_ready(layer, means[layer.name], starts[layer.name]) for layer in timed}
     never_responded = {name: ~flags.any(axis=-1) for name, flags in ready.items()}
     is_late = np.any(list(never_responded.values()), axis=0)
     cycle = np.max([flags.argmax(axis=-1) for flags in ready.values()], axis=0)
@@ -65,10 +76,17 @@ def moment_of_response(layers: Sequence[LayerSpec], cycles: Mapping[str, Floats]
 
 
 @np.errstate(all="ignore")
-def luce_probabilities(layer: LayerSpec, acts: Floats) -> Floats:
-    """Return each unit's probability in each cycle: its share of exp(scale * running mean)."""
+def luce_probabilities(layer: LayerSpec, acts: Floats, silenced: Mapping[str, Flags]) -> Floats:
+    """Return each unit's probability in each cycle: its share of exp(scale * running mean).
+
+    A silenced unit has no share.
+    """
     assert layer.response.scale is not None
-    values = layer.response.scale * running_means(layer, acts)
+    values = layer.response.scale * running_means(layer, acts, starts_of(layer, silenced))
+    if layer.name in silenced:
+        if silenced[layer.name].all():
+            return np.zeros_like(values)
+        np.copyto(values, -np.inf, where=silenced[layer.name][..., None, :])
     values -= values.max(axis=-1, keepdims=True)  # so that none overflows
     np.exp(values, out=values)
     values /= values.sum(axis=-1, keepdims=True)

@@ -6,7 +6,7 @@ from functools import cached_property
 from pathlib import Path
 from typing import Any, Self
 
-from pdpsim.base.errors import PdpsimError, listed, warn
+from pdpsim.base.errors import PdpsimError, listed, notice, warn
 from pdpsim.model.changing import changed_model, filled_in, holdout_to_take
 from pdpsim.model.curriculum import Curriculum, Phase
 from pdpsim.model.model import Model
@@ -146,7 +146,9 @@ def keeping_links(run: RunState) -> dict[str, int]:
     models = [run.model, *(phase.model for phase in run.phases_ahead)]
     if run.progress.is_as_drawn or not any(model.spec.links_follow_seed for model in models):
         return {}
-    return {"links_seed": run.model.training.seed}
+    seed = run.model.training.seed
+    notice(f"The net keeps its links, so links_seed is now {seed}. It stays so in a restart.")
+    return {"links_seed": seed}
 
 
 def by_full_key(set: Mapping[str, Any] | None, settings: Mapping[str, Any]) -> dict[str, Any]:

@@ -191,7 +191,7 @@ def layer_values(
         fields["net"] = state["net"]
     if layer.noise and not (spec.settling and spec.settling.order == "random"):
         fields["noise"] = state["net_noise"]  # in random order, each turn has noise of its own
-    if layer in spec.maps:
+    if layer in spec.map_layers:
         fields["deltas"] = state["delta"]
     if spec.competes:
         return fields

@@ -154,6 +154,6 @@ def training_defaults(model: Model) -> dict[str, Any]:
         defaults["init_range"] = 0.0
     if model.training.through_time:
         defaults.setdefault("update", "sequence")
-    if model.is_of_measurements or (model.spec.maps and model.scaling.is_used):
+    if model.is_of_measurements or (model.spec.map_layers and model.scaling.is_used):
         defaults["order"] = "shuffled"
     return defaults

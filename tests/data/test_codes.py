@@ -1,4 +1,5 @@
 import copy
+import json
 
 import pytest
 from helpers import refusal, table, write
@@ -27,6 +28,7 @@ def inputs_of(run, **options):
         ("A b", [1, 0, 0, 1]),
         ("aB", [1, 0, 0, 1]),
         ("both, 7", [1, 1, 0.5, 0]),
+        ("[A b]", [1, 0, 0, 1]),
         ("7 7", [0.5, 0, 0.5, 0]),
         ("0 1 1 0", [0, 1, 1, 0]),
         ("q right.r=0.5", [0, 1, 0.5, 0]),
@@ -40,6 +42,13 @@ def test_a_mistyped_code_is_refused():
     run = pdpsim.load(SPEC)
     assert "Did you mean 'Both'?" in refusal(run.test, inputs="A Bith")
     assert "one for each of left and right" in refusal(run.test, inputs="A b A")
+    assert "has 4 inputs, not 3" in refusal(run.test, inputs="0 1 1")
+
+
+def test_codes_run_together_come_before_a_unit_of_that_name():
+    spec = copy.deepcopy(SPEC)
+    spec["layers"]["left"]["units"] = ["p", "ab"]
+    assert inputs_of(pdpsim.load(spec), inputs=["ab", "left.ab"]) == [[1, 0, 0, 1], [0, 1, 0, 0]]
 
 
 @pytest.mark.parametrize(
@@ -86,3 +95,9 @@ def test_codes_that_cannot_be_used_are_refused(layer, keys, message):
     spec = copy.deepcopy(SPEC)
     spec["layers"][layer] = keys
     assert message in refusal(pdpsim.load, spec)
+
+
+def test_a_column_of_codes_is_not_said_to_be_left_out(cli):
+    write("coded.yaml", json.dumps(SPEC))
+    table("name,input,output / first,A b,1 / second,b A,0")
+    assert "left out" not in cli("test coded.yaml --patterns a.csv").output

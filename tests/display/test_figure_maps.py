@@ -51,7 +51,7 @@ def test_in_the_terminal_the_grid_is_a_table(cli):
 
 def test_no_other_plot_takes_a_maps_weights_for_a_weighted_sum(cli):
     write("a.yaml", two_by_three().to_spec())
-    assert "distance from (4, 2)" in cli("plot network a.yaml").stdout
+    assert "is at (4, 2)" in cli("plot network a.yaml").stdout
     assert not pdpsim.plot("boundary", "a.yaml").axes[0].lines
 
 

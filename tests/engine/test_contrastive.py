@@ -127,3 +127,13 @@ def test_a_trace_adds_up(cli):
 )
 def test_what_it_cannot_learn_is_refused(source, changes, reason):
     assert reason in refusal(pdpsim.train, source, rule="contrastive", set=changes)
+
+
+@pytest.mark.parametrize(
+    ("name", "settings"),
+    [("boltzmann", {"epochs": 25}), ("xor-contrastive", {"cycles": 7, "epochs": 100})],
+)
+def test_a_net_that_is_still_learning_is_told_to_train_on(name, settings):
+    assert [finding.code for finding in pdpsim.train(name, **settings).diagnosis] == [
+        "still-improving"
+    ]

@@ -159,3 +159,25 @@ def test_another_rule_leaves_the_neighbourhood_behind():
 )
 def test_keys_that_do_not_suit_a_map(changes, reason):
     assert reason in refusal(pdpsim.train, chain(), set=changes)
+
+
+@pytest.mark.parametrize("lesion", ["i1", "input->output:50%", "i1->o2"])
+def test_a_cut_weight_is_refused_as_it_would_move_its_unit(lesion):
+    assert "would only move it" in refusal(pdpsim.load(chain()).test, lesion=lesion)
+
+
+def test_a_lesion_must_leave_a_unit_to_win():
+    assert "at least one unit left" in refusal(pdpsim.load(chain()).test, lesion="output")
+
+
+@pytest.mark.parametrize(("rule", "links"), [("kohonen", [1, 0, 1]), ("competitive", "50%")])
+def test_missing_links_are_refused_before_any_training(rule, links):
+    spec = net(1, 3, patterns="0.9\n", rule=rule)
+    spec["connections"] = [{"from": "input", "to": "output", "links": links}]
+    assert "all its links must exist" in refusal(pdpsim.load, spec)
+
+
+def test_the_verdict_says_if_the_neighbourhood_has_yet_to_shrink(cli):
+    early = " ".join(cli("train map-square --epochs 5").stdout.split())
+    assert "It reaches its last width in epoch 20, so train on." in early
+    assert "last width" not in cli("train map-square").stdout

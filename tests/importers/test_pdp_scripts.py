@@ -107,8 +107,8 @@ def test_the_template_and_the_biases_tell_iac_from_cs(biases, template, program)
     assert f"the 1988 {program} program" in found["description"]
 
 
-def test_a_script_for_ia_is_refused():
-    assert "word perception" in refusal(spec, "trial 1 work end cycle")
+def test_a_script_for_ia_is_recognised_by_its_trials():
+    assert "`ia` takes its words from WORD.LIS" in refusal(spec, "trial 1 work end cycle")
 
 
 def test_input_adds_to_the_cue_unless_it_is_told_to_clear_it():

@@ -205,3 +205,12 @@ def test_a_sweeps_test_cuts_each_seeds_own_links():
 )
 def test_a_share_that_cannot_be_drawn_is_refused(spec, reason):
     assert reason in refusal(pdpsim.load, spec)
+
+
+def test_a_connection_is_not_given_by_number_beside_lists():
+    spec = {
+        "layers": {"a": 1, "b": 1, "hidden": 1, "output": 1},
+        "connections": [{"from": ["a", "b"], "to": "hidden"}, {"from": "hidden", "to": "output"}],
+    }
+    message = refusal(pdpsim.load, spec, set={"connections.1.weights": 7})
+    assert "a number could mean more than one connection" in message

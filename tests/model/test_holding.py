@@ -118,3 +118,8 @@ def test_a_free_unit_is_not_given_the_mean():
 def test_a_layer_on_both_sides_needs_a_size():
     changes = {"pool.units": None, "pool.size": "auto"}
     assert "cannot be `auto`" in refusal(pdpsim.load, pair("1 * 1 0\n"), set=changes)
+
+
+def test_patterns_that_leave_units_free_are_not_called_orthogonal(cli):
+    assert pdpsim.load("hub").describe().facts is None
+    assert "rthogonal" not in cli("describe hub").stdout

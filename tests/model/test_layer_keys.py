@@ -199,3 +199,20 @@ def test_winners_make_a_sparse_code_for_another_rule_to_learn_from():
 )
 def test_winners_that_cannot_be_chosen_are_refused(changes, reason):
     assert reason in refusal(pdpsim.load, two_winners(), set=changes)
+
+
+@pytest.mark.parametrize("damage", [{"lesion": "hidden->output:50%"}, {"noise": 0.1}])
+def test_random_damage_does_not_switch_on_a_layers_noise(damage):
+    quiet = pdpsim.load("xor")
+    noisy = pdpsim.load("xor", set={"hidden.noise": 1})
+    assert noisy.test(**damage).tss == quiet.test(**damage).tss
+    assert noisy.test(repeats=100, **damage).tss != quiet.test(repeats=100, **damage).tss
+
+
+@pytest.mark.parametrize("rest", ["[[0.1], [0.2]]", "[[0.1, 0.2]]"])
+def test_rests_may_be_written_as_a_grid(cli, rest):
+    text = "layers:\n  pool: {size: 2, activation: iac, external: add, rest: REST}\n"
+    text += "connections: [{from: pool, to: pool, weights: 0}]\nsettling: {cycles: 2}\n"
+    write("flat.yaml", text.replace("REST", "[0.1, 0.2]"))
+    write("grid.yaml", text.replace("REST", rest))
+    assert cli("settle grid.yaml").stdout.replace("grid", "flat") == cli("settle flat.yaml").stdout

@@ -158,6 +158,7 @@ def test_the_parameters_of_ia_are_imported_or_noted(caplog):
         set param beta letter .05
         set param oscale letter 8
         set param thresh w->w .075
+        set param alpha l->l .1
         set ncycles 25
         trial 1 work end
     """)
@@ -168,6 +169,7 @@ def test_the_parameters_of_ia_are_imported_or_noted(caplog):
     assert run.weights["words->letters1"][:2, 0].tolist() == [-0.01, 0.2]  # a and b, from bill
     assert run.weights["letters3->letters3"][0, :2].tolist() == [0, -0.1]
     assert "`thresh w->w` has no equivalent" in caplog.text
+    assert "`alpha l->l` has no equivalent" in caplog.text
     assert "'trial 1 work end' is not imported" in caplog.text
 
 
@@ -175,3 +177,26 @@ def test_the_script_of_ia_needs_its_word_list():
     script = ia_project("")
     Path("ia/WORD.LIS").unlink()
     assert "WORD.LIS, which is missing" in refusal(pdpsim.import_project, script)
+
+
+def test_a_silenced_unit_is_never_the_response(cli):
+    assert (
+        "Response w1 | o2 | r3 | k4 | (none)"
+        in cli("settle words --input WORK --lesion words").stdout
+    )
+    # Every other word is driven below the 0 that a silenced one shows.
+    assert pdpsim.load("words").test(inputs="XXXX", lesion="work").responses[0][-4:] != "work"
+
+
+def test_the_running_mean_of_a_silenced_unit_does_not_start_from_rest():
+    response = {"rule": "most-active", "rate": 0.1, "reaches": 0.5, "scale": 10}
+    output = {"units": ["on", "off"], "rest": [0.9, 0.1], "response": response}
+    spec = {
+        "layers": {"input": 1, "output": output},
+        "patterns": "1 1 0\n",
+        "settling": {"cycles": 5},
+    }
+    run = pdpsim.load(spec)
+    assert run.test().percent_correct == 100
+    assert run.test(lesion="output").percent_correct == 0
+    assert run.settle(lesion="on").patterns[0].probabilities["output"][-1].tolist() == [0, 1]

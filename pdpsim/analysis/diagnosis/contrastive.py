@@ -6,6 +6,7 @@ from pdpsim.analysis.diagnosis.evidence import Cause, Evidence
 from pdpsim.analysis.diagnosis.finding import Finding
 from pdpsim.analysis.diagnosis.settings import flat_hidden_layers, way_out_of_saturation
 from pdpsim.analysis.diagnosis.time import depth_of
+from pdpsim.analysis.diagnosis.training import trend
 from pdpsim.base.errors import counted, listed, quoted
 from pdpsim.engine import HIDDEN, OUTPUT
 from pdpsim.model.learnable import learning_weights
@@ -19,9 +20,12 @@ def hindrance(evidence: Evidence, unexplained: float) -> Cause | None:
     """Return the first reason found why the two phases teach a net nothing."""
     if not evidence.model.spec.contrasts:
         return None
-    for check in (no_way_back, too_few_cycles, saturated):
-        if cause := check(evidence, unexplained):
-            return cause
+    if cause := no_way_back(evidence, unexplained):
+        return cause
+    cause = too_few_cycles(evidence, unexplained) or saturated(evidence, unexplained)
+    # These two only hamper a net, so they are not blamed while it is still learning.
+    if cause and trend(evidence, unexplained).code != "still-improving":
+        return cause
     return None
 
 

@@ -48,7 +48,9 @@ class Evidence:
 
     @cached_property
     def inputs(self) -> Floats:
-        return self.model.as_numbers(self.model.scaling.inputs.to_net(self.tested.inputs))
+        return self.model.with_free_inputs_as_zero(
+            self.model.scaling.inputs.to_net(self.tested.inputs)
+        )
 
     @property
     def targets(self) -> Floats:

@@ -59,7 +59,7 @@ def diagnose(model: Model, progress: Progress, test: Callable[..., TestResult]) 
             return unrest + without_none(fault or training.unassociated(evidence))
         findings = causes_in_order(evidence)
         if any(finding.code == "too-few-cycles" for finding in findings) and model.spec.contrasts:
-            unrest = []  # its weights were never made to suit more cycles than it has
+            unrest = []  # the cure is to train with more cycles, and not to test with more
         findings += cautions_beside(evidence, {finding.code for finding in findings})
         return unrest + with_guessing(evidence, findings)
 

@@ -48,7 +48,7 @@ def diverged(model: Model, progress: Progress) -> Finding:
     training = model.training
     patterns = model.need_patterns()
     examples = model.examples(patterns)
-    examples = replace(examples, inputs=model.as_numbers(examples.inputs))
+    examples = replace(examples, inputs=model.with_free_inputs_as_zero(examples.inputs))
     lower = safer_lrate(model, examples)
     remedies = [f"a lower lrate than {model.lrate:g}, such as `lrate: {lower:.2g}`"]
     if training.momentum:

@@ -177,14 +177,15 @@ def is_plain_perceptron(model: Model) -> bool:
 def trend(evidence: Evidence, unexplained: float) -> Cause:
     """Report whether tss is still at chance, still falling, or on a plateau.
 
-    This goes by the last two tenths of the epochs that were run on the present patterns.
+    This goes by the last two tenths of the epochs that were run on the present patterns. Where
+    units settle at random, tss is so unsteady that it goes by the last two thirds.
     """
     model = evidence.model
     progress = evidence.progress
     tss = progress.history[progress.since :, TSS_SERIES]
     if len(tss) < 2:  # the test that followed a single epoch gives a second value
         tss = np.append(tss, evidence.tested.tss)
-    window = max(1, (len(tss) + 1) // 10)
+    window = max(1, (len(tss) + 1) // (3 if model.spec.settles_at_random else 10))
     last_two_windows = tss[-2 * window :]
     earlier, recent = last_two_windows[:window].mean(), tss[-window:].mean()
     # This is how far a window's mean would wander, if all the changes in tss were noise.

@@ -13,15 +13,26 @@ from pdpsim.data.tables.headings import CODED_HEADING, NAME_HEADINGS
 from pdpsim.data.tables.table import Table, number_column
 
 
-def coded_input(text: str, inputs: Side, where: object) -> Floats:
-    """Return the input units' values, from a text that names one code for each layer.
+def words_in(text: str) -> list[str]:
+    """Split a typed row at its spaces, commas and semicolons, and drop any brackets around it."""
+    return re.findall(r"[^\s,;]+", text.strip("[] "))
+
+
+def code_names(text: str, count: int) -> list[str]:
+    """Return the names in a text that is to name so many codes.
 
     If every name is a single character, they need no spaces between them, as in WORK.
     """
-    names = re.findall(r"[^\s,;]+", text)
-    count = len(inputs.codes)
+    names = words_in(text)
     if len(names) == 1 and len(names[0]) == count:
-        names = list(names[0])
+        return list(names[0])
+    return names
+
+
+def coded_input(text: str, inputs: Side, where: object) -> Floats:
+    """Return the input units' values, from a text that names one code for each layer."""
+    count = len(inputs.codes)
+    names = code_names(text, count)
     if len(names) != count:
         fault = f"{quoted(text)} does not name {counted(count, 'code')}"
         raise PdpsimError(f"{fault}. Give one for each of {listed(inputs.layers)}.", where)
@@ -47,8 +58,9 @@ def with_codes_spelt_out(table: Table, inputs: Side) -> Table:
     values = np.array(distinct_inputs)[text_of_row]
 
     has_names = any(column.key in NAME_HEADINGS for column in table.columns)
+    role = IGNORE if has_names else NAME
     columns = [
-        replace(column, role=IGNORE if has_names else NAME) if column is coded else column
+        replace(column, role=role, has_codes=True) if column is coded else column
         for column in table.columns
     ]
     headings = [f"{name}.{k + 1}" for name, size in inputs.layers.items() for k in range(size)]

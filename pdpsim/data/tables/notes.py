@@ -37,7 +37,9 @@ def coding_notes(coding: Coding, table: Table) -> list[str]:
     for field in coding.having(NAME):
         if not is_obvious_name(field, table):
             notes.append(f"{describe_columns([field])} names the patterns")
-    if ignored := coding.having(IGNORE):
+    # A column of codes is not left out: it has become a column for each input unit.
+    ignored = [each for each in coding.having(IGNORE) if not table.column_at[each.place].has_codes]
+    if ignored:
         notes.append(f"left out {describe_columns(ignored)}")
     apart = [field for field in coding.fields if field.classes and not field.shared]
     if word_inputs := [field for field in apart if field.role == INPUTS]:

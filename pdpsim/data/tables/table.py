@@ -50,6 +50,7 @@ class Column:
     nominal: bool = False  # the file itself says that the column's numbers stand for classes
     is_numeric: bool = False  # the file itself says that the column holds only a unit's values
     declared: tuple[str, ...] = ()  # the labels that the file itself allows, exactly spelled
+    has_codes: bool = False  # it names codes, whose values have been added as other columns
 
     @cached_property
     def cells(self) -> Sequence[str]:

@@ -51,7 +51,7 @@ class Map(NamedTuple):
 def map_(run: Run, layer: str | None = None, by: str | Sequence[str] = ()) -> Map:
     """Return a map, which by default is the net's first, with its training patterns on it."""
     model = run.model
-    maps = {each.name: each for each in model.spec.maps}
+    maps = {each.name: each for each in model.spec.map_layers}
     if not maps:
         raise PdpsimError("this net is not a map. A map has `rule: kohonen`.", model.name)
     chosen = maps[find_name("map", layer or next(iter(maps)), maps, "--layer")]

@@ -48,9 +48,10 @@ def as_text(run: Run, width: int) -> Page:
     page: Page = []
     for layer in model.spec.having(HIDDEN, OUTPUT):
         for row, unit in enumerate(model.unit_names[layer.name]):
-            if layer in model.spec.maps:
+            if layer in model.spec.map_layers:
+                place = place_text(run, layer.name, row)
                 page.append(
-                    Paragraph(f"{unit} wins by the least {distance_text(run, layer.name, row)}")
+                    Paragraph(f"{unit} is at {place}, and wins if it is nearest to the input")
                 )
                 continue
             net = net_input_text(run, layer.name, row)
@@ -74,10 +75,10 @@ def net_input_text(run: Run, layer: str, row: int) -> str:
     return " ".join(terms).removeprefix("+ ") or "0"
 
 
-def distance_text(run: Run, layer: str, row: int) -> str:
-    """Return what a unit of a map measures, such as "distance from (4, 2)"."""
+def place_text(run: Run, layer: str, row: int) -> str:
+    """Return where a unit of a map is among the inputs, such as "(4, 2)"."""
     weights = [block.of(run.progress.weights)[row] for block in run.model.network.into(layer)]
-    return f"distance from ({', '.join(f'{weight:.3g}' for weight in np.hstack(weights))})"
+    return f"({', '.join(f'{weight:.3g}' for weight in np.hstack(weights))})"
 
 
 def as_figure(run: Run) -> "Figure":

@@ -143,7 +143,7 @@ def lines_over(run: Run, senders: list[str]) -> list[Line]:
     lines = []
     for layer in run.model.spec.having(HIDDEN, OUTPUT):
         own_senders = {block.sender for block in run.model.network.into(layer.name) if block.sender}
-        if own_senders != set(senders) or layer in run.model.spec.maps:
+        if own_senders != set(senders) or layer in run.model.spec.map_layers:
             continue
         weights = np.hstack([run.weights[f"{sender}->{layer.name}"] for sender in senders])
         biases = run.biases.get(layer.name, np.zeros(layer.size))

@@ -32,7 +32,7 @@ def conventions(model: Model) -> Paragraph:
         sentences.append(f"In {layer.name}, net includes noise with an sd of {layer.noise:g}.")
     if model.spec.competes:
         sentences += winner_conventions(model)
-        if model.spec.maps:
+        if model.spec.map_layers:
             sentences.append(
                 "delta = exp(-d^2 / (2 * width^2)), where d is the unit's distance from the winner"
                 " on the grid, and width is the neighbourhood's in that epoch."
@@ -61,7 +61,7 @@ def has_biases(model: Model) -> bool:
 
 def net_input_conventions(model: Model) -> list[str]:
     """Give the equation of net input, in a net that does not settle."""
-    if model.spec.maps:
+    if model.spec.map_layers:
         return ["In a map, net = -sum((sender - weight)^2)."]
     if has_thresholds(model):
         return ["net = sum(weight * sender) - threshold."]
@@ -133,7 +133,9 @@ def delta_conventions(model: Model) -> list[str]:
         sentences = backprop_conventions(model)
     elif rule.contrasts:
         product = over_scored_cycles(model, "receiver * sender")
-        sentences = [f"For a weight, plus and minus are each {product} of that phase."]
+        sentences = [
+            f"plus is {product} of the plus phase, and minus is the same for the minus phase."
+        ]
     elif rule.corrects_errors:
         sentences = ["delta = error."]
     else:
@@ -212,7 +214,7 @@ def gradient_formula(model: Model) -> str:
     training = model.training
     if gradient_is_one_product(model):
         return "delta * sender" if training.update in ("pattern", 1) else "sum(delta * sender)"
-    if model.spec.maps:
+    if model.spec.map_layers:
         term = "delta * (sender - weight)"
     elif model.spec.competes:
         term = "input / sum(input) - weight, for the winner"

@@ -89,7 +89,7 @@ def step_page(model: Model, step: TracedStep, number: int) -> Page:
     layers = [layer.name for layer in model.spec.having(INPUT, CONTEXT, HIDDEN, OUTPUT)]
     shown: tuple[str, ...] = ("noise", "net", "activations", "targets")
     heading = f"Step {number}: epoch {step.epoch}, pattern {step.pattern}"
-    if model.spec.maps:  # it has deltas, but no backward pass
+    if model.spec.map_layers:  # it has deltas, but no backward pass
         shown += ("deltas",)
         heading += f", width {model.training.width_in(step.epoch):.6g}"
     page: Page = [

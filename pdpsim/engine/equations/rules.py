@@ -1,11 +1,13 @@
-"""The learning rules. A new one is a function and a row of the table.
+"""The learning rules, each with a row in a table.
 
-Every rule gives a weight's gradient in the same way,
+The Hebb, perceptron, delta and backprop rules give a weight's gradient in the same way,
 
     gradient = sum(delta * sender)
 
 and they differ only in what they take for the receiver's delta. An optimizer then turns the
 gradient into a change. As in the handbook, the gradient points the way that the weight should go.
+
+Contrastive learning, competitive learning and maps find their gradients in loops of their own.
 """
 
 from collections.abc import Callable
@@ -53,8 +55,8 @@ def competitive_gap(goal: Pack, weight: Pack) -> Pack:
 def neighbourhood(distance: Pack, width: Pack) -> Pack:
     """Return how hard a map's unit is pulled to the input, if it is so far from the winner.
 
-    A pull too small to move any weight is 0. A distance's square is the sum of those of its two
-    sides, so the pull over a distance is the product of the pulls over its sides.
+    A pull too small to move any weight is 0. As distance**2 = rows**2 + columns**2, a caller may
+    multiply the pull of a row by that of a column.
     """
     pull = exp(-0.5 * (distance * distance) / (width * width))
     return where(pull > LEAST_PULL, pull, 0.0)
@@ -95,6 +97,8 @@ class Rule(NamedTuple):
     maps: bool = False  # the unit nearest to the input wins, and its neighbours on a grid learn too
 
 
+NO_DELTA = hebb_delta  # it fills the place of a delta in the rules that never ask for one
+
 RULES = {
     "hebb": Rule(
         hebb_delta, "linear", None, epochs=1, init_range=0.0, bias=False, corrects_errors=False
@@ -102,12 +106,12 @@ RULES = {
     "perceptron": Rule(error_delta, "threshold", lrate=0.5),
     "delta": Rule(error_delta, "linear", lrate=0.1),
     "backprop": Rule(backprop_delta, "logistic", lrate=0.5, momentum=0.9, backpropagates=True),
-    "contrastive": Rule(hebb_delta, "logistic", lrate=0.5, contrasts=True),
+    "contrastive": Rule(NO_DELTA, "logistic", lrate=0.5, contrasts=True),
     "competitive": Rule(
-        hebb_delta, "winner", 0.2, epochs=20, bias=False, corrects_errors=False, competes=True
+        NO_DELTA, "winner", 0.2, epochs=20, bias=False, corrects_errors=False, competes=True
     ),
     "kohonen": Rule(
-        hebb_delta,
+        NO_DELTA,
         "winner",
         0.2,
         epochs=20,

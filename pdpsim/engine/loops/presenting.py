@@ -32,8 +32,8 @@ from pdpsim.engine.planning.state import State
 def present(state: State, step: Step) -> None:
     """Load what this step is given: inputs, targets, context, external input and frequencies."""
     # If two frames are used in turn, both have the pattern after its first two cycles.
-    is_loaded = state.plan.settles and step.cycle > 1 and step.row <= step.rows
-    if not is_loaded:
+    is_in_first_two_frames = step.row <= step.rows
+    if not (state.plan.settles and step.cycle > 1 and is_in_first_two_frames):
         each(state.plan.layers, load_layer, state, step)
         if state.plan.has_external:
             each(state.plan.layers, load_external, state, step)
@@ -75,8 +75,8 @@ def load_external(layer: Layer, state: State, step: Step) -> None:
     count = step.rows * layer.padded
     if step.cycle > 0:
         copy(units_of(state.external, layer, step.before), external, count, state)
-    elif step.cycle == PRIMING:
-        fill(external, count, state, nan if layer.external == HELD else 0.0)  # it is no input
+    elif step.cycle == PRIMING:  # priming has no input, and NaN leaves a held unit free
+        fill(external, count, state, nan if layer.external == HELD else 0.0)
     else:
         for row in range(step.rows):
             load_pattern(layer, state, step, row, state.external, layer.external_column)

@@ -100,7 +100,7 @@ class SettlingPlan(NamedTuple):
 
     cycles: int = 1  # for each pattern
     scored_cycles: int = 1  # so many of the last cycles have targets to learn from
-    integrates_act: bool = False  # some layer does
+    integrates_act: bool = False  # some layer integrates its activation
     updates: int = 0  # in random order: how many single units are updated in a cycle
     units: int = 0  # how many units those are drawn from
     anneals: bool = False  # the temperature follows Schedule.temperatures
@@ -147,7 +147,7 @@ class Plan(NamedTuple):
     has_dynamics: bool  # some layer is dynamic
     has_net_noise: bool  # some layer is noisy
     has_external: bool  # some layer takes external input
-    holds: bool  # some layer does
+    holds: bool  # some layer may have units that are held
     holds_every_output: bool  # a plus phase leaves none free, and need not sum their net input
     associates: bool  # each external layer's target is its own input
     keeps_sums: bool  # the net input as it was summed is kept too, in `internal`
@@ -185,7 +185,7 @@ class Schedule(NamedTuple):
     origins: Ints  # if these are a part of the patterns, the position of each among them all
     temperatures: Floats  # by cycle since the units started afresh; the last one holds
     widths: Floats  # of a map's neighbourhood, by epoch; the last one holds
-    # (computed unit, 3): its place in row 0, its step to the next row, and that among the units
+    # (computed unit, 3): its place in row 0, its step to the next row, and its place in `rest`
     unit_places: Ints
     on: Ints  # the units of sparse layers that are not 0, pattern after pattern
     first_on: Ints  # (input layer, pattern): where in `on` its units begin

@@ -99,7 +99,8 @@ class LayerSpec:
     def resting_act(self) -> float | Floats:
         """The activation that its units start from in settling: one for all, or one for each."""
         if self.rest is not None:
-            return self.rest + 0.0  # adding 0 turns -0 into 0
+            rest = np.ravel(self.rest) if np.ndim(self.rest) else self.rest  # it may be a grid
+            return rest + 0.0  # adding 0 turns -0 into 0
         if self.kind.dynamics:
             return self.kind.dynamics.rest
         if self.kind.is_step or self.kind.fires:

@@ -126,7 +126,7 @@ class Spec:
         return RULES[self.training.rule].competes
 
     @property
-    def maps(self) -> list[LayerSpec]:
+    def map_layers(self) -> list[LayerSpec]:
         """The layers that are Kohonen's maps, which under his rule are those of winner units."""
         if not RULES[self.training.rule].maps:
             return []
