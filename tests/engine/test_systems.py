@@ -17,6 +17,7 @@ from pdpsim.engine.backend import compiler
 from pdpsim.engine.backend.machine import target_machine
 from pdpsim.engine.backend.processors import Processor
 from pdpsim.engine.backend.tiers import has_lanes
+from pdpsim.engine.backend.translations import translate_privately
 from pdpsim.engine.backend.variants import Variant
 
 # pdpsim provides the first two, and every C library has the rest.
@@ -66,7 +67,7 @@ def test_a_kernel_calls_only_what_each_system_has(name, precision, tier, lanes):
     variant = Variant(plan, lanes if has_lanes(plan) else 1, tier == "tailored")
     for processor, provided in SYSTEMS.items():
         machine = target_machine(processor)
-        module = compiler.kernel_module(variant, compiler.translate_privately, machine)
+        module = compiler.kernel_module(variant, translate_privately, machine)
         names = outside_names(machine.emit_assembly(module), processor)
         assert names <= EVERYWHERE | provided, processor
         if (name, precision, tier, lanes) == FILLING:

@@ -11,7 +11,8 @@ variants.py        which jobs one compiled kernel serves
 cache.py           compiled kernels on disk
 snapshot.py        the engine's source, read once
 rewriting.py       changes to a function's source, before it is run or compiled
-compiler.py        making machine code, with fragments.py as its quick way through numba
+translations.py    each function in LLVM's language; fragments.py is its quick way through numba
+compiler.py        making machine code of those
 vectors.py         how packs are compiled
 records.py         how the Plan, the Work and the State are read in compiled code
 calls.py           how calls of other functions are compiled

@@ -13,7 +13,8 @@ from numba.extending import models, register_model, typeof_impl
 
 from pdpsim.engine.backend import packs
 from pdpsim.engine.backend.machine_words import size_of
-from pdpsim.engine.backend.records import first_row, moved, word_at
+from pdpsim.engine.backend.records import Rows, first_row, moved, word_at
+from pdpsim.engine.backend.rewriting import with_count
 from pdpsim.engine.backend.vectors import INT32, Call, nothing, twin
 
 
@@ -97,8 +98,8 @@ def visit_rows(call: Call, backwards: bool) -> None:
         row = moved(builder, first, builder.mul(index, cgutils.intp_t(row_words)))
         emit_call(call, function, [rows.row, *argument_types], [row, *arguments])
 
-    if rows.counts:
-        indices = range(dict(rows.counts)[rows.row.kind])
+    if rows.count is not None:
+        indices = range(rows.count)
         for index in reversed(indices) if backwards else indices:
             visit(cgutils.intp_t(index))
         return
@@ -108,6 +109,9 @@ def visit_rows(call: Call, backwards: bool) -> None:
         visit(builder.sub(last, loop.index) if backwards else loop.index)
 
 
+twin(with_count, lambda rows, count: Rows(rows.kind, count.literal_value), literal=True)(
+    lambda call: call.values[0]
+)
 twin(packs.each, nothing)(lambda call: visit_rows(call, backwards=False))
 twin(packs.each_backwards, nothing)(lambda call: visit_rows(call, backwards=True))
 

@@ -1,13 +1,9 @@
 """Compiler machinery: turning the loops into machine code.
 
-numba translates each function to LLVM's language, once for each set of argument types (`kinds`).
-The translations are joined into one module, which LLVM then optimises as a whole.
+The translations of a kernel's functions are joined into one module, which LLVM then optimises as a
+whole.
 """
 
-import inspect
-import sys
-from collections.abc import Callable
-from types import ModuleType
 from typing import Any
 
 import numba
@@ -16,18 +12,13 @@ from numba import types
 from numba.core import cgutils
 from numba.extending import intrinsic
 
-from pdpsim.engine.backend import calls  # noqa: F401  (it defines twins)
 from pdpsim.engine.backend.machine import ENTRY, target_machine
 from pdpsim.engine.backend.machine_words import WORD_BYTES, as_words, size_of
-from pdpsim.engine.backend.packs import ALIGNMENT, Choices
+from pdpsim.engine.backend.packs import ALIGNMENT
 from pdpsim.engine.backend.processors import usable_processor
 from pdpsim.engine.backend.records import WORD, StateType
-from pdpsim.engine.backend.rewriting import rewritten
-from pdpsim.engine.backend.snapshot import ARITHMETIC
+from pdpsim.engine.backend.translations import Translations, Translator
 from pdpsim.engine.backend.variants import Variant
-from pdpsim.engine.backend.vectors import Call, twin
-from pdpsim.engine.loops.epochs import test_patterns
-from pdpsim.engine.loops.forward import update_units
 from pdpsim.engine.loops.runs import train_runs
 from pdpsim.engine.planning.plan import Plan, Work
 
@@ -35,88 +26,6 @@ MOST_STACKED_VALUES = 10_000  # so many must fit the smallest stack that a threa
 # These are the only functions outside itself that a kernel may call. The last is in the C library
 # of macOS, and LLVM 20 calls it there in place of a loop that fills memory.
 OUTSIDE_FUNCTIONS = {"pdpsim_gemm32", "pdpsim_gemm64", "exp", "sqrt", "memset_pattern16"}
-
-# Other functions are inlined: copied into each of their callers. These are large, and are called
-# from several places. In the general kernel one copy of them is nearly as fast as many, and takes
-# a fraction of the time to optimise.
-OUT_OF_LINE = {test_patterns, update_units}
-
-# A translator takes a function, the types of its arguments and whether to inline it. It returns
-# numba's CompileResult, which holds the function's signature and its LLVM code.
-Translator = Callable[[Callable[..., Any], tuple[Any, ...], bool], Any]
-
-
-def translate_privately(function: Callable[..., Any], kinds: tuple[Any, ...], inline: bool) -> Any:
-    """Translate a function in the quick way, which builds on numba's private classes."""
-    from pdpsim.engine.backend.fragments import translate
-
-    return translate(function, kinds, inline)
-
-
-def translate_publicly(function: Callable[..., Any], kinds: tuple[Any, ...], inline: bool) -> Any:
-    """Translate a function by numba's public interface, which is several times slower."""
-    options = {"no_cpython_wrapper": True, "no_cfunc_wrapper": True, "forceinline": inline}
-    jit = numba.njit([kinds], _nrt=False, error_model="numpy", **options)
-    return jit(function).overloads[kinds]
-
-
-class Translations:
-    """The functions that have been translated in this process, for all its kernels to share."""
-
-    translator: Translator = translate_privately
-    done: dict[Any, Any] = {}  # by (translator, function, kinds)
-    allowed: set[Any] = set()  # the functions that compiled code may call
-
-    @classmethod
-    def of(cls, function: Callable[..., Any], kinds: tuple[Any, ...]) -> Any:
-        """Return a function's translation for these types of argument, making it if need be."""
-        kinds = tuple(types.unliteral(kind) for kind in kinds)
-        key = (cls.translator, function, kinds)
-        if key not in cls.done:
-            # A function that is given the State belongs to one variant. The rest serve them all.
-            variant = next((kind.variant for kind in kinds if isinstance(kind, StateType)), None)
-            is_tailored = variant is not None and variant.plan is not None
-            inline = is_tailored or function not in OUT_OF_LINE
-            function = rewritten(function, variant.known if variant else {})
-            cls.done[key] = cls.translator(function, kinds, inline)
-        return cls.done[key]
-
-
-def allow_calls_to(function: Callable[..., Any]) -> None:
-    """Let compiled code call a plain Python function, which is translated when first called."""
-    Translations.allowed.add(function)
-
-    @twin(function, lambda *kinds: Translations.of(function, kinds).signature.return_type)
-    def emit(call: Call) -> Any:
-        """Emit a call of the function's translation."""
-        result = Translations.of(function, call.types)
-        if Translations.translator is translate_publicly:  # numba then needs each caller whole
-            call.context.add_linking_libs([result.library])
-        # The arithmetic raises no exceptions, so the status of the call needs no test.
-        _status, value = call.context.call_internal_no_propagate(
-            call.builder, result.fndesc, result.signature, call.values
-        )
-        return value
-
-
-def allow_calls_to_arithmetic() -> None:
-    """Let compiled code call every function of the equations and the loops."""
-    modules = [module for name, module in sys.modules.items() if name.startswith(ARITHMETIC)]
-    for module in modules:
-        for function in functions_of(module):
-            if function not in Translations.allowed:
-                allow_calls_to(function)
-
-
-def functions_of(module: ModuleType) -> list[Callable[..., Any]]:
-    """Return the functions that a module defines, and those in any `Choices` that it has."""
-    functions: list[Callable[..., Any]] = []
-    for value in vars(module).values():
-        if inspect.isfunction(value) and value.__module__ == module.__name__:
-            functions.append(value)
-        elif isinstance(value, Choices):
-            functions.extend(value)
-    return functions
 
 
 def state_maker(variant: Variant) -> Any:
@@ -175,16 +84,15 @@ def machine_code(variant: Variant, translator: Translator) -> bytes:
 
 def kernel_module(variant: Variant, translator: Translator, machine: Any) -> Any:
     """Return a kernel in LLVM's language, optimised for this machine."""
-    Translations.translator = translator
-    allow_calls_to_arithmetic()
+    translations = Translations(variant, translator)
     make_state = state_maker(variant)
 
     def entry(plan: int, work: int, memory: int, patterns: int) -> None:
         train_runs(make_state(plan, work, memory, patterns))
 
-    result = translator(entry, (types.int64,) * 4, True)
-    module = linked(result)
-    module.get_function(result.fndesc.mangled_name).name = ENTRY
+    translation = translations.new(entry, (types.int64,) * 4, inline=True)
+    module = translations.linked(translation)
+    module.get_function(translation.name).name = ENTRY
     for each in (*module.functions, *module.global_variables):
         if each.name != ENTRY and not each.is_declaration:
             each.linkage = "internal"  # so that LLVM may drop it, once it has been inlined
@@ -214,17 +122,3 @@ def check_outside_calls(module: Any) -> None:
         is_provided = function.name in OUTSIDE_FUNCTIONS or function.name.startswith("llvm.")
         if function.is_declaration and not is_provided:
             raise RuntimeError(f"the kernel calls {function.name}")
-
-
-def linked(entry: Any) -> Any:
-    """Return one LLVM module that has a translated function and all that it calls."""
-    translated = {result.fndesc.mangled_name: result for result in Translations.done.values()}
-    module = binding.parse_assembly(entry.library.get_llvm_str())
-    while True:
-        # A declaration is a function that the module calls, but whose code it lacks.
-        declared = [function.name for function in module.functions if function.is_declaration]
-        missing = [translated[name] for name in declared if name in translated]
-        if not missing:
-            return module
-        for result in missing:
-            module.link_in(binding.parse_assembly(result.library.get_llvm_str()))

@@ -100,7 +100,6 @@ def load_or_compile(variant: Variant) -> Callable[..., None]:
     if variant.may_use_blas:
         machine.link_blas()
     # The cache's key is made from the source, so it misses what a script has patched in memory.
-    # Even a patch that has been undone may live on in functions that are already translated.
     global may_use_cache
     if snapshot.is_patched():
         may_use_cache = False
@@ -124,12 +123,14 @@ def compile_code(variant: Variant) -> bytes:
 
     The quick way builds on numba's private classes, which a newer numba may have changed.
     """
-    from pdpsim.engine.backend import compiler
+    from pdpsim.engine.backend import compiler, translations
 
+    if not may_use_cache:  # what was translated before a patch, or under one, may now be wrong
+        translations.kept.clear()
     if "private" in failures:
-        return compiler.machine_code(variant, compiler.translate_publicly)
+        return compiler.machine_code(variant, translations.translate_publicly)
     try:
-        return compiler.machine_code(variant, compiler.translate_privately)
+        return compiler.machine_code(variant, translations.translate_privately)
     except Exception as error:
         failures.add("private")
         code = compile_code(variant)  # if this fails too, that is all that needs saying

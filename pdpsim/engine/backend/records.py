@@ -20,7 +20,7 @@ from pdpsim.engine.backend.machine_words import element_of, fields_of, is_record
 from pdpsim.engine.backend.variants import Variant
 from pdpsim.engine.backend.vectors import Call, Packs, nothing, numbers_scope, twin
 from pdpsim.engine.equations.optimizers import OPTIMIZERS
-from pdpsim.engine.planning.plan import Connection, Layer, Plan, Work
+from pdpsim.engine.planning.plan import Plan, Work
 from pdpsim.engine.planning.state import SCRATCH, Number, pieces_of
 
 WORD = ir.IntType(64)
@@ -34,12 +34,12 @@ ROWS_DISTANCE = 1
 class MachineWords(types.Type):
     """numba's type for the address of a record. `kind` is the record's Python type."""
 
-    def __init__(self, kind: Any, counts: tuple[tuple[type, int], ...] = ()) -> None:
+    def __init__(self, kind: Any, count: int | None = None) -> None:
         self.kind = kind
-        self.counts = counts  # in a tailored kernel: (a type of row, how many the plan has)
+        self.count = count  # of a tuple's rows, if the kernel knows it
         # numba tells types apart by their names.
         name = kind.__name__ if is_record(kind) else repr(kind)
-        super().__init__(f"{name}{[count for _, count in counts] or ''}")
+        super().__init__(f"{name}{'' if count is None else count}")
 
 
 class Rows(MachineWords):
@@ -61,24 +61,22 @@ class Table(MachineWords):
 
 
 class StateType(types.Type):
-    """numba's type for the State. It carries the variant, so each variant is compiled apart."""
+    """numba's type for the State. Variants with the same packs and optimizer have the same one."""
 
     def __init__(self, variant: Variant) -> None:
-        self.variant = variant
-        optimizer = list(OPTIMIZERS.values())[variant.constants["plan.optimizer"]]
-        self.pieces = pieces_of(optimizer.state)
-        counts: tuple[tuple[type, int], ...] = ()
-        if plan := variant.plan:
-            counts = ((Layer, len(plan.layers)), (Connection, len(plan.connections)))
+        self.bits = variant.bits
+        self.lanes = variant.lanes
+        optimizer = variant.constants["plan.optimizer"]
+        self.pieces = pieces_of(list(OPTIMIZERS.values())[optimizer].state)
         # `scratch` is `memory` itself, or a copy of it on the stack, for the scratch pieces.
         self.parts: dict[str, Any] = {
-            "plan": MachineWords(Plan, counts),
+            "plan": MachineWords(Plan),
             "work": MachineWords(Work),
             "memory": Packs(variant.bits, variant.lanes, variant.width),
             "scratch": Packs(variant.bits, variant.lanes, variant.width),
             "patterns": Packs(variant.bits, 1, variant.width),
         }
-        super().__init__(f"State{variant.name}")
+        super().__init__(f"State{optimizer}_{variant.bits}x{variant.lanes}x{variant.width}")
 
 
 @register_model(MachineWords)
@@ -129,7 +127,7 @@ class Fields(AttributeTemplate):
     def generic_resolve(self, record: MachineWords, name: str) -> Any:
         kind = fields_of(record.kind)[name][1]
         if is_rows(kind):
-            return Rows(kind, record.counts)
+            return Rows(kind)
         if kind in SCALARS:
             return SCALARS[kind]
         return MachineWords(kind) if is_record(kind) else Table(kind)
@@ -211,7 +209,7 @@ def piece_address(builder: Any, state: StateType, value: Any, name: str) -> Any:
     start = word_at(builder, parts["plan"], size_of(Plan) + index)
     piece = state.pieces[name]
     memory = parts["scratch" if piece.kind == SCRATCH else "memory"]
-    address = moved(builder, memory, builder.mul(start, WORD(state.variant.lanes)))
+    address = moved(builder, memory, builder.mul(start, WORD(state.lanes)))
     if isinstance(piece, Number):
         return builder.bitcast(address, state.parts["memory"].pack(width=1).llvm().as_pointer())
     return address
@@ -223,7 +221,7 @@ def get_piece(context: Any, builder: Any, state: StateType, value: Any, name: st
     address = piece_address(builder, state, value, name)
     if not isinstance(state.pieces.get(name), Number):
         return address
-    number = builder.load(address, align=state.variant.bits // 8)
+    number = builder.load(address, align=state.bits // 8)
     number.set_metadata("alias.scope", numbers_scope(builder.module))
     return number
 
@@ -233,4 +231,4 @@ def set_piece(context: Any, builder: Any, signature: Any, values: Any, name: str
     """Emit `state.name = value`, for a piece that is one number."""
     state = signature.args[0]
     address = piece_address(builder, state, values[0], name)
-    builder.store(values[1], address, align=state.variant.bits // 8)
+    builder.store(values[1], address, align=state.bits // 8)

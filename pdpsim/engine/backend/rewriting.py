@@ -42,8 +42,13 @@ def rewritten(function: Any, constants: Mapping[str, Any]) -> Callable[..., Any]
     module = compile(ast.fix_missing_locations(ast.Module([tree], [])), code.co_filename, "exec")
     # The function's new code is among the constants of the module that defines it.
     codes = {each.co_name: each for each in module.co_consts if isinstance(each, CodeType)}
-    names = function.__globals__ | {"_power": power, "_whole_power": whole_power}
-    return FunctionType(codes[code.co_name], names)
+    added = {"_power": power, "_whole_power": whole_power, "_with_count": with_count}
+    return FunctionType(codes[code.co_name], function.__globals__ | added)
+
+
+def with_count(rows: Any, count: int) -> Any:
+    """Return the rows of a table. In compiled code, their type then says how many they are."""
+    return rows
 
 
 @cache
@@ -76,7 +81,12 @@ class Rewriter(ast.NodeTransformer):
     def visit_Attribute(self, node: ast.Attribute) -> ast.AST:
         """Replace a name such as `state.plan.settles` with its value, if that is known."""
         name = ast.unparse(node).removeprefix("state.")
-        return ast.Constant(self.constants[name]) if name in self.constants else node
+        if name in self.constants:
+            return ast.Constant(self.constants[name])
+        if f"len({name})" in self.constants:
+            count = ast.Constant(self.constants[f"len({name})"])
+            return ast.Call(ast.Name("_with_count", ast.Load()), [node, count], [])
+        return node
 
     def visit_Compare(self, node: ast.Compare) -> ast.AST:
         """Replace a comparison of constants with its result. A name in capitals is one."""

@@ -41,7 +41,9 @@ HABIT = 5  # it is expected to do so many times the work that it has done alread
 
 LEAST_RUNS_FOR_LANES = 4
 MOST_GAIN_FROM_LANES = 12  # times as fast as one run at a time
-FEW_LANES_BITS, MANY_LANES_BITS = 1024, 2048  # in a pack of all the lanes
+# A pack of all the lanes takes two of AVX2's 16 registers, or four of Arm's 32 narrower ones.
+USUAL_PACK_BITS = 512
+AVX512_PACK_BITS = 1024  # two of its 32 registers
 MOST_WAITING_WEIGHTS = 16  # in so small a net, each step waits for the one before
 MOST_LANE_VALUES = 500_000  # in memory, for each lane
 MOST_TAILORED_CONNECTIONS = 12  # each is written out in full, and compiling slows down
@@ -59,25 +61,31 @@ def choose_kernel(
     The job has so many `runs`, each with so many `presentations` of patterns. `similar_jobs` is the
     number of jobs that could share one general kernel, and so share the cost of setting it up.
     """
+    pace = {tier: presentation_seconds(plan, tier) for tier in TIERS}
+    work = expected_presentations(plan, presentations * runs)
+    tier = forced_tier()
+    looking = LOOKING_SECONDS if loaded else LLVM_SECONDS / similar_jobs
+    is_tiny = work * pace["interpreted"] <= looking  # too small to repay a look in the cache
+    if tier == "interpreted" or (is_tiny and not tier and not loaded):
+        return interpreted_kernel(plan), pace["interpreted"]
+
     variants = {
         "compiled": variant_for(plan, runs, tailored=False),
         "tailored": variant_for(plan, runs, tailored=True),
     }
-    pace = {tier: presentation_seconds(plan, tier) for tier in TIERS}
-    for tier, variant in variants.items():
-        pace[tier] /= min(variant.lanes, runs, MOST_GAIN_FROM_LANES)
-
-    tier = forced_tier()
+    for name, variant in variants.items():
+        pace[name] /= min(variant.lanes, runs, MOST_GAIN_FROM_LANES)
     if not tier and variants["tailored"].key in loaded:
         tier = "tailored"
+    if not tier and is_tiny:
+        return interpreted_kernel(plan), pace["interpreted"]
     if not tier:
-        work = expected_presentations(plan, presentations * runs)
         seconds = job_seconds(work, pace, variants, similar_jobs)
         tier = min(seconds, key=seconds.__getitem__)
         # Time that the general kernel would have saved goes on its tally.
         if tier == "tailored" and not cache.has(variants["tailored"]):
             cache.add_to_tally(variants["compiled"], TAILORING_SECONDS)
-        if tier == "interpreted" and "compiled" in seconds:
+        if tier == "interpreted":
             return tallied(interpreted_kernel(plan), variants["compiled"]), pace[tier]
     if tier != "interpreted" and (kernel := compiled_kernel(plan, variants[tier])):
         return kernel, pace[tier]
@@ -94,16 +102,11 @@ def expected_presentations(plan: Plan, asked_for: float) -> float:
 def job_seconds(
     presentations: float, pace: dict[str, float], variants: dict[str, Variant], similar_jobs: int
 ) -> dict[str, float]:
-    """Return the time for a whole job in each tier. `pace` has the time for one presentation.
-
-    Looking in the cache takes time too, so a job too small to gain has only `interpreted`.
-    """
+    """Return the time for a whole job in each tier. `pace` has the time for one presentation."""
     seconds = {"interpreted": presentations * pace["interpreted"]}
-    looking = LOOKING_SECONDS if loaded else LLVM_SECONDS / similar_jobs
-    if seconds["interpreted"] > looking:
-        for tier, variant in variants.items():
-            sharers = similar_jobs if tier == "compiled" else 1
-            seconds[tier] = setup_seconds(variant) / sharers + presentations * pace[tier]
+    for tier, variant in variants.items():
+        sharers = similar_jobs if tier == "compiled" else 1
+        seconds[tier] = setup_seconds(variant) / sharers + presentations * pace[tier]
     return seconds
 
 
@@ -141,13 +144,24 @@ def variant_for(plan: Plan, runs: int, tailored: bool) -> Variant:
     """Return the variant of kernel for so many runs: how many it trains at once, each in a lane.
 
     More lanes share the cost of the loops, and keep the processor busy while each step of a tiny
-    net waits for the one before. With fewer, the values stay in the processor's cache.
+    net waits for the one before. With fewer, the values stay in the processor's registers.
     """
     if not has_lanes(plan) or runs < LEAST_RUNS_FOR_LANES:
         return Variant(plan, 1, tailored)
     steps_wait = plan.weight_count <= MOST_WAITING_WEIGHTS and not plan.pairs
-    pack_bits = FEW_LANES_BITS if tailored and not steps_wait else MANY_LANES_BITS
+    pack_bits = fitting_pack_bits()
+    if steps_wait or not tailored:
+        pack_bits *= 2
     return Variant(plan, pack_bits // plan.bits, tailored)
+
+
+def fitting_pack_bits() -> int:
+    """Return the size of a pack of which the processor's registers hold several at once."""
+    try:
+        from pdpsim.engine.backend.processors import wanted_processor
+    except Exception:  # LLVM does not load. That is reported later, if a kernel is needed.
+        return USUAL_PACK_BITS
+    return AVX512_PACK_BITS if "+avx512f" in wanted_processor().features else USUAL_PACK_BITS
 
 
 def presentation_seconds(plan: Plan, tier: str) -> float:

@@ -31,9 +31,10 @@ class Variant:
 
     @cached_property
     def known(self) -> dict[str, Any]:
-        """The constants and, in a tailored kernel, what all layers or connections have in common.
+        """The constants, and what a tailored kernel knows of its layers and its connections.
 
-        Those take effect where the loops call a layer `layer`, and a connection `c`.
+        That is how many they are, and what they all have in common. The latter takes effect where
+        the loops call a layer `layer`, and a connection `c`.
         """
         if not self.plan:
             return self.constants
@@ -42,7 +43,11 @@ class Variant:
         activations = {layer.activation for layer in layers if layer.role in (HIDDEN, OUTPUT)}
         if len(activations) == 1:
             common["layer.activation"] = activations.pop()
-        return self.constants | common
+        counts = {
+            "len(plan.layers)": len(layers),
+            "len(plan.connections)": len(self.plan.connections),
+        }
+        return self.constants | counts | common
 
     @property
     def may_use_blas(self) -> bool:
