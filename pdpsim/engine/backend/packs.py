@@ -169,6 +169,14 @@ def sqrt(x: Pack) -> Pack:
     return np.sqrt(x)
 
 
+def add_exact_product(x: Pack, a: Pack, b: Pack) -> Pack:
+    """Return x + a * b, where a * b needs no rounding.
+
+    A processor may then do both in one quicker step, which gives the same bits.
+    """
+    return x + a * b
+
+
 def is_set(flag: Flags) -> bool:
     """Read a flag that another thread may set at any time."""
     return bool(flag[0])

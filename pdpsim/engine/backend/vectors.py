@@ -252,23 +252,24 @@ twin(packs.like, widest)(lambda call: call.pack(1, call.result))
 twin(packs.word, lambda number: types.uint64)(lambda call: call.cast(0, types.uint64))
 
 
-def by_llvm(name: str) -> Callable[[Call], Any]:
-    """Return a twin that calls one of LLVM's built-in functions, such as `sqrt`."""
+def by_llvm(name: str, order: tuple[int, ...] = (0,)) -> Callable[[Call], Any]:
+    """Return a twin that calls one of LLVM's built-in functions, on arguments in this order."""
 
     def emit(call: Call) -> Any:
         shape = call.result
         suffix = f"v{shape.count}f{shape.bits}" if shape.count > 1 else f"f{shape.bits}"
-        prototype = ir.FunctionType(shape.llvm(), [shape.llvm()])
+        prototype = ir.FunctionType(shape.llvm(), [shape.llvm()] * len(order))
         function = cgutils.get_or_insert_function(
             call.builder.module, prototype, f"llvm.{name}.{suffix}"
         )
-        return call.builder.call(function, call.values)
+        return call.builder.call(function, [call.pack(position, shape) for position in order])
 
     return emit
 
 
 twin(abs, widest, (Pack,))(by_llvm("fabs"))
 twin(packs.sqrt, widest, (Pack,))(by_llvm("sqrt"))
+twin(packs.add_exact_product, widest)(by_llvm("fmuladd", order=(1, 2, 0)))
 
 
 @twin(packs.where, widest)

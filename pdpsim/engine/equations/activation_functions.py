@@ -9,7 +9,7 @@ from collections.abc import Callable
 from math import inf
 from typing import NamedTuple
 
-from pdpsim.engine.backend.packs import Choices, Pack, is_single, like, where
+from pdpsim.engine.backend.packs import Choices, Pack, add_exact_product, is_single, like, where
 from pdpsim.engine.equations.dynamics import Dynamics, bounded_drive, plain_drive, shunting_drive
 from pdpsim.engine.equations.elementary import clip, exp_parts, exp_reach
 
@@ -26,12 +26,13 @@ def linear_slope(net: Pack, act: Pack) -> Pack:
 
 def logistic(net: Pack) -> Pack:
     """Return 1 / (1 + e**-net). It is worked out as e**net / (e**net + 1), with one division."""
-    scale, even, odd = exp_parts(net)
-    numerator = scale * (even + odd)  # e**net = numerator / denominator
-    denominator = even - odd
-    act = numerator / (numerator + denominator)
     reach = exp_reach(net)
-    return where(net > reach, 1.0, where(net < -reach, 0.0, act))
+    scale, even, odd = exp_parts(where(net > reach, reach, net))  # at the reach, it gives 1
+    # e**net = scale * top / bottom
+    top = even + odd
+    bottom = even - odd
+    act = scale * top / add_exact_product(bottom, scale, top)
+    return where(net < -reach, 0.0, act)
 
 
 def logistic_slope(net: Pack, act: Pack) -> Pack:

@@ -6,7 +6,15 @@ vectorise. These give the same bits everywhere, within a few ulp of the true val
 
 from math import inf, nan
 
-from pdpsim.engine.backend.packs import Pack, exponent_of, is_single, like, two_to, where
+from pdpsim.engine.backend.packs import (
+    Pack,
+    add_exact_product,
+    exponent_of,
+    is_single,
+    like,
+    two_to,
+    where,
+)
 from pdpsim.engine.backend.packs import sqrt as sqrt
 
 LOG2_E = 1.4426950408889634
@@ -52,7 +60,7 @@ def exp_parts(x: Pack) -> tuple[Pack, Pack, Pack]:
     """
     rounded = x * LOG2_E + rounder(x)
     k = rounded - rounder(x)
-    r = (x - k * LN2_HIGH) - k * LN2_LOW
+    r = add_exact_product(x, k, -LN2_HIGH) - k * LN2_LOW
     r2 = r * r
     if is_single(x):
         even = r2 + 10.002241726260428
