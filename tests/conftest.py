@@ -25,7 +25,8 @@ def private_folders(tmp_path_factory):
     shared = base.parent if "PYTEST_XDIST_WORKER" in os.environ else base
     os.environ.setdefault("PDPSIM_CACHE", str(shared / "kernels"))
     os.environ |= {"XDG_STATE_HOME": str(base / "state"), "COLUMNS": "80"}
-    for name in ("FORCE_COLOR", "NO_COLOR", "PDPSIM_ENGINE"):
+    # Without saved bytecode, each child process would spend a second on pdpsim's source.
+    for name in ("FORCE_COLOR", "NO_COLOR", "PDPSIM_ENGINE", "PYTHONDONTWRITEBYTECODE"):
         os.environ.pop(name, None)
 
 

@@ -287,7 +287,7 @@ def summarise(columns: dict[str, NDArray[Any]], has_folds: bool) -> dict[str, An
     solved_count = int(is_solved.sum())
     lower = median = upper = None
     if solved_count:
-        lower, median, upper = np.percentile(columns["epochs"][is_solved], [25, 50, 75])
+        lower, median, upper = quartiles(columns["epochs"][is_solved])
     summary = {
         "runs": run_count,
         "solved": solved_count,
@@ -300,10 +300,24 @@ def summarise(columns: dict[str, NDArray[Any]], has_folds: bool) -> dict[str, An
         if (has_folds and name == TESTED) or name.startswith(FIELD_PREFIX):
             continue
         kept = columns[name][~has_diverged & ~np.isnan(columns[name])]
-        summary[f"median_{name}"] = np.median(kept) if len(kept) else None
+        summary[f"median_{name}"] = median_of(kept) if len(kept) else None
     if has_folds:
         summary |= pooled_scores(columns, ~has_diverged)
     return jsonable(summary)
+
+
+# NumPy has these two, but first imports its masked arrays, which is a twentieth of a lab's sweep.
+
+
+def quartiles(values: Any) -> Any:
+    """Return the three quartiles of some values, each on the straight line between two of them."""
+    last = len(values) - 1
+    return np.interp([last / 4, last / 2, 3 * last / 4], np.arange(len(values)), np.sort(values))
+
+
+def median_of(values: Any) -> Any:
+    """Return the middle one of some values, or the mean of the middle two."""
+    return np.sort(values)[(len(values) - 1) // 2 : len(values) // 2 + 1].mean()
 
 
 def wilson_interval(successes: int, trials: int) -> list[float]:

@@ -76,7 +76,7 @@ def blank_rows(count: int, dtype: np.dtype) -> NDArray[Any]:
 
 def phase_jobs_of(group: Group, task: Task) -> list[PhaseJob]:
     """Return each phase's job, with that phase as each of the task's combinations has it."""
-    indexes = np.unique(task.combinations).tolist()
+    indexes = sorted(set(task.combinations.tolist()))
     phase_jobs = []
     for number, phase in enumerate(group.phases):
         by_combination = {index: group.members[index].phases[number] for index in indexes}
