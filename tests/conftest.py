@@ -1,3 +1,4 @@
+import gc
 import os
 import shlex
 
@@ -16,6 +17,7 @@ settings.register_profile(
     suppress_health_check=list(HealthCheck),
 )
 settings.load_profile("seeded")
+gc.set_threshold(50_000)  # at the usual 700, a tenth of the time goes on searching numba's objects
 
 
 @pytest.fixture(scope="session", autouse=True)

@@ -11,12 +11,17 @@ jobs:
       fail-fast: false
       matrix:
         system: [ubuntu-latest, macos-latest, windows-latest]
-        python: ["3.11", "3.14"]
+        python: ["3.11", "3.15"]
+        # On an Intel Mac, numba's wheels end at 0.62 and Python 3.13.
+        include:
+          - {system: macos-15-intel, python: "3.11"}
+          - {system: macos-15-intel, python: "3.13"}
+          - {system: ubuntu-latest, python: "3.14"}
     runs-on: ${{ matrix.system }}
     timeout-minutes: 40
     steps:
-      - uses: actions/checkout@v4
-      - uses: actions/setup-python@v5
+      - uses: actions/checkout@v6
+      - uses: actions/setup-python@v6
         with:
           python-version: ${{ matrix.python }}
       - run: python -m pip install -e ".[test]"
@@ -26,5 +31,5 @@ jobs:
     runs-on: ubuntu-latest
     timeout-minutes: 20
     steps:
-      - uses: actions/checkout@v4
+      - uses: actions/checkout@v6
       - run: .ci/run

@@ -194,4 +194,4 @@ def enter_runs(result: Sweep, finished: Finished, count: int) -> list[Piece]:
     if count == len(finished.outcomes):  # the sums are over all of the task's runs
         for index, sums in finished.curve_sums.items():
             result.add_curves(index, sums)
-    return [(int(index), places[is_new & (indexes == index)]) for index in np.unique(indexes)]
+    return [(index, places[is_new & (indexes == index)]) for index in sorted(set(indexes.tolist()))]

@@ -19,6 +19,7 @@ from pdpsim.base.errors import quiet
 from pdpsim.base.jsonable import jsonable
 from pdpsim.display.plots.error import error_chart
 from pdpsim.testing.listed_tests import checked_tests
+from pdpsim.testing.procedure import CASCADE
 from pdpsim.training.readiness import check_phases
 
 SEED = 2
@@ -34,6 +35,13 @@ def short_lookahead(monkeypatch):
         return lookahead(evidence, min(most_epochs, 2), *others, **options)
 
     monkeypatch.setattr(training, "lookahead", shortened)
+
+
+@pytest.fixture(autouse=True)
+def quick_cascade(monkeypatch):
+    """Units go as far in these few cycles as in the usual 50, which are slow to interpret."""
+    monkeypatch.setitem(CASCADE, "cycles", 7)
+    monkeypatch.setitem(CASCADE, "dt", 0.3)
 
 
 def trainable_spec(number):

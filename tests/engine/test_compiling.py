@@ -7,11 +7,12 @@ from pathlib import Path
 
 import numpy as np
 import pytest
-from helpers import assert_same_bits, net, process, random_patterns, write
+from helpers import XOR, assert_same_bits, net, process, random_patterns, write
 
 import pdpsim
 from pdpsim.engine import ACTIVATIONS
 from pdpsim.engine.backend import cache
+from pdpsim.engine.backend.translations import Translations
 from pdpsim.engine.equations.elementary import exp, log, power, sign, sqrt, whole_power
 
 ROW = """
@@ -114,3 +115,16 @@ def test_kernels_that_are_old_or_too_many_are_pruned(monkeypatch, most, kept):
         os.utime(write(name, ""), (time.time() - days * 86_400,) * 2)
     cache.prune(Path())
     assert sorted(path.name for path in Path().iterdir()) == [*names[:kept], names[-1]]
+
+
+def test_a_later_kernel_shares_translations_but_has_its_own_arithmetic(engine, monkeypatch):
+    monkeypatch.setenv("PDPSIM_CACHE", "kernels")
+    made = []
+    for activation in ("logistic", "tanh"):
+        spec = net(2, {"size": 7, "activation": activation}, 1, patterns=XOR, epochs=3)
+        engine("tailored")
+        compiled = pdpsim.train(spec)
+        made.append({each.name for each in Translations.current.chosen.values()})
+        engine("interpreted")
+        assert_same_bits(compiled, pdpsim.train(spec))
+    assert len(made[1] & made[0]) > 3 * len(made[1] - made[0]) > 0

@@ -11,6 +11,8 @@ from helpers import AS_GIVEN, net, random_patterns
 
 import pdpsim
 from pdpsim.base.one_hot import OneHot
+from pdpsim.engine import Job
+from pdpsim.engine.backend import processors, tiers
 from pdpsim.engine.planning.layout import make_plan
 from pdpsim.engine.planning.memory import Places
 from pdpsim.engine.planning.state import PACK, PACK_OF_PACKS
@@ -93,3 +95,15 @@ def test_one_hot_inputs_are_sparse_if_one_unit_is_a_small_share_of_the_layer(uni
     examples = replace(problem.examples, inputs=OneHot(np.arange(4), units))
     plan = make_plan(replace(problem, examples=examples))
     assert any(c.sparse for c in plan.connections) == sparse
+
+
+@pytest.mark.parametrize(
+    ("features", "lanes"), [("+avx2,+avx512f", 16), ("+avx2,-avx512f", 8), ("+neon", 8)]
+)
+def test_the_lanes_follow_the_processors_registers(monkeypatch, features, lanes):
+    processor = processors.Processor("", "", features)
+    monkeypatch.setattr(processors, "wanted_processor", lambda: processor)
+    model = pdpsim.load("parity").model
+    plan = Job(model.problem(model.patterns)).plan
+    assert tiers.variant_for(plan, 100, tailored=True).lanes == lanes
+    assert tiers.variant_for(plan, 100, tailored=False).lanes == 2 * lanes

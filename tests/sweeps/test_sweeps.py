@@ -30,7 +30,7 @@ def test_every_feature_gives_a_row_the_bits_of_a_single_run(engine, name, tier, 
     engine(tier)
     vary = {"lrate": [0.01, 0.05], "epochs": [0, 2, 5]}
     rows = pdpsim.sweep(NETS[name], seeds=15, vary=vary, jobs=1, precision=precision).runs
-    engine("interpreted")
+    # test_tiers.py holds the single runs of each tier to the interpreter's bits.
     assert_rows_equal_single_runs(NETS[name], rows[::11], precision=precision)
 
 

@@ -1,6 +1,7 @@
 """The record that describes an optimizer: its row in the table of optimizers."""
 
 from collections.abc import Callable, Mapping
+from functools import cache
 from typing import Any, NamedTuple
 
 from pdpsim.engine.backend.packs import Pack
@@ -33,14 +34,18 @@ class Optimizer(NamedTuple):
     @property
     def memory(self) -> dict[str, float]:
         """The start value of each piece of state that it carries between updates, by name."""
-        return {"change": 0.0} | {piece.name: piece.start for piece in self.own_pieces(LASTING)}
+        return {"change": 0.0} | {
+            piece.name: piece.start for piece in own_pieces(self.state, LASTING)
+        }
 
     @property
     def settings(self) -> list[str]:
         """The names of the settings that only this optimizer has."""
-        return [piece.name for piece in self.own_pieces(SETTING)]
+        return [piece.name for piece in own_pieces(self.state, SETTING)]
 
-    def own_pieces(self, kind: str) -> list[Piece]:
-        """Return the pieces of this kind that the optimizer adds to the common State."""
-        pieces = pieces_of(self.state).values()
-        return [each for each in pieces if each.kind == kind and each.name not in pieces_of(State)]
+
+@cache
+def own_pieces(state: Any, kind: str) -> list[Piece]:
+    """Return the pieces of this kind that an optimizer's state adds to the common State."""
+    pieces = pieces_of(state).values()
+    return [each for each in pieces if each.kind == kind and each.name not in pieces_of(State)]
