@@ -4,11 +4,13 @@ description: The Necker cube, with annealing
 layers:   # a unit for each way to see each point: Lful is front upper left, in the left view
   left:
     units: [Lful, Lfur, Lfll, Lflr, Lbul, Lbur, Lbll, Lblr]
+    positions: [[0, 4], [4, 4], [0, 0], [4, 0], [2, 5.5], [6, 5.5], [2, 1.5], [6, 1.5]]
     activation: stochastic
     external: add
     bias: 0.5
   right:
     units: [Rbul, Rbur, Rbll, Rblr, Rful, Rfur, Rfll, Rflr]
+    positions: [[9, 4], [13, 4], [9, 0], [13, 0], [11, 5.5], [15, 5.5], [11, 1.5], [15, 1.5]]
     activation: stochastic
     external: add
     bias: 0.5

@@ -23,7 +23,7 @@ if TYPE_CHECKING:
     from pdpsim.sweeps.running import sweep as sweep
     from pdpsim.sweeps.sweep import Sweep as Sweep
 
-__version__ = "0.2.0"
+__version__ = "0.3.0"
 
 # Imported on first use, so that `pdpsim --help` does not wait for NumPy.
 _HOMES = {

@@ -1,8 +1,7 @@
 """The manual is run as it is printed.
 
-A `console` block holds commands after `$ ` (and after `pdp> ` for the shell), each followed by
-lines that it prints, in order; `...` stands for lines left out. A block with `title="NAME"` is
-written to that file first, and `pycon` blocks are doctests.
+Each page is read as a worksheet is. A command is followed by lines that it must print, in order;
+`...` stands for lines left out. `pycon` blocks are doctests.
 """
 
 import doctest
@@ -18,6 +17,9 @@ import pdpsim
 from pdpsim.cli.base import COMMANDS
 from pdpsim.cli.commands import find_command
 from pdpsim.cli.shell.actions import ACTIONS
+from pdpsim.cli.worksheet.performing import Performer
+from pdpsim.cli.worksheet.reading import read_worksheet
+from pdpsim.cli.worksheet.steps import File
 from pdpsim.spec.overrides import OPTION_KEYS
 from pdpsim.spec.schema import (
     TOP_KEYS,
@@ -31,7 +33,6 @@ from pdpsim.spec.schema import (
 )
 
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").rglob("*.md"))]
-BLOCK = re.compile(r'^```(\w*)(?: title="(.*?)")?\n(.*?)^```$', re.M | re.S)
 NUMBER = re.compile(r"(?<![\w.-])\d[\d,]*\d(?:\.\d+)?(?![\w-])|(?<![\w.])\d\.\d+")
 # Commands in `sh` blocks set a machine up, or time it: .ci/run and the benchmarks cover those.
 NOT_RUN = (
@@ -43,6 +44,8 @@ NOT_RUN = (
     "eval ",
     "_PDPSIM_COMPLETE",
     ".ci/",
+    "for ",
+    "foreach ",
     "source ",
 )
 
@@ -59,50 +62,48 @@ def add_old_projects():
     copy_folder(REFERENCE / "tlearn/srn", "srn")
 
 
-def check_session(cli, session):
-    command, *shown = session.rstrip("\n").split("\n")
-    command, _, comment = command.partition("  # exits with ")
-    command, _, file = command.partition(" > ")
-    assert command.startswith("pdpsim ")
-    typed = "".join(f"{line[5:]}\n" for line in shown if line.startswith("pdp> "))
-    result = cli(command.removeprefix("pdpsim "), int(comment or 0), typed)
-    if file:
-        write(file, result.stdout)
-    printed = iter(result.output.splitlines())
-    for line in shown:
-        assert line in ("...", "") or line in printed, f"{command} does not print {line!r}"
+def check_step(performer, step):
+    outcome = performer.perform(step)
+    if isinstance(step, File):
+        assert outcome.status == 0, outcome.printed
+        return
+    assert outcome.status == int(step.text.partition("  # exits with ")[2] or 0), outcome.printed
+    printed = iter(outcome.printed.splitlines())
+    for line in step.shown:
+        assert line in ("...", "") or line in printed, f"{step.text} does not print {line!r}"
 
 
 @every_page
-def test_commands_print_what_the_page_shows(cli, page):
+def test_commands_print_what_the_page_shows(page):
     add_old_projects()
+    performer = Performer()
     variables = {}
-    for kind, title, body in BLOCK.findall(text_of(page)):
-        if title:
-            write(title, body.encode())
-        elif kind == "console":
-            for session in re.split(r"(?m)^\$ ", body)[1:]:
-                check_session(cli, session)
-        elif kind == "pycon":
-            test = doctest.DocTestParser().get_doctest(body, variables, page.name, None, 0)
+    for block in read_worksheet(text_of(page)).tokens:
+        if block.info == "sh":
+            assert all(line.startswith(NOT_RUN) for line in block.content.splitlines())
+        elif block.info == "pycon":
+            test = doctest.DocTestParser().get_doctest(block.content, variables, page.name, None, 0)
             assert not doctest.DocTestRunner().run(test, clear_globs=False).failed
             variables = test.globs
-        elif kind == "sh":
-            assert all(line.startswith(NOT_RUN) for line in body.splitlines())
+        else:
+            for step in block.meta.get("steps", ()):
+                check_step(performer, step)
 
 
 @pytest.mark.parametrize(
-    "page", [p for p in PAGES if p.parent.name == "labs"], ids=lambda page: page.stem
+    "page",
+    [p for p in PAGES if p.stem[0].isdigit() or p.stem == "answers"],
+    ids=lambda page: page.stem,
 )
 def test_numbers_in_a_labs_prose_come_from_its_output(page):
-    text = text_of(page)
+    tokens = read_worksheet(text_of(page)).tokens
+    code = "".join(token.content for token in tokens if token.type == "fence")
     shown = {
-        float(n.replace(",", ""))
-        for _, _, body in BLOCK.findall(text)
-        for n in re.findall(r"\d[\d,]*\d(?:\.\d+)?|\d(?:\.\d+)?", body)
+        float(n.replace(",", "")) for n in re.findall(r"\d[\d,]*\d(?:\.\d+)?|\d(?:\.\d+)?", code)
     }
+    prose = "\n".join(token.content for token in tokens if token.type == "inline")
     for quoted in NUMBER.findall(
-        re.sub(r"`.*?`|\(19\d\d\)|\]\(.*?\)|\b1988\b|(Lab |\[)1[0-5]\b", "", BLOCK.sub("", text))
+        re.sub(r"`.*?`|\(19\d\d\)|\]\(.*?\)|\b1988\b|Labs? 1[0-5]\b", "", prose)
     ):
         digits = len(quoted.partition(".")[2])
         assert float(quoted.replace(",", "")) in {round(value, digits) for value in shown}, quoted

@@ -86,6 +86,23 @@ def next_command(run: Run, seed: int) -> str | None:
 
     Return None if no single command would.
     """
+    provenance = untrained_history(run)
+    if provenance is None:
+        return None
+    return as_commands(provenance, [(provenance.pending or {}) | {"seed": str(seed)}])[0]
+
+
+def opening_command(run: Run, name: str) -> str | None:
+    """Return the command of this name that opens a run as it stands, or None if none would."""
+    provenance = untrained_history(run)
+    if provenance is None:
+        return None
+    (training,) = as_commands(provenance, [provenance.pending or {}])
+    return training.replace("train", name, 1)
+
+
+def untrained_history(run: Run) -> Provenance | None:
+    """Return a file and some options that give this run with no training, or None if none do."""
     provenance = run.provenance
     if provenance.saved_as:  # the file holds all the training so far
         provenance = Provenance(provenance.saved_as, pending=provenance.pending)
@@ -95,7 +112,7 @@ def next_command(run: Run, seed: int) -> str | None:
         start = load_source(provenance, provenance.pending)
         same_weights = np.array_equal(start.progress.weights, run.progress.weights, equal_nan=True)
         if same_weights and reproduces(start, [stage_of(run.phases_ahead, provenance.pending)]):
-            return as_commands(provenance, [provenance.pending | {"seed": str(seed)}])[0]
+            return provenance
     return None
 
 

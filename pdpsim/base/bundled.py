@@ -7,6 +7,7 @@ PACKAGE = Path(__file__).parents[1]
 HOME = PACKAGE if (PACKAGE / "networks").is_dir() else PACKAGE.parent
 NETWORKS = HOME / "networks"
 PATTERNS = HOME / "patterns"
+LABS = HOME / "docs" / "labs"
 
 TOPICS = {
     "Nets that settle": "animals necker necker-annealed",

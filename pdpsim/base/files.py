@@ -9,6 +9,7 @@ from contextlib import contextmanager
 from pathlib import Path
 
 from pdpsim.base import limits
+from pdpsim.base.confinement import check_access
 from pdpsim.base.errors import PdpsimError
 
 PathLike = str | os.PathLike[str]
@@ -21,8 +22,12 @@ GZIP_SIGN = b"\x1f\x8b"
 
 @contextmanager
 def explained(path: PathLike, action: str) -> Iterator[None]:
-    """Turn an OSError into a PdpsimError, which says that we cannot "read" or "write" the file."""
+    """Turn an OSError into a PdpsimError, which says that we cannot "read" or "write" the file.
+
+    In a worksheet, it also refuses a file that is out of bounds.
+    """
     try:
+        check_access(Path(path), action)
         yield
     except BrokenPipeError:
         raise
@@ -39,7 +44,8 @@ def is_file(path: Path) -> bool:
 
     Unlike Path's own methods, these do not raise an error for a name that no file could have.
     """
-    return os.path.exists(path) and not os.path.isdir(path)  # noqa: PTH110, PTH112
+    with explained(path, "read"):
+        return os.path.exists(path) and not os.path.isdir(path)  # noqa: PTH110, PTH112
 
 
 def find_file(path: Path) -> Path | None:
@@ -55,14 +61,14 @@ def find_file(path: Path) -> Path | None:
     return alike[0] if len(alike) == 1 and is_file(alike[0]) else None
 
 
-def read_text(path: Path, most_bytes: int = limits.FILE_BYTES) -> str:
-    """Return the text of a file, which may be compressed with gzip."""
+def read_text(path: Path, most_bytes: int = limits.FILE_BYTES, keeps_fences: bool = False) -> str:
+    """Return the text of a file, which may be compressed with gzip. `decode` says how."""
     with explained(path, "read"), path.open("rb") as file:
         limits.check(os.fstat(file.fileno()).st_size, most_bytes, "bytes", path, "Split the file.")
         data = file.read(most_bytes)
     if data.startswith(GZIP_SIGN):
         data = unpacked(data, path, most_bytes)
-    return decode(data, path)
+    return decode(data, path, keeps_fences)
 
 
 def unpacked(data: bytes, path: Path, most_bytes: int) -> bytes:
@@ -80,8 +86,11 @@ def unpacked(data: bytes, path: Path, most_bytes: int) -> bytes:
     return data
 
 
-def decode(data: bytes, where: object) -> str:
-    """Return the text that these bytes hold, with plain spaces and line ends."""
+def decode(data: bytes, where: object, keeps_fences: bool = False) -> str:
+    """Return the text that these bytes hold, with plain spaces and line ends.
+
+    Markdown's fences are dropped, as they may have been copied with it, unless it `keeps_fences`.
+    """
     from charset_normalizer import from_bytes
 
     # Take the first that works. The library's favourite reads UTF-8's minus sign as cp1252.
@@ -91,10 +100,10 @@ def decode(data: bytes, where: object) -> str:
     text = str(min(matches, key=lambda match: ENCODINGS.index(match.encoding), default="\0"))
     if "\0" in text:
         raise PdpsimError("this is not a text file. Save it as plain text, in UTF-8.", where)
-    return plain_spaces(text)
+    return plain_spaces(text, keeps_fences)
 
 
-def plain_spaces(text: str) -> str:
+def plain_spaces(text: str, keeps_fences: bool = False) -> str:
     """Return text with ordinary spaces and line ends, and without marks that copying left in it."""
     if "\r" in text:
         text = text.replace("\r\n", "\n").replace("\r", "\n")
@@ -103,7 +112,7 @@ def plain_spaces(text: str) -> str:
             text = text.replace(space, " ")
         for mark in INVISIBLE_MARKS:
             text = text.replace(mark, "")
-    if "`" in text:  # the fences came too, when it was copied from a page
+    if "`" in text and not keeps_fences:
         text = re.sub(r"(?m)^```\w*$", "", text)
     return text.removesuffix("\x1a")  # DOS editors end a file with Ctrl-Z
 

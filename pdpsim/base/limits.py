@@ -32,6 +32,11 @@ CURVE_EPOCHS = 1_000_000
 SWEEP_RUNS = 10_000_000
 ITEM_ROWS = 100_000_000  # about 10 GB
 KEPT_VALUES = 100_000_000  # snapshots, traces, curves and other results held in memory
+WORKSHEET_BYTES = 1 * MB
+WORKSHEET_SECONDS = 300  # for all its commands, unless --time-limit gives another number
+WORKSHEET_FILES_BYTES = 500 * MB  # all that its commands write, or fetch from beside it
+WORKSHEET_FIGURES_BYTES = 50 * MB  # in its page
+WORKSHEET_OUTPUT_CHARACTERS = 100_000  # that are kept of what one command prints
 
 
 def check(amount: float, limit: int, what: str, where: object = None, remedy: str = "") -> None:

@@ -13,7 +13,7 @@ from pathlib import Path
 from typing import IO, NamedTuple
 
 from pdpsim.base.errors import PdpsimError
-from pdpsim.base.files import explained, is_file, is_stream
+from pdpsim.base.files import explained, is_stream
 from pdpsim.base.signals import HeldSignals
 
 END_BYTES = 1 << 16  # how much of each end of a file is searched for the sign of its kind
@@ -74,7 +74,7 @@ def is_of_kind(path: Path, kind: FileKind) -> bool:
 
 
 def is_same_file(a: Path, b: Path) -> bool:
-    return a.samefile(b) if is_file(a) and is_file(b) else a.resolve() == b.resolve()
+    return a.samefile(b) if all(map(os.path.exists, (a, b))) else a.resolve() == b.resolve()
 
 
 def beside(path: Path) -> Path:

@@ -12,7 +12,7 @@ from pdpsim.base.notation import visible
 from pdpsim.cli.streams import discard
 
 # These are the exit statuses.
-NOT_SOLVED = 1
+NOT_SOLVED = FAILED = 1  # the second is for a worksheet in which a command fails
 BAD_INPUT = 2
 INTERRUPTED = 130
 

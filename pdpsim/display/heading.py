@@ -25,9 +25,7 @@ def heading(*models: Model, without: tuple[str, ...] = ()) -> Page:
     """
     page: Page = [title(models[0]), settings_line(*models, without=without)]
     training = [what_was_read(model.patterns) if model.patterns else "" for model in models]
-    held_out = [
-        f"held out: {what_is_held_out(model)}" if model.held_out else "" for model in models
-    ]
+    held_out = [what_is_held_out(model) if model.held_out else "" for model in models]
     for texts in (training, held_out):
         if texts[0] and len(set(texts)) == 1:
             page.append(Paragraph(texts[0], QUIET))
@@ -191,16 +189,19 @@ def what_was_read(patterns: Patterns) -> str:
 
 
 def what_is_held_out(model: Model) -> str:
-    """Say how many held-out patterns there are, and where they came from."""
+    """Say how many held-out patterns there are, and where they came from.
+
+    Named sets are not called held out, as a phase may well train on one.
+    """
     held_out = model.held_out
     assert held_out
     if held_out.sets:
         sets = listed(f"{each.name} ({each.size:,} from {each.source})" for each in held_out.sets)
-        return "; ".join([sets, *held_out.notes])
+        return "; ".join([f"test sets: {sets}", *held_out.notes])
     if not model.data.is_split:
-        return what_was_read(held_out)
+        return f"held out: {what_was_read(held_out)}"
     count = counted(len(held_out), "more word" if held_out.is_sentences else "more pattern")
-    return f"{count} from {held_out.source}"
+    return f"held out: {count} from {held_out.source}"
 
 
 def weights_heading(run: Run) -> Page:

@@ -9,12 +9,12 @@ from typing import TYPE_CHECKING, Any
 
 from pdpsim.api.run import Run
 from pdpsim.display.heading import settings_line, title
-from pdpsim.display.page import STRONG, Page, Paragraph, Table, text_column, tss_text
-from pdpsim.display.terminal import console, page_lines
+from pdpsim.display.page import STRONG, Page, Paragraph, Table, Verbatim, text_column, tss_text
+from pdpsim.display.terminal import console, drawable, page_lines
 from pdpsim.model.curriculum import epoch_limit
 
 if TYPE_CHECKING:
-    from pdpsim.testing.settle import SettleResult
+    from pdpsim.testing.settle import Course, SettleResult
 
 PATIENCE_SECONDS = 0.6  # a job that ends sooner shows no bar
 BAR_WIDTH = 25
@@ -26,6 +26,8 @@ SLOWEST_PACE = 2.0  # epochs a second
 NAME_WIDTH = 10
 NAME_COLUMN_WIDTH = 12
 UNIT_COLUMN_WIDTH = 7
+LEAST_STRIP_WIDTH = 6
+STRIP_GAP = 2
 AREA_PER_WEIGHT = 12
 LINES_BESIDE_PATTERNS = 12  # allowed for headings, and the axis of the chart
 
@@ -92,6 +94,7 @@ def frame(run: Run, width: int, height: int) -> tuple[Page, Page, Page]:
     """Return the three parts of the live screen, whose halves are each `width` wide.
 
     They are the top lines; the left half, with tss and activations; and the right, with weights.
+    If the weights are too many to show, the right half is empty, and the left takes its room.
     """
     from pdpsim.display.training import held_out_series
     from pdpsim.display.weights import weights_page
@@ -100,10 +103,11 @@ def frame(run: Run, width: int, height: int) -> tuple[Page, Page, Page]:
     for name, values in held_out_series(run).items():
         status += f"   {name} {tss_text(values[-1])}"
     top: Page = [title(run.model), settings_line(run.model), Paragraph(status, STRONG)]
-    left: Page = [*tss_chart(run, width, height), activations_table(run, width, height)]
-    most_weights = width * height // AREA_PER_WEIGHT
-    right = weights_page(run.model, run.progress.weights, most=most_weights)
-    return top, left, right
+    has_room_for_weights = len(run.progress.weights) <= width * height // AREA_PER_WEIGHT
+    right = weights_page(run.model, run.progress.weights) if has_room_for_weights else []
+    if not right:
+        width *= 2
+    return top, [*tss_chart(run, width, height), activations_table(run, width, height)], right
 
 
 def tss_chart(run: Run, width: int, height: int) -> Page:
@@ -122,8 +126,9 @@ def tss_chart(run: Run, width: int, height: int) -> Page:
 def activations_table(run: Run, width: int, height: int) -> Table:
     """Return a table of hidden and output activations, for the patterns and units that have room.
 
-    If there are too many units, the outputs get at least half of the columns.
+    If there are too many units for their numbers, each layer is a strip of shades, outputs first.
     """
+    from pdpsim.display.glances import strip
     from pdpsim.display.testing import layer_columns
     from pdpsim.engine import HIDDEN, OUTPUT
 
@@ -131,12 +136,19 @@ def activations_table(run: Run, width: int, height: int) -> Table:
     most_columns = max(2, (width - NAME_COLUMN_WIDTH) // UNIT_COLUMN_WIDTH)
     result = run.test()
     shown = result.part(list(range(min(len(result.patterns), most_rows))))
-    hidden = layer_columns(shown, (HIDDEN,), math.inf)
-    outputs = layer_columns(shown, (OUTPUT,), math.inf)
-    outputs = outputs[: max(most_columns // 2, most_columns - len(hidden))]
-    hidden = hidden[: most_columns - len(outputs)]
     names = text_column("pattern", (name[:NAME_WIDTH] for name in shown.names))
-    return Table("", [names, *hidden, *outputs])
+    numbers = layer_columns(shown, (HIDDEN, OUTPUT), math.inf)
+    if len(numbers) <= most_columns:
+        return Table("", [names, *numbers])
+    columns = [names]
+    room = width - NAME_COLUMN_WIDTH
+    for layer in reversed(run.model.spec.having(HIDDEN, OUTPUT)):
+        if room >= LEAST_STRIP_WIDTH:
+            strips = [strip(layer, acts)[:room] for acts in shown.activations[layer.name]]
+            heading = layer.name if layer.size <= room else f"{layer.name}, first {room}"
+            columns.append(text_column(heading[:room], map(drawable, strips)))
+            room -= max(layer.size, len(layer.name)) + STRIP_GAP
+    return Table("", columns)
 
 
 @contextmanager
@@ -155,10 +167,13 @@ def live_screen(pace: float) -> Iterator[Callable[[Run], None]]:
 
     def watch(run: Run) -> None:
         nonlocal previous
+        if not screen.is_terminal:  # as in a worksheet: there is nothing to see, or to wait for
+            return
         half_width = screen.width // 2 - 1
         top, left, right = frame(run, half_width, screen.height)
         halves = Grid.grid(padding=(0, 2))
-        halves.add_row(renderable(left, half_width), renderable(right, half_width))
+        left_width = half_width if right else 2 * half_width
+        halves.add_row(renderable(left, left_width), renderable(right, half_width))
         live.update(Group(renderable(top, screen.width), Text(), halves), refresh=True)
 
         previous_epoch, previous_time = previous or (run.epochs - 1, time.monotonic())
@@ -170,11 +185,23 @@ def live_screen(pace: float) -> Iterator[Callable[[Run], None]]:
         yield watch
 
 
+def cycle_frame(
+    settled: "SettleResult", course: "Course", cycle: int, width: int, height: int
+) -> Page:
+    """Draw one cycle for `settle --watch`, on a screen of this size."""
+    from pdpsim.display.unit_pictures import units_lines
+
+    status = f"{course.name}: cycle {cycle + 1:,}"
+    if course.goodness is not None:
+        status += f"   goodness {course.goodness[cycle]:z.3f}"
+    acts = {name: cycles[cycle] for name, cycles in course.activations.items()}
+    lines = units_lines(settled.model, settled.tester.nets.weights[0], acts, width, height - 2)
+    return [Paragraph(status, STRONG), Verbatim(lines)]
+
+
 def watch_settling(settled: "SettleResult", pace: float) -> None:
     """Play each pattern's cycles on the terminal, at `pace` cycles a second."""
     from rich.live import Live
-
-    from pdpsim.display.settling import live_frame
 
     screen = console(stderr=True)
     cycles_per_frame = max(1, round(pace / FRAMES_PER_SECOND))
@@ -185,7 +212,7 @@ def watch_settling(settled: "SettleResult", pace: float) -> None:
             # The first frame is chosen so that the last one shows the last cycle.
             first = (course.cycle_count - 1) % cycles_per_frame
             for cycle in range(first, course.cycle_count, cycles_per_frame):
-                page = live_frame(settled.model, course, cycle, screen.width)
+                page = cycle_frame(settled, course, cycle, screen.width, screen.height)
                 live.update(renderable(page, screen.width), refresh=True)
                 time.sleep(cycles_per_frame / pace)
 

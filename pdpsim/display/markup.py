@@ -1,17 +1,42 @@
 """Writing a page as HTML. Users' text is never read as markup."""
 
+import base64
 import html
 from itertools import groupby
+from pathlib import Path
 
+from pdpsim import __version__
 from pdpsim.base.notation import visible
 from pdpsim.display.page import Column, Page, Paragraph, Table, Verbatim
 
 SIGN_CLASSES = {1: "positive", -1: "negative"}
+IMAGE_TYPES = {".png": "png", ".svg": "svg+xml", ".jpg": "jpeg", ".jpeg": "jpeg", ".gif": "gif"}
+# This tells a browser to run no script and to fetch nothing, whatever a page may hold.
+POLICY = "default-src 'none'; img-src data:; style-src 'unsafe-inline'"
 
 
 def escaped(text: str) -> str:
     """Return text that is safe to put in HTML, with any control characters made visible."""
     return html.escape(visible(text))
+
+
+def document_html(title: str, body: str) -> str:
+    """Return a whole HTML file, which needs no other. `body` is HTML already."""
+    style = Path(__file__).with_name("report.css").read_text(encoding="utf-8")
+    return f"""<!DOCTYPE html>
+<html lang="en"><head><meta charset="utf-8"><meta name="viewport" content="width=device-width">
+<meta http-equiv="Content-Security-Policy" content="{POLICY}">
+<title>{escaped(title)}</title><style>{style}</style></head>
+<body>{body}
+<footer>Made by pdpsim {__version__}</footer></body></html>
+"""
+
+
+def image_html(data: bytes, ending: str, description: str, width: int | None = None) -> str:
+    """Return an image that holds its own data, which is that of a file with this ending."""
+    source = f"data:image/{IMAGE_TYPES[ending.lower()]};base64,{base64.b64encode(data).decode()}"
+    size = f' width="{width}"' if width else ""
+    return f'<img alt="{escaped(description)}"{size} src="{source}">'
 
 
 def page_html(page: Page) -> str:

@@ -1,20 +1,20 @@
 """The report: one HTML page about a run, which needs no network, no script and no other file."""
 
-import base64
+from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
-from pdpsim import __version__
 from pdpsim.api import replay
 from pdpsim.api.loading import Source, load_trained
 from pdpsim.api.run import Run
 from pdpsim.base.errors import PdpsimError
 from pdpsim.base.files import PathLike
+from pdpsim.base.notation import typed_word
 from pdpsim.base.safe_writing import REPORT, check_output, write_text
 from pdpsim.display.groups import tests_page
 from pdpsim.display.heading import heading, title
-from pdpsim.display.markup import escaped, page_html
+from pdpsim.display.markup import document_html, escaped, image_html, page_html
 from pdpsim.display.page import Page, Paragraph, Verbatim
 from pdpsim.display.plots.boundary import has_boundary
 from pdpsim.display.plots.drawing import plot
@@ -26,9 +26,10 @@ from pdpsim.display.testing import MOST_SHOWN_UNITS, test_page
 from pdpsim.display.training import phases_page, tss_table
 from pdpsim.display.verdict import verdict
 from pdpsim.display.weights import weights_page
-from pdpsim.engine import HIDDEN, OUTPUT
+from pdpsim.engine import HIDDEN, INPUT, OUTPUT
 from pdpsim.model.curriculum import Curriculum
 from pdpsim.spec.to_yaml import as_yaml
+from pdpsim.testing.procedure import one_or_more
 
 MOST_SPEC_LINES = 200
 LAST_SPEC_LINES = 30  # kept from the end of a longer spec
@@ -37,7 +38,7 @@ MOST_CLUSTERED_PATTERNS = 120
 PIXELS_PER_INCH = 96  # as CSS defines a pixel
 CAPTIONS = {
     "activations": "Each layer's activations, by pattern.",
-    "cycles": "The first pattern, cycle by cycle.",
+    "cycles": "The activations, cycle by cycle.",
     "error": "tss by epoch.",
     "fit": "The outputs against their targets.",
     "network": "The units and their weights.",
@@ -49,8 +50,18 @@ CAPTIONS = {
 }
 
 
-def report(source: Source, out: PathLike) -> None:
-    """Write a run's spec, command, verdict, tables and figures as one HTML page."""
+class Choice(NamedTuple):
+    """Some patterns, by their names or as probes. With neither, it stands for all of them."""
+
+    only: Sequence[str] = ()
+    inputs: Any = None
+
+
+def report(source: Source, out: PathLike, *, only: Sequence[str] = (), inputs: Any = None) -> None:
+    """Write a run's spec, command, verdict, tables and figures as one HTML page.
+
+    `only` and `inputs` choose the patterns that are shown, as they do in a test.
+    """
     run = load_trained(source)
     check_output(Path(out), REPORT, run.paths)
     model = run.model
@@ -58,36 +69,46 @@ def report(source: Source, out: PathLike) -> None:
         # Training for no epochs gives a net that was set by hand its verdict too. Its later
         # phases have no part in that.
         run = replace(run, curriculum=Curriculum()).train(epochs=0)
-    write_text(Path(out), report_html(run))
+    write_text(Path(out), report_html(run, Choice(one_or_more(only), inputs)))
 
 
-def report_html(run: Run) -> str:
+def report_html(run: Run, choice: Choice) -> str:
     """Return the whole report. A section that has nothing in it is left out."""
     model = run.model
-    tests = tested_page(run)
+    example = example_in(run, choice)
     sections = {
         "Verdict": page_html(verdict(run)) if model.can_learn else "",
-        "To reproduce it": page_html(reproduction_page(run)),
+        "To reproduce it": page_html(reproduction_page(run, example)),
         "Training": training_html(run),
-        "Outputs": page_html(tests) + output_figures_html(run),
-        "Weights": weights_html(run),
+        "Outputs": page_html(tested_page(run, choice, example)) + output_figures_html(run, example),
+        "Weights": weights_html(run, example),
         "Inside": inside_html(run),
         "Spec, with every default filled in": page_html(spec_page(run)),
     }
     body = "\n".join(
         f"<h2>{topic}</h2>\n{content}" for topic, content in sections.items() if content
     )
-    name = escaped(title(model).text)
+    name = title(model).text
     _title, *below_title = heading(model)
-    style = Path(__file__).with_name("report.css").read_text(encoding="utf-8")
-    return f"""<!DOCTYPE html>
-<html lang="en"><head><meta charset="utf-8"><meta name="viewport" content="width=device-width">
-<title>{name}</title><style>{style}</style></head>
-<body><h1>{name}</h1>
-{page_html(below_title)}
-{body}
-<footer>Made by pdpsim {__version__}</footer></body></html>
-"""
+    return document_html(name, f"<h1>{escaped(name)}</h1>\n{page_html(below_title)}\n{body}")
+
+
+def example_in(run: Run, choice: Choice) -> Choice:
+    """Return the one pattern to show settling on: the first that was chosen, or else the net's own.
+
+    A memory has no patterns, and does nothing with no input. So its first unit is given as a cue.
+    """
+    model = run.model
+    if choice.inputs is not None:
+        is_typed = isinstance(choice.inputs, list | tuple) and isinstance(choice.inputs[0], str)
+        return Choice(inputs=choice.inputs[:1] if is_typed else choice.inputs)
+    if model.patterns:
+        names = run.test(only=choice.only).names if choice.only else [model.patterns.name(0)]
+        return Choice(only=names[:1])
+    cues = model.units_having(INPUT)
+    if model.spec.settling and cues and not model.spec.settles_at_random:
+        return Choice(inputs=[cues[0]])
+    return Choice()
 
 
 def figure_html(kind: str, run: Run, **options: Any) -> str:
@@ -96,17 +117,24 @@ def figure_html(kind: str, run: Run, **options: Any) -> str:
         figure = plot(kind, run, **options)
     except PdpsimError:
         return ""
-    data = base64.b64encode(rendered(figure, "png")).decode()
     width = round(PIXELS_PER_INCH * figure.get_figwidth())
-    caption = escaped(CAPTIONS[kind])
-    image = f'<img alt="{caption}" width="{width}" src="data:image/png;base64,{data}">'
-    return f"<figure>{image}<figcaption>{caption}</figcaption></figure>"
+    image = image_html(rendered(figure, "png"), ".png", CAPTIONS[kind], width)
+    return f"<figure>{image}<figcaption>{escaped(CAPTIONS[kind])}</figcaption></figure>"
 
 
-def reproduction_page(run: Run) -> Page:
-    """Return the commands that make this run again, or a notice that there are none."""
+def reproduction_page(run: Run, example: Choice) -> Page:
+    """Return the commands that make this run again, or a notice that there are none.
+
+    A net that was set by hand to settle needs no training, and has the command that settles it.
+    """
     if commands := replay.commands(run):
         return [Verbatim(commands)]
+    if run.model.spec.settling and (command := replay.opening_command(run, "settle")):
+        for name in example.only:
+            command += f" --only {typed_word(name)}"
+        if isinstance(example.inputs, list | tuple) and isinstance(example.inputs[0], str):
+            command += f" --input {typed_word(example.inputs[0])}"
+        return [Verbatim([command])]
     return [
         Paragraph("No command makes this run: it was made step by step, or its files have changed.")
     ]
@@ -120,13 +148,14 @@ def training_html(run: Run) -> str:
     return html
 
 
-def tested_page(run: Run) -> Page:
-    """Return a test of the training patterns, any settling of the first, and held-out scores."""
+def tested_page(run: Run, choice: Choice, example: Choice) -> Page:
+    """Return a test of the chosen patterns, any settling on the example, and held-out scores."""
     model = run.model
-    page = test_page(run.test()) if model.patterns else []
+    page: Page = []
+    if model.patterns or (choice.inputs is not None and not model.spec.settling):
+        page += test_page(run.test(**choice._asdict()))
     if model.spec.settling and not (model.can_learn and model.need_patterns().is_sentences):
-        first = model.patterns.names[:1] if model.patterns else []
-        page += settled_page(run.settle(only=first))
+        page += settled_page(run.settle(**example._asdict()))
     if model.held_out:
         held_out = run.test(held_out=True)
         page += details_page(held_out, ", on the held-out patterns")
@@ -136,7 +165,7 @@ def tested_page(run: Run) -> Page:
     return page
 
 
-def output_figures_html(run: Run) -> str:
+def output_figures_html(run: Run, example: Choice) -> str:
     """Return figures of what tables show badly: a wide output, a fit to measurements, settling."""
     model = run.model
     html = ""
@@ -145,15 +174,17 @@ def output_figures_html(run: Run) -> str:
     if model.is_of_measurements:
         html += figure_html("fit", run)
     if model.spec.settling:
-        html += figure_html("cycles", run)
+        html += figure_html("cycles", run, **example._asdict())
     if model.spec.map_layers:
         html += figure_html("map", run)
     return html
 
 
-def weights_html(run: Run) -> str:
+def weights_html(run: Run, example: Choice) -> str:
+    """Return the weights as a diagram, in tables and as squares."""
+    shading = example._asdict() if run.model.spec.settling else {}
     tables = page_html(weights_page(run.model, run.progress.weights))
-    return tables + figure_html("network", run) + figure_html("weights", run)
+    return figure_html("network", run, **shading) + tables + figure_html("weights", run)
 
 
 def inside_html(run: Run) -> str:

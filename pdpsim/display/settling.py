@@ -42,9 +42,6 @@ USUAL_CYCLES = 5
 # Widths, in characters.
 STRIP_WIDTH = 64
 IMAGES_WIDTH = 80
-LIVE_LAYER_WIDTH = 10
-LIVE_NAME_WIDTH = 9
-LIVE_BAR_WIDTH = 5
 
 Unit = tuple[LayerSpec, int]  # a layer, and an index within it
 
@@ -176,8 +173,12 @@ def most_active(course: Course, layers: list[LayerSpec]) -> list[int]:
     """
     rises_by_layer = []
     for layer in layers:
-        peaks = np.nan_to_num(course.activations[layer.name]).max(axis=0)
-        rises_by_layer.append(peaks - np.maximum(0, layer.resting_act))
+        acts = np.nan_to_num(course.activations[layer.name])
+        rises = acts.max(axis=0) - np.maximum(0, layer.resting_act)
+        if layer.external:  # a unit that its input drives below 0 is as much a part of the cue
+            is_driven_down = course.external[layer.name] < 0
+            rises = np.maximum(rises, np.where(is_driven_down, -acts.min(axis=0), 0.0))
+        rises_by_layer.append(rises)
     rises = np.hstack(rises_by_layer)
     highest = np.argsort(-rises, kind="stable")[:MOST_ACTIVE_UNITS]
     return [index for index in sorted(highest) if rises[index] > ACTIVE_RISE]
@@ -312,29 +313,3 @@ def end_state_rows(settled: SettleResult) -> Rows:
 
 def unit_headings(model: Model, layers: list[LayerSpec]) -> list[str]:
     return [f"{layer.name}.{unit}" for layer in layers for unit in model.unit_names[layer.name]]
-
-
-def live_frame(model: Model, course: Course, cycle: int, width: int) -> Page:
-    """Draw one cycle for `settle --watch`, with the layers one below another."""
-    lines = []
-    for layer in model.spec.having(HIDDEN, OUTPUT):
-        units = drawn_units(model, layer, course.activations[layer.name][cycle])
-        across = max(1, (width - LIVE_LAYER_WIDTH - 1) // len(units[0]))
-        for start in range(0, len(units), across):
-            margin = layer.name[:LIVE_LAYER_WIDTH] if start == 0 else ""
-            lines.append(f"{margin:{LIVE_LAYER_WIDTH}} " + "".join(units[start : start + across]))
-    title = f"{course.name}: cycle {cycle + 1:,}"
-    if course.goodness is not None:
-        title += f"   goodness {course.goodness[cycle]:z.3f}"
-    return [Paragraph(title, STRONG), Verbatim(lines)]
-
-
-def drawn_units(model: Model, layer: LayerSpec, acts: Floats) -> list[str]:
-    """Draw each unit of a layer to one width: as its name and a bar, or as a shade in a strip."""
-    if is_strip(model, layer):
-        return list(strip(layer, acts))
-    names = [name[:LIVE_NAME_WIDTH] for name in model.unit_names[layer.name]]
-    return [
-        f"{name:>{LIVE_NAME_WIDTH}} {bar:{LIVE_BAR_WIDTH}} "
-        for name, bar in zip(names, bars(layer, acts, LIVE_BAR_WIDTH), strict=True)
-    ]

@@ -48,7 +48,8 @@ def sweep_page(sweep: Sweep) -> Page:
     page = folds_heading(grid) if grid.folds else heading(*models, without=("seed", *grid.keys))
     if grid.phase_names:
         phases = ", ".join(grid.phase_names)
-        notice = f"Phases: {phases}. Above is the first; results are the last's."
+        notice = f"Phases: {phases}. The settings above are those of the first phase."
+        notice += " The results below come after the last."
         page.append(Paragraph(notice, QUIET))
     page.append(Paragraph(seeds_and_limits_text(grid, summary), QUIET))
     if not is_only_tested(grid):

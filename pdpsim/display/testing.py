@@ -38,8 +38,9 @@ WORST_SHOWN = 10
 WORST_SEARCHED = 5000  # how far down the ranking to look for patterns that are not repeats
 
 AUTO_ASSOCIATION = (
-    "tss is of the input as it was given, but the other scores are of the intact pattern. With no"
-    " --flip or --blank, the input alone can earn those, even in an untrained net."
+    "The net tries to give back its input, and tss is its error in that. The other scores compare"
+    " its activations with the undamaged pattern. An undamaged input scores well even in an"
+    " untrained net, so test the memory with --flip 0.2 or --blank."
 )
 
 
@@ -93,7 +94,7 @@ def score_lines(result: TestResult) -> Page:
 
 def measures_table(result: TestResult) -> Table:
     columns = [Column(name, fixed_point(values, 3)) for name, values in result.measures.items()]
-    title = "Normalised dot product, normalised length, and vector correlation"
+    title = "Match to the target (ndp), strength (nvl), and cosine with the target (vcor)"
     return Table(title, [text_column("pattern", result.names), *columns])
 
 
@@ -136,7 +137,7 @@ def worst_patterns(result: TestResult) -> tuple[TestResult, str]:
     if result.model.has_error(result.patterns):
         title = f"The {count} with most error, of {len(result.patterns):,}"
         if len(rows) < WORST_SHOWN or rows != ranking[:WORST_SHOWN]:
-            title += ", leaving out repeats"
+            title += ", with no pattern shown twice"
     else:
         title = f"The first {count}, of {len(result.patterns):,}"
     return result.part(rows), title

@@ -151,7 +151,7 @@ def phases_page(run: Run) -> Page:
         Column("final tss", [tss_text(phase.final_tss) for phase in phases]),
         text_column("status", (phase.status for phase in phases)),
     ]
-    return [Table("Phases (the settings above are the last one's)", columns)]
+    return [Table("Phases (the settings above are those of the last)", columns)]
 
 
 def results_page(run: Run) -> Page:

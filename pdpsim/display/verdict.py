@@ -1,19 +1,27 @@
 """The verdict on a run: whether it met its criterion, or how well it does; and what to try."""
 
+import re
+from typing import TYPE_CHECKING
+
 from pdpsim.api.run import Run
 from pdpsim.base.errors import counted
 from pdpsim.display.heading import criterion_text
-from pdpsim.display.page import BAD, GOOD, STRONG, Page, Paragraph, tss_text
+from pdpsim.display.page import BAD, GOOD, QUIET, STRONG, Page, Paragraph, tss_text
 from pdpsim.display.scores import guessing_page, headline
 from pdpsim.engine import CONTEXT
 from pdpsim.model.defaults import LEAST_TABLE_PATTERNS
+from pdpsim.spec.overrides import OPTION_KEYS, option_for
 from pdpsim.testing.guessing import predicts_table
 from pdpsim.testing.results import TestResult
 from pdpsim.testing.testing import can_be_scored
 
+if TYPE_CHECKING:
+    from pdpsim.analysis.diagnosis.finding import Finding
+
+ADVISED_SETTING = re.compile(r"`(\w+): ([\w.-]+)`")
 FLATTERED = (
-    "As the held-out score chose the epoch, it flatters the net. For a fair score, test on other"
-    " patterns."
+    "That epoch was picked for its held-out score, so the score is a little too good. For a fair"
+    " one, test on patterns that had no part in training."
 )
 
 
@@ -32,7 +40,21 @@ def verdict(run: Run, diagnose: bool = True) -> Page:
         page.append(Paragraph(f"The weights are those of epoch {best.epoch:,}, {reason}."))
         page.append(Paragraph(FLATTERED))
     page += [Paragraph(f"{finding.message} [{finding.code}]") for finding in findings]
-    return page
+    return page + how_to_try(run, findings)
+
+
+def how_to_try(run: Run, findings: "list[Finding]") -> Page:
+    """Say how to type the first setting that is advised for an example, which has no file here."""
+    if not (findings and run.model.document.bundled and "`" in findings[0].message):
+        return []
+    if findings[0].code != "not-separable":  # its rule is no use without a new layer
+        for key, value in ADVISED_SETTING.findall(findings[0].message)[:1]:
+            option = f"--set layers.{key}.size={value}"
+            if key in OPTION_KEYS:
+                option = f"{option_for(key)} {value}"
+            if key in OPTION_KEYS or key in run.model.spec.layers:
+                return [Paragraph(f"To try `{key}: {value}`, add {option} to the command.", QUIET)]
+    return [Paragraph("For a copy of this spec to edit: pdpsim examples --copy examples", QUIET)]
 
 
 def is_near_least_tss(run: Run) -> bool:
@@ -107,10 +129,10 @@ def excused_line(run: Run, is_at_floor: bool) -> Paragraph:
             f"{tss}, near the least possible: {criterion_text(training)} cannot be met."
         )
     if run.model.need_patterns().is_sentences:
-        reason = "the next word is seldom certain"
+        reason = "The next word is seldom certain"
     else:
-        reason = "on measurements, it is the score that counts"
-    return Paragraph(f"{tss}, and {criterion_text(training)} need not be met: {reason}.")
+        reason = "Measurements can seldom be fitted exactly"
+    return Paragraph(f"{tss}. {reason}, so go by the score, and not by {criterion_text(training)}.")
 
 
 def criterion_line(run: Run) -> Paragraph:
@@ -135,6 +157,6 @@ def criterion_line(run: Run) -> Paragraph:
             )
         return Paragraph(verdict)
     if training.tolerance is None and training.ecrit == 0:
-        return Paragraph(f"Finished {after}: {tss}. With ecrit 0, no run counts as solved.")
+        return Paragraph(f"Finished {after}: {tss}. Its ecrit is 0, so it runs every epoch.")
     relation = "not below" if training.tolerance is None else "with some outputs outside"
     return Paragraph(f"Not solved {after}: {tss}, {relation} {criterion_text(training)}.", BAD)

@@ -51,7 +51,7 @@ def weights_page(model: Model, vector: Floats, most: float = MOST_SHOWN_WEIGHTS)
     if len(vector) > most:
         return [
             summary_table(model, vector),
-            Paragraph("`pdpsim weights` lists them all, with --all or --format csv.", QUIET),
+            Paragraph("To see every weight, use `pdpsim weights` with --all.", QUIET),
             *scaling_page(model, most=0),
         ]
     layers = model.spec.having(HIDDEN, OUTPUT)

@@ -45,14 +45,14 @@ def settling_obstacles(spec: Spec) -> Iterator[tuple[Keys, str]]:
         yield from contrastive_obstacles(spec)
     if not RULES[rule].backpropagates:
         return
-    lead = "as it stands this net does not learn, so run it with `pdpsim settle`:"
-    others = "The hebb and delta rules could associate its inputs."
+    lead = "this net is not one to train. To run it, use `pdpsim settle` in place of `train`."
+    others = "To make it learn its inputs, use `rule: hebb` or `rule: delta`."
     for layer in spec.layers.values():
         if layer.kind.dynamics:
-            fault = f"backprop cannot learn through {units_in(layer)}, which have no slope."
+            fault = f"Backprop, the default rule, does not work with {layer.activation} units."
             yield ("layers", layer.name), f"{lead} {fault} {others}"
     if not spec.having(OUTPUT):
-        yield ("layers",), f"{lead} backprop needs targets, and it has no output layer. {others}"
+        yield ("layers",), f"{lead} It has no output layer, which backprop needs. {others}"
     for layer in spec.layers.values():
         if layer.external == "clamp":
             fault = "backprop cannot train a layer with `external: clamp`."

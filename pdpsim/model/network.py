@@ -9,6 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from pdpsim.base.array_types import Flags, Floats, Ints
+from pdpsim.base.errors import PdpsimError, counted
 from pdpsim.engine import BIAS, THRESHOLD_AT_TIE, Units, Wiring, start_draws
 from pdpsim.model.drawn_links import DrawnLinks, so_many_of
 from pdpsim.model.traits import (
@@ -265,6 +266,10 @@ def units_of(
         decay=layer.decay,
         start_act=layer.start,
     )
+    if layer.positions is not None and len(layer.positions) != layer.size:
+        message = f"positions needs an [x, y] for each of {counted(layer.size, 'unit')}"
+        where = document.where("layers", layer.name, "positions")
+        raise PdpsimError(f"{message}, but has {len(layer.positions)}.", where)
     low, high = layer.bounds
     if layer.range and not layer.kind.dynamics:
         units = units._replace(low=low, high=high)

@@ -27,6 +27,7 @@ RANDOM = "random"
 NO_SELF = "no-self"
 ONE_TO_ONE = "one-to-one"
 AUTO = 0  # the size of a layer that takes as many units as the columns need
+FURTHEST_POSITION = 1_000_000
 
 
 def checked(name: object, read: Reader, value: Any, where: object = None) -> Any:
@@ -195,6 +196,14 @@ def shape(value: Any) -> tuple[int, int]:
     if not is_list(sides) or len(sides) != 2:
         raise ValueError("must be [rows, columns], such as [5, 5]")
     return whole(1)(sides[0]), whole(1)(sides[1])
+
+
+def positions(value: Any) -> NDArray[np.float64]:
+    """Read where a layer's units are drawn, as (unit, 2)."""
+    places = np.atleast_2d(array_of(between(-FURTHEST_POSITION, FURTHEST_POSITION))(value))
+    if places.shape[1] != 2:
+        raise ValueError("must have an [x, y] for each unit, such as [[0, 0], [1, 0.5]]")
+    return places
 
 
 def scale(value: Any) -> str:

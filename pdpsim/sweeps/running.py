@@ -12,6 +12,7 @@ import numpy as np
 from pdpsim.api.loading import Source, load
 from pdpsim.base import limits
 from pdpsim.base.array_types import Flags
+from pdpsim.base.confinement import refuse_in_worksheet
 from pdpsim.base.errors import PdpsimError, counted, warn, warn_unused
 from pdpsim.base.files import PathLike
 from pdpsim.base.notebook import progress_in_notebook
@@ -72,6 +73,8 @@ def sweep(
     elif curves or measure:
         raise PdpsimError("this net does not learn, so it has only the scores of its tests.")
     check_histories_fit(grid, curves, is_measured=bool(measure))
+    if scheduler:
+        refuse_in_worksheet("use a cluster", "Remove --scheduler.")
     if scheduler and jobs is not None:
         warn_unused("--jobs", "the cluster has its own workers")
     jobs = values.checked("jobs", values.whole(1), workers.usable_cores() if jobs is None else jobs)

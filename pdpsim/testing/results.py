@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from pdpsim.base.array_types import Floats, Ints
-from pdpsim.base.errors import PdpsimError
+from pdpsim.base.errors import PdpsimError, warn_unused
 from pdpsim.base.jsonable import jsonable
 from pdpsim.base.notebook import Shown, frame_of
 from pdpsim.data.patterns import Patterns
@@ -41,6 +41,11 @@ from pdpsim.testing.tester import Scored, Tester
 
 if TYPE_CHECKING:
     from pdpsim.testing.items import ItemSet
+
+NOTHING_TO_AVERAGE = (
+    "it joins patterns whose names are alike up to a full stop, such as pine.isa and pine.has, and"
+    " none are. Rename them, or group them with --by"
+)
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -430,6 +435,8 @@ class TestResult(Shown):
             groups = {group_name(key): rows for key, rows in by_key.items()}
         else:
             groups = self.groups_by_name()
+            if len(groups) == len(self.scorer_rows) > 1:
+                warn_unused("--average", NOTHING_TO_AVERAGE)
         group_of_row = np.empty_like(self.scorer_rows)
         for number, rows in enumerate(groups.values()):
             group_of_row[rows] = number

@@ -193,8 +193,8 @@ def trend(evidence: Evidence, unexplained: float) -> Cause:
     scatter = changes.std() / np.sqrt(window) if changes.size else 0.0
     is_falling = earlier - recent > max(LEAST_GAIN * earlier, 2 * scatter)
     means = (
-        f"its mean over the last two spans of {counted(window, 'epoch')} was {earlier:.4g}, and"
-        f" then {recent:.4g}"
+        f"It averaged {recent:.4g} in the last {counted(window, 'epoch')}, and {earlier:.4g} in the"
+        f" {window:,} before."
     )
 
     later = lookahead(evidence, EPOCHS_FOR_TREND)
@@ -204,21 +204,21 @@ def trend(evidence: Evidence, unexplained: float) -> Cause:
         message = "The net does no better so far than the mean of the targets, which leaves a tss"
         return Cause("at-chance", f"{message} of {evidence.tss_of_mean:.4g}. {advice}", unexplained)
     if is_falling:
-        return Cause("still-improving", f"tss is still falling ({means}). {advice}", unexplained)
+        return Cause("still-improving", f"tss is still falling. {means} {advice}", unexplained)
     if is_solved_later and not model.spec.having(HIDDEN):
-        return Cause("still-improving", f"tss has yet to fall ({means}). {advice}", unexplained)
+        return Cause("still-improving", f"tss has yet to fall. {means} {advice}", unexplained)
 
     if is_solved_later:
-        reason = f"a flat region. {advice}"
+        reason = f"The net is crossing a flat region. {advice}"
     elif model.is_judged_by_fit and not evidence.is_at_chance and model.training.weight_decay:
-        reason = "that is usual under weight decay, which keeps the net from fitting noise."
+        reason = "That is usual under weight decay, which keeps the net from fitting noise."
         reason += f" If the score is too low, the net may be too small. {way_off_plateau(model)}"
     elif model.is_judged_by_fit and not evidence.is_at_chance:
-        reason = "the net is too small, or what is left is noise in the data."
+        reason = "The net is too small, or what is left is noise in the data."
         reason += f" {way_off_plateau(model)}"
     else:
-        reason = f"a local minimum or a flat region. {way_off_plateau(model)}"
-    return Cause("plateau", f"tss has stopped falling ({means}): {reason}", unexplained)
+        reason = f"The net is in a local minimum or a flat region. {way_off_plateau(model)}"
+    return Cause("plateau", f"tss has stopped falling. {means} {reason}", unexplained)
 
 
 def way_off_plateau(model: Model) -> str:
@@ -229,7 +229,7 @@ def way_off_plateau(model: Model) -> str:
         return f"Try {lower}, or a hidden layer with `rule: backprop`."
     narrowest = min(hidden, key=lambda layer: layer.size)
     more = f"more hidden units, such as `{narrowest.name}: {max(8, 2 * narrowest.size)}`"
-    return f"Try {more}; or another seed, another lrate, or many more epochs."
+    return f"Try {more}. Or try another seed, another lrate, or many more epochs."
 
 
 def unlearnt(evidence: Evidence) -> Finding | None:

@@ -181,8 +181,8 @@ def not_separable(evidence: Evidence, unexplained: float) -> Cause | None:
         remedy = f"It has no bias: try `bias: true`. Or: {remedy.lower()}"
     return Cause(
         "not-separable",
-        f"The patterns are not linearly separable for output {names}: no weights put those that"
-        f" should turn it on and off on opposite sides. {remedy}",
+        f"The patterns are not linearly separable for output {names}: no straight line or plane"
+        f" divides those that should turn it on from those that should turn it off. {remedy}",
         unexplained,
     )
 
@@ -257,8 +257,8 @@ def not_linear(evidence: Evidence) -> Cause | None:
     remedy = "Add a layer of logistic hidden units, and use `rule: backprop`."
     if two_levels(targets):
         remedy = (
-            "Give the outputs `activation: logistic`, if `pdpsim describe` finds the patterns"
-            " separable; otherwise add logistic hidden units."
+            "If `pdpsim describe` says that the patterns are separable, give the outputs"
+            " `activation: logistic`. If not, add logistic hidden units."
         )
     message = "The targets are not a linear function of the inputs: the least tss that linear units"
     return Cause("not-linear", f"{message} can reach is {least:.4g}. {remedy}", least)
@@ -299,8 +299,8 @@ def interference(evidence: Evidence, unexplained: float) -> Cause | None:
     if pairs := overlapping_pairs(evidence):
         return Cause(
             "interference",
-            "The inputs are not orthogonal, so each recalls some of the others' targets:"
-            f" {'; '.join(pairs)}. Use `rule: delta`, or orthogonal inputs.",
+            "The inputs are not orthogonal, so each recalls some of the others' targets. These"
+            f" overlap: {'; '.join(pairs)}. Use `rule: delta`, or orthogonal inputs.",
             unexplained,
         )
     return wrong_scale(evidence, unexplained)

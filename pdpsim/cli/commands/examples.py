@@ -5,10 +5,11 @@ from pathlib import Path
 import click
 
 from pdpsim.base import bundled
-from pdpsim.base.errors import notice
+from pdpsim.base.errors import PdpsimError, notice
 from pdpsim.base.safe_writing import write_new_files
 from pdpsim.cli.base import Command
 from pdpsim.cli.options import format_option, print_result
+from pdpsim.cli.worksheet.labs import worksheets
 from pdpsim.display.page import QUIET, STRONG, Page, Paragraph, Verbatim
 from pdpsim.spec.parsing import read_document
 
@@ -21,19 +22,24 @@ from pdpsim.spec.parsing import read_document
     metavar="DIR",
     help="Copy the specs and patterns into this folder.",
 )
+@click.option(
+    "--labs", is_flag=True, help="With --copy: copy the labs too, as worksheets to fill in."
+)
 @click.option("--force", is_flag=True, help="Replace files that are there, even edited ones.")
 @format_option()
-def command(folder: Path | None, force: bool, form: str) -> None:
+def command(folder: Path | None, labs: bool, force: bool, form: str) -> None:
     """List the bundled networks, or copy them out to edit.
 
     \b
     Examples:
       pdpsim examples
-      pdpsim examples --copy labs
+      pdpsim examples --copy course --labs
     """
     if folder:
-        copy_examples(folder, force)
+        copy_examples(folder, labs, force)
         return
+    if labs:
+        raise PdpsimError("give a folder for the labs, as in `--copy course --labs`.", "--labs")
     descriptions = {
         name: read_document(path, name).content["description"]
         for name, path in bundled.networks().items()
@@ -50,9 +56,11 @@ def command(folder: Path | None, force: bool, form: str) -> None:
     )
 
 
-def copy_examples(folder: Path, force: bool) -> None:
+def copy_examples(folder: Path, labs: bool, force: bool) -> None:
     """Copy the bundled files into a folder. Only with `force` are existing files replaced."""
     texts = bundled.copies(folder)
+    if labs:
+        texts |= worksheets(folder)
     to_write = {path: text for path, text in texts.items() if force or not path.exists()}
     write_new_files(to_write, force)
     message = f"Copied {len(to_write)} files to {folder if folder.name else 'this folder'}"

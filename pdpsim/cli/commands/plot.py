@@ -15,6 +15,7 @@ from pdpsim.cli.options import (
     COUNT,
     IN_MEMORY,
     MORE_OPTIONS,
+    SHELLS_COURSE,
     SPEC_OPTIONS,
     Value,
     layer_options,
@@ -52,7 +53,7 @@ LISTING = "\b\nKINDs:\n" + "\n".join(f"  {name:12}{kind.about}" for name, kind i
 @click.option(
     "--unit",
     metavar="NAME",
-    help="boundary, fit: the unit to show. outputs: one or more, as o1,o2.",
+    help="boundary, fit: the unit to show. outputs, cycles: one or more, as o1,o2.",
 )
 @click.option(
     "--weight",
@@ -85,7 +86,10 @@ def command(kind: str, models: tuple[str, ...], out: Path | None, **options: Any
     """
     if out:
         check_figure_path(out, [Path(model) for model in models])
-    options["cascade"] = None
+    options["cascade"] = options["course"] = None
+    if "course" in options_of(kind) and not (options["only"] or options["inputs"]):
+        # In the shell, the units may be part of the way through settling.
+        options["course"] = click.get_current_context().meta.get(SHELLS_COURSE, lambda: None)()
     if kind == "cycles" and models:
         options["cascade"] = set_aside_for_cascade(models[0], options) or None
     plot_options = plot_options_given(options)

@@ -46,7 +46,7 @@ def command(model: str | None, script: Path | None, **options: Any) -> None:
     Example:
       pdpsim shell xor
     """
-    session = Session()
+    session = click.get_current_context().obj or Session()  # a worksheet gives it one to keep
     if model:
         session.set_run(open_model(model, options, has_heading=True))
         show(heading(session.run.model))

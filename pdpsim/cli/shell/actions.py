@@ -20,7 +20,7 @@ from pdpsim.base.safe_writing import SPEC, check_output, write_text
 from pdpsim.cli.base import COMMANDS
 from pdpsim.cli.commands import find_command
 from pdpsim.cli.commands.train import is_unsaved, train_in_view
-from pdpsim.cli.options import IN_MEMORY
+from pdpsim.cli.options import IN_MEMORY, SHELLS_COURSE
 from pdpsim.cli.shell.session import Session
 from pdpsim.cli.shell.train_options import (
     LASTING_KEYS,
@@ -49,7 +49,7 @@ from pdpsim.training.trace import Trace
 Action = Callable[[Session, list[str]], None]
 MOST_STEPS = 1000  # for one `step` command
 ALIASES = {"exit": "quit", "?": "help"}
-USAGE_WIDTH = 17  # of the first column of `help`
+USAGE_WIDTH = 19  # of the first column of `help`
 
 
 class Quit(Exception):
@@ -114,12 +114,13 @@ def input_(session: Session, words: list[str]) -> None:
 def cycle(session: Session, words: list[str]) -> None:
     """Run N more cycles of settling, or the spec's number of them, and show the activations."""
     count = None
-    if words:
+    everything = "--all" in words
+    if words := [word for word in words if word != "--all"]:
         word = only_word(words, "cycle 20")
         count = values.checked("the number of cycles", values.whole(1), word)
     first = len(session.cues) + 1
     model, course = session.cycle(count)
-    show(course_page(model, course, first=first))
+    show(course_page(model, course, everything=everything, first=first))
 
 
 def clear(session: Session, words: list[str]) -> None:
@@ -147,6 +148,7 @@ def from_command_line(name: str) -> Action:
         arguments = [*words, IN_MEMORY] if needs_net else words
         run = session.run if needs_net and "--help" not in words else None
         with command.make_context(name, arguments, obj=run) as context:
+            context.meta[SHELLS_COURSE] = session.course_so_far
             command.invoke(context)
 
     return action
@@ -297,7 +299,7 @@ ACTIONS = {
     "step": Entry(step, "Present the next pattern, and show the arithmetic.", "[N]"),
     "test": Entry(from_command_line("test"), COMMANDS["test"], "[PATTERN]"),
     "input": Entry(input_, "Set the input for `cycle`, such as `input wren`.", "[VALUES]"),
-    "cycle": Entry(cycle, "Settle for N more cycles, from where the units are.", "[N]"),
+    "cycle": Entry(cycle, "Settle for N more cycles, from where the units are.", "[N] [--all]"),
     "clear": Entry(clear, "Put the units back at rest, with no input."),
     "settle": Entry(from_command_line("settle"), COMMANDS["settle"], "[PATTERN]"),
     "weights": Entry(from_command_line("weights"), COMMANDS["weights"]),

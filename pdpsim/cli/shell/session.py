@@ -52,19 +52,30 @@ class Session:
         self.cue_name = NO_INPUT
         self.cues = []
 
+    @property
+    def settling_model(self) -> Model:
+        """The model that `cycle` runs. A net with no settling block runs in cascade."""
+        return self.run.changed(cascade_settings_for(self.run.model)).model
+
+    def course_so_far(self) -> Course | None:
+        """Return the course of all the cycles since rest, or None if there have been none."""
+        if not self.cues:
+            return None
+        weights = self.run.progress.weights
+        return settle_on_cues(self.settling_model, weights, np.array(self.cues), self.cue_name)
+
     def cycle(self, count: int | None) -> tuple[Model, Course]:
         """Run `count` more cycles. Return the model that ran, and the time course of those cycles.
 
         No activations are kept, so the earlier cycles are run again first, with the same results.
         """
-        run = self.run.changed(cascade_settings_for(self.run.model))
-        model = run.model
+        model = self.settling_model
         assert model.spec.settling
         count = count or model.spec.settling.cycles
         limits.check(len(self.cues) + count, limits.CYCLES, "cycles", remedy="Use `clear`.")
         cue = model.no_input if self.cue is None else self.cue
         cues = self.cues + [cue] * count
-        course = settle_on_cues(model, run.progress.weights, np.array(cues), self.cue_name)
+        course = settle_on_cues(model, self.run.progress.weights, np.array(cues), self.cue_name)
         self.cues = cues
         acts = {name: cycles[-count:] for name, cycles in course.activations.items()}
         goodness = None if course.goodness is None else course.goodness[-count:]

@@ -1,121 +1,178 @@
 """`plot cycles`: one pattern's activations as it settles, and its goodness."""
 
 from collections.abc import Sequence
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
 
 from pdpsim.api.run import Run
-from pdpsim.base.errors import PdpsimError
-from pdpsim.display.page import Page
-from pdpsim.display.plots.charts import TOO_LARGE, Chart, Curve, chart_text, draw_chart, thinned
+from pdpsim.base import limits
+from pdpsim.base.array_types import Floats
+from pdpsim.base.errors import counted
+from pdpsim.display.page import QUIET, Page, Paragraph
+from pdpsim.display.plots.charts import TOO_LARGE, Chart, chart_text, draw_chart, thinned
+from pdpsim.display.plots.chosen_pattern import course_for
 from pdpsim.display.plots.figures import new_figure
 from pdpsim.display.plots.kind import Kind
-from pdpsim.display.plots.style import add_legend, label, use_whole_ticks
+from pdpsim.display.plots.style import add_legend, label, name_ticks, use_whole_ticks
 from pdpsim.engine import HIDDEN, OUTPUT
+from pdpsim.model.names import find_unit
+from pdpsim.testing.settle import Course
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
 
 MOST_NAMED_CURVES = 8
-MOST_FAINT_CURVES = 300  # these are drawn in grey behind the named ones
 MOST_CURVES_IN_TEXT = 6
-MOST_LABELLED_ROWS = 30
+MOST_ROWS = 45  # of a raster whose rows are named
+MOST_NAMES_ON_CURVE = 3
+LEAST_MOVE = 0.15  # of the greatest move, for a unit to have a curve or a row among many
+ALIKE = 0.005  # of the greatest move: two curves that are never further apart are drawn as one
 MOST_RASTER_LEVELS = 3
-# Each of these has the height of the activations, and then that of the goodness.
-TEXT_HEIGHTS = (12, 6)
-PANEL_HEIGHTS = (5, 2)
+TEXT_HEIGHTS = (12, 6)  # of the activations, and of the goodness
 
 
-def cycle_charts(
-    run: Run, only: Sequence[str] = (), inputs: Any = None, cascade: Any = None
-) -> list[Chart]:
-    """Return a chart of the units' time courses, and one of goodness if the net has that.
+class Courses(NamedTuple):
+    """Some units' activations, cycle by cycle."""
 
-    The pattern is the first, unless another is given. The curves are in the order of the units.
-    """
-    if not only and inputs is None and run.model.patterns:
-        only = [run.model.patterns.name(0)]
-    result = run.settle(inputs=inputs, only=only, **(cascade or {}))
-    if len(result.patterns) > 1 and not run.model.coding.is_sentences:
-        raise PdpsimError("`plot cycles` draws one pattern. Give one --only, or one --input.")
-    model = result.model
-    course = result.patterns[-1]  # a sentence has one for each word, and the last is drawn
-    curves = []
-    for layer in model.spec.having(HIDDEN, OUTPUT):
-        by_unit = course.activations[layer.name].T
-        for name, acts in zip(model.unit_names[layer.name], by_unit, strict=True):
-            curves.append(thinned(name, np.where(abs(acts) < TOO_LARGE, acts, np.nan)))
-    charts = [Chart(f"Settling on {label(course.name, 40)}", "cycle", "activation", curves)]
-    if course.goodness is not None:
-        charts.append(Chart("", "cycle", "goodness", [thinned("goodness", course.goodness)]))
-    return charts
+    title: str
+    names: list[str]
+    acts: Floats  # (unit, cycle), with NaN for any that is too large to draw
+    goodness: Floats | None
+    note: str = ""  # says which units have been left out
 
+    @property
+    def moves(self) -> Floats:
+        """How far each unit moves, or stands out from the middle one if that is further."""
+        acts = np.nan_to_num(self.acts)
+        return np.maximum(np.ptp(acts, axis=1), abs(acts[:, -1] - np.median(acts[:, -1])))
 
-def highest_first(chart: Chart) -> list[Curve]:
-    """Return the curves in falling order of their last values, and then of their sums."""
+    def of(self, units: Any) -> "Courses":
+        return self._replace(names=[self.names[unit] for unit in units], acts=self.acts[units])
 
-    def height(curve: Curve) -> tuple[float, float]:
-        last = curve.y[-1] if len(curve.y) else 0.0
-        return last, curve.y.sum()
+    def moving_most(self, most: int) -> "Courses":
+        """Return no more than so many units, in order. Of units that tie, all or none are kept."""
+        if len(self.names) <= most:
+            return self
+        moves = self.moves
+        too_little = max(np.sort(moves)[-most - 1], LEAST_MOVE * moves.max())
+        kept = np.flatnonzero(moves > too_little)
+        if not len(kept):
+            return self
+        others = counted(len(self.names) - len(kept), "unit")
+        return self.of(kept)._replace(
+            note=f"Left out: {others} with less movement. To choose units, use --unit."
+        )
 
-    return sorted(chart.curves, key=height, reverse=True)
+    def merged(self) -> "Courses":
+        """Return the courses with each set of units whose curves would coincide as one."""
+        acts = np.nan_to_num(self.acts)
+        tolerance = ALIKE * self.moves.max()
+        alike: dict[int, list[str]] = {}  # by the first unit of each set
+        for unit, name in enumerate(self.names):
+            firsts = (each for each in alike if abs(acts[each] - acts[unit]).max() <= tolerance)
+            alike.setdefault(next(firsts, unit), []).append(name)
+        return self.of(list(alike))._replace(names=list(map(shared_name, alike.values())))
 
-
-def needs_raster(chart: Chart) -> bool:
-    """True if many units share so few values that their curves would hide one another."""
-    levels = np.unique(np.hstack([curve.y for curve in chart.curves]))
-    lengths = {len(curve.y) for curve in chart.curves}
-    has_many_units = len(chart.curves) > MOST_RASTER_LEVELS
-    # With a single value, nothing would say which shade is on.
-    return 1 < len(levels) <= MOST_RASTER_LEVELS and has_many_units and len(lengths) == 1
-
-
-def draw_raster(axes: Any, chart: Chart) -> None:
-    """Draw a row for each unit and a column for each cycle, in black where the unit is on."""
-    count = len(chart.curves)
-    cycles = chart.curves[0].x[-1]
-    extent = (0.5, cycles + 0.5, count - 0.5, -0.5)  # left, right, bottom, top
-    rows = [curve.y for curve in chart.curves]
-    axes.imshow(rows, "Greys", aspect="auto", extent=extent, interpolation="none")
-    axes.set(title=chart.title, xlabel="cycle", ylabel="unit (black is on)")
-    if count <= MOST_LABELLED_ROWS:
-        names = [label(curve.label, 12) for curve in chart.curves]
-        axes.set_yticks(range(count), names, fontsize=7)
+    def charts(self) -> list[Chart]:
+        """Return a chart of the activations, and one of goodness if the net has that."""
+        curves = list(map(thinned, self.names, self.acts))
+        charts = [Chart(self.title, "cycle", "activation", curves)]
+        if self.goodness is not None:
+            charts.append(Chart("", "cycle", "goodness", [thinned("goodness", self.goodness)]))
+        return charts
 
 
-def draw_curves(axes: Any, chart: Chart) -> None:
-    """Draw the curves that end highest in colour, and the others in faint grey."""
-    curves = highest_first(chart)
-    named, others = curves[:MOST_NAMED_CURVES], curves[MOST_NAMED_CURVES:]
-    for curve in others[:MOST_FAINT_CURVES]:
-        axes.plot(curve.x, curve.y, color="#cccccc", linewidth=0.7)
-    draw_chart(axes, chart._replace(curves=named))
+def shared_name(names: list[str]) -> str:
+    """Return the label of one curve that stands for these units."""
+    if len(names) > MOST_NAMES_ON_CURVE:
+        return f"{label(names[0], 12)} & {len(names) - 1} like it"
+    return " & ".join(names)
 
 
-def as_text(charts: list[Chart], width: int) -> Page:
-    """Draw the few units that end highest, and then the goodness, in characters."""
+def courses_of(
+    run: Run,
+    only: Sequence[str] = (),
+    inputs: Any = None,
+    unit: str | Sequence[str] = (),
+    cascade: Any = None,
+    course: Course | None = None,
+) -> Courses:
+    """Return the courses of the named units, or of all, on the first pattern or on another."""
+    model = run.model
+    course = course or course_for(run, "cycles", only, inputs, cascade)
+    layers = model.spec.having(HIDDEN, OUTPUT)
+    units = [(layer.name, index) for layer in layers for index in range(layer.size)]
+    if unit:
+        named = unit.split(",") if isinstance(unit, str) else unit
+        units = list(dict.fromkeys(find_unit(model, name.strip()) for name in named))
+        limits.check(len(units), MOST_ROWS, "units", "--unit")
+    acts = np.array([course.activations[layer][:, index] for layer, index in units])
+    return Courses(
+        f"Settling on {label(course.name, 40)}",
+        [model.unit_names[layer][index] for layer, index in units],
+        np.where(abs(acts) < TOO_LARGE, acts, np.nan),
+        course.goodness,
+    )
+
+
+def as_text(courses: Courses, width: int) -> Page:
+    """Draw the few units that move most, and then the goodness, in characters."""
+    curves = courses.moving_most(MOST_ROWS).merged()
+    shown = curves.moving_most(MOST_CURVES_IN_TEXT)
+    shown = shown.of(range(min(len(shown.names), MOST_CURVES_IN_TEXT)))
     page: Page = []
-    for chart, height in zip(charts, TEXT_HEIGHTS, strict=False):
-        curves = highest_first(chart)[:MOST_CURVES_IN_TEXT]
-        page += chart_text(chart._replace(curves=curves), width, height)
+    for chart, height in zip(shown.charts(), TEXT_HEIGHTS, strict=False):
+        page += chart_text(chart, width, height)
+    if len(shown.names) < len(curves.names) or curves.note:
+        page.append(
+            Paragraph("Other units are left out. Name them with --unit, or add --out.", QUIET)
+        )
     return page
 
 
-def as_figure(charts: list[Chart]) -> "Figure":
+def needs_raster(courses: Courses) -> bool:
+    """True if the units' curves would hide one another, being many or having only a few values."""
+    levels = np.unique(np.nan_to_num(courses.acts))
+    has_few_levels = 1 < len(levels) <= MOST_RASTER_LEVELS < len(courses.names)
+    return (
+        has_few_levels
+        or len(courses.names) > MOST_ROWS
+        or (len(courses.merged().names) > MOST_NAMED_CURVES)
+    )
+
+
+def draw_raster(axes: Any, courses: Courses) -> None:
+    """Draw a row for each unit and a column for each cycle, darker for more activation."""
+    count, cycles = courses.acts.shape
+    extent = (0.5, cycles + 0.5, count - 0.5, -0.5)  # left, right, bottom, top
+    image = axes.imshow(courses.acts, "Greys", aspect="auto", extent=extent, interpolation="none")
+    axes.figure.colorbar(image, ax=axes, label="activation")
+    axes.set(title=courses.title, xlabel="cycle", ylabel="unit")
+    name_ticks(axes.yaxis, courses.names, MOST_ROWS, rotation=0)
+
+
+def as_figure(courses: Courses) -> "Figure":
     """Draw the activations above the goodness, against the same cycles."""
-    figure = new_figure(6.8, 2.6 + 1.6 * len(charts))
-    heights = PANEL_HEIGHTS[: len(charts)]
+    courses = courses.moving_most(MOST_ROWS)
+    is_raster = needs_raster(courses)
+    if not is_raster:
+        courses = courses.merged()
+    charts = courses.charts()
+    rows = min(len(courses.names), MOST_ROWS)
+    heights = [max(3.2, 0.15 * rows) if is_raster else 3.2, 1.3][: len(charts)]  # in inches
+    figure = new_figure(6.8, 1.1 + sum(heights))
     panels = figure.subplots(len(charts), squeeze=False, sharex=True, height_ratios=heights)[:, 0]
-    for axes, chart in zip(panels, charts, strict=True):
-        use_whole_ticks(axes.xaxis)
-        if needs_raster(chart):
-            draw_raster(axes, chart)
-        else:
-            draw_curves(axes, chart)
-    if not needs_raster(charts[0]):
+    if is_raster:
+        draw_raster(panels[0], courses)
+    else:
+        draw_chart(panels[0], charts[0])
         add_legend(figure, panels[0])
+    if len(charts) > 1:
+        draw_chart(panels[1], charts[1])
+    use_whole_ticks(panels[0].xaxis)
+    panels[-1].set_xlabel(f"cycle\n{courses.note}".strip())
     return figure
 
 
-PLOT = Kind("activations and goodness, as a pattern settles", cycle_charts, as_text, as_figure)
+PLOT = Kind("activations and goodness, as a pattern settles", courses_of, as_text, as_figure)

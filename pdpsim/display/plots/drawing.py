@@ -81,7 +81,7 @@ def check_options(kind: str, options: Iterable[str]) -> None:
     accepted = options_of(kind)
     unwanted = [name for name in options if name not in accepted]
     if unwanted:
-        own = as_options(name for name in accepted if name != "cascade")
+        own = as_options(name for name in accepted if name not in ("cascade", "course"))
         takes = f"It takes {own}." if own else "It takes no options of its own."
         raise PdpsimError(f"`plot {kind}` has no use for {as_options(unwanted)}. {takes}")
 
@@ -177,7 +177,7 @@ def snapshots_of(kind: str, sources: Sequence[Any], at: Any) -> list[Run]:
 def caption_of(run: Run) -> str:
     """Return the run's name and, if the net can learn, the epoch that its weights are from."""
     name = label(Path(run.model.name).name, 30)
-    if not run.model.can_learn:
+    if not run.model.can_learn or (run.model.training.epochs == 0 and not run.epochs):
         return name
     if not run.epochs:
         return f"{name}, untrained"

@@ -135,7 +135,7 @@ def cell_lines(content: Map) -> tuple[dict[int, list[str]], str]:
         lines[unit] = [label(name, 12) for name in shown]
         if len(shown) < len(names):
             lines[unit].append(f"+{len(names) - len(shown):,}")
-    return lines, "Each unit has the names of the patterns that it wins."
+    return lines, "Each place is a unit, and lists the patterns that it wins."
 
 
 def map_text(content: Map, width: int) -> Page:

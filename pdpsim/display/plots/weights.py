@@ -1,11 +1,13 @@
 """`plot weights`: a Hinton diagram of the weights."""
 
+from itertools import groupby
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
 
 from pdpsim.api.run import Run
 from pdpsim.base.array_types import Floats
+from pdpsim.base.errors import PdpsimError, find_name
 from pdpsim.display.page import QUIET, Column, Page, Paragraph, Table, text_column
 from pdpsim.display.plots.figures import new_figure
 from pdpsim.display.plots.images import draw_images, images_height
@@ -13,7 +15,6 @@ from pdpsim.display.plots.kind import Kind
 from pdpsim.display.plots.style import NEGATIVE, POSITIVE, label, name_ticks
 from pdpsim.display.scaling import scaling_sentence
 from pdpsim.display.weights import MOST_SHOWN_WEIGHTS, blocks_into, senders_and_sign, weights_page
-from pdpsim.engine import HIDDEN, OUTPUT
 from pdpsim.model.network import WeightBlock
 from pdpsim.model.overflow import check_finite
 
@@ -37,32 +38,52 @@ class Panel(NamedTuple):
     senders: list[str]
 
 
-def with_finite_weights(run: Run) -> Run:
-    """Return the run itself, after checking that all its weights are finite."""
+class Chosen(NamedTuple):
+    """A run, and the layers whose incoming weights are to be drawn."""
+
+    run: Run
+    layers: list[str]
+
+    @property
+    def blocks(self) -> list[WeightBlock]:
+        return [block for layer in self.layers for block in blocks_into(self.run.model, layer)]
+
+    @property
+    def weights(self) -> Floats:
+        return np.hstack([self.run.progress.weights[block.span] for block in self.blocks])
+
+
+def chosen_weights(run: Run, layer: str | None = None) -> Chosen:
+    """Return the layer that is named, or else all those that weights go into."""
     check_finite(run.model, run.progress.weights)
-    return run
+    layers = [name for name in run.model.spec.layers if run.model.network.into(name)]
+    if layer is not None:
+        layers = [find_name("layer with weights into it", layer, layers, "--layer")]
+    if not layers:
+        raise PdpsimError("this net has no weights to draw.", run.model.name)
+    return Chosen(run, layers)
 
 
-def hinton_text(run: Run, width: int) -> Page:
+def hinton_text(chosen: Chosen, width: int) -> Page:
     """Draw a Hinton diagram in characters, with the length of a row of signs in place of area."""
-    model = run.model
-    weights = run.progress.weights
-    if len(weights) > MOST_SHOWN_WEIGHTS:
+    model = chosen.run.model
+    weights = chosen.run.progress.weights
+    if len(chosen.weights) > MOST_SHOWN_WEIGHTS:
         return [
             *weights_page(model, weights)[:1],
-            Paragraph("This net is too large to draw here: add --out FILE.png."),
+            Paragraph("These are too many to draw here: add --out FILE.png, or choose a --layer."),
         ]
-    step = abs(weights).max() / MOST_SIGNS or 1.0
+    step = abs(chosen.weights).max() / MOST_SIGNS or 1.0
     page: Page = []
-    for layer in model.spec.having(HIDDEN, OUTPUT):
-        columns = [text_column("to", model.unit_names[layer.name])]
-        for block in blocks_into(model, layer.name):
+    for layer in chosen.layers:
+        columns = [text_column("to", model.unit_names[layer])]
+        for block in blocks_into(model, layer):
             senders, sign = senders_and_sign(model, block)
             steps = (sign * block.of(weights) / step).round().astype(int)
             group = f"from {block.sender}" if block.sender else ""
             for sender, counts in zip(senders, steps.T, strict=True):
                 columns.append(Column(sender, [signs(count) for count in counts], group, "signed"))
-        page.append(Table(f"Weights into {layer.name}", columns))
+        page.append(Table(f"Weights into {layer}", columns))
     return [*page, Paragraph(f"Each + or - is {step:.3g}. {scaling_sentence(model)}", QUIET)]
 
 
@@ -73,45 +94,47 @@ def signs(count: int) -> str:
     return "+" * count if count > 0 else "-" * -count
 
 
-def panel_for(run: Run, layer: str) -> Panel:
-    """Return the weights into a layer from all its senders, side by side."""
+def panel_of(run: Run, blocks: list[WeightBlock]) -> Panel:
+    """Return the weights of some blocks that go into one layer, side by side."""
     matrices = []
     senders = []
-    for block in blocks_into(run.model, layer):
+    for block in blocks:
         names, sign = senders_and_sign(run.model, block)
         matrices.append(sign * block.of(run.progress.weights))
         senders += names
-    return Panel(layer, np.hstack(matrices), senders)
+    return Panel(blocks[0].receiver, np.hstack(matrices), senders)
 
 
-def as_figure(run: Run) -> "Figure":
-    """Draw the weights from layers that have a shape as images; if none has, draw them all."""
+def as_figure(chosen: Chosen) -> "Figure":
+    """Draw the weights from each layer with a shape as images, and the others by receiver.
+
+    Those are squares, or colours if the weights are many.
+    """
+    run = chosen.run
     layers = run.model.spec.layers
-    blocks = run.model.network.blocks
-    shaped = [block for block in blocks if block.sender and layers[block.sender].shape]
-    return images_figure(run, shaped) if shaped else hinton_figure(run)
-
-
-def hinton_figure(run: Run) -> "Figure":
-    """Draw a panel of the weights into each layer: as squares, or as colours if they are many."""
-    weights = run.progress.weights
-    largest = abs(weights).max() or 1.0
-    as_squares = len(weights) <= MOST_SQUARES
-    panels = [panel_for(run, layer.name) for layer in run.model.spec.having(HIDDEN, OUTPUT)]
-    columns = max(len(panel.senders) for panel in panels)
-    rows = sum(len(panel.matrix) for panel in panels)
-    spacing = min(0.55, 8.5 / columns, 11 / rows)  # in inches, as are all these sizes
-    heights = [len(panel.matrix) * spacing if as_squares else 2.5 for panel in panels]
-    width = max(5.0, 1.6 + columns * spacing) if as_squares else 9
-    figure = new_figure(width, sum(heights) + 1.15 * len(panels) + 0.8)
-    all_axes = figure.subplots(len(panels), squeeze=False, height_ratios=heights)[:, 0]
-    for axes, panel, height in zip(all_axes, panels, heights, strict=True):
+    shaped = [block for block in chosen.blocks if block.sender and layers[block.sender].shape]
+    plain = [block for block in chosen.blocks if block not in shaped]
+    panels = [panel_of(run, list(each)) for _, each in groupby(plain, lambda block: block.receiver)]
+    as_squares = sum(panel.matrix.size for panel in panels) <= MOST_SQUARES
+    largest = max((abs(panel.matrix).max() for panel in panels), default=0) or 1.0
+    columns = max((len(panel.senders) for panel in panels), default=1)
+    rows = sum(len(panel.matrix) for panel in panels) or 1
+    spacing = min(0.55, 8.5 / columns, (4 if shaped else 11) / rows)  # in inches, as are all these
+    heights = [images_height(min(block.shape[0], MOST_IMAGES)) for block in shaped]
+    heights += [len(panel.matrix) * spacing if as_squares else 2.5 for panel in panels]
+    width = max(5.0, 1.6 + columns * spacing) if as_squares and not shaped else 9
+    figure = new_figure(width, sum(heights) + 1.15 * len(heights) + 0.8)
+    all_axes = figure.subplots(len(heights), squeeze=False, height_ratios=heights)[:, 0]
+    for axes, block in zip(all_axes, shaped, strict=False):
+        draw_weight_images(axes, run, block)
+    for number, panel in enumerate(panels, len(shaped)):
+        axes = all_axes[number]
         if as_squares:
             draw_squares(axes, panel.matrix / largest)
         else:
             draw_shades(axes, panel.matrix)
-        label_panel(axes, panel, run.model.unit_names[panel.layer], spacing, height)
-    if as_squares:
+        label_panel(axes, panel, run.model.unit_names[panel.layer], spacing, heights[number])
+    if panels and as_squares:
         add_key(figure, largest)
     return figure
 
@@ -168,25 +191,21 @@ def draw_squares(axes: Any, shares: Floats) -> None:
     )
 
 
-def images_figure(run: Run, blocks: list[WeightBlock]) -> "Figure":
-    """Draw a panel for each block, with each receiver's weights in the shape of the sender."""
-    heights = [images_height(min(block.shape[0], MOST_IMAGES)) + 0.7 for block in blocks]
-    figure = new_figure(9, sum(heights))
-    panels = figure.subplots(len(blocks), squeeze=False, height_ratios=heights)[:, 0]
-    for axes, block in zip(panels, blocks, strict=True):
-        sender = run.model.spec.layers[str(block.sender)]
-        assert sender.shape
-        receivers = run.model.unit_names[block.receiver][:MOST_IMAGES]
-        images = block.of(run.progress.weights)[:MOST_IMAGES].reshape(-1, *sender.shape)
-        largest = float(abs(images).max()) or 1.0
-        artist = draw_images(axes, receivers, images, colours_by_sign(), (-largest, largest))
-        figure.colorbar(artist, ax=axes, label="weight")
-        axes.set(
-            title=f"Weights from {label(sender.name)}",
-            xlabel=f"an image for each unit of {label(block.receiver)}",
-            ylabel="sender",
-        )
-    return figure
+def draw_weight_images(axes: Any, run: Run, block: WeightBlock) -> None:
+    """Draw each receiver's weights in the shape of the sender."""
+    sender = run.model.spec.layers[str(block.sender)]
+    assert sender.shape
+    receivers = run.model.unit_names[block.receiver][:MOST_IMAGES]
+    images = block.of(run.progress.weights)[:MOST_IMAGES].reshape(-1, *sender.shape)
+    largest = float(abs(images).max()) or 1.0
+    artist = draw_images(axes, receivers, images, colours_by_sign(), (-largest, largest))
+    axes.figure.colorbar(artist, ax=axes, label="weight")
+    which = "each unit" if block.shape[0] <= MOST_IMAGES else f"the first {MOST_IMAGES} units"
+    axes.set(
+        title=f"Weights from {label(sender.name)}",
+        xlabel=f"an image for {which} of {label(block.receiver)}",
+        ylabel="sender",
+    )
 
 
 def colours_by_sign() -> Any:
@@ -196,4 +215,4 @@ def colours_by_sign() -> Any:
     return LinearSegmentedColormap.from_list("sign", [NEGATIVE, "white", POSITIVE])
 
 
-PLOT = Kind("a Hinton diagram of the weights", with_finite_weights, hinton_text, as_figure)
+PLOT = Kind("a Hinton diagram of the weights", chosen_weights, hinton_text, as_figure)

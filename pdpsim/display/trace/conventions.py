@@ -288,8 +288,8 @@ def settling_net_conventions(
         external = f" + {estr:g} * external"
     if layer.splits:
         return [
-            "positive and negative are sum(weight * sender) over weights of that sign, and"
-            " senders above 0.",
+            "Only senders above 0 count. positive is sum(weight * sender) over the positive"
+            " weights, and negative is that over the negative ones.",
             f"net = {positive:g} * positive + {negative:g} * negative{external}.",
         ]
     bias = " + bias" if layer.has_bias else ""

@@ -58,6 +58,7 @@ class LayerSpec:
     size: int = key(v.size, 0)
     units: tuple[str, ...] = key(v.names, ())
     shape: tuple[int, int] | None = key(v.shape)
+    positions: Floats | None = key(v.positions)
     codes: dict[str, Floats] | None = key(v.codes)
     activation: str = key(v.one_of(UNIT_TYPES, sigmoid="logistic"), "linear")
     temperature: float = key(v.between(0, without=0), 1.0)
