@@ -75,9 +75,11 @@ def write_in_circle(
     axes: Any, diagram: Diagram, layer: LayerSpec, index: int, place: Floats
 ) -> None:
     """Write a round unit's name, and below that any number. A long name is written smaller."""
-    name = label(diagram.run.model.unit_names[layer.name][index], 9)
-    text = f"{name}\n{diagram.number_of(layer, index)}".strip()
-    write_in_unit(axes, place, text, diagram.darkness(layer)[index], 8 if len(name) < 8 else 6.5)
+    name = diagram.run.model.unit_names[layer.name][index]
+    parts = [label(part, 9) for part in name.split("=", 1)]  # such as shade=open
+    text = "=\n".join(parts) + f"\n{diagram.number_of(layer, index)}"
+    size = 8 if len(name) < 8 else 6.5
+    write_in_unit(axes, place, text.strip(), diagram.darkness(layer)[index], size)
 
 
 def layer_levels(model: Model) -> dict[str, int]:
@@ -138,7 +140,7 @@ def draw_lines(axes: Any, lines: list[Line], opacities: Any = 1.0, zorder: int =
 
 
 def number_links(figure: "Figure", axes: Any, links: list[Line], units: Floats) -> None:
-    """Write each weight at the first free place along its link, or not at all if none is free."""
+    """Write each weight at the first free place along its link. If one has no place, write none."""
     from matplotlib.path import Path
     from matplotlib.transforms import Bbox
 
@@ -149,9 +151,11 @@ def number_links(figure: "Figure", axes: Any, links: list[Line], units: Floats) 
     lines = [Path(to_pixels(path)) for path, _ in links]
     backing = {"facecolor": "white", "edgecolor": "none", "pad": 1}
     style = {"ha": "center", "va": "center", "fontsize": 9, "bbox": backing, "zorder": 7}
+    texts = []
     for index, (path, weight) in enumerate(links):
         other_lines = lines[:index] + lines[index + 1 :]
         text = axes.text(*path[0], f"{weight:z.3g}", **style)
+        texts.append(text)
         for share in NUMBER_PLACES:
             text.set_position(path[round(share * (len(path) - 1))])
             box = text.get_window_extent().padded(3)
@@ -162,4 +166,6 @@ def number_links(figure: "Figure", axes: Any, links: list[Line], units: Floats) 
                 taken.append(box)
                 break
         else:
-            text.remove()
+            for each in texts:
+                each.remove()
+            return
