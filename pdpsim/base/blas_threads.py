@@ -7,19 +7,25 @@ product, so where other programs keep the cores busy they make a run many times 
 import os
 import sys
 
-# These are read by OpenBLAS, MKL and Apple's Accelerate, when the library is loaded.
-VARIABLES = ("OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS", "VECLIB_MAXIMUM_THREADS")
+# Each kind of BLAS reads its own variable, as it is loaded.
+VARIABLES = {
+    "openblas": "OPENBLAS_NUM_THREADS",
+    "mkl": "MKL_NUM_THREADS",
+    "accelerate": "VECLIB_MAXIMUM_THREADS",
+}
 
 
-def are_chosen() -> bool:
-    """True if the environment gives BLAS a number of threads."""
-    return any(os.environ.get(name) for name in VARIABLES)
+def is_chosen_for(kind: str) -> bool:
+    """True if the environment gives this kind of BLAS a number of threads."""
+    return kind in VARIABLES and bool(os.environ.get(VARIABLES[kind]))
 
 
 def start_with_one() -> None:
-    """Have BLAS start with one thread, if it is yet to be loaded and no number has been chosen.
+    """Have each kind of BLAS start with one thread, unless it is loaded or has been given a number.
 
     That is the only way to limit Accelerate, and it saves the time to start the other threads.
     """
-    if "numpy" not in sys.modules and not are_chosen():
-        os.environ.update(dict.fromkeys(VARIABLES, "1"))
+    if "numpy" not in sys.modules:
+        os.environ.update(
+            {name: "1" for kind, name in VARIABLES.items() if not is_chosen_for(kind)}
+        )

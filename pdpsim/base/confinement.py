@@ -25,8 +25,7 @@ class Confinement:
 
     def check_read(self, path: Path) -> None:
         """Refuse a file that may not be read. Fetch one that is only beside the worksheet."""
-        folders = (self.own, self.beside, bundled.NETWORKS.resolve(), bundled.PATTERNS.resolve())
-        if not any(is_plainly_in(path, folder) for folder in folders):
+        if not may_read(path):
             message = "a worksheet reads only the files beside it, and no hidden ones."
             raise PdpsimError(f"{message} Put this one there, and give just its name.", path)
         if is_plainly_in(path, self.own) and not os.path.lexists(path):
@@ -68,6 +67,14 @@ def is_plainly_in(path: Path, folder: Path) -> bool:
     if "\0" in str(path) or not real(path).is_relative_to(folder):
         return False
     return not any(part.startswith(".") for part in real(path).relative_to(folder).parts)
+
+
+def may_read(path: Path) -> bool:
+    """True unless a worksheet is running, and this path is out of its bounds."""
+    if not current:
+        return True
+    examples = (bundled.NETWORKS.resolve(), bundled.PATTERNS.resolve())
+    return any(is_plainly_in(path, folder) for folder in (current.own, current.beside, *examples))
 
 
 def check_access(path: Path, action: str) -> None:

@@ -42,7 +42,8 @@ def explained(path: PathLike, action: str) -> Iterator[None]:
 def is_file(path: Path) -> bool:
     """True for anything that can be read from, a pipe included.
 
-    Unlike Path's own methods, these do not raise an error for a name that no file could have.
+    Unlike Path's own methods, it raises no error for a name that no file could have. In a
+    worksheet, it refuses a file that is out of bounds, and first fetches one from beside it.
     """
     with explained(path, "read"):
         return os.path.exists(path) and not os.path.isdir(path)  # noqa: PTH110, PTH112
@@ -89,7 +90,8 @@ def unpacked(data: bytes, path: Path, most_bytes: int) -> bytes:
 def decode(data: bytes, where: object, keeps_fences: bool = False) -> str:
     """Return the text that these bytes hold, with plain spaces and line ends.
 
-    Markdown's fences are dropped, as they may have been copied with it, unless it `keeps_fences`.
+    Lines of three backticks are dropped, as they are often pasted by accident. `keeps_fences`
+    keeps them.
     """
     from charset_normalizer import from_bytes
 

@@ -116,6 +116,8 @@ class Command(click.Command):
         except click.UsageError as error:
             if "extra argument" not in error.message:
                 raise
+            if any(word.startswith(("–", "—")) for word in args):
+                ctx.fail(f"{error.message}. An option begins with two hyphens, as in --lrate.")
             ctx.fail(f'{error.message}. Put double quotes around a value with spaces, as in "1 0".')
 
     def warn_of_repeats(self, ctx: click.Context, args: list[str]) -> None:

@@ -80,7 +80,7 @@ def bundles_of(model: Model, weights: Floats) -> list[Bundle]:
 def strongest_links(bundles: Sequence[Bundle]) -> tuple[list[Link], list[Bundle]]:
     """Return the links to draw, and the bundles of which some links are left out.
 
-    The bundles share the most that are drawn. What a small one does not need goes to the others.
+    MOST_DRAWN_LINKS is divided among the bundles. What a small one does not need goes to the rest.
     """
     links: list[Link] = []
     incomplete = []

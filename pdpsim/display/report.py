@@ -50,11 +50,21 @@ CAPTIONS = {
 }
 
 
-class Choice(NamedTuple):
+class Selection(NamedTuple):
     """Some patterns, by their names or as probes. With neither, it stands for all of them."""
 
     only: Sequence[str] = ()
     inputs: Any = None
+
+    @property
+    def typed(self) -> list[str]:
+        """The probes, if they were typed as text."""
+        texts = one_or_more(self.inputs)
+        return (
+            [text for text in texts if isinstance(text, str)]
+            if isinstance(texts, list | tuple)
+            else []
+        )
 
 
 def report(source: Source, out: PathLike, *, only: Sequence[str] = (), inputs: Any = None) -> None:
@@ -69,18 +79,19 @@ def report(source: Source, out: PathLike, *, only: Sequence[str] = (), inputs: A
         # Training for no epochs gives a net that was set by hand its verdict too. Its later
         # phases have no part in that.
         run = replace(run, curriculum=Curriculum()).train(epochs=0)
-    write_text(Path(out), report_html(run, Choice(one_or_more(only), inputs)))
+    write_text(Path(out), report_html(run, Selection(one_or_more(only), inputs)))
 
 
-def report_html(run: Run, choice: Choice) -> str:
+def report_html(run: Run, selection: Selection) -> str:
     """Return the whole report. A section that has nothing in it is left out."""
     model = run.model
-    example = example_in(run, choice)
+    example = example_in(run, selection)
     sections = {
         "Verdict": page_html(verdict(run)) if model.can_learn else "",
         "To reproduce it": page_html(reproduction_page(run, example)),
         "Training": training_html(run),
-        "Outputs": page_html(tested_page(run, choice, example)) + output_figures_html(run, example),
+        "Outputs": page_html(tested_page(run, selection, example))
+        + output_figures_html(run, example),
         "Weights": weights_html(run, example),
         "Inside": inside_html(run),
         "Spec, with every default filled in": page_html(spec_page(run)),
@@ -93,22 +104,21 @@ def report_html(run: Run, choice: Choice) -> str:
     return document_html(name, f"<h1>{escaped(name)}</h1>\n{page_html(below_title)}\n{body}")
 
 
-def example_in(run: Run, choice: Choice) -> Choice:
+def example_in(run: Run, selection: Selection) -> Selection:
     """Return the one pattern to show settling on: the first that was chosen, or else the net's own.
 
     A memory has no patterns, and does nothing with no input. So its first unit is given as a cue.
     """
     model = run.model
-    if choice.inputs is not None:
-        is_typed = isinstance(choice.inputs, list | tuple) and isinstance(choice.inputs[0], str)
-        return Choice(inputs=choice.inputs[:1] if is_typed else choice.inputs)
+    if selection.inputs is not None:
+        return Selection(inputs=selection.typed[:1] or selection.inputs)
     if model.patterns:
-        names = run.test(only=choice.only).names if choice.only else [model.patterns.name(0)]
-        return Choice(only=names[:1])
+        names = run.test(only=selection.only).names if selection.only else [model.patterns.name(0)]
+        return Selection(only=names[:1])
     cues = model.units_having(INPUT)
     if model.spec.settling and cues and not model.spec.settles_at_random:
-        return Choice(inputs=[cues[0]])
-    return Choice()
+        return Selection(inputs=[cues[0]])
+    return Selection()
 
 
 def figure_html(kind: str, run: Run, **options: Any) -> str:
@@ -122,7 +132,7 @@ def figure_html(kind: str, run: Run, **options: Any) -> str:
     return f"<figure>{image}<figcaption>{escaped(CAPTIONS[kind])}</figcaption></figure>"
 
 
-def reproduction_page(run: Run, example: Choice) -> Page:
+def reproduction_page(run: Run, example: Selection) -> Page:
     """Return the commands that make this run again, or a notice that there are none.
 
     A net that was set by hand to settle needs no training, and has the command that settles it.
@@ -132,8 +142,8 @@ def reproduction_page(run: Run, example: Choice) -> Page:
     if run.model.spec.settling and (command := replay.opening_command(run, "settle")):
         for name in example.only:
             command += f" --only {typed_word(name)}"
-        if isinstance(example.inputs, list | tuple) and isinstance(example.inputs[0], str):
-            command += f" --input {typed_word(example.inputs[0])}"
+        for text in example.typed:
+            command += f" --input {typed_word(text)}"
         return [Verbatim([command])]
     return [
         Paragraph("No command makes this run: it was made step by step, or its files have changed.")
@@ -148,12 +158,12 @@ def training_html(run: Run) -> str:
     return html
 
 
-def tested_page(run: Run, choice: Choice, example: Choice) -> Page:
+def tested_page(run: Run, selection: Selection, example: Selection) -> Page:
     """Return a test of the chosen patterns, any settling on the example, and held-out scores."""
     model = run.model
     page: Page = []
-    if model.patterns or (choice.inputs is not None and not model.spec.settling):
-        page += test_page(run.test(**choice._asdict()))
+    if model.patterns or (selection.inputs is not None and not model.spec.settling):
+        page += test_page(run.test(**selection._asdict()))
     if model.spec.settling and not (model.can_learn and model.need_patterns().is_sentences):
         page += settled_page(run.settle(**example._asdict()))
     if model.held_out:
@@ -165,7 +175,7 @@ def tested_page(run: Run, choice: Choice, example: Choice) -> Page:
     return page
 
 
-def output_figures_html(run: Run, example: Choice) -> str:
+def output_figures_html(run: Run, example: Selection) -> str:
     """Return figures of what tables show badly: a wide output, a fit to measurements, settling."""
     model = run.model
     html = ""
@@ -180,7 +190,7 @@ def output_figures_html(run: Run, example: Choice) -> str:
     return html
 
 
-def weights_html(run: Run, example: Choice) -> str:
+def weights_html(run: Run, example: Selection) -> str:
     """Return the weights as a diagram, in tables and as squares."""
     shading = example._asdict() if run.model.spec.settling else {}
     tables = page_html(weights_page(run.model, run.progress.weights))

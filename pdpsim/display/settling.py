@@ -175,7 +175,7 @@ def most_active(course: Course, layers: list[LayerSpec]) -> list[int]:
     for layer in layers:
         acts = np.nan_to_num(course.activations[layer.name])
         rises = acts.max(axis=0) - np.maximum(0, layer.resting_act)
-        if layer.external:  # a unit that its input drives below 0 is as much a part of the cue
+        if layer.name in course.external:  # a unit that is driven below 0 is a part of the cue too
             is_driven_down = course.external[layer.name] < 0
             rises = np.maximum(rises, np.where(is_driven_down, -acts.min(axis=0), 0.0))
         rises_by_layer.append(rises)

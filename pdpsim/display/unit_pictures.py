@@ -8,7 +8,7 @@ from pdpsim.base.array_types import Floats
 from pdpsim.base.notation import visible
 from pdpsim.display.glances import bars, image_lines, is_strip, strip
 from pdpsim.display.links import bundles_of, strongest_links
-from pdpsim.display.positions import given_positions, has_positions
+from pdpsim.display.positions import Positions, given_positions, has_positions
 from pdpsim.engine import HIDDEN, OUTPUT
 from pdpsim.model.model import Model
 from pdpsim.spec.schema import LayerSpec
@@ -87,15 +87,9 @@ def placed_lines(
         each[:, 0] = 2 * (each[:, 0] // 2)
     grid = np.full((math.ceil(scale * spans[1] / 2) + 1, width), " ")
 
-    links, _ = strongest_links(bundles_of(model, weights))
-    positive = [link for link in links if link.weight > 0]
-    if len(positive) > MOST_PLACED_LINKS:
-        positive = []
-    for link in positive:
-        start, end = (places[layer][unit].round() for layer, unit in (link.sender, link.receiver))
-        dots = np.linspace(start, end, int(max(abs(end - start) * [0.5, 1])) + 1)
-        columns, rows = dots.round().astype(int).T
-        grid[rows, columns] = "."
+    dots = dots_of_links(model, weights, places)
+    for column, row in dots:
+        grid[row, column] = "."
     for name, layer in model.spec.layers.items():
         shades = "o" * layer.size if acts is None else strip(layer, acts[name]).replace("·", "o")
         for shade, unit, place in zip(shades, model.unit_names[name], places[name], strict=True):
@@ -108,4 +102,22 @@ def placed_lines(
     lines = ["".join(row).rstrip() for row in grid]
     while not lines[-1]:
         lines.pop()
-    return [*lines, "", "Dots follow the positive links."] if positive else lines
+    return [*lines, "", "Dots follow the positive links."] if dots else lines
+
+
+def dots_of_links(model: Model, weights: Floats, places: Positions) -> list[tuple[int, int]]:
+    """Return the (column, row) of each dot along the positive links.
+
+    There are none if those are many, or if one would pass through a unit that it does not join.
+    """
+    links, _ = strongest_links(bundles_of(model, weights))
+    positive = [link for link in links if link.weight > 0]
+    if len(positive) > MOST_PLACED_LINKS:
+        return []
+    dots = []
+    for link in positive:
+        start, end = (places[layer][unit].round() for layer, unit in (link.sender, link.receiver))
+        steps = int(max(abs(end - start) * [0.5, 1]))
+        dots += [(round(x), round(y)) for x, y in np.linspace(start, end, steps + 1)[1:-1]]
+    units = {(round(x), round(y)) for each in places.values() for x, y in each}
+    return dots if units.isdisjoint(dots) else []

@@ -44,16 +44,19 @@ def verdict(run: Run, diagnose: bool = True) -> Page:
 
 
 def how_to_try(run: Run, findings: "list[Finding]") -> Page:
-    """Say how to type the first setting that is advised for an example, which has no file here."""
-    if not (findings and run.model.document.bundled and "`" in findings[0].message):
+    """Say how to type the first setting that is advised, or how to get a bundled spec to edit."""
+    is_saved_run = run.model.name.lower().endswith(".npz")  # which would need --restart too
+    if not findings or "`" not in findings[0].message or is_saved_run:
         return []
-    if findings[0].code != "not-separable":  # its rule is no use without a new layer
+    if findings[0].code not in ("not-separable", "not-linear"):  # these need a new layer too
         for key, value in ADVISED_SETTING.findall(findings[0].message)[:1]:
             option = f"--set layers.{key}.size={value}"
             if key in OPTION_KEYS:
                 option = f"{option_for(key)} {value}"
             if key in OPTION_KEYS or key in run.model.spec.layers:
                 return [Paragraph(f"To try `{key}: {value}`, add {option} to the command.", QUIET)]
+    if not run.model.document.bundled:
+        return []
     return [Paragraph("For a copy of this spec to edit: pdpsim examples --copy examples", QUIET)]
 
 

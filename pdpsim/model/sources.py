@@ -6,7 +6,7 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
-from pdpsim.base import bundled
+from pdpsim.base import bundled, confinement
 from pdpsim.base.errors import PdpsimError, closest, listed, quoted, warn_unused
 from pdpsim.base.files import PathLike, find_file, is_file, read_text
 from pdpsim.data.coding import INPUTS, SPLITS, STOPS, TARGETS, Coding, Expected, HeldOutSet, Side
@@ -205,6 +205,7 @@ def find_patterns(name: str, document: Document, origin: Origin) -> Path:
     if document.path:
         folder = document.path.parent
         near_spec = [folder, Path(os.path.normpath(folder / ".." / "patterns"))]
+        near_spec = list(filter(confinement.may_read, near_spec))
     folders = [Path(), *near_spec] if origin.is_option else [*near_spec, Path()]
     # A spec written on Windows may have backslashes.
     relative = os.path.expanduser(name.replace("\\", "/"))  # noqa: PTH111

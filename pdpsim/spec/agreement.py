@@ -214,7 +214,7 @@ def competition_faults(spec: Spec) -> Faults:
         if connection.init_range is not None and is_into_winners and spec.shares_out_inputs:
             fault = "a winner's random weights always sum to 1. Remove `init_range`."
             yield ("connections", index, "init_range"), fault
-        # Other links into competitive units are refused only for training: a test is still right.
+        # A competitive net with a matrix of links can still be tested: learnable.py refuses that.
         is_drawn = isinstance(connection.links, float)
         if is_into_winners and connection.links is not None and (is_drawn or spec.map_layers):
             yield ("connections", index, "links"), ALL_LINKS_NEEDED

@@ -124,7 +124,7 @@ def check_keys_suit_role(document: Document, name: str, given: dict[str, Any], r
             if role != INPUT and "external" not in given:
                 fault = "takes no input, so it has no use for `codes`. Give them to an input layer."
                 raise layer_error(document, name, fault, key)
-        elif key not in SIZE_KEYS and role in (INPUT, CONTEXT):
+        elif key not in (*SIZE_KEYS, "positions") and role in (INPUT, CONTEXT):
             if key == "noise" and value and role == INPUT:
                 fault = "has no net input. For noise on the inputs, put `noise` under `training`."
                 raise layer_error(document, name, fault, key)

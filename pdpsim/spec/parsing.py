@@ -165,7 +165,7 @@ class EventReader:
             line = line_of(event)
             if key in lines:
                 message = f"{quoted(key)} is given twice, on line {lines[key]} and line {line}."
-                raise PdpsimError(f"{message} Remove one.", self.where(event))
+                raise PdpsimError(f"{message} Remove one, or join the two.", self.where(event))
             lines[key] = line
             self.key_count += 1
             limits.check(self.key_count, limits.SPEC_KEYS, "keys", self.where(event))

@@ -306,7 +306,7 @@ def summarise(columns: dict[str, NDArray[Any]], has_folds: bool) -> dict[str, An
     return jsonable(summary)
 
 
-# NumPy has these two, but first imports its masked arrays, which is a twentieth of a lab's sweep.
+# np.percentile and np.median would import numpy.ma, which adds 5% to a short sweep.
 
 
 def quartiles(values: Any) -> Any:

@@ -43,8 +43,8 @@ if TYPE_CHECKING:
     from pdpsim.testing.items import ItemSet
 
 NOTHING_TO_AVERAGE = (
-    "it joins patterns whose names are alike up to a full stop, such as pine.isa and pine.has, and"
-    " none are. Rename them, or group them with --by"
+    "it averages patterns whose names match before a full stop, such as pine.isa and pine.has, and"
+    " no names here do. Rename them, or group them with --by"
 )
 
 

@@ -147,7 +147,10 @@ def keeping_links(run: RunState) -> dict[str, int]:
     if run.progress.is_as_drawn or not any(model.spec.links_follow_seed for model in models):
         return {}
     seed = run.model.training.seed
-    notice(f"The net keeps its links, so links_seed is now {seed}. It stays so in a restart.")
+    notice(
+        f"The new seed does not redraw this net's random links, even after a restart: links_seed is"
+        f" now {seed}. To redraw them, change that."
+    )
     return {"links_seed": seed}
 
 

@@ -318,7 +318,8 @@ def test_only_the_present_patterns_are_judged():
     assert run.diagnosis == pdpsim.load("b.npz").diagnosis
     assert [finding.code for finding in run.diagnosis] in (["at-chance"], ["still-improving"])
     later = run.train(epochs=5)
-    assert f"was {later.tss[-2]:.4g}, and then {later.tss[-1]:.4g}" in later.diagnosis[-1].message
+    last_two = f"was {later.tss[-1]:.4g} in the last epoch, and {later.tss[-2]:.4g} in the one"
+    assert last_two in later.diagnosis[-1].message
 
 
 def test_a_slope_is_taken_at_the_net_input():

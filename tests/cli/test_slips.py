@@ -32,7 +32,7 @@ def test_a_key_that_is_true_or_false_may_stand_alone(cli, words, value):
         ("plot surface lms-bowl --train --weight i1-", "has lost the rest of its arrow"),
         ("test hopfield --blank 50%", "Write it like pool:50%"),
         ("test letters.npz", "add --save letters.npz"),
-        ("train necker", "does not learn, so run it with `pdpsim settle`"),
+        ("train necker", "not one to train. To run it, use `pdpsim settle`"),
         ("test necker", "`pdpsim settle` needs none"),
         ("settle fruit.csv", "generate memory"),
         ("cycle", "is typed in the shell"),

@@ -29,6 +29,12 @@ def commands_in(text):
         ("```\npdpsim train xor\n```", [(2, "pdpsim train xor")]),
         ("~~~bash\n$ pdpsim train \\\n  xor\n~~~", [(2, "pdpsim train xor")]),
         ("```console\n$ pdpsim sweep xor\n  pdpsim train xor\n```", [(2, "pdpsim sweep xor")]),
+        ("PS C:\\Users\\me> pdpsim train xor", [(1, "pdpsim train xor")]),
+        ("(venv) me@mac ~ % pdpsim train xor", [(1, "pdpsim train xor")]),
+        ("**Answer:** See\n    $ pdpsim train xor", [(2, "pdpsim train xor")]),
+        ("**Answer:**\n`pdpsim train xor`", [(2, "pdpsim train xor")]),
+        ("**Answer:**\n\npdpsim train xor\n--seed 2", [(3, "pdpsim train xor --seed 2")]),
+        ("**Answer:** pdpsim says so\n\n# Next\n\npdpsim train xor", []),
         ("Type `$ pdpsim train xor`. It costs\n$ 5.", []),
         ("````markdown\n$ pdpsim train xor\n````", []),
     ],
@@ -166,7 +172,7 @@ def test_the_page_has_real_output_and_figures_and_loses_no_line(perform):
 def test_a_lab_is_copied_filled_in_and_made_into_a_page(cli):
     cli("examples --copy course --labs")
     labs = sorted(path.name for path in Path("course").glob("*.md"))
-    assert len(labs) == 16 and labs[-1] == "glossary.md"
+    assert len(labs) == 16 and labs[-1] == "glossary.md" and Path("course/unit.yaml").exists()
     lab = Path("course/08-hidden.md")
     text = lab.read_text(encoding="utf-8")
     assert text.count("**Answer:**") == 4 and "../" not in text
@@ -201,3 +207,50 @@ def test_each_term_of_the_glossary_is_explained_in_its_lab():
         (lab,) = (ROOT / "docs/labs").glob(f"{int(number):02}-*.md")
         marked = " ".join(re.findall(r"\*(\w[\w\s-]*)\*", lab.read_text(encoding="utf-8")))
         assert term.lower()[:5].strip() in marked.lower(), term
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "```console\n$ pdpsim weights and\n$ # a remark\nforty-two\n```",
+        "[Answer]: forty-two",
+        "``` it is forty-two\n```",
+        "```yaml title=a.yaml\nlayers: 1\n\nforty-two",
+        "forty-two is 2*3*7",
+    ],
+)
+def test_nothing_that_is_typed_is_lost(perform, text):
+    _, page = perform(text)
+    assert "forty-two" in page and "<em>" not in page
+
+
+def test_a_block_that_is_not_closed_fails(perform):
+    (outcome,), page = perform(
+        "Text\n```yaml title=a.yaml\nx: 1\n```console\n$ pdpsim examples\n```"
+    )
+    assert "not closed" in outcome.printed and "failed on line 2" in page
+
+
+def test_a_word_processors_dashes_and_quotes_are_understood(perform):
+    (outcome,), _ = perform("$ pdpsim test xor-hand-skip —input ‘0 1’ >out.txt")
+    assert not outcome.status and "probe1" in Path("out.txt").read_text(encoding="utf-8")
+
+
+def test_a_missing_file_is_called_missing(perform):
+    outcomes, _ = perform(
+        "```yaml title=a.yaml\nlayers: {input: 2, output: 1}\npatterns: a.pat\n```\n"
+        "$ pdpsim train a.yaml"
+    )
+    assert "there is no pattern file 'a.pat'" in outcomes[-1].printed
+
+
+def test_a_picture_of_ones_own_is_not_taken_for_a_figure_of_the_same_name(perform):
+    write("../beside/mine/a.png", b"picture")
+    _, page = perform("$ pdpsim plot network and --out a.png\n\n![Mine](mine\\a.png)")
+    assert page.count("<img") == 2
+
+
+def test_an_answer_keeps_its_lines_and_its_signs(perform):
+    working = "- 0.25*1*-1\n6. six\n-----\nw1 + w2"
+    _, page = perform(f"**Answer:**\n\n{working}\n### Question 2\n\n- a list")
+    assert f'<p class="answer">{working}</p>' in page and "<li>a list</li>" in page

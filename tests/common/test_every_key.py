@@ -74,6 +74,7 @@ SAMPLES = {
         "size": [5],
         "units": [["w", "x", "y", "z"]],
         "shape": [[2, 2]],
+        "positions": [[[0, 0], [0, 1], [1, 0], [1, 1]]],
         "codes": [{"On": [1, 0, 1, 0]}],
         "temperature": [0.4],
         "noise": [0.3],
@@ -104,7 +105,7 @@ SAMPLES = {
         "init_range": [0.9],
     },
 }
-FOR_DISPLAY = ("units", "shape", "codes")
+FOR_DISPLAY = ("units", "shape", "positions", "codes")
 SIZE = 4  # of every layer, so that one sample fits them all
 ROUNDING = 1e-11
 WARNING = re.compile(r"(?:In training, )?(.*) (?:has no effect|does the same for (\w+) and (\w+))")

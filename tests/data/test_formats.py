@@ -134,7 +134,7 @@ def test_arff_classes_strings_and_accents():
 def test_a_gz_that_is_cut_short_or_vast_is_refused(monkeypatch):
     data = gzip.compress(b"0 1 1\n" * 5000)
     assert "not a whole .gz" in refusal(read, write("a.pat.gz", data[:-9]))
-    monkeypatch.setattr(pdpsim.base.files.read_text, "__defaults__", (1000,))
+    monkeypatch.setattr(pdpsim.base.files.read_text, "__defaults__", (1000, False))
     assert "once unpacked" in refusal(read, write("a.pat.gz", data))
 
 

@@ -165,24 +165,22 @@ def settling_pool():
     )
 
 
-def test_cycles_has_each_units_time_course_with_the_highest_first_and_the_goodness():
+def test_cycles_has_each_units_time_course_and_the_goodness():
     acts = [POOL_INPUT]
     for _ in range(2):
         acts.append(POOL_INPUT + POOL_WEIGHTS @ acts[-1])
     first, second = np.transpose(acts)
     units, goodness = pdpsim.plot("cycles", settling_pool(), inputs=[POOL_INPUT]).axes
-    assert list(lines_of(units)) == ["p2", "p1"]
+    assert list(lines_of(units)) == ["p1", "p2"]
     assert_curve(lines_of(units)["p1"], [1, 2, 3], first)
     assert_curve(lines_of(units)["p2"], [1, 2, 3], second)
     assert_curve(goodness.lines[0], [1, 2, 3], -0.5 * first * second + np.dot(acts, POOL_INPUT))
 
 
-def test_units_that_end_lower_are_faint_and_unnamed(monkeypatch):
+def test_too_many_curves_become_rows_of_shades(monkeypatch):
     monkeypatch.setattr(cycles, "MOST_NAMED_CURVES", 1)
     axes = pdpsim.plot("cycles", settling_pool(), inputs=[POOL_INPUT]).axes[0]
-    faint, _ = axes.lines
-    assert (faint.get_color(), faint.get_ydata()[0]) == ("#cccccc", POOL_INPUT[0])
-    assert list(lines_of(axes)) == ["p2"]
+    assert not axes.lines and axes.images[0].get_array()[:, 0].tolist() == list(POOL_INPUT)
 
 
 def test_units_that_are_only_on_or_off_are_a_raster():
@@ -193,7 +191,8 @@ def test_units_that_are_only_on_or_off_are_a_raster():
     (image,) = axes.images
     assert image.get_array().tolist() == [[1, 1, 1], [0, 1, 1], [0, 0, 1], [0, 0, 0]]
     assert list(image.get_extent()) == [0.5, 3.5, 3.5, -0.5]
-    assert [name.get_text() for name in axes.get_yticklabels()] == ["p1", "p2", "p3", "p4"]
+    names = {name.get_position()[1]: name.get_text() for name in axes.get_yticklabels()}
+    assert names == {0: "p1", 1: "p2", 2: "p3", 3: "p4"}
     all_on = pdpsim.plot("cycles", pdpsim.load(spec), inputs=[[1, 1, 1, 1]]).axes[0]
     assert not all_on.images
     assert all_on.lines[0].get_ydata().tolist() == [1, 1, 1]

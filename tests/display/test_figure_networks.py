@@ -67,10 +67,33 @@ def test_positions_need_a_pair_for_each_unit():
     assert "an [x, y] for each" in refusal(pdpsim.load, "xor", set={"hidden.positions": [0, 1, 2]})
 
 
-def test_layers_with_no_positions_go_below_those_that_have():
+def test_layers_with_no_positions_go_below_or_above_those_that_have():
     run = pdpsim.load("xor", set={"hidden.positions": [[0, 0], [1, 1]]})
     pools = lay_out_pools(run.model)
-    assert pools["input"].centres[:, 1].max() < pools["hidden"].centres[:, 1].min()
+    low, middle, high = (pools[name].centres[:, 1] for name in ("input", "hidden", "output"))
+    assert low.max() < middle.min() and middle.max() < high.min()
+    assert (
+        pdpsim.load("xor", set={"input.positions": [[0, 0], [0, 1]]})
+        .model.spec.layers["input"]
+        .size
+        == 2
+    )
+
+
+def test_a_link_that_skips_a_level_goes_round_the_unit_there():
+    spec = net(1, 1, 1, patterns="0 0\n", epochs=0)
+    pairs = (("input", "hidden", 1), ("hidden", "output", 1), ("input", "output", -1))
+    spec["connections"] = [{"from": a, "to": b, "weights": weight} for a, b, weight in pairs]
+    axes = pdpsim.plot("network", pdpsim.train(spec)).axes[0]
+    (skip,) = axes.collections[1].get_segments()
+    assert abs(skip[len(skip) // 2, 0] - 0.5) > 0.1
+
+
+def test_the_one_active_word_is_seen_and_named_among_hundreds():
+    axes = pdpsim.plot("activations", "words", inputs="WORK").axes[-1]
+    assert "work" in [label.get_text() for label in axes.get_xticklabels()]
+    shades = axes.images[0].get_array()
+    assert shades.max() > 0.7 and shades.shape[1] < 200
 
 
 @pytest.mark.parametrize(

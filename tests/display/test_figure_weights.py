@@ -7,7 +7,8 @@ from matplotlib.colors import to_hex
 from numpy.testing import assert_allclose
 
 import pdpsim
-from pdpsim.display.plots import network, network_layout, weights
+from pdpsim.display import links as chosen_links
+from pdpsim.display.plots import levels, pools, weights
 from pdpsim.display.plots.drawing import plot_in_text
 
 BLUE, ORANGE, WHITE = "#0072b2", "#d55e00", "#ffffff"
@@ -29,7 +30,8 @@ def run():
 @pytest.fixture
 def unnumbered(monkeypatch):
     """Placing the numbers on the links is the only slow part of a net's diagram."""
-    monkeypatch.setattr(network, "MOST_NUMBERED_WEIGHTS", 0)
+    monkeypatch.setattr(levels, "MOST_NUMBERED_WEIGHTS", 0)
+    monkeypatch.setattr(pools, "MOST_NUMBERED_WEIGHTS", 0)
 
 
 def pool(matrix):
@@ -169,27 +171,31 @@ def test_each_weight_is_written_on_its_own_link(run):
 
 
 def test_only_the_strongest_of_many_links_are_drawn(run, unnumbered, monkeypatch):
-    monkeypatch.setattr(network_layout, "MOST_DRAWN_LINKS", 4)
+    monkeypatch.setattr(chosen_links, "MOST_DRAWN_LINKS", 4)
     figure = pdpsim.plot("network", run)
     assert set(links_in(figure.axes[0])) == {("i1", "h1"), ("i2", "h2"), ("h1", "o1"), ("h2", "o1")}
-    assert "The strongest 4 of 7 links." in figure.legends[0].get_title().get_text()
+    assert "Of the 7 links, 4 are drawn." in figure.legends[0].get_title().get_text()
 
 
-def test_a_link_across_a_layer_bows_upwards_if_it_comes_from_the_left(unnumbered):
-    figure = pdpsim.plot("network", pool([[1, -3], [2, 1]]))
-    links = links_in(figure.axes[0])
-    bow = 0.14 + 0.15 * 0.5
-    for ends, colour, height in ((("p1", "p2"), BLUE, bow), (("p2", "p1"), ORANGE, -bow)):
-        assert links[ends][0] == colour
-        assert_allclose(links[ends][2][50], (0.5, height))
-    assert_allclose(links["p1", "p1"][2][50], (0.25 + 0.09, 0), atol=1e-12)
-    assert "from the left if they are above" in figure.legends[0].get_title().get_text()
+def paths_and_arrows(figure):
+    """The paths of the positive links and of the negative ones, and the tips of the arrows."""
+    axes = figure.axes[0]
+    tips = [text.xy for text in axes.texts if getattr(text, "arrow_patch", None)]
+    return axes.collections[0].get_segments(), axes.collections[1].get_segments(), tips
+
+
+def test_links_in_two_directions_bow_apart_and_point_at_their_receivers(unnumbered):
+    figure = pdpsim.plot("network", pool([[0, -3], [2, 0]]))
+    (up,), (down,), tips = paths_and_arrows(figure)
+    assert [unit_at(figure.axes[0], point) for point in (up[0], down[0])] == ["p1", "p2"]
+    assert up[20, 0] * down[20, 0] < 0
+    assert {tuple(tip) for tip in tips} == {tuple(up[32]), tuple(down[32])}
 
 
 def test_a_symmetric_link_is_drawn_once(unnumbered):
     figure = pdpsim.plot("network", pool([[1, -3], [-3, 2]]))
-    assert set(links_in(figure.axes[0])) == {("p1", "p1"), ("p1", "p2"), ("p2", "p2")}
-    assert "drawn once" in figure.legends[0].get_title().get_text()
+    assert [len(each) for each in paths_and_arrows(figure)] == [2, 1, 0]
+    assert "acts both ways" in figure.legends[0].get_title().get_text()
 
 
 def test_a_context_layer_is_beside_the_inputs_with_an_arrow_from_its_source(unnumbered):

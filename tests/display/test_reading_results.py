@@ -145,5 +145,8 @@ def test_activations_are_drawn_on_a_terminal_narrower_than_the_names(cli, monkey
 
 
 def test_a_plot_names_its_options_as_they_are_typed(cli):
-    assert "for --log. It takes --only and --input." in cli("plot cycles necker --log", 2).stderr
+    assert (
+        "for --log. It takes --only, --input and --unit."
+        in cli("plot cycles necker --log", 2).stderr
+    )
     assert pdpsim.train("xor").surface("i1->h1", points=3).tss.shape == (3,)

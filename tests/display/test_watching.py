@@ -91,8 +91,12 @@ def test_the_usual_pace_takes_a_minute_but_is_slow_for_the_perceptron():
     assert paces == [10, 2, 2]
 
 
-def test_the_live_screen_shares_its_columns_between_hidden_and_output_units():
+def test_the_live_screen_has_numbers_if_they_fit_and_otherwise_shades():
     run = pdpsim.load(net(2, 9, 9, patterns=random_patterns(12, 2, 9)))
+    _, (table,), _ = live.frame(run, width=47, height=30)
+    assert [column.heading for column in table.columns] == ["pattern", "output", "hidden"]
+    assert {len(cell) for column in table.columns[1:] for cell in column.cells} == {9}
+    run = pdpsim.load(net(2, 3, 2, patterns=random_patterns(12, 2, 2)))
     _, (table,), _ = live.frame(run, width=47, height=30)
     assert [column.heading for column in table.columns] == ["pattern", "h1", "h2", "h3", "o1", "o2"]
     shown = np.array(table.columns[-1].cells, dtype=float)

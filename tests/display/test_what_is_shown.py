@@ -74,7 +74,7 @@ def test_weights_are_called_not_solved_only_if_they_could_have_been(options, lin
         ({"ecrit": 2}, "Solved in epoch 1: final tss 1.0000, below ecrit 2."),
         (
             {"ecrit": 0},
-            "Finished after 1 epoch: final tss 1.0000. With ecrit 0, no run counts as solved.",
+            "Finished after 1 epoch: final tss 1.0000. Its ecrit is 0, so it runs every epoch.",
         ),
         (
             {"tolerance": 0.1},

@@ -129,14 +129,16 @@ def threads_while_training(monkeypatch):
 
 def test_a_run_has_one_blas_thread_unless_the_environment_gives_a_number(engine, monkeypatch):
     engine("interpreted")
-    for name in THREAD_VARIABLES:
+    for name in THREAD_VARIABLES.values():
         monkeypatch.delenv(name, raising=False)
+    monkeypatch.setenv("VECLIB_MAXIMUM_THREADS", "2")  # which is for another BLAS
     assert threads_while_training(monkeypatch) == {1}
     monkeypatch.setenv("OPENBLAS_NUM_THREADS", "2")
+    monkeypatch.setenv("MKL_NUM_THREADS", "2")
     assert threads_while_training(monkeypatch) == {2}
 
 
-@pytest.mark.parametrize(("chosen", "expected"), [("", b"1 1"), ("3", b"3")])
+@pytest.mark.parametrize(("chosen", "expected"), [("", b"1 1"), ("3", b"3 1")])
 def test_the_command_limits_accelerate_before_it_is_loaded(chosen, expected):
     code = """
         import os
@@ -144,7 +146,7 @@ def test_the_command_limits_accelerate_before_it_is_loaded(chosen, expected):
         main(["--version"], standalone_mode=False)
         print(os.environ["VECLIB_MAXIMUM_THREADS"], os.environ["OPENBLAS_NUM_THREADS"])
     """
-    env = dict.fromkeys(THREAD_VARIABLES, "") | {"VECLIB_MAXIMUM_THREADS": chosen}
+    env = dict.fromkeys(THREAD_VARIABLES.values(), "") | {"VECLIB_MAXIMUM_THREADS": chosen}
     done = process(command=["-c", textwrap.dedent(code)], env=env)
     assert done.stdout.splitlines()[-1].strip() == expected
 

@@ -103,7 +103,7 @@ def test_a_lab_problem_has_neither(cli, command):
 
 def test_the_verdict_says_that_the_held_out_score_chose_the_epoch(saved, cli):
     shown = words(cli("train a.yaml --test-patterns new.csv --epochs 5 --keep best"))
-    assert "the held-out score chose the epoch" in shown
+    assert "That epoch was picked for its held-out score" in shown
 
 
 def test_groups_show_the_winners_of_a_competitive_net(cli):

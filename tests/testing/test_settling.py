@@ -276,7 +276,7 @@ def test_unrest_is_diagnosed_and_slowness_is_not(layer, weights, code):
 @pytest.mark.parametrize(
     ("changes", "reason"),
     [
-        ({}, "backprop cannot learn through the iac units"),
+        ({}, "does not work with iac units"),
         ({"settling": "none"}, "settling needs `cycles`"),
         ({"pool.temperature": 2}, "have no temperature"),
         ({"pool.range": "none"}, "need two bounds"),

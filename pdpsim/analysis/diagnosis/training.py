@@ -196,6 +196,8 @@ def trend(evidence: Evidence, unexplained: float) -> Cause:
         f"It averaged {recent:.4g} in the last {counted(window, 'epoch')}, and {earlier:.4g} in the"
         f" {window:,} before."
     )
+    if window == 1:
+        means = f"It was {recent:.4g} in the last epoch, and {earlier:.4g} in the one before."
 
     later = lookahead(evidence, EPOCHS_FOR_TREND)
     is_solved_later = later is not None and later.status == "solved"

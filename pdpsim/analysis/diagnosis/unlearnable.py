@@ -178,7 +178,8 @@ def not_separable(evidence: Evidence, unexplained: float) -> Cause | None:
     names = listed(unit.name for unit in failing)
     remedy = "Add a hidden layer to the spec, and use `rule: backprop`."
     if not failing[0].layer.has_bias:
-        remedy = f"It has no bias: try `bias: true`. Or: {remedy.lower()}"
+        lack = "It has no bias, so the line must pass through 0: try `bias: true`."
+        remedy = f"{lack} Or {remedy.lower()}"
     return Cause(
         "not-separable",
         f"The patterns are not linearly separable for output {names}: no straight line or plane"
@@ -257,7 +258,7 @@ def not_linear(evidence: Evidence) -> Cause | None:
     remedy = "Add a layer of logistic hidden units, and use `rule: backprop`."
     if two_levels(targets):
         remedy = (
-            "If `pdpsim describe` says that the patterns are separable, give the outputs"
+            "If the command `describe` says that the patterns are separable, give the outputs"
             " `activation: logistic`. If not, add logistic hidden units."
         )
     message = "The targets are not a linear function of the inputs: the least tss that linear units"

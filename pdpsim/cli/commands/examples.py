@@ -9,7 +9,6 @@ from pdpsim.base.errors import PdpsimError, notice
 from pdpsim.base.safe_writing import write_new_files
 from pdpsim.cli.base import Command
 from pdpsim.cli.options import format_option, print_result
-from pdpsim.cli.worksheet.labs import worksheets
 from pdpsim.display.page import QUIET, STRONG, Page, Paragraph, Verbatim
 from pdpsim.spec.parsing import read_document
 
@@ -60,6 +59,8 @@ def copy_examples(folder: Path, labs: bool, force: bool) -> None:
     """Copy the bundled files into a folder. Only with `force` are existing files replaced."""
     texts = bundled.copies(folder)
     if labs:
+        from pdpsim.cli.worksheet.labs import worksheets
+
         texts |= worksheets(folder)
     to_write = {path: text for path, text in texts.items() if force or not path.exists()}
     write_new_files(to_write, force)

@@ -8,7 +8,7 @@ import click
 
 from pdpsim.analysis.representations import LINKAGES
 from pdpsim.api.run import Run
-from pdpsim.base.errors import notice
+from pdpsim.base.errors import notice, quiet
 from pdpsim.cli.base import Command
 from pdpsim.cli.options import (
     AMOUNT,
@@ -20,6 +20,7 @@ from pdpsim.cli.options import (
     Value,
     layer_options,
     open_trained,
+    overrides_from,
     set_aside_for_cascade,
     spec_options,
     train_option,
@@ -87,7 +88,9 @@ def command(kind: str, models: tuple[str, ...], out: Path | None, **options: Any
     if out:
         check_figure_path(out, [Path(model) for model in models])
     options["cascade"] = options["course"] = None
-    if "course" in options_of(kind) and not (options["only"] or options["inputs"]):
+    with quiet():  # they are read again below, with any warnings
+        settles_afresh = bool(options["only"] or options["inputs"] or overrides_from(options))
+    if "course" in options_of(kind) and not settles_afresh:
         # In the shell, the units may be part of the way through settling.
         options["course"] = click.get_current_context().meta.get(SHELLS_COURSE, lambda: None)()
     if kind == "cycles" and models:

@@ -22,7 +22,9 @@ from pdpsim.display.heading import heading
 from pdpsim.display.page import STRONG, Paragraph
 from pdpsim.display.terminal import show
 
-# A line that is pasted from a word processor may have curly quotes.
+# A line that is pasted from a word processor may have curly quotes, and a dash for two hyphens.
+CURLY_SINGLE_QUOTES = re.compile("‘([^‘’]*)’")
+LONG_DASH = re.compile(r"(?<=\s)[–—](?=[a-z]{2})")
 STRAIGHT_QUOTES = str.maketrans("“”„", '"""')
 # This matches a comment, or else quoted text as group 1, so that a # in quotes is kept.
 COMMENT = re.compile(r"""("[^"]*"|'[^']*')|(?<!\S)#.*""")
@@ -99,7 +101,8 @@ def run_script(session: Session, script: Path | None) -> None:
 
 def words_of(line: str) -> list[str]:
     """Split a line into words, leaving out any comment. Text in quotes is one word."""
-    without_comment = COMMENT.sub(r"\1", line.translate(STRAIGHT_QUOTES))
+    line = CURLY_SINGLE_QUOTES.sub(r'"\1"', LONG_DASH.sub("--", line.translate(STRAIGHT_QUOTES)))
+    without_comment = COMMENT.sub(r"\1", line)
     lexer = shlex.shlex(without_comment, posix=True)
     lexer.whitespace_split = True
     lexer.escape = lexer.commenters = ""  # a backslash or a # may be part of a path

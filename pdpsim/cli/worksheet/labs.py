@@ -4,6 +4,8 @@ import re
 from pathlib import Path
 
 from pdpsim.base import bundled
+from pdpsim.cli.worksheet.reading import read_worksheet
+from pdpsim.cli.worksheet.steps import File
 
 INSTRUCTIONS = """
 **Name:**
@@ -16,9 +18,12 @@ GLOSSARY = "glossary.md"
 
 
 def worksheets(folder: Path) -> dict[Path, str]:
-    """Return the text of each lab's worksheet, and of the glossary, by its path in `folder`."""
+    """Return the labs' worksheets, the files in them and the glossary, each by its path there."""
     labs = sorted(bundled.LABS.glob("[0-9]*.md"))
     texts = {folder / lab.name: as_worksheet(lab) for lab in labs}
+    for text in list(texts.values()):
+        files = [step for step in read_worksheet(text).steps if isinstance(step, File)]
+        texts |= {folder / file.name: file.text for file in files}
     glossary = (bundled.LABS / GLOSSARY).read_text(encoding="utf-8")
     return texts | {folder / GLOSSARY: standing_alone(glossary)}
 

@@ -10,8 +10,8 @@ from markdown_it.token import Token
 from pdpsim.base import limits
 from pdpsim.base.confinement import is_plainly_in
 from pdpsim.base.errors import counted, listed
-from pdpsim.cli.worksheet.reading import CODE_BLOCKS, SHELL_PROMPT, Worksheet, markdown
-from pdpsim.cli.worksheet.steps import File, Outcome, Step, Typed
+from pdpsim.cli.worksheet.reading import CODE_BLOCKS, SHELL_PROMPT, TITLE, Worksheet, markdown
+from pdpsim.cli.worksheet.steps import NOT_RUN, File, Outcome, Step, Typed, Unclosed
 from pdpsim.display.markup import IMAGE_TYPES, document_html, escaped, image_html
 
 
@@ -37,11 +37,16 @@ class PageWriter:
     def block(self, token: Token) -> str:
         """Return a block of code: each of its steps with its outcome, or else just its text."""
         steps = token.meta["steps"]
+        is_language = " " not in token.info.strip() or TITLE.search(token.info)
+        opening = [] if is_language else [token.info]  # it is text, typed after the fence
+        lines = [*opening, *token.content.split("\n")]
         if not steps:
-            return f"<pre>{lines_html(token.content)}</pre>"
+            return "<pre>" + lines_html("\n".join(lines)) + "</pre>"
+        if isinstance(steps[0], Unclosed):
+            return self.step(steps[0], next(self.outcomes)) + own_lines_html(lines)
         assert token.map
         first_line = token.map[0] + (2 if token.type == "fence" else 1)
-        above = token.content.split("\n")[: max(0, steps[0].line - first_line)]
+        above = lines[: len(opening) + max(0, steps[0].line - first_line)]
         parts = [own_lines_html(above)]
         for step in steps:
             outcome = next(self.outcomes)
@@ -54,20 +59,22 @@ class PageWriter:
         return "\n".join(filter(None, parts))
 
     def step(self, step: Step, outcome: Outcome) -> str:
-        """Return a step in a frame, which nothing that a student types could be given."""
+        """Return a step in a frame. A student's own text gets none, so output cannot be faked."""
+        text = outcome.printed
         if isinstance(step, File):
             head = f"The file {step.name}"
-            text = step.text + outcome.printed
+            text = step.text + text
+        elif isinstance(step, Unclosed):
+            head = "A block of code"
         else:
             head = f"{SHELL_PROMPT if step.is_for_shell else '$'} {step.text}"
-            text = outcome.printed
         html = f'<div class="typed">{escaped(head)}</div>'
         if text.strip():
             html += f"<pre>{lines_html(text)}</pre>"
-        if outcome.status:
+        if outcome.status and outcome != NOT_RUN:
             html += f'<p class="bad">Line {step.line} of the worksheet failed.</p>'
         for name, data in outcome.figures.items():
-            self.drawn.add(PurePosixPath(name).name)
+            self.drawn.add(name)
             html += self.figure(name, data, f"The figure {name}")
         return f'<div class="step{" failed" if outcome.status else ""}">{html}</div>'
 
@@ -76,9 +83,9 @@ class PageWriter:
 
         One that a command has just drawn is on the page already. None is fetched from the web.
         """
-        name = unquote(str(token.attrs["src"]))
+        name = unquote(str(token.attrs["src"])).replace("\\", "/")
         caption = f'<span class="quiet">{escaped(token.content)}</span>'
-        if PurePosixPath(name).name in self.drawn:
+        if PurePosixPath(name).as_posix() in self.drawn:
             return caption
         path = self.beside / name
         try:
@@ -114,12 +121,14 @@ def own_lines_html(lines: list[str]) -> str:
 
 def summary(steps: Sequence[Step], outcomes: Sequence[Outcome]) -> str:
     """Say how many commands were run, and on which lines any steps failed."""
-    commands = counted(sum(not isinstance(step, File) for step in steps), "command")
-    failed = [step.line for step, each in zip(steps, outcomes, strict=True) if each.status]
+    commands = counted(sum(isinstance(step, Typed) for step in steps), "command")
+    pairs = zip(steps, outcomes, strict=True)
+    failed = [step.line for step, outcome in pairs if outcome.status and outcome != NOT_RUN]
     if not failed:
         return f"It has {commands}, and none failed."
     lines = "line" if len(failed) == 1 else "lines"
-    return f"It has {commands}. It failed on {lines} {listed(failed)}."
+    text = f"It has {commands}. It failed on {lines} {listed(failed)}."
+    return f"{text} It was stopped there." if NOT_RUN in outcomes else text
 
 
 def worksheet_html(worksheet: Worksheet, outcomes: Sequence[Outcome], path: Path) -> str:

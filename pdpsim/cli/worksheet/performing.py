@@ -18,7 +18,7 @@ from pdpsim.cli.commands import shell
 from pdpsim.cli.main import main
 from pdpsim.cli.shell.actions import Quit
 from pdpsim.cli.shell.session import Session
-from pdpsim.cli.worksheet.steps import File, Outcome, Step, Typed
+from pdpsim.cli.worksheet.steps import File, Outcome, Step, Typed, Unclosed
 
 OTHER_SHELLS_SIGNS = {"|", "||", "&", "&&", ";", "<", ">", ">>", "2>", "2>&1"}
 FIGURE_ENDINGS = (".png", ".svg")
@@ -67,6 +67,10 @@ class Performer:
         return Outcome(status, transcript.getvalue(), figures)
 
     def carry_out(self, step: Step) -> None:
+        if isinstance(step, Unclosed):
+            raise PdpsimError(
+                "this block is not closed. End it with a line of three backticks: ```"
+            )
         if isinstance(step, File):
             write_file(Path(step.name), step.text)
         elif step.is_for_shell:
@@ -79,9 +83,10 @@ class Performer:
 
     def run_command(self, words: list[str]) -> None:
         """Run what follows `pdpsim`. A shell that it opens becomes the one for `pdp>` lines."""
+        session = None
         if words[:1] == ["shell"]:
-            self.session = Session()
-        status = main.main(words, "pdpsim", standalone_mode=False, obj=self.session)
+            session = self.session = Session()
+        status = main.main(words, "pdpsim", standalone_mode=False, obj=session)
         if status:
             raise click.exceptions.Exit(status)
 
@@ -91,6 +96,8 @@ def command_words(text: str) -> tuple[list[str], Path | None]:
     words = shell.words_of(text)
     if words[0].lower() != "pdpsim":
         raise PdpsimError(f"a worksheet runs only pdpsim, and not {quoted(words[0])}. Remove it.")
+    if words[-1].startswith(">") and words[-1][1:2] not in ("", ">"):
+        words[-1:] = [">", words[-1][1:]]
     file = None
     if len(words) > 2 and words[-2] == ">":
         file = Path(words[-1])

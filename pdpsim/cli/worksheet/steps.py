@@ -20,7 +20,13 @@ class Typed(NamedTuple):
     shown: list[str]  # the lines below it, which claim to be what it prints
 
 
-Step = File | Typed
+class Unclosed(NamedTuple):
+    """A block that lacks its closing fence, and so has swallowed what follows. It always fails."""
+
+    line: int
+
+
+Step = File | Typed | Unclosed
 
 
 class Outcome(NamedTuple):
@@ -31,7 +37,11 @@ class Outcome(NamedTuple):
     figures: dict[str, bytes] = {}  # by the name of each file that it drew
 
     @property
-    def last_words(self) -> str:
+    def error_message(self) -> str:
         """The error that a step failed with, or else its exit status."""
         errors = [line for line in self.printed.splitlines() if line.startswith("Error: ")]
         return errors[-1].removeprefix("Error: ") if errors else f"it exited with {self.status}."
+
+
+STOPPED = 1  # the status of a step that was stopped, or never begun
+NOT_RUN = Outcome(STOPPED, "Not run, as the worksheet was stopped.")

@@ -11,13 +11,11 @@ from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
-from pdpsim.base import blas_threads, confinement, limits
-from pdpsim.cli.worksheet.steps import Outcome, Step
+from pdpsim.base import confinement, limits
+from pdpsim.cli.worksheet.steps import NOT_RUN, STOPPED, Outcome, Step
 
 LOOK_SECONDS = 0.2  # between two looks at the limits
 GRACE_SECONDS = 10  # past the limit, after which a process that nothing has stopped ends itself
-STOPPED = 1  # the status of a step that was stopped, or never begun
-NOT_RUN = Outcome(STOPPED, "Not run, as the worksheet was stopped.")
 PAGE_COLUMNS = "80"
 
 
@@ -88,7 +86,6 @@ def perform_all(
         os.environ.pop(name, None)
     if cache := os.environ.get("PDPSIM_CACHE"):  # kernels are code, so no step may write there
         os.environ["PDPSIM_CACHE"] = str(Path(cache).resolve())
-    blas_threads.start_with_one()
     # matplotlib takes settings from the folder that it is imported in, where a step could put some.
     import matplotlib  # noqa: F401
 

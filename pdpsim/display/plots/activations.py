@@ -13,14 +13,16 @@ from pdpsim.display.page import QUIET, STRONG, Page, Paragraph, Verbatim
 from pdpsim.display.plots.figures import new_figure
 from pdpsim.display.plots.images import draw_images, images_height
 from pdpsim.display.plots.kind import Kind
-from pdpsim.display.plots.style import label, name_ticks
+from pdpsim.display.plots.style import label, name_ticks, spaced_out
 from pdpsim.engine import CONTEXT, OUTPUT
 from pdpsim.spec.schema import LayerSpec, by_layer
 from pdpsim.testing.results import TestResult
 
 MOST_PATTERNS = 60
 MOST_IMAGES = 24
-MOST_NAMED_UNITS = 34
+NAMES_PER_INCH = 9.5
+COLUMNS_PER_INCH = 50
+NO_VALUE = "#cfe6f5"  # the colour of a target that is ignored
 
 
 class Sheet(NamedTuple):
@@ -147,9 +149,21 @@ def panels_in_a_row(sheets: list[Sheet]) -> tuple[Any, Any]:
 
 def draw_matrix(axes: Any, sheet: Sheet, levels: Floats, is_leftmost: bool) -> None:
     """Draw levels from 0 to 1, with a row for each pattern and a column for each unit."""
-    axes.imshow(levels, "Greys", vmin=0, vmax=1, aspect="auto", interpolation="none")
-    name_ticks(axes.xaxis, sheet.units, MOST_NAMED_UNITS, rotation=90)
-    axes.set(xlabel="unit")
+    from matplotlib import colormaps
+
+    count, size = levels.shape
+    inches = axes.get_position().width * axes.figure.figure.get_figwidth()
+    # Where units would be thinner than a pixel or two, each column has the most active of several.
+    per_column = 1 + int(size / (COLUMNS_PER_INCH * inches))
+    columns = np.fmax.reduceat(levels, np.arange(0, size, per_column), axis=1)
+    extent = (-0.5, per_column * columns.shape[1] - 0.5, count - 0.5, -0.5)
+    greys = colormaps["Greys"].with_extremes(bad=NO_VALUE)
+    axes.imshow(columns, greys, vmin=0, vmax=1, aspect="auto", extent=extent, interpolation="none")
+    named = spaced_out(np.nan_to_num(levels).max(axis=0), 1 + int(size / (NAMES_PER_INCH * inches)))
+    axes.set_xticks(
+        named, [label(sheet.units[unit], 14) for unit in named], rotation=90, fontsize=8
+    )
+    axes.set(xlabel="unit (blue has no value)" if np.isnan(levels).any() else "unit")
     if is_leftmost:
         name_ticks(axes.yaxis, sheet.patterns, MOST_PATTERNS, rotation=0)
         axes.set(ylabel="pattern (black is highest)")

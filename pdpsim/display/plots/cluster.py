@@ -99,7 +99,7 @@ def as_figure(clusters: Clusters) -> "Figure":
     axes.set(xlim=(0, 1.05 * root_distance(clusters) or 1), ylim=(count - 0.5, -0.5))
     axes.set(
         xlabel=f"Euclidean distance ({clusters.linkage} linkage)",
-        ylabel="pattern" if is_labelled else f"{count:,} patterns",
+        ylabel="pattern" if is_labelled else f"{count:,} patterns, too many to name: try --average",
         title=f"Clusters in layer {label(clusters.layer)}",
     )
     return figure

@@ -9,7 +9,8 @@ from pdpsim.api.run import Run
 from pdpsim.base import limits
 from pdpsim.base.array_types import Floats
 from pdpsim.base.errors import counted
-from pdpsim.display.page import QUIET, Page, Paragraph
+from pdpsim.display.glances import SHADES
+from pdpsim.display.page import QUIET, STRONG, Page, Paragraph, Verbatim
 from pdpsim.display.plots.charts import TOO_LARGE, Chart, chart_text, draw_chart, thinned
 from pdpsim.display.plots.chosen_pattern import course_for
 from pdpsim.display.plots.figures import new_figure
@@ -27,8 +28,10 @@ MOST_CURVES_IN_TEXT = 6
 MOST_ROWS = 45  # of a raster whose rows are named
 MOST_NAMES_ON_CURVE = 3
 LEAST_MOVE = 0.15  # of the greatest move, for a unit to have a curve or a row among many
-ALIKE = 0.005  # of the greatest move: two curves that are never further apart are drawn as one
+ALIKE = 0.02  # of the greatest move: two curves that are never further apart are drawn as one
 MOST_RASTER_LEVELS = 3
+NAME_WIDTH = 10
+HOW_TO_SEE_MORE = f"Name up to {MOST_CURVES_IN_TEXT} with --unit, or add --out FILE.png."
 TEXT_HEIGHTS = (12, 6)  # of the activations, and of the goodness
 
 
@@ -120,14 +123,34 @@ def as_text(courses: Courses, width: int) -> Page:
     """Draw the few units that move most, and then the goodness, in characters."""
     curves = courses.moving_most(MOST_ROWS).merged()
     shown = curves.moving_most(MOST_CURVES_IN_TEXT)
-    shown = shown.of(range(min(len(shown.names), MOST_CURVES_IN_TEXT)))
+    if len(shown.names) > MOST_CURVES_IN_TEXT:
+        return strips_page(courses.moving_most(MOST_ROWS), width)
     page: Page = []
     for chart, height in zip(shown.charts(), TEXT_HEIGHTS, strict=False):
         page += chart_text(chart, width, height)
     if len(shown.names) < len(curves.names) or curves.note:
-        page.append(
-            Paragraph("Other units are left out. Name them with --unit, or add --out.", QUIET)
-        )
+        page.append(Paragraph(f"Units that move less are left out. {HOW_TO_SEE_MORE}", QUIET))
+    return page
+
+
+def strips_page(courses: Courses, width: int) -> Page:
+    """Draw a row of shades for each unit, where too many curves would be needed."""
+    count = courses.acts.shape[1]
+    cycles = (
+        np.linspace(0, count - 1, min(count, max(1, width - NAME_WIDTH - 1))).round().astype(int)
+    )
+    acts = np.nan_to_num(courses.acts[:MOST_ROWS, cycles])
+    levels = ((acts - acts.min()) / (np.ptp(acts) or 1) * (len(SHADES) - 1)).round().astype(int)
+    lines = [
+        f"{label(name, NAME_WIDTH):{NAME_WIDTH}} {''.join(SHADES[level] for level in row)}"
+        for name, row in zip(courses.names, levels, strict=False)
+    ]
+    key = f"Cycles 1 to {count:,} go from left to right, and darker is more active."
+    if len(lines) < len(courses.names):
+        key += f" These are the first {len(lines)} of {len(courses.names):,} units."
+    page: Page = [Paragraph(courses.title, STRONG), Verbatim(lines), Paragraph(key, QUIET)]
+    for chart in courses.charts()[1:]:
+        page += chart_text(chart, width, TEXT_HEIGHTS[1])
     return page
 
 

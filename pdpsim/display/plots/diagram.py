@@ -60,6 +60,11 @@ class Diagram(NamedTuple):
         return [f"A unit shows its bias{', or its threshold θ' if has_thresholds else ''}."]
 
 
+def bowed(start: Floats, end: Floats, bow: Floats) -> Floats:
+    """Return the points of a curve whose middle is moved by `bow` from the straight line."""
+    return start + ALONG * (end - start) + 4 * ALONG * (1 - ALONG) * bow
+
+
 def greys(darkness: Floats) -> Floats:
     """Return a colour for each darkness, as (unit, 3)."""
     return np.repeat(1 - darkness[:, None], 3, axis=1)

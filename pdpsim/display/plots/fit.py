@@ -88,7 +88,9 @@ def fit_of(run: Run, unit: str | None = None, by: str | Sequence[str] = ()) -> P
     for name, tested in tests.items():
         points[name + fit_text(tested, unit)] = targets_and_outputs(tested, units.index(unit))
     if not any(map(len, points.values())):
-        raise PdpsimError(f"{unit} has no targets. Name another with --unit.", model.name)
+        has_others = any(tested.has_targets for tested in tests.values())
+        remedy = "Name another with --unit." if has_others else "Try `plot activations`."
+        raise PdpsimError(f"{unit} has no targets. {remedy}", model.name)
     return Panels({}, points, unit)
 
 

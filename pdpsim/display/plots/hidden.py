@@ -18,7 +18,7 @@ def hidden(run: Run, layer: str | None = None, by: str | Sequence[str] = ()) -> 
             "this net has no plain input layer to compare. Try `plot pca`.", run.model.name
         )
     if not layer and not spec.having(HIDDEN):
-        raise PdpsimError("this net has no hidden layer. Try `plot boundary`.", run.model.name)
+        raise PdpsimError("this net has no hidden layer. Try `plot activations`.", run.model.name)
     layer = find_name("layer", layer or spec.having(HIDDEN)[0].name, spec.layers, "--layer")
     tested = sampled(run)
     input_layers = [each.name for each in spec.having(INPUT)]

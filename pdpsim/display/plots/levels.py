@@ -11,11 +11,11 @@ from pdpsim.api.run import Run
 from pdpsim.base.array_types import Floats
 from pdpsim.display.links import bundles_of, strongest_links
 from pdpsim.display.plots.diagram import (
-    ALONG,
     BAND_COLOUR,
     MOST_NUMBERED_WEIGHTS,
     Diagram,
     add_key,
+    bowed,
     draw_lines,
     greys,
     layer_levels,
@@ -24,7 +24,7 @@ from pdpsim.display.plots.diagram import (
     write_in_circle,
 )
 from pdpsim.display.plots.figures import new_figure
-from pdpsim.display.plots.style import DARK_GREY, label
+from pdpsim.display.plots.style import DARK_GREY, label, spaced_out
 from pdpsim.display.positions import Positions
 from pdpsim.engine import CONTEXT
 from pdpsim.model.model import Model
@@ -34,6 +34,10 @@ if TYPE_CHECKING:
 
 MOST_LARGE_UNITS = 12  # on one level; with more, the units are too small to hold their names
 MOST_NAMES_ACROSS = 50
+BOWS = (0, 0.07, -0.07, 0.14, -0.14)  # how far a link may be moved sideways, best first
+CLEARANCE = 0.075  # from the centre of a unit that it passes
+LONGEST_NAME = 14
+POINTS_PER_CHARACTER = 4  # of a name beside a unit
 LARGE_UNIT_AREA = 1500  # in square points
 
 
@@ -65,7 +69,7 @@ def levels_figure(diagram: Diagram) -> "Figure":
     lines = []
     for link in links:
         start, end = (positions[layer][unit] for layer, unit in (link.sender, link.receiver))
-        lines.append((start + ALONG * (end - start), link.weight))
+        lines.append((path_past(units, start, end), link.weight))
     draw_lines(axes, lines)
     draw_units(axes, diagram, positions, widest)
     name_levels(axes, run, positions)
@@ -80,6 +84,17 @@ def levels_figure(diagram: Diagram) -> "Figure":
     if len(lines) <= MOST_NUMBERED_WEIGHTS:
         number_links(figure, axes, lines, units)
     return figure
+
+
+def path_past(units: Floats, start: Floats, end: Floats) -> Floats:
+    """Return the path of a link, which bows round any units on the levels that it skips."""
+    between = units[(start[1] < units[:, 1]) & (units[:, 1] < end[1])]
+    for bow in BOWS:
+        path = bowed(start, end, np.array([bow, 0]))
+        passing_at = np.interp(between[:, 1], path[:, 1], path[:, 0])
+        if (abs(passing_at - between[:, 0]) > CLEARANCE).all():
+            return path
+    return bowed(start, end, np.zeros(2))
 
 
 def matrices_and_links(run: Run) -> list[tuple[Floats, Any]]:
@@ -117,19 +132,22 @@ def draw_units(axes: Any, diagram: Diagram, positions: Positions, widest: int) -
             for index, point in enumerate(points):
                 write_in_circle(axes, diagram, layer, index, point)
         else:
-            name_beside(axes, model.unit_names[name], points, widest)
+            name_beside(axes, model.unit_names[name], points, darkness, widest)
         if layer.copy:
             draw_copy_arrow(axes, positions[layer.copy][-1], points[-1], area)
 
 
-def name_beside(axes: Any, names: list[str], points: Floats, widest: int) -> None:
-    """Write names beside units that are too small to hold them; if crowded, only every so many."""
+def name_beside(axes: Any, names: list[str], points: Floats, darkness: Floats, widest: int) -> None:
+    """Write names beside units that are too small to hold them. If crowded, name the darkest."""
     backing = {"facecolor": "white", "edgecolor": "none", "pad": 0.5, "alpha": 0.8}
-    step = 1 + widest // MOST_NAMES_ACROSS
-    for name, point in zip(names[::step], points[::step], strict=True):
+    if points[0, 1] == 0:  # the names hang down, and the axis's label must clear them
+        room = POINTS_PER_CHARACTER * min(LONGEST_NAME, max(map(len, names)))
+        axes.xaxis.labelpad = max(axes.xaxis.labelpad, room - 20)
+    for index in spaced_out(darkness, 1 + widest // MOST_NAMES_ACROSS):
+        name, point = names[index], points[index]
         is_lowest = point[1] == 0
         axes.annotate(
-            label(name, 9),
+            label(name, LONGEST_NAME),
             point,
             (0, -9 if is_lowest else 9),
             textcoords="offset points",

@@ -13,6 +13,7 @@ from pdpsim.display.plots.diagram import (
     MOST_NUMBERED_WEIGHTS,
     Diagram,
     add_key,
+    bowed,
     draw_lines,
     greys,
     left_out_notes,
@@ -86,13 +87,17 @@ def pools_figure(diagram: Diagram) -> "Figure":
         draw_units(axes, diagram, pool)
         draw_caption(axes, diagram, pool, marked.get(name))
 
-    notes = diagram.unit_notes(has_numbers=any(pool.form != CELLS for pool in pools.values()))
+    notes = diagram.unit_notes(has_numbers=any(map(has_room_for_names, pools.values())))
     notes += direction_notes(links, pools)
     notes += left_out_notes(len(links), sum(each.link_count for each in bundles))
     add_key(figure, notes, has_lines=bool(lines))
     if len(lines) <= MOST_NUMBERED_WEIGHTS:
         number_links(figure, axes, lines, np.vstack([pool.centres for pool in pools.values()]))
     return figure
+
+
+def has_room_for_names(pool: Pool) -> bool:
+    return pool.form == BOXES or (pool.form == CIRCLES and pool.reach[0] >= LEAST_NAMED_RADIUS)
 
 
 def forms_of(bundle: Bundle, pools: Pools) -> tuple[str, str]:
@@ -129,11 +134,6 @@ def path_of(link: Link, pools: Pools) -> Floats:
     if start[0] < end[0]:
         return bowed(start + across, end - across, np.zeros(2))
     return bowed(start - across, end + across, np.array([0, 0 if link.is_mutual else -0.25]))
-
-
-def bowed(start: Floats, end: Floats, bow: Floats) -> Floats:
-    """Return the points of a curve whose middle is moved by `bow` from the straight line."""
-    return start + ALONG * (end - start) + 4 * ALONG * (1 - ALONG) * bow
 
 
 def clear_path(start: Floats, end: Floats, is_mutual: bool, pools: Pools) -> Floats:
@@ -226,7 +226,7 @@ def draw_units(axes: Any, diagram: Diagram, pool: Pool) -> None:
         if pool.form == BOXES:
             text = f"{label(names[index], 11)}  {diagram.number_of(pool.layer, index)}".strip()
             write_in_unit(axes, centre, text, darkness[index], 7.5)
-        elif pool.form == CIRCLES and pool.reach[0] >= LEAST_NAMED_RADIUS:
+        elif has_room_for_names(pool):
             write_in_circle(axes, diagram, pool.layer, index, centre)
 
 

@@ -94,6 +94,18 @@ def name_ticks(axis: Any, names: list[str], most: int, rotation: int) -> None:
     axis.set_ticks(positions, labels, rotation=rotation, fontsize=8)
 
 
+def spaced_out(ranks: Any, step: int) -> list[int]:
+    """Return places to label that are at least `step` apart, and among them the highest ranked."""
+    is_free = [True] * len(ranks)
+    places = []
+    for place in sorted(range(len(ranks)), key=lambda place: -ranks[place]):
+        if is_free[place]:
+            places.append(place)
+            for near in range(max(0, place - step + 1), min(len(ranks), place + step)):
+                is_free[near] = False
+    return sorted(places)
+
+
 def name_values(axes: Any, heading: str, values: list[str], most_upright_characters: int) -> None:
     """Label the x axis with some values that stand at 0, 1, 2 and so on, or every so many."""
     count = len(values)

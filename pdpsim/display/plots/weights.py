@@ -69,10 +69,9 @@ def hinton_text(chosen: Chosen, width: int) -> Page:
     model = chosen.run.model
     weights = chosen.run.progress.weights
     if len(chosen.weights) > MOST_SHOWN_WEIGHTS:
-        return [
-            *weights_page(model, weights)[:1],
-            Paragraph("These are too many to draw here: add --out FILE.png, or choose a --layer."),
-        ]
+        too_many = f"{len(chosen.weights):,} weights are too many to draw here: add --out FILE.png."
+        summary = weights_page(model, weights)[:1] if len(chosen.layers) > 1 else []
+        return [*summary, Paragraph(too_many)]
     step = abs(chosen.weights).max() / MOST_SIGNS or 1.0
     page: Page = []
     for layer in chosen.layers:
@@ -119,11 +118,13 @@ def as_figure(chosen: Chosen) -> "Figure":
     largest = max((abs(panel.matrix).max() for panel in panels), default=0) or 1.0
     columns = max((len(panel.senders) for panel in panels), default=1)
     rows = sum(len(panel.matrix) for panel in panels) or 1
-    spacing = min(0.55, 8.5 / columns, (4 if shaped else 11) / rows)  # in inches, as are all these
+    # All these sizes are in inches. A wide figure is better than rows too close for their names.
+    across = max(8.5 / columns, min(1.05 * INCHES_PER_NAME, 13 / columns))
+    spacing = min(0.55, across, (4 if shaped else 11) / rows)
     heights = [images_height(min(block.shape[0], MOST_IMAGES)) for block in shaped]
     heights += [len(panel.matrix) * spacing if as_squares else 2.5 for panel in panels]
     width = max(5.0, 1.6 + columns * spacing) if as_squares and not shaped else 9
-    figure = new_figure(width, sum(heights) + 1.15 * len(heights) + 0.8)
+    figure = new_figure(width, sum(heights) + 1.4 * len(heights) + 0.8)
     all_axes = figure.subplots(len(heights), squeeze=False, height_ratios=heights)[:, 0]
     for axes, block in zip(all_axes, shaped, strict=False):
         draw_weight_images(axes, run, block)

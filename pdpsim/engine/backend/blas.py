@@ -59,7 +59,9 @@ def libraries() -> Any:
 
 def usual_threads() -> AbstractContextManager[None]:
     """Limit BLAS to one thread, unless the environment gives it a number of its own."""
-    return nullcontext() if blas_threads.are_chosen() else one_thread()
+    with limiting:  # only one thread may load BLAS
+        kinds = [library.internal_api for library in libraries().lib_controllers]
+    return nullcontext() if all(map(blas_threads.is_chosen_for, kinds)) else one_thread()
 
 
 @contextmanager

@@ -61,7 +61,11 @@ class Table(MachineWords):
 
 
 class StateType(types.Type):
-    """numba's type for the State. Variants with the same packs and optimizer have the same one."""
+    """numba's type for the State.
+
+    Variants with the same bits, lanes, width and optimizer share this type, and so can share
+    translations. Anything else that is stored here must go into its name.
+    """
 
     def __init__(self, variant: Variant) -> None:
         self.bits = variant.bits

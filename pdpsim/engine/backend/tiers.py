@@ -64,9 +64,12 @@ def choose_kernel(
     pace = {tier: presentation_seconds(plan, tier) for tier in TIERS}
     work = expected_presentations(plan, presentations * runs)
     tier = forced_tier()
+    # A job that is too small to repay a look in the cache can use only what is loaded already.
     looking = LOOKING_SECONDS if loaded else LLVM_SECONDS / similar_jobs
-    is_tiny = work * pace["interpreted"] <= looking  # too small to repay a look in the cache
-    if tier == "interpreted" or (is_tiny and not tier and not loaded):
+    is_tiny = not tier and work * pace["interpreted"] <= looking
+    if loaded and not tier and variant_for(plan, runs, tailored=True).key in loaded:
+        tier = "tailored"
+    elif is_tiny or tier == "interpreted":
         return interpreted_kernel(plan), pace["interpreted"]
 
     variants = {
@@ -75,10 +78,6 @@ def choose_kernel(
     }
     for name, variant in variants.items():
         pace[name] /= min(variant.lanes, runs, MOST_GAIN_FROM_LANES)
-    if not tier and variants["tailored"].key in loaded:
-        tier = "tailored"
-    if not tier and is_tiny:
-        return interpreted_kernel(plan), pace["interpreted"]
     if not tier:
         seconds = job_seconds(work, pace, variants, similar_jobs)
         tier = min(seconds, key=seconds.__getitem__)
@@ -87,7 +86,7 @@ def choose_kernel(
             cache.add_to_tally(variants["compiled"], TAILORING_SECONDS)
         if tier == "interpreted":
             return tallied(interpreted_kernel(plan), variants["compiled"]), pace[tier]
-    if tier != "interpreted" and (kernel := compiled_kernel(plan, variants[tier])):
+    if kernel := compiled_kernel(plan, variants[tier]):
         return kernel, pace[tier]
     return interpreted_kernel(plan), pace["interpreted"]
 

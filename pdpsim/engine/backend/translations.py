@@ -49,7 +49,7 @@ def translate_publicly(function: Callable[..., Any], kinds: tuple[Any, ...], inl
     return jit(function).overloads[kinds]
 
 
-Use = tuple[Callable[..., Any], tuple[Any, ...]]  # a function, and the types of its arguments
+TypedFunction = tuple[Callable[..., Any], tuple[Any, ...]]  # with the types of its arguments
 
 
 class Translation(NamedTuple):
@@ -59,7 +59,9 @@ class Translation(NamedTuple):
     return_type: Any
     text: str
     result: Any  # numba's CompileResult
-    callees: dict[Use, "Translation"]  # as they were in the kernel that it was first made for
+    callees: dict[
+        TypedFunction, "Translation"
+    ]  # as they were in the kernel that it was first made for
 
 
 kept: dict[Any, list[Translation]] = {}  # by the function as it was rewritten, and its types
@@ -75,9 +77,11 @@ class Translations:
         self.variant = variant
         self.translator = translator
         # By numba's public way a translation has all that it calls within it, so none can be kept.
-        self.kept = kept if translator is translate_privately else {}
-        self.chosen: dict[Use, Translation] = {}
-        self.callees: dict[Use, Translation] = {}  # of the function that is being translated
+        self.store = kept if translator is translate_privately else {}
+        self.chosen: dict[TypedFunction, Translation] = {}
+        self.callees: dict[
+            TypedFunction, Translation
+        ] = {}  # of the function that is being translated
         Translations.current = self
         allow_calls_to_arithmetic()
 
@@ -89,11 +93,16 @@ class Translations:
         return self.chosen[function, kinds]
 
     def kept_or_new(self, function: Callable[..., Any], kinds: tuple[Any, ...]) -> Translation:
+        """Return a kept translation that suits this kernel, or else a new one.
+
+        One suits if its rewritten code is the same, and all that it calls return the same types.
+        Nothing else about a variant may reach a translation, except through the types.
+        """
         # Only a function that is given the State may take the plan's values as constants.
         has_state = any(isinstance(kind, StateType) for kind in kinds)
         copy = rewritten(function, self.variant.known if has_state else {})
         inline = self.variant.plan is not None or function not in OUT_OF_LINE
-        candidates = self.kept.setdefault((function, copy.__code__, kinds, inline), [])
+        candidates = self.store.setdefault((function, copy.__code__, kinds, inline), [])
         for candidate in candidates:
             callees = candidate.callees.items()
             if all(self.of(*use).return_type == old.return_type for use, old in callees):
@@ -106,7 +115,7 @@ class Translations:
     ) -> Translation:
         """Translate a function, and note which others it calls."""
         callers_callees = self.callees
-        callees: dict[Use, Translation] = {}
+        callees: dict[TypedFunction, Translation] = {}
         self.callees = callees
         try:
             result = self.translator(function, kinds, inline)

@@ -32,8 +32,9 @@ from pdpsim.engine.planning.state import State
 def present(state: State, step: Step) -> None:
     """Load what this step is given: inputs, targets, context, external input and frequencies."""
     # If two frames are used in turn, both have the pattern after its first two cycles.
-    is_in_first_two_frames = step.row <= step.rows
-    if not (state.plan.settles and step.cycle > 1 and is_in_first_two_frames):
+    has_two_frames = step.row <= step.rows  # where all are kept, its row is beyond the second
+    is_loaded = state.plan.settles and step.cycle > 1 and has_two_frames
+    if not is_loaded:
         each(state.plan.layers, load_layer, state, step)
         if state.plan.has_external:
             each(state.plan.layers, load_external, state, step)
