@@ -1,6 +1,6 @@
 # After McClelland and Rumelhart (1985). The net is trained on instances, nearly all of
 # them distorted, and yet it responds most strongly to their prototypes.
-description: An auto-associator finds the prototypes behind its patterns
+description: An auto-associator finds the prototypes of its patterns
 layers:
   pool: {size: 16, activation: dma, external: add}
 connections:

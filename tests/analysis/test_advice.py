@@ -473,7 +473,8 @@ def test_a_competitive_net_on_measurements_is_told_why_one_unit_wins(cli):
     )
     for command in ("train a.yaml", "test a.yaml --train"):
         shown = verdict(cli, command)
-        assert shown.count("`scale: range`") == 1 and "starts far" not in shown
+        assert shown.count("Train afresh with `scale: range`") == 1 and "starts far" not in shown
+    assert "To try `scale: range`, add --scale range to the command" in verdict(cli, "train a.yaml")
     run = pdpsim.train("a.yaml")
     assert max(run.test().wins.values()) == 90
     mended = pdpsim.train("a.yaml", set=first_remedy(dict(run.diagnosis)["alike-inputs"]))
