@@ -107,9 +107,7 @@ class Description(Shown):
         exists = self.model.exists
         learning = learning_weights(self.model.spec, network) & exists
         is_random = np.isnan(network.start) & exists
-        keys = {
-            way: keys_of_connection(c) for c in self.model.spec.connections for way in c.pathways
-        }
+        keys = {way: connection_keys(c) for c in self.model.spec.connections for way in c.pathways}
         return [
             {
                 "name": block.name,
@@ -139,7 +137,7 @@ class Description(Shown):
         return jsonable(content)
 
 
-def keys_of_connection(connection: ConnectionSpec) -> dict[str, Any]:
+def connection_keys(connection: ConnectionSpec) -> dict[str, Any]:
     """Return the keys that a connection is given, but for those that are shown apart."""
     content = connection_content(connection, left_out=SHOWN_APART)
     if isinstance(connection.links, np.ndarray):  # it shows in the count of weights

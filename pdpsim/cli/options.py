@@ -33,9 +33,8 @@ from pdpsim.spec.schema import LEARNING_KEYS, SETTLING_KEYS, TRAINING_KEYS
 
 # The shell gives this as a command's MODEL, and passes its run as the click context's object.
 IN_MEMORY = "(the net in memory)"
-SHELLS_COURSE = (
-    "pdpsim.course"  # in click's `meta`: a function that gives the shell's cycles so far
-)
+# Under this key, click's `meta` has a function that gives the shell's cycles so far.
+SHELLS_COURSE = "pdpsim.course"
 MORE_OPTIONS = "Every training and settling key is an option here too: see `pdpsim train --help`."
 REHEARSAL_SECONDS = 1.0  # training that lasts longer is worth a rehearsal: see `open_trained`
 SPEC_OPTIONS = (*OPTION_KEYS, "target", "reaches", "set")  # the options that override a spec

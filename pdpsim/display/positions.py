@@ -37,7 +37,8 @@ def given_positions(model: Model) -> Positions:
         if number < first_given:
             y = ROW_GAP * (number - first_given)
         else:
-            y = height = height + ROW_GAP
+            height += ROW_GAP
+            y = height
         x = width / 2 + (np.arange(layer.size) + 0.5) / layer.size - 0.5
         positions[layer.name] = np.column_stack([x, np.full(layer.size, y)])
     return positions

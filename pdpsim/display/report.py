@@ -60,11 +60,9 @@ class Selection(NamedTuple):
     def typed(self) -> list[str]:
         """The probes, if they were typed as text."""
         texts = one_or_more(self.inputs)
-        return (
-            [text for text in texts if isinstance(text, str)]
-            if isinstance(texts, list | tuple)
-            else []
-        )
+        if not isinstance(texts, list | tuple):
+            return []
+        return [text for text in texts if isinstance(text, str)]
 
 
 def report(source: Source, out: PathLike, *, only: Sequence[str] = (), inputs: Any = None) -> None:

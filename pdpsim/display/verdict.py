@@ -19,6 +19,7 @@ if TYPE_CHECKING:
     from pdpsim.analysis.diagnosis.finding import Finding
 
 ADVISED_SETTING = re.compile(r"`(\w+): ([\w.-]+)`")
+NEED_A_NEW_LAYER = ("not-separable", "not-linear")  # so no one option mends these findings
 FLATTERED = (
     "That epoch was picked for its held-out score, so the score is a little too good. For a fair"
     " one, test on patterns that had no part in training."
@@ -48,16 +49,23 @@ def how_to_try(run: Run, findings: "list[Finding]") -> Page:
     is_saved_run = run.model.name.lower().endswith(".npz")  # which would need --restart too
     if not findings or "`" not in findings[0].message or is_saved_run:
         return []
-    if findings[0].code not in ("not-separable", "not-linear"):  # these need a new layer too
-        for key, value in ADVISED_SETTING.findall(findings[0].message)[:1]:
-            option = f"--set layers.{key}.size={value}"
-            if key in OPTION_KEYS:
-                option = f"{option_for(key)} {value}"
-            if key in OPTION_KEYS or key in run.model.spec.layers:
-                return [Paragraph(f"To try `{key}: {value}`, add {option} to the command.", QUIET)]
+    setting = ADVISED_SETTING.search(findings[0].message)
+    if setting and findings[0].code not in NEED_A_NEW_LAYER:
+        key, value = setting.groups()
+        if option := option_that_sets(run, key, value):
+            return [Paragraph(f"To try `{key}: {value}`, add {option} to the command.", QUIET)]
     if not run.model.document.bundled:
         return []
     return [Paragraph("For a copy of this spec to edit: pdpsim examples --copy examples", QUIET)]
+
+
+def option_that_sets(run: Run, key: str, value: str) -> str | None:
+    """Return the option for a training key or for a layer's size, or None for any other key."""
+    if key in OPTION_KEYS:
+        return f"{option_for(key)} {value}"
+    if key in run.model.spec.layers:
+        return f"--set layers.{key}.size={value}"
+    return None
 
 
 def is_near_least_tss(run: Run) -> bool:

@@ -38,14 +38,9 @@ class Phase(NamedTuple):
         outputs = [layer.name for layer in self.model.spec.side(OUTPUT)]
         if any(site.layer in outputs for site in lesion.sites):
             raise PdpsimError("an output cannot be silenced for good. Cut the weights into it.")
-        if any(
-            site.layer == layer.name
-            for site in lesion.sites
-            for layer in self.model.spec.map_layers
-        ):
-            raise PdpsimError(
-                "the units of a map cannot be silenced for good. Lesion them in a test."
-            )
+        maps = {layer.name for layer in self.model.spec.map_layers}
+        if any(site.layer in maps for site in lesion.sites):
+            raise PdpsimError("a map's units cannot be silenced for good. Lesion them in a test.")
         return lesion
 
     def lightened(self) -> "Phase":

@@ -97,11 +97,9 @@ def with_defaults(spec: Spec, patterns: Patterns | None, is_table: bool) -> Spec
     """Return the spec with the scaling, the order and the output units that suit its patterns."""
     if spec.training.scale == "auto":
         spec = with_training(spec, scale="standard" if is_table else "none")
-    if (
-        patterns is None
-        or patterns.is_sentences
-        or not (patterns.targets.shape[1] or spec.map_layers)
-    ):
+    if patterns is None or patterns.is_sentences:
+        return spec
+    if not (patterns.targets.shape[1] or spec.map_layers):
         return spec
     # With context and no sequences, the patterns are one stream, whose order is its meaning.
     is_stream = spec.having(CONTEXT) and not patterns.resets[1:].any()

@@ -98,6 +98,11 @@ class Network:
         """Return a value for each weight, from one for each block."""
         return np.repeat(by_block, [math.prod(block.shape) for block in self.blocks])
 
+    @property
+    def lrate_factors(self) -> Floats:
+        """What each weight's lrate is multiplied by."""
+        return self.by_weight(self.wiring.lrate_factors)
+
     def start_ranges(self, init_range: float) -> Floats:
         """Return each weight's init_range: its connection's own, or else this one."""
         return self.by_weight([init_range if own is None else own for own in self.init_ranges])
@@ -212,7 +217,7 @@ def check_ties_agree(network: Network, spec: Spec, where: str) -> None:
     """Refuse tied weights whose connections would start them, or change them, differently."""
     ranges = network.start_ranges(spec.training.init_range)
     by_key = {
-        "lrate_factor": network.by_weight(network.wiring.lrate_factors),
+        "lrate_factor": network.lrate_factors,
         "init_range": np.where(np.isnan(network.start), ranges, 0.0),
     }
     for key, values in by_key.items():

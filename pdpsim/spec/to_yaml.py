@@ -77,9 +77,8 @@ def connection_content(
     content = section_content(connection, [], left_out)
     if connection.share is not None:
         percentage = f"{100 * connection.share:g}%"
-        content["links"] = (
-            percentage if fraction(percentage) == connection.share else connection.share
-        )
+        is_exact = fraction(percentage) == connection.share
+        content["links"] = percentage if is_exact else connection.share
     return content
 
 

@@ -77,10 +77,8 @@ def carried_state(
     # Momentum must not carry on a weight that is now frozen, nor part two that are tied.
     remembers = learning_weights(new.spec, new.network) & new.network.links(cohort.seeds)
     if optimizer.lrate_only_starts:  # a new lrate can count only if its steps begin again
-        was, now = (
-            each.by_weight(each.wiring.lrate_factors) for each in (old.network, new.network)
-        )
-        remembers = remembers & ~has_new_lrate[:, None] & (was == now)
+        has_same_factor = old.network.lrate_factors == new.network.lrate_factors
+        remembers = remembers & ~has_new_lrate[:, None] & has_same_factor
     for name, start in optimizer.memory.items():
         is_by_weight = name in state and state[name].ndim == 2
         if is_by_weight:

@@ -68,12 +68,8 @@ def test_a_table_names_codes_in_its_input_column(text):
         again = pdpsim.load(source)
         assert again.test().tss == run.test().tss
         assert inputs_of(again, inputs="b Both") == [[0, 1, 1, 1]]
-        assert inputs_of(again, patterns=table("input / bA / 77 / Both 7", "new.csv"))[0] == [
-            0,
-            1,
-            1,
-            0,
-        ]
+        new_rows = inputs_of(again, patterns=table("input / bA / 77 / Both 7", "new.csv"))
+        assert new_rows == [[0, 1, 1, 0], [0.5, 0, 0.5, 0], [1, 1, 0.5, 0]]
 
 
 def test_a_mistyped_code_in_a_table_is_refused_at_its_line():

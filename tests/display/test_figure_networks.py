@@ -72,12 +72,20 @@ def test_layers_with_no_positions_go_below_or_above_those_that_have():
     pools = lay_out_pools(run.model)
     low, middle, high = (pools[name].centres[:, 1] for name in ("input", "hidden", "output"))
     assert low.max() < middle.min() and middle.max() < high.min()
-    assert (
-        pdpsim.load("xor", set={"input.positions": [[0, 0], [0, 1]]})
-        .model.spec.layers["input"]
-        .size
-        == 2
-    )
+
+
+def test_an_input_layer_may_have_positions():
+    run = pdpsim.load("xor", set={"input.positions": [[0, 0], [0, 1]]})
+    lower, upper = lay_out_pools(run.model)["input"].centres
+    assert lower[0] == upper[0] and lower[1] < upper[1]
+
+
+@pytest.mark.parametrize(("weights", "is_said"), [([[1, 0]], True), ([[1, 2]], False)])
+def test_a_weight_of_0_is_said_to_be_left_out(weights, is_said):
+    spec = net(2, 1, patterns="0 0 0\n", epochs=0)
+    spec["connections"] = [{"from": "input", "to": "output", "weights": weights}]
+    key = texts_of(pdpsim.plot("network", pdpsim.train(spec)))[-1]
+    assert ("A weight of 0 is not drawn" in key) == is_said
 
 
 def test_a_link_that_skips_a_level_goes_round_the_unit_there():

@@ -42,9 +42,8 @@ def in_numpy(run, widths, batch):
             squares = (gaps**2).sum(axis=2)
             tss[epoch] += squares.min(axis=1).sum()
             apart = ((grid - grid[squares.argmin(axis=1), None]) ** 2).sum(axis=2)
-            weights = weights + 0.1 * (np.exp(-apart / (2 * width**2))[..., None] * gaps).sum(
-                axis=0
-            )
+            pulls = np.exp(-apart / (2 * width**2))
+            weights = weights + 0.1 * (pulls[..., None] * gaps).sum(axis=0)
     return weights, tss
 
 
@@ -131,9 +130,8 @@ def test_noise_moves_the_winner_but_pss_is_its_true_distance():
 def test_a_trace_gives_the_width_the_pulls_and_the_changes(cli):
     write("a.yaml", pdpsim.load(chain(), lrate=0.5, neighbourhood={1: 1, 2: 3}).to_spec())
     rows = [" ".join(line.split()) for line in cli("trace a.yaml --steps 2").stdout.splitlines()]
-    assert {"Step 1: epoch 1, pattern p1, width 1", "Step 2: epoch 2, pattern p1, width 3"} < set(
-        rows
-    )
+    assert "Step 1: epoch 1, pattern p1, width 1" in rows
+    assert "Step 2: epoch 2, pattern p1, width 3" in rows
     assert "o1 -0.81 0.0 0.606531" in rows
     assert "i1->o1 0 0.545878 0.272939 0.272939" in rows
 
@@ -168,6 +166,11 @@ def test_a_cut_weight_is_refused_as_it_would_move_its_unit(lesion):
 
 def test_a_lesion_must_leave_a_unit_to_win():
     assert "at least one unit left" in refusal(pdpsim.load(chain()).test, lesion="output")
+
+
+def test_a_phase_cannot_silence_a_maps_unit():
+    spec = net(1, 3, patterns="0.9\n", rule="kohonen") | {"phases": [{"name": "a", "lesion": "o1"}]}
+    assert "cannot be silenced for good" in refusal(pdpsim.train, spec)
 
 
 @pytest.mark.parametrize(("rule", "links"), [("kohonen", [1, 0, 1]), ("competitive", "50%")])

@@ -101,7 +101,7 @@ def test_words_may_have_any_one_length(caplog):
     assert list(rests("word / cat / dog")) == ["cat", "dog"]
     mixed = "word,level / cat,0 / it's,0 / cats,0 / dog,0 / dogs,-1"
     assert rests(mixed) == {"cats": 0, "dogs": -0.05}
-    assert "'cat', \"it's\" and 'dog'" in caplog.text or "'cat', 'it's' and 'dog'" in caplog.text
+    assert "'cat', \"it's\" and 'dog'" in caplog.text
     assert list(rests(mixed, size=3)) == ["cat", "dog"]
 
 

@@ -136,9 +136,8 @@ def as_text(courses: Courses, width: int) -> Page:
 def strips_page(courses: Courses, width: int) -> Page:
     """Draw a row of shades for each unit, where too many curves would be needed."""
     count = courses.acts.shape[1]
-    cycles = (
-        np.linspace(0, count - 1, min(count, max(1, width - NAME_WIDTH - 1))).round().astype(int)
-    )
+    room = max(1, width - NAME_WIDTH - 1)
+    cycles = np.linspace(0, count - 1, min(count, room)).round().astype(int)
     acts = np.nan_to_num(courses.acts[:MOST_ROWS, cycles])
     levels = ((acts - acts.min()) / (np.ptp(acts) or 1) * (len(SHADES) - 1)).round().astype(int)
     lines = [
@@ -158,11 +157,9 @@ def needs_raster(courses: Courses) -> bool:
     """True if the units' curves would hide one another, being many or having only a few values."""
     levels = np.unique(np.nan_to_num(courses.acts))
     has_few_levels = 1 < len(levels) <= MOST_RASTER_LEVELS < len(courses.names)
-    return (
-        has_few_levels
-        or len(courses.names) > MOST_ROWS
-        or (len(courses.merged().names) > MOST_NAMED_CURVES)
-    )
+    if has_few_levels or len(courses.names) > MOST_ROWS:
+        return True
+    return len(courses.merged().names) > MOST_NAMED_CURVES
 
 
 def draw_raster(axes: Any, courses: Courses) -> None:

@@ -77,7 +77,7 @@ def levels_figure(diagram: Diagram) -> "Figure":
     notes = diagram.unit_notes(has_numbers=widest <= MOST_LARGE_UNITS)
     if run.model.spec.having(CONTEXT):
         notes.append("A dotted arrow copies a whole layer.")
-    if any(not np.all(each[exists]) for each, exists in matrices_and_links(run)):
+    if has_link_of_weight_0(run):
         notes.append("A weight of 0 is not drawn.")
     notes += left_out_notes(len(links), sum(each.link_count for each in bundles))
     add_key(figure, notes, has_lines=bool(lines))
@@ -97,10 +97,10 @@ def path_past(units: Floats, start: Floats, end: Floats) -> Floats:
     return bowed(start, end, np.zeros(2))
 
 
-def matrices_and_links(run: Run) -> list[tuple[Floats, Any]]:
-    """Return each connection's weights, with the flags of its links that exist."""
-    blocks = [block for block in run.model.network.blocks if block.sender]
-    return [(block.of(run.progress.weights), block.of(run.model.exists)) for block in blocks]
+def has_link_of_weight_0(run: Run) -> bool:
+    """True if a link between two units exists, but has a weight of 0."""
+    is_zero = run.model.exists & (run.progress.weights == 0)
+    return any(is_zero[block.span].any() for block in run.model.network.blocks if block.sender)
 
 
 def unit_positions(model: Model) -> Positions:

@@ -125,14 +125,8 @@ def unplaced_pools(model: Model, column: list[LayerSpec]) -> list[Pool]:
         across = layer.shape[1] if layer.shape else math.ceil(math.sqrt(2 * layer.size))
         rows, places = np.divmod(np.arange(layer.size), across)
         side = min(LARGEST_CELL, GRID_WIDTH / across, 3 * GRID_WIDTH / (rows[-1] + 1))
-        pools.append(
-            Pool(
-                layer,
-                CELLS,
-                side * np.column_stack([places, -rows]),
-                np.full(2, side / 2),
-            )
-        )
+        centres = side * np.column_stack([places, -rows])
+        pools.append(Pool(layer, CELLS, centres, np.full(2, side / 2)))
     return pools
 
 

@@ -11,7 +11,9 @@ from pdpsim.display.plots.diagram import (
     ALONG,
     BAND_COLOUR,
     MOST_NUMBERED_WEIGHTS,
+    MOST_THICK_LINKS,
     Diagram,
+    Line,
     add_key,
     bowed,
     draw_lines,
@@ -168,15 +170,18 @@ def opacities_of(diagram: Diagram, links: list[Link]) -> list[float]:
     return opacities
 
 
-def draw_arrowheads(axes: Any, lines: list[tuple[Floats, float]]) -> None:
+def draw_arrowheads(axes: Any, lines: list[Line]) -> None:
+    """Put an arrowhead on each line, near its receiver."""
     for path, weight in lines:
         place = len(path) * 4 // 5
         arrow = {
             "arrowstyle": "-|>",
             "color": POSITIVE if weight > 0 else NEGATIVE,
             "linewidth": 0.5,
+            "shrinkA": 0,
+            "shrinkB": 0,
+            "mutation_scale": 14 if len(lines) <= MOST_THICK_LINKS else 8,
         }
-        arrow |= {"shrinkA": 0, "shrinkB": 0, "mutation_scale": 14 if len(lines) <= 30 else 8}
         axes.annotate("", path[place], path[place - 1], arrowprops=arrow, zorder=5)
 
 

@@ -46,9 +46,8 @@ def update_page(model: Model, step: TracedStep, most_shown_units: int) -> Page:
     """Return what a step did to the weights, and a notice if the net is too large to show."""
     has_many_weights = len(step.after) > MOST_SHOWN_WEIGHTS
     page: Page = []
-    if not has_many_weights and (
-        step.updated or gradient_is_one_product(model) or model.spec.contrasts
-    ):
+    has_figures = step.updated or gradient_is_one_product(model) or model.spec.contrasts
+    if has_figures and not has_many_weights:
         page += changes_page(model, step)
     if step.updated and (phrases := whole_net_figures(step)):
         page.append(Paragraph(f"In this update: {', '.join(phrases)}."))

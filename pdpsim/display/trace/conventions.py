@@ -307,9 +307,10 @@ def settling_act_conventions(layer: LayerSpec, settling: Settling) -> list[str]:
         if settling.dt != 1:
             change = f"{settling.dt:g} * ({change})"
         low, high = layer.bounds
-        rest = (
-            "each unit's own rest" if np.ndim(layer.resting_act) else f"rest {layer.resting_act:g}"
-        )
+        if np.ndim(layer.resting_act):
+            rest = "each unit's own rest"
+        else:
+            rest = f"rest {layer.resting_act:g}"
         sentences.append(f"act moves by {change}, with min {low:g}, max {high:g} and {rest}.")
     elif settling.dt == 1:
         sentences.append(f"act = {function}.")

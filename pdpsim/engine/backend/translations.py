@@ -50,6 +50,7 @@ def translate_publicly(function: Callable[..., Any], kinds: tuple[Any, ...], inl
 
 
 TypedFunction = tuple[Callable[..., Any], tuple[Any, ...]]  # with the types of its arguments
+Callees = dict[TypedFunction, "Translation"]  # the functions that one function calls
 
 
 class Translation(NamedTuple):
@@ -59,9 +60,7 @@ class Translation(NamedTuple):
     return_type: Any
     text: str
     result: Any  # numba's CompileResult
-    callees: dict[
-        TypedFunction, "Translation"
-    ]  # as they were in the kernel that it was first made for
+    callees: Callees  # as they were in the kernel that it was first made for
 
 
 kept: dict[Any, list[Translation]] = {}  # by the function as it was rewritten, and its types
@@ -79,9 +78,7 @@ class Translations:
         # By numba's public way a translation has all that it calls within it, so none can be kept.
         self.store = kept if translator is translate_privately else {}
         self.chosen: dict[TypedFunction, Translation] = {}
-        self.callees: dict[
-            TypedFunction, Translation
-        ] = {}  # of the function that is being translated
+        self.callees: Callees = {}  # of the function that is being translated
         Translations.current = self
         allow_calls_to_arithmetic()
 
@@ -115,7 +112,7 @@ class Translations:
     ) -> Translation:
         """Translate a function, and note which others it calls."""
         callers_callees = self.callees
-        callees: dict[TypedFunction, Translation] = {}
+        callees: Callees = {}
         self.callees = callees
         try:
             result = self.translator(function, kinds, inline)

@@ -17,8 +17,9 @@ def within_bounds(layer: Layer, value: Pack) -> Pack:
 
 
 def held_by(layer: Layer, external: Pack, target: Pack, is_plus: bool) -> Pack:
-    """Return the value at which a unit is held by its external input, or in a plus phase by its
-    target. It is NaN if the unit is free.
+    """Return the value at which a unit is held, or NaN if it is free.
+
+    That is its external input; or in a plus phase, its target.
     """
     held = like(external, nan)
     if layer.external == HELD:

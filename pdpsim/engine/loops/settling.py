@@ -36,10 +36,9 @@ def start_units(layer: Layer, state: State, trial: Trial, last_row: int) -> None
     if not trial.afresh:
         carry_units(layer, state, last_row, 0, trial.rows)
     elif is_computed(layer):
+        rests = view(state.rest, layer.place)
         for row in range(trial.rows):
-            copy(
-                view(state.rest, layer.place), units_of(state.act, layer, row), layer.padded, state
-            )
+            copy(rests, units_of(state.act, layer, row), layer.padded, state)
         fill(units_of(state.net, layer, 0), trial.rows * layer.padded, state, 0.0)
 
 
