@@ -40,6 +40,7 @@ from pdpsim.display.plots.drawing import (
 )
 from pdpsim.display.terminal import console, show
 from pdpsim.spec.values import epochs
+from pdpsim.testing.settle import Course
 
 OUTPUT_POINTS = 60  # about how many snapshots `plot outputs --train` draws its curves through
 LISTING = "\b\nKINDs:\n" + "\n".join(f"  {name:12}{kind.about}" for name, kind in KINDS.items())
@@ -87,12 +88,8 @@ def command(kind: str, models: tuple[str, ...], out: Path | None, **options: Any
     """
     if out:
         check_figure_path(out, [Path(model) for model in models])
-    options["cascade"] = options["course"] = None
-    with quiet():  # they are read again below, with any warnings
-        settles_afresh = bool(options["only"] or options["inputs"] or overrides_from(options))
-    if "course" in options_of(kind) and not settles_afresh:
-        # In the shell, the units may be part of the way through settling.
-        options["course"] = click.get_current_context().meta.get(SHELLS_COURSE, lambda: None)()
+    options["course"] = shells_course(options) if "course" in options_of(kind) else None
+    options["cascade"] = None
     if kind == "cycles" and models:
         options["cascade"] = set_aside_for_cascade(models[0], options) or None
     plot_options = plot_options_given(options)
@@ -114,6 +111,16 @@ def command(kind: str, models: tuple[str, ...], out: Path | None, **options: Any
         notice(f"Wrote {out}.")
     else:
         show(page_of_plots(kind, sources, panel_epochs, plot_options))
+
+
+def shells_course(options: dict[str, Any]) -> Course | None:
+    """Return the cycles that the shell has run so far, unless the options ask to settle afresh."""
+    course_so_far = click.get_current_context().meta.get(SHELLS_COURSE)
+    if course_so_far is None or options["only"] or options["inputs"]:
+        return None
+    with quiet():  # they are read again when the net is opened, with any warnings
+        overrides = overrides_from(options)
+    return None if overrides else course_so_far()
 
 
 def plot_options_given(options: dict[str, Any]) -> dict[str, Any]:

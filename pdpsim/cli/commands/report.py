@@ -77,7 +77,6 @@ def report_worksheet(path: Path, out: Path, seconds: float) -> None:
     """Run a worksheet and write its page. If any of its steps failed, say so, and exit with 1."""
     from pdpsim.cli.worksheet.page import summary, worksheet_html
     from pdpsim.cli.worksheet.reading import read_worksheet
-    from pdpsim.cli.worksheet.steps import NOT_RUN
     from pdpsim.cli.worksheet.supervising import outcomes_of
 
     refuse_in_worksheet("run a worksheet", "Type this command in a terminal instead.")
@@ -90,7 +89,7 @@ def report_worksheet(path: Path, out: Path, seconds: float) -> None:
             update(len(outcomes), len(steps), f"step {len(outcomes)} of {len(steps)}")
     write_text(out, worksheet_html(worksheet, outcomes, path))
     for step, outcome in zip(steps, outcomes, strict=True):
-        if outcome.status and outcome != NOT_RUN:
+        if outcome.has_failed:
             notice(f"{path}:{step.line}: {outcome.error_message}")
     notice(f"Wrote {out}. {summary(steps, outcomes)}")
     if any(outcome.status for outcome in outcomes):

@@ -71,7 +71,7 @@ class PageWriter:
         html = f'<div class="typed">{escaped(head)}</div>'
         if text.strip():
             html += f"<pre>{lines_html(text)}</pre>"
-        if outcome.status and outcome != NOT_RUN:
+        if outcome.has_failed:
             html += f'<p class="bad">Line {step.line} of the worksheet failed.</p>'
         for name, data in outcome.figures.items():
             self.drawn.add(name)
@@ -123,7 +123,7 @@ def summary(steps: Sequence[Step], outcomes: Sequence[Outcome]) -> str:
     """Say how many commands were run, and on which lines any steps failed."""
     commands = counted(sum(isinstance(step, Typed) for step in steps), "command")
     pairs = zip(steps, outcomes, strict=True)
-    failed = [step.line for step, outcome in pairs if outcome.status and outcome != NOT_RUN]
+    failed = [step.line for step, outcome in pairs if outcome.has_failed]
     if not failed:
         return f"It has {commands}, and none failed."
     lines = "line" if len(failed) == 1 else "lines"

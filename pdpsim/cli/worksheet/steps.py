@@ -37,6 +37,11 @@ class Outcome(NamedTuple):
     figures: dict[str, bytes] = {}  # by the name of each file that it drew
 
     @property
+    def has_failed(self) -> bool:
+        """True if the step was begun, and then failed or was stopped."""
+        return bool(self.status) and self != NOT_RUN
+
+    @property
     def error_message(self) -> str:
         """The error that a step failed with, or else its exit status."""
         errors = [line for line in self.printed.splitlines() if line.startswith("Error: ")]

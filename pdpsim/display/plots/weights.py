@@ -68,11 +68,12 @@ def hinton_text(chosen: Chosen, width: int) -> Page:
     """Draw a Hinton diagram in characters, with the length of a row of signs in place of area."""
     model = chosen.run.model
     weights = chosen.run.progress.weights
-    if len(chosen.weights) > MOST_SHOWN_WEIGHTS:
-        too_many = f"{len(chosen.weights):,} weights are too many to draw here: add --out FILE.png."
+    to_draw = chosen.weights
+    if len(to_draw) > MOST_SHOWN_WEIGHTS:
+        too_many = f"{len(to_draw):,} weights are too many to draw here: add --out FILE.png."
         summary = weights_page(model, weights)[:1] if len(chosen.layers) > 1 else []
         return [*summary, Paragraph(too_many)]
-    step = abs(chosen.weights).max() / MOST_SIGNS or 1.0
+    step = abs(to_draw).max() / MOST_SIGNS or 1.0
     page: Page = []
     for layer in chosen.layers:
         columns = [text_column("to", model.unit_names[layer])]
