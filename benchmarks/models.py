@@ -83,7 +83,7 @@ def kohonen(side: int, input_count: int, count: int, epochs: int) -> Contest:
     return lambda: net.train().weights["input->map"], in_minisom
 
 
-def word_trials(count: int, together: int, skips: bool) -> Contest:
+def word_trials(count: int, trials: int, calls: int, skips: bool) -> Contest:
     """Each trial shows a word for 15 cycles, and then a mask for 25. Only the words' ends count.
 
     If the peer `skips`, it takes only the rows of weights of the few senders that are above 0.
@@ -95,7 +95,7 @@ def word_trials(count: int, together: int, skips: bool) -> Contest:
         word = "".join(draw.choice(each) for each in (letters, vowels, letters, letters))
         levels[word] = -0.93 * draw.random()
     net = pdpsim.load(word_net(levels, Parameters()))
-    shown = list(levels)[:together]
+    shown = list(levels)[:trials]
     layers, weights = net.model.spec.layers, net.weights
     codes = layers["features1"].codes
     assert codes
@@ -129,8 +129,11 @@ def word_trials(count: int, together: int, skips: bool) -> Contest:
         return course[-1][2]
 
     def ours() -> Any:
-        result = net.settle(inputs=shown, then={16: "mask mask mask mask"})
-        return np.array([course.probabilities["words"][-1] for course in result.patterns])
+        ends = []
+        for call in np.split(np.array(shown), calls):
+            result = net.settle(inputs=call.tolist(), then={16: "mask mask mask mask"})
+            ends += [course.probabilities["words"][-1] for course in result.patterns]
+        return np.array(ends)
 
     return ours, lambda: np.array([trial(word) for word in shown])
 
@@ -147,9 +150,13 @@ ROWS = {
     ),
     "an 8 by 8 map of 2 inputs": ("MiniSom", partial(kohonen, 8, 2, 500, 40)),
     "a 20 by 20 map of 16 inputs": ("MiniSom", partial(kohonen, 20, 16, 1000, 10)),
-    "one trial with 1,200 words": ("NumPy", partial(word_trials, 1200, 1, False)),
-    "100 trials in one call": ("NumPy", partial(word_trials, 1200, 100, False)),
-    "the same 100 trials": ("NumPy that skips silent units", partial(word_trials, 1200, 100, True)),
+    "one trial with 1,200 words": ("NumPy", partial(word_trials, 1200, 1, 1, False)),
+    "100 trials, each in a call": ("NumPy", partial(word_trials, 1200, 100, 100, False)),
+    "100 trials in one call": ("NumPy", partial(word_trials, 1200, 100, 1, False)),
+    "the same 100 trials": (
+        "NumPy that skips silent units",
+        partial(word_trials, 1200, 100, 1, True),
+    ),
 }
 
 

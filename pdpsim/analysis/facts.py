@@ -13,7 +13,6 @@ from pdpsim.base.notebook import Shown
 from pdpsim.data.patterns import Patterns
 from pdpsim.engine import HIDDEN, OUTPUT, ROLES
 from pdpsim.model.curriculum import Phase
-from pdpsim.model.learnable import learning_weights
 from pdpsim.model.model import Model
 from pdpsim.spec.schema import ConnectionSpec, LayerSpec
 from pdpsim.spec.to_yaml import connection_content, section_content
@@ -105,7 +104,7 @@ class Description(Shown):
         """
         network = self.model.network
         exists = self.model.exists
-        learning = learning_weights(self.model.spec, network) & exists
+        learning = self.model.wiring.free & exists
         is_random = np.isnan(network.start) & exists
         keys = {way: connection_keys(c) for c in self.model.spec.connections for way in c.pathways}
         return [

@@ -3,6 +3,7 @@
 import threading
 from collections.abc import Mapping, Sequence
 from contextlib import nullcontext
+from itertools import accumulate, pairwise
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -14,9 +15,9 @@ from pdpsim.engine.backend.tiers import choose_kernel, has_lanes, note_work, pre
 from pdpsim.engine.equations.optimizers import OPTIMIZERS
 from pdpsim.engine.planning import state
 from pdpsim.engine.planning.layout import make_plan
+from pdpsim.engine.planning.lending import lent_memory
 from pdpsim.engine.planning.memory import (
     Places,
-    new_memory,
     new_schedule,
     pattern_table,
     with_own_order,
@@ -178,7 +179,8 @@ class Job:
 
     def choose_tier_for_tests(self, runs: int) -> None:
         """Choose the quickest tier for testing so many runs in all, even if a few at a time."""
-        self.choose_tier(TEST_EPOCHS, runs)
+        if runs > 1:  # each call of `test` chooses for itself
+            self.choose_tier(TEST_EPOCHS, runs)
 
     def note_epochs(self, epochs: float) -> None:
         """Count work that has been done towards compiling for the next job like this one."""
@@ -231,16 +233,18 @@ class Job:
         """
         runs.last_epochs[:] = runs.epochs
         if not layers:
-            self.record(runs, [], NO_POSITIONS, TEST_EPOCHS)
+            self.record(runs, [], [], NO_POSITIONS, TEST_EPOCHS)
             return Tested({}, None, None)
         unit_pieces = self.needed_among(names)
         row_pieces = self.needed_among(("last_move", "pss"))
-        watched = [self.watching(name, [number]) for name in unit_pieces for number in layers]
-        watched += [self.watching(name, []) for name in row_pieces]
-        _, recordings = self.record(runs, watched, self.slots_of_wanted(), TEST_EPOCHS)
-        in_turn = iter(recordings)  # they are in the order of `watched`
-        by_layer = {name: [next(in_turn) for _ in layers] for name in unit_pieces}
-        at_last_cycle = {name: next(in_turn)[..., -1, 0] for name in row_pieces}
+        pieces = unit_pieces + row_pieces
+        _, recorded = self.record(runs, pieces, layers, self.slots_of_wanted(), TEST_EPOCHS)
+        bounds = [0, *accumulate(self.plan.layers[number].size for number in layers)]
+        by_layer = {
+            name: [recorded[name][..., first:end] for first, end in pairwise(bounds)]
+            for name in unit_pieces
+        }
+        at_last_cycle = {name: recorded[name][..., -1, 0] for name in row_pieces}
         settled_at = None
         if "last_move" in at_last_cycle:
             last_move = at_last_cycle["last_move"]
@@ -250,8 +254,8 @@ class Job:
     def test_turns(self, runs: Runs) -> Turns:
         """Test a net that settles in random order, and record single updates in place of layers."""
         runs.last_epochs[:] = runs.epochs
-        watched = [self.watching("turn", [])]
-        _, (turns,) = self.record(runs, watched, self.slots_of_wanted(), TEST_EPOCHS)
+        _, recorded = self.record(runs, ["turn"], [], self.slots_of_wanted(), TEST_EPOCHS)
+        turns = recorded["turn"]
         return Turns(
             drawn=turns[..., state.DRAWN].astype(np.int64),
             before=turns[..., state.ACT],
@@ -267,11 +271,10 @@ class Job:
         pieces = self.places.pieces
         names = self.needed_among([name for name in pieces if pieces[name].traced])
         layers = range(1, len(self.plan.layers))  # all but the bias unit
-        watched = [self.watching(name, layers) for name in names]
         epochs = presentations / self.count
-        log, recordings = self.record(runs, watched, np.arange(presentations), epochs)
+        log, recorded = self.record(runs, names, layers, np.arange(presentations), epochs)
         traced = {}
-        for name, values in zip(names, recordings, strict=True):
+        for name, values in recorded.items():
             traced[name] = values[0, ..., 0] if pieces[name].per == state.RUN else values[0]
         endings = log.endings[0]
         return Traced(log.presented[0], endings >= ENDS_TRIAL, endings == ENDS_BATCH, traced)
@@ -315,12 +318,14 @@ class Job:
         return np.column_stack([places, distances])
 
     def record(
-        self, runs: Runs, watched: list[Ints], slots: Ints, epochs: float
-    ) -> tuple[Log, list[Floats]]:
-        """Run the loops, which will do about so many epochs' work, and record the watched values.
+        self, runs: Runs, names: list[str], layers: Sequence[int], slots: Ints, epochs: float
+    ) -> tuple[Log, dict[str, Floats]]:
+        """Run the loops, which will do about so many epochs' work, and record the named pieces.
 
-        Return the log, and for each member of `watched` an array of (run, slot, cycle, value).
+        Return the log, and each piece as (run, slot, cycle, value). One that has a value for each
+        unit has those of these layers.
         """
+        watched = [self.watching(name, layers) for name in names]
         log = self.new_log(runs, np.concatenate([NOTHING_WATCHED, *watched]), slots)
         self.choose_tier(epochs, len(runs))
         pausing = self.plan.traces  # a traced run has not ended, so it must not be given a status
@@ -328,7 +333,7 @@ class Job:
         self.note_epochs(epochs * len(runs))
         recording = log.recording.reshape(*log.presented.shape, log.cycles, len(log.watched))
         ends = np.cumsum([len(each) for each in watched], dtype=int)
-        return log, np.split(recording, ends, axis=3)[:-1]
+        return log, dict(zip(names, np.split(recording, ends, axis=3), strict=False))
 
     def new_log(self, runs: Runs, watched: Ints, slots: Ints) -> Log:
         """Return an empty log with room for these values and slots, and with no history."""
@@ -348,7 +353,7 @@ class Job:
         )
 
     def run_kernel(self, runs: Runs, log: Log, pausing: bool, stop: Flags | None) -> None:
-        """Call the kernel on these runs, in new memory. `train` explains `pausing` and `stop`."""
+        """Call the kernel on these runs. `train` explains `pausing` and `stop`."""
         kernel = self.kernel
         assert kernel
         queue = Queue(
@@ -371,9 +376,10 @@ class Job:
             turn_keys=np.zeros(kernel.lanes, dtype=np.uint64),
             stop=np.zeros(1, dtype=bool) if stop is None else stop,
         )
-        memory = new_memory(self.problem, self.places, kernel.lanes)
         seconds = self.epoch_seconds * float((runs.last_epochs - runs.epochs + TEST_EPOCHS).sum())
-        with usual_threads() if self.plan.blas else nullcontext():
+        threads = usual_threads() if self.plan.blas else nullcontext()
+        with threads, lent_memory(self.problem, self.places, kernel.lanes) as by_lane:
+            memory = by_lane.ravel()
             if stop is not None or not kernel.is_compiled or seconds < MOST_UNINTERRUPTED_SECONDS:
                 kernel.run(work, memory, self.patterns)
             else:

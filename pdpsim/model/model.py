@@ -12,7 +12,7 @@ from pdpsim.base.errors import PdpsimError
 from pdpsim.data.coding import Coding, Expected
 from pdpsim.data.patterns import Patterns
 from pdpsim.data.scaling import Scaling
-from pdpsim.engine import INPUT, OUTPUT, Examples, Problem
+from pdpsim.engine import INPUT, OUTPUT, Examples, Problem, Wiring
 from pdpsim.model.dataset import Dataset
 from pdpsim.model.default_lrate import default_lrate
 from pdpsim.model.defaults import are_measurements
@@ -83,6 +83,11 @@ class Model:
         return build_network(self.spec, self.document)
 
     @cached_property
+    def wiring(self) -> Wiring:
+        """The net as the engine takes it, in which only weights that the rule changes are free."""
+        return replace(self.network.wiring, free=learning_weights(self.spec, self.network))
+
+    @cached_property
     def exists(self) -> Flags:
         """Which weights exist. Where links are drawn at random, these are its own seed's."""
         return self.network.links(np.array([self.training.seed]))[0]
@@ -127,7 +132,9 @@ class Model:
         """Return a copy that settles for so many cycles, of which only the last is scored."""
         assert self.spec.settling
         settling = replace(self.spec.settling, cycles=cycles, scored_cycles=1)
-        return replace(self, spec=replace(self.spec, settling=settling)).with_network_of(self)
+        copy = replace(self, spec=replace(self.spec, settling=settling)).with_network_of(self)
+        vars(copy).update(wiring=self.wiring)
+        return copy
 
     def lightened(self) -> "Model":
         """Return a copy without its network, or anything else that can be worked out again."""
@@ -246,7 +253,7 @@ class Model:
         if self.spec.settling:
             settling = vars(self.spec.settling) | {"temperatures": self.spec.settling.temperatures}
         return Problem(
-            wiring=replace(self.network.wiring, free=learning_weights(self.spec, self.network)),
+            wiring=self.wiring,
             settings=self.settings,
             examples=self.examples(patterns),
             associates=self.spec.associates,

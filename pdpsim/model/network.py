@@ -190,7 +190,7 @@ def build_network(spec: Spec, document: Document) -> Network:
         init_ranges=tuple(each.init_range for each in given),
         competitors=tuple(competitors),
     )
-    if (tied_to != np.arange(len(tied_to))).any():
+    if wiring.has_ties:
         check_ties_agree(network, spec, document.where("connections"))
     return network
 

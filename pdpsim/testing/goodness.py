@@ -26,10 +26,15 @@ def has_goodness(procedure: Procedure, weights: Floats) -> bool:
     if not matrices:
         return False
     for (sender, receiver), matrix in matrices.items():
-        way_back = matrices.get((receiver, str(sender)), 0.0)
-        if not np.allclose(matrix.T, way_back, rtol=1e-6, atol=1e-9):
+        way_back = np.broadcast_to(matrices.get((receiver, str(sender)), 0.0), matrix.T.shape)
+        # The first row is quick to compare, and it mostly shows any difference.
+        if not (are_alike(matrix.T[0], way_back[0]) and are_alike(matrix.T, way_back)):
             return False
     return True
+
+
+def are_alike(weights: Floats, others: Floats) -> bool:
+    return np.allclose(weights, others, rtol=1e-6, atol=1e-9)
 
 
 @np.errstate(all="ignore")

@@ -14,6 +14,7 @@ from pdpsim.engine import Job
 from pdpsim.model.lesions import blanked_inputs, with_blanks
 from pdpsim.model.model import Model
 from pdpsim.testing.procedure import Procedure
+from pdpsim.testing.timing import running_means
 
 BATCH_VALUES = 2_000_000  # how many values are recorded at once, over repeats or over runs
 OVERHEAD_VALUES = 50  # an allowance for what each pass keeps besides activations and weights
@@ -63,6 +64,7 @@ class Pass(NamedTuple):
     pss: Floats | None  # (pass, pattern); given only where it does not follow from the activations
     weights: Floats  # (pass, weight); or a single row, if all the passes have the same weights
     silenced: dict[str, Flags] = {}  # by layer, as (pass, 1, unit): a lesion has silenced it
+    means: dict[str, Floats] = {}  # if every cycle is kept: the running means that responses read
 
     @property
     def activations(self) -> dict[str, Floats]:
@@ -167,29 +169,41 @@ class Presentation:
                 problem = replace(problem, wiring=replace(problem.wiring, layers=quiet))
         return Job(problem)
 
-    def run(self, batch: Batch) -> Pass:
-        """Make some passes with any lesion's weights cut, and show its silenced units as 0."""
+    def damaged(self, batch: Batch) -> tuple[Floats, dict[str, Flags]]:
+        """Return a batch's weights with any lesion's cut; and by layer, the silenced units."""
         lesion = self.procedure.lesion
-        seeds = self.nets.seeds[batch.nets]
+        weights = self.nets.weights if self.shares_weights else self.nets.weights[batch.nets]
+        if not lesion.sites:
+            return weights, {}
         if lesion.follows_seed:
+            seeds = self.nets.seeds[batch.nets]
             draws = list(map(lesion.draw, batch.repeats.tolist(), seeds.tolist()))
         else:
             draws = [lesion.draw(0)]
-        weights = self.nets.weights if self.shares_weights else self.nets.weights[batch.nets]
-        if lesion.sites:
-            cut_values = np.vstack([lesion.cut_values(silenced) for _, silenced in draws])
-            weights = np.where([is_cut for is_cut, _ in draws], cut_values, weights)
+        cut_values = np.vstack([lesion.cut_values(silenced) for _, silenced in draws])
+        silenced = {
+            name: np.array([units[name] for _, units in draws])[:, None]
+            for name in draws[0][1].keys() & self.layers
+        }
+        return np.where([is_cut for is_cut, _ in draws], cut_values, weights), silenced
+
+    def run(self, batch: Batch) -> Pass:
+        """Make some passes with any lesion's weights cut, and show its silenced units as 0."""
+        weights, silenced = self.damaged(batch)
+        seeds = self.nets.seeds[batch.nets]
         tested = record_pass(
             self.procedure.model, self.job, weights, self.layers, batch.repeats, seeds
         )
-        silenced = {
-            name: np.array([units[name] for _, units in draws])[:, None]
-            for name in draws[0][1].keys() & tested.cycles.keys()
-        }
         for name, is_silenced in silenced.items():
             np.copyto(tested.cycles[name], 0.0, where=is_silenced[:, :, None])
         tested = tested._replace(silenced=silenced)
-        return with_cycles_joined(tested, self.cycles) if self.procedure.later_inputs else tested
+        if self.procedure.later_inputs:
+            tested = with_cycles_joined(tested, self.cycles)
+        if not self.every_cycle:
+            return tested
+        responding = self.procedure.model.spec.responding
+        recorded = [layer for layer in responding if layer.name in self.layers]
+        return tested._replace(means=running_means(recorded, tested.cycles, silenced))
 
     def passes(self, repeats: range) -> Iterator[Pass]:
         """Make every net's repeats, and yield them in batches."""
@@ -221,7 +235,8 @@ def cycle_by_cycle(
     steps = make_patterns(
         np.concatenate(inputs), np.repeat(patterns.targets, cycles, axis=0), resets.ravel()
     )
-    steps = with_blanks(model, steps, blanked_inputs(model, procedure.blanks))
+    if procedure.blanks:
+        steps = with_blanks(model, steps, blanked_inputs(model, procedure.blanks))
     if rows is not None:
         rows = (rows[:, None] * cycles + np.arange(cycles)).ravel()
     return model.with_cycles(1), steps, rows

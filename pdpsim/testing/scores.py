@@ -208,11 +208,14 @@ class Scorer:
 
     def expected_texts(self, rows: Ints) -> list[Any]:
         """Return the response that each of these patterns should get; None if it has no target."""
+        has_targets = self.patterns.has_targets or self.model.spec.associates
+        if not (self.readouts and has_targets):
+            return [None] * len(rows)
         parts = [
             readout.expected_texts(self.targets_for(readout, rows, whole=True))
             for readout in self.readouts
         ]
-        return joined(parts) if parts else [None] * len(rows)
+        return joined(parts)
 
     @np.errstate(all="ignore")
     def error_scores(self, net_outputs: Floats, rows: Rows) -> Scores:

@@ -200,7 +200,7 @@ def courses_of(tester: Tester, rows: Ints, choice: Sequence[Unit]) -> list[Cours
         goodness = goodness_of(model, tested)[0]
     with_external = [name for name, layer in layers.items() if layer.external]
     probabilities = {
-        name: luce_probabilities(layer, tested.cycles[name], tested.silenced)[0]
+        name: luce_probabilities(layer, tested.means[name], tested.silenced)[0]
         for name, layer in layers.items()
         if layer.response.scale is not None
     }

@@ -172,7 +172,7 @@ class Tester:
             is_given: Flags = np.zeros((len(tested.tss), len(self.patterns.inputs[rows])), bool)
             return {"correct": np.full(is_given.shape, np.nan)}, Responses([], is_given)
         if self.reads_every_cycle:
-            moment = moment_of_response(layers, tested.cycles, tested.silenced)
+            moment = moment_of_response(layers, tested.means, tested.silenced)
         else:
             answers = self.answers(tested)
             moment = Moment({layer.name: answers[layer.name] for layer in layers}, None, {})

@@ -26,17 +26,32 @@ def starts_of(layer: LayerSpec, silenced: Mapping[str, Flags]) -> Floats:
     return np.where(silenced.get(layer.name, False), 0.0, layer.resting_act)
 
 
-def running_means(layer: LayerSpec, acts: Floats, starts: Floats) -> Floats:
-    """Return a layer's activations as its response reads them: through a mean from `starts`."""
-    rate = layer.response.rate
-    if rate == 1:
-        return acts
-    means = np.empty_like(acts)
-    mean = np.full_like(acts[..., 0, :], starts)
-    for cycle in range(acts.shape[-2]):
-        mean += rate * (acts[..., cycle, :] - mean)
-        means[..., cycle, :] = mean
-    return means
+@np.errstate(all="ignore")
+def running_means(
+    layers: Sequence[LayerSpec], cycles: Mapping[str, Floats], silenced: Mapping[str, Flags]
+) -> dict[str, Floats]:
+    """Return each layer's activations as its response reads them: through a running mean.
+
+    The layers go through the cycles side by side, which takes far fewer of NumPy's calls.
+    """
+    as_they_are = {layer.name: cycles[layer.name] for layer in layers}
+    slow = [layer for layer in layers if layer.response.rate != 1]
+    if not slow:
+        return as_they_are
+    sizes = [layer.size for layer in slow]
+    rates = np.repeat([layer.response.rate for layer in slow], sizes)
+    starts = [
+        np.full_like(cycles[each.name][..., 0, :], starts_of(each, silenced)) for each in slow
+    ]
+    means = np.concatenate([cycles[layer.name] for layer in slow], axis=-1)
+    before = np.concatenate(starts, axis=-1)
+    for mean in np.moveaxis(means, -2, 0):  # it holds a cycle's activations to begin with
+        mean -= before
+        mean *= rates
+        mean += before
+        before = mean
+    by_layer = np.split(means, np.cumsum(sizes[:-1], dtype=int), axis=-1)
+    return as_they_are | {layer.name: each for layer, each in zip(slow, by_layer, strict=True)}
 
 
 def is_ready(layer: LayerSpec, means: Floats, starts: Floats) -> Any:
@@ -51,20 +66,18 @@ def is_ready(layer: LayerSpec, means: Floats, starts: Floats) -> Any:
 
 
 def moment_of_response(
-    layers: Sequence[LayerSpec], cycles: Mapping[str, Floats], silenced: Mapping[str, Flags]
+    layers: Sequence[LayerSpec], means: Mapping[str, Floats], silenced: Mapping[str, Flags]
 ) -> Moment:
     """Find the cycle in which the last timed layer responds, and read every layer in it.
 
     If no layer is timed, or one never responds, they are read in the last cycle.
     """
-    starts = {layer.name: starts_of(layer, silenced) for layer in layers}
-    means = {
-        layer.name: running_means(layer, cycles[layer.name], starts[layer.name]) for layer in layers
-    }
     timed = [layer for layer in layers if layer.response.is_timed]
     if not timed:
         return Moment({name: values[..., -1, :] for name, values in means.items()}, None, {})
-    ready = {layer.name: is_ready(layer, means[layer.name], starts[layer.name]) for layer in timed}
+    ready = {
+        each.name: is_ready(each, means[each.name], starts_of(each, silenced)) for each in timed
+    }
     never_responded = {name: ~flags.any(axis=-1) for name, flags in ready.items()}
     is_late = np.any(list(never_responded.values()), axis=0)
     cycle = np.max([flags.argmax(axis=-1) for flags in ready.values()], axis=0)
@@ -76,13 +89,13 @@ def moment_of_response(
 
 
 @np.errstate(all="ignore")
-def luce_probabilities(layer: LayerSpec, acts: Floats, silenced: Mapping[str, Flags]) -> Floats:
+def luce_probabilities(layer: LayerSpec, means: Floats, silenced: Mapping[str, Flags]) -> Floats:
     """Return each unit's probability in each cycle: its share of exp(scale * running mean).
 
     A silenced unit has no share.
     """
     assert layer.response.scale is not None
-    values = layer.response.scale * running_means(layer, acts, starts_of(layer, silenced))
+    values = layer.response.scale * means
     if layer.name in silenced:
         if silenced[layer.name].all():
             return np.zeros_like(values)

@@ -12,7 +12,6 @@ from pdpsim.base.array_types import Flags, Floats, Ints
 from pdpsim.engine import OPTIMIZERS
 from pdpsim.model.changing import check_same_shape
 from pdpsim.model.curriculum import Phase
-from pdpsim.model.learnable import learning_weights
 from pdpsim.model.model import Model
 from pdpsim.training.cohort import Cohort, cohort_of
 from pdpsim.training.progress import Progress, with_change_noted
@@ -75,7 +74,7 @@ def carried_state(
     if new.training.optimizer != optimizer.name:
         return {name: values for name, values in state.items() if name not in optimizer.memory}
     # Momentum must not carry on a weight that is now frozen, nor part two that are tied.
-    remembers = learning_weights(new.spec, new.network) & new.network.links(cohort.seeds)
+    remembers = new.wiring.free & new.network.links(cohort.seeds)
     if optimizer.lrate_only_starts:  # a new lrate can count only if its steps begin again
         has_same_factor = old.network.lrate_factors == new.network.lrate_factors
         remembers = remembers & ~has_new_lrate[:, None] & has_same_factor

@@ -74,6 +74,10 @@ class Progress:
     stretches: tuple[Stretch, ...] = ()  # the last one, and those that have a snapshot
     trained_rows: TrainedRows = NO_ROWS
 
+    def __post_init__(self) -> None:
+        # The engine counts on this, when it keeps the weights laid out from one test to the next.
+        self.weights.flags.writeable = False
+
     @property
     def is_as_drawn(self) -> bool:
         """True if the weights are still the seed's, so that new settings may draw them again."""

@@ -9,7 +9,6 @@ from pdpsim.analysis.diagnosis.time import depth_of
 from pdpsim.analysis.diagnosis.training import trend
 from pdpsim.base.errors import counted, listed, quoted
 from pdpsim.engine import HIDDEN, OUTPUT
-from pdpsim.model.learnable import learning_weights
 from pdpsim.model.model import Model
 
 FEW_SAMPLES = 10  # of a stochastic unit's state, in each phase
@@ -34,7 +33,7 @@ def no_way_back(evidence: Evidence, unexplained: float) -> Cause | None:
     model = evidence.model
     spec = model.spec
     reached = reached_from_outputs(model)
-    learns = learning_weights(spec, model.network)
+    learns = model.wiring.free
     for connection in reversed(spec.connections):
         sender = spec.layers[connection.from_]
         is_cut_off = sender.role == HIDDEN and sender.name not in reached

@@ -9,7 +9,6 @@ import numpy as np
 from pdpsim.base.array_types import Floats
 from pdpsim.engine import CONTEXT, HIDDEN, OUTPUT
 from pdpsim.model.criterion import misses_criterion
-from pdpsim.model.learnable import learning_weights
 from pdpsim.model.model import Model
 from pdpsim.spec.schema import LayerSpec
 from pdpsim.testing.results import TestResult
@@ -97,7 +96,7 @@ class Evidence:
         """True if the net has been trained on these patterns, with some weight free to change."""
         if self.progress.epochs <= self.progress.since:
             return False
-        return bool(learning_weights(self.model.spec, self.model.network).any())
+        return bool(self.model.wiring.free.any())
 
     @property
     def has_criterion(self) -> bool:

@@ -14,7 +14,6 @@ from pdpsim.base.array_types import Floats
 from pdpsim.base.errors import counted
 from pdpsim.engine import HIDDEN, OUTPUT, TSS_SERIES
 from pdpsim.model.criterion import may_stop_early
-from pdpsim.model.learnable import learning_weights
 from pdpsim.model.model import Model
 from pdpsim.training.progress import Progress
 from pdpsim.training.single_run import trained_further
@@ -168,9 +167,9 @@ def is_plain_perceptron(model: Model) -> bool:
     if any(additions) or training.optimizer != "momentum" or model.lrate <= 0:
         return False
     network = model.network
-    all_learn = learning_weights(model.spec, network)[model.exists].all()
+    all_learn = model.wiring.free[model.exists].all()
     none_is_limited = np.isinf(network.wiring.low).all() and np.isinf(network.wiring.high).all()
-    none_is_tied = np.array_equal(network.wiring.tied_to, np.arange(len(network.start)))
+    none_is_tied = not network.wiring.has_ties
     return bool(has_threshold_outputs(model) and all_learn and none_is_limited and none_is_tied)
 
 

@@ -8,7 +8,7 @@ from pdpsim.base.array_types import Flags, Floats, Ints
 from pdpsim.base.errors import listed
 from pdpsim.engine import HIDDEN
 from pdpsim.model.frequencies import frequencies_in_use
-from pdpsim.model.learnable import learning_weights, nearest_reachable, unreachable_message
+from pdpsim.model.learnable import nearest_reachable, unreachable_message
 from pdpsim.testing.measures import two_levels
 
 LEAST_RISE = 0.01  # a floor must be this share above the one before it, to be worth a finding
@@ -350,7 +350,7 @@ def identical_hidden_units(evidence: Evidence, unexplained: float) -> Cause | No
     weights = evidence.progress.weights
     if model.training.weight_decay:  # decay draws spare units together, however they began
         weights = evidence.progress.snapshots[0]
-    learning = learning_weights(model.spec, model.network) & model.exists
+    learning = model.wiring.free & model.exists
     for layer in model.spec.having(HIDDEN):
         incoming = model.network.into(layer.name)
         outgoing = model.network.out_of(layer.name)

@@ -98,11 +98,15 @@ def swinging_unit(model: Model, acts: Floats) -> int | None:
     if len(acts) < LEAST_CYCLES:
         return None
     earlier_swing, later_swing = (np.ptp(part, axis=0) for part in last_two_quarters(acts))
-    lasting = np.flatnonzero((later_swing >= LASTING * earlier_swing) & (later_swing > 0))
-    steps = np.diff(acts[len(acts) // 2 - 1 :, lasting], axis=0)
-    dts = for_each_unit(model, lambda layer: settling.of(layer).dt)[lasting]
-    steps[abs(steps) <= settling.settled_within * dts] = 0
-    swinging = lasting[count_turns(steps) >= LEAST_TURNS]
+    steps = np.diff(acts[len(acts) // 2 - 1 :], axis=0)
+    least_move = settling.settled_within * for_each_unit(model, lambda each: settling.of(each).dt)
+    goes_both_ways = (steps.max(axis=0) > least_move) & (steps.min(axis=0) < -least_move)
+    lasts = (later_swing >= LASTING * earlier_swing) & (later_swing > 0)
+    suspects = np.flatnonzero(goes_both_ways & lasts)
+    if not suspects.size:
+        return None
+    moves = np.where(abs(steps) > least_move, steps, 0.0)[:, suspects]
+    swinging = suspects[count_turns(moves) >= LEAST_TURNS]
     return int(swinging[later_swing[swinging].argmax()]) if swinging.size else None
 
 

@@ -1,5 +1,7 @@
 """Making a problem's plan: which short cuts it may take, and where its state lies in memory."""
 
+from functools import lru_cache
+
 import numpy as np
 
 from pdpsim.base.one_hot import stored
@@ -42,7 +44,7 @@ def make_plan(problem: Problem) -> Plan:
     settings = problem.settings
     rule = RULES[settings["rule"]]
     uses = Uses(*(settings[name] != off for name, off in OFF_VALUES.items()))
-    tied = has_ties(problem)
+    tied = problem.wiring.has_ties
 
     # How many units, steps and patterns are worked on at once.
     width = width_for(problem)
@@ -207,11 +209,6 @@ def can_skip_held_outputs(problem: Problem) -> bool:
     return not np.isnan(stored(problem.examples.targets)).any()
 
 
-def has_ties(problem: Problem) -> bool:
-    tied_to = problem.wiring.tied_to
-    return bool((tied_to != np.arange(len(tied_to))).any())
-
-
 def is_constrained(connections: tuple[Connection, ...]) -> bool:
     """True if some connection that learns has weights that are frozen or limited."""
     return any(c.masked or c.limited for c in connections)
@@ -282,6 +279,7 @@ def pieces_in(plan: Plan) -> dict[str, Piece]:
     return pieces_of(list(OPTIMIZERS.values())[plan.optimizer].state)
 
 
+@lru_cache(maxsize=32)  # equal plans are then one object, which is quick to look up
 def with_memory_laid_out(plan: Plan) -> Plan:
     """Return the plan with the start of each piece of state, and the size of memory, filled in."""
     units = sum(layer.padded for layer in plan.layers)

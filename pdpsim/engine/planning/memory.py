@@ -45,6 +45,12 @@ class Places:
         """The place of each weight, from the start of any piece that has a value for each."""
         return np.concatenate([weight_places(c) for c in self.plan.connections])
 
+    def spans(self) -> list[tuple[state.Piece, slice]]:
+        """Return each piece that takes any memory, with the stretch that it takes."""
+        starts = self.plan.starts
+        bounds = zip(self.pieces.values(), starts, (*starts[1:], self.plan.size), strict=True)
+        return [(piece, slice(start, end)) for piece, start, end in bounds if end > start]
+
     def layers_with_role(self, role: int) -> list[Layer]:
         return [layer for layer in self.plan.layers if layer.role == role]
 
@@ -86,18 +92,13 @@ def aligned_zeros(count: int, bits: int) -> NDArray[Any]:
 
 @np.errstate(over="ignore")  # a number too large for float32 becomes inf
 def new_memory(problem: Problem, places: Places, lanes: int) -> NDArray[Any]:
-    """Allocate the memory, and fill in the values that all runs share.
-
-    It is laid out as (value, lane), and returned flat.
-    """
+    """Allocate the memory, shaped (value, lane), and fill in the values that all runs share."""
     plan = places.plan
     wiring = problem.wiring
-    flat = aligned_zeros(plan.size * lanes, plan.bits)
-    memory = flat.reshape(-1, lanes)
-    ends = (*plan.starts[1:], plan.size)
-    for piece, start, end in zip(places.pieces.values(), plan.starts, ends, strict=True):
+    memory = aligned_zeros(plan.size * lanes, plan.bits).reshape(-1, lanes)
+    for piece, span in places.spans():
         if piece.kind == state.SCRATCH and piece.start != 0:
-            memory[start:end] = piece.start
+            memory[span] = piece.start
     if problem.shared_weights is not None:
         write_by_weight(memory, places, "weights", problem.shared_weights)
     if plan.constrained:
@@ -109,12 +110,22 @@ def new_memory(problem: Problem, places: Places, lanes: int) -> NDArray[Any]:
         write_by_weight(memory, places, "share", np.where(has_no_mirror, 1.0, 0.5))
     if plan.settles:
         memory[places.of("is_unit", list(plan.layers))] = 1.0
-        rests = [rest for units in wiring.layers[1:] for rest in units.rests]
-        memory[places.of("rest", list(plan.layers[1:]))] = np.array(rests)[:, None]
+        rests = np.concatenate([units.rests for units in wiring.layers[1:]])
+        memory[places.of("rest", list(plan.layers[1:]))] = rests[:, None]
     if plan.uses.tolerance:
         scale = 1.0 if problem.tolerance_scale is None else problem.tolerance_scale[:, None]
         memory[places.of("tolerance_scale", places.layers_with_role(OUTPUT))] = scale
-    return flat
+    return memory
+
+
+def renew_after_test(memory: NDArray[Any], places: Places) -> None:
+    """Make the memory of a test of shared weights as it was when new.
+
+    Such a test changes no shared piece, and none that has a value for each weight.
+    """
+    for piece, span in places.spans():
+        if piece.kind != state.SHARED and piece.per != state.WEIGHT:
+            memory[span] = piece.start if piece.kind == state.SCRATCH else 0.0
 
 
 def write_by_weight(memory: NDArray[Any], places: Places, name: str, values: NDArray[Any]) -> None:

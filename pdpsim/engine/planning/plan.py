@@ -168,6 +168,10 @@ class Plan(NamedTuple):
     lasting_size: int = 0  # the number of values in the lasting pieces, which come first in memory
     size: int = 0  # the number of values in memory, for each lane
 
+    def __hash__(self) -> int:
+        """Return a hash that leaves out the connections, which repeat the layers many times."""
+        return hash((self.starts, self.layers))
+
 
 class Schedule(NamedTuple):
     """How the patterns are presented. The first `size` are trained on; the rest are held out."""

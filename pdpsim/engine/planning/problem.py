@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass
+from functools import cached_property
 from math import inf
 from typing import Any, NamedTuple
 
@@ -41,11 +42,20 @@ class Units(NamedTuple):
     estr: float = 1.0  # the strength of external input
 
 
+class Constraints(NamedTuple):
+    """What the constraints on a connection's weights come to, for the connection as a whole."""
+
+    learns: bool  # some of its weights do
+    masked: bool  # it learns, but some of its weights are frozen, or do not exist
+    limited: bool  # it learns, and some of its weights are kept within limits
+
+
 @dataclass(frozen=True, eq=False, repr=False)
 class Wiring:
     """A net's layers and connections, and the constraints on each weight.
 
-    Weights are numbered connection by connection, with a row per receiver.
+    Weights are numbered connection by connection, with a row per receiver. What takes a look at
+    every weight is worked out only once, as that may take longer than a short job does.
     """
 
     layers: tuple[Units, ...]
@@ -57,6 +67,27 @@ class Wiring:
     high: Floats
     tied_to: Ints  # the first weight of its tied group, or itself
     mirror: Ints  # the same link in the other direction, if it is symmetric; or itself
+
+    @cached_property
+    def constraints(self) -> list[Constraints]:
+        """The constraints of each connection."""
+        found = []
+        end = 0
+        for index, (sender, receiver) in enumerate(self.connections):
+            span = slice(end, end + self.layers[sender].size * self.layers[receiver].size)
+            learns = bool(self.free[span].any())
+            has_gaps = self.has_drawn_links[index] or not self.free[span].all()
+            has_limits = bool(
+                np.isfinite(self.low[span]).any() | np.isfinite(self.high[span]).any()
+            )
+            found.append(Constraints(learns, learns and has_gaps, learns and has_limits))
+            end = span.stop
+        return found
+
+    @cached_property
+    def has_ties(self) -> bool:
+        """True if any weight is tied to another, as the two of a symmetric pair are."""
+        return bool((self.tied_to != np.arange(len(self.tied_to))).any())
 
 
 @dataclass(frozen=True, eq=False, repr=False)

@@ -19,7 +19,7 @@ from pdpsim.engine.planning.plan import (
     Connection,
     Layer,
 )
-from pdpsim.engine.planning.problem import Problem, Units, Wiring
+from pdpsim.engine.planning.problem import Problem, Units
 
 MOST_SPARSE_SHARE = 0.15  # an input layer is sparse if no more than this share of it is not 0
 # A Layer copies these fields from its Units.
@@ -29,17 +29,6 @@ FLOAT_FIELDS = [name for name, kind in Units.__annotations__.items() if kind is 
 def in_packs(count: int, width: int) -> int:
     """Return the count, rounded up to a multiple of the width of a pack."""
     return (count + width - 1) // width * width
-
-
-def weight_spans(wiring: Wiring) -> list[slice]:
-    """Return, for each connection, the slice of the wiring's weights that belong to it."""
-    spans = []
-    start = 0
-    for sender, receiver in wiring.connections:
-        end = start + wiring.layers[sender].size * wiring.layers[receiver].size
-        spans.append(slice(start, end))
-        start = end
-    return spans
 
 
 def is_scored(problem: Problem, units: Units) -> bool:
@@ -63,8 +52,8 @@ def layers_with_deltas(problem: Problem) -> set[int]:
     wiring = problem.wiring
     rule = RULES[problem.settings["rule"]]
     learners = set()
-    for (_, receiver), span in zip(wiring.connections, weight_spans(wiring), strict=True):
-        if wiring.free[span].any():
+    for (_, receiver), constraints in zip(wiring.connections, wiring.constraints, strict=True):
+        if constraints.learns:
             learners.add(receiver)
     if rule.backpropagates:
         return layers_reached_from(learners, problem)
@@ -173,11 +162,10 @@ def place_connections(problem: Problem, layers: tuple[Layer, ...]) -> tuple[Conn
     receivers = [receiver for _, receiver in wiring.connections]
     connections = []
     start = 0
-    for index, span in enumerate(weight_spans(wiring)):
+    for index, constraints in enumerate(wiring.constraints):
         sender, receiver = (layers[number] for number in wiring.connections[index])
         sender_is_computed = sender.role in (HIDDEN, OUTPUT)
         loops = sender_is_computed and sender.number >= receiver.number
-        learns = bool(wiring.free[span].any())
         connections.append(
             Connection(
                 sender=sender,
@@ -188,20 +176,13 @@ def place_connections(problem: Problem, layers: tuple[Layer, ...]) -> tuple[Conn
                 loops=loops,
                 delayed=loops or (sender_is_computed and delays_all),
                 steady=settles and not sender_is_computed and not receiver.splits,
-                learns=learns,
                 lrate_factor=wiring.lrate_factors[index],
-                masked=learns and (wiring.has_drawn_links[index] or not wiring.free[span].all()),
-                limited=learns and has_limits(wiring, span),
                 sparse=False,
+                **constraints._asdict(),
             )
         )
         start += sender.size * receiver.padded
     return tuple(connections)
-
-
-def has_limits(wiring: Wiring, span: slice) -> bool:
-    """True if any of these weights has a least or a greatest value."""
-    return bool(np.isfinite(wiring.low[span]).any() or np.isfinite(wiring.high[span]).any())
 
 
 def mark_sparse(

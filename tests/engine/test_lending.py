@@ -1,0 +1,77 @@
+"""A test of a net may be lent the memory of the test before, and must not show it."""
+
+import gc
+from concurrent.futures import ThreadPoolExecutor
+
+import numpy as np
+import pytest
+
+import pdpsim
+from pdpsim.engine.planning import lending
+
+
+@pytest.fixture
+def layouts(monkeypatch):
+    """Keep a list that grows whenever memory is laid out anew."""
+    made = []
+    new_memory = lending.new_memory
+
+    def counting(*arguments):
+        made.append(arguments)
+        return new_memory(*arguments)
+
+    monkeypatch.setattr(lending, "new_memory", counting)
+    return made
+
+
+def course(net, cue, **options):
+    return np.hstack(list(net.settle(inputs=cue, **options).patterns[0].activations.values()))
+
+
+def test_trials_of_one_net_lay_out_its_weights_once_and_do_not_affect_one_another(layouts):
+    cues = ["wren", "wren=1e308 bird=-1e308", "bird"]
+    alone = [course(pdpsim.load("animals"), cue) for cue in cues]
+    layouts.clear()
+    net = pdpsim.load("animals")
+    for cue, expected in zip(cues + cues, alone + alone, strict=True):
+        np.testing.assert_array_equal(course(net, cue), expected)
+    assert len(layouts) == 1
+
+
+def test_a_lesion_neither_meets_the_intact_weights_nor_leaves_its_own():
+    lesioned = course(pdpsim.load("animals"), "wren", lesion="bird")
+    net = pdpsim.load("animals")
+    intact = course(net, "wren")
+    assert (lesioned != intact).any()
+    np.testing.assert_array_equal(course(net, "wren", lesion="bird"), lesioned)
+    np.testing.assert_array_equal(course(net, "wren"), intact)
+
+
+def test_snapshots_of_one_net_are_each_tested_with_their_own_weights():
+    run = pdpsim.train("xor", epochs=20, snapshots=5)
+    for epoch in (5, 10, 5, 15):
+        expected = pdpsim.train("xor", epochs=epoch).test(inputs="1 0").outputs
+        np.testing.assert_array_equal(run.at(epoch).test(inputs="1 0").outputs, expected)
+
+
+def test_threads_do_not_share_the_memory():
+    net = pdpsim.load("animals")
+    cues = ["wren", "bird"] * 8
+    expected = [course(net, cue) for cue in cues]
+    with ThreadPoolExecutor(4) as pool:
+        found = list(pool.map(lambda cue: course(net, cue), cues))
+    np.testing.assert_array_equal(found, expected)
+
+
+def test_the_memory_goes_when_the_net_does():
+    net = pdpsim.load("animals")
+    course(net, "wren")
+    assert len(lending.kept) == 1
+    del net
+    gc.collect()
+    assert not lending.kept
+
+
+def test_the_weights_of_a_run_cannot_be_changed_in_place():
+    with pytest.raises(ValueError, match="read-only"):
+        pdpsim.load("xor").progress.weights[0] = 1
