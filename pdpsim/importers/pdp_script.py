@@ -8,7 +8,6 @@ from pathlib import Path
 from pdpsim.api.generating import generate
 from pdpsim.base import limits
 from pdpsim.base.errors import PdpsimError, quoted
-from pdpsim.base.files import find_file
 from pdpsim.base.notation import read_number
 from pdpsim.importers.pdp_net import (
     BIAS,
@@ -28,7 +27,6 @@ from pdpsim.importers.pdp_vocabulary import (
 )
 from pdpsim.importers.tokens import Words
 
-MOST_SCRIPTS = 50
 # Where a script goes on with any of these after the import has stopped, a note says so.
 CHANGING_COMMANDS = {"set", "get", "strain", "ptrain", "do", "reset", "newstart", "input"}
 ARGUMENT_COUNTS = {"save": 2, "log": 1, "disp": 1, "test": 1, "ctest": 3}
@@ -36,13 +34,8 @@ ARGUMENT_COUNTS = {"save": 2, "log": 1, "disp": 1, "test": 1, "ctest": 3}
 
 def follow(path: Path, session: ScriptState) -> None:
     """Obey a script's commands until it ends, quits, or begins to train or to settle."""
-    session.files.append(path)
-    session.scripts_begun += 1
-    words = Words(path)
     commands = f"{COMMANDS} {OWN_COMMANDS.get(session.program, '')}"
-    with words.locating():
-        if session.scripts_begun > MOST_SCRIPTS:
-            raise PdpsimError("the scripts call one another without end. Remove a `do`.")
+    with session.reading(path) as words:
         while words and not (session.final_command or session.has_quit):
             command = full_word(words.take("a command"), commands)
             if command == "quit":
@@ -80,8 +73,7 @@ def obey(command: str, words: Words, session: ScriptState) -> None:
     elif command in ("reset", "newstart") and not settles:
         session.redraw(was_reset=True)
     elif command == "do":
-        path = named_file(words, session.folder)
-        if words.number("how many times") > 0:
+        if path := session.called_script(words):
             follow(path, session)
     elif command == "run":
         line = quoted(" ".join(until_end(words)))
@@ -104,7 +96,7 @@ def obey_get(words: Words, session: ScriptState) -> None:
     elif kind == "rpatterns":
         make_random_patterns(words, session)
     else:
-        session.load(kind, named_file(words, session.folder))
+        session.load(kind, session.named_file(words))
 
 
 def obey_input(words: Words, session: ScriptState) -> None:
@@ -164,16 +156,6 @@ def until_end(words: Words) -> list[str]:
     while words and not words.skip("end"):
         found.append(words.take("`end`"))
     return found
-
-
-def named_file(words: Words, folder: Path) -> Path:
-    """Take a file's name, and find the file: where the name says, or else beside the script."""
-    name = words.take("a file's name").replace("\\", "/")
-    bare_name = name.rpartition("/")[2]
-    path = find_file(folder / name) or find_file(folder / bare_name)
-    if path is None:
-        raise PdpsimError(f"there is no file {quoted(name)}. Put it beside the script.")
-    return path
 
 
 def obey_set(words: Words, session: ScriptState) -> None:

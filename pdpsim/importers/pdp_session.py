@@ -7,6 +7,7 @@ from typing import Any
 from pdpsim.base.array_types import Floats
 from pdpsim.base.errors import PdpsimError, quoted
 from pdpsim.base.notation import read_number
+from pdpsim.importers.pdp_calls import Scripts
 from pdpsim.importers.pdp_net import (
     Net,
     built_in_net,
@@ -26,10 +27,9 @@ OTHER_NETWORK = "the patterns were loaded for another network. Load them after i
 
 
 @dataclass
-class ScriptState:
+class ScriptState(Scripts):
     """The state that a 1988 program would be in, after the commands that have been followed."""
 
-    folder: Path  # where the script's files are
     program: str = LAYERED
     net: Net | None = None
     settings: dict[str, float] = field(default_factory=dict)  # the variables that have been set
@@ -45,10 +45,7 @@ class ScriptState:
     cue: dict[int, float] = field(default_factory=dict)  # external input, by unit
     annealing: dict[int, float] = field(default_factory=dict)  # temperature, by cycle
     commands_obeyed: int = 0
-    scripts_begun: int = 0
     has_quit: bool = False
-    notes: list[str] = field(default_factory=list)  # what cannot be carried over exactly
-    files: list[Path] = field(default_factory=list)  # all that have been read
 
     def training_keys(self, settings: dict[str, Any]) -> dict[str, Any]:
         """Return the spec's training keys that every program that learns has."""

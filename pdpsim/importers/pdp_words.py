@@ -3,7 +3,7 @@
 Its net is fixed, so a script only sets parameters. The words are in WORD.LIS, beside the script.
 """
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
@@ -13,7 +13,7 @@ from pdpsim.base.files import find_file
 from pdpsim.data.word_list import add_level, check_word_count, is_spelt_in_font
 from pdpsim.data.words_spec import Parameters, word_net
 from pdpsim.importers.graph import Project
-from pdpsim.importers.pdp_script import MOST_SCRIPTS, named_file
+from pdpsim.importers.pdp_calls import Scripts
 from pdpsim.importers.pdp_vocabulary import full_word
 from pdpsim.importers.tokens import Words
 
@@ -36,13 +36,10 @@ ONLY_FOR_DISPLAY = ("dlevel", "slevel", "single", "stepsize", "seed")
 
 
 @dataclass
-class Script:
+class Script(Scripts):
     """What a script, and those that it calls, have set so far."""
 
-    folder: Path
     parameters: Parameters = Parameters()
-    notes: list[str] = field(default_factory=list)
-    files: list[Path] = field(default_factory=list)
 
 
 def read_project(path: Path) -> tuple[Project, list[Path]]:
@@ -75,16 +72,11 @@ def read_levels(path: Path) -> dict[str, float]:
 
 def follow(path: Path, script: Script) -> None:
     """Obey a script's `set` and `do` lines, and note each other line that it has."""
-    script.files.append(path)
-    words = Words(path)
-    with words.locating():
-        if len(script.files) > MOST_SCRIPTS:
-            raise PdpsimError("the scripts call one another without end. Remove a `do`.")
+    with script.reading(path) as words:
         while words:
             command = words.take("a command")
             if command.lower() == "do":
-                called = named_file(words, script.folder)
-                if words.number("how many times") > 0:
+                if called := script.called_script(words):
                     follow(called, script)
             elif command.lower().rstrip("/") in ("se", "set"):
                 obey_set(words, script)

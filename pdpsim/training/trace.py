@@ -22,7 +22,10 @@ from pdpsim.training.jobs import engine_runs
 from pdpsim.training.progress import Progress
 
 MOST_USUAL_STEPS = 16
-UNIT_FIELDS = ("net", "noise", "plus", "activations", "targets", "errors", "slopes", "deltas")
+UNIT_FIELDS = (
+    *("net", "noise", "plus", "activations", "answers"),
+    *("targets", "errors", "slopes", "deltas"),
+)
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -38,6 +41,7 @@ class TracedStep:
     noise: dict[str, Floats]  # on the net input, for the layers that have it
     plus: dict[str, Floats]  # contrastive only: act in the plus phase. The rest are of the minus
     activations: dict[str, Floats]
+    answers: dict[str, Floats]  # contrastive only: the outputs' means over the scored cycles
     targets: dict[str, Floats]
     errors: dict[str, Floats]
     slopes: dict[str, Floats]  # backprop only
@@ -140,8 +144,8 @@ def traced_steps(model: Model, job: Job, cohort: Cohort, count: int) -> Iterator
                 for cycle in range(traced.pieces["act"].shape[1])
             ]
             units = [unit_values(model, job, cycle) for cycle in cycles]
-            if model.spec.contrasts:  # an answer is a mean, so only the last cycle has its error
-                units = [*(each | {"errors": {}} for each in units[:-1]), units[-1]]
+            if model.spec.contrasts:  # an answer is a mean, so only the last cycle has one
+                units = [*(each | {"answers": {}, "errors": {}} for each in units[:-1]), units[-1]]
             ends_trial = bool(traced.ends_trial[position])
             updated = bool(traced.ends_batch[position])
             # Within a trial, the weights and the optimizer's memory are still as they were.
@@ -200,7 +204,7 @@ def layer_values(
         if spec.associates:  # it is scored by the input that it gets from the other units
             answer = state["internal"] + state.get("inhibition", 0)
         if spec.contrasts:
-            answer = state["summed_act"] / spec.answer_cycles
+            answer = fields["answers"] = state["summed_act"] / spec.answer_cycles
         fields["targets"] = state["target"]
         fields["errors"] = np.where(np.isnan(state["target"]), 0.0, state["target"] - answer)
     if spec.contrasts:  # it has no deltas that last beyond a cycle

@@ -98,13 +98,11 @@ def forward_table(
 
 def answers_table(model: Model, step: TracedStep) -> Table:
     """Return a table of each output's mean in the minus phase, with its target and its error."""
-    scored = step.cycles[-model.spec.answer_cycles :]
     names = []
     rows = []
-    for layer in step.errors:
-        means = np.mean([cycle["activations"][layer] for cycle in scored], axis=0)
+    for layer, answers in step.answers.items():
         names += model.unit_names[layer][:MOST_SHOWN_UNITS]
-        figures = np.column_stack([means, step.targets[layer], step.errors[layer]])
+        figures = np.column_stack([answers, step.targets[layer], step.errors[layer]])
         rows += figures[:MOST_SHOWN_UNITS].tolist()
     columns = matrix_columns(["answer", "target", "error"], rows, "", DIGITS, missing="*")
     return Table("Outputs", [text_column("unit", names), *columns])

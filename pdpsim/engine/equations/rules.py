@@ -95,6 +95,12 @@ class Rule(NamedTuple):
     contrasts: bool = False  # it settles twice, and learns from the difference
     competes: bool = False  # it has no targets, and the winner's weights move towards the input
     maps: bool = False  # the unit nearest to the input wins, and its neighbours on a grid learn too
+    can_fuse: bool = True  # its loops can change a weight without storing its gradient first
+
+    @property
+    def is_product(self) -> bool:
+        """True if a weight's gradient is delta * sender, as most of the short cuts need."""
+        return not self.competes
 
 
 NO_DELTA = hebb_delta  # it fills the place of a delta in the rules that never ask for one
@@ -108,7 +114,14 @@ RULES = {
     "backprop": Rule(backprop_delta, "logistic", lrate=0.5, momentum=0.9, backpropagates=True),
     "contrastive": Rule(NO_DELTA, "logistic", lrate=0.5, contrasts=True),
     "competitive": Rule(
-        NO_DELTA, "winner", 0.2, epochs=20, bias=False, corrects_errors=False, competes=True
+        NO_DELTA,
+        "winner",
+        0.2,
+        epochs=20,
+        bias=False,
+        corrects_errors=False,
+        competes=True,
+        can_fuse=False,
     ),
     "kohonen": Rule(
         NO_DELTA,

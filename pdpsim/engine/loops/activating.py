@@ -5,6 +5,7 @@ from math import inf
 from pdpsim.engine.backend.packs import (
     Pack,
     Packs,
+    any_lane,
     any_unit,
     in_lane,
     lane_value,
@@ -87,6 +88,8 @@ def choose_winners(layer: Layer, state: State, net: Packs, act: Packs) -> None:
             for j in range(first, min(first + state.width, layer.size)):
                 value = tempered(layer, unit(net, j))
                 is_greater = (value > to_beat) & (unit(act, j) == 0.0)
+                if state.width > 1 and not any_lane(is_greater):  # most are not
+                    continue
                 margin = like(value, tie_margin(value))
                 if state.plan.maps:  # distances may be of any size, so a tie is a share of them
                     margin = margin * abs(value)

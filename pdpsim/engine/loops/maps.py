@@ -5,9 +5,12 @@ delta is its *pull*: 1 for the winner, and less for the units that are further f
 """
 
 from pdpsim.engine.backend.packs import (
+    Pack,
     Packs,
     any_unit,
     each,
+    in_lane,
+    lane_value,
     like,
     set_unit,
     unit,
@@ -24,16 +27,32 @@ from pdpsim.engine.planning.plan import Connection, Layer, Step
 from pdpsim.engine.planning.state import State
 
 
-def set_widths(state: State, elapsed: int) -> None:
-    """Give each lane the width of the neighbourhood in its next epoch."""
+def set_neighbourhood(state: State, elapsed: int) -> None:
+    """Work out the pull at each distance along a row or a column, for each lane's next epoch."""
     widths = state.work.schedule.widths
     queue = state.work.queue
+    width = like(state.lrate, 1.0)
     for lane in range(state.lanes):
         if queue.in_lane[lane] >= 0:
             epoch = min(elapsed + queue.lags[lane], len(widths))
-            state.neighbourhood_width = with_lane(
-                state.neighbourhood_width, lane, widths[epoch - 1]
-            )
+            width = with_lane(width, lane, widths[epoch - 1])
+    each(state.plan.layers, tabulate_pulls, state, width)
+
+
+def tabulate_pulls(layer: Layer, state: State, width: Pack) -> None:
+    """Fill `pull_by_distance` as far as the longer side of a map."""
+    if layer.wins:
+        for distance in range(max(layer.grid_columns, layer.size // layer.grid_columns)):
+            set_unit(state.pull_by_distance, distance, neighbourhood(like(width, distance), width))
+
+
+def pull_at(state: State, distance: Pack) -> Pack:
+    """Look up the pull at each lane's distance from its winner, along a row or a column."""
+    pull = distance
+    for lane in range(state.lanes):
+        steps = int(abs(in_lane(distance, lane)))
+        pull = with_lane(pull, lane, lane_value(state.pull_by_distance, steps, lane))
+    return pull
 
 
 def subtract_distances(c: Connection, state: State, step: Step, nets: Packs) -> None:
@@ -75,25 +94,33 @@ def set_pulls(layer: Layer, state: State, step: Step) -> None:
         return
     columns = layer.grid_columns
     rows = layer.size // columns
-    won = units_of(state.act, layer, step.row)
-    winners_row = winners_column = like(unit(won, 0), 0.0)
-    for first in range(0, layer.padded, state.width):
-        if state.width > 1 and not any_unit(won[first] > 0.0):
-            continue
-        for j in range(first, first + state.width):
-            has_won = unit(won, j) > 0.0
-            winners_row = where(has_won, like(winners_row, j // columns), winners_row)
-            winners_column = where(has_won, like(winners_row, j % columns), winners_column)
-    width = state.neighbourhood_width
+    winners_row, winners_column = place_of_winner(layer, state, step)
     for column in range(columns):
-        set_unit(state.column_pull, column, neighbourhood(winners_column - float(column), width))
+        set_unit(state.column_pull, column, pull_at(state, winners_column - float(column)))
     pulls = units_of(state.delta, layer, step.row)
     for row in range(rows):
-        row_pull = neighbourhood(winners_row - float(row), width)
+        row_pull = pull_at(state, winners_row - float(row))
         if state.plan.weighted:
             row_pull = row_pull * unit(state.frequency, step.row)
         for column in range(columns):
             set_unit(pulls, row * columns + column, row_pull * unit(state.column_pull, column))
+
+
+def place_of_winner(layer: Layer, state: State, step: Step) -> tuple[Pack, Pack]:
+    """Return the (row, column) on the grid of the unit that has won, in each lane."""
+    won = units_of(state.act, layer, step.row)
+    winner = like(unit(won, 0), 0.0)
+    for first in range(0, layer.padded, state.width):
+        if state.width > 1 and not any_unit(won[first] > 0.0):
+            continue
+        for j in range(first, first + state.width):
+            winner = where(unit(won, j) > 0.0, like(winner, j), winner)
+    rows = columns = winner
+    for lane in range(state.lanes):
+        row, column = divmod(int(in_lane(winner, lane)), layer.grid_columns)
+        rows = with_lane(rows, lane, float(row))
+        columns = with_lane(columns, lane, float(column))
+    return rows, columns
 
 
 def pull_weights(c: Connection, state: State, step: Step) -> None:

@@ -16,7 +16,7 @@ from pdpsim.engine.backend.packs import (
 )
 from pdpsim.engine.equations.randomness import branch, epoch_key, repeat_key
 from pdpsim.engine.loops.epochs import test_patterns, train_epoch
-from pdpsim.engine.loops.maps import set_widths
+from pdpsim.engine.loops.maps import set_neighbourhood
 from pdpsim.engine.loops.order import draw_order
 from pdpsim.engine.loops.recording import log_epoch, take_snapshot
 from pdpsim.engine.loops.units import fill
@@ -74,7 +74,7 @@ def next_epoch(state: State, elapsed: int) -> Pack:
     if plan.random:
         set_epoch_keys_and_order(state, elapsed)
     if plan.maps:
-        set_widths(state, elapsed)
+        set_neighbourhood(state, elapsed)
     tss = train_epoch(state)
     if (plan.corrects_errors or plan.competes) and any_lane(state.ceiling == inf):
         # A run's first epoch sets the tss that will count as divergence.

@@ -1,6 +1,7 @@
 """Making a problem's plan: which short cuts it may take, and where its state lies in memory."""
 
 from functools import lru_cache
+from typing import NamedTuple
 
 import numpy as np
 
@@ -58,13 +59,7 @@ def make_plan(problem: Problem) -> Plan:
     if width > 1 and can_skip_silent_inputs(problem, uses):
         connections = mark_sparse(connections, layers, problem)
 
-    # How the gradient reaches the weights. A gradient that is to be shown must be gathered.
-    needs_sum = needs_summed_gradient(problem, uses, tied)
-    fused = not needs_sum and can_fuse(problem, uses, connections)
-    gathers = needs_sum or problem.tracks_gcor or problem.traces
-    if rule.maps:  # it has no delta * sender to take directly, and when fused it keeps no gradient
-        fused = fused and not gathers
-        gathers = not fused
+    route = route_of_gradient(problem, uses, connections)
 
     plan = Plan(
         starts=(),
@@ -86,9 +81,7 @@ def make_plan(problem: Problem) -> Plan:
         cross_entropy=settings["loss"] == "cross-entropy",
         order=ORDERS.index(settings["order"]),
         uses=uses,
-        fused=fused,
-        direct=not (fused or gathers),
-        gathers=gathers,
+        **route._asdict(),
         random=problem.draws_random_numbers,
         weighted=problem.examples.frequencies is not None and settings["order"] != "sampled",
         constrained=is_constrained(connections),
@@ -184,7 +177,7 @@ def can_pair(problem: Problem) -> bool:
         return False
     if problem.settling or problem.is_unrolled or problem.records or problem.traces:
         return False
-    if RULES[problem.settings["rule"]].competes or problem.settings["update"] == "sequence":
+    if not RULES[problem.settings["rule"]].is_product or problem.settings["update"] == "sequence":
         return False
     batches_are_even = problem.batch % 2 == 0 and len(problem.examples.inputs) % 2 == 0
     roles = [units.role for units in problem.wiring.layers]
@@ -199,7 +192,7 @@ def row_count(block: int, frames: int, pairs: bool) -> int:
 
 def can_skip_silent_inputs(problem: Problem, uses: Uses) -> bool:
     """True if inputs that are 0 in a pattern may be left out of the sums: see loops/sparse.py."""
-    return not (uses.noise or problem.traces or RULES[problem.settings["rule"]].competes)
+    return RULES[problem.settings["rule"]].is_product and not (uses.noise or problem.traces)
 
 
 def can_skip_held_outputs(problem: Problem) -> bool:
@@ -214,16 +207,36 @@ def is_constrained(connections: tuple[Connection, ...]) -> bool:
     return any(c.masked or c.limited for c in connections)
 
 
-def needs_summed_gradient(problem: Problem, uses: Uses, tied: bool) -> bool:
+class Route(NamedTuple):
+    """How the gradient reaches the weights. Plan says what each field means."""
+
+    fused: bool = False
+    direct: bool = False
+    gathers: bool = False
+
+
+def route_of_gradient(problem: Problem, uses: Uses, connections: tuple[Connection, ...]) -> Route:
+    """Return the quickest route that the rule has, and that this problem allows."""
+    rule = RULES[problem.settings["rule"]]
+    if needs_summed_gradient(problem, uses):
+        return Route(gathers=True)
+    fuses = rule.can_fuse and can_fuse(problem, uses, connections)
+    if problem.tracks_gcor or problem.traces:
+        # A gradient that is to be shown must be gathered. Only a product can be had twice.
+        return Route(fused=fuses and rule.is_product, gathers=True)
+    if fuses:
+        return Route(fused=True)
+    return Route(direct=True) if rule.is_product else Route(gathers=True)
+
+
+def needs_summed_gradient(problem: Problem, uses: Uses) -> bool:
     """True if the gradient must be stored before an update can use it.
 
-    That is so if it is a sum over patterns or steps, if lesions, ties or `max_gradient` alter it,
-    or under the competitive rule.
+    That is so if it is a sum over patterns or steps, or if lesions, ties or its length alter it.
     """
     has_many_terms = problem.batch != 1 or bool(problem.settling) or problem.is_unrolled
-    is_altered = problem.lesioned or tied or uses.max_gradient
-    rule = RULES[problem.settings["rule"]]
-    return has_many_terms or is_altered or (rule.competes and not rule.maps)
+    is_altered = problem.lesioned or problem.wiring.has_ties or uses.max_gradient
+    return has_many_terms or is_altered
 
 
 def can_fuse(problem: Problem, uses: Uses, connections: tuple[Connection, ...]) -> bool:

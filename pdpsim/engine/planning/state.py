@@ -153,7 +153,7 @@ class State:
     steady_net: Packs = piece(ROW_UNIT, SCRATCH, needed=lambda plan: plan.settles)
     # The steady connections take their gradient from the deltas summed over all cycles.
     summed_delta: Packs = piece(
-        ROW_UNIT, SCRATCH, needed=lambda plan: plan.settles and plan.unrolled
+        ROW_UNIT, SCRATCH, needed=lambda plan: plan.contrasts or (plan.settles and plan.unrolled)
     )
     subtotals: Packs = piece(PACK_OF_PACKS, SCRATCH)  # partial sums of the senders' errors
     external: Packs = piece(ROW_UNIT, SCRATCH, needed=lambda plan: plan.has_external)
@@ -167,8 +167,8 @@ class State:
     summed_act: Packs = piece(ROW_UNIT, SCRATCH, traced=True, needed=lambda plan: plan.contrasts)
     # In competitive learning, this is the sum of the activations that are sent to a layer.
     input_sum: Packs = piece(ROW_UNIT, SCRATCH, needed=lambda plan: plan.competes)
-    # These two are for a map: this epoch's width, and the pull on each column of the grid.
-    neighbourhood_width: Pack = piece(RUN, SCRATCH, needed=lambda plan: plan.maps)
+    # These two are for a map: this epoch's pull at each distance, and that on each column.
+    pull_by_distance: Packs = piece(UNIT, SCRATCH, needed=lambda plan: plan.maps)
     column_pull: Packs = piece(UNIT, SCRATCH, needed=lambda plan: plan.maps)
     pss: Packs = piece(
         ROW, SCRATCH, needed=lambda plan: plan.records and (plan.associates or plan.competes)
