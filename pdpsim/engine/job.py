@@ -374,6 +374,8 @@ class Job:
             log=log,
             keys=np.zeros(kernel.lanes, dtype=np.uint64),
             turn_keys=np.zeros(kernel.lanes, dtype=np.uint64),
+            drawn_places=np.zeros(kernel.lanes, dtype=np.int64),
+            changed_lanes=np.zeros(kernel.lanes, dtype=np.int64),
             stop=np.zeros(1, dtype=bool) if stop is None else stop,
         )
         seconds = self.epoch_seconds * float((runs.last_epochs - runs.epochs + TEST_EPOCHS).sum())

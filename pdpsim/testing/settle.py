@@ -18,7 +18,7 @@ from pdpsim.data.patterns import Patterns, make_patterns, no_targets
 from pdpsim.engine import CONTEXT, HIDDEN, OUTPUT
 from pdpsim.model.model import Model
 from pdpsim.model.names import Unit
-from pdpsim.spec.schema import by_layer
+from pdpsim.spec.schema import LayerSpec, by_layer
 from pdpsim.testing.goodness import goodness_of, has_goodness
 from pdpsim.testing.grouping import places_named
 from pdpsim.testing.measures import mean_time
@@ -166,6 +166,10 @@ def settle_net(
 
 def answers_in(tester: Tester, passes: Iterable[Pass], rows: Ints) -> list[dict[str, Any]]:
     """Return each row's `expected`, `response`, `correct` and `rt`, over all these passes."""
+    if not tester.model.spec.responding:
+        for _ in passes:  # the caller may count on their being made
+            pass
+        return [{} for _ in rows]
     sums: dict[str, Any] = {}
 
     def scored_responses() -> Iterator[Responses]:
@@ -249,19 +253,23 @@ def ends_of(tester: Tester, rows: Ints) -> list[Ends]:
                 add_by_state(sums, is_on[:, index], figures[:, index])
             yield tested
 
-    def end_state(sums: Floats) -> EndState:
-        count = sums[0]
-        means = sums / count + 0.0
-        mean_goodness = float(means[1]) if with_goodness else None
-        share = float(count) / len(tester.repeats)
-        return EndState(by_layer(layers, means[2:]), share, mean_goodness)
-
     answers = answers_in(tester, counted_passes(), rows)
     ends = []
     for row, sums, answer in zip(rows.tolist(), sums_by_row, answers, strict=True):
-        states = sorted(map(end_state, sums.values()), key=lambda state: -state.share)
+        states = end_states(layers, np.array(list(sums.values())), with_goodness)
         ends.append(Ends(tester.patterns.name(row), states, **answer))
     return ends
+
+
+def end_states(layers: list[LayerSpec], sums: Floats, with_goodness: bool) -> list[EndState]:
+    """Return the states, the most frequent first. `sums` has each one's row, as `ends_of` says."""
+    sums = sums[np.argsort(-sums[:, 0], kind="stable")]
+    counts = sums[:, 0]
+    means = sums / counts[:, None] + 0.0
+    shares = (counts / counts.sum()).tolist()
+    goodness = means[:, 1].tolist() if with_goodness else [None] * len(sums)
+    acts = [by_layer(layers, row) for row in means[:, 2:]]
+    return list(map(EndState, acts, shares, goodness))
 
 
 def add_by_state(sums: dict[bytes, Floats], is_on: Flags, figures: Floats) -> None:

@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from pdpsim.base.array_types import Flags, Floats
-from pdpsim.spec.schema import LayerSpec
+from pdpsim.spec.schema import LayerSpec, by_layer
 
 
 class Moment(NamedTuple):
@@ -38,8 +38,7 @@ def running_means(
     slow = [layer for layer in layers if layer.response.rate != 1]
     if not slow:
         return as_they_are
-    sizes = [layer.size for layer in slow]
-    rates = np.repeat([layer.response.rate for layer in slow], sizes)
+    rates = np.repeat([layer.response.rate for layer in slow], [layer.size for layer in slow])
     starts = [
         np.full_like(cycles[each.name][..., 0, :], starts_of(each, silenced)) for each in slow
     ]
@@ -50,8 +49,7 @@ def running_means(
         mean *= rates
         mean += before
         before = mean
-    by_layer = np.split(means, np.cumsum(sizes[:-1], dtype=int), axis=-1)
-    return as_they_are | {layer.name: each for layer, each in zip(slow, by_layer, strict=True)}
+    return as_they_are | by_layer(slow, means)
 
 
 def is_ready(layer: LayerSpec, means: Floats, starts: Floats) -> Any:

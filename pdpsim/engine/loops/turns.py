@@ -98,6 +98,7 @@ def gather_drawn(state: State, row: int) -> None:
     """Copy the values of each lane's drawn unit into their slots."""
     for lane in range(state.lanes):
         k = place_of_drawn(state, row, lane)
+        state.work.drawn_places[lane] = k
         set_lane_value(state.turn, ACT, lane, lane_value(state.act, k, lane))
         set_lane_value(state.turn, INTERNAL, lane, lane_value(state.internal, k, lane))
         if state.plan.has_dynamics:
@@ -155,14 +156,26 @@ def put_back_drawn(state: State, row: int) -> None:
     if state.plan.keeps_turns:
         for lane in range(state.lanes):
             net = lane_value(state.turn, NEW_NET, lane)
-            set_lane_value(state.net, place_of_drawn(state, row, lane), lane, net)
+            set_lane_value(state.net, state.work.drawn_places[lane], lane, net)
     if not any_lane(unit(state.turn, NEW_ACT) != unit(state.turn, ACT)):
         return
-    for lane in range(state.lanes):
+    for place in range(list_changed_lanes(state)):
+        lane = int(state.work.changed_lanes[place]) if state.lanes > 1 else 0
         old, new = lane_value(state.turn, ACT, lane), lane_value(state.turn, NEW_ACT, lane)
-        if new != old:
-            set_lane_value(state.act, place_of_drawn(state, row, lane), lane, new)
-            each(state.plan.connections, send_change, state, row, lane, old, new)
+        set_lane_value(state.act, state.work.drawn_places[lane], lane, new)
+        each(state.plan.connections, send_change, state, row, lane, old, new)
+
+
+def list_changed_lanes(state: State) -> int:
+    """List the lanes whose drawn unit has changed, and return how many they are.
+
+    There is no `if` here, because the processor could not foresee it, and would often stall.
+    """
+    count = 0
+    for lane in range(state.lanes):
+        state.work.changed_lanes[count] = lane
+        count += lane_value(state.turn, NEW_ACT, lane) != lane_value(state.turn, ACT, lane)
+    return count
 
 
 def send_change(c: Connection, state: State, row: int, lane: int, old: float, new: float) -> None:

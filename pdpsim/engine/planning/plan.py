@@ -245,6 +245,8 @@ class Work(NamedTuple):
     log: Log
     keys: NDArray[np.uint64]  # by lane: the random key of this epoch
     turn_keys: NDArray[np.uint64]  # working space, by lane: the key for units in random order
+    drawn_places: Ints  # working space, by lane: where the unit whose turn it is lies in its piece
+    changed_lanes: Ints  # working space: the lanes in which a turn has changed its unit
     stop: Flags  # set from another thread, to give up at once
 
 

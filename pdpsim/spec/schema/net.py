@@ -169,8 +169,12 @@ class LayerSpec:
 
 def by_layer(layers: list[LayerSpec], values: Floats) -> dict[str, Floats]:
     """Split an array by layer name. Its last axis has these layers' units, in order."""
-    parts = np.split(values, np.cumsum([layer.size for layer in layers], dtype=int), axis=-1)
-    return {layer.name: part for layer, part in zip(layers, parts, strict=False)}
+    parts = {}
+    first = 0
+    for layer in layers:
+        parts[layer.name] = values[..., first : first + layer.size]
+        first += layer.size
+    return parts
 
 
 @dataclass(frozen=True, eq=False)

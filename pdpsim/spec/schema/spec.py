@@ -1,6 +1,7 @@
 """A whole spec, and what kind of net it describes."""
 
 from dataclasses import dataclass
+from functools import cached_property
 
 from pdpsim.engine import (
     CONTEXT,
@@ -142,7 +143,7 @@ class Spec:
         """True for auto-associators and competitive nets, which have a tss without targets."""
         return self.associates or self.competes
 
-    @property
+    @cached_property
     def responding(self) -> list[LayerSpec]:
         """The layers that respond: those that give the answers, then any others with `response`."""
         outputs = self.side(OUTPUT)
