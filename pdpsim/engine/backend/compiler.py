@@ -22,7 +22,7 @@ from pdpsim.engine.backend.variants import Variant
 from pdpsim.engine.loops.runs import train_runs
 from pdpsim.engine.planning.plan import Plan, Work
 
-MOST_STACKED_VALUES = 10_000  # so many must fit the smallest stack that a thread is given
+MOST_STACKED_VALUES = 160  # in each lane. LLVM would only move more of them in and out of registers
 # These are the only functions outside itself that a kernel may call. The last is in the C library
 # of macOS, and LLVM 20 calls it there in place of a loop that fills memory.
 OUTSIDE_FUNCTIONS = {"pdpsim_gemm32", "pdpsim_gemm64", "exp", "sqrt", "memset_pattern16"}
@@ -49,7 +49,7 @@ def state_maker(variant: Variant) -> Any:
             words = as_words(plan).tolist()
             table = cgutils.global_constant(builder, "plan", ir.ArrayType(WORD, len(words))(words))
             plan_words = builder.bitcast(table, plan_words.type)
-        if plan and plan.size * variant.lanes <= MOST_STACKED_VALUES and not plan.records:
+        if plan and plan.size <= MOST_STACKED_VALUES and not plan.records:
             # No one else can see a copy on the stack, so LLVM may keep its values in registers.
             size = plan.size * variant.lanes
             scratch = cgutils.alloca_once(builder, state.parts["memory"].number, size)
