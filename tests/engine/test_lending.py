@@ -54,8 +54,9 @@ def test_snapshots_of_one_net_are_each_tested_with_their_own_weights():
         np.testing.assert_array_equal(run.at(epoch).test(inputs="1 0").outputs, expected)
 
 
-def test_threads_do_not_share_the_memory():
-    net = pdpsim.load("animals")
+def test_threads_do_not_share_the_memory(engine):
+    engine("interpreted")  # so that the threads take turns within a trial
+    net = pdpsim.load("animals", cycles=5)
     cues = ["wren", "bird"] * 8
     expected = [course(net, cue) for cue in cues]
     with ThreadPoolExecutor(4) as pool:

@@ -9,6 +9,7 @@ from helpers import COMMAND, XOR, featured_nets, net, refusal, strict_json, wait
 from scipy.stats import binomtest
 
 import pdpsim
+from pdpsim.base.jsonable import jsonable
 from pdpsim.sweeps import tasks
 
 NETS = featured_nets(4) | {"wide": featured_nets(35)["noisy"]}
@@ -17,8 +18,8 @@ FIELDS = ("status", "epochs", "final_tss")
 
 def assert_rows_equal_single_runs(source, rows, **settings):
     for row in rows:
-        run = pdpsim.train(source, seed=row["seed"], set=row["settings"], **settings).to_dict()
-        assert [row[key] for key in FIELDS] == [run[key] for key in FIELDS]
+        run = pdpsim.train(source, seed=row["seed"], set=row["settings"], **settings)
+        assert [row[key] for key in FIELDS] == jsonable([getattr(run, key) for key in FIELDS])
 
 
 @pytest.mark.parametrize("name", NETS)

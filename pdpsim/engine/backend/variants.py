@@ -13,6 +13,9 @@ FIXED_IN_GENERAL = (
     *("optimizer", "settles", "unrolled", "contrasts", "competes", "maps"),
     *("in_random_order", "has_dynamics", "has_net_noise", "has_external", "holds", "associates"),
 )
+# A tailored kernel is translated with these numbers, and its flags, as constants. It leaves sizes
+# and counts for LLVM to fill in, so that nets of other sizes can share its translations.
+CHOOSING_NUMBERS = ("rule", "optimizer", "order", "block")
 
 
 class Variant:
@@ -62,10 +65,9 @@ class Variant:
 def fixed_fields(plan: Plan, tailored: bool) -> dict[str, Any]:
     """Return the fields of a plan that a kernel is compiled for, by name, as in `uses.noise`."""
     if tailored:
-        fields = plan._asdict()
-        fixed = {name: value for name, value in fields.items() if type(value) in (int, bool)}
-        fixed |= {f"uses.{name}": value for name, value in plan.uses._asdict().items()}
-        fixed |= {f"settling.{name}": value for name, value in plan.settling._asdict().items()}
+        fixed = {name: getattr(plan, name) for name in CHOOSING_NUMBERS}
+        fixed |= flags_of(plan, "") | flags_of(plan.uses, "uses.")
+        fixed |= flags_of(plan.settling, "settling.")
     else:
         fixed = {name: getattr(plan, name) for name in FIXED_IN_GENERAL}
         if plan.block == 1:
@@ -75,12 +77,14 @@ def fixed_fields(plan: Plan, tailored: bool) -> dict[str, Any]:
     return fixed
 
 
+def flags_of(record: Any, prefix: str) -> dict[str, bool]:
+    """Return the fields of a record that are true or false, with a prefix to their names."""
+    return {prefix + name: value for name, value in record._asdict().items() if type(value) is bool}
+
+
 def common_flags(name: str, rows: Sequence[Any]) -> dict[str, Any]:
     """Return each flag that is the same in all the rows, under the key `name.flag`."""
     if not rows:
         return {}
-    flags = {}
-    for field, value in rows[0]._asdict().items():
-        if type(value) is bool and all(getattr(row, field) == value for row in rows):
-            flags[f"{name}.{field}"] = value
-    return flags
+    first, *others = (flags_of(row, f"{name}.") for row in rows)
+    return {key: flag for key, flag in first.items() if all(row[key] == flag for row in others)}
