@@ -20,6 +20,10 @@ settings.load_profile("seeded")
 gc.set_threshold(50_000)  # at the usual 700, a tenth of the time goes on searching numba's objects
 
 
+def pytest_collection_finish():
+    gc.freeze()  # what has been imported by now will last, and need not be searched again
+
+
 @pytest.fixture(scope="session", autouse=True)
 def private_folders(tmp_path_factory):
     """One kernel cache for all the workers of a run, and none of the user's own files."""

@@ -43,6 +43,7 @@ def state_maker(variant: Variant) -> Any:
         plan_words, work, memory, patterns = map(builder.inttoptr, addresses, pointer_types)
         mark_as_readable(builder, plan_words, size_of(Plan) + len(state.pieces))
         mark_as_readable(builder, work, size_of(Work))
+        number = state.parts["memory"].number
         scratch = memory
         if plan:
             # As a constant, the plan lets LLVM unroll the loops for this very net.
@@ -50,21 +51,27 @@ def state_maker(variant: Variant) -> Any:
             table = cgutils.global_constant(builder, "plan", ir.ArrayType(WORD, len(words))(words))
             plan_words = builder.bitcast(table, plan_words.type)
         if plan and plan.size <= MOST_STACKED_VALUES and not plan.records:
-            # No one else can see a copy on the stack, so LLVM may keep its values in registers.
             size = plan.size * variant.lanes
-            scratch = cgutils.alloca_once(builder, state.parts["memory"].number, size)
-            scratch.align = ALIGNMENT
+            scratch = on_stack(builder, number, size)
             cgutils.raw_memcpy(builder, scratch, memory, cgutils.intp_t(size), plan.bits // 8)
         parts = cgutils.create_struct_proxy(state)(context, builder)
         parts.plan = plan_words
         parts.work = work
         parts.memory = memory
         parts.scratch = scratch
+        parts.subtotals = on_stack(builder, number, variant.lanes * variant.width**2)
         parts.patterns = patterns
         return parts._getvalue()
 
     # An intrinsic is a function that numba compiles by calling `emit`.
     return intrinsic(lambda typing, a, b, c, d: (state(a, b, c, d), emit))
+
+
+def on_stack(builder: Any, number: Any, count: int) -> Any:
+    """Emit room for so many numbers. No one else can see it, so LLVM may use registers instead."""
+    address = cgutils.alloca_once(builder, number, count)
+    address.align = ALIGNMENT
+    return address
 
 
 def mark_as_readable(builder: Any, address: Any, words: int) -> None:

@@ -73,11 +73,13 @@ class StateType(types.Type):
         optimizer = variant.constants["plan.optimizer"]
         self.pieces = pieces_of(list(OPTIMIZERS.values())[optimizer].state)
         # `scratch` is `memory` itself, or a copy of it on the stack, for the scratch pieces.
+        # The piece `subtotals` is always on the stack, so that it need never be written out.
         self.parts: dict[str, Any] = {
             "plan": MachineWords(Plan),
             "work": MachineWords(Work),
             "memory": Packs(variant.bits, variant.lanes, variant.width),
             "scratch": Packs(variant.bits, variant.lanes, variant.width),
+            "subtotals": Packs(variant.bits, variant.lanes, variant.width),
             "patterns": Packs(variant.bits, 1, variant.width),
         }
         super().__init__(f"State{optimizer}_{variant.bits}x{variant.lanes}x{variant.width}")
