@@ -104,7 +104,7 @@ class Description(Shown):
         """
         network = self.model.network
         exists = self.model.exists
-        learning = self.model.wiring.free & exists
+        learning = self.model.learning_weights & exists
         is_random = np.isnan(network.start) & exists
         keys = {way: connection_keys(c) for c in self.model.spec.connections for way in c.pathways}
         return [

@@ -506,7 +506,8 @@ class Run(RunState, Shown):
         Its status and final tss are worked out again when they are asked for.
         """
         status = UNTRAINED if self.status == UNTRAINED else LIMIT
-        progress = replace(self.progress, weights=weights, status=status, final_tss=None, best=None)
+        own = weights.copy()  # the caller may go on to change its array
+        progress = replace(self.progress, weights=own, status=status, final_tss=None, best=None)
         return replace(self, progress=progress, provenance=Provenance())
 
     def to_dict(self) -> dict[str, Any]:

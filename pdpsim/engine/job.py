@@ -179,7 +179,7 @@ class Job:
 
     def choose_tier_for_tests(self, runs: int) -> None:
         """Choose the quickest tier for testing so many runs in all, even if a few at a time."""
-        if runs > 1:  # each call of `test` chooses for itself
+        if runs > 1:  # for a single run, `test` makes the same choice
             self.choose_tier(TEST_EPOCHS, runs)
 
     def note_epochs(self, epochs: float) -> None:
@@ -322,8 +322,8 @@ class Job:
     ) -> tuple[Log, dict[str, Floats]]:
         """Run the loops, which will do about so many epochs' work, and record the named pieces.
 
-        Return the log, and each piece as (run, slot, cycle, value). One that has a value for each
-        unit has those of these layers.
+        Return the log, and each piece as (run, slot, cycle, value). A piece that has a value for
+        each unit is recorded only for `layers`.
         """
         watched = [self.watching(name, layers) for name in names]
         log = self.new_log(runs, np.concatenate([NOTHING_WATCHED, *watched]), slots)

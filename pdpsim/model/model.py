@@ -87,6 +87,11 @@ class Model:
         """The net as the engine takes it, in which only weights that the rule changes are free."""
         return replace(self.network.wiring, free=learning_weights(self.spec, self.network))
 
+    @property
+    def learning_weights(self) -> Flags:
+        """Which weights learn: those that are not frozen, and that the rule can reach."""
+        return self.wiring.free
+
     @cached_property
     def exists(self) -> Flags:
         """Which weights exist. Where links are drawn at random, these are its own seed's."""

@@ -167,7 +167,7 @@ def settle_net(
 def answers_in(tester: Tester, passes: Iterable[Pass], rows: Ints) -> list[dict[str, Any]]:
     """Return each row's `expected`, `response`, `correct` and `rt`, over all these passes."""
     if not tester.model.spec.responding:
-        for _ in passes:  # the caller may count on their being made
+        for _ in passes:  # `ends_of` counts the states as the passes are drawn
             pass
         return [{} for _ in rows]
     sums: dict[str, Any] = {}
@@ -262,7 +262,10 @@ def ends_of(tester: Tester, rows: Ints) -> list[Ends]:
 
 
 def end_states(layers: list[LayerSpec], sums: Floats, with_goodness: bool) -> list[EndState]:
-    """Return the states, the most frequent first. `sums` has each one's row, as `ends_of` says."""
+    """Return the states, the most frequent first.
+
+    `sums` has a row for each: its count, its summed goodness, and then its summed activations.
+    """
     sums = sums[np.argsort(-sums[:, 0], kind="stable")]
     counts = sums[:, 0]
     means = sums / counts[:, None] + 0.0

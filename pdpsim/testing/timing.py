@@ -44,7 +44,8 @@ def running_means(
     ]
     means = np.concatenate([cycles[layer.name] for layer in slow], axis=-1)
     before = np.concatenate(starts, axis=-1)
-    for mean in np.moveaxis(means, -2, 0):  # it holds a cycle's activations to begin with
+    # Each cycle's activations become its mean, in place: before + rate * (act - before).
+    for mean in np.moveaxis(means, -2, 0):
         mean -= before
         mean *= rates
         mean += before

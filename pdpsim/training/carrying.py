@@ -74,7 +74,7 @@ def carried_state(
     if new.training.optimizer != optimizer.name:
         return {name: values for name, values in state.items() if name not in optimizer.memory}
     # Momentum must not carry on a weight that is now frozen, nor part two that are tied.
-    remembers = new.wiring.free & new.network.links(cohort.seeds)
+    remembers = new.learning_weights & new.network.links(cohort.seeds)
     if optimizer.lrate_only_starts:  # a new lrate can count only if its steps begin again
         has_same_factor = old.network.lrate_factors == new.network.lrate_factors
         remembers = remembers & ~has_new_lrate[:, None] & has_same_factor

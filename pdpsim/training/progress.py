@@ -75,7 +75,12 @@ class Progress:
     trained_rows: TrainedRows = NO_ROWS
 
     def __post_init__(self) -> None:
-        # The engine counts on this, when it keeps the weights laid out from one test to the next.
+        # The engine keeps weights laid out from one test to the next, if they cannot change.
+        if not self.weights.flags.owndata:
+            own = self.weights.copy()
+            if self.weights is self.snapshots.get(0):  # see `is_as_drawn`
+                vars(self)["snapshots"] = self.snapshots | {0: own}
+            vars(self)["weights"] = own
         self.weights.flags.writeable = False
 
     @property

@@ -315,7 +315,7 @@ def of_block(
     size_if_untied = np.where(is_mirrored, 2, 1)
     if (group_sizes <= size_if_untied)[is_own].all():
         yield tied, "no two weights have the same label"
-    changes = learns and model.wiring.free[is_linked].any()
+    changes = learns and model.learning_weights[is_linked].any()
     if not (changes or np.isnan(network.start[is_linked]).any()):
         yield limits, "these weights are given, and do not learn"
     if not learns:

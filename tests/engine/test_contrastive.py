@@ -30,9 +30,11 @@ def phase(run, given, held):
 
 @pytest.mark.parametrize("sizes", [(2, 3, 2), (19, 17, 18), (70, 21, 30)])
 @pytest.mark.parametrize("scored_cycles", [1, 3, 5])
-def test_a_change_is_the_plus_phase_less_the_minus_phase(sizes, scored_cycles):
+@pytest.mark.parametrize("leaves_one_free", [True, False])
+def test_a_change_is_the_plus_phase_less_the_minus_phase(sizes, scored_cycles, leaves_one_free):
     inputs, targets = random_patterns(6, sizes[0], sizes[-1])
-    targets[1, 0] = np.nan
+    if leaves_one_free:
+        targets[1, 0] = np.nan
     frequencies = np.array([1, 2, 3, 1, 2, 3]) / 2
     patterns = {"inputs": inputs, "targets": targets, "frequencies": frequencies}
     spec = net(*sizes, patterns=patterns, rule="contrastive", **ONE_STEP)
@@ -54,6 +56,27 @@ def test_a_change_is_the_plus_phase_less_the_minus_phase(sizes, scored_cycles):
     assert_allclose(run.predict(inputs).outputs, answers, atol=1e-12)
     tss = np.nansum((targets - answers) ** 2)
     assert_allclose([trained.tss[0], run.test().tss, run.test().pss.sum()], tss)
+
+
+@pytest.mark.parametrize("distortion", [{"noise": 0.3}, {"flip": 0.4}])
+def test_both_phases_have_the_same_distorted_input(distortion):
+    spec = net(4, 3, 2, patterns="1 -1 1 1 0 1\n", rule="contrastive", **ONE_STEP)
+    run = pdpsim.load(spec, cycles=5, scored_cycles=2, seed=2, **distortion)
+    given = run.trace(1).steps[0].activations["input"]
+    assert given.tolist() != [1, -1, 1, 1]
+    plus, minus = (phase(run, given, held) for held in (np.array([0, 1]), np.full(2, np.nan)))
+    change = run.train().weights["input->hidden"] - run.weights["input->hidden"]
+    expected = np.outer((plus["hidden"] - minus["hidden"]).mean(axis=0), given)
+    assert_allclose(change, expected, atol=1e-12)
+
+
+def test_an_output_that_never_has_a_target_learns_nothing_even_by_rprop():
+    spec = net(2, 2, patterns="a .3 .7 1 *\nb .9 .2 0 *\n", rule="contrastive", update="epoch")
+    run = pdpsim.load(spec, cycles=5, scored_cycles=3, optimizer="rprop", epochs=20, ecrit=0)
+    trained = run.train()
+    moved = trained.weights["input->output"] != run.weights["input->output"]
+    assert moved.tolist() == [[True, True], [False, False]]
+    assert trained.biases["output"][1] == run.biases["output"][1]
 
 
 def test_a_boltzmann_machine_follows_the_gradient_of_the_log_likelihood():
@@ -113,6 +136,7 @@ def test_a_trace_adds_up(cli):
     assert "Plus phase" in cli("trace boltzmann --steps 1").stdout
     (step,) = strict_json(cli("trace boltzmann --steps 1 --format json"))["steps"]
     assert step["plus"]["output"] == [1, 0, 0, 0]
+    assert step["answers"]["output"][0] == pytest.approx(1 - last["error", "o1"])
 
 
 @pytest.mark.parametrize(

@@ -1,6 +1,7 @@
 """A test of a net may be lent the memory of the test before, and must not show it."""
 
 import gc
+import pickle
 from concurrent.futures import ThreadPoolExecutor
 
 import numpy as np
@@ -76,3 +77,37 @@ def test_the_memory_goes_when_the_net_does():
 def test_the_weights_of_a_run_cannot_be_changed_in_place():
     with pytest.raises(ValueError, match="read-only"):
         pdpsim.load("xor").progress.weights[0] = 1
+
+
+@pytest.mark.parametrize("shape", [(-1,), (1, -1)])
+def test_a_callers_array_of_weights_stays_its_own(shape):
+    run = pdpsim.load("xor")
+    given = np.zeros(9).reshape(shape).copy()
+    vector = given if given.ndim == 1 else given[0]
+    assert run.with_vector(vector).test().tss == 1
+    given[...] = 100  # every output is then 1, and two of the targets are 0
+    assert run.with_vector(vector).test().tss == 2
+
+
+def test_a_saved_run_is_lent_memory_too_and_so_is_a_trial_with_a_later_input(layouts):
+    pdpsim.load("animals").save("net.npz")
+    net = pdpsim.load("net.npz")
+    first, second = (course(net, "wren", then={3: "bird"}) for _ in range(2))
+    np.testing.assert_array_equal(first, second)
+    assert len(layouts) == 1
+
+
+def test_other_kinds_of_test_in_between_change_nothing(engine):
+    engine("compiled")
+    net = pdpsim.load("necker")
+    calls = [{}, {"repeats": 20}, {"noise": 0.1}, {"cycles": 3}]
+    alone = [pdpsim.load("necker").settle(**options).to_dict() for options in calls]
+    assert [net.settle(**options).to_dict() for options in calls * 2] == alone * 2
+
+
+def test_an_untrained_run_that_was_saved_or_pickled_is_still_drawn_anew_by_another_seed():
+    run = pdpsim.load("xor")
+    run.save("net.npz")
+    expected = pdpsim.load("xor", seed=7).progress.weights
+    for copy in (pdpsim.load("net.npz"), pickle.loads(pickle.dumps(run, protocol=5))):
+        np.testing.assert_array_equal(copy.changed(seed=7).progress.weights, expected)

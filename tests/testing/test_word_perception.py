@@ -173,6 +173,12 @@ def test_the_parameters_of_ia_are_imported_or_noted(caplog):
     assert "'trial 1 work end' is not imported" in caplog.text
 
 
+def test_a_script_of_ia_that_calls_itself_is_refused():
+    script = Path(ia_project(""))
+    script.write_text(f"{script.read_text()}\ndo {script.name} 1\n")
+    assert "without end" in refusal(pdpsim.import_project, script)
+
+
 def test_the_script_of_ia_needs_its_word_list():
     script = ia_project("")
     Path("ia/WORD.LIS").unlink()

@@ -33,7 +33,7 @@ def no_way_back(evidence: Evidence, unexplained: float) -> Cause | None:
     model = evidence.model
     spec = model.spec
     reached = reached_from_outputs(model)
-    learns = model.wiring.free
+    learns = model.learning_weights
     for connection in reversed(spec.connections):
         sender = spec.layers[connection.from_]
         is_cut_off = sender.role == HIDDEN and sender.name not in reached

@@ -96,7 +96,7 @@ class Evidence:
         """True if the net has been trained on these patterns, with some weight free to change."""
         if self.progress.epochs <= self.progress.since:
             return False
-        return bool(self.model.wiring.free.any())
+        return bool(self.model.learning_weights.any())
 
     @property
     def has_criterion(self) -> bool:

@@ -167,7 +167,7 @@ def is_plain_perceptron(model: Model) -> bool:
     if any(additions) or training.optimizer != "momentum" or model.lrate <= 0:
         return False
     network = model.network
-    all_learn = model.wiring.free[model.exists].all()
+    all_learn = model.learning_weights[model.exists].all()
     none_is_limited = np.isinf(network.wiring.low).all() and np.isinf(network.wiring.high).all()
     none_is_tied = not network.wiring.has_ties
     return bool(has_threshold_outputs(model) and all_learn and none_is_limited and none_is_tied)

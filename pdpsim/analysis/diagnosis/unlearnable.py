@@ -350,7 +350,7 @@ def identical_hidden_units(evidence: Evidence, unexplained: float) -> Cause | No
     weights = evidence.progress.weights
     if model.training.weight_decay:  # decay draws spare units together, however they began
         weights = evidence.progress.snapshots[0]
-    learning = model.wiring.free & model.exists
+    learning = model.learning_weights & model.exists
     for layer in model.spec.having(HIDDEN):
         incoming = model.network.into(layer.name)
         outgoing = model.network.out_of(layer.name)

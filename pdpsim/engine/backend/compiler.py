@@ -22,7 +22,7 @@ from pdpsim.engine.backend.variants import Variant
 from pdpsim.engine.loops.runs import train_runs
 from pdpsim.engine.planning.plan import Plan, Work
 
-MOST_STACKED_VALUES = 160  # in each lane. LLVM would only move more of them in and out of registers
+MOST_STACKED_VALUES = 160  # in a lane. With more, the registers overflow, and the stack is slower
 # These are the only functions outside itself that a kernel may call. The last is in the C library
 # of macOS, and LLVM 20 calls it there in place of a loop that fills memory.
 OUTSIDE_FUNCTIONS = {"pdpsim_gemm32", "pdpsim_gemm64", "exp", "sqrt", "memset_pattern16"}

@@ -15,7 +15,7 @@ FIXED_IN_GENERAL = (
 )
 # A tailored kernel is translated with these numbers, and its flags, as constants. It leaves sizes
 # and counts for LLVM to fill in, so that nets of other sizes can share its translations.
-CHOOSING_NUMBERS = ("rule", "optimizer", "order", "block")
+FIXED_IN_TAILORED = ("rule", "optimizer", "order", "block")
 
 
 class Variant:
@@ -65,7 +65,7 @@ class Variant:
 def fixed_fields(plan: Plan, tailored: bool) -> dict[str, Any]:
     """Return the fields of a plan that a kernel is compiled for, by name, as in `uses.noise`."""
     if tailored:
-        fixed = {name: getattr(plan, name) for name in CHOOSING_NUMBERS}
+        fixed = {name: getattr(plan, name) for name in FIXED_IN_TAILORED}
         fixed |= flags_of(plan, "") | flags_of(plan.uses, "uses.")
         fixed |= flags_of(plan.settling, "settling.")
     else:

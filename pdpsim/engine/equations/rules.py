@@ -95,7 +95,6 @@ class Rule(NamedTuple):
     contrasts: bool = False  # it settles twice, and learns from the difference
     competes: bool = False  # it has no targets, and the winner's weights move towards the input
     maps: bool = False  # the unit nearest to the input wins, and its neighbours on a grid learn too
-    can_fuse: bool = True  # its loops can change a weight without storing its gradient first
 
     @property
     def is_product(self) -> bool:
@@ -114,14 +113,7 @@ RULES = {
     "backprop": Rule(backprop_delta, "logistic", lrate=0.5, momentum=0.9, backpropagates=True),
     "contrastive": Rule(NO_DELTA, "logistic", lrate=0.5, contrasts=True),
     "competitive": Rule(
-        NO_DELTA,
-        "winner",
-        0.2,
-        epochs=20,
-        bias=False,
-        corrects_errors=False,
-        competes=True,
-        can_fuse=False,
+        NO_DELTA, "winner", 0.2, epochs=20, bias=False, corrects_errors=False, competes=True
     ),
     "kohonen": Rule(
         NO_DELTA,

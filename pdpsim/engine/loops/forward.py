@@ -47,15 +47,16 @@ def clear_steady_net(layer: Layer, state: State, step: Step) -> None:
 
 def add_steady_input(c: Connection, state: State, step: Step) -> None:
     """Add a steady connection's input to `steady_net`, where it is kept for the whole pattern."""
-    if is_steady(c, state, step):
-        row = step.row if c.steady else step.before  # where held units have been set
+    if is_steady_in_phase(c, state, step):
+        # Held outputs are set in the frame before the first cycle.
+        row = step.row if c.steady else step.before
         add_net_input(c, state, step, row, units_of(state.steady_net, c.receiver, 0))
 
 
-def is_steady(c: Connection, state: State, step: Step) -> bool:
+def is_steady_in_phase(c: Connection, state: State, step: Step) -> bool:
     """True if a connection carries the same in every cycle: a bias, an input or a held output."""
     if state.plan.contrasts and is_wholly_held(c.sender, state, step):
-        return not c.receiver.splits
+        return not c.receiver.splits  # such units need two sums, and `steady_net` is one
     return c.steady
 
 
@@ -71,7 +72,7 @@ def feed_forward(c: Connection, state: State, step: Step) -> None:
         add_split_input(c, state, sent_row(c, state, step), step.row)
     elif state.plan.maps and c.receiver.wins:
         subtract_distances(c, state, step, units_of(state.net, c.receiver, step.row))
-    elif not (state.plan.settles and is_steady(c, state, step)):
+    elif not (state.plan.settles and is_steady_in_phase(c, state, step)):
         net = units_of(state.net, c.receiver, step.row)
         add_net_input(c, state, step, sent_row(c, state, step), net)
     if c.last:

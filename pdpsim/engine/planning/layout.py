@@ -220,9 +220,10 @@ def route_of_gradient(problem: Problem, uses: Uses, connections: tuple[Connectio
     rule = RULES[problem.settings["rule"]]
     if needs_summed_gradient(problem, uses):
         return Route(gathers=True)
-    fuses = rule.can_fuse and can_fuse(problem, uses, connections)
+    fuses = (rule.is_product or rule.maps) and can_fuse(problem, uses, connections)
     if problem.tracks_gcor or problem.traces:
-        # A gradient that is to be shown must be gathered. Only a product can be had twice.
+        # A gradient that is to be shown must be gathered. A fused update can then work out
+        # delta * sender again, but not a map's pull.
         return Route(fused=fuses and rule.is_product, gathers=True)
     if fuses:
         return Route(fused=True)
@@ -232,7 +233,7 @@ def route_of_gradient(problem: Problem, uses: Uses, connections: tuple[Connectio
 def needs_summed_gradient(problem: Problem, uses: Uses) -> bool:
     """True if the gradient must be stored before an update can use it.
 
-    That is so if it is a sum over patterns or steps, or if lesions, ties or its length alter it.
+    It must if it is a sum over patterns or steps, or if lesions, ties or `max_gradient` alter it.
     """
     has_many_terms = problem.batch != 1 or bool(problem.settling) or problem.is_unrolled
     is_altered = problem.lesioned or problem.wiring.has_ties or uses.max_gradient

@@ -45,8 +45,8 @@ class Places:
         """The place of each weight, from the start of any piece that has a value for each."""
         return np.concatenate([weight_places(c) for c in self.plan.connections])
 
-    def spans(self) -> list[tuple[state.Piece, slice]]:
-        """Return each piece that takes any memory, with the stretch that it takes."""
+    def extents(self) -> list[tuple[state.Piece, slice]]:
+        """Return each piece that takes any memory, with the slice of memory that it takes."""
         starts = self.plan.starts
         bounds = zip(self.pieces.values(), starts, (*starts[1:], self.plan.size), strict=True)
         return [(piece, slice(start, end)) for piece, start, end in bounds if end > start]
@@ -96,7 +96,7 @@ def new_memory(problem: Problem, places: Places, lanes: int) -> NDArray[Any]:
     plan = places.plan
     wiring = problem.wiring
     memory = aligned_zeros(plan.size * lanes, plan.bits).reshape(-1, lanes)
-    for piece, span in places.spans():
+    for piece, span in places.extents():
         if piece.kind == state.SCRATCH and piece.start != 0:
             memory[span] = piece.start
     if problem.shared_weights is not None:
@@ -123,7 +123,7 @@ def renew_after_test(memory: NDArray[Any], places: Places) -> None:
 
     Such a test changes no shared piece, and none that has a value for each weight.
     """
-    for piece, span in places.spans():
+    for piece, span in places.extents():
         if piece.kind != state.SHARED and piece.per != state.WEIGHT:
             memory[span] = piece.start if piece.kind == state.SCRATCH else 0.0
 

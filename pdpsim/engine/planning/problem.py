@@ -54,8 +54,8 @@ class Constraints(NamedTuple):
 class Wiring:
     """A net's layers and connections, and the constraints on each weight.
 
-    Weights are numbered connection by connection, with a row per receiver. What takes a look at
-    every weight is worked out only once, as that may take longer than a short job does.
+    Weights are numbered connection by connection, with a row per receiver. Facts that need a pass
+    over all the weights are cached, as that may take longer than a short job does.
     """
 
     layers: tuple[Units, ...]

@@ -149,13 +149,14 @@ class State:
     asymptote: Packs = piece(ROW_UNIT, SCRATCH, needed=lambda plan: plan.settling.integrates_act)
     # In settling, this is the error that later cycles hand back to this one.
     later_error: Packs = piece(ROW_UNIT, SCRATCH, needed=lambda plan: plan.settles)
-    # This is the net input from the steady connections, which is the same in every cycle.
+    # This is the net input that is the same in every cycle: from biases, inputs and held outputs.
     steady_net: Packs = piece(ROW_UNIT, SCRATCH, needed=lambda plan: plan.settles)
     # The steady connections take their gradient from the deltas summed over all cycles.
     summed_delta: Packs = piece(
         ROW_UNIT, SCRATCH, needed=lambda plan: plan.contrasts or (plan.settles and plan.unrolled)
     )
-    subtotals: Packs = piece(PACK_OF_PACKS, SCRATCH)  # partial sums of the senders' errors
+    # These are partial sums of the senders' errors. A compiled kernel has its own, on the stack.
+    subtotals: Packs = piece(PACK_OF_PACKS, SCRATCH)
     external: Packs = piece(ROW_UNIT, SCRATCH, needed=lambda plan: plan.has_external)
     # This is bias + sum(weight * sender). If a unit splits its input, `inhibition` has a part.
     internal: Packs = piece(ROW_UNIT, SCRATCH, traced=True, needed=lambda plan: plan.keeps_sums)
