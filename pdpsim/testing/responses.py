@@ -127,6 +127,8 @@ class Choice(Readout):
     def read_some(self, values: Floats, targets: Floats) -> tuple[Ints, Floats]:
         evidence = self.evidence(values, targets)
         expected = self.expected(targets)
+        if (expected == NO_TARGET).all():
+            return evidence.argmax(axis=-1), np.full(values.shape[:-1], np.nan)
         # Where nothing is expected, the code picks out the last choice, which then loses any tie.
         patterns = np.arange(len(expected))
         for_expected = evidence[:, patterns, expected]

@@ -33,13 +33,17 @@ def unrest(result: SettleResult) -> list[Finding]:
     model = result.model
     if result.repeats or model.spec.has_stochastic_units:
         return []
-    moving = [course for course in result.patterns if course.settled_at is None]
-    for find_unit, report in ((growing_unit, blows_up), (swinging_unit, oscillates)):
-        cases = []
-        for course in moving:
-            unit = find_unit(model, acts_of(model, course))
-            if unit is not None:
-                cases.append((course, unit))
+    growing = []
+    swinging = []
+    for course in result.patterns:
+        if course.settled_at is not None:
+            continue
+        acts = acts_of(model, course)
+        if (unit := growing_unit(model, acts)) is not None:
+            growing.append((course, unit))
+        elif (unit := swinging_unit(model, acts)) is not None:
+            swinging.append((course, unit))
+    for cases, report in ((growing, blows_up), (swinging, oscillates)):
         if cases:
             course, unit = cases[0]
             subject = subject_for(model, course, unit, other_patterns=len(cases) - 1)
