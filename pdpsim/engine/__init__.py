@@ -2,11 +2,12 @@
 
 The rest of pdpsim imports only what is named here.
 
-equations/  activations, rules and optimizers, as the textbook has them
-loops/      the order in which they are applied: steps, trials, epochs and runs
-planning/   from a problem to a plan and a block of memory, by the table of state
-backend/    running the loops, interpreted or compiled
-job.py      training, testing and tracing the runs of one problem, by all of the above
+equations/    activations, rules and optimizers, as the textbook has them
+loops/        the order in which they are applied: steps, trials, epochs and runs
+planning/     from a problem to a plan and a block of memory, by the table of state
+backend/      running the loops, interpreted or compiled
+run_table.py  the runs of a job, with a row of settings and state for each
+job.py        training, testing and tracing the runs of one problem, by all of the above
 """
 
 from pdpsim.engine.backend import snapshot
@@ -28,7 +29,7 @@ from pdpsim.engine.equations.randomness import (
     uniform,
 )
 from pdpsim.engine.equations.rules import RULES
-from pdpsim.engine.job import Job, Runs, lasting_shapes, shared_settings
+from pdpsim.engine.job import Job
 from pdpsim.engine.planning.layout import values_per_pattern
 from pdpsim.engine.planning.parts import stretch_starts
 from pdpsim.engine.planning.plan import (
@@ -50,3 +51,4 @@ from pdpsim.engine.planning.plan import (
     TSS_SERIES,
 )
 from pdpsim.engine.planning.problem import Examples, Problem, Units, Wiring
+from pdpsim.engine.run_table import Runs, lasting_shapes, shared_settings

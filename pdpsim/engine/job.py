@@ -1,10 +1,10 @@
 """A problem made ready for the loops, and the runs that are trained, tested or traced on it."""
 
 import threading
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from contextlib import nullcontext
 from itertools import accumulate, pairwise
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 
@@ -12,7 +12,6 @@ from pdpsim.base.array_types import Flags, Floats, Ints
 from pdpsim.engine.backend.blas import usual_threads
 from pdpsim.engine.backend.kernels import Kernel
 from pdpsim.engine.backend.tiers import choose_kernel, has_lanes, note_work, presentation_seconds
-from pdpsim.engine.equations.optimizers import OPTIMIZERS
 from pdpsim.engine.planning import state
 from pdpsim.engine.planning.layout import make_plan
 from pdpsim.engine.planning.lending import lent_memory
@@ -24,7 +23,6 @@ from pdpsim.engine.planning.memory import (
 )
 from pdpsim.engine.planning.parts import presented_patterns, with_only
 from pdpsim.engine.planning.plan import (
-    CONTEXT,
     DIVERGED,
     ENDS_BATCH,
     ENDS_TRIAL,
@@ -34,8 +32,8 @@ from pdpsim.engine.planning.plan import (
     Snapshots,
     Work,
 )
-from pdpsim.engine.planning.problem import Problem, Wiring
-from pdpsim.engine.planning.state import OFF_VALUES, pieces_of
+from pdpsim.engine.planning.problem import Problem
+from pdpsim.engine.run_table import Runs, lay_out_run
 
 TEST_EPOCHS = 0.5  # a test costs about this many epochs of training
 MOST_UNINTERRUPTED_SECONDS = 0.05  # Ctrl-C may wait for a call that is this short
@@ -43,8 +41,6 @@ MOST_UNINTERRUPTED_SECONDS = 0.05  # Ctrl-C may wait for a call that is this sho
 NOTHING_WATCHED = np.empty((0, 2), dtype=np.int64)
 NO_POSITIONS = np.empty(0, dtype=np.int64)
 NO_SNAPSHOTS = Snapshots(0, np.arange(0), np.empty((0, 0)))
-
-Rows = int | slice | Ints
 
 
 class Tested(NamedTuple):
@@ -75,61 +71,6 @@ class Traced(NamedTuple):
     ends_trial: Flags
     ends_batch: Flags
     pieces: dict[str, Floats]  # pieces of state by name, each as (presentation, cycle, ...)
-
-
-def shared_settings(settings: Mapping[str, Any]) -> dict[str, Any]:
-    """Return what the runs of one job must have in common.
-
-    That is each setting that is not a piece of state, and whether each optional one is in use.
-    """
-    pieces = pieces_of(OPTIMIZERS[settings["optimizer"]].state)
-    common = {key: value for key, value in settings.items() if key not in pieces}
-    return common | {key: settings[key] != off for key, off in OFF_VALUES.items()}
-
-
-def lasting_shapes(wiring: Wiring, optimizer: str) -> dict[str, tuple[int, ...]]:
-    """Return the shape of each lasting piece of state that a run of this net may have, by name."""
-    context = sum(units.size for units in wiring.layers if units.role == CONTEXT)
-    shapes = {state.RUN: (), state.WEIGHT: wiring.free.shape, state.CONTEXT_UNIT: (context,)}
-    pieces = pieces_of(OPTIMIZERS[optimizer].state).values()
-    return {piece.name: shapes[piece.per] for piece in pieces if piece.kind == state.LASTING}
-
-
-class Runs:
-    """The runs of one job, a row each. `runs["weights"]` is a piece of their state, by its name."""
-
-    def __init__(self, job: "Job", count: int) -> None:
-        self.pieces = job.places.pieces
-        self.values = np.zeros((count, len(job.run_places)))
-        # Each piece's part of `values` is a view, so writing to one writes to the other.
-        self.parts = {name: self.values[:, span] for name, span in job.spans.items()}
-        counters = np.zeros((5, count), dtype=np.int64)  # Queue says what each one means
-        self.seeds, self.epochs, self.last_epochs, self.statuses, self.repeats = counters
-        for name, part in self.parts.items():
-            part[:] = self.pieces[name].start
-        contexts = job.places.layers_with_role(CONTEXT)
-        self["context"][:] = [layer.start_act for layer in contexts for _ in range(layer.size)]
-
-    def __len__(self) -> int:
-        return len(self.values)
-
-    def __contains__(self, name: str) -> bool:
-        return name in self.parts
-
-    def __getitem__(self, name: str) -> Floats:
-        """Return a view of a piece, as (run, value), or as (run,) if a run has only one value."""
-        return self.parts[name][:, 0] if self.pieces[name].per == state.RUN else self.parts[name]
-
-    def set(self, rows: Rows, values: Mapping[str, Any]) -> None:
-        """Set these runs' settings or state, by name. Skip None, and names that the job lacks."""
-        for name in values.keys() & self.parts.keys():
-            if values[name] is not None:
-                self[name][rows] = values[name]
-
-    def lasting(self, row: Rows) -> dict[str, Floats]:
-        """Return a copy of all that a run needs to go on, besides its settings, seed and epoch."""
-        names = [name for name in self.parts if self.pieces[name].kind == state.LASTING]
-        return {name: np.array(self[name][row]) for name in names}
 
 
 class Job:
@@ -168,7 +109,7 @@ class Job:
 
     def new_runs(self, count: int) -> Runs:
         """Return runs that have the problem's settings. The caller gives them seeds and weights."""
-        runs = Runs(self, count)
+        runs = Runs(self.places, self.spans, count)
         runs.set(slice(None), {**self.problem.settings, "free": self.problem.wiring.free})
         return runs
 
@@ -386,27 +327,6 @@ class Job:
                 kernel.run(work, memory, self.patterns)
             else:
                 run_until_ctrl_c(kernel, work, memory, self.patterns)
-
-
-def lay_out_run(problem: Problem, places: Places) -> tuple[dict[str, slice], Ints]:
-    """Lay out a row of Runs.values, which holds a run's settings, lasting state and results.
-
-    Return each piece's slice of the row, by name, and the place in memory of each value of the row.
-    """
-    spans = {}
-    run_places = []
-    end = 0
-    for name, piece in places.pieces.items():
-        is_of_run = piece.kind in (state.LASTING, state.SETTING, state.RESULT)
-        if name == "free":
-            is_of_run = any(problem.wiring.has_drawn_links)
-        is_shared = piece.per == state.WEIGHT and problem.shared_weights is not None
-        if is_of_run and piece.needed(places.plan) and not is_shared:
-            piece_places = places.of(name)
-            spans[name] = slice(end, end + len(piece_places))
-            run_places.append(piece_places)
-            end += len(piece_places)
-    return spans, np.concatenate(run_places)
 
 
 def run_until_ctrl_c(kernel: Kernel, work: Work, memory: Floats, patterns: Floats) -> None:
