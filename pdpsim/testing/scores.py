@@ -208,8 +208,7 @@ class Scorer:
 
     def expected_texts(self, rows: Ints) -> list[Any]:
         """Return the response that each of these patterns should get; None if it has no target."""
-        has_targets = self.patterns.has_targets or self.model.spec.associates
-        if not (self.readouts and has_targets):
+        if not (self.readouts and self.model.has_error(self.patterns)):
             return [None] * len(rows)
         parts = [
             readout.expected_texts(self.targets_for(readout, rows, whole=True))

@@ -45,6 +45,7 @@ def lent_memory(problem: Problem, places: Places, lanes: int) -> Iterator[NDArra
         memory = last.memory
         renew_after_test(memory, places)
     else:
+        del last  # or its memory would be held beside the new
         memory = new_memory(problem, places, lanes)
     yield memory
     kept[problem.wiring] = LastTest(ref(owner), layout, memory)
